@@ -1,0 +1,1 @@
+"""Files and arrays become upright RGB pictures."""

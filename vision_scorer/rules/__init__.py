@@ -1,0 +1,1 @@
+"""Millimetres in, points out. No pixels and no I/O."""

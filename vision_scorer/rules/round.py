@@ -1,0 +1,108 @@
+"""A round's tallies, winner and differential."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TypeVar
+
+from vision_scorer.errors import BadOptionError, UnknownSideError
+from vision_scorer.results import Disc, Player, ScoreWarning
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, Sides, match_sides, plain_word
+
+HOLE_POINTS = 20
+MAX_SET_ASIDE = 24  # twice the discs that any format gives a side: more is a typing slip
+MAX_NAME_LENGTH = 80  # room for a doubles team's full names
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The outcome of one round."""
+
+    players: tuple[Player, ...]
+    winner: str | None
+    differential: int
+    warnings: tuple[ScoreWarning, ...]
+
+
+def tally_round(
+    colours: Sequence[str],
+    discs: Sequence[Disc],
+    twenties: Mapping[str, int] | None = None,
+    names: Mapping[str, str] | None = None,
+    side_count: int = MIN_SIDES,
+    absent: Sequence[str] = (),
+) -> Tally:
+    """Add up a round.
+
+    `colours` are the sides with discs in view. `absent` are sides known to play that have none, and fill
+    what is left of `side_count`. `twenties` (the 20s set aside) and `names` are keyed by a person's colour
+    words. Raises UnknownSideError for a word that picks out no side, BadOptionError for a bad value.
+    """
+    check_round_options(twenties, names, side_count)
+    if len(set(colours)) != len(colours) or any(disc.player not in colours for disc in discs):
+        raise ValueError("colours must be unique, and include every disc's side")
+    twenties, names = twenties or {}, names or {}
+    waiting = [colour for colour in dict.fromkeys(absent) if colour not in colours]
+    known = [*colours, *waiting[: max(0, side_count - len(colours))]]
+    sides = match_sides(known, [*twenties, *names], side_count)
+    set_aside, named = _by_side(twenties, sides), _by_side(names, sides)
+
+    players = tuple(
+        _player(
+            colour,
+            named.get(colour, colour).strip(),
+            int(set_aside.get(colour, 0)) if twenties else None,
+            [disc.value for disc in discs if disc.player == colour],
+        )
+        for colour in sides.colours
+    )
+    first, second = sorted(players, key=lambda player: -player.total)[:2]
+    differential = first.total - second.total
+    unsaid = ScoreWarning(
+        "twenties_unknown", "20s that were set aside are not counted: give each side's number to add them."
+    )
+    return Tally(players, first.colour if differential else None, differential, () if twenties else (unsaid,))
+
+
+def check_round_options(
+    twenties: Mapping[str, int] | None, names: Mapping[str, str] | None, side_count: int = MIN_SIDES
+) -> None:
+    """Raise BadOptionError for anything that is wrong whatever the picture shows."""
+    if not _is_whole(side_count) or not MIN_SIDES <= side_count <= MAX_SIDES:
+        raise BadOptionError(f"The number of sides must be from {MIN_SIDES} to {MAX_SIDES}.")
+    if not all(given is None or isinstance(given, Mapping) for given in (twenties, names)):
+        raise BadOptionError("Give 20s and names as mappings from colour words, such as {'red': 2}.")
+    for word, count in (twenties or {}).items():
+        side = plain_word(word)
+        if not _is_whole(count) or not 0 <= count <= MAX_SET_ASIDE:
+            raise BadOptionError(f"The 20s for {side} must be a whole number from 0 to {MAX_SET_ASIDE}.")
+    for word, name in (names or {}).items():
+        side = plain_word(word)
+        if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+            raise BadOptionError(f"The name for {side} must be text of 1 to {MAX_NAME_LENGTH} characters.")
+
+
+def _is_whole(number: object) -> bool:
+    return isinstance(number, Integral) and not isinstance(number, bool)
+
+
+def _by_side(given: Mapping[str, _Value], sides: Sides) -> dict[str, _Value]:
+    word_of: dict[str, str] = {}
+    for word in given:
+        earlier = word_of.setdefault(sides.by_word[word], word)
+        if earlier != word:
+            raise UnknownSideError(f"'{earlier}' and '{word}' are the same side. Give each side once.")
+    return {side: given[word] for side, word in word_of.items()}
+
+
+def _player(colour: str, name: str, set_aside: int | None, values: list[int]) -> Player:
+    lifted = set_aside or 0
+    return Player(
+        colour=colour,
+        name=name,
+        set_aside=set_aside,
+        twenties=lifted + values.count(HOLE_POINTS),
+        total=lifted * HOLE_POINTS + int(sum(values)),
+    )
