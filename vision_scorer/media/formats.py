@@ -25,7 +25,7 @@ _SIGNATURES = {
 _PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "TIFF": "Tiff", "BMP": "Bmp", "WEBP": "WebP", "AVIF": "Avif"}
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIF_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
-_BRAND_BOX_BYTES = 256  # more than any real list of brands
+SNIFF_BYTES = 256  # enough to tell a format: more than any real list of HEIF brands
 
 _settings_lock = threading.Lock()
 
@@ -40,7 +40,7 @@ def sniff(content: bytes) -> str:
     if content[:4] == b"RIFF" and content[8:12] == b"WEBP":
         return "WEBP"
     if content[4:8] == b"ftyp":
-        box_end = min(int.from_bytes(content[:4]), _BRAND_BOX_BYTES)
+        box_end = min(int.from_bytes(content[:4]), SNIFF_BYTES)
         brands = {content[start : start + 4] for start in range(8, box_end, 4)}
         if brands & (_AVIF_BRANDS | _HEIF_BRANDS):
             return "AVIF" if brands & _AVIF_BRANDS else "HEIF"

@@ -61,7 +61,7 @@ def tally_round(
     first, second = sorted(players, key=lambda player: -player.total)[:2]
     differential = first.total - second.total
     unsaid = ScoreWarning(
-        "twenties_unknown", "20s that were set aside are not counted: give each side's number to add them."
+        "twenties_unknown", "20s that were set aside are not counted until you give their number."
     )
     return Tally(players, first.colour if differential else None, differential, () if twenties else (unsaid,))
 
