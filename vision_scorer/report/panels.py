@@ -1,0 +1,103 @@
+"""The strips above and below the board: banners, magnified close calls and notes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vision_scorer.media.photos import Photo
+from vision_scorer.report import pen, words
+from vision_scorer.report.badges import DOUBT, FAINT_INK, INK, PAPER, draw_badge, draw_flag
+from vision_scorer.report.view import View, line_beside_px
+from vision_scorer.results import Disc, Score
+
+WIDTH_PX = 1280
+MARGIN_PX = 28
+ROOM_PX = WIDTH_PX - 2 * MARGIN_PX
+BANNER_PX = 156
+INSETS_IN_A_ROW = 4
+INSET_GAP_PX = 16
+INSET_PX = (ROOM_PX - (INSETS_IN_A_ROW - 1) * INSET_GAP_PX) // INSETS_IN_A_ROW
+INSET_SPAN_DISCS = 1.7  # the whole disc, the line, and a little of the board beyond it
+NOTE_SIZE_PX, NOTE_STEP_PX = 21, 32
+
+
+def score_banner(score: Score) -> np.ndarray:
+    """The verdict, and each side's badge, name and total."""
+    if score.needs_review:
+        status = "Check the marked doubts"
+    elif any(player.set_aside is None for player in score.players):
+        status = "20s set aside are not counted"
+    else:
+        status = ""
+    rgb = _banner(words.verdict(score), status, DOUBT if score.needs_review else FAINT_INK)
+    cell_px = ROOM_PX / len(score.players)
+    for side, player in enumerate(score.players):
+        left = MARGIN_PX + side * cell_px
+        draw_badge(rgb, (left + 24, 110), side, player.colour, "")
+        pen.write(rgb, (left + 64, 92), words.player_label(player), 20, FAINT_INK, room_px=cell_px - 76)
+        pen.write(rgb, (left + 64, 124), str(player.total), 32, INK)
+        if player.twenties:
+            after_total = left + 76 + 19 * len(str(player.total))
+            pen.write(rgb, (after_total, 128), f"with {player.twenties} x 20", 20, FAINT_INK)
+    return rgb
+
+
+def calibration_banner(score: Score) -> np.ndarray:
+    """The board's measurements."""
+    rgb = _banner("Calibration", "The drawn rings should lie on the printed lines", FAINT_INK)
+    rows = words.measurements(score.board)
+    shares = np.cumsum([0, *(len(value) + 4 for _, value in rows)])
+    for (what, value), left in zip(rows, MARGIN_PX + ROOM_PX * shares[:-1] / shares[-1], strict=True):
+        pen.write(rgb, (left, 92), what, 20, FAINT_INK)
+        pen.write(rgb, (left, 124), value, 30, INK)
+    return rgb
+
+
+def inset_row(photo: Photo, score: Score, calls: Sequence[tuple[str, Disc]]) -> np.ndarray:
+    """Up to INSETS_IN_A_ROW (flag, disc) close calls, magnified with nothing drawn over the gap."""
+    rgb = pen.blank(WIDTH_PX, INSET_GAP_PX + INSET_PX + 72, PAPER)
+    for column, (flag, disc) in enumerate(calls):
+        left, top = MARGIN_PX + column * (INSET_PX + INSET_GAP_PX), INSET_GAP_PX
+        rgb[top : top + INSET_PX, left : left + INSET_PX] = _inset(photo, score, disc)
+        draw_flag(rgb, (left + 20, top + 20), flag)
+        options = next(
+            (w.options for w in score.warnings if (w.code, w.disc) == ("close_call", disc.id)), None
+        )
+        title = f"{disc.player} {disc.value}" + "".join(f" or {n}?" for n in options or () if n != disc.value)
+        gap = f"gap {disc.margin_mm:+.1f} mm, give or take {disc.sigma_mm:.1f}"
+        pen.write(rgb, (left, top + INSET_PX + 22), title, 23, INK, room_px=INSET_PX)
+        pen.write(rgb, (left, top + INSET_PX + 50), gap, 19, FAINT_INK, room_px=INSET_PX)
+    return rgb
+
+
+def note(flag: str, message: str) -> np.ndarray:
+    """A doubt in words, beside its flag."""
+    indent_px = 38
+    lines = pen.wrap(message, NOTE_SIZE_PX, ROOM_PX - indent_px)
+    rgb = pen.blank(WIDTH_PX, NOTE_STEP_PX * len(lines) + 12, PAPER)
+    draw_flag(rgb, (MARGIN_PX + 12, 26), flag)
+    for number, line in enumerate(lines):
+        pen.write(rgb, (MARGIN_PX + indent_px, 26 + number * NOTE_STEP_PX), line, NOTE_SIZE_PX, INK)
+    return rgb
+
+
+def _banner(title: str, status: str, status_colour: pen.Colour) -> np.ndarray:
+    rgb = pen.blank(WIDTH_PX, BANNER_PX, PAPER)
+    pen.write(rgb, (MARGIN_PX, 42), title, 38, INK, room_px=ROOM_PX * 0.7)
+    pen.write(rgb, (WIDTH_PX - MARGIN_PX, 44), status, 22, status_colour, "rm")
+    return rgb
+
+
+def _inset(photo: Photo, score: Score, disc: Disc) -> np.ndarray:
+    line_px = line_beside_px(score.board, disc)
+    reach_px = float(np.linalg.norm(line_px - disc.xy_px))
+    span_px = max(INSET_SPAN_DISCS * max(disc.top_px), 2 * reach_px, 1)
+    view = View((line_px + disc.xy_px) / 2, INSET_PX / span_px, (INSET_PX, INSET_PX))
+    rgb = view.render(photo, full_size=True)
+    # A pointer from beyond the line, stopping short of the place to look.
+    away = (line_px - disc.xy_px) / max(reach_px, 1e-6)
+    tip, across = view.place(line_px) + 24 * away, np.array([-away[1], away[0]])
+    pointer = np.array([tip, tip + 22 * away + 9 * across, tip + 22 * away - 9 * across])
+    pen.stroke(rgb, pointer, PAPER, 3)
+    pen.fill(rgb, pointer, DOUBT)
+    return rgb
