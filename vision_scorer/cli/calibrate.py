@@ -1,0 +1,39 @@
+"""`crokinole calibrate`: save a table, and a picture to check it by."""
+
+from pathlib import Path
+
+import vision_scorer
+from vision_scorer.cli import paths, terminal
+from vision_scorer.errors import BadOptionError
+from vision_scorer.media.photos import open_photo
+from vision_scorer.options import BoardOptions
+from vision_scorer.report import words
+from vision_scorer.report.overlay import draw_calibration, encode
+
+
+def calibrate_and_save(
+    source: str, board_options: BoardOptions, output: Path, overlay: str | None, as_json: bool
+) -> bool:
+    """Whether both files were saved. Raises ScorerError, before reading the photo, for bad usage."""
+    if output.suffix.lower() in paths.PICTURE_FORMATS:
+        raise BadOptionError("-o names the saved table, such as table.json. --overlay names the picture.")
+    picture = output.parent / (output.stem + paths.CHECK_ENDING) if overlay is None else Path(overlay)
+    paths.prepare_outputs([picture], [source], [output])
+    try:
+        photo = open_photo(source)
+        profile = vision_scorer.calibrate_photo(photo, **board_options)
+        score = vision_scorer.score_photo(photo, profile=profile)
+        drawn = encode(draw_calibration(photo, score), paths.picture_format(picture))
+    except Exception as error:
+        terminal.report_failure(source, error, as_json)
+        return False
+    if not (paths.save(output, profile.to_json().encode()) and paths.save(picture, drawn)):
+        return False
+
+    if as_json:
+        terminal.say_json(profile.to_dict())
+    else:
+        rows = [*words.measurements(score.board), ("Sides", ", ".join(profile.colours) or "no discs in view")]
+        terminal.say("\n".join(f"{what:<12}{value}" for what, value in rows))
+    terminal.tell(f"Saved {output}. Look at {picture}: the drawn rings should lie on the printed lines.")
+    return True

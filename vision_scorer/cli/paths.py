@@ -1,0 +1,131 @@
+"""Which files a command reads, and where it may write."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from vision_scorer.cli import terminal
+from vision_scorer.errors import BadOptionError, UnreadableError
+from vision_scorer.files import write_atomically
+from vision_scorer.media.formats import SNIFF_BYTES, sniff
+
+PICTURE_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
+OVERLAY_ENDING, CHECK_ENDING = ".overlay.jpg", ".check.jpg"
+_PHOTO_SUFFIXES = (*PICTURE_FORMATS, ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp", ".mpo")
+_RAW_SUFFIXES = (".dng", ".cr2", ".nef", ".arw")  # TIFF by content, but only their thumbnails decode
+
+
+def list_inputs(arguments: Iterable[str]) -> list[str]:
+    """The arguments in order, each folder replaced by the photos directly inside it.
+
+    A folder that gives none stays, to be reported in its turn.
+    """
+    return [path for argument in arguments for path in _photos_in(argument) or [argument]]
+
+
+def plan_overlays(target: str, inputs: Sequence[str], also_read: Sequence[str] = ()) -> list[Path]:
+    """One picture's path for each input. Raises BadOptionError when `target` cannot be used."""
+    path = Path(target)
+    if not target:
+        raise BadOptionError("--overlay needs a file or a folder.")
+    if os.path.isdir(path) or target.endswith(("/", os.sep)) or not path.suffix:
+        pictures = _names_in(path, inputs)
+    elif len(inputs) > 1:
+        raise BadOptionError(f"Several photos need a folder for --overlay, such as {path.stem}{os.sep}.")
+    else:
+        pictures = [path]
+    prepare_outputs(pictures, [*inputs, *also_read])
+    return pictures
+
+
+def picture_format(path: Path) -> str:
+    if path.suffix.lower() not in PICTURE_FORMATS:
+        raise BadOptionError(f"Cannot save a picture as {path}. End its name in .jpg, .png or .webp.")
+    return PICTURE_FORMATS[path.suffix.lower()]
+
+
+def prepare_outputs(pictures: Sequence[Path], inputs: Sequence[str], others: Sequence[Path] = ()) -> None:
+    """Make the outputs' folders. Raises BadOptionError if one is an input, or plainly cannot be written."""
+    read = {_identity(path) for path in inputs}
+    for picture in pictures:
+        picture_format(picture)
+    for path in (*others, *pictures):
+        if _identity(path) in read:
+            raise BadOptionError(
+                f"Writing {path} would overwrite a file already in use here. Choose another name."
+            )
+        read.add(_identity(path))
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise BadOptionError(f"{path} is not an ordinary file. Choose another name.")
+    for folder in {path.parent for path in (*others, *pictures)}:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadOptionError(f"Cannot make the folder {folder}: {terminal.reason(error)}.") from None
+        if not os.access(folder, os.W_OK):
+            raise BadOptionError(f"The folder {folder} is read-only. Choose another.")
+
+
+def save(path: Path, content: bytes) -> bool:
+    """Write a file, or say why not."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        terminal.tell(f"Error: Cannot write {path}: {terminal.reason(error)}.")
+        return False
+    return True
+
+
+def _photos_in(folder: str) -> list[str]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return []
+    paths = (os.path.join(folder, name) for name in sorted(names, key=_counting_order) if name[0] != ".")
+    return [path for path in paths if _is_photo(path)]
+
+
+def _counting_order(name: str) -> tuple[list[str | int], str]:
+    """Sorts round-2 before round-10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def _is_photo(path: str) -> bool:
+    """Named like a photo, so that a damaged one is reported; or one by content, whatever its name."""
+    name = path.lower()
+    if name.endswith((OVERLAY_ENDING, CHECK_ENDING, *_RAW_SUFFIXES)) or not os.path.isfile(path):
+        return False
+    if name.endswith(_PHOTO_SUFFIXES):
+        return True
+    try:
+        with open(path, "rb") as file:
+            sniff(file.read(SNIFF_BYTES))
+    except (OSError, UnreadableError):
+        return False
+    return True
+
+
+def _names_in(folder: Path, inputs: Sequence[str]) -> list[Path]:
+    """NAME.overlay.jpg for each input, numbered where two share a name."""
+    taken: set[str] = set()
+    pictures = []
+    for source in inputs:
+        stem = name = Path(source).stem
+        copy = 1
+        while name.casefold() in taken:  # some file systems ignore case
+            copy += 1
+            name = f"{stem}-{copy}"
+        taken.add(name.casefold())
+        pictures.append(folder / f"{name}{OVERLAY_ENDING}")
+    return pictures
+
+
+def _identity(path: str | Path) -> tuple[int, int] | str:
+    """Equal for two names of one file, through links too."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

@@ -1,0 +1,72 @@
+"""Results go to standard output, everything else to standard error, and neither shows a traceback."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import typer
+
+from vision_scorer.errors import ScorerError
+from vision_scorer.report.words import printable
+
+EXIT_FAILED = 1
+EXIT_USAGE = 2
+DEBUG_VARIABLE = "CROKINOLE_DEBUG"
+
+
+def say(text: str) -> None:
+    """Print a result at once, so that a reader at the end of a pipe sees each as it comes."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python flushes again as it exits; give that somewhere to go.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # the reader has all it wants, as with `| head`
+            raise typer.Exit(EXIT_FAILED) from None
+        stop(f"Cannot write the results: {reason(error)}.")
+
+
+def say_json(result: Mapping[str, Any]) -> None:
+    say(json.dumps(result, allow_nan=False))  # ASCII, so it survives any console
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def stop(message: str, status: int = EXIT_FAILED) -> NoReturn:
+    tell(f"Error: {message}")
+    raise typer.Exit(status)
+
+
+def reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def report_failure(source: str, error: Exception, as_json: bool) -> None:
+    """Report one input's failure. A fault of ours is reported the same way, so the other inputs go on."""
+    if isinstance(error, typer.Exit):
+        raise error
+    if not isinstance(error, ScorerError):
+        if os.environ.get(DEBUG_VARIABLE):
+            raise error
+        error = ScorerError(
+            f"The scorer has a bug ({type(error).__name__}: {error}). Try another photo, and report this "
+            f"with the details that {DEBUG_VARIABLE}=1 prints."
+        )
+    if as_json:
+        say_json(error.to_dict(source))
+    else:
+        tell(f"{source}: {error.message}")
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """An error that belongs to no one input is bad usage."""
+    try:
+        yield
+    except ScorerError as error:
+        stop(error.message, EXIT_USAGE)

@@ -1,0 +1,120 @@
+"""Options as a person types them, spelled alike on the command line and in HTTP form fields.
+
+Every function raises BadOptionError for what is wrong whatever the picture shows.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TypedDict, get_args
+
+from calibration.hints import RING_NAMES, Hint
+from calibration.presets import PRESETS
+from vision_scorer.errors import BadOptionError
+from vision_scorer.results import LineRule
+from vision_scorer.rules.round import check_round_options
+from vision_scorer.rules.sides import plain_word
+
+QUOTE_LENGTH = 60  # how much of a bad value an error repeats
+
+HELP = {
+    "twenties": "20s set aside, as COLOUR=COUNT. Repeat it, or use commas. Other sides then have 0.",
+    "player": "A side's name, as COLOUR=NAME. Repeat it for each side.",
+    "line_rule": "Judge contact with a line at the disc's base (tournaments) or by its outline.",
+    "board": "Board preset: tournament, traditional or crokette. Without one the board is measured.",
+    "sides": "How many colours are playing, 2 to 4.",
+    "box": "If the board is not found: a box round it, as X0,Y0,X1,Y1 in pixels.",
+    "point": "If the board is not found: a point on a ring, as RING:X,Y in pixels. "
+    "RING is inner, middle or outer (the default). Repeat it.",
+}
+
+
+class BoardOptions(TypedDict):
+    """Keyword arguments that score_photo and calibrate_photo share."""
+
+    board: str | None
+    sides: int | None
+    hint: Hint | None
+
+
+class RoundOptions(TypedDict):
+    """Keyword arguments of score_photo alone."""
+
+    twenties: dict[str, int] | None
+    players: dict[str, str] | None
+    line_rule: LineRule
+
+
+def parse_board_options(
+    board: str | None, sides: int | None, box: str | None, points: Sequence[str]
+) -> BoardOptions:
+    if sides is not None:
+        check_round_options(None, None, sides)
+    if board is not None:
+        board = _choice(board, list(PRESETS), "board")
+    hint = None
+    if box is not None or points:
+        hint = Hint(box_px=None if box is None else _box(box), points_px=tuple(map(_point, points)))
+    return {"board": board, "sides": sides, "hint": hint}
+
+
+def parse_round_options(twenties: Sequence[str], players: Sequence[str], line_rule: str) -> RoundOptions:
+    items = (item for text in twenties for item in text.split(","))
+    counts = {word: _count(text) for word, text in _pairs(items, "COLOUR=COUNT, such as red=2").items()}
+    names = _pairs(players, "COLOUR=NAME, such as red=Ada")
+    check_round_options(counts, names)
+    rule: LineRule = "base" if _choice(line_rule, get_args(LineRule), "line rule") == "base" else "outline"
+    return {"twenties": counts or None, "players": names or None, "line_rule": rule}
+
+
+def _quoted(text: str) -> str:
+    return repr(text[:QUOTE_LENGTH])
+
+
+def _choice(text: str, choices: Sequence[str], what: str) -> str:
+    word = text.strip().casefold()
+    if word not in choices:
+        raise BadOptionError(f"{_quoted(text)} is not a {what}. Choose from {', '.join(choices)}.")
+    return word
+
+
+def _pairs(items: Iterable[str], form: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for item in items:
+        key, equals, value = item.partition("=")
+        if not equals:
+            raise BadOptionError(f"Cannot read {_quoted(item)}. Write {form}.")
+        word = plain_word(key)
+        if word in pairs:
+            raise BadOptionError(f"'{word}' is given twice. Give each side once.")
+        pairs[word] = value.strip()
+    return pairs
+
+
+def _count(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise BadOptionError(f"{_quoted(text)} is not a number of 20s. Write, say, red=2.") from None
+
+
+def _numbers(text: str, count: int, form: str) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        raise BadOptionError(f"Cannot read {_quoted(text)}. Write {form}.")
+    return numbers
+
+
+def _box(text: str) -> tuple[float, float, float, float]:
+    x0, y0, x1, y1 = _numbers(text, 4, "a box as X0,Y0,X1,Y1 in pixels, such as 200,150,1800,1400")
+    if x0 == x1 or y0 == y1:
+        raise BadOptionError("The box has no area. Give two opposite corners, as X0,Y0,X1,Y1.")
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _point(text: str) -> tuple[str, float, float]:
+    ring, colon, place = text.rpartition(":")
+    x, y = _numbers(place, 2, "a point as RING:X,Y in pixels, such as outer:412,630")
+    return _choice(ring, RING_NAMES, "ring") if colon else "outer", x, y
