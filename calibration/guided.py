@@ -1,0 +1,74 @@
+"""Find the board from a person's rough points, or from where it last was."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from calibration.hints import RING_NAMES
+from calibration.presets import OUTER_RING_MM
+from calibration.proposals import recentring
+from calibration.rings import Rings, coverage, settle
+from calibration.search import SEARCH_PLACES, Sighting, find_boards, shrink
+from calibration.view import Array, Lens, Picture, View, length, transform
+
+USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
+POINTS_FOR_A_RING = 5
+ROUGH_RADIUS_PX = 260  # at this size a point that is a finger's width out is still within reach
+# A person has said that this is a board, so its lines need only show well enough to be traced.
+LEAST_GUIDED_COVERAGE = 0.5
+
+
+def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[Rings]:
+    """Rough rings through the points: one set if two rings have points, or else a range of perspectives.
+
+    Raises ValueError when no ring has five points that make an ellipse.
+    """
+    rings = np.array([RING_NAMES.index(name) for name in ring_names])
+    main = int(np.bincount(rings).argmax())
+    on_main = np.unique(points_px[rings == main].astype(np.float32), axis=0)
+    if len(on_main) < POINTS_FOR_A_RING:
+        raise ValueError(f"Give at least {POINTS_FOR_A_RING} different points on one ring, spread round it.")
+    centre_px, widths_px, angle_deg = cv2.fitEllipseDirect(on_main)
+    spread = np.linalg.svd(on_main - on_main.mean(axis=0), compute_uv=False)
+    if not (min(widths_px) > 10 and max(widths_px) < 8 * lens.unit_px and spread[1] > 0.05 * spread[0]):
+        raise ValueError("The points do not lie round a ring. Spread them all the way round it.")
+    cos, sin = np.cos(np.radians(angle_deg)), np.sin(np.radians(angle_deg))
+    turning = np.array([[cos, -sin], [sin, cos]])
+    axes_px = turning * (np.array(widths_px) / 2) @ turning.T
+    to_image = np.vstack([np.column_stack([axes_px, centre_px]), [0, 0, 1]])
+    per_mm = 1 / USUAL_RINGS_MM[main]
+    centres = np.array([(x, y) for x in np.arange(-0.1, 0.11, 0.05) for y in np.arange(-0.35, 0.11, 0.05)])
+    maps = to_image @ np.linalg.inv(recentring(centres * (main + 1) / 3)) @ np.diag([per_mm, per_mm, 1])
+    misses_mm = np.array(
+        [np.abs(length(transform(np.linalg.inv(m), points_px)) - USUAL_RINGS_MM[rings]).sum() for m in maps]
+    )
+    return [Rings(View(m, lens), USUAL_RINGS_MM, True) for m in maps[misses_mm < misses_mm.min() + 12]]
+
+
+def find_board_through(picture: Picture, points_px: Array, ring_names: list[str]) -> Sighting | None:
+    """The board that a person's points lie on: by searching just there, or else by tracing from them."""
+    guesses = rings_through(points_px, ring_names, picture.lens)
+    rough = Sighting(guesses[len(guesses) // 2], 0)
+    wanted_mm = USUAL_RINGS_MM[[RING_NAMES.index(name) for name in ring_names]]
+    for board in find_boards(picture, np.array([rough.outline_px.min(axis=0), rough.outline_px.max(axis=0)])):
+        if np.median(np.abs(length(board.rings.view.to_board(points_px)) - wanted_mm)) < 20:
+            return board
+    copy, onto_copy = shrink(picture.grey, min(1.0, ROUGH_RADIUS_PX / rough.radius_px))
+    fits = []
+    for guess in guesses:
+        for dark_lines in (True, False):
+            start = replace(guess, view=guess.view.in_picture(onto_copy), dark_lines=dark_lines)
+            rings, trace = settle(copy, start, SEARCH_PLACES, (24, 12))
+            fits.append(Sighting(rings, float(coverage(rings, trace).mean())))
+    best = max(fits, key=lambda fit: fit.merit).rings
+    best = replace(best, view=View(np.linalg.inv(onto_copy) @ best.view.board_to_image, picture.lens))
+    return find_board_again(picture, best)
+
+
+def find_board_again(picture: Picture, last: Rings) -> Sighting | None:
+    """The board, if it lies within a few millimetres of these rings."""
+    rings, trace = settle(picture.grey, last, SEARCH_PLACES, (12, 8))
+    seen = coverage(rings, trace)[0 if rings.inner_shows else 1 :]
+    sighting = Sighting(rings, float(seen.mean()))
+    return sighting if sighting.coverage > LEAST_GUIDED_COVERAGE and sighting.is_plausible else None

@@ -1,0 +1,151 @@
+"""From one ellipse to a guess at the whole board.
+
+Any circle about the board's centre fixes the homography but for where that centre lies within it. In
+the ellipse's unit-circle coordinates q, with the true centre at c, sqrt|1 - |q|^2| is proportional to
+1 - c.q along every concentric ring. So each further arc proposes a centre, and a centre is judged by how
+well the picture's thin lines then gather at three radii.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.curves import Curves
+from calibration.ellipses import Ellipse
+from calibration.presets import OUTER_RING_MM
+from calibration.view import Array, directions, length, transform, turn
+
+FARTHEST_CENTRE = 0.5  # in ellipse radii; a phone held close over the rim gives about 0.4
+MOST_POINTS = 2600
+MOST_CENTRES = 14
+SECTORS = 32
+RADIUS_STEP = 0.009
+RADIUS_BINS = 180  # out to 1.6 ellipse radii, as the ellipse may be the middle ring
+SMALLEST_OUTER = 0.6  # the ellipse may also be the rim
+MIDDLE_RANGE, INNER_RANGE = (0.56, 0.76), (0.24, 0.42)
+LEAST_MERIT = 0.2
+FAINT_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A rough board: a homography, the rings' radii, and whether its lines are darker than its surface."""
+
+    board_to_image: Array
+    rings_mm: Array
+    dark_lines: bool
+
+
+def ratio_likelihood(middle: Array, inner: Array) -> Array:
+    """From 0.6 to 1: how usual these ring ratios are. Taking the surface's edge for a ring gives 0.61."""
+    return 0.6 + 0.4 * np.exp(
+        -((np.maximum(np.abs(middle - 0.685) - 0.03, 0) / 0.04) ** 2) - ((inner / middle - 0.5) / 0.12) ** 2
+    )
+
+
+def recentring(centres: Array) -> Array:
+    """The homographies (K, 3, 3) that keep the unit circle and take each of the centres to the origin."""
+    gamma = 1 / np.sqrt(1 - (centres**2).sum(axis=1))[:, None]
+    maps = np.empty((len(centres), 3, 3))
+    maps[:, :2, :2] = (
+        np.eye(2) + (gamma**2 / (gamma + 1))[..., None] * centres[:, :, None] * centres[:, None, :]
+    )
+    maps[:, :2, 2] = maps[:, 2, :2] = -gamma * centres
+    maps[:, 2, 2] = gamma[:, 0]
+    return maps
+
+
+def _centres(ellipse: Ellipse, arcs: list[Array], others: list[Ellipse]) -> Array:
+    """Where the true centre may be: as other arcs and ellipses have it, or up the ellipse's minor axis."""
+    upward = -np.sign(ellipse.axes_px[1, 1])
+    along_axis = np.arange(0, 0.36, 0.02)[:, None] * (0, upward)
+    groups = [arc[np.linspace(0, len(arc) - 1, 12).astype(int)] for arc in arcs[:80]]
+    groups += [transform(other.circle_to_image, directions(turn(12))) for other in others]
+    if not groups:
+        return along_axis
+    q = transform(np.linalg.inv(ellipse.circle_to_image), np.array(groups, float))
+    radii = length(q)
+    depth = np.sqrt(np.abs(1 - radii**2))
+    design = np.concatenate([np.ones_like(q[..., :1]), -q], axis=2)
+    normal = design.transpose(0, 2, 1) @ design + 1e-9 * np.eye(3)
+    solved = np.linalg.solve(normal, design.transpose(0, 2, 1) @ depth[..., None])
+    misfit = np.abs((design @ solved)[..., 0] - depth).mean(axis=1)
+    centres = solved[:, 1:, 0] / (solved[:, :1, 0] + 1e-9)
+    doubt = (misfit + 0.002) * np.sqrt(np.abs(np.trace(np.linalg.inv(normal), axis1=1, axis2=2)))
+    usable = (
+        (length(centres) < FARTHEST_CENTRE)
+        & (depth.min(axis=1) > 0.25)
+        & (radii.max(axis=1) < 1.8)
+        & (misfit < 0.012)
+    )
+    return np.concatenate([centres[usable][np.argsort(doubt[usable])[:MOST_CENTRES]], along_axis])
+
+
+def _coverage(q: Array, tangents: Array, dark: Array, maps: Array) -> Array:
+    """(centre, polarity, radius): the share of the way round that lines run at a radius, above chance."""
+    maps = maps.astype(np.float32)
+    x, y, w = (maps[:, row, :2] @ q.T + maps[:, row, 2:] for row in range(3))
+    x, y = x / w, y / w
+    step_x, step_y, step_w = (maps[:, row, :2] @ tangents.T for row in range(3))
+    step_x, step_y = step_x - x * step_w, step_y - y * step_w
+    radius = np.sqrt(x * x + y * y)
+    runs_round = (x * step_x + y * step_y) ** 2 < 0.05 * radius**2 * (step_x**2 + step_y**2)
+    centre, point = np.nonzero(runs_round & (radius < RADIUS_STEP * (RADIUS_BINS - 2)))
+    sector = (np.arctan2(y[centre, point], x[centre, point]) * (SECTORS / 2 / np.pi) + SECTORS).astype(
+        int
+    ) % SECTORS
+    seen = np.zeros((len(maps), 2, RADIUS_BINS, SECTORS), bool)
+    seen[centre, dark[point].astype(int), (radius[centre, point] / RADIUS_STEP + 0.5).astype(int), sector] = (
+        True
+    )
+    bits = np.packbits(seen).view(np.uint32).reshape(seen.shape[:3])
+    wide = np.bitwise_count(bits | np.roll(bits, 1, -1) | np.roll(bits, -1, -1))
+    share = (0.7 * wide + 0.3 * np.bitwise_count(bits)) / SECTORS
+    chance = np.minimum(*(sum(np.roll(share, side * gap, -1) for gap in (4, 6, 8)) / 3 for side in (-1, 1)))
+    return np.maximum(share - chance, 0)
+
+
+def propose_boards(ellipse: Ellipse, curves: Curves, others: list[Ellipse]) -> list[Proposal]:
+    """The few likeliest sets of three rings that are concentric with the ellipse, best first."""
+    to_circle = np.linalg.inv(ellipse.circle_to_image)
+    q = transform(to_circle, curves.xy_px)
+    near = np.flatnonzero(length(q) < RADIUS_STEP * RADIUS_BINS)
+    if len(near) < 3 * SECTORS:
+        return []
+    # Half of each line's points are plenty. Past that the faintest go, those outside the ellipse first.
+    near = near[:: 2 if len(near) > MOST_POINTS else 1]
+    worth = np.abs(curves.curvature[near]) * np.where(length(q[near]) < 1.05, 1, 0.3)
+    near = near[np.argsort(-worth, kind="stable")[:MOST_POINTS]]
+    maps = recentring(_centres(ellipse, curves.line_arcs, others))
+    tangents = curves.tangents[near] @ to_circle[:2, :2].T.astype(np.float32)
+    share = _coverage(q[near], tangents, curves.curvature[near] > 0, maps)
+    outer = np.arange(int(SMALLEST_OUTER / RADIUS_STEP), RADIUS_BINS)
+    centre, dark, ring = np.nonzero(
+        (share[..., outer] > 0.15)
+        & (share >= np.maximum(np.roll(share, 1, -1), np.roll(share, -1, -1)))[..., outer]
+    )
+    if not len(centre):
+        return []
+    bins, shares = [outer[ring]], [share[centre, dark, outer[ring]]]
+    for low, high in (MIDDLE_RANGE, INNER_RANGE):
+        options = np.rint(bins[0][:, None] * np.linspace(low, high, 37)).astype(int)
+        best = share[centre[:, None], dark[:, None], options].argmax(axis=1)
+        bins.append(options[np.arange(len(best)), best])
+        shares.append(share[centre, dark, bins[-1]])
+    # The inner line is often worn or lost among pegs: unless it shows, look for it where it usually is.
+    bins[2] = np.where(shares[2] < FAINT_SHARE, bins[0] / 3, bins[2])
+    shares[2] = np.maximum(shares[2], FAINT_SHARE)
+    merit = np.cbrt(np.prod(shares, axis=0)) * ratio_likelihood(bins[1] / bins[0], bins[2] / bins[0])
+    proposals: list[Proposal] = []
+    floor = max(LEAST_MERIT, 0.7 * merit.max())
+    while len(proposals) < 3 and merit.max() > floor:
+        i = int(merit.argmax())
+        per_mm = bins[0][i] * RADIUS_STEP / OUTER_RING_MM
+        homography = ellipse.circle_to_image @ np.linalg.inv(maps[centre[i]]) @ np.diag([per_mm, per_mm, 1])
+        proposals.append(
+            Proposal(
+                homography, np.array([b[i] for b in bins[::-1]]) * OUTER_RING_MM / bins[0][i], bool(dark[i])
+            )
+        )
+        merit[(np.abs(bins[0] - bins[0][i]) <= 2) & (dark == dark[i])] = 0
+    return proposals

@@ -1,0 +1,189 @@
+"""Trace the three lines to a fraction of a pixel, and fit the view to them."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from calibration.curves import LOG_GREY
+from calibration.presets import OUTER_RING_MM
+from calibration.view import Array, View, directions, inside, length, sample, turn
+
+USUAL_LINE_MM = 1.7
+SMALLEST_STEP_PX = 0.6
+STEPS_ACROSS_LINE = 3.0
+FAINTEST_CONTRAST = 0.003  # under one grey level
+WOBBLE_MM = 1.5  # how far hand-painted lines and phone lenses stray from true circles
+FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
+# A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
+LENS_GAIN = 0.7
+LENS_RANGE = (-0.5, 0.15)
+SMALLEST_LENS_K = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    """A view of three concentric lines, inner to outer."""
+
+    view: View
+    radii_mm: Array
+    dark_lines: bool
+    line_mm: float = USUAL_LINE_MM
+    inner_shows: bool = True  # when False, the inner radius is that of the pegs
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The best line found across each ring at evenly spread places; arrays are (ring, place, ...)."""
+
+    xy_px: Array
+    contrast: Array  # in log grey, against the nearer in tone of its two sides; 0 where there is no line
+    in_frame: Array
+    mm_per_px: Array
+    step_px: Array
+    profiles: Array  # log grey across the line, signed so that the line is a peak
+    peaks: Array  # where in its profile each line is
+
+
+def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Trace:
+    """Look across each ring, `reach_steps` to either side, averaging along it between the places."""
+    strands = 4
+    outward = directions(turn(places * strands) - np.pi * (strands - 1) / (places * strands))
+    along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, strands, 2)
+    on_ring_mm = rings.radii_mm[:, None, None] * directions(turn(places))
+    centres_px = rings.view.to_image(on_ring_mm)
+    tangents = along_px[:, :, -1] - along_px[:, :, 0]
+    normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
+    mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(turn(places)))
+    step_px = np.maximum(SMALLEST_STEP_PX, rings.line_mm / mm_per_px / STEPS_ACROSS_LINE)
+    steps_px = (normals * step_px[..., None]).astype(np.float32)
+    margin = FLANK_STEPS + 1
+    offsets = np.arange(-reach_steps - margin, reach_steps + margin + 1, dtype=np.float32)
+    grid = along_px.astype(np.float32).view(np.complex64) + steps_px.view(np.complex64)[..., None] * offsets
+    seen = sample(grey, grid.view(np.float32).reshape(3 * places * strands, -1, 2))
+    profiles = cv2.resize(cv2.LUT(seen, LOG_GREY), (len(offsets), 3 * places), interpolation=cv2.INTER_AREA)
+    profiles *= -1 if rings.dark_lines else 1
+    smooth = cv2.GaussianBlur(profiles, (7, 1), 1.0)
+    above_left, above_right = (
+        smooth - np.roll(smooth, shift, axis=1) for shift in (FLANK_STEPS, -FLANK_STEPS)
+    )
+    # A line stands out from both its sides; the edge of a disc or of the surface from only one.
+    contrast = np.minimum(above_left, above_right)[:, margin:-margin]
+    rows = np.arange(3 * places)
+    best = (contrast * (1 - 0.5 * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(axis=1)
+    crest = 2 * smooth - np.roll(smooth, 2, axis=1) - np.roll(smooth, -2, axis=1)
+    before, at, after = (crest[rows, best + margin + shift] for shift in (-1, 0, 1))
+    peaks = (
+        best + margin + np.clip((after - before) / (2 * np.maximum(2 * at - before - after, 1e-6)), -1, 1)
+    ).reshape(3, places)
+    in_frame = inside(grey, centres_px)
+    wanted = in_frame & np.array([[rings.inner_shows], [True], [True]])
+    return Trace(
+        centres_px + steps_px * (peaks + offsets[0])[..., None],
+        np.maximum(contrast[rows, best], 0).reshape(3, places) * wanted,
+        in_frame,
+        mm_per_px,
+        step_px,
+        profiles.reshape(3, places, -1),
+        peaks,
+    )
+
+
+def offsets_mm(rings: Rings, trace: Trace) -> Array:
+    """How far outside its ring each traced point lies."""
+    return length(rings.view.to_board(trace.xy_px)) - rings.radii_mm[:, None]
+
+
+def clarity(trace: Trace) -> Array:
+    """From 0 to 1: how each point's contrast compares with what is usual on its ring."""
+    usual = np.sort(trace.contrast, axis=1)[:, int(0.6 * trace.contrast.shape[1]), None]
+    return np.minimum(trace.contrast / (0.4 * usual + FAINTEST_CONTRAST), 1) ** 2
+
+
+def fit_rings(rings: Rings, trace: Trace, tolerance_steps: float, *, fit_lens: bool = False) -> Rings:
+    """Minimise the points' robust distance in pixels from their rings, by Gauss-Newton steps.
+
+    The unknowns are seven of the homography's (rings cannot show a turn about their centre), two ring
+    ratios and, if asked, the lens term. The tolerance narrows to `tolerance_steps` as the fit settles.
+    """
+    step_mm, trust = trace.mm_per_px * trace.step_px, clarity(trace)
+    which = np.eye(3)[:, None, :2] * np.ones_like(step_mm)[..., None]
+    for slack in (3, 2, 1.4, 1, 1):
+        view = rings.view
+        xy = view.to_board(trace.xy_px) / OUTER_RING_MM
+        radius = np.maximum(length(xy), 1e-6)
+        x, y = xy[..., 0], xy[..., 1]
+        error = radius - rings.radii_mm[:, None] / OUTER_RING_MM
+        columns = [
+            x * x / radius,
+            2 * x * y / radius,
+            y * y / radius,
+            x / radius,
+            y / radius,
+            -x * radius,
+            -y * radius,
+            -which[..., 0],
+            -which[..., 1],
+        ]
+        if fit_lens:
+            bent = View(view.board_to_image, replace(view.lens, k=view.lens.k + 1e-4))
+            columns.append((length(bent.to_board(trace.xy_px)) / OUTER_RING_MM - radius) / 1e-4)
+        slopes = np.stack(columns, axis=-1).reshape(-1, len(columns))
+        weights = (
+            trust / (1 + (error * OUTER_RING_MM / step_mm / (slack * tolerance_steps)) ** 2) ** 2 / step_mm**2
+        ).reshape(-1, 1)
+        normal = slopes.T @ (slopes * weights)
+        change = -np.linalg.solve(
+            normal + (1e-9 * normal[0, 0] + 1e-9) * np.eye(len(columns)), (slopes * weights).T @ error.ravel()
+        )
+        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(change[:7], -0.1, 0.1)
+        nudge = np.array(
+            [
+                [1 + xx, xy_, shift_x * OUTER_RING_MM],
+                [xy_, 1 + yy, shift_y * OUTER_RING_MM],
+                [tip_x / OUTER_RING_MM, tip_y / OUTER_RING_MM, 1],
+            ]
+        )
+        lens = (
+            replace(view.lens, k=float(np.clip(view.lens.k + change[9], *LENS_RANGE)))
+            if fit_lens
+            else view.lens
+        )
+        radii_mm = rings.radii_mm + np.append(np.clip(change[7:9], -0.03, 0.03), 0) * OUTER_RING_MM
+        rings = replace(rings, view=View(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm)
+    return rings
+
+
+def misfit_steps(rings: Rings, trace: Trace) -> float:
+    """The mean distance of clear points from their rings, in steps, with strays counted as two."""
+    errors = np.minimum(np.abs(offsets_mm(rings, trace)) / (trace.mm_per_px * trace.step_px), 2)
+    return float(np.average(errors, weights=clarity(trace) + 1e-9))
+
+
+def coverage(rings: Rings, trace: Trace) -> Array:
+    """For each ring, the share of the way round at which its line is clear and where it should be."""
+    on_ring = np.abs(offsets_mm(rings, trace)) < np.maximum(1.6 * trace.mm_per_px * trace.step_px, WOBBLE_MM)
+    return (on_ring * (clarity(trace) > 0.1)).sum(axis=1) / np.maximum(
+        trace.in_frame.sum(axis=1), 0.7 * on_ring.shape[1]
+    )
+
+
+def settle(grey: Array, rings: Rings, places: int, reaches_steps: tuple[int, ...]) -> tuple[Rings, Trace]:
+    """Trace and fit in turn, looking less far each time."""
+    for reach_steps in reaches_steps:
+        trace = trace_rings(grey, rings, places, reach_steps)
+        rings = fit_rings(rings, trace, max(1, reach_steps / 5))
+    return rings, trace
+
+
+def with_lens(grey: Array, rings: Rings, places: int) -> Rings:
+    """The same rings with a lens term, if the picture clearly calls for one."""
+    trace = trace_rings(grey, rings, places, 10)
+    straight_misfit, bent = misfit_steps(rings, trace), rings
+    for attempt in range(3):
+        bent = fit_rings(bent, trace, 1.5, fit_lens=True)
+        if abs(bent.view.lens.k - rings.view.lens.k) < SMALLEST_LENS_K:
+            return rings
+        if attempt < 2:
+            trace = trace_rings(grey, bent, places, 10)
+    return bent if misfit_steps(bent, trace) < LENS_GAIN * straight_misfit else rings

@@ -1,0 +1,136 @@
+"""The mapping between the board's surface and a picture of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def transform(matrix: Array, xy: Array) -> Array:
+    """Apply a 3 x 3 homography to points of shape (..., 2)."""
+    return (
+        np.asarray(cv2.perspectiveTransform(xy.reshape(1, -1, 2), matrix)).reshape(xy.shape)
+        if xy.size
+        else xy
+    )
+
+
+def length(xy: Array) -> Array:
+    """The lengths of vectors of shape (..., 2)."""
+    return np.sqrt(xy[..., 0] ** 2 + xy[..., 1] ** 2)
+
+
+def directions(angles_rad: Array) -> Array:
+    """Unit vectors (..., 2) at the given angles."""
+    return np.stack([np.cos(angles_rad), np.sin(angles_rad)], axis=-1)
+
+
+def turn(count: int) -> Array:
+    """`count` angles in radians, evenly spread over a whole turn from zero."""
+    return np.arange(count) * (2 * np.pi / count)
+
+
+def resizing(zoom_xy: tuple[float, float], shift_px: tuple[float, float] = (0.0, 0.0)) -> Array:
+    """The 3 x 3 map onto a picture resized by `zoom_xy` and then moved by `shift_px`."""
+    (zoom_x, zoom_y), (shift_x, shift_y) = zoom_xy, shift_px
+    return np.array(
+        [[zoom_x, 0, (zoom_x - 1) / 2 + shift_x], [0, zoom_y, (zoom_y - 1) / 2 + shift_y], [0, 0, 1]]
+    )
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Radial distortion by the division model: undistorted = seen / (1 + k r^2); barrel has k < 0.
+
+    Both are measured from `centre_px`, and r is in units of `unit_px`, half the picture's diagonal.
+    """
+
+    centre_px: tuple[float, float]
+    unit_px: float
+    k: float = 0.0
+
+    @classmethod
+    def of_picture(cls, size_px: tuple[int, int], k: float = 0.0) -> "Lens":
+        width, height = size_px
+        return cls(((width - 1) / 2, (height - 1) / 2), float(np.hypot(width, height)) / 2, k)
+
+    def undistort(self, xy_px: Array) -> Array:
+        if not self.k:
+            return xy_px
+        centre, offset, k_r2 = self._about_centre(xy_px)
+        return centre + offset / (1 + k_r2)
+
+    def distort(self, xy_px: Array) -> Array:
+        if not self.k:
+            return xy_px
+        centre, offset, k_r2 = self._about_centre(xy_px)
+        return centre + offset * (2 / (1 + np.sqrt(np.maximum(1 - 4 * k_r2, 0))))
+
+    def _about_centre(self, xy_px: Array) -> tuple[Array, Array, Array]:
+        centre = np.array(self.centre_px, xy_px.dtype)
+        offset = xy_px - centre
+        return centre, offset, (offset[..., :1] ** 2 + offset[..., 1:] ** 2) * (self.k / self.unit_px**2)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """How the surface lies in one picture: a homography to undistorted pixels, then the lens."""
+
+    board_to_image: Array
+    lens: Lens
+
+    @cached_property
+    def image_to_board(self) -> Array:
+        return np.linalg.inv(self.board_to_image)
+
+    def to_image(self, xy_mm: Array) -> Array:
+        return self.lens.distort(transform(self.board_to_image, xy_mm))
+
+    def to_board(self, xy_px: Array) -> Array:
+        return transform(self.image_to_board, self.lens.undistort(xy_px))
+
+    def mm_per_px(self, xy_mm: Array, normals: Array) -> Array:
+        """How far an edge at `xy_mm` moves along its unit normal when its image moves by one pixel."""
+        here = self.to_image(xy_mm)
+        across = self.to_image(xy_mm + normals) - here
+        along = self.to_image(xy_mm + normals[..., ::-1] * (-1, 1)) - here
+        area = np.abs(across[..., 0] * along[..., 1] - across[..., 1] * along[..., 0])
+        return length(along) / np.maximum(area, 1e-9)
+
+    def in_picture(self, pixel_map: Array) -> "View":
+        """This view in a cropped or resized copy of the picture, given the 3 x 3 map onto the copy."""
+        x, y = transform(pixel_map, np.array(self.lens.centre_px))
+        zoom = float(np.sqrt(abs(np.linalg.det(pixel_map))))
+        lens = replace(self.lens, centre_px=(float(x), float(y)), unit_px=self.lens.unit_px * zoom)
+        return View(pixel_map @ self.board_to_image, lens)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An 8-bit RGB picture, perhaps a reduced copy of a photo, with its lens in its own pixels."""
+
+    rgb: Array
+    lens: Lens
+    focal_px: float | None = None
+
+    @cached_property
+    def grey(self) -> Array:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+
+def sample(image: Array, xy_px: Array) -> Array:
+    """Bilinear samples of `image` at points (rows, ..., 2); beyond the picture its edge is repeated."""
+    grid = xy_px.astype(np.float32).reshape(len(xy_px), -1, 2)
+    values = cv2.remap(image, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return np.asarray(values).reshape(xy_px.shape[:-1] + image.shape[2:])
+
+
+def inside(image: Array, xy_px: Array) -> Array:
+    """Which of the points (..., 2) lie in the picture."""
+    x, y = xy_px[..., 0], xy_px[..., 1]
+    return (x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= image.shape[0] - 1)

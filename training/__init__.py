@@ -1,0 +1,1 @@
+"""The seeded scene renderer, which needs no PyTorch, and the trainer of the shipped networks."""

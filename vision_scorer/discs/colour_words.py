@@ -1,0 +1,61 @@
+"""The word that a person would use for a side's colour."""
+
+from itertools import product
+
+import numpy as np
+
+from calibration.view import Array
+
+# For each word, a handicap for its rarity among disc sets, and the Lab tones that it has in photos:
+# in bright and dim light, under a warm lamp, and washed out by glare.
+_WORDS: dict[str, tuple[float, list[tuple[int, int, int]]]] = {
+    "black": (0, [(8, 0, 0), (24, 1, 3), (38, 2, 5), (48, 0, 0)]),
+    "natural": (0, [(80, 4, 28), (65, 14, 42), (93, -2, 19), (60, 7, 22), (68, 24, 55), (78, -6, 34)]),
+    "white": (0, [(94, 0, 2), (78, 0, 0), (88, -2, -8)]),
+    "red": (0, [(44, 62, 42), (28, 42, 26), (50, 36, 12), (45, 48, 26)]),
+    "blue": (0, [(18, 8, -24), (36, 14, -50), (55, -3, -38), (72, -14, -24), (34, 3, -26)]),
+    "green": (0, [(52, -45, 28), (34, -24, 14), (38, -8, 36), (68, -24, 8), (60, -35, 48)]),
+    "brown": (1, [(30, 14, 15), (40, 18, 24), (46, 12, 14)]),
+    "pink": (1, [(74, 38, -4), (84, 18, -3), (62, 56, -6)]),
+    "purple": (1, [(36, 44, -46), (56, 28, -34), (26, 26, -22)]),
+    "yellow": (2, [(86, -4, 80), (76, -4, 66)]),
+    "orange": (2, [(63, 46, 66), (60, 40, 50)]),
+    "grey": (5, [(58, 0, 0), (68, 0, 0)]),
+}
+# Nobody plays pale against pale, so when two sides are both palish the darker is likelier something else.
+_UNLIKELY_PAIR, _PAIR_HANDICAP = {"natural", "white"}, 8.0
+LIGHTNESS_WEIGHT = 0.6  # light and glare change lightness more than they change hue
+HALVING_CHROMA = 60.0  # and they change a strong colour's strength more than a faint one's
+
+
+def appearance(tones: Array) -> Array:
+    """Lab tones (..., 3) in a space where the distance tells how surely two discs differ in paint."""
+    chroma = np.hypot(tones[..., 1:2], tones[..., 2:3])
+    return np.concatenate(
+        [tones[..., :1] * LIGHTNESS_WEIGHT, tones[..., 1:] / (1 + chroma / HALVING_CHROMA)], axis=-1
+    )
+
+
+def difference(tones: Array, others: Array) -> Array:
+    return np.linalg.norm(appearance(tones) - appearance(others), axis=-1)
+
+
+def _costs(tone: Array) -> dict[str, float]:
+    return {
+        word: handicap + float(difference(tone, np.array(tones, float)).min())
+        for word, (handicap, tones) in _WORDS.items()
+    }
+
+
+def name_sides(tones: Array, taken: tuple[str, ...] = ()) -> list[str]:
+    """A different word for each of the Lab tones, none of them among those `taken`."""
+    costs = [_costs(tone) for tone in tones]
+    choices = [
+        sorted((word for word in cost if word not in taken), key=cost.__getitem__)[:4] for cost in costs
+    ]
+
+    def total(words: tuple[str, ...]) -> float:
+        handicap = _PAIR_HANDICAP * _UNLIKELY_PAIR.issubset(words)
+        return handicap + sum(cost[word] for cost, word in zip(costs, words, strict=True))
+
+    return list(min((words for words in product(*choices) if len(set(words)) == len(words)), key=total))

@@ -1,0 +1,48 @@
+"""Where the network sees discs, and what hides the board."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.view import Array, length
+from vision_scorer.discs.network import run_network
+from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
+
+CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
+FAINTEST_SPOT = 0.12  # spots less likely than this are not worth a second look
+SAME_DISC_RADII = 1.1  # two discs' centres are never nearer than two radii
+
+
+@dataclass(frozen=True, eq=False)
+class Spots:
+    """Likely discs, the surest first, and a map of what is hidden."""
+
+    seen_mm: Array  # (N, 2): the spot on the surface that the middle of each disc hides
+    radii_mm: Array
+    likelihoods: Array
+    cells_mm: Array  # (rows, columns, 2): the middles of the map's cells, on the board
+    hidden: Array  # for each cell, how likely it is that a hand or a caption covers it
+
+
+def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
+    """Run the disc network. Each cell gives the logit of a centre near it, the way there in cells, the
+    disc's log radius, and the logit of being hidden."""
+    centre, way_x, way_y, log_radius, hidden = run_network("discs", top_down_rgb, BOARD_GRID, camera)
+    centre, hidden = (1 / (1 + np.exp(-np.clip(logits, -30, 30))) for logits in (centre, hidden))
+    cells_mm, to_board = CELLS.points_mm(), facing(camera).T
+    firing = centre > FAINTEST_SPOT / 2
+    votes_mm = (cells_mm + cv2.merge([way_x, way_y]) * CELLS.mm_per_px)[firing]
+    strengths, radii_mm = centre[firing], USUAL_RADIUS_MM * np.exp(log_radius[firing])
+    rows = []
+    while strengths.size and strengths.max() > FAINTEST_SPOT:
+        best = strengths.argmax()
+        apart = length(votes_mm - votes_mm[best]) / radii_mm[best]
+        weights = strengths**2 * (apart < 0.3)
+        rows.append(
+            [*np.average(np.column_stack([votes_mm, radii_mm]), axis=0, weights=weights), strengths[best]]
+        )
+        strengths = strengths * (apart > SAME_DISC_RADII)
+    found = np.array(rows, float).reshape(-1, 4)
+    return Spots(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, hidden)

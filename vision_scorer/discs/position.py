@@ -1,0 +1,124 @@
+"""Decide from a survey which discs are really there, whose they are, and what is in the hole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.presets import OUTER_RING_MM
+from calibration.view import Array, length
+from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
+from vision_scorer.discs.sides import ALIKE, DISTINCT, Side, sort_into_sides
+from vision_scorer.discs.survey import Survey
+
+# Evidence is added up as log odds. A finding within these of zero is in doubt.
+DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
+# A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
+EVEN_SUPPORT, SUPPORT_WEIGHT = 0.33, 7.0
+# The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
+SUNK_PRIOR = -2.5
+SIDE_COLOURED, NO_SIDE_COLOURED, UNLIKE_EMPTY, LIKE_EMPTY = 1.5, -6.0, 4.0, -2.5
+OVER_HOLE_RADII = 1.0  # a spot this near the middle may be the sunk disc itself
+LEANING_RADII = 0.45  # and one this near may be flat in the hole
+FINGER_REACH_RADII = 2.0
+SHOOTING_BAND_RADII = 2.2  # a disc about to be shot is no farther than this inside the outer line
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """One disc, with the outer ring at 304.8 mm."""
+
+    xy_mm: Array
+    top_mm: float  # the height of its top face
+    sigma_mm: float  # of its outline, on the side away from the centre
+    colour: str
+    rival_colour: str | None  # the side that it may be on instead
+    in_hole: bool = False
+    doubtful: bool = False  # it may be no disc at all
+    may_be_sunk: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    """What lies on the board, and what could not be settled."""
+
+    discs: tuple[Found, ...]
+    sides: tuple[Side, ...]
+    more_colours: bool
+    hole_in_doubt: bool
+    maybe_discs_mm: Array  # (N, 2): spots that were not counted but may be discs
+    fingered_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
+
+
+def _log_odds(likelihoods: Array) -> Array:
+    return np.log(likelihoods + 1e-4) - np.log(1 - likelihoods + 1e-4)
+
+
+def _sunk_odds(survey: Survey, sides: Sequence[Side], side_count: int, empty_tone: Array | None) -> float:
+    hole = survey.hole
+    odds = hole.shape_logit + SUNK_PRIOR
+    nearest = min((float(difference(hole.tone, np.array(side.tone))) for side in sides), default=np.inf)
+    unlike = NO_SIDE_COLOURED if len({side.colour for side in sides}) >= side_count else 0.0
+    odds += float(np.interp(nearest, (0.7 * ALIKE, DISTINCT), (SIDE_COLOURED, unlike)))
+    if empty_tone is not None:
+        change = np.interp(
+            float(difference(hole.tone, empty_tone)), (0.5 * ALIKE, DISTINCT), (LIKE_EMPTY, UNLIKE_EMPTY)
+        )
+        overhung = (length(survey.discs.xy_mm) < 2 * survey.discs.radius_mm).any()
+        # The floor's tone says nothing when a disc overhangs it, or when a side's discs have that tone too.
+        odds += 0 if overhung or (change < 0 and nearest < ALIKE) else float(change)
+    return odds
+
+
+def judge_position(
+    survey: Survey, side_count: int, known: Sequence[Side] = (), empty_hole: Array | None = None
+) -> Position:
+    """Weigh a survey. `known` sides and the tone of the `empty_hole` come from a saved table."""
+    discs, hole = survey.discs, survey.hole
+    from_centre = length(discs.xy_mm) / discs.radius_mm
+    odds = _log_odds(survey.likelihoods) + SUPPORT_WEIGHT * np.minimum(
+        discs.edge_support - EVEN_SUPPORT, 0.25
+    )
+    near_line = from_centre > OUTER_RING_MM / discs.radius_mm - SHOOTING_BAND_RADII
+    fingered = near_line & (survey.to_hand_mm < FINGER_REACH_RADII * discs.radius_mm)
+    real, over_hole = (odds > 0) & ~fingered, from_centre < OVER_HOLE_RADII
+    in_play = sort_into_sides(survey.tones[real & ~over_hole], side_count, known).sides
+    sunk_odds = _sunk_odds(survey, [*in_play, *known], side_count, empty_hole)
+    sunk = sunk_odds > 0
+    real &= ~(over_hole & sunk)
+    kept = np.flatnonzero(real)
+    sorting = sort_into_sides(np.vstack([survey.tones[kept], *[hole.tone] * sunk]), side_count, known)
+    found = [
+        Found(
+            discs.xy_mm[i],
+            discs.height_mm,
+            discs.edge_sigma_mm(int(i), discs.xy_mm[i] / length(discs.xy_mm[i])),
+            sorting.owners[place],
+            sorting.rivals.get(place),
+            doubtful=bool(odds[i] < DISC_DOUBT),
+            may_be_sunk=bool(from_centre[i] < LEANING_RADII),
+        )
+        for place, i in enumerate(kept)
+    ]
+    if sunk:
+        slack_mm = max(hole.radius_mm - discs.radius_mm, 0.5)
+        found.append(
+            Found(
+                hole.xy_mm,
+                SUNK_TOP_HEIGHTS * discs.height_mm,
+                slack_mm,
+                sorting.owners[-1],
+                sorting.rivals.get(len(kept)),
+                in_hole=True,
+            )
+        )
+    maybe = (odds <= 0) & (odds > -DISC_DOUBT) & ~fingered & ~(over_hole & sunk)
+    return Position(
+        tuple(found),
+        sorting.sides,
+        sorting.more_colours,
+        abs(sunk_odds) < HOLE_DOUBT,
+        discs.xy_mm[maybe],
+        discs.xy_mm[fingered & (odds > 0)],
+    )

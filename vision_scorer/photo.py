@@ -1,0 +1,186 @@
+"""Score one photo, or save its table: the steps from pixels to points, in order."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.board import Calibration, measure_board
+from calibration.hints import Hint
+from calibration.presets import OUTER_RING_MM, PRESETS
+from calibration.rings import Rings
+from calibration.view import View, directions, length, turn
+from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.position import judge_position
+from vision_scorer.discs.survey import survey_board
+from vision_scorer.discs.tones import tone_of
+from vision_scorer.errors import BadOptionError
+from vision_scorer.locate import Copy, locate_board
+from vision_scorer.media.photos import Photo, PhotoSource, open_photo
+from vision_scorer.profile import Profile
+from vision_scorer.reading import Reading
+from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
+from vision_scorer.rules.round import check_round_options, tally_round
+from vision_scorer.rules.sides import MIN_SIDES
+
+WORKING_PX = 1400  # the least long side that a photo is decoded at
+# More pixels are decoded when the board is this coarse, or when a call is close and it is not this fine.
+COARSEST_MM_PER_PX, FINEST_MM_PER_PX = 1.1, 0.45
+# Two photos of one board agree within these: ring radii as a share of the outer, and surface `difference`.
+SAME_RINGS, SAME_SURFACE = 0.012, 24.0
+MOVED_MM = 3.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is known of a table before its picture is read. Raises BadOptionError for a value that is not allowed."""
+
+    profile: Profile | None
+    preset: str | None
+    side_count: int
+    line_rule: LineRule
+
+    @classmethod
+    def of(
+        cls,
+        profile: Profile | str | os.PathLike[str] | None,
+        board: str | None,
+        sides: int | None,
+        line_rule: LineRule = "base",
+    ) -> "Settings":
+        if line_rule not in ("base", "outline"):
+            raise BadOptionError("The line rule must be base or outline.")
+        if board is not None and board not in list(PRESETS):
+            raise BadOptionError(f"The board must be one of {', '.join(PRESETS)}.")
+        if isinstance(profile, str | os.PathLike):
+            profile = Profile.load(profile)
+        if not isinstance(profile, Profile | None):
+            raise BadOptionError("The profile must be a Profile, or the path of a saved one.")
+        side_count = max(MIN_SIDES, len(profile.sides) if profile else 0) if sides is None else sides
+        check_round_options(None, None, side_count)
+        return cls(profile, board or (profile.preset if profile else None), side_count, line_rule)
+
+
+def score_photo(
+    source: PhotoSource,
+    *,
+    twenties: Mapping[str, int] | None = None,
+    players: Mapping[str, str] | None = None,
+    profile: Profile | str | os.PathLike[str] | None = None,
+    line_rule: LineRule = "base",
+    board: str | None = None,
+    sides: int | None = None,
+    hint: Hint | None = None,
+) -> Score:
+    """Score a photo given as a path, a file's bytes or an RGB array.
+
+    `twenties` (those set aside) and `players` (names) are keyed by colour words. A doubt is a warning in
+    the result; an input that cannot be scored raises a ScorerError that says what to do.
+    """
+    settings = Settings.of(profile, board, sides, line_rule)
+    check_round_options(twenties, players, settings.side_count)
+    photo = open_photo(source)
+    reading, warnings = _read_photo(photo, settings, hint)
+    discs, doubts = reading.discs()
+    colours = [side.colour for side in reading.position.sides]
+    same_table = settings.profile and not any(warning.code == "other_board" for warning in warnings)
+    absent = settings.profile.colours if settings.profile and same_table else ()
+    tally = tally_round(colours, discs, twenties, players, settings.side_count, absent)
+    told = (*doubts, *reading.place_warnings(), *warnings, *tally.warnings)
+    return Score(
+        photo.name,
+        photo.size,
+        tally.players,
+        tally.winner,
+        tally.differential,
+        discs,
+        reading.board(),
+        needs_review(told),
+        told,
+    )
+
+
+def calibrate_photo(
+    source: PhotoSource, *, board: str | None = None, sides: int | None = None, hint: Hint | None = None
+) -> Profile:
+    """Measure a table from a photo of it. With a few discs of each side in view, their colours are kept too."""
+    settings = Settings.of(None, board, sides)
+    photo = open_photo(source)
+    reading, _ = _read_photo(photo, settings, hint)
+    measured, survey = reading.board(), reading.survey
+    hole_is_clear = all(length(disc.xy_mm) > 2.2 * reading.radius_mm for disc in reading.position.discs)
+    return Profile(
+        image_size=photo.size,
+        board_to_image=measured.board_to_image,
+        lens_k=measured.lens_k,
+        tilt_deg=measured.tilt_deg,
+        preset=measured.preset,
+        rings_mm=measured.rings_mm,
+        line_mm=measured.line_mm,
+        dark_lines=survey.board.rings.dark_lines,
+        inner_line_shows=survey.board.rings.inner_shows,
+        hole_mm=measured.hole_mm,
+        disc_mm=measured.disc_mm,
+        surface_tone=tuple(tone_of(survey.surface_rgb)[0].round(1).tolist()),
+        empty_hole_tone=tuple(survey.hole.tone.round(1).tolist()) if hole_is_clear else None,
+        sides=reading.position.sides,
+    )
+
+
+def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Reading, list[ScoreWarning]]:
+    copy = Copy.of(photo, WORKING_PX)
+    board, warnings = locate_board(copy, settings.profile, hint)
+    copy, board = _at_least(COARSEST_MM_PER_PX, photo, copy, board)
+    reading, notices = read_board(copy, board, settings)
+    if any(disc.close_call for disc in reading.discs()[0]):
+        finer, board = _at_least(FINEST_MM_PER_PX, photo, copy, board)
+        if finer is not copy:
+            reading, notices = read_board(finer, board, settings)
+    return reading, warnings + notices
+
+
+def _at_least(mm_per_px: float, photo: Photo, copy: Copy, board: Calibration) -> tuple[Copy, Calibration]:
+    """A copy of the photo in which the board is this fine, if the photo has the pixels, and the board in it."""
+    now_mm_per_px = float(board.view.mm_per_px(np.zeros((1, 2)), np.array([[1.0, 0]]))[0])
+    long_side_px = max(copy.picture.rgb.shape[:2])
+    if now_mm_per_px <= mm_per_px or long_side_px == max(photo.size):
+        return copy, board
+    finer = Copy.of(photo, int(long_side_px * now_mm_per_px / mm_per_px) + 1)
+    return finer, measure_board(finer.picture, finer.to_copy(copy.to_full(board.rings)))
+
+
+def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Reading, list[ScoreWarning]]:
+    """Survey and judge a measured board, with the help of a saved table if it is that table's board."""
+    profile, view, notices = settings.profile, copy.to_full(board.rings).view, []
+    radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
+    survey = survey_board(copy.picture.rgb, board, PRESETS.get(settings.preset or ""), radius_mm)
+    if profile:
+        saved = profile.rings()
+        other_rings = np.abs(saved.radii_mm - board.rings.radii_mm).max() > SAME_RINGS * OUTER_RING_MM
+        other_surface = (
+            difference(tone_of(survey.surface_rgb), np.array(profile.surface_tone))[0] > SAME_SURFACE
+        )
+        if other_rings or other_surface or saved.dark_lines != board.rings.dark_lines:
+            profile = None
+            notices.append(
+                ScoreWarning(
+                    "other_board",
+                    "This is not the saved table's board, so it was measured afresh. Calibrate again for this one.",
+                )
+            )
+        elif profile.image_size != copy.full_size or _moved_mm(saved, view) > MOVED_MM:
+            notices.append(
+                ScoreWarning(
+                    "board_moved",
+                    "The board or camera has moved since the table was saved, so the rings were fitted again.",
+                )
+            )
+    empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
+    position = judge_position(survey, settings.side_count, profile.sides if profile else (), empty_hole)
+    return Reading(survey, position, view, settings.preset, settings.line_rule), notices
+
+
+def _moved_mm(saved: Rings, view: View) -> float:
+    outer_px = saved.view.to_image(directions(turn(8)) * OUTER_RING_MM)
+    return float(np.abs(length(view.to_board(outer_px)) - OUTER_RING_MM).max())

@@ -1,0 +1,220 @@
+"""Turn a judged position into the public discs, board and warnings, in real millimetres and full-size pixels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from calibration.presets import OUTER_RING_MM, PRESETS
+from calibration.view import Array, View, directions, length, turn
+from vision_scorer.discs.detector import CELLS
+from vision_scorer.discs.position import Found, Position
+from vision_scorer.discs.survey import Survey
+from vision_scorer.results import Board, Disc, LineRule, Point, ScoreWarning
+from vision_scorer.rules.discs import Call, Line, call_disc
+from vision_scorer.rules.round import HOLE_POINTS
+
+RING_POINTS_GIVEN = 24
+HOLE_TO_DISC = 1.15  # how much wider than a disc a hole looks, for a board with no disc in view
+# A tournament board is told from another kind by a disc or a ring this far, as a share, from its size.
+PRESET_DISC_TOLERANCE, PRESET_RING_TOLERANCE = 0.12, 0.025
+
+
+def _point(xy: Array, digits: int) -> Point:
+    return round(float(xy[0]), digits), round(float(xy[1]), digits)
+
+
+def _either(options: tuple[object, ...]) -> str:
+    return " or ".join(map(str, options))
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One picture's position, ready to be told. `view` maps onto the full-size picture."""
+
+    survey: Survey
+    position: Position
+    view: View
+    preset: str | None
+    line_rule: LineRule
+
+    @cached_property
+    def radius_mm(self) -> float:
+        if any(not disc.in_hole for disc in self.position.discs):
+            return self.survey.discs.radius_mm
+        return self.survey.hole.radius_mm / HOLE_TO_DISC
+
+    @cached_property
+    def scale(self) -> float:
+        """Real millimetres to each of the survey's."""
+        known = PRESETS.get(self.preset or "")
+        return known.disc_mm / 2 / self.radius_mm if known and not known.rings_are_fixed else 1.0
+
+    def board(self) -> Board:
+        rings, scale = self.survey.board.rings, self.scale
+        homography = self.view.board_to_image / self.view.board_to_image[2, 2] / (scale, scale, 1)
+        rings_px = self.view.to_image(rings.radii_mm[:, None, None] * directions(turn(RING_POINTS_GIVEN)))
+        return Board(
+            board_to_image=tuple(tuple(float(f"{value:.8g}") for value in row) for row in homography),
+            rings_mm=tuple(round(float(radius_mm * scale), 2) for radius_mm in rings.radii_mm),
+            disc_mm=round(2 * self.radius_mm * scale, 2),
+            line_rule=self.line_rule,
+            line_mm=round(rings.line_mm * scale, 2),
+            hole_mm=round(2 * self.survey.hole.radius_mm * scale, 1),
+            tilt_deg=round(self.survey.board.camera.tilt_deg, 1),
+            preset=self.preset,
+            lens_k=round(self.view.lens.k, 5),
+            rings_px=tuple(tuple(_point(xy, 1) for xy in ring) for ring in rings_px),
+        )
+
+    def call(self, xy_mm: Array, disc_sigma_mm: float) -> tuple[Call, float]:
+        """The call for a disc at `xy_mm`, against the nearest line as painted there, and its sigma."""
+        board, scale, distance_mm = self.survey.board, self.scale, float(length(xy_mm))
+        lines = [
+            Line(radius_mm * scale, board.rings.line_mm * scale)
+            for radius_mm in board.rings.radii_mm.tolist()
+        ]
+        ring = int(np.abs(board.rings.radii_mm - distance_mm).argmin())
+        clear_mm = abs(board.rings.radii_mm[ring] - distance_mm) - 2 * board.rings.line_mm
+        covered_mm = np.sqrt(max((1.15 * self.radius_mm) ** 2 - max(clear_mm, 0) ** 2, 0))
+        here = board.line_at(ring, float(np.arctan2(xy_mm[1], xy_mm[0])), covered_mm)
+        lines[ring] = Line(here.radius_mm * scale, here.width_mm * scale)
+        sigma_mm = float(np.hypot(disc_sigma_mm, here.sigma_mm)) * scale
+        return call_disc(
+            distance_mm * scale, self.radius_mm * scale, lines, sigma_mm, self.line_rule
+        ), sigma_mm
+
+    def _top_px(self, xy_mm: Array, top_mm: float) -> Array:
+        return self.view.to_image(self.survey.board.camera.seen_at(xy_mm, top_mm))
+
+    def discs(self) -> tuple[tuple[Disc, ...], list[ScoreWarning]]:
+        """The discs, side by side and from the centre outwards, and the doubts about each."""
+        order = [side.colour for side in self.position.sides]
+        discs, warnings = [], []
+        for number, found in enumerate(
+            sorted(self.position.discs, key=lambda disc: (order.index(disc.colour), length(disc.xy_mm)))
+        ):
+            call, sigma_mm = self.call(found.xy_mm, found.sigma_mm)
+            face_px = self._top_px(found.xy_mm + directions(turn(16)) * self.radius_mm, found.top_mm)
+            disc = Disc(
+                id=number,
+                player=found.colour,
+                value=HOLE_POINTS if found.in_hole else call.value,
+                xy_px=_point(self._top_px(found.xy_mm, found.top_mm), 1),
+                xy_mm=_point(found.xy_mm * self.scale, 2),
+                margin_mm=round(call.margin_mm, 2),
+                sigma_mm=round(sigma_mm, 2),
+                overlap=round(call.overlap, 3),
+                close_call=len(call.options) > 1,
+                top_px=_point(np.ptp(face_px, axis=0), 1),
+            )
+            discs.append(disc)
+            warnings += self._doubts(found, disc, call)
+        return tuple(discs), warnings
+
+    def _doubts(self, found: Found, disc: Disc, call: Call) -> list[ScoreWarning]:
+        doubts: list[tuple[str, str, tuple[int, ...] | tuple[str, ...]]] = []
+        if disc.close_call:
+            doubts.append(
+                (
+                    "close_call",
+                    f"One {disc.player} disc is {_either(call.options)}: look at it.",
+                    call.options,
+                )
+            )
+        if found.in_hole and self.position.hole_in_doubt:
+            doubts.append(
+                (
+                    "doubtful_hole",
+                    f"A {disc.player} disc seems to be in the hole, but it may be the hole's floor.",
+                    (0, HOLE_POINTS),
+                )
+            )
+        if found.may_be_sunk:
+            doubts.append(
+                (
+                    "doubtful_hole",
+                    f"One {disc.player} disc leans into the hole or lies flat in it: look at it.",
+                    (disc.value, HOLE_POINTS),
+                )
+            )
+        if found.doubtful and max(call.options):
+            doubts.append(
+                (
+                    "doubtful_disc",
+                    f"One {disc.player} {disc.value} is hard to make out, and may not be a disc.",
+                    (0, disc.value),
+                )
+            )
+        if found.rival_colour and max(call.options):
+            sides = (found.colour, found.rival_colour)
+            doubts.append(("doubtful_side", f"One disc's colour is unclear: it is {_either(sides)}.", sides))
+        return [ScoreWarning(code, message, disc.id, options) for code, message, options in doubts]
+
+    def place_warnings(self) -> list[ScoreWarning]:
+        """Doubts about places where no disc is listed, and about the board as a whole."""
+        survey, position, warnings = self.survey, self.position, []
+
+        def warn(
+            code: str, message: str, xy_mm: Array, top_mm: float = 0.0, options: tuple[int, ...] | None = None
+        ) -> None:
+            warnings.append(
+                ScoreWarning(code, message, options=options, xy_px=_point(self._top_px(xy_mm, top_mm), 1))
+            )
+
+        if position.hole_in_doubt and not any(disc.in_hole or disc.may_be_sunk for disc in position.discs):
+            warn(
+                "doubtful_hole",
+                "The hole was taken as empty, but it looks like a disc. Is one in it?",
+                survey.hole.xy_mm,
+                0,
+                (0, HOLE_POINTS),
+            )
+        for places_mm, message in (
+            (position.maybe_discs_mm, "Something that may be a disc was not counted: look at it."),
+            (
+                position.fingered_mm,
+                "A disc at a player's fingers was not counted. Take the photo with hands away.",
+            ),
+        ):
+            for xy_mm in places_mm:
+                if value := self.call(xy_mm, 0)[0].value:
+                    warn("doubtful_disc", message, xy_mm, survey.discs.height_mm, (0, value))
+        disc_cells = np.pi * (self.radius_mm / CELLS.mm_per_px) ** 2
+        if len(survey.hidden_mm) > disc_cells:
+            warn(
+                "hidden_area",
+                "An arm or something else covers part of the scoring area, and may hide a disc.",
+                np.median(survey.hidden_mm, axis=0),
+            )
+        if len(survey.unframed_mm):
+            warn(
+                "out_of_frame",
+                "Part of the scoring area is out of the picture. Step back and take it again.",
+                survey.unframed_mm[0],
+            )
+        if position.more_colours:
+            warnings.append(
+                ScoreWarning(
+                    "doubtful_side",
+                    f"The discs show more than {len(position.sides)} colours. Give the number of sides if more are playing.",
+                )
+            )
+        if self._belies_preset():
+            warnings.append(
+                ScoreWarning(
+                    "preset_mismatch",
+                    f"This does not measure like a {self.preset} board. Leave the board's kind out, and it is measured as it is.",
+                )
+            )
+        return warnings
+
+    def _belies_preset(self) -> bool:
+        known = PRESETS.get(self.preset or "")
+        if not known or not known.rings_are_fixed:
+            return False
+        ring_error = np.abs(self.survey.board.rings.radii_mm / OUTER_RING_MM - np.array([1, 2, 3]) / 3).max()
+        return bool(
+            ring_error > PRESET_RING_TOLERANCE
+            or abs(2 * self.radius_mm / known.disc_mm - 1) > PRESET_DISC_TOLERANCE
+        )
