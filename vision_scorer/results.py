@@ -40,10 +40,13 @@ REVIEW_CODES = frozenset(
         "weak_fit",
         "other_board",
         "preset_mismatch",
+        "doubtful_twenty",
+        "missed_play",
+        "impossible_count",
     }
 )
 # Warnings that only inform.
-NOTICE_CODES = frozenset({"twenties_unknown", "board_moved"})
+NOTICE_CODES = frozenset({"twenties_unknown", "board_moved", "cut_short", "no_board", "no_rounds"})
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,7 @@ class ScoreWarning:
     disc: int | None = None  # id of the disc in doubt
     options: tuple[int, ...] | tuple[str, ...] | None = None  # its possible values, or sides
     xy_px: Point | None = None  # the place in doubt, when no disc is listed there
+    time_s: float | None = None  # in footage, the moment in doubt
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,47 @@ class Score:
     discs: tuple[Disc, ...]
     board: Board
     needs_review: bool
+    warnings: tuple[ScoreWarning, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON object, made of plain dicts, lists, strings and numbers."""
+        return _plain(self)
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One flick. `valid` is None when the view cannot tell."""
+
+    time_s: float
+    player: str
+    valid: bool | None
+
+
+@dataclass(frozen=True)
+class Sunk:
+    """A 20 that counts, at its arrival in the hole."""
+
+    time_s: float
+    player: str
+
+
+@dataclass(frozen=True)
+class Round(Score):
+    """A watched round: the score of its final position, with the 20s that were seen."""
+
+    start_s: float  # the first shot
+    end_s: float  # when the final position settled
+    complete: bool  # seen from its first shot to its end; a fragment does not count towards a match
+    shots: tuple[Shot, ...]
+    sunk: tuple[Sunk, ...]
+
+
+@dataclass(frozen=True)
+class VideoScore:
+    """A scored video file. Times are seconds from its first frame."""
+
+    source: str
+    rounds: tuple[Round, ...]
     warnings: tuple[ScoreWarning, ...]
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Frames in, rounds out: one engine for a webcam and for footage."""
