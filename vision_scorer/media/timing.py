@@ -1,0 +1,72 @@
+"""Timestamps, however damaged, become times that rise; and which frames need not be decoded."""
+
+from collections import deque
+
+USUAL_STEP_S = 1 / 25  # between frames, when nothing says otherwise
+LEAST_STEP_S = 1e-4  # parts two frames that carry one timestamp
+REORDER_S = 1.0  # frames are stored out of order by less than this; a longer step back is a new clock
+LONGEST_PAUSE_S = 600.0  # a longer step forward, in a format whose clock may jump, is a new clock too
+
+
+class Splicer:
+    """Joins the clocks of a file's packets into one, where they wrap round or start again."""
+
+    def __init__(self, ticks_per_s: float, step_s: float) -> None:
+        self._back, self._forward = -REORDER_S * ticks_per_s, LONGEST_PAUSE_S * ticks_per_s
+        self._step = round(step_s * ticks_per_s)
+        self._last: int | None = None
+        self._shift = 0
+
+    def shift(self, ticks: int) -> int:
+        """What to add to the timestamps of the next packet, which is stamped `ticks`."""
+        if self._last is not None and not self._back <= ticks - self._last <= self._forward:
+            self._shift += self._last + self._step - ticks
+        self._last = ticks
+        return self._shift
+
+
+class Clock:
+    """Times for frames in the order shown. They start at 0 unless `origin_s` is given, and always rise."""
+
+    def __init__(self, step_s: float, origin_s: float | None = None) -> None:
+        self._step_s = step_s
+        self._origin_s = origin_s
+        self._last_s: float | None = None
+
+    def time_s(self, stamp_s: float | None) -> float:
+        expected_s = 0.0 if self._last_s is None else self._last_s + self._step_s
+        if stamp_s is None:
+            self._last_s = expected_s
+            return expected_s
+        if self._origin_s is None:
+            self._origin_s = stamp_s - expected_s
+        time_s = stamp_s - self._origin_s
+        if self._last_s is not None and time_s <= self._last_s:
+            if time_s < self._last_s - REORDER_S:
+                self._origin_s, time_s = stamp_s - expected_s, expected_s
+            else:
+                time_s = self._last_s + LEAST_STEP_S
+        self._last_s = time_s
+        return time_s
+
+
+class Thinner:
+    """Says which packets may go undecoded while no two frames end up over `1 / least_fps` apart.
+
+    A frame that nothing refers to is stored after the frames on both sides of it, so by then the gap
+    that it would leave is known.
+    """
+
+    _DEEPEST_REORDERING = 32  # frames
+    _ROUNDING_S = 0.002  # Matroska keeps whole milliseconds
+
+    def __init__(self, least_fps: float) -> None:
+        self._longest_s = 1 / least_fps + self._ROUNDING_S
+        self._kept_s: deque[float] = deque(maxlen=self._DEEPEST_REORDERING)
+
+    def may_skip(self, stamp_s: float) -> bool:
+        after_s = min((kept for kept in self._kept_s if kept > stamp_s), default=None)
+        if after_s is not None and any(after_s - self._longest_s <= kept < stamp_s for kept in self._kept_s):
+            return True
+        self._kept_s.append(stamp_s)
+        return False

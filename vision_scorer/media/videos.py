@@ -1,0 +1,290 @@
+"""Open a video file, and read its frames with their true times."""
+
+import math
+import os
+import stat
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import islice
+
+import av
+from av.container import InputContainer
+
+from vision_scorer.errors import TooLargeError, UnreadableError
+from vision_scorer.media.frames import Frame, FrameMaker
+from vision_scorer.media.timing import USUAL_STEP_S, Clock, Splicer, Thinner
+
+MAX_FRAME_PIXELS = 8192 * 4608  # 8K
+MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the scorer
+MISSING_END_S = 0.5  # a file that stops this far short of the length it states was cut off
+SEEK_MARGIN_S = 0.5  # frames shown just before a key frame can depend on the one before it
+STAMP_ROUNDING_S = 1e-6
+
+# What cameras and editors write. Playlists and picture sequences are left out: they name other files.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,ogg,dv,nut,ivf,wtv,dhav,yuv4mpegpipe"
+BARE_STREAMS = "h264,hevc,mpegvideo,m4v,obu"
+_INDEXED = ("mov", "matroska")  # these seek exactly, and keep one clock
+_THINNABLE = ("h264", "hevc", "mpeg2video")
+_TRANSPORT_PACKET_BYTES = (188, 192, 204)
+
+
+class Video:
+    """An opened video file. Times are seconds from its first frame.
+
+    `duration_s` is the length that the file states, or None. `cut_short` says whether the file breaks off
+    early, and is known once `frames` has run to its end.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.name = os.fspath(path)
+        self.cut_short = False
+        self._path = os.path.abspath(self.name)
+        self._readers: set[InputContainer] = set()
+        _check_is_file(self._path)
+        with self._open() as container:
+            stream = picture_stream(container)
+            self._format = container.format.name.split(",")[0]
+            self._step_s = frame_step_s(stream)
+            self._stated_end_s = _stated_end_s(container, stream) if self._format != "mpegts" else None
+            first = list(islice(self._decode(stream, self._packets(container, stream), None), 2))
+            if len(first) < 2:
+                raise UnreadableError(
+                    "The file holds one picture, not a video. Score a photo with `crokinole score`."
+                    if first
+                    else "The video has no frame that can be decoded. Copy it again, or convert it to MP4."
+                )
+            self._origin_s = _stamp_s(first[0], float(stream.time_base or 0))
+            self._can_thin = stream.codec_context.name in _THINNABLE and not first[0].interlaced_frame
+            self.duration_s = _duration_s(container, stream)
+        self.cut_short = False
+
+    def __enter__(self) -> "Video":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the file, even if `frames` was left unfinished."""
+        while self._readers:
+            self._readers.pop().close()
+
+    def frames(
+        self, start_s: float | None = None, end_s: float | None = None, *, least_fps: float | None = None
+    ) -> Generator[Frame, None, None]:
+        """The frames from `start_s` to `end_s`, both included. Damaged ones are passed over.
+
+        With `least_fps`, frames that no other depends on are left undecoded wherever that rate remains.
+        """
+        first_s, last_s = start_s or 0.0, math.inf if end_s is None else end_s
+        with closing(self._frames_near(first_s, least_fps)) as frames:
+            for frame in frames:
+                if frame.time_s > last_s + STAMP_ROUNDING_S:
+                    return
+                if frame.time_s >= first_s - STAMP_ROUNDING_S:
+                    yield frame
+
+    def frame_at(self, time_s: float) -> Frame:
+        """The frame on show at `time_s`: the first before the start, and the last after the end."""
+        shown = None
+        with closing(self._frames_near(time_s, None)) as frames:
+            for frame in frames:
+                if frame.time_s > time_s + STAMP_ROUNDING_S:
+                    return shown or frame
+                shown = frame
+        if shown is None:
+            raise UnreadableError(f"The video cannot be decoded at {time_s:.1f} s. Copy it again.")
+        return shown
+
+    def _frames_near(self, time_s: float, least_fps: float | None) -> Generator[Frame, None, None]:
+        """Every frame from a key frame at or before `time_s`."""
+        container = self._open()
+        self._readers.add(container)
+        try:
+            stream = picture_stream(container)
+            stream.thread_type = "AUTO"
+            stream.thread_count = min(MOST_THREADS, os.cpu_count() or 1)
+            tick_s = float(stream.time_base or 0)
+            packets = self._packets(container, stream)
+            if time_s > SEEK_MARGIN_S and self._origin_s is not None and tick_s:
+                ticks = int((self._origin_s + min(time_s, 1e9) - SEEK_MARGIN_S) / tick_s)
+                if self._format in _INDEXED and not self._seek(container, stream, ticks):
+                    self._seek(container, stream, 0)
+                packets = _from_key_frame(packets, ticks)
+            thinner = Thinner(least_fps) if least_fps and self._can_thin else None
+            clock, make = Clock(self._step_s, self._origin_s), FrameMaker(pixel_aspect(stream))
+            for decoded in self._decode(stream, packets, thinner):
+                yield make(decoded, clock.time_s(_stamp_s(decoded, tick_s)))
+        finally:
+            self._readers.discard(container)
+            container.close()
+
+    @staticmethod
+    def _seek(container: InputContainer, stream: av.VideoStream, ticks: int) -> bool:
+        """Whether there is a key frame to go to. In a cut-off file the index promises some that are gone."""
+        try:
+            container.seek(ticks, stream=stream)
+            found = next(container.demux(stream)).size > 0
+            container.seek(ticks, stream=stream)
+        except av.FFmpegError:
+            return False
+        return found
+
+    def _open(self) -> InputContainer:
+        options = {"protocol_whitelist": "file", "format_whitelist": f"{CONTAINERS},{BARE_STREAMS}"}
+        try:
+            return av.open(f"file:{self._path}", container_options=options, metadata_errors="replace")
+        except PermissionError:
+            raise UnreadableError("The file may not be read. Check its permissions.") from None
+        except (av.FFmpegError, OSError):
+            raise UnreadableError(_why_unopened(self._path)) from None
+
+    def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
+        """The stream's packets on one clock. At their end, judges whether the file was cut short."""
+        tick_s = float(stream.time_base or 0)
+        may_jump = tick_s and self._format not in _INDEXED
+        splicer = Splicer(1 / tick_s, self._step_s) if may_jump else None
+        latest: dict[int, av.Packet] = {}  # by stream: sound often outlasts the picture
+        broken = False
+        try:
+            for packet in container.demux():
+                if not packet.size:
+                    continue
+                index, pts = packet.stream_index, packet.pts
+                if pts is not None and (index not in latest or pts > (latest[index].pts or 0)):
+                    latest[index] = packet
+                if index != stream.index:
+                    continue
+                ticks = pts if packet.dts is None else packet.dts
+                if splicer and ticks is not None and (shift := splicer.shift(ticks)):
+                    packet.pts = None if pts is None else pts + shift
+                    packet.dts = None if packet.dts is None else packet.dts + shift
+                broken = packet.is_corrupt
+                yield packet
+        except (av.FFmpegError, OSError):
+            broken = True
+        ends_s = [
+            float(((last.pts or 0) + (last.duration or 0)) * last.time_base) for last in latest.values()
+        ]
+        self.cut_short = broken or self._stops_early(max(ends_s, default=None))
+
+    def _stops_early(self, reached_s: float | None) -> bool:
+        if self._format == "mpegts":  # it states no length, but is made of equal blocks
+            return all(os.path.getsize(self._path) % size for size in _TRANSPORT_PACKET_BYTES)
+        if self._stated_end_s is None or reached_s is None:
+            return False
+        return reached_s < self._stated_end_s - max(MISSING_END_S, 2 * self._step_s)
+
+    @staticmethod
+    def _decode(
+        stream: av.VideoStream, packets: Iterator[av.Packet], thinner: Thinner | None
+    ) -> Iterator[av.VideoFrame]:
+        decoder, tick_s = stream.codec_context, float(stream.time_base or 0)
+        for packet in packets:
+            if thinner:
+                skip = packet.pts is not None and thinner.may_skip(packet.pts * tick_s)
+                decoder.skip_frame = "NONREF" if skip else "DEFAULT"
+            yield from decode_packet(stream, packet)
+        yield from decode_packet(stream, None)
+
+
+def open_video(path: str | os.PathLike[str]) -> Video:
+    """Open a local video file. Raises UnreadableError for anything else, and TooLargeError beyond 8K."""
+    return Video(path)
+
+
+def picture_stream(container: InputContainer) -> av.VideoStream:
+    """The largest moving picture in `container`, set to decode no frame beyond the limit."""
+    streams = [
+        stream
+        for stream in container.streams.video
+        if not stream.disposition & av.stream.Disposition.attached_pic
+    ]
+    if not streams:
+        raise UnreadableError("There is no video in it, only sound or data. Give a recording of the board.")
+    decodable = [stream for stream in streams if stream.codec_context is not None]
+    if not decodable:
+        raise UnreadableError("The video's codec is not one that can be read. Convert it to H.264.")
+    stream = max(decodable, key=lambda stream: stream.width * stream.height)
+    if stream.width * stream.height > MAX_FRAME_PIXELS:
+        raise TooLargeError(f"The video is {stream.width} x {stream.height} pixels. Make it 8K or smaller.")
+    stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+    return stream
+
+
+def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
+    """The sound frames that `packet` completes; None drains the decoder."""
+    try:
+        return [frame for frame in stream.codec_context.decode(packet) if not frame.is_corrupt]
+    except av.FFmpegError:
+        return []
+
+
+def frame_step_s(stream: av.VideoStream) -> float:
+    """The usual time between frames, for those that carry no timestamp."""
+    rate = stream.guessed_rate or stream.average_rate
+    return float(1 / rate) if rate and 0.1 <= rate <= 1000 else USUAL_STEP_S
+
+
+def pixel_aspect(stream: av.VideoStream) -> float | None:
+    ratio = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio
+    return float(ratio) if ratio else None
+
+
+def _stamp_s(decoded: av.VideoFrame, tick_s: float) -> float | None:
+    ticks = decoded.best_effort_timestamp
+    return ticks * tick_s if ticks is not None and tick_s else None
+
+
+def _from_key_frame(packets: Iterator[av.Packet], ticks: int) -> Iterator[av.Packet]:
+    """Drop, undecoded, the packets before the last key frame that is stamped no later than `ticks`."""
+    held: list[av.Packet] = []
+    held_bytes, most_bytes = 0, 64_000_000  # a stream may never mark a key frame
+    for packet in packets:
+        stamp = packet.dts if packet.pts is None else packet.pts
+        if packet.is_keyframe and stamp is not None and stamp <= ticks:
+            held, held_bytes = [], 0
+        held.append(packet)
+        held_bytes += packet.size
+        if (stamp is not None and stamp > ticks) or held_bytes > most_bytes:
+            break
+    yield from held
+    held.clear()
+    yield from packets
+
+
+def _duration_s(container: InputContainer, stream: av.VideoStream) -> float | None:
+    if stream.duration and stream.duration > 0 and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return container.duration / av.time_base if container.duration and container.duration > 0 else None
+
+
+def _stated_end_s(container: InputContainer, stream: av.VideoStream) -> float | None:
+    """The timestamp at which the file says that it ends, or an earlier one where formats disagree."""
+    if container.format.name == "avi" and stream.frames:  # FFmpeg shrinks the duration to fit a cut file
+        return stream.frames * float(stream.time_base or 0)
+    if container.format.name in BARE_STREAMS.split(","):  # their length is a guess from the bit rate
+        return None
+    return _duration_s(container, stream)
+
+
+def _check_is_file(path: str) -> None:
+    try:
+        facts = os.stat(path)
+    except (OSError, ValueError):
+        raise UnreadableError("There is no such file, or it may not be read. Check the path.") from None
+    if not stat.S_ISREG(facts.st_mode):
+        raise UnreadableError("This is a folder or a device, not a video file. Give the path of a recording.")
+    if not facts.st_size:
+        raise UnreadableError("The file is empty. Copy it from the camera again.")
+
+
+def _why_unopened(path: str) -> str:
+    with open(path, "rb") as file:
+        is_mp4 = file.read(8)[4:] == b"ftyp"
+    if is_mp4:
+        return (
+            "The file has lost its index, as when a recording or a copy is interrupted, and none of it can "
+            "be read. Copy it again, or mend it with a video repair program."
+        )
+    return "The file is not a video. Give a recording, such as an MP4; score a photo with `crokinole score`."
