@@ -1,0 +1,214 @@
+"""A match as a list of rounds, and the state that follows from them. Sides are numbered from 0."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from vision_scorer.errors import BadOptionError
+from vision_scorer.rules.formats import Format
+
+WIN_POINTS, TIE_POINTS = 2, 1
+
+
+@dataclass(frozen=True)
+class Team:
+    """One side of a match. With no players named it goes by its colour."""
+
+    colour: str
+    players: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return " & ".join(self.players) or self.colour.capitalize()
+
+
+@dataclass(frozen=True)
+class RoundResult:
+    """Each side's tally, 20s included. With no `totals` only the `winner` is known, and None is a tie."""
+
+    totals: tuple[int, ...] | None
+    twenties: tuple[int, ...]
+    winner: int | None = None
+    waiting: bool = False  # holds its place but pays nothing, and keeps its game open, until it is settled
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why a match stopped short. `side` is the one that forfeits."""
+
+    kind: Literal["forfeit", "time"]
+    side: int | None = None
+
+
+@dataclass(frozen=True)
+class Match:
+    """All that is known of a match. `teams` sit clockwise, and `first` starts the first round."""
+
+    id: str  # a UUID
+    started: datetime  # with its time zone
+    format: Format
+    teams: tuple[Team, ...]
+    rounds: tuple[RoundResult, ...] = ()
+    first: int = 0
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True)
+class RoundState:
+    """What one round did to its game. Games and rounds are counted from 1."""
+
+    result: RoundResult
+    game: int
+    number: int
+    starter: int
+    hammer: int
+    winner: int | None
+    paid: tuple[int, ...]
+    points: tuple[int, ...]  # in its game, after it
+
+
+@dataclass(frozen=True)
+class GameState:
+    points: tuple[int, ...]
+    winner: int | None
+    finished: bool
+
+
+@dataclass(frozen=True)
+class MatchState:
+    """`rounds` stops where the match was decided: any later ones do not count."""
+
+    rounds: tuple[RoundState, ...]
+    games: tuple[GameState, ...]  # the last is the one in play, until the match is finished
+    games_won: tuple[int, ...]
+    twenties: tuple[int, ...]
+    finished: bool
+    winner: int | None  # None until finished, and for a draw
+    starter: int | None  # of the next round
+    hammer: int | None  # has that round's last shot
+
+    @property
+    def points(self) -> tuple[int, ...]:
+        return self.games[-1].points
+
+
+def leader(numbers: Sequence[float]) -> int | None:
+    """The side that is alone on top."""
+    best = max(numbers)
+    return numbers.index(best) if numbers.count(best) == 1 else None
+
+
+def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
+    """What a round pays each side. Raises BadOptionError when the format needs tallies that it lacks.
+
+    >>> from vision_scorer.rules.formats import FORMATS
+    >>> pay_round(FORMATS["classic"], RoundResult((65, 25), (0, 0)))
+    (40, 0)
+    """
+    totals = result.totals
+    if totals is None:
+        if format.pays != "rank":
+            raise BadOptionError(f"{format.title} needs each side's points, not only the winner.")
+        totals = tuple(int(side == result.winner) for side in range(format.sides))
+    if len(totals) != format.sides or len(result.twenties) != format.sides:
+        raise BadOptionError(f"{format.title} has {format.sides} sides: give a number for each.")
+    if format.pays == "tally":
+        return totals
+    best, second = sorted(totals, reverse=True)[:2]
+    if format.pays == "difference":
+        return tuple(best - second if total == best else 0 for total in totals)
+    if best == second:
+        return tuple(TIE_POINTS if total == best else 0 for total in totals)
+    runner_up = TIE_POINTS if format.sides > 2 and totals.count(second) == 1 else 0
+    return tuple({best: WIN_POINTS, second: runner_up}.get(total, 0) for total in totals)
+
+
+def play_match(match: Match) -> MatchState:
+    """Work out every total from the rounds, so that an edit to one of them carries through."""
+    format, nothing = match.format, (0,) * match.format.sides
+    rounds: list[RoundState] = []
+    games: list[GameState] = []
+    points, played, waiting, finished = nothing, 0, False, False
+    for result in match.rounds:
+        paid = nothing if result.waiting else pay_round(format, result)
+        points, waiting = _add(points, paid), waiting or result.waiting
+        won = None if result.waiting else result.winner if result.totals is None else leader(result.totals)
+        turns = _turns(match, len(games), played)
+        played += 1
+        rounds.append(RoundState(result, len(games) + 1, played, *turns, won, paid, points))
+        if not waiting and _game_is_over(format, points, played):
+            games.append(GameState(points, leader(points), True))
+            if finished := _is_decided(_games_won(format, games), format.games - len(games)):
+                break
+            points, played = nothing, 0
+
+    starter, hammer = _turns(match, len(games), played)
+    winner = leader(_games_won(format, games)) if finished else None
+    if not finished and match.ending and not waiting:
+        games.append(_cut_short(format, match.ending, points, played))
+        finished, winner = True, leader(_without_forfeiter(_games_won(format, games), match.ending))
+    elif not finished:
+        games.append(GameState(points, None, False))
+    return MatchState(
+        rounds=tuple(rounds),
+        games=tuple(games),
+        games_won=_games_won(format, games),
+        twenties=_add(nothing, *(state.result.twenties for state in rounds if not state.result.waiting)),
+        finished=finished,
+        winner=winner,
+        starter=None if finished else starter,
+        hammer=None if finished else hammer,
+    )
+
+
+def split_into_matches(format: Format, results: Iterable[RoundResult]) -> list[tuple[RoundResult, ...]]:
+    """Group a run of rounds into matches, each ending when it is decided. The last may be unfinished."""
+    rest = Match("", datetime.min, format, (), tuple(results))
+    groups = []
+    while rest.rounds:
+        used = len(play_match(rest).rounds)
+        groups.append(rest.rounds[:used])
+        rest = replace(rest, rounds=rest.rounds[used:])
+    return groups
+
+
+def _add(*rows: Sequence[int]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(*rows, strict=True)))
+
+
+def _turns(match: Match, games_played: int, rounds_played: int) -> tuple[int, int]:
+    """The starter and the hammer. The start passes on with each round, and a game's first start does too."""
+    starter = (match.first + games_played + rounds_played) % match.format.sides
+    return starter, (starter - 1) % match.format.sides
+
+
+def _games_won(format: Format, games: Sequence[GameState]) -> tuple[int, ...]:
+    return tuple(sum(game.winner == side for game in games) for side in range(format.sides))
+
+
+def _is_decided(scores: Sequence[int], still_to_win: int) -> bool:
+    best, second = sorted(scores, reverse=True)[:2]
+    return still_to_win == 0 or best - second > still_to_win
+
+
+def _game_is_over(format: Format, points: tuple[int, ...], played: int) -> bool:
+    has_leader = leader(points) is not None
+    if format.rounds is None:
+        return has_leader and max(points) >= (format.target or 0)
+    left = format.rounds - played
+    if left > 0:
+        return format.stops_early and _is_decided(points, left * WIN_POINTS)
+    return format.tie == "stands" or (has_leader and (format.tie == "round" or left % 2 == 0))
+
+
+def _without_forfeiter(numbers: Sequence[int], ending: Ending) -> list[int]:
+    return [-1 if side == ending.side else number for side, number in enumerate(numbers)]
+
+
+def _cut_short(format: Format, ending: Ending, points: tuple[int, ...], played: int) -> GameState:
+    """On time the leader takes the game. A forfeit also hands over the unplayed rounds of a fixed game."""
+    if ending.kind == "forfeit" and format.rounds:
+        unplayed_points = WIN_POINTS * max(0, format.rounds - played)
+        points = tuple(own + unplayed_points * (side != ending.side) for side, own in enumerate(points))
+    return GameState(points, leader(_without_forfeiter(points, ending)), True)
