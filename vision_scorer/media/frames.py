@@ -181,7 +181,7 @@ def _planes_of(decoded: "VideoFrame") -> Planes:
 
 
 def _stored_rgb(decoded: "VideoFrame") -> np.ndarray:
-    rgb = _convert(decoded, "rgb24", _FULL_RANGE).to_ndarray()
+    rgb: np.ndarray = _convert(decoded, "rgb24", _FULL_RANGE).to_ndarray()
     if decoded.interlaced_frame:
         rgb = cv2.filter2D(rgb, -1, _FIELD_BLEND)
     return hdr.to_srgb(rgb, decoded.color_trc, decoded.color_primaries)

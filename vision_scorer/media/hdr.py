@@ -22,7 +22,7 @@ def to_srgb(rgb: np.ndarray, transfer: int, primaries: int) -> np.ndarray:
     """(H, W, 3) uint8 sRGB from the same as tagged. Ordinary video is returned as it is."""
     if transfer not in (PQ, HLG) and primaries != BT2020:
         return rgb
-    light = cv2.LUT(rgb, _light_table(transfer))
+    light: np.ndarray = cv2.LUT(rgb, _light_table(transfer))
     if primaries == BT2020:
         cv2.transform(light, _BT2020_TO_SRGB, dst=light)
     return _srgb_table()[light]

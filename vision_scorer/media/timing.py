@@ -70,3 +70,28 @@ class Thinner:
             return True
         self._kept_s.append(stamp_s)
         return False
+
+
+class LiveClock:
+    """Times on the wall clock for one connection's frames, spaced by their timestamps and not by jitter.
+
+    A frame is never timed later than it arrived, unless `paced`: then the source runs ahead of real time,
+    and the reader is to wait for each frame's time.
+    """
+
+    _CATCH_UP = 0.1  # of the lag, at each frame: cameras' clocks drift, and MJPEG's timestamps are invented
+    _NEW_CLOCK_S = 2.0
+
+    def __init__(self, paced: bool) -> None:
+        self._paced = paced
+        self._offset_s: float | None = None
+
+    def time_s(self, stamp_s: float | None, now_s: float) -> float:
+        if stamp_s is None:
+            return now_s
+        lag_s = now_s - stamp_s - (self._offset_s or 0.0)
+        if self._offset_s is None or abs(lag_s) > self._NEW_CLOCK_S or (lag_s < 0 and not self._paced):
+            self._offset_s = now_s - stamp_s
+        elif lag_s > 0:
+            self._offset_s += self._CATCH_UP * lag_s
+        return stamp_s + self._offset_s

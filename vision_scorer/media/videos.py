@@ -53,7 +53,7 @@ class Video:
                     if first
                     else "The video has no frame that can be decoded. Copy it again, or convert it to MP4."
                 )
-            self._origin_s = _stamp_s(first[0], float(stream.time_base or 0))
+            self._origin_s = stamp_s(first[0], stream)
             self._can_thin = stream.codec_context.name in _THINNABLE and not first[0].interlaced_frame
             self.duration_s = _duration_s(container, stream)
         self.cut_short = False
@@ -114,7 +114,7 @@ class Video:
             thinner = Thinner(least_fps) if least_fps and self._can_thin else None
             clock, make = Clock(self._step_s, self._origin_s), FrameMaker(pixel_aspect(stream))
             for decoded in self._decode(stream, packets, thinner):
-                yield make(decoded, clock.time_s(_stamp_s(decoded, tick_s)))
+                yield make(decoded, clock.time_s(stamp_s(decoded, stream)))
         finally:
             self._readers.discard(container)
             container.close()
@@ -231,9 +231,9 @@ def pixel_aspect(stream: av.VideoStream) -> float | None:
     return float(ratio) if ratio else None
 
 
-def _stamp_s(decoded: av.VideoFrame, tick_s: float) -> float | None:
-    ticks = decoded.best_effort_timestamp
-    return ticks * tick_s if ticks is not None and tick_s else None
+def stamp_s(decoded: av.VideoFrame, stream: av.VideoStream) -> float | None:
+    ticks, tick = decoded.best_effort_timestamp, stream.time_base
+    return ticks * tick.numerator / tick.denominator if ticks is not None and tick else None
 
 
 def _from_key_frame(packets: Iterator[av.Packet], ticks: int) -> Iterator[av.Packet]:

@@ -1,0 +1,32 @@
+"""Names for live sources that are safe to show. Free of heavy imports."""
+
+import os
+import re
+
+STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
+_ADDRESS = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?P<authority>[^/?#]*)(?P<rest>.*)", re.I | re.S)
+_HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", re.I)
+
+
+def scheme_of(source: str) -> str | None:
+    """The scheme of a URL in lower case, and None for anything else."""
+    parts = _ADDRESS.fullmatch(source)
+    return parts["scheme"].lower() if parts else None
+
+
+def public_name(source: str | int) -> str:
+    """`source` without anything that could be a password.
+
+    Of a URL only the scheme, host and port are kept: cameras take secrets in the path and the query too.
+    """
+    source = str(source)
+    if parts := _ADDRESS.fullmatch(source):
+        host = parts["authority"].rpartition("@")[2]
+        # An @ further on means that a password holds a /, ? or #, and then any part may belong to it.
+        is_plain = "@" not in parts["rest"] and _HOST_AND_PORT.fullmatch(host)
+        return f"{parts['scheme'].lower()}://{host if is_plain else '...'}"
+    if os.path.exists(source):
+        return source
+    if source.isdecimal():
+        return f"camera {source}"
+    return "the source" if re.search(r"[@=?]|..:", source) else source  # perhaps a mistyped URL
