@@ -162,8 +162,11 @@ class _Search:
         return any(board.merit > CERTAIN for board in self.found)
 
 
-def find_boards(picture: Picture, box_px: Array | None = None) -> list[Sighting]:
-    """The boards in a picture, or in a (2, 2) box of it: whole ones first, then the largest."""
+def find_boards(picture: Picture, box_px: Array | None = None, *, quick: bool = False) -> list[Sighting]:
+    """The boards in a picture, or in a (2, 2) box of it: whole ones first, then the largest.
+
+    A `quick` search stops after the first size of frame.
+    """
     search, grey = _Search(picture), picture.grey
     if box_px is not None:
         spare_px = 0.12 * (box_px[1] - box_px[0])
@@ -171,7 +174,7 @@ def find_boards(picture: Picture, box_px: Array | None = None) -> list[Sighting]
     else:
         for zoom in dict.fromkeys(min(1.0, float(np.sqrt(pixels / grey.size))) for pixels in FRAME_PIXELS):
             search.look_closer(search.look(*shrink(grey, zoom)))
-            if any(board.merit > LIKELY for board in search.found):
+            if quick or any(board.merit > LIKELY for board in search.found):
                 break
     return sorted(
         search.found, key=lambda board: (inside(grey, board.outline_px).mean() < 0.97, -board.radius_px)

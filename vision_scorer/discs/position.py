@@ -51,8 +51,10 @@ class Position:
     fingered_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
 
 
-def _log_odds(likelihoods: Array) -> Array:
-    return np.log(likelihoods + 1e-4) - np.log(1 - likelihoods + 1e-4)
+def disc_odds(survey: Survey) -> Array:
+    """The log odds that each candidate is a disc, from the network and from the edges round it."""
+    seen = np.log(survey.likelihoods + 1e-4) - np.log(1 - survey.likelihoods + 1e-4)
+    return seen + SUPPORT_WEIGHT * np.minimum(survey.discs.edge_support - EVEN_SUPPORT, 0.25)
 
 
 def _sunk_odds(survey: Survey, sides: Sequence[Side], side_count: int, empty_tone: Array | None) -> float:
@@ -72,19 +74,31 @@ def _sunk_odds(survey: Survey, sides: Sequence[Side], side_count: int, empty_ton
 
 
 def judge_position(
-    survey: Survey, side_count: int, known: Sequence[Side] = (), empty_hole: Array | None = None
+    survey: Survey,
+    side_count: int,
+    known: Sequence[Side] = (),
+    empty_hole: Array | None = None,
+    sunk_odds: float | None = None,
+    ruled_out: Array | None = None,
 ) -> Position:
-    """Weigh a survey. `known` sides and the tone of the `empty_hole` come from a saved table."""
+    """Weigh a survey. `known` sides and the tone of the `empty_hole` come from a saved table.
+
+    One who has watched the hole gives `sunk_odds`, the log odds that a disc is in it, and one who has
+    watched the hands marks the candidates that are `ruled_out`.
+    """
     discs, hole = survey.discs, survey.hole
     from_centre = length(discs.xy_mm) / discs.radius_mm
-    odds = _log_odds(survey.likelihoods) + SUPPORT_WEIGHT * np.minimum(
-        discs.edge_support - EVEN_SUPPORT, 0.25
-    )
+    odds = disc_odds(survey)
     near_line = from_centre > OUTER_RING_MM / discs.radius_mm - SHOOTING_BAND_RADII
-    fingered = near_line & (survey.to_hand_mm < FINGER_REACH_RADII * discs.radius_mm)
+    seen_mm = survey.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
+    to_hand_mm = length(seen_mm[:, None] - survey.hands_mm).min(axis=1, initial=np.inf)
+    fingered = (
+        near_line & (to_hand_mm < FINGER_REACH_RADII * discs.radius_mm) if ruled_out is None else ruled_out
+    )
     real, over_hole = (odds > 0) & ~fingered, from_centre < OVER_HOLE_RADII
-    in_play = sort_into_sides(survey.tones[real & ~over_hole], side_count, known).sides
-    sunk_odds = _sunk_odds(survey, [*in_play, *known], side_count, empty_hole)
+    if sunk_odds is None:
+        in_play = sort_into_sides(survey.tones[real & ~over_hole], side_count, known).sides
+        sunk_odds = _sunk_odds(survey, [*in_play, *known], side_count, empty_hole)
     sunk = sunk_odds > 0
     real &= ~(over_hole & sunk)
     kept = np.flatnonzero(real)

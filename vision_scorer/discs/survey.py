@@ -29,11 +29,11 @@ class Survey:
     discs: Cylinders
     likelihoods: Array
     tones: Array
-    to_hand_mm: Array  # from each disc to the nearest thing that hides the board
     surface_rgb: Array
     hole: Hole
-    hidden_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
-    unframed_mm: Array  # (N, 2): those that lie outside the picture
+    hands_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
+    hidden_mm: Array  # those of them in the scoring area
+    unframed_mm: Array  # cells of the scoring area that lie outside the picture
 
 
 def _shape_guess(spots: Spots, preset: Preset | None, radius_mm: float | None) -> ShapeGuess:
@@ -72,15 +72,14 @@ def survey_board(
     hidden_mm = cells_mm[framed & (spots.hidden[scoring] > 0.5)]
     hole = look_at_hole(rgb, board, discs, light)
     hands_mm = spots.cells_mm[spots.hidden > 0.5]
-    to_hand_mm = length(spots.seen_mm[kept, None] - hands_mm).min(axis=1, initial=np.inf)
     return Survey(
         board,
         discs,
         spots.likelihoods[kept],
         light.disc_tones(),
-        to_hand_mm,
         light.surface_rgb,
         hole,
+        hands_mm,
         hidden_mm,
         cells_mm[~framed],
     )

@@ -30,4 +30,6 @@ class Event:
         told: dict[str, Any] = {"event": self.kind, "time_s": self.time_s}
         if self.score:
             told["score"] = self.score.to_dict()
-        return told | {name: asdict(part) for name, part in (("shot", self.shot), ("sunk", self.sunk)) if part}
+        return told | {
+            name: asdict(part) for name, part in (("shot", self.shot), ("sunk", self.sunk)) if part
+        }

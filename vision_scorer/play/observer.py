@@ -1,0 +1,219 @@
+"""Frames in, changes out: decide when the discs have settled, read them, and say what moved them."""
+
+from collections import Counter, deque
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from calibration.board import Calibration
+from calibration.presets import PRESETS
+from calibration.view import Array, length
+from vision_scorer.discs.position import LEANING_RADII, Position, disc_odds, judge_position
+from vision_scorer.discs.survey import USUAL_DISC_RADIUS_MM, USUAL_TALLNESS, survey_board
+from vision_scorer.media.frames import Frame
+from vision_scorer.photo import Settings
+from vision_scorer.play.changes import (
+    Arrival,
+    Cause,
+    Change,
+    Discs,
+    Flight,
+    Settled,
+    differences,
+    places_mm,
+)
+from vision_scorer.play.flights import Stirrings
+from vision_scorer.play.follow import Follower
+from vision_scorer.play.hole_watch import SURE_ODDS, HoleWatch
+from vision_scorer.play.memory import Cover, realigned
+from vision_scorer.play.motion import GRID, POINTS_MM, SCORING, Activity, Glimpser, MotionWatch, cells_at
+from vision_scorer.play.roster import Roster
+from vision_scorer.reading import Reading
+
+GLIMPSE_S = 0.05  # frames closer together than this are passed over: a hard shot still shows in three
+SETTLE_S = 0.25  # discs are at rest when nothing has moved by itself for this long
+RESTLESS_S = 4.0  # past this, read the board anyway
+LINGER_S = 3.0  # an arm that stays this long is checked, as it may be a change of light
+GAP_S = 1.5  # frames farther apart than this may have missed a shot
+UPHEAVAL, SWING_MM = 0.25, 8.0  # a board that leaps this far while this share of it changes has been cut to
+STILL_FRAMES = 2  # frames averaged for a reading
+CENTRE = np.zeros(2)
+
+
+class Observer:
+    """Turns frames into changes of position. It runs the detector only when something has happened."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.follower = Follower(settings.profile)
+        self.roster = Roster(settings.side_count, settings.profile.sides if settings.profile else ())
+        self._hole = HoleWatch()
+        self._fitted: Calibration | None = None
+        self._glimpser: Glimpser | None = None
+        self._motion: MotionWatch | None = None
+        self._stirrings = Stirrings(0.0)
+        self._still: deque[Frame] = deque(maxlen=STILL_FRAMES)
+        self._discs: Discs = ()
+        self._blind = np.zeros(SCORING.shape, bool)  # what arms have hidden ever since the last shot
+        self._radius_mm: float | None = None
+        self._last_s = -np.inf
+        self._after_cut, self._refitted = True, False
+
+    def feed(self, frame: Frame) -> Change | None:
+        if frame.time_s - self._last_s < GLIMPSE_S:
+            return None
+        gap, self._last_s = frame.time_s - self._last_s > GAP_S, frame.time_s
+        cut = self.follower.update(frame) or gap
+        if not (board := self.follower.board):
+            self._motion = None
+            return None
+        glimpse = self._glimpse(board, frame)
+        if self._motion and not cut:
+            lean = float(length(board.camera.lean(CENTRE)))
+            disc_px2 = (np.pi + 2 * lean * USUAL_TALLNESS) * (
+                (self._radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
+            ) ** 2
+            activity = self._motion.see(glimpse, frame.time_s, disc_px2)
+            if activity.stirring < UPHEAVAL or self.follower.moved_mm < SWING_MM:
+                self._stirrings.add(activity, frame.time_s)
+                if activity.movers:
+                    self._still.clear()
+                else:
+                    self._still.append(frame)
+                return (
+                    self._look(frame, self._motion, activity)
+                    if self._is_time(frame.time_s, activity)
+                    else None
+                )
+        self._motion, self._after_cut, self._stirrings = MotionWatch(glimpse), True, Stirrings(frame.time_s)
+        self._hole.forget()
+        return None
+
+    def _glimpse(self, board: Calibration, frame: Frame) -> Array:
+        luma, chroma, _ = frame.planes()
+        if (
+            not self._glimpser
+            or board is not self._fitted
+            or self._glimpser.layout != (luma.shape, chroma.shape)
+        ):
+            self._glimpser, self._fitted, self._refitted = Glimpser(board.view, frame), board, True
+            self._still.clear()
+        return self._glimpser(frame)
+
+    def _is_time(self, time_s: float, activity: Activity) -> bool:
+        stirred = self._stirrings
+        if self._after_cut:
+            return not activity.movers or time_s - stirred.since_s > 4 * SETTLE_S
+        if stirred.movers:
+            return (
+                time_s - stirred.movers[-1].time_s >= SETTLE_S
+                or time_s - stirred.movers[0].time_s > RESTLESS_S
+            )
+        hole_is_free = stirred.touched(CENTRE) and not cells_at(activity.reach, CENTRE)
+        lingering = time_s - stirred.covered_since_s > LINGER_S and time_s - stirred.calm_since_s > SETTLE_S
+        return bool(
+            (
+                time_s - stirred.resting_since_s >= SETTLE_S
+                and (time_s - stirred.calm_since_s > GLIMPSE_S or not activity.reach[SCORING].any())
+            )
+            or (self._hole.occupied and hole_is_free and time_s - stirred.since_s > SETTLE_S)
+            or (
+                self._blind.any()
+                and not (activity.arms & self._blind).any()
+                and time_s - stirred.since_s > SETTLE_S
+            )
+            or lingering
+        )
+
+    def _look(self, frame: Frame, motion: MotionWatch, activity: Activity) -> Change:
+        """Read the board, and compare it with what was known."""
+        self.follower.sharpen(frame)
+        board, settings, stirred, cut = self.follower.board, self._settings, self._stirrings, self._after_cut
+        assert board
+        rgb = frame.rgb()
+        if (
+            self._still
+            and self._still[0] is not frame
+            and frame.time_s - stirred.calm_since_s > 2 * GLIMPSE_S
+        ):
+            rgb = cv2.addWeighted(self._still[0].rgb(), 0.5, rgb, 0.5, 0)
+        survey = survey_board(rgb, board, PRESETS.get(settings.preset or ""), self._radius_mm)
+        cover = Cover.of(survey, activity)
+        before = () if cut else realigned(self._discs, survey) if self._refitted else self._discs
+        position, arrival = self._read(
+            rgb, cover, cover.disbelieved(None if cut else before, stirred.movers), activity
+        )
+        hidden = cover.still_there(before, position.discs, motion)
+        self._discs = (*(disc for disc in position.discs if not disc.in_hole), *hidden)
+        gone, new = differences(before, self._discs)
+        flight = None if cut else self._flight(gone, new, arrival)
+        changed_mm = cover.seen_mm(np.vstack([places_mm((*gone, *new)), *[np.zeros(2)] * bool(arrival)]))
+        cause: Cause = "shot" if flight else "hand"
+        if cut or (not flight and len(changed_mm) and stirred.jumped(changed_mm)):
+            cause = "cut"
+        elif (
+            not flight
+            and len(changed_mm)
+            and cells_at(self._blind, changed_mm).all()
+            and (len(new) >= len(gone) or not stirred.movers)
+        ):
+            cause = "reveal"
+        self._blind = cover.arms & SCORING & (stirred.near_travel() if flight else self._blind | cut)
+        # Whatever has lingered becomes part of the settled picture, unless the network sees a hand in it.
+        lingered = frame.time_s - stirred.covered_since_s > LINGER_S
+        motion.settle((cover.hands | cover.round(hidden) | (activity.reach & (not lingered))) & (not cut))
+        self._stirrings, self._after_cut, self._refitted = Stirrings(frame.time_s), False, False
+        self._learn(cover, position.discs, motion)
+        discs = (*position.discs, *hidden)
+        sides = tuple(side for side in self.roster.known if any(disc.colour == side.colour for disc in discs))
+        survey = replace(survey, hidden_mm=POINTS_MM[::2, ::2][self._blind[::2, ::2]])
+        position = Position(discs, sides, False, False, position.maybe_discs_mm, np.zeros((0, 2)))
+        settled = Settled(
+            round(frame.time_s, 2),
+            Reading(survey, position, board.view, settings.preset, settings.line_rule),
+            rgb,
+        )
+        return Change(cause, settled, flight, arrival if cause in ("shot", "reveal") else None)
+
+    def _read(
+        self, rgb: Array, cover: Cover, disbelieved: Array, activity: Activity
+    ) -> tuple[Position, Arrival | None]:
+        """The discs in view, and a disc that has just dropped into the hole."""
+        survey, stirred, was_occupied = cover.survey, self._stirrings, self._hole.occupied
+        resting = (disc_odds(survey) > 0) & (
+            length(survey.discs.xy_mm) > LEANING_RADII * survey.discs.radius_mm
+        )
+        in_play = not self._after_cut and (stirred.has_travel() or bool(cells_at(self._blind, CENTRE)))
+        arrived_s = stirred.last_at_hole_s(survey.discs.xy_mm[resting], survey) if in_play else None
+        handled, odds = stirred.touched(CENTRE), -SURE_ODDS
+        if not cells_at(cover.arms if in_play else cover.arms | activity.reach, CENTRE):
+            odds = self._hole.judge(
+                rgb, survey, resting, in_play=in_play, arrived=arrived_s is not None, handled=handled
+            )
+        position = judge_position(
+            survey, self._settings.side_count, self.roster.known, sunk_odds=odds, ruled_out=disbelieved
+        )
+        position = self.roster.enrol(position)
+        sunk = next((disc for disc in position.discs if disc.in_hole), None)
+        if not sunk or (was_occupied and not (handled and arrived_s is not None)):
+            return position, None
+        time_s = arrived_s or stirred.nearest_hole_s()
+        return position, Arrival(round(time_s, 2), sunk.colour, odds >= SURE_ODDS and not sunk.rival_colour)
+
+    def _flight(self, gone: Discs, new: Discs, arrival: Arrival | None) -> Flight | None:
+        gains = Counter([disc.colour for disc in new] + ([arrival.colour] if arrival else []))
+        gained = bool(gains - Counter(disc.colour for disc in gone))
+        looks = {colour: look for colour, look in self.roster.looks.items() if colour in self.roster.likely}
+        return self._stirrings.flight(places_mm(gone), gained=gained, changed=bool(gone or new), looks=looks)
+
+    def _learn(self, cover: Cover, seen: Discs, motion: MotionWatch) -> None:
+        """Keep the discs' size, and how each side looks in a glimpse."""
+        radius_mm = cover.survey.discs.radius_mm
+        for disc in (disc for disc in seen if not (disc.doubtful or disc.rival_colour)):
+            if not disc.in_hole:
+                self._radius_mm = 0.9 * (self._radius_mm or radius_mm) + 0.1 * radius_mm
+            if not disc.in_hole or disc.colour not in self.roster.looks:
+                self.roster.looks[disc.colour] = cells_at(
+                    motion.latest.transpose(1, 2, 0), cover.seen_mm(disc.xy_mm)
+                )
