@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     )
     from vision_scorer.photo import calibrate_photo, score_photo
     from vision_scorer.profile import Profile
-    from vision_scorer.results import Board, Disc, Player, Score, ScoreWarning
+    from vision_scorer.results import Board, Disc, Player, Round, Score, ScoreWarning, Shot, Sunk, VideoScore
+    from vision_scorer.video import score_video
 
 __version__ = "0.1.0"
 
@@ -37,15 +38,20 @@ __all__ = [
     "NoBoardError",
     "Player",
     "Profile",
+    "Round",
     "Score",
     "ScoreWarning",
     "ScorerError",
+    "Shot",
+    "Sunk",
     "TooLargeError",
     "UnknownSideError",
     "UnreadableError",
+    "VideoScore",
     "__version__",
     "calibrate_photo",
     "score_photo",
+    "score_video",
 ]
 
 _HOMES = {
@@ -53,6 +59,8 @@ _HOMES = {
     "Profile": "vision_scorer.profile",
     "calibrate_photo": "vision_scorer.photo",
     "score_photo": "vision_scorer.photo",
+    "score_video": "vision_scorer.video",
+    **dict.fromkeys(("Round", "Shot", "Sunk", "VideoScore"), "vision_scorer.results"),
     **dict.fromkeys(("Board", "Disc", "Player", "Score", "ScoreWarning"), "vision_scorer.results"),
     **{name: "vision_scorer.errors" for name in __all__ if name.endswith("Error")},
 }

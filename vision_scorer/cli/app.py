@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import terminal
+from vision_scorer.cli import play, terminal
 from vision_scorer.options import HELP, parse_board_options, parse_round_options
 
 DEFAULT_PORT = 8000
 
 app = typer.Typer(
-    help="Score a round of crokinole from one photo of the board.",
+    help="Score crokinole from a photo, recorded footage or a live camera.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -117,3 +117,6 @@ def serve(
     from vision_scorer.cli.serve import serve_api
 
     serve_api(host, port)
+
+
+play.add_commands(app)

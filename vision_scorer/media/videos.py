@@ -10,7 +10,7 @@ from itertools import islice
 import av
 from av.container import InputContainer
 
-from vision_scorer.errors import TooLargeError, UnreadableError
+from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
 from vision_scorer.media.frames import Frame, FrameMaker
 from vision_scorer.media.timing import USUAL_STEP_S, Clock, Splicer, Thinner
 
@@ -75,14 +75,18 @@ class Video:
         """The frames from `start_s` to `end_s`, both included. Damaged ones are passed over.
 
         With `least_fps`, frames that no other depends on are left undecoded wherever that rate remains.
+        Raises BadOptionError when the video is over before `start_s`.
         """
         first_s, last_s = start_s or 0.0, math.inf if end_s is None else end_s
+        frame = None
         with closing(self._frames_near(first_s, least_fps)) as frames:
             for frame in frames:
                 if frame.time_s > last_s + STAMP_ROUNDING_S:
                     return
                 if frame.time_s >= first_s - STAMP_ROUNDING_S:
                     yield frame
+        if frame and frame.time_s < first_s - STAMP_ROUNDING_S:
+            raise BadOptionError(f"The video ends at {frame.time_s:.1f} s. Give an earlier start.")
 
     def frame_at(self, time_s: float) -> Frame:
         """The frame on show at `time_s`: the first before the start, and the last after the end."""

@@ -1,0 +1,41 @@
+"""Watched rounds as lines of text for people."""
+
+from collections.abc import Iterable
+
+from vision_scorer.report.words import player_label, printable, verdict
+from vision_scorer.results import REVIEW_CODES, Round, Score, ScoreWarning
+
+
+def clock(time_s: float) -> str:
+    """M:SS, or H:MM:SS, as a video player shows it."""
+    minutes, seconds = divmod(int(time_s), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def tally(score: Score) -> str:
+    return printable(
+        ", ".join(
+            f"{player_label(player)} {player.total}"
+            + (f" [{player.twenties} x 20]" if player.twenties else "")
+            for player in score.players
+        )
+    )
+
+
+def round_lines(played: Round, number: int) -> list[str]:
+    """A fragment gets no number and no winner, since it does not count."""
+    span = f"{clock(played.start_s)} to {clock(played.end_s)}"
+    if played.complete:
+        line = f"Round {number}  {span}  {tally(played)}  {printable(verdict(played))}"
+    else:
+        line = f"Part of a round  {span}  {tally(played)}  Not seen whole, so not counted"
+    return [line, *(f"  {warning}" for warning in warning_lines(played.warnings))]
+
+
+def warning_lines(warnings: Iterable[ScoreWarning]) -> list[str]:
+    return [
+        ("Check" if warning.code in REVIEW_CODES else "Note")
+        + ("" if warning.time_s is None else f" at {clock(warning.time_s)}")
+        + f": {printable(warning.message)}"
+        for warning in warnings
+    ]

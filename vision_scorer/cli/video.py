@@ -1,0 +1,70 @@
+"""`crokinole video`: one file, with a progress bar while it is watched."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import vision_scorer
+from vision_scorer.cli import terminal
+from vision_scorer.cli.play import PlayOptions
+from vision_scorer.cli.rounds import round_lines, warning_lines
+from vision_scorer.report.words import printable
+from vision_scorer.results import VideoScore
+
+REDRAWS_PER_S = 4
+
+
+def score_file(
+    path: str, start_s: float | None, end_s: float | None, options: PlayOptions, as_json: bool
+) -> bool:
+    """Whether the file was scored. A failure is reported, so that the next file can go on."""
+    try:
+        with _progress_bar(path, start_s or 0.0, end_s) as on_progress:
+            scored = vision_scorer.score_video(
+                path, start_s=start_s, end_s=end_s, on_progress=on_progress, **options
+            )
+        if as_json:
+            terminal.say_json(scored.to_dict())
+        else:
+            terminal.say("\n".join(_lines(scored)))
+    except Exception as error:
+        terminal.report_failure(path, error, as_json)
+        return False
+    return True
+
+
+def _lines(scored: VideoScore) -> Iterator[str]:
+    yield printable(scored.source)
+    counted = 0
+    for played in scored.rounds:
+        counted += played.complete
+        yield from round_lines(played, counted)
+    yield from warning_lines(scored.warnings)
+
+
+@contextmanager
+def _progress_bar(
+    path: str, start_s: float, end_s: float | None
+) -> Iterator[Callable[[float, float | None], None] | None]:
+    """A bar on standard error, when a person is there to see it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=REDRAWS_PER_S,
+    ) as bar:
+        task = bar.add_task(printable(path), total=None)
+
+        def on_progress(time_s: float, duration_s: float | None) -> None:
+            last_s = min((limit_s for limit_s in (end_s, duration_s) if limit_s), default=None)
+            bar.update(task, completed=time_s - start_s, total=last_s and last_s - start_s)
+
+        yield on_progress
