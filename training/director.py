@@ -74,6 +74,15 @@ class TrueRound:
     sunk: tuple[Sunk, ...]
 
 
+@dataclass(frozen=True)
+class TrueTally:
+    """The running totals after the shot at `flicked_s`, which hold from `stopped_s`."""
+
+    flicked_s: float
+    stopped_s: float  # when the discs stopped; after a foul, when they were lifted off
+    totals: dict[str, int]
+
+
 class Director:
     """Each method acts something out at `now_s`, and moves `now_s` on to its end."""
 
@@ -88,6 +97,7 @@ class Director:
         self.cuts = [Cut(0.0, 0.0, camera)]
         self.framing = Track([0.0], [(0j, 1.0)])  # the picture's shift, as a share of its width, and its zoom
         self.rounds: list[TrueRound] = []
+        self.tallies: list[TrueTally] = []
         self.board: dict[Counter, complex] = {}
         self._ditch: dict[Counter, complex] = {}
         self._piles: list[Counter] = []
@@ -119,11 +129,14 @@ class Director:
             shots.append(Shot(round(flicked_s, 2), flick.shooter.word, flick.valid))
             for disc in flick.sunk if flick.valid else ():
                 sunk.append(Sunk(round(flicked_s + flick.paths[disc][-1][0], 2), disc.word))
+            twenties = {word: sum(twenty.player == word for twenty in sunk) for word in self.words}
+            totals = {word: 20 * twenties[word] for word in self.words}
+            for disc, at in self.board.items():
+                totals[disc.word] += _value(at)
+            self.tallies.append(
+                TrueTally(flicked_s, flicked_s + flick.seconds if flick.valid else end_s, totals)
+            )
             yield len(shots)
-        twenties = {word: sum(twenty.player == word for twenty in sunk) for word in self.words}
-        totals = {word: 20 * twenties[word] for word in self.words}
-        for disc, at in self.board.items():
-            totals[disc.word] += _value(at)
         self.rounds.append(
             TrueRound(shots[0].time_s, round(end_s, 2), totals, twenties, tuple(shots), tuple(sunk))
         )

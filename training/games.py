@@ -20,12 +20,12 @@ from vision_scorer.media.frames import Frame
 
 TEST_SIZE_PX, TEST_FPS = (640, 480), 12
 SAMPLE_SIZE_PX, SAMPLE_FPS = (960, 720), 24
-QUALITY = 28  # x264's rate factor, which keeps the sample under 1.5 MB
+QUALITY = 30  # x264's rate factor, which keeps the sample under 1.5 MB
 PLAIN_TABLE = 24  # the seed of a tournament board with a dark ditch
 
 
 class Game:
-    """One of the situations, played out from `seed`. `rounds` is the truth."""
+    """One of the situations, played out from `seed`. `rounds` and `tallies` are the truth."""
 
     def __init__(
         self, situation: str, seed: int = 0, camera: str = "above", table: int = PLAIN_TABLE
@@ -33,7 +33,7 @@ class Game:
         self._table = table
         self._staged = Director(f"{situation} {seed}", camera)
         SITUATIONS[situation](self._staged)
-        self.rounds = self._staged.rounds
+        self.rounds, self.tallies = self._staged.rounds, self._staged.tallies
         self.duration_s = self._staged.shown_s
 
     def frames(

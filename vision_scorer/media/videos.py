@@ -90,15 +90,16 @@ class Video:
 
     def frame_at(self, time_s: float) -> Frame:
         """The frame on show at `time_s`: the first before the start, and the last after the end."""
-        shown = None
-        with closing(self._frames_near(time_s, None)) as frames:
-            for frame in frames:
-                if frame.time_s > time_s + STAMP_ROUNDING_S:
-                    return shown or frame
-                shown = frame
-        if shown is None:
-            raise UnreadableError(f"The video cannot be decoded at {time_s:.1f} s. Copy it again.")
-        return shown
+        for near_s in (time_s, 0.0):  # the last key frame of a cut-off file may be the damaged one
+            shown = None
+            with closing(self._frames_near(near_s, None)) as frames:
+                for frame in frames:
+                    if frame.time_s > time_s + STAMP_ROUNDING_S:
+                        return shown or frame
+                    shown = frame
+            if shown:
+                return shown
+        raise UnreadableError(f"The video cannot be decoded at {time_s:.1f} s. Copy it again.")
 
     def _frames_near(self, time_s: float, least_fps: float | None) -> Generator[Frame, None, None]:
         """Every frame from a key frame at or before `time_s`."""
@@ -148,18 +149,23 @@ class Video:
         tick_s = float(stream.time_base or 0)
         may_jump = tick_s and self._format not in _INDEXED
         splicer = Splicer(1 / tick_s, self._step_s) if may_jump else None
-        latest: dict[int, av.Packet] = {}  # by stream: sound often outlasts the picture
+        reached_s = -math.inf  # by any stream: sound often outlasts the picture
         broken = False
         try:
             for packet in container.demux():
                 if not packet.size:
                     continue
-                index, pts = packet.stream_index, packet.pts
-                if pts is not None and (index not in latest or pts > (latest[index].pts or 0)):
-                    latest[index] = packet
-                if index != stream.index:
-                    continue
+                pts = packet.pts
                 ticks = pts if packet.dts is None else packet.dts
+                if ticks is not None and (tick := packet.time_base):
+                    end_ticks = max(ticks, pts or ticks) + (packet.duration or 0)
+                    reached_s = max(reached_s, end_ticks * tick.numerator / tick.denominator)
+                if packet.stream_index != stream.index:
+                    continue
+                if (
+                    self._format == "avi"
+                ):  # it stores no times of showing, and FFmpeg's guesses are out of order
+                    packet.pts = pts = None
                 if splicer and ticks is not None and (shift := splicer.shift(ticks)):
                     packet.pts = None if pts is None else pts + shift
                     packet.dts = None if packet.dts is None else packet.dts + shift
@@ -167,15 +173,12 @@ class Video:
                 yield packet
         except (av.FFmpegError, OSError):
             broken = True
-        ends_s = [
-            float(((last.pts or 0) + (last.duration or 0)) * last.time_base) for last in latest.values()
-        ]
-        self.cut_short = broken or self._stops_early(max(ends_s, default=None))
+        self.cut_short = broken or self._stops_early(reached_s)
 
-    def _stops_early(self, reached_s: float | None) -> bool:
+    def _stops_early(self, reached_s: float) -> bool:
         if self._format == "mpegts":  # it states no length, but is made of equal blocks
             return all(os.path.getsize(self._path) % size for size in _TRANSPORT_PACKET_BYTES)
-        if self._stated_end_s is None or reached_s is None:
+        if self._stated_end_s is None or reached_s == -math.inf:
             return False
         return reached_s < self._stated_end_s - max(MISSING_END_S, 2 * self._step_s)
 
