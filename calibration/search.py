@@ -10,7 +10,7 @@ from calibration.ellipses import Ellipse, find_ellipses
 from calibration.presets import OUTER_RING_MM
 from calibration.proposals import INNER_RANGE, MIDDLE_RANGE, propose_boards, ratio_likelihood
 from calibration.rings import Rings, coverage, settle, with_lens
-from calibration.verify import looks_like_a_board, ring_of_pegs_mm
+from calibration.verify import line_inside_edge_mm, looks_like_a_board, ring_of_pegs_mm
 from calibration.view import Array, Lens, Picture, View, directions, inside, length, resizing, transform, turn
 
 # The sizes at which the whole frame is searched, in turn: most boards, small boards, very thick lines.
@@ -71,6 +71,12 @@ def confirm(picture: Picture, rough: Rings, reaches_steps: tuple[int, ...] = (12
     seen = coverage(rings, trace)
     if 0.45 < seen.mean() < CERTAIN:  # often a fit that is still on its way, or a lens that bends lines
         rings, trace = settle(grey, with_lens(grey, rings, SEARCH_PLACES), SEARCH_PLACES, (14, 10, 8))
+        seen = coverage(rings, trace)
+    if seen[1] > ACCEPTABLE and (outer_mm := line_inside_edge_mm(picture, rings)):
+        shrinking = outer_mm / OUTER_RING_MM
+        view = View(rings.view.board_to_image * (shrinking, shrinking, 1), rings.view.lens)
+        within = replace(rings, view=view, radii_mm=np.append(rings.radii_mm[:2] / shrinking, OUTER_RING_MM))
+        rings, trace = settle(grey, within, SEARCH_PLACES, (10, 8))
         seen = coverage(rings, trace)
     if (
         seen[0] <= LEAST_RING_COVERAGE

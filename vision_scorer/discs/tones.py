@@ -6,7 +6,8 @@ import numpy as np
 from calibration.board import Calibration
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, directions, length, sample, turn
-from vision_scorer.discs.cylinders import Cylinders, depth_within, in_front, silhouettes
+from vision_scorer.discs.cylinders import Cylinders
+from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
 
 _SPIRAL = np.arange(64)
 FACE = directions(_SPIRAL * 2.39996) * np.sqrt((_SPIRAL[:, None] + 0.5) / 64)  # even points on the unit disc

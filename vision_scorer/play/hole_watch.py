@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from calibration.view import Array, length, sample
-from vision_scorer.discs.cylinders import depth_within, silhouettes
+from vision_scorer.discs.silhouettes import depth_within, silhouettes
 from vision_scorer.discs.survey import Survey
 
 _AXIS = np.linspace(-1.35, 1.35, 24)
