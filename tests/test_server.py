@@ -14,8 +14,8 @@ from calibration.hints import Hint
 from tests import made_up
 from vision_scorer.media import limits
 from vision_scorer.results import Score
-from vision_scorer.server.app import PHOTOS_AT_ONCE, create_app
-from vision_scorer.server.failures import FORM_ALLOWANCE_BYTES
+from vision_scorer.server.app import create_app
+from vision_scorer.server.limits import FORM_ALLOWANCE_BYTES, PHOTOS_AT_ONCE
 
 JPEG = made_up.encoded(made_up.picture())
 IMAGE = {"image": ("round.jpg", JPEG)}
@@ -30,7 +30,7 @@ def vision(monkeypatch):
 
 def client():
     transport = httpx.ASGITransport(create_app(), raise_app_exceptions=False)
-    return httpx.AsyncClient(transport=transport, base_url="http://test")
+    return httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
 
 
 def ask(path="/v1/score", method="POST", **request):

@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import play, terminal
+from vision_scorer.cli import match, play, serve, terminal
 from vision_scorer.options import HELP, parse_board_options, parse_round_options
-
-DEFAULT_PORT = 8000
 
 app = typer.Typer(
     help="Score crokinole from a photo, recorded footage or a live camera.",
@@ -104,19 +102,8 @@ def calibrate(
     raise typer.Exit(0 if saved else terminal.EXIT_FAILED)
 
 
-@app.command()
-def serve(
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Address to listen on. The API has no passwords.")
-    ] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="Port to listen on; 0 picks a free one.")
-    ] = DEFAULT_PORT,
-) -> None:
-    """Serve the HTTP API."""
-    from vision_scorer.cli.serve import serve_api
-
-    serve_api(host, port)
+app.command()(serve.serve)
+app.add_typer(match.commands, name="match")
 
 
 play.add_commands(app)

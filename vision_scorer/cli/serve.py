@@ -1,25 +1,142 @@
-"""`crokinole serve`: the HTTP API on uvicorn."""
+"""`crokinole serve`: the phone page, the scoreboard and the HTTP API."""
 
-import socket
+import os
+import sys
+from types import FrameType
+from typing import TYPE_CHECKING, Annotated
 
-import uvicorn
+import typer
 
+import vision_scorer
 from vision_scorer.cli import terminal
-from vision_scorer.server.app import create_app
+from vision_scorer.cli.match import DataOption
+from vision_scorer.errors import BadOptionError, ScorerError
 
+if TYPE_CHECKING:
+    import socket
+
+    from fastapi import FastAPI
+
+DEFAULT_PORT = 8000
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 SHUTDOWN_GRACE_S = 5  # lets a score finish, within the ten seconds that container engines allow
+QUIET_ZONE_MODULES = 2
 
 
-def serve_api(host: str, port: int) -> None:
-    """Serve until interrupted. The socket is opened here so that a failure gets a plain message."""
-    is_ipv6 = ":" in host
+def serve(
+    lan: Annotated[
+        bool, typer.Option("--lan", help="Let phones on this network in, and show the QR code for them.")
+    ] = False,
+    camera: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE", help="Keep score from a camera's number, a stream's address or a video."
+        ),
+    ] = None,
+    calibration: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The camera's table, from 'crokinole calibrate'.")
+    ] = None,
+    data: DataOption = None,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help=f"Address to listen on. Any but {LOOPBACK} needs the token."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="Port to listen on; 0 picks a free one.")
+    ] = DEFAULT_PORT,
+    reset_token: Annotated[
+        bool, typer.Option("--reset-token", help="Make a new access token. Every phone must scan again.")
+    ] = False,
+) -> None:
+    """Serve the phone page, the live scoreboard and the HTTP API."""
+    from vision_scorer.matches.database import data_folder
+    from vision_scorer.server import access
+    from vision_scorer.server.app import create_app
+
+    with terminal.usage_errors():
+        token, folder = access.chosen_token(), data_folder(data)
+        if calibration and camera is None:
+            raise BadOptionError("--calibration describes a camera's table, so it needs --camera.")
+        if token and reset_token:
+            raise BadOptionError(f"The token comes from {access.TOKEN_VARIABLE}. Change it there.")
+        profile = vision_scorer.Profile.load(calibration) if calibration else None
+    with _listen(host or (EVERYWHERE if lan else LOOPBACK), port) as listener:
+        try:
+            if reset_token:
+                access.saved_token(folder, reset=True)
+            if lan or not access.is_loopback(listener.getsockname()[0]):
+                token = token or access.saved_token(folder)
+            app = create_app(data=folder, token=token)
+            app.state.store.recent(1)  # a folder that cannot be used is told of now, not in mid-match
+            if camera is not None:
+                from vision_scorer.live.table import LiveTable
+
+                app.state.table = LiveTable(camera, app.state.store, app.state.events.publish, profile)
+        except ScorerError as error:
+            terminal.stop(error.message)
+        _announce(listener.getsockname()[0], listener.getsockname()[1], token, with_code=lan)
+        _run(app, listener)
+
+
+def _listen(host: str, port: int) -> "socket.socket":
+    """Opened here, so that a failure gets a plain message."""
+    import socket
+
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:  # a host name that cannot be encoded is a TypeError
         why = terminal.reason(error).partition(" (while")[0]
         terminal.stop(f"Cannot listen on {host} port {port}: {why}. Choose another --port or --host.")
-    with listener:
-        url = f"http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}"
-        config = uvicorn.Config(create_app(), timeout_graceful_shutdown=SHUTDOWN_GRACE_S)
-        terminal.tell(f"Serving on {url} (Ctrl-C stops it)")
-        uvicorn.Server(config).run(sockets=[listener])
+
+
+def _announce(host: str, port: int, token: str | None, with_code: bool) -> None:
+    from vision_scorer.server.access import lan_addresses
+
+    def url(address: str, path: str = "/") -> str:
+        root = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+        return f"{root}{path}?token={token}" if token else root + path.rstrip("/")
+
+    everywhere = host in (EVERYWHERE, "::")
+    here = {EVERYWHERE: LOOPBACK, "::": "::1"}.get(host, host)
+    terminal.tell(f"Serving on {url(here)} (Ctrl-C stops it)")
+    terminal.tell(f"Scoreboard: {url(here, '/scoreboard')}")
+    if not token:
+        terminal.tell("To use a phone, start again with --lan.")
+    if with_code:
+        addresses = lan_addresses() if everywhere else [host]
+        if not addresses:
+            terminal.tell("This computer is on no network. Join the phone's Wi-Fi, and start again.")
+            return
+        _show_code(url(addresses[0]))
+        terminal.tell(f"Scan this with a phone on the same Wi-Fi, or open {url(addresses[0])}")
+        for address in addresses[1:]:
+            terminal.tell(f"If that fails, try {url(address)}")
+
+
+def _show_code(url: str) -> None:
+    """White on black whatever the terminal's own colours, as some phones cannot read a code reversed."""
+    import io
+
+    import segno
+
+    drawn = io.StringIO()
+    has_blocks = (sys.stderr.encoding or "").lower().startswith("utf")
+    segno.make(url, error="l", micro=False).terminal(drawn, QUIET_ZONE_MODULES, compact=has_blocks)
+    pen, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
+    for line in drawn.getvalue().splitlines():
+        print(f"{pen}{line}{reset}", file=sys.stderr, flush=True)
+
+
+def _run(app: "FastAPI", listener: "socket.socket") -> None:
+    import uvicorn
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            app.state.events.close()
+            super().handle_exit(sig, frame)
+
+    # An access log would record the token, and scroll the QR code away.
+    config = uvicorn.Config(
+        app, timeout_graceful_shutdown=SHUTDOWN_GRACE_S, access_log=False, log_level="warning"
+    )
+    Server(config).run(sockets=[listener])

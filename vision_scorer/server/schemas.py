@@ -64,6 +64,11 @@ def _failure(description: str, code: str, message: str) -> dict[str, Any]:
 
 FAILURES: dict[int | str, dict[str, Any]] = {
     400: _failure("A field is missing or wrong.", "bad_option", "'red' is given twice. Give each side once."),
+    "4XX": _failure("The request is refused.", "not_found", "There is no such match."),
+}
+PHOTO_FAILURES: dict[int | str, dict[str, Any]] = {
+    **FAILURES,
+    503: _failure("The queue is full. See Retry-After.", "busy", "The scorer is busy. Try again shortly."),
     413: _failure("The photo is too large.", "too_large", "The file is over 100 MB."),
     422: _failure(
         "The photo cannot be scored.", "unreadable", "The file is empty. Copy or send the photo again."

@@ -1,0 +1,50 @@
+"""What every test shares: no test touches the user's own matches, and browser tests need a browser."""
+
+import os
+import shutil
+
+import pytest
+
+BROWSER_VARIABLE = "CROKINOLE_CHROMIUM"  # its path; when this is set, the browser tests always run
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_LEFT_OUT = pytest.StashKey[int]()
+
+
+def find_browser():
+    return os.environ.get(BROWSER_VARIABLE) or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_data_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CROKINOLE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.delenv("CROKINOLE_TOKEN", raising=False)
+        yield
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_browser(), args=["--no-proxy-server"])
+        yield browser
+        browser.close()
+
+
+def pytest_collection_modifyitems(config, items):
+    left_out = [] if find_browser() else [item for item in items if "chromium" in item.fixturenames]
+    config.stash[_LEFT_OUT] = len(left_out)
+    if left_out:
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if count := config.stash.get(_LEFT_OUT, 0):
+        terminalreporter.write_line(
+            f"LEFT OUT: the {count} tests of the phone page and scoreboard, as no Chromium was found. "
+            f"Install it, or set {BROWSER_VARIABLE} to its path.",
+            yellow=True,
+            bold=True,
+        )

@@ -1,0 +1,84 @@
+"""Matches and standings as tables for people."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from vision_scorer.matches.kept import KeptMatch
+from vision_scorer.report.words import printable
+from vision_scorer.rules.standings import CRITERIA
+
+ID_SHOWN = 8
+
+
+def format_list(matches: Sequence[KeptMatch]) -> str:
+    rows = (
+        (kept.id[:ID_SHOWN], _when(kept), kept.setup.format.name, _names(kept), _outcome(kept))
+        for kept in matches
+    )
+    return _table(("Match", "Started", "Format", "Sides", "Result"), rows) if matches else "No matches yet."
+
+
+def format_match(kept: KeptMatch) -> str:
+    teams, rows = kept.setup.teams, []
+    for played in kept.state.rounds:
+        result = played.result
+        number = f"{played.game}.{played.number}" if kept.setup.format.games > 1 else played.number
+        paid = "waiting" if result.waiting else _dashed(played.paid)
+        numbers = (_dashed(result.totals or ()), _dashed(result.twenties), paid, _dashed(played.points))
+        rows.append((number, teams[played.hammer].name, *numbers))
+    title = printable(f"{_names(kept)}: {kept.setup.format.title}, {_when(kept)}")
+    table = _table(("Round", "Hammer", "Tallies", "20s", "Paid", "Score"), rows)
+    return f"{title}\n{table}\n{printable(_outcome(kept))}"
+
+
+def format_standings(document: Mapping[str, Any]) -> str:
+    fields = ("rank", "name", "played", "wins", "draws", "losses", "points", "twenties")
+    rows = [
+        (*(row[field] for field in fields), CRITERIA.get(row["ahead_on"], ""))
+        for row in document["standings"]
+    ]
+    headings = ("", "Name", "Played", "Won", "Drawn", "Lost", "Points", "20s", "Ahead on")
+    order = ", then ".join(CRITERIA[name] for name in document["order"])
+    return f"{_table(headings, rows)}\nOrdered by {order}." if rows else "No match has been finished."
+
+
+def _when(kept: KeptMatch) -> str:
+    return f"{kept.started.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _names(kept: KeptMatch) -> str:
+    return " v ".join(team.name for team in kept.setup.teams)
+
+
+def _dashed(numbers: Iterable[int]) -> str:
+    return "-".join(map(str, numbers))
+
+
+def _outcome(kept: KeptMatch) -> str:
+    state, ending = kept.state, kept.setup.ending
+    score = f"{_dashed(state.games_won)} in games" if kept.setup.format.games > 1 else _dashed(state.points)
+    if not state.finished:
+        return f"In play, {score}"
+    how = {"forfeit": " by forfeit", "time": " on time"}[ending.kind] if ending else ""
+    return (
+        f"{'Drawn' if state.winner is None else kept.setup.teams[state.winner].name + ' won'}{how}, {score}"
+    )
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Every cell goes in as Text, which Rich never reads as markup."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    console = Console(file=sys.stdout, highlight=False)
+    with console.capture() as captured:
+        console.print(table)
+    return captured.get().rstrip("\n")

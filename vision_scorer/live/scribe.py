@@ -1,0 +1,81 @@
+"""Writes what the watching engine sees into a match's open round."""
+
+from dataclasses import replace
+
+from calibration.view import Array
+from vision_scorer.live.snapshots import snapshot
+from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.kept import KeptRound, Status
+from vision_scorer.matches.questions import with_fragment_warning
+from vision_scorer.matches.sheet import Corrections, Sheet
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.photos import open_photo
+from vision_scorer.results import Round, Score
+
+
+class Scribe:
+    """One match's scribe. People may correct, play or undo rounds between any two of its calls."""
+
+    def __init__(self, store: MatchStore, match_id: str) -> None:
+        self._store, self.match_id = store, match_id
+        self._round_id: str | None = None  # the round that holds the engine's running reading
+        self._board_is_spent = False  # what lies on it has been scored or discarded
+
+    def was_overtaken(self) -> bool:
+        """Whether a person has scored the round that the engine is still watching. Says so once."""
+        if self._round_id in (None, self._store.get(self.match_id).open_round.id):
+            return False
+        self._round_id, self._board_is_spent = None, True
+        return True
+
+    def follow(self, position: Round | Score, rgb: Array) -> None:
+        """Take the running position. A plain Score means that no round is in play."""
+        if isinstance(position, Round):
+            self._write(position, rgb, "open")
+            return
+        self._board_is_spent = self._board_is_spent and bool(position.discs)
+        if self._round_id:  # those shots were practice
+            self._wipe(keep_taps=True)
+
+    def play(self, finished: Round, rgb: Array) -> None:
+        self._write(with_fragment_warning(finished), rgb, "played")
+
+    def play_position(self, position: Score | None, rgb: Array | None) -> None:
+        """End a round in which no shot was seen, on what lies on the board."""
+        if position is None or rgb is None or self._board_is_spent or not position.discs:
+            raise ConflictError("No round is in play. Shoot first, or type the round in.")
+        self._write(position, rgb, "played")
+
+    def discard(self) -> None:
+        self._wipe(keep_taps=False)
+        self._board_is_spent = True
+
+    def side_of(self, colour: str) -> int | None:
+        sheet = self._store.get(self.match_id).open_round.sheet
+        return sheet.owners.get(colour, sheet.colours.index(colour) if colour in sheet.colours else None)
+
+    def _wipe(self, keep_taps: bool) -> None:
+        def wiped(old: KeptRound) -> KeptRound:
+            taps = Corrections(tuple(max(0, count) for count in old.sheet.corrections.extra_twenties))
+            sheet = Sheet(old.sheet.colours, None, taps if keep_taps else Corrections())
+            return replace(old, sheet=sheet, picture=None) if old.status == "open" else old
+
+        self._store.change_round(self.match_id, self._store.get(self.match_id).open_round.id, wiped)
+        self._round_id = None
+
+    def _write(self, reading: Round | Score, rgb: Array, status: Status) -> None:
+        kept = self._store.get(self.match_id)
+        if kept.state.finished:
+            return
+        picture = snapshot(open_photo(rgb), reading)
+
+        def written(old: KeptRound) -> KeptRound:
+            if old.status != "open":
+                return old
+            # A reading from before a restart knows of 20s that this engine never saw.
+            sheet = old.sheet if self._round_id else old.sheet.with_photo(None)
+            return replace(old, status=status, sheet=sheet.read_again(reading), picture=picture)
+
+        self._store.change_round(self.match_id, self._round_id or kept.open_round.id, written)
+        self._round_id = kept.open_round.id if status == "open" else None
+        self._board_is_spent = status == "played"

@@ -1,0 +1,178 @@
+"""Each doubt on a sheet as one question, and whether its answer could change what the round pays."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+
+from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.sheet import Dismissal, Placed, Sheet
+from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.matches import pay_round
+from vision_scorer.rules.round import HOLE_POINTS
+
+MAX_OUTCOMES = 64  # with more ways to answer than this, they are not all tried: the round waits
+SAME_PLACE_SHARE = 0.02  # of the picture's width: about a disc's radius
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer. When it stands for a side it has no label of its own."""
+
+    label: str | None
+    apply: Callable[[Sheet], Sheet]
+    side: int | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """With a single choice, it asks for a look: the machine cannot say what might be wrong."""
+
+    id: str
+    code: str
+    text: str
+    choices: tuple[Choice, ...]
+    xy_px: Point | None = None
+    side: int | None = None  # the side that it concerns
+
+
+def open_questions(sheet: Sheet) -> list[Question]:
+    """In the order to ask them. Points that were typed in leave nothing to ask."""
+    reading = sheet.reading
+    if reading is None or sheet.is_typed:
+        return []
+    questions = [_whose_colour(sheet, colour) for colour in sheet.strays[:1]]
+    doubts = [warning for warning in reading.warnings if warning.code in REVIEW_CODES]
+    for disc in sheet.discs:
+        own = [warning for warning in doubts if disc.read and warning.disc == disc.read.id]
+        questions += [] if disc.removed else _about_disc(sheet, disc, own)
+    for warning in doubts:
+        if warning.disc is None and not _is_dismissed(sheet, reading, warning):
+            questions.append(_about_place(sheet, reading, warning))
+    return questions
+
+
+def answer(sheet: Sheet, question_id: str, choice: int) -> Sheet:
+    """A question that is no longer open has been answered already, so the same answer can be sent again."""
+    for question in open_questions(sheet):
+        if question.id == question_id:
+            if choice >= len(question.choices):
+                raise BadOptionError(f"That question's choices are 0 to {len(question.choices) - 1}.")
+            return question.choices[choice].apply(sheet)
+    return sheet
+
+
+def must_wait(sheet: Sheet, format: Format) -> bool:
+    """Whether some way of answering would change what the round pays, or anybody's 20s."""
+    questions = open_questions(sheet)
+    counts = [len(question.choices) for question in questions]
+    if 1 in counts or math.prod(counts) > MAX_OUTCOMES:
+        return True
+
+    def outcome(choices: Sequence[Choice] = ()) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        answered = sheet
+        for choice in choices:
+            answered = choice.apply(answered)
+        return pay_round(format, answered.result), answered.result.twenties
+
+    ways = product(*(question.choices for question in questions))
+    return bool(questions) and any(outcome(choices) != outcome() for choices in ways)
+
+
+def with_fragment_warning(watched: Round) -> Round:
+    """A round that was not seen whole counts only when a person says so."""
+    message = "This round was not seen from its first shot to its end. Check the discs and the 20s."
+    doubt = () if watched.complete else (ScoreWarning("missed_play", message, time_s=watched.end_s),)
+    return replace(
+        watched, warnings=(*watched.warnings, *doubt), needs_review=watched.needs_review or bool(doubt)
+    )
+
+
+def _whose_colour(sheet: Sheet, colour: str) -> Question:
+    def give(side: int, sheet: Sheet) -> Sheet:
+        sheet = sheet.with_colour(side, colour)
+        if len(sheet.colours) == 2 and len(sheet.strays) == 1:  # the other colour is the other side's
+            sheet = sheet.with_colour(1 - side, sheet.strays[0])
+        return sheet
+
+    example = next((disc.xy_px for disc in sheet.discs if disc.read and disc.read.player == colour), None)
+    choices = tuple(Choice(None, partial(give, side), side) for side in sheet.sides)
+    return Question(f"colour:{colour}", "whose_colour", f"Who is playing {colour}?", choices, example)
+
+
+def _about_disc(sheet: Sheet, disc: Placed, warnings: Sequence[ScoreWarning]) -> Iterator[Question]:
+    fix = disc.fix
+
+    def change(label: str | None, **changes: int) -> Choice:
+        return Choice(label, lambda sheet: sheet.with_fix(disc.xy_mm, **changes), changes.get("side"))
+
+    def ask(code: str, text: str, *choices: Choice) -> Question:
+        return Question(f"{code}:{disc.xy_mm[0]:.0f},{disc.xy_mm[1]:.0f}", code, text, choices, disc.xy_px)
+
+    def ask_value(code: str, values: Sequence[int | str]) -> Question:
+        text = f"{' or '.join(map(str, values))}?"
+        return ask(code, text, *(change(str(value), value=int(value)) for value in values))
+
+    yes, no = change("Yes"), change("No", removed=True)
+    if fix and fix.stale:
+        yield ask("doubtful_disc", "Is the disc that you added still here?", yes, no)
+    if fix and fix.options:
+        yield ask_value("close_call", fix.options)
+    for warning in sorted(warnings, key=lambda warning: warning.code != "doubtful_disc"):
+        options = warning.options or ()
+        if warning.code == "doubtful_side":
+            if fix is None or fix.side is None:
+                yield ask(warning.code, "Whose disc is this?", *(change(None, side=n) for n in sheet.sides))
+        elif warning.code == "doubtful_disc":
+            if fix is None:
+                yield ask(warning.code, "Is this a disc?", yes, no)
+        elif options == (0, HOLE_POINTS):
+            if fix is None or fix.value is None:
+                yield ask(warning.code, "Is a disc in the hole?", change("Yes", value=HOLE_POINTS), no)
+        elif options and (fix is None or fix.value is None):
+            yield ask_value(warning.code, options)
+
+
+def _dismissal(warning: ScoreWarning) -> Dismissal:
+    """A doubt is known by its place, or failing that by its moment."""
+    return Dismissal(warning.code, warning.xy_px, None if warning.xy_px else warning.time_s)
+
+
+def _is_dismissed(sheet: Sheet, reading: Score, warning: ScoreWarning) -> bool:
+    reach_px, this = SAME_PLACE_SHARE * reading.image_size[0], _dismissal(warning)
+    return any(
+        (each.code, each.time_s) == (this.code, this.time_s)
+        and math.dist(each.xy_px or (0, 0), this.xy_px or (0, 0)) <= reach_px
+        for each in sheet.corrections.dismissed
+    )
+
+
+def _about_place(sheet: Sheet, reading: Score, warning: ScoreWarning) -> Question:
+    code, xy_px, options = warning.code, warning.xy_px, warning.options
+    dismissal = _dismissal(warning)
+    place = [f"{number:.1f}" for number in (*(xy_px or ()), dismissal.time_s) if number is not None]
+    ask = partial(Question, f"{code}:{','.join(place)}", code, xy_px=xy_px)
+
+    def dismiss(sheet: Sheet) -> Sheet:
+        return sheet.corrected(dismissed=(*sheet.corrections.dismissed, dismissal))
+
+    if code == "doubtful_twenty" and options and options[0] in sheet.owners:
+        owner = sheet.owners[str(options[0])]
+
+        def strike(sheet: Sheet) -> Sheet:
+            return dismiss(sheet.with_set_aside(owner, sheet.set_aside[owner] - 1))
+
+        return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", strike)), side=owner)
+    if code in ("doubtful_hole", "doubtful_disc") and xy_px:
+
+        def add(side: int, sheet: Sheet) -> Sheet:
+            from vision_scorer.matches.taps import tapped_disc  # loads OpenCV
+
+            return dismiss(sheet.with_added(tapped_disc(reading, xy_px, side, value)))
+
+        value = HOLE_POINTS if code == "doubtful_hole" else int(options[-1]) if options else None
+        text = "Is a disc in the hole?" if code == "doubtful_hole" else "Is a disc here?"
+        return ask(text, (*(Choice(None, partial(add, n), n) for n in sheet.sides), Choice("No", dismiss)))
+    return ask(warning.message, (Choice("The score is right", dismiss),))

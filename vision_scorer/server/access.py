@@ -1,0 +1,65 @@
+"""The access token, and the addresses at which other devices can reach this computer."""
+
+import ipaddress
+import os
+import re
+import secrets
+from pathlib import Path
+
+import ifaddr
+
+from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.errors import StorageError
+
+TOKEN_VARIABLE = "CROKINOLE_TOKEN"
+TOKEN_FILE = "access-token"
+TOKEN_BYTES = 16
+_TOKEN = re.compile(r"[A-Za-z0-9_-]{16,200}")  # safe in an address and a cookie, and too long to guess
+# Containers, virtual machines and tunnels: a phone on the Wi-Fi cannot reach these.
+_VIRTUAL = re.compile(r"docker|br-|veth|virbr|vmnet|vbox|virtual|tun|tap|tailscale|wg|zt|bridge", re.I)
+
+
+def is_loopback(host: str) -> bool:
+    """Judged by its spelling alone: nothing is looked up."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def chosen_token() -> str | None:
+    """The token in the environment, if any. Raises BadOptionError for a weak one."""
+    token = os.environ.get(TOKEN_VARIABLE) or None
+    if token and not _TOKEN.fullmatch(token):
+        raise BadOptionError(f"{TOKEN_VARIABLE} must be at least 16 letters, digits, hyphens or underscores.")
+    return token
+
+
+def saved_token(folder: Path, reset: bool = False) -> str:
+    """The data folder's token, made when it is missing or damaged. Raises StorageError."""
+    path = folder / TOKEN_FILE
+    try:
+        token = "" if reset or not path.exists() else path.read_text("ascii", "replace").strip()
+        if not _TOKEN.fullmatch(token):
+            token = secrets.token_urlsafe(TOKEN_BYTES)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(token + "\n")
+    except OSError as error:
+        raise StorageError(
+            f"The access token cannot be kept in {folder}: {error.strerror}. Choose another --data folder."
+        ) from None
+    return token
+
+
+def lan_addresses() -> list[str]:
+    """This computer's IPv4 addresses, likeliest first. They come from its interfaces: nothing is sent."""
+    found = [
+        (bool(_VIRTUAL.search(adapter.nice_name)), not address.is_private, str(address))
+        for adapter in ifaddr.get_adapters()
+        for address in (ipaddress.ip_address(ip.ip) for ip in adapter.ips if isinstance(ip.ip, str))
+        if not (address.is_loopback or address.is_link_local)
+    ]
+    return [address for *_, address in sorted(found, key=lambda each: each[:2])]

@@ -1,0 +1,63 @@
+"""The camera's routes, and the event stream."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
+
+from vision_scorer.matches.documents import match_document
+from vision_scorer.matches.errors import ConflictError
+from vision_scorer.server import schemas
+from vision_scorer.server.bodies import LiveCommand
+from vision_scorer.server.events import Told
+from vision_scorer.server.failures import json_response
+
+if TYPE_CHECKING:
+    from vision_scorer.live.table import LiveTable
+
+EVENT_STREAM = "text/event-stream"
+
+router = APIRouter(prefix="/v1", tags=["Live"], responses=schemas.FAILURES)
+
+
+def _status(request: Request) -> Mapping[str, Any]:
+    table = request.app.state.table
+    return table.status if table else {"state": "off"}
+
+
+def _table(request: Request) -> "LiveTable":
+    if table := request.app.state.table:
+        return table
+    raise ConflictError("This server has no camera. Start it with crokinole serve --camera SOURCE.")
+
+
+@router.get("/live")
+async def live_status(request: Request) -> Response:
+    """What the camera is doing."""
+    return json_response(_status(request))
+
+
+@router.post("/live")
+def live_command(request: Request, body: LiveCommand) -> Response:
+    """Start or pause watching, or end or discard the round in play. Returns the camera's status."""
+    _table(request).command(body.action, body.match, body.round)
+    return json_response(_status(request))
+
+
+@router.get("/live/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def live_picture(request: Request) -> Response:
+    """The camera's newest frame, reduced."""
+    return Response(_table(request).preview_jpeg(), media_type="image/jpeg")
+
+
+@router.get("/events", response_class=Response, responses={200: {"content": {EVENT_STREAM: {}}}})
+async def events(request: Request) -> Response:
+    """Server-sent events, without end: the camera's status and the latest match, then every change."""
+
+    def present() -> list[Told]:
+        latest = request.app.state.store.recent(1)
+        return [("live", _status(request)), *(("match", match_document(kept)) for kept in latest)]
+
+    stream = request.app.state.events.stream(present)
+    return StreamingResponse(stream, media_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})

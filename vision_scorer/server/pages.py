@@ -1,0 +1,42 @@
+"""The pages and their files, served from memory so that no request ever becomes a path."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+from fastapi import APIRouter, Request, Response
+
+from vision_scorer.matches.errors import NotFoundError
+
+PAGES = {"/": "phone.html", "/scoreboard": "scoreboard.html", "/overlay": "overlay.html"}
+# Not asked of the system: Windows often has JavaScript down as plain text, which browsers will not run.
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    entries = (files("vision_scorer.server") / "web").iterdir()
+    return {entry.name: entry.read_bytes() for entry in entries if entry.name.rpartition(".")[2] in _TYPES}
+
+
+@router.get("/web/{name}")
+async def web_file(name: str) -> Response:
+    if name not in _files():
+        raise NotFoundError("There is no such file. The page is at /.")
+    return Response(_files()[name], media_type=_TYPES[name.rpartition(".")[2]])
+
+
+async def page(request: Request) -> Response:
+    return await web_file(PAGES[request.scope["path"]])
+
+
+for _path in PAGES:
+    router.add_api_route(_path, page)
+
+
+def locked_page(headers: Mapping[str, str]) -> Response:
+    """Whole in itself, because its reader can fetch nothing else."""
+    policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+    return Response(_files()["locked.html"], 401, {**headers, **policy}, "text/html")

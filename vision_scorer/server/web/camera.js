@@ -1,0 +1,74 @@
+// The table's camera: its picture with the fitted rings, and the buttons that drive it.
+
+import { button, h, svg } from "./dom.js";
+import { redraw, sendNow, state } from "./link.js";
+import { ringPath } from "./picture.js";
+
+const FRAME_MS = 400;
+
+let frameUrl = null;
+let isFetching = false;
+
+export const hasCamera = () => Boolean(state.live) && state.live.state !== "off";
+export const isWatched = (match) => hasCamera() && state.live.match === match.id && state.live.state !== "setup";
+
+export const command = (action, match) =>
+  sendNow("POST", "/v1/live", { action, match: match.id, round: match.open_round?.id });
+
+/** Fetch the next frame. Drawing the preview asks for another, so this stops when the preview is gone. */
+async function refresh() {
+  if (isFetching || document.hidden) return;
+  isFetching = true;
+  const response = await fetch("/v1/live/picture").catch(() => null);
+  const blob = response?.ok && (await response.blob().catch(() => null));
+  const old = frameUrl;
+  if (blob) frameUrl = URL.createObjectURL(blob);
+  redraw();
+  setTimeout(() => {
+    if (blob && old) URL.revokeObjectURL(old);
+    isFetching = false;
+    redraw();
+  }, FRAME_MS);
+}
+
+/** Why the camera is not keeping score, if there is a reason. */
+export function cameraTrouble() {
+  const { problem, camera, rings_px: rings } = state.live;
+  if (camera === "reconnecting") return `The camera has dropped out. ${problem ?? ""}`;
+  if (camera === "ended") return problem ?? "The video has ended.";
+  return problem ?? (rings ? null : "Looking for the board. Its three rings must be in view.");
+}
+
+export function preview() {
+  refresh();
+  const { image_size: size, rings_px: rings, advice } = state.live;
+  const trouble = cameraTrouble() ?? advice[0];
+  return h(
+    "figure",
+    { class: "preview" },
+    h(
+      "div",
+      { class: "frame" },
+      frameUrl && h("img", { src: frameUrl, alt: "What the camera sees" }),
+      frameUrl && size && rings &&
+        svg("svg", { viewBox: `0 0 ${size.join(" ")}`, "aria-hidden": true },
+          svg("path", { class: "rings", d: rings.map(ringPath).join("") })),
+    ),
+    h(
+      "figcaption",
+      { class: trouble ? "warning" : "good", role: "status" },
+      trouble ?? "Board found. Check that the drawn rings lie on the painted ones.",
+    ),
+  );
+}
+
+export function cameraButtons(match) {
+  const act = (action) => () => command(action, match);
+  if (!isWatched(match)) return [button("Start", act("start"), { class: "primary" })];
+  const isPaused = state.live.state === "paused";
+  return [
+    button(isPaused ? "Resume" : "Pause", act(isPaused ? "start" : "pause"), { class: isPaused ? "primary" : null }),
+    button("End round", act("end_round")),
+    button("Discard", act("discard"), { "aria-label": "Discard this round" }),
+  ];
+}

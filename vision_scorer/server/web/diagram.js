@@ -1,0 +1,40 @@
+// The board from above, drawn in millimetres from a round's discs.
+
+import { svg } from "./dom.js";
+import { shape } from "./parts.js";
+
+const TOURNAMENT_BOARD = { rings_mm: [101.6, 203.2, 304.8], disc_mm: 31.8, hole_mm: 34.9 };
+const SURFACE_RINGS = 1.08; // these are in outer-ring radii
+const DITCH_RINGS = 1.16;
+const RIM_RINGS = 1.2;
+
+export function diagram(round) {
+  const { rings_mm: rings, disc_mm: discMm, hole_mm: holeMm } = round?.reading?.board ?? TOURNAMENT_BOARD;
+  const outer = rings.at(-1);
+  const edge = outer * RIM_RINGS;
+  const discs = round?.discs.filter((disc) => !disc.removed) ?? [];
+  const draw = (disc) => {
+    const { colour } = round.sides[disc.side];
+    return svg(
+      "g",
+      { class: "puck", "data-colour": colour, transform: `translate(${disc.xy_mm}) scale(${discMm / 2})` },
+      svg("circle", { r: 1 }),
+      svg("g", { transform: "scale(.4)" }, shape(disc.side, colour)),
+    );
+  };
+  const values = [(holeMm / 2 + rings[0]) / 2, (rings[0] + rings[1]) / 2, (rings[1] + outer) / 2].map((radius, zone) =>
+    svg("text", { y: radius + outer / 40, "font-size": outer / 13 }, 15 - 5 * zone),
+  );
+  const words = discs.map((disc) => `${round.sides[disc.side].name} ${disc.value}`).join(", ") || "no discs";
+  return svg(
+    "svg",
+    { class: "diagram", viewBox: `${-edge} ${-edge} ${2 * edge} ${2 * edge}`, role: "img", "aria-label": `The board: ${words}` },
+    svg("circle", { class: "rim", r: edge }),
+    svg("circle", { class: "ditch", r: outer * DITCH_RINGS }),
+    svg("circle", { class: "surface", r: outer * SURFACE_RINGS }),
+    rings.map((r) => svg("circle", { class: "line", r, "stroke-width": outer / 140 })),
+    svg("circle", { class: "ditch", r: holeMm / 2 }),
+    values,
+    discs.map(draw),
+  );
+}

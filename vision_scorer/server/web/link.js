@@ -1,0 +1,224 @@
+// The page's link to the server: what it knows, the changes that it has yet to send, and the event stream.
+
+const RETRY_MS = 1500;
+const REQUEST_PATIENCE_MS = 15000;
+const SILENCE_MS = 25000; // over two of the server's heartbeats
+const NOTICE_MS = 7000;
+
+export const state = { matches: new Map(), latest: null, live: null, offline: false, locked: false, notice: null };
+
+const resources = new Map();
+const unsaved = new Map(); // stands in for a browser that refuses to store anything
+const waiters = new Map();
+let draw = () => {};
+let connections = 0;
+let changes = 0;
+let isSending = false;
+let noticeTimer;
+
+export const redraw = () => draw();
+
+export function recall(key, fallback) {
+  try {
+    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(`crokinole.1.${key}`)) ?? fallback;
+  } catch {
+    return fallback;
+  }
+}
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(`crokinole.1.${key}`, JSON.stringify(value));
+  } catch {
+    unsaved.set(key, value);
+  }
+}
+
+/** A random UUID. The browser's own maker of them is missing on plain HTTP. */
+export const newId = () =>
+  "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () =>
+    (crypto.getRandomValues(new Uint8Array(1))[0] % 16).toString(16),
+  );
+
+export function notify(text, action) {
+  state.notice = text ? { text, action } : null;
+  clearTimeout(noticeTimer);
+  if (text) noticeTimer = setTimeout(notify, NOTICE_MS);
+  redraw();
+}
+
+export const matchUrl = (id) => `/v1/matches/${id}`;
+export const roundUrl = (matchId, id) => `${matchUrl(matchId)}/rounds/${id}`;
+
+/** Take in any of the server's answers. An older revision never replaces a newer one. */
+export function accept(answer) {
+  const match = answer.revision ? answer : answer.match;
+  if (match?.revision > (state.matches.get(match?.id)?.revision ?? 0)) {
+    state.matches.set(match.id, match);
+    changes += 1;
+  }
+  if (answer.round) {
+    const version = `${connections}:${match?.revision}`;
+    resources.set(roundUrl(answer.round.match, answer.round.id), { version, answer });
+  }
+}
+
+/** The last answer from `url`, which is asked for again whenever `version` changes. */
+function resource(url, version) {
+  const known = resources.get(url);
+  if (known?.version !== `${connections}:${version}`) {
+    const entry = { version: `${connections}:${version}`, answer: known?.answer };
+    resources.set(url, entry);
+    request("GET", url).then(
+      ({ answer }) => {
+        if (resources.get(url) !== entry) return;
+        entry.answer = answer;
+        accept(answer);
+        redraw();
+      },
+      () => setTimeout(() => ((entry.version = null), redraw()), RETRY_MS),
+    );
+  }
+  return resources.get(url).answer;
+}
+
+export const fetched = (url) => resource(url, changes);
+export const formats = () => resource("/v1/matches/formats", 0);
+
+/** A match, an object with an `error`, or undefined while it loads. */
+export function matchOf(id) {
+  const answer = resource(matchUrl(id), 0);
+  return answer?.error && !state.matches.has(id) ? answer : state.matches.get(id);
+}
+
+export function roundOf(matchId, id) {
+  const match = state.matches.get(matchId);
+  if (match?.open_round?.id === id) return match.open_round;
+  const answer = resource(roundUrl(matchId, id), match?.revision);
+  return answer?.round ?? answer;
+}
+
+async function request(method, url, body) {
+  const response = await fetch(url, {
+    method,
+    headers: body ? { "Content-Type": "application/json" } : {},
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout?.(REQUEST_PATIENCE_MS),
+  });
+  if (state.locked !== (response.status === 401)) {
+    state.locked = !state.locked;
+    redraw();
+  }
+  if ([401, 502, 503, 504].includes(response.status)) throw new Error("Worth another try");
+  return { ok: response.ok, answer: await response.json() };
+}
+
+export const outbox = () => recall("outbox", []);
+
+/**
+ * Send a change, in its turn, until the server has answered: across dropped connections and reloads.
+ * Resolves to the answer, or to null when the server refuses, which the user is told.
+ */
+export function send(method, url, body) {
+  const id = newId();
+  remember("outbox", [...outbox(), { id, method, url, body }]);
+  redraw();
+  flush();
+  return new Promise((resolve) => waiters.set(id, resolve));
+}
+
+async function flush() {
+  if (isSending) return;
+  isSending = true;
+  for (let item; (item = outbox()[0]); ) {
+    let result;
+    try {
+      result = await request(item.method, item.url, item.body);
+    } catch {
+      state.offline = true;
+      redraw();
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      continue;
+    }
+    state.offline = false;
+    remember("outbox", outbox().filter((other) => other.id !== item.id));
+    if (result.ok) accept(result.answer);
+    else notify(result.answer.error?.message ?? "The scorer refused that change.");
+    waiters.get(item.id)?.(result.ok ? result.answer : null);
+    waiters.delete(item.id);
+    redraw();
+  }
+  isSending = false;
+}
+
+/** Send what only makes sense now, such as End round. It is never kept for later. */
+export async function sendNow(method, url, body) {
+  try {
+    const { ok, answer } = await request(method, url, body);
+    if (ok) return answer;
+    notify(answer.error.message);
+  } catch {
+    notify("The scorer did not answer. Check the connection and try again.");
+  }
+  return null;
+}
+
+/** Start drawing, and keep in step with the server. `listeners` hear of further events by name. */
+export function start(render, listeners = {}) {
+  let source, watchdog;
+  const handlers = {
+    beat() {},
+    live: (status) => (state.live = status),
+    match(match) {
+      accept(match);
+      state.latest = match.id;
+    },
+    deleted({ id }) {
+      state.matches.delete(id);
+      resources.delete(matchUrl(id));
+      connect();
+    },
+    ...listeners,
+  };
+  const reconnectIn = (delayMs) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(connect, delayMs);
+  };
+
+  function connect() {
+    source?.close();
+    clearTimeout(watchdog);
+    // A browser allows six connections to a server, so a tab out of sight gives its own up.
+    if (document.hidden && connections) return;
+    reconnectIn(SILENCE_MS);
+    source = new EventSource("/v1/events");
+    source.onopen = () => {
+      connections += 1;
+      Object.assign(state, { offline: false, locked: false });
+      if (!state.matches.has(state.latest)) state.latest = null;
+    };
+    source.onerror = () => {
+      if (source.readyState === EventSource.CLOSED) request("GET", "/v1/live").catch(() => {}); // learn why
+      source.close();
+      state.offline = true;
+      reconnectIn(RETRY_MS);
+      redraw();
+    };
+    for (const [name, handle] of Object.entries(handlers)) {
+      source.addEventListener(name, (event) => {
+        reconnectIn(SILENCE_MS);
+        handle(JSON.parse(event.data));
+        redraw();
+      });
+    }
+  }
+
+  const address = new URL(location.href);
+  address.searchParams.delete("token"); // it is in a cookie now, and need not be on show
+  history.replaceState(null, "", address);
+  draw = render;
+  document.addEventListener("visibilitychange", connect);
+  connect();
+  flush();
+  redraw();
+}

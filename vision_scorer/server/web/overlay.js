@@ -1,0 +1,40 @@
+// A score strip on a transparent page, for a browser source in OBS.
+
+import { h, icon, patch, unseen } from "./dom.js";
+import { followedMatch, foulListeners, foulWords } from "./follow.js";
+import { redraw, start, state } from "./link.js";
+import { formatLine, matchScore, outcome, roundLine, sideLabel } from "./parts.js";
+
+function strip(match) {
+  const round = match.open_round;
+  const columns = [
+    match.format.games > 1 && !match.finished && ["Games", match.games_won],
+    round?.discs_left && ["Left", round.discs_left],
+    ["20s", (round ?? match).twenties],
+    round?.reading && round.totals && ["Round", round.totals],
+    ["Score", matchScore(match)],
+  ].filter(Boolean);
+  const row = (_, side) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, sideLabel(match.sides, side), match.hammer === side && [icon("hammer"), unseen("has the hammer")]),
+      columns.map(([, numbers]) => h("td", {}, numbers[side])),
+    );
+  const waits = match.rounds.some((each) => each.waiting && each.counts) && "A round is being checked";
+  const note = state.offline ? "Reconnecting…" : foulWords(match) || waits || formatLine(match.format);
+  return h(
+    "table",
+    { class: "strip" },
+    h("caption", {}, note),
+    h("thead", {}, h("tr", {}, h("th", {}, match.finished ? outcome(match) : roundLine(match)), columns.map(([name]) => h("th", {}, name)))),
+    h("tbody", {}, match.sides.map(row)),
+  );
+}
+
+function draw() {
+  const match = followedMatch();
+  patch(document.getElementById("app"), match ? [strip(match)] : []);
+}
+
+start(draw, foulListeners(redraw));

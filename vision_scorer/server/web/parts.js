@@ -1,0 +1,97 @@
+// Pieces that every screen shares. A side is told by its name and its shape as well as by its colour.
+
+import { button, h, icon, svg, unseen } from "./dom.js";
+import { notify, outbox, roundUrl, send, state } from "./link.js";
+
+export const COLOURS = "red black natural white blue green yellow orange purple pink brown grey".split(" ");
+const MOST_TWENTIES = 24;
+const SHAPES = [
+  "M0-1A1 1 0 1 0 0 1A1 1 0 1 0 0-1z",
+  "M-.65-.92h1.3q.27 0 .27.27v1.3q0 .27-.27.27h-1.3q-.27 0-.27-.27v-1.3q0-.27.27-.27z",
+  "M0-1.25L1.25 0L0 1.25L-1.25 0z",
+  "M0-1.15L1.12-.33L.69.98H-.69L-1.12-.33z",
+];
+
+export const capital = (word) => word[0].toUpperCase() + word.slice(1);
+export const dashed = (numbers) => numbers.join("–");
+export const names = (match) => match.sides.map((side) => side.name).join(" v ");
+
+/** A side's shape at radius 1, for use inside a picture. */
+export const shape = (side, colour) => svg("path", { class: "shape", d: SHAPES[side], "data-colour": colour });
+
+export const mark = (side, colour) =>
+  svg("svg", { class: "mark", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": true }, shape(side, colour));
+
+export const sideLabel = (sides, side) =>
+  h("span", { class: "side-label" }, mark(side, sides[side].colour), h("bdi", {}, sides[side].name));
+
+export function formatLine(format) {
+  const length = format.target ? `to ${format.target}` : `${format.rounds} round${format.rounds > 1 ? "s" : ""}`;
+  const title = format.name === "best-of" ? "Best of" : `${format.title}${format.target ? "" : ","}`;
+  return format.games > 1 ? `${format.title}, best of ${format.games} games` : `${title} ${length}`;
+}
+
+export function roundLine(match) {
+  const game = match.games.length;
+  const number = match.rounds.filter((round) => round.game === game).length + 1;
+  return match.format.games > 1 ? `Game ${game}, round ${number}` : `Round ${number}`;
+}
+
+export const matchScore = (match) => (match.format.games > 1 && match.finished ? match.games_won : match.points);
+
+/** "Ada wins", and "Ada & Bo win". */
+export const does = (side, verb) => `${side.name} ${verb}${side.name.includes(" & ") ? "" : "s"}`;
+
+export function outcome(match) {
+  const how = { forfeit: " by forfeit", time: " on time" }[match.ending?.kind] ?? "";
+  return `${match.winner === null ? "A draw" : does(match.sides[match.winner], "win")}${how}`;
+}
+
+export const editRound = (round, edit) => send("PATCH", roundUrl(round.match, round.id), edit);
+
+export const unsentEdits = (round) =>
+  outbox()
+    .filter((item) => item.url === roundUrl(round.match, round.id))
+    .map((item) => item.body ?? {});
+
+export async function undoRound(matchId, id) {
+  const answer = await send("DELETE", roundUrl(matchId, id));
+  if (answer) notify("Round undone.", ["Put it back", () => editRound(answer.round, { status: "played" })]);
+}
+
+/** Shows a tap at once, even one that the server has not heard of yet. */
+export function twentiesStepper(round, side) {
+  const unsent = unsentEdits(round).map((edit) => edit.set_aside?.[side]);
+  const count = unsent.filter((each) => each != null).pop() ?? round.set_aside[side];
+  const name = round.sides[side].name;
+  const step = (by, symbol, label) => {
+    const stuck = count + by < 0 || count + by > MOST_TWENTIES;
+    const counts = round.sides.map((_, other) => (other === side ? count + by : null));
+    const act = () => stuck || editRound(round, { set_aside: counts });
+    return button(icon(symbol), act, { "aria-label": `${label} for ${name}`, "aria-disabled": stuck });
+  };
+  return h(
+    "div",
+    { class: "stepper" },
+    step(-1, "minus", "One 20 fewer"),
+    h("output", { "aria-label": `20s for ${name}` }, h("b", {}, count), h("small", {}, "20s")),
+    step(1, "plus", "One more 20"),
+  );
+}
+
+export const hammerTag = (match, side) =>
+  match.hammer === side && h("span", { class: "tag" }, icon("hammer"), "Hammer", unseen(": shoots last"));
+
+/** The state of the connection, and the last thing that the user should be told. */
+export function notices() {
+  const waiting = outbox().length;
+  const kept = waiting ? ` ${waiting} ${waiting > 1 ? "changes are" : "change is"} kept to send.` : "";
+  const trouble = state.locked ? "Scan the scorer’s QR code again." : state.offline && "Reconnecting…";
+  const { text, action } = state.notice ?? {};
+  return h(
+    "div",
+    { class: "notices", role: "status" },
+    trouble && h("p", { class: "trouble" }, trouble + kept),
+    text && h("p", { class: "notice" }, h("span", {}, text), action && button(action[0], () => (notify(), action[1]()))),
+  );
+}

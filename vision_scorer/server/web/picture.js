@@ -1,0 +1,162 @@
+// A round's photo with its rings and values, magnified details of it, and the question about one.
+
+import { button, h, svg } from "./dom.js";
+import { editRound, shape, sideLabel, unsentEdits } from "./parts.js";
+
+const BADGES_ACROSS = 15; // how many value badges would span the picture
+const DETAIL_DISCS = 2.6; // how many discs would span a magnified detail
+const FINGER_PX = 16; // a tap this near a disc, on the screen, means that disc
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
+export const samePlace = (one, other) => Boolean(one && other) && distance(one, other) < 1;
+
+/** A closed curve through a ring's points. */
+export function ringPath(points) {
+  const at = (index) => points[(index + points.length) % points.length];
+  const handle = (index, way) =>
+    [0, 1].map((axis) => at(index)[axis] + (way * (at(index + 1)[axis] - at(index - 1)[axis])) / 6);
+  return `M${at(0)}${points.map((_, i) => `C${handle(i, 1)} ${handle(i + 1, -1)} ${at(i + 1)}`).join("")}z`;
+}
+
+/** Where a tap fell, in the units of the SVG that was tapped, and how many of them make a screen pixel. */
+export function tapped(event) {
+  const toPicture = event.currentTarget.getScreenCTM().inverse();
+  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPicture);
+  return { xy: [Math.round(x * 10) / 10, Math.round(y * 10) / 10], unitsPerPx: toPicture.a };
+}
+
+/** A key handler that moves a point by `step` with the arrow keys. */
+export const nudging = (xy, step, move) => (event) => {
+  if (!ARROWS[event.key]) return;
+  event.preventDefault();
+  move(xy.map((part, axis) => part + ARROWS[event.key][axis] * step));
+};
+
+function discWidthPx(round) {
+  const { rings_px: rings, rings_mm: radii, disc_mm: discMm } = round.reading.board;
+  const across = rings[0].map((point, i) => distance(point, rings[0][(i + rings[0].length / 2) % rings[0].length]));
+  return (Math.max(...across) * discMm) / (2 * radii[0]);
+}
+
+function image({ url, box_px: [x, y, width, height] }) {
+  return svg("image", { href: url, x, y, width, height, preserveAspectRatio: "none" });
+}
+
+/** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. */
+export function boardPhoto(round, attention, onpick) {
+  const box = round.picture.box_px;
+  const discPx = discWidthPx(round);
+  const badgePx = box[2] / BADGES_ACROSS / 2;
+  const taken = round.discs.map((disc) => disc.xy_px);
+  const badges = round.discs.map((disc) => placeBadge(disc.xy_px, discPx / 2 + 0.9 * badgePx, badgePx, taken, box));
+  const onclick = (event) => {
+    const { xy, unitsPerPx } = tapped(event);
+    const gaps = round.discs.map((disc, i) => Math.min(distance(disc.xy_px, xy), distance(badges[i], xy)));
+    const nearest = Math.min(...gaps);
+    const isHit = nearest < Math.max(0.6 * discPx, FINGER_PX * unitsPerPx);
+    onpick(xy, isHit ? round.discs[gaps.indexOf(nearest)] : null);
+  };
+  const drawDisc = (disc, index) => {
+    const [width, height] = disc.top_px ?? [discPx, discPx];
+    const doubtful = round.questions.some((question) => samePlace(question.xy_px, disc.xy_px));
+    const choose = (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+      onpick(disc.xy_px, disc);
+    };
+    const { name, colour } = round.sides[disc.side];
+    return svg(
+      "g",
+      {
+        class: `disc${disc.removed ? " removed" : ""}${doubtful ? " doubtful" : ""}`,
+        role: "button",
+        tabindex: 0,
+        "aria-label": `${name}, ${disc.removed ? "removed" : `${disc.value} points`}${doubtful ? ", in doubt" : ""}`,
+        onkeydown: (event) => ["Enter", " "].includes(event.key) && choose(event),
+        onclick: (event) => event.detail === 0 && choose(event), // a screen reader's tap has no place
+      },
+      svg("ellipse", { cx: disc.xy_px[0], cy: disc.xy_px[1], rx: width / 2, ry: height / 2 }),
+      svg(
+        "g",
+        { transform: `translate(${badges[index]}) scale(${badgePx})`, "data-colour": colour },
+        shape(disc.side, colour),
+        svg("text", { transform: "scale(.1)", y: 3.8 }, disc.removed ? "×" : `${disc.value}${doubtful ? "?" : ""}`),
+      ),
+    );
+  };
+  return svg(
+    "svg",
+    { class: "photo", viewBox: box.join(" "), role: "group", "aria-label": "The board and its discs", onclick },
+    image(round.picture),
+    svg("path", { class: "rings", d: round.reading.board.rings_px.map(ringPath).join("") }),
+    attention && svg("circle", { class: "attention", cx: attention[0], cy: attention[1], r: discPx }),
+    round.discs.map(drawDisc),
+  );
+}
+
+/** Above its disc if there is room, and otherwise wherever round it is clearest. Adds itself to `taken`. */
+function placeBadge(xy, reach, radius, taken, [left, top, width, height]) {
+  const places = [0, 1, -1, 2, -2, 3, -3, 4].map((eighth) => {
+    const angle = (eighth * Math.PI) / 4;
+    return [xy[0] + reach * Math.sin(angle), xy[1] - reach * Math.cos(angle)];
+  });
+  const room = ([x, y]) => {
+    const toEdge = Math.min(x - left, y - top, left + width - x, top + height - y);
+    const gaps = taken.filter((other) => other !== xy).map((other) => distance(other, [x, y]));
+    return Math.min(2.1 * radius, 2 * toEdge, ...gaps);
+  };
+  taken.push(places.reduce((best, place) => (room(place) > room(best) ? place : best)));
+  return taken.at(-1);
+}
+
+/** The picture round one place, with nothing drawn over the disc. With `onmove`, the place can be moved. */
+export function detail(round, xy, onmove) {
+  const span = discWidthPx(round) * DETAIL_DISCS * (onmove ? 1.5 : 1);
+  const movable = onmove && {
+    role: "application",
+    tabindex: 0,
+    "aria-label": "The new disc’s place. The arrow keys move it.",
+    onclick: (event) => onmove(tapped(event).xy),
+    onkeydown: nudging(xy, span / 10, onmove),
+  };
+  const viewBox = [xy[0] - span / 2, xy[1] - span / 2, span, span].join(" ");
+  const ticks = onmove ? "M0-.2v.4M-.2 0h.4" : "M0-1v.14M0 1v-.14M-1 0h.14M1 0h-.14";
+  return svg(
+    "svg",
+    { class: "detail", viewBox, role: "img", "aria-label": "The place, magnified", ...movable },
+    image(round.picture),
+    svg("path", { class: "ticks", d: ticks, transform: `translate(${xy}) scale(${span / 2})` }),
+  );
+}
+
+/** The next question that has no answer on its way to the server. */
+export function nextQuestion(round) {
+  const answered = unsentEdits(round).map((edit) => edit.answer?.question);
+  return round.questions.find((question) => !answered.includes(question.id));
+}
+
+export function questionCard(round, question) {
+  const isLook = question.choices.length === 1;
+  const choose = (choice, index) => {
+    const reply = () => editRound(round, { answer: { question: question.id, choice: index } });
+    const isNumber = /^\d+$/.test(choice.label);
+    return button(choice.label ?? sideLabel(round.sides, choice.side), reply, { class: isNumber ? "number" : null });
+  };
+  const disc = question.code !== "whose_colour" && question.code !== "doubtful_side"
+    && round.discs.find((each) => samePlace(each.xy_px, question.xy_px));
+  const side = disc ? disc.side : question.side;
+  const left = round.questions.length;
+  return h(
+    "section",
+    { class: "question", "aria-label": "A question about this round" },
+    question.xy_px && !isLook && round.picture && detail(round, question.xy_px),
+    h(
+      "div",
+      { class: "asked" },
+      h("p", { class: "kicker" }, side != null && sideLabel(round.sides, side), left > 1 && `1 of ${left}`),
+      h(isLook ? "p" : "h2", { role: "alert" }, question.text),
+      h("div", { class: "choices" }, question.choices.map(choose)),
+    ),
+  );
+}

@@ -1,0 +1,168 @@
+// Setting up a match, and the next one. The last choices are remembered on this device.
+
+import { button, h } from "./dom.js";
+import { fetched, formats, matchUrl, newId, recall, redraw, remember, send } from "./link.js";
+import { COLOURS, capital, mark } from "./parts.js";
+
+const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
+const LINE_RULES = { base: "By its base (tournament)", outline: "By its outline" };
+const MOST = { target: 1000, rounds: 50, games: 9 };
+const NAME_LENGTH = 80;
+
+let draft = null;
+
+const blankDraft = () => ({ format: "classic", numbers: {}, sides: [], first: 0, line_rule: "base" });
+
+function draftOf(match) {
+  const { name, target, rounds, games, tie } = match.format;
+  return {
+    format: name,
+    numbers: target ? { target, games } : { rounds, games, tie },
+    sides: match.sides.map(({ colour, players }) => ({ colour, players: [...players] })),
+    first: match.first,
+    line_rule: match.line_rule,
+    board: match.board,
+  };
+}
+
+export function leaveSetup() {
+  draft = null;
+}
+
+async function create(id, { numbers, ...rest }) {
+  const match = await send("POST", "/v1/matches", { id, ...rest, ...numbers });
+  if (match) remember("setup", draftOf(match));
+  return match;
+}
+
+const nextIds = new Map(); // so that a double tap starts one match
+
+/** The same players again, with the first start passed on. Swapping passes each colour on too. */
+export function nextMatch(match, swap) {
+  const next = draftOf(match);
+  const count = next.sides.length;
+  next.first = (match.first + 1) % count;
+  if (swap) next.sides.forEach((side, index) => (side.colour = match.sides[(index + 1) % count].colour));
+  if (!nextIds.has(match.id)) nextIds.set(match.id, newId());
+  return create(nextIds.get(match.id), next).finally(() => nextIds.delete(match.id));
+}
+
+export function nextMatchButtons(match, onstarted) {
+  const begin = (swap) => async () => {
+    const next = await nextMatch(match, swap);
+    if (next) onstarted(next);
+  };
+  return [button("Next match", begin(false), { class: "primary" }), button("Swap colours", begin(true))];
+}
+
+function select(options, value, onpick, attributes) {
+  const onchange = (event) => (onpick(event.target.value), redraw());
+  const option = ([key, label]) => h("option", { value: key }, label);
+  return h("select", { ...attributes, value: String(value), onchange }, Object.entries(options).map(option));
+}
+
+const labelled = (label, control) => h("label", { class: "field", "data-key": label }, h("span", {}, label), control);
+
+function sideFields(side, index, seats) {
+  const recolour = (colour) => {
+    const holder = draft.sides.find((other) => other.colour === colour);
+    if (holder) holder.colour = side.colour;
+    side.colour = colour;
+  };
+  const nameField = (_, seat) =>
+    h("input", {
+      "aria-label": `Side ${index + 1}, ${seat ? "partner’s " : ""}name`,
+      placeholder: seat ? "Partner" : "Name",
+      list: "known-names",
+      maxlength: NAME_LENGTH,
+      autocomplete: "off",
+      autocapitalize: "words",
+      value: side.players[seat] ?? "",
+      oninput: (event) => (side.players[seat] = event.target.value),
+      onchange: redraw,
+    });
+  const colours = Object.fromEntries(COLOURS.map((colour) => [colour, capital(colour)]));
+  return h(
+    "div",
+    { class: "seat" },
+    mark(index, side.colour),
+    h("div", { class: "players" }, Array.from({ length: seats }, nameField)),
+    select(colours, side.colour, recolour, { "aria-label": `Side ${index + 1}, colour` }),
+  );
+}
+
+function formatFields(format, known) {
+  const number = (name, label) =>
+    labelled(
+      label,
+      h("input", {
+        type: "number",
+        inputmode: "numeric",
+        min: 1,
+        max: MOST[name],
+        required: true,
+        value: String(draft.numbers[name] ?? format[name]),
+        oninput: (event) => (draft.numbers[name] = event.target.value),
+      }),
+    );
+  const titles = Object.fromEntries(known.map((each) => [each.name, each.title]));
+  const pays = { difference: "the difference", rank: "2, 1 or 0", tally: "each side its own tally" }[format.pays];
+  return {
+    main: [
+      h(
+        "div",
+        { class: "pair" },
+        labelled("Format", select(titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} }))),
+        format.target ? number("target", "Play to") : number("rounds", "Rounds"),
+      ),
+      h("p", { class: "hint" }, `${format.discs} discs a side. A round pays ${pays}.`),
+    ],
+    more: h(
+      "details",
+      {},
+      h("summary", {}, "More rules"),
+      number("games", "Games: the best of"),
+      format.rounds &&
+        labelled("If level at the end", select(TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie))),
+      labelled("A disc touches a line", select(LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule))),
+    ),
+  };
+}
+
+/** The form, with the id "setup" for its button. Given a `match`, it changes that one's names and colours. */
+export function setupForm(ondone, match) {
+  const known = formats()?.formats;
+  if (!known) return h("p", { class: "empty" }, "Loading…");
+  draft ??= { ...(match ? draftOf(match) : recall("setup", blankDraft())), id: newId() };
+  const format = known.find((each) => each.name === draft.format) ?? known[0];
+  while (draft.sides.length < format.players.length) {
+    draft.sides.push({ colour: COLOURS.find((word) => !draft.sides.some((side) => side.colour === word)), players: [] });
+  }
+  const sides = () =>
+    format.players.map((seats, index) => ({
+      colour: draft.sides[index].colour,
+      players: draft.sides[index].players.slice(0, seats).filter((name) => name?.trim()),
+    }));
+  const first = Math.min(draft.first, format.players.length - 1);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const { id, ...chosen } = { ...draft, sides: sides(), first: Math.min(draft.first, format.players.length - 1) };
+    const done = await (match
+      ? send("PATCH", matchUrl(match.id), { sides: chosen.sides, first: chosen.first })
+      : create(id, chosen));
+    if (done) ondone(done);
+  };
+  const starters = { ...sides().map((side) => side.players.join(" & ") || capital(side.colour)) };
+  const played = fetched("/v1/matches")?.matches ?? [];
+  const knownNames = new Set(played.flatMap((each) => each.sides.flatMap((side) => side.players)));
+  const fields = !match && formatFields(format, known);
+  return h(
+    "form",
+    { id: "setup", class: "setup", onsubmit },
+    fields.main,
+    h("div", { class: "seats card" }, format.players.map((seats, index) => sideFields(draft.sides[index], index, seats))),
+    labelled("Who shoots first", select(starters, first, (side) => (draft.first = Number(side)))),
+    fields.more,
+    h("datalist", { id: "known-names" }, [...knownNames].map((name) => h("option", { value: name }))),
+  );
+}

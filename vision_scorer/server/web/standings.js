@@ -1,0 +1,47 @@
+// Tonight's table, in the order that the event has chosen.
+
+import { h } from "./dom.js";
+import { screen, unready } from "./frame.js";
+import { fetched, formats, recall, redraw, remember } from "./link.js";
+import { capital } from "./parts.js";
+
+const ORDERS = [
+  "points,twenties,head_to_head",
+  "points,head_to_head,twenties",
+  "wins,points,twenties,head_to_head",
+  "wins,head_to_head,twenties",
+  "twenties,points",
+];
+const HEADINGS = [["#", "Rank"], ["Name", "Name"], ["W–D–L", "Won, drawn, lost"], ["Pts", "Match points"], ["20s", "20s"]];
+
+export function standingsScreen() {
+  const order = recall("order", ORDERS[0]);
+  const criteria = formats()?.criteria;
+  const table = fetched(`/v1/matches/standings?order=${order}`);
+  if (!criteria) return unready();
+  const row = (entrant) =>
+    h(
+      "tr",
+      {},
+      h("td", {}, entrant.rank),
+      h(
+        "th",
+        { scope: "row" },
+        h("bdi", {}, entrant.name),
+        entrant.ahead_on && entrant.ahead_on !== table.order[0] && h("small", {}, `ahead on ${criteria[entrant.ahead_on]}`),
+      ),
+      h("td", {}, `${entrant.wins}–${entrant.draws}–${entrant.losses}`),
+      h("td", {}, h("b", {}, entrant.points)),
+      h("td", {}, entrant.twenties),
+    );
+  const heading = ([short, full]) => h("th", { scope: "col", "aria-label": full }, short);
+  const option = (each) => h("option", { value: each }, capital(each.split(",").map((name) => criteria[name]).join(", ")));
+  const onchange = (event) => (remember("order", event.target.value), redraw());
+  return screen({ title: "Tonight’s standings", back: "#/" }, [
+    table?.standings?.length
+      ? h("table", { class: "standings card" }, h("thead", {}, h("tr", {}, HEADINGS.map(heading))), h("tbody", {}, table.standings.map(row)))
+      : h("p", { class: "empty" }, table ? "No match has been finished tonight." : "Loading…"),
+    h("label", { class: "field" }, h("span", {}, "Ordered by"), h("select", { value: order, onchange }, ORDERS.map(option))),
+    h("p", { class: "hint" }, "Match points are a tournament game’s own. Any other match gives 2 for a win and 1 for a draw."),
+  ]);
+}
