@@ -288,19 +288,30 @@ class Director:
 
     def clear(self) -> None:
         """Both players sweep their half into the ditch, then gather their discs from it."""
-        for side in (0, 1):
-            half = [disc for disc, at in self.board.items() if (at.real > 0) == side]
-            if half:
-                farthest = max((self.board[disc] for disc in half), key=lambda at: -(at / seat_of(side)).real)
-                self.hands[side].move(self.now_s, REACH_S, farthest - seat_of(side) * 40, 12)
-                self.hands[side].move(self.now_s + REACH_S, 0.6, seat_of(side) * (DITCH_MM - 40), 12)
-            for disc in half:
-                place = self._ditch_place(disc, self.board[disc] / 3 + seat_of(side) * 300)
-                self.discs[disc].move(self.now_s + REACH_S, 0.55, place * 0.92)
-                self.discs[disc].add(self.now_s + REACH_S + 0.62, place, -MAPLE.ditch_depth_mm)
-        self.wait(REACH_S + 0.7 if self.board else 0)
+        self.wait(max(self._sweep(side) for side in (0, 1)))
         self.board = {}
         self._gather()
+
+    def _sweep(self, side: int) -> float:
+        """A hand rakes in the discs of its half, farthest first. Gives the seconds that this takes."""
+        seat, hand, seconds = seat_of(side), self.hands[side], 0.0
+        half = [disc for disc, at in self.board.items() if (at.real > 0) == side]
+        half.sort(key=lambda disc: abs(self.board[disc].real))
+        for number, disc in enumerate(half):
+            at = self.board[disc]
+            step_s = 0.1 + abs(at - hand.places[-1][0]) / 1000
+            hand.move(self.now_s + seconds, step_s, at - seat * 30, 12)
+            for rank, raked in enumerate(half[:number], 1):  # they trail under the palm
+                self.discs[raked].move(self.now_s + seconds, step_s, at + seat * 2 * RADIUS_MM * rank)
+            seconds += step_s
+        if not half:
+            return 0.0
+        hand.move(self.now_s + seconds, REACH_S, seat * (DITCH_MM - 30), 12)
+        for disc in half:
+            place = self._ditch_place(disc, seat)
+            self.discs[disc].move(self.now_s + seconds, REACH_S, seat * DITCH_MM)
+            self.discs[disc].add(self.now_s + seconds + REACH_S + 0.1, place, -MAPLE.ditch_depth_mm)
+        return seconds + REACH_S + 0.2
 
     def _gather(self) -> None:
         lying = {disc: self.discs[disc].places[-1][0] for disc in (*self._ditch, *self._piles)}
