@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import match, play, serve, terminal
+from vision_scorer.cli import batch, match, play, serve, terminal
 from vision_scorer.options import HELP, parse_board_options, parse_round_options
 
 app = typer.Typer(
@@ -107,3 +107,4 @@ app.add_typer(match.commands, name="match")
 
 
 play.add_commands(app)
+app.command()(batch.batch)

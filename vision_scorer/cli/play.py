@@ -63,6 +63,9 @@ def video(
         str | None, typer.Option(metavar="TIME", help="Start here: seconds, M:SS or H:MM:SS.")
     ] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help="Stop here.")] = None,
+    render: Annotated[
+        str | None, typer.Option(metavar="OUT.mp4", help="Save a copy with the score burned in.")
+    ] = None,
     discs: Discs = None,
     players: Players = None,
     calibration: Table = None,
@@ -78,9 +81,15 @@ def video(
         if end_s is not None and end_s <= (start_s or 0):
             raise BadOptionError("--end must come after the start.")
         options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides)
+        if render is not None:
+            from vision_scorer.batch.render import check_output
+
+            if len(files) > 1:
+                raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
+            check_output(files[0], render)
     from vision_scorer.cli.video import score_file
 
-    outcomes = [score_file(path, start_s, end_s, options, as_json) for path in files]
+    outcomes = [score_file(path, start_s, end_s, options, as_json, render) for path in files]
     raise typer.Exit(0 if all(outcomes) else terminal.EXIT_FAILED)
 
 

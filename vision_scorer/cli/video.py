@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import vision_scorer
 from vision_scorer.cli import terminal
@@ -15,14 +16,22 @@ REDRAWS_PER_S = 4
 
 
 def score_file(
-    path: str, start_s: float | None, end_s: float | None, options: PlayOptions, as_json: bool
+    path: str,
+    start_s: float | None,
+    end_s: float | None,
+    options: PlayOptions,
+    as_json: bool,
+    render: str | None,
 ) -> bool:
     """Whether the file was scored. A failure is reported, so that the next file can go on."""
+    score: Callable[..., VideoScore] = vision_scorer.score_video
+    if render is not None:
+        from vision_scorer.batch.render import render_video
+
+        score = partial(render_video, output=render)
     try:
         with _progress_bar(path, start_s or 0.0, end_s) as on_progress:
-            scored = vision_scorer.score_video(
-                path, start_s=start_s, end_s=end_s, on_progress=on_progress, **options
-            )
+            scored = score(path, start_s=start_s, end_s=end_s, on_progress=on_progress, **options)
         if as_json:
             terminal.say_json(scored.to_dict())
         else:

@@ -1,0 +1,1 @@
+"""A folder of footage and photos feeding results."""

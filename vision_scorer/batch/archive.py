@@ -1,0 +1,152 @@
+"""Score an archive: find its files, score those not yet done, and write the results."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from vision_scorer.batch import outputs
+from vision_scorer.batch.cluster import run_on_cluster
+from vision_scorer.batch.corrections import read_corrections
+from vision_scorer.batch.finding import Names, Source, find_sources
+from vision_scorer.batch.roster import Part, read_roster
+from vision_scorer.batch.runs import lay_out
+from vision_scorer.batch.saved import Saved
+from vision_scorer.batch.tables import fill_tables
+from vision_scorer.batch.tasks import Task, make_task
+from vision_scorer.batch.workers import Listener, core_count, run_locally
+from vision_scorer.errors import ScorerError
+from vision_scorer.media.videos import open_video
+from vision_scorer.report.drafts import DRAFTS, drafting
+from vision_scorer.report.footage import report_html
+from vision_scorer.report.ledger import Ledger, Note
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.rules.standings import DEFAULT_ORDER
+
+SAVED, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
+OUTPUTS = ("files.jsonl", "rounds.jsonl", "rounds.csv", "standings.csv", "matches.cmn.json", REPORT)
+PHOTO_AS_FOOTAGE_S = 6.0  # a photo takes about as long to score as this much video
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to score, how, and where the results go."""
+
+    folders: Sequence[str]
+    output: Path
+    options: Mapping[str, Any] = field(default_factory=dict)  # keyword arguments of score_video
+    format: Format | None = None
+    order: Sequence[str] = DEFAULT_ORDER
+    roster: str | None = None
+    corrections: Path | None = None  # by default the one in `output`, if it is there
+    workers: int | None = None
+    scheduler: str | None = None
+    delimiter: str = ","
+
+
+class Progress(Listener, Protocol):
+    def begin(self, costs: Mapping[str, float], done: int) -> None:
+        """How much work each file that is left needs, by its name, and how many are already done."""
+
+    def finish(self, task: Task) -> None: ...
+
+
+def score_archive(request: Request, progress: Progress) -> Ledger:
+    """A file that fails is listed in the ledger. Bad usage raises BadOptionError before any is scored."""
+    sources = find_sources(request.folders, progress.tell)
+    parts = read_roster(request.roster, Names(sources), request.format) if request.roster else []
+    changes = request.corrections or request.output / CORRECTIONS
+    corrections = read_corrections(changes) if request.corrections or changes.exists() else []
+    ledger = Ledger(
+        {source.name: source.path for source in sources},
+        [correction.model_dump(exclude_defaults=True) for correction in corrections],
+    )
+    for file in dict.fromkeys(part.file for part in parts if not part.source):
+        progress.tell(f"{file}: The roster names this file, but it is not in the folders.")
+    try:
+        request.output.mkdir(parents=True, exist_ok=True)
+        with closing(Saved(request.output / SAVED)) as saved:
+            for draft in request.output.glob(DRAFTS):  # left by a run that was killed
+                draft.unlink()
+            _score(_tasks(sources, parts, request), request, saved, progress)
+            runs = lay_out(sources, saved.outcome, parts, corrections, request.format, ledger)
+            fill_tables(ledger, runs, request.order)
+            _write(request, sources, saved, ledger)
+    except (OSError, sqlite3.Error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ScorerError(
+            f"Cannot write to {request.output}: {reason}. Mend that, then repeat this command to resume."
+        ) from None
+    return ledger
+
+
+def _tasks(sources: Sequence[Source], parts: Sequence[Part], request: Request) -> list[Task]:
+    """Names and 20s are applied afterwards, so a new roster or format scores nothing again.
+
+    Only the number of sides, when it is more than two, has to be known first.
+    """
+    sides: dict[str, int] = {}
+    for part in parts:
+        count = part.format.sides if part.format else len(part.seats)
+        sides[part.file] = max(count, sides.get(part.file, 0))
+    tasks = []
+    for source in sources:
+        count = sides.get(source.name, request.format.sides if request.format else MIN_SIDES)
+        given = {"sides": count} if count > MIN_SIDES and not request.options.get("sides") else {}
+        tasks.append(make_task(source, {**request.options, **given}))
+    return tasks
+
+
+def _score(tasks: Sequence[Task], request: Request, saved: Saved, progress: Progress) -> None:
+    left = [task for task in tasks if not saved.is_done(task)]
+    costs = {task.source.name: _cost_s(task.source) for task in left}
+    progress.begin(costs, len(tasks) - len(left))
+    if not left:
+        return
+    left.sort(key=lambda task: -costs[task.source.name])  # a long video that starts last would finish alone
+    if request.scheduler is None:
+        finished = run_locally(left, request.workers or core_count(), progress)
+    else:
+        finished = run_on_cluster(left, request.scheduler, progress)
+    with closing(finished):
+        for task, outcome in finished:
+            saved.keep(task, outcome)
+            if error := outcome.result.get("error"):
+                progress.tell(f"{task.source.path}: {error['message']}")
+            progress.finish(task)
+
+
+def _cost_s(source: Source) -> float:
+    try:
+        if source.kind == "video":
+            with open_video(source.path) as video:
+                return video.duration_s or PHOTO_AS_FOOTAGE_S
+    except ScorerError:
+        pass  # its task reports that
+    return PHOTO_AS_FOOTAGE_S
+
+
+def _write(request: Request, sources: Sequence[Source], saved: Saved, ledger: Ledger) -> None:
+    if beyond := [played for played in ledger.matches if played.match.format.sides > 2]:
+        message = f"CMN holds only two sides, so it leaves out {len(beyond)} of the matches."
+        ledger.notes.append(Note("matches.cmn.json", message))
+    texts: Sequence[Iterable[str]] = (
+        outputs.files_jsonl(sources, saved),
+        outputs.rounds_jsonl(ledger),
+        outputs.rounds_csv(ledger, request.delimiter),
+        outputs.standings_csv(ledger, request.delimiter),
+        outputs.matches_cmn(ledger),
+        report_html(ledger, saved.picture, request.output),
+    )
+    for name, pieces in zip(OUTPUTS, texts, strict=True):
+        try:
+            with (
+                drafting(request.output / name) as draft,
+                draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file,
+            ):
+                file.writelines(pieces)
+        except PermissionError:
+            raise OSError(f"{name} is read-only, or open in another program") from None

@@ -1,0 +1,87 @@
+"""The outcomes of finished tasks, kept so that a run can resume. SQLite makes each one whole or absent."""
+
+import json
+import sqlite3
+from pathlib import Path
+
+import vision_scorer
+from vision_scorer.batch.finding import Source
+from vision_scorer.batch.tasks import Outcome, Task
+from vision_scorer.errors import BadOptionError, NoBoardError
+
+VERSION = 1
+PAGE_CACHE_KB = 256  # each row is read once, so a larger cache only grows with the archive
+_SCHEMA = f"""
+    DROP TABLE IF EXISTS files;
+    DROP TABLE IF EXISTS pictures;
+    CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, result TEXT, recorded TEXT, duration_s REAL);
+    CREATE TABLE pictures (name TEXT, round INTEGER, webp BLOB, PRIMARY KEY (name, round));
+    PRAGMA user_version = {VERSION};
+"""
+
+
+class Saved:
+    """Holds its file locked until closed, which keeps a second run out of the same folder.
+
+    All of it can be worked out again, so a file that is damaged or of another version is started afresh.
+    """
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._open(path)
+        except sqlite3.OperationalError as error:
+            self.close()
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise BadOptionError(
+                    f"Another run is writing to {path.parent}. Wait for it, or choose another folder."
+                ) from None
+            raise
+        except sqlite3.DatabaseError:
+            self.close()
+            path.unlink()
+            self._open(path)
+
+    def _open(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, timeout=0)
+        self._db.executescript(
+            f"PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -{PAGE_CACHE_KB}; BEGIN EXCLUSIVE; COMMIT;"
+        )
+        if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError
+        if self._db.execute("PRAGMA user_version").fetchone() != (VERSION,):
+            self._db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+
+    def close(self) -> None:
+        if hasattr(self, "_db"):
+            self._db.close()
+
+    def is_done(self, task: Task) -> bool:
+        query = "SELECT 1 FROM files WHERE name = ? AND stamp = ?"
+        return self._db.execute(query, (task.source.name, _stamp(task))).fetchone() is not None
+
+    def keep(self, task: Task, outcome: Outcome) -> None:
+        """A failure that may pass, such as a dead worker or a locked file, stays to be done."""
+        name, error = task.source.name, outcome.result.get("error")
+        stamp = _stamp(task) if not error or error["code"] == NoBoardError.code else None
+        row = name, stamp, json.dumps(outcome.result), outcome.recorded, outcome.duration_s
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", row)
+            self._db.execute("DELETE FROM pictures WHERE name = ?", (name,))
+            pictures = ((name, number, webp) for number, webp in enumerate(outcome.pictures))
+            self._db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
+
+    def outcome(self, source: Source) -> Outcome:
+        """Without its pictures, which are fetched one at a time."""
+        query = "SELECT result, recorded, duration_s FROM files WHERE name = ?"
+        result, recorded, duration_s = self._db.execute(query, (source.name,)).fetchone()
+        return Outcome(json.loads(result) | {"source": source.path}, (), recorded, duration_s)
+
+    def picture(self, name: str, number: int) -> bytes:
+        query = "SELECT webp FROM pictures WHERE name = ? AND round = ?"
+        return self._db.execute(query, (name, number)).fetchone()[0]
+
+
+def _stamp(task: Task) -> str:
+    """All that a result depends on."""
+    facts = [vision_scorer.__version__, task.source.stamp, task.options]
+    return json.dumps(facts, sort_keys=True, default=lambda profile: profile.to_dict())

@@ -1,0 +1,131 @@
+"""Score one file: the task that a local worker and a Dask worker both run. It writes nothing."""
+
+import io
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+from PIL import ExifTags, Image
+
+import vision_scorer
+from vision_scorer.batch.finding import Source
+from vision_scorer.errors import ScorerError
+from vision_scorer.media import formats
+from vision_scorer.media.photos import Photo, open_photo
+from vision_scorer.play.events import Event
+from vision_scorer.report.overlay import draw_overlay
+from vision_scorer.report.panels import BANNER_PX
+from vision_scorer.results import Score
+
+# About 30 kB a round, so that a weekend's pictures fit in one page.
+PICTURE_WIDTH_PX, PICTURE_QUALITY = 960, 70
+PROGRESS_STEP = 0.005
+VIDEO_ONLY_OPTIONS = ("discs", "open_board")
+EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
+
+OnShare = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Source
+    path: str  # absolute, since a worker has a working folder of its own
+    options: Mapping[str, Any]  # keyword arguments of score_photo or score_video
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`result` is the object that the single command prints. There is a WebP picture for each round."""
+
+    result: dict[str, Any]
+    pictures: tuple[bytes, ...] = ()
+    recorded: str | None = None  # ISO 8601, with its time zone
+    duration_s: float | None = None
+
+
+def make_task(source: Source, options: Mapping[str, Any]) -> Task:
+    own = {k: v for k, v in options.items() if source.kind == "video" or k not in VIDEO_ONLY_OPTIONS}
+    return Task(source, os.path.abspath(source.path), own)
+
+
+def failure(task: Task, code: str, message: str) -> Outcome:
+    return Outcome({"source": task.source.path, "error": {"code": code, "message": message}})
+
+
+def run_task(task: Task, on_share: OnShare) -> Outcome:
+    """`on_share` hears how much of a video has been watched. A failure is an outcome like any other."""
+    cv2.setNumThreads(1)  # the other cores have workers of their own
+    try:
+        return _photo(task) if task.source.kind == "photo" else _video(task, on_share)
+    except ScorerError as error:
+        return failure(task, error.code, error.message)
+    except Exception as error:  # a fault of ours in one file must not cost the others
+        command = "score" if task.source.kind == "photo" else "video"
+        return failure(
+            task,
+            ScorerError.code,
+            f"The scorer has a bug ({type(error).__name__}: {error}). Report it with what "
+            f"`CROKINOLE_DEBUG=1 crokinole {command}` prints for this file.",
+        )
+
+
+def _photo(task: Task) -> Outcome:
+    photo = open_photo(task.path)
+    score = vision_scorer.score_photo(photo, **task.options)
+    return Outcome(score.to_dict(), (_picture(photo, score),), _recorded(task))
+
+
+def _video(task: Task, on_share: OnShare) -> Outcome:
+    pictures = []
+    reached_s = told = 0.0
+
+    def on_event(event: Event) -> None:
+        if event.kind == "round" and event.score:
+            pictures.append(b"" if event.rgb is None else _picture(open_photo(event.rgb), event.score))
+
+    def on_progress(time_s: float, duration_s: float | None) -> None:
+        nonlocal reached_s, told
+        reached_s = time_s
+        if duration_s and told + PROGRESS_STEP < time_s / duration_s <= 1:
+            on_share(told := time_s / duration_s)
+
+    scored = vision_scorer.score_video(task.path, on_event=on_event, on_progress=on_progress, **task.options)
+    return Outcome(scored.to_dict(), tuple(pictures), _recorded(task), round(reached_s, 2))
+
+
+def _picture(photo: Photo, score: Score) -> bytes:
+    """The overlay less its banner, whose totals a roster or a correction would contradict."""
+    sheet = draw_overlay(photo, score)
+    sheet = sheet.crop((0, BANNER_PX, *sheet.size))
+    size_px = PICTURE_WIDTH_PX, max(1, sheet.height * PICTURE_WIDTH_PX // sheet.width)
+    file = io.BytesIO()
+    sheet.resize(size_px, Image.Resampling.HAMMING).save(file, "WEBP", quality=PICTURE_QUALITY, method=1)
+    return file.getvalue()
+
+
+def _recorded(task: Task) -> str:
+    """When the camera says that it made the file; failing that, when the file was last changed."""
+    with suppress(Exception):  # metadata is missing or damaged in any number of ways
+        stated = _taken(task.path) if task.source.kind == "photo" else _filmed(task.path)
+        if stated.year >= EARLIEST_YEAR:
+            return stated.astimezone(UTC).isoformat()
+    return datetime.fromtimestamp(int(os.path.getmtime(task.path)), UTC).isoformat()
+
+
+def _taken(path: str) -> datetime:
+    content = Path(path).read_bytes()
+    with formats.open_header(content, formats.sniff(content)) as header, formats.pillow_unguarded():
+        tags = header.getexif().get_ifd(ExifTags.IFD.Exif)
+    when = tags[ExifTags.Base.DateTimeOriginal].replace(":", "-", 2)
+    return datetime.fromisoformat(when + tags.get(ExifTags.Base.OffsetTimeOriginal, ""))
+
+
+def _filmed(path: str) -> datetime:
+    with av.open(f"file:{path}", metadata_errors="replace") as container:
+        return datetime.fromisoformat(container.metadata["creation_time"])

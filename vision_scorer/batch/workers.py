@@ -1,0 +1,116 @@
+"""Run tasks on this machine's cores.
+
+The standard pools fail every task when one process dies, and cannot say which task it was running. Here each
+process has a pipe of its own. Nothing heavy is imported at the top, so a worker can limit its threads first.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from vision_scorer.batch.tasks import Outcome, Task
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+WORKER_DIED = "worker_died"
+DIED_MESSAGE = (
+    "Each worker that tried this file died. It may be damaged, or memory may be short: try fewer workers."
+)
+
+Finished = Generator[tuple["Task", "Outcome"], None, None]
+
+
+class Listener(Protocol):
+    """Hears how the work is going."""
+
+    def tell(self, message: str) -> None: ...
+
+    def advance(self, task: "Task", share: float) -> None: ...
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")  # a fork would inherit locked thread pools
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def run_locally(tasks: Sequence["Task"], worker_count: int, listener: Listener) -> Finished:
+    """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one."""
+    from vision_scorer.batch.tasks import Outcome, failure
+
+    waiting = deque(tasks)
+    busy: dict[Connection, tuple[_Worker, Task]] = {}
+    retried: set[str] = set()
+
+    def employ(worker: _Worker | None) -> None:
+        if waiting:
+            worker, task = worker or _Worker(), waiting.popleft()
+            busy[worker.pipe] = worker, task
+            with suppress(OSError):  # it has died, which the next read shows
+                worker.pipe.send(task)
+        elif worker:
+            worker.stop()
+
+    try:
+        for _ in range(worker_count):
+            employ(None)
+        while busy:
+            ready = wait(list(busy))
+            for worker, task in [job for pipe, job in busy.items() if pipe in ready]:
+                try:
+                    message = worker.pipe.recv()
+                except (EOFError, OSError):
+                    del busy[worker.pipe]
+                    worker.stop()
+                    if task.source.name in retried:
+                        yield task, failure(task, WORKER_DIED, DIED_MESSAGE)
+                    else:
+                        listener.tell(f"{task.source.path}: Its worker died, so it is being tried again.")
+                        retried.add(task.source.name)
+                        waiting.appendleft(task)
+                    employ(None)
+                    continue
+                if isinstance(message, Outcome):
+                    del busy[worker.pipe]
+                    employ(worker)  # first, so that it works while this outcome is saved
+                    yield task, message
+                else:
+                    listener.advance(task, message)
+    finally:
+        for worker, _task in busy.values():
+            worker.stop()
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    from vision_scorer.batch.tasks import run_task
+
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(run_task(pipe.recv(), pipe.send))
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

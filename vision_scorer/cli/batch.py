@@ -1,0 +1,124 @@
+"""`crokinole batch`: its options, and what it says at the end."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vision_scorer.cli import play, terminal
+from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.report.words import printable
+
+if TYPE_CHECKING:
+    from vision_scorer.report.ledger import Ledger
+
+MOST_WORKERS = 256
+MOST_NOTES = 10  # the report has them all
+
+
+def batch(
+    folders: Annotated[list[str], typer.Argument(metavar="FOLDER", help="Folders of videos and photos.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the results go.")
+    ] = Path("results"),
+    roster: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A CSV with the columns file, colour and player.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Group rounds into matches: classic, tournament, race and others."),
+    ] = None,
+    target: Annotated[int | None, typer.Option(metavar="N", help="The points that win a game.")] = None,
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="The rounds in a game.")] = None,
+    games: Annotated[int | None, typer.Option(metavar="N", help="A match is the best of this many.")] = None,
+    tie: Annotated[
+        str | None, typer.Option(metavar="stands|round|pair", help="What follows a level game.")
+    ] = None,
+    order: Annotated[
+        str, typer.Option(metavar="LIST", help="What ranks the standings, in order.")
+    ] = "points,twenties,head_to_head",
+    corrections: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Saved from the report. By default, corrections.json beside it."),
+    ] = None,
+    semicolons: Annotated[
+        bool, typer.Option("--semicolons", help="Write CSV for an Excel that uses the decimal comma.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=MOST_WORKERS, metavar="N", help="By default, one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Score on the Dask cluster with this scheduler.")
+    ] = None,
+    discs: play.Discs = None,
+    calibration: play.Table = None,
+    line_rule: play.Rule = "base",
+    open_board: play.OpenBoard = None,
+    board: play.Preset = None,
+    sides: play.Sides = None,
+) -> None:
+    """Score every video and photo in folders, and write a report, exports and standings."""
+    from vision_scorer.batch.archive import OUTPUTS, REPORT, Request, score_archive
+    from vision_scorer.cli.batch_progress import BatchProgress
+    from vision_scorer.cli.paths import prepare_outputs
+    from vision_scorer.rules.formats import choose_format
+    from vision_scorer.rules.standings import parse_order
+
+    with terminal.usage_errors():
+        if format is None and (target, rounds, games, tie) != (None,) * 4:
+            raise BadOptionError("--target, --rounds, --games and --tie change a format. Give --format too.")
+        if workers and scheduler is not None:
+            raise BadOptionError("A cluster has its own workers. Give --workers or --scheduler, not both.")
+        chosen = None
+        if format is not None:
+            chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
+        options = play.parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
+        request = Request(
+            folders,
+            output,
+            options,
+            chosen,
+            parse_order(order),
+            roster,
+            corrections,
+            workers,
+            scheduler,
+            ";" if semicolons else ",",
+        )
+        read = [str(path) for path in (roster, corrections, calibration) if path]
+        prepare_outputs([], read, [output / name for name in OUTPUTS])
+    try:
+        with BatchProgress() as progress:
+            ledger = score_archive(request, progress)
+    except ScorerError as error:
+        is_usage = isinstance(error, BadOptionError)
+        terminal.stop(error.message, terminal.EXIT_USAGE if is_usage else terminal.EXIT_FAILED)
+    except KeyboardInterrupt:
+        terminal.tell("Stopped. Repeat this command to resume.")
+        raise
+    terminal.say("\n".join(map(printable, [*_summary(ledger), f"Report: {output / REPORT}"])))
+    raise typer.Exit(terminal.EXIT_FAILED if ledger.failures else 0)
+
+
+def _summary(ledger: "Ledger") -> Iterator[str]:
+    from vision_scorer.batch.tables import counted
+
+    for note in ledger.notes[:MOST_NOTES]:
+        yield f"Note: {note.file}: {note.message}"
+    if len(ledger.notes) > MOST_NOTES:
+        yield f"The report has {counted(len(ledger.notes) - MOST_NOTES, 'more note')}."
+    rounds = [entry for entry in ledger.entries if entry.counts]
+    yield f"{counted(len(rounds), 'round')} in {counted(len(ledger.paths), 'file')}."
+    for count, thing, what in (
+        (len(ledger.failures), "file", "not scored"),
+        (sum(entry.in_doubt for entry in ledger.entries), "round", "to check"),
+        (sum(not entry.twenties_known for entry in rounds), "round", "with 20s unknown"),
+        (sum(entry.hand is not None for entry in ledger.entries), "correction", "applied"),
+    ):
+        if count:
+            yield f"{counted(count, thing)} {what}."
+    if ledger.standings:
+        yield "Standings (partial):" if ledger.reasons else "Standings:"
+    for row, _ in ledger.standings:
+        yield f"{row.rank:3}  {row.name}: {counted(row.points, 'point')}, {row.twenties} x 20"
