@@ -99,7 +99,7 @@ def judge_position(
     if sunk_odds is None:
         in_play = sort_into_sides(survey.tones[real & ~over_hole], side_count, known).sides
         sunk_odds = _sunk_odds(survey, [*in_play, *known], side_count, empty_hole)
-    sunk = sunk_odds > 0
+    sunk = bool(sunk_odds > 0)
     real &= ~(over_hole & sunk)
     kept = np.flatnonzero(real)
     sorting = sort_into_sides(np.vstack([survey.tones[kept], *[hole.tone] * sunk]), side_count, known)

@@ -25,7 +25,7 @@ from vision_scorer.play.changes import (
 )
 from vision_scorer.play.flights import Stirrings
 from vision_scorer.play.follow import Follower
-from vision_scorer.play.hole_watch import SURE_ODDS, HoleWatch
+from vision_scorer.play.hole_watch import SURE_ODDS, Circumstances, HoleWatch
 from vision_scorer.play.memory import Cover, realigned
 from vision_scorer.play.motion import GRID, POINTS_MM, SCORING, Activity, Glimpser, MotionWatch, cells_at
 from vision_scorer.play.roster import Roster
@@ -87,7 +87,7 @@ class Observer:
                     else None
                 )
         self._motion, self._after_cut, self._stirrings = MotionWatch(glimpse), True, Stirrings(frame.time_s)
-        self._hole.forget()
+        self._hole = HoleWatch()
         return None
 
     def _glimpse(self, board: Calibration, frame: Frame) -> Array:
@@ -188,9 +188,9 @@ class Observer:
         arrived_s = stirred.last_at_hole_s(survey.discs.xy_mm[resting], survey) if in_play else None
         handled, odds = stirred.touched(CENTRE), -SURE_ODDS
         if not cells_at(cover.arms if in_play else cover.arms | activity.reach, CENTRE):
-            odds = self._hole.judge(
-                rgb, survey, resting, in_play=in_play, arrived=arrived_s is not None, handled=handled
-            )
+            accounted = np.count_nonzero(resting & ~disbelieved) > len(self._discs)
+            now = Circumstances(in_play, arrived_s is not None, accounted, handled)
+            odds = self._hole.judge(rgb, survey, resting, self.roster.full_set, now)
         position = judge_position(
             survey, self._settings.side_count, self.roster.known, sunk_odds=odds, ruled_out=disbelieved
         )

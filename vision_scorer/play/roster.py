@@ -30,6 +30,15 @@ class Roster:
         """This round's sides, made up from the last round's while some have not shown a disc."""
         return tuple(dict.fromkeys([*self._playing, *self._sides]))[: self._side_count]
 
+    @property
+    def full_set(self) -> tuple[Side, ...] | None:
+        """The likely sides, once there are as many as play."""
+        return (
+            tuple(self._sides[colour] for colour in self.likely)
+            if len(self._sides) >= self._side_count
+            else None
+        )
+
     def new_round(self) -> None:
         self._playing = []
 

@@ -95,7 +95,10 @@ def judge_turn(
     """Name the shooter among `sides` and rule on the shot, from what moved."""
     player = _shooter(flight, before, after.discs, arrival, sides, earlier, side_count)
     radius_mm, rings_mm = after.reading.survey.discs.radius_mm, after.reading.survey.board.rings.radii_mm
-    opposing = [disc for disc in before if disc.colour != player]
+    # A disc on the outer line is out of play, though it may not have been lifted yet.
+    opposing = [
+        disc for disc in before if disc.colour != player and length(disc.xy_mm) < rings_mm[2] - radius_mm
+    ]
     own_mm = places_mm(tuple(disc for disc in differences(before, after.discs)[1] if disc.colour == player))
     sigma_mm = max([LEAST_SIGMA_MM, *(disc.sigma_mm for disc in opposing)])
     if opposing:
