@@ -122,8 +122,12 @@ class Stirrings:
         )
         held = cells_at(self._arms_at_flick_s, gone_mm) > start_s - self.since_s - RECENT_S
         pushed = bool((held & (length(gone_mm - start_mm) < PUSH_REACH_MM)).any())
-        if not gained and not (
-            inward and not pushed and (travel_mm > SHORTEST_MISS_MM or (changed and not held.all()))
+        untouched = not (cells_at(self._arms_s, gone_mm) > -np.inf).all()  # a disc left with no arm near
+        flicked = inward and not pushed and (travel_mm > SHORTEST_MISS_MM or (changed and not held.all()))
+        if not (
+            gained
+            or flicked
+            or ((untouched or (changed and travel_mm > SHORTEST_MISS_MM)) and not held.any())
         ):
             return None
         apart = {

@@ -12,7 +12,7 @@ from vision_scorer.discs.survey import Survey
 from vision_scorer.play.changes import SAME_PLACE_MM, Discs, pair_up, places_mm, turning_by
 from vision_scorer.play.motion import GRID, POINTS_MM, Activity, MotionWatch, Mover, cells_at
 
-WAITING_BAND_RADII = 1.6  # a disc put down this near the outer line is waiting to be shot
+WAITING_BAND_RADII = 1.2  # a disc put down touching the outer line, or nearly, is waiting to be shot
 CAMERA_TURNS_DEG = (0, 0.7, -0.7, 1.5, -1.5, 2.5, -2.5, 4, -4)
 _ACROSS_FACE = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.7
 
@@ -58,7 +58,7 @@ class Cover:
         return waiting | (cells_at(self.arms, seen_mm) & ~(slid & (disc_odds(self.survey) > DISC_DOUBT)))
 
     def still_there(self, known: Discs, seen: Discs, motion: MotionWatch) -> Discs:
-        """The known discs that are not seen because an arm is in the way."""
+        """The known discs that are not seen because an arm is in the way, or although nothing has changed."""
         radius_mm, paired, kept = self.survey.discs.radius_mm, pair_up(known, seen), []
         for disc in (disc for i, disc in enumerate(known) if i not in paired):
             seen_mm = self.seen_mm(disc.xy_mm)
@@ -66,7 +66,9 @@ class Cover:
             covered = cells_at(self.hands, face_mm).any() or (
                 cells_at(self.arms, face_mm).any() and not motion.looks_bare(seen_mm)
             )
-            if covered and not (length(places_mm(seen) - disc.xy_mm) < 1.5 * radius_mm).any():
+            if (covered or motion.is_unchanged(face_mm)) and not (
+                length(places_mm(seen) - disc.xy_mm) < 1.5 * radius_mm
+            ).any():
                 kept.append(disc)
         return tuple(kept)
 

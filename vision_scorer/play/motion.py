@@ -23,7 +23,7 @@ NOWHERE = np.zeros(RADII_MM.shape, bool)
 LUMA_LEVELS, CHROMA_LEVELS = 11.0, 7.0
 DEEPEST_SHADOW = 0.55
 # In disc areas: the least that counts as a thing, and the most that a few streaking discs cover.
-LEAST_THING, MOST_DISCS, LEAST_HAND = 0.22, 9.0, 1.8
+LEAST_THING, MOST_DISCS, LEAST_HAND = 0.22, 9.0, 2.5
 LEAST_SHADED_THING = 0.45  # near an arm, fingers and the fringe of its shadow make small specks
 _LEVELS = np.array([[LUMA_LEVELS], [CHROMA_LEVELS], [CHROMA_LEVELS]])
 _COMPASS = directions(turn(8))
@@ -102,6 +102,14 @@ class MotionWatch:
             3, -1
         )
         return np.partition(ratios, ratios.shape[1] // 2, axis=1)[:, ratios.shape[1] // 2, None, None]
+
+    def is_unchanged(self, xy_mm: Array) -> bool:
+        """Whether the latest glimpse shows at these places just what the settled board had there."""
+        now, before = (
+            cells_at(glimpse.transpose(1, 2, 0), xy_mm).T
+            for glimpse in (self.latest / self._drift(self.latest), self._settled)
+        )
+        return bool((np.abs(now - before) < _LEVELS / 2).all())
 
     def looks_bare(self, xy_mm: Array) -> bool:
         """Whether the latest glimpse shows the surface's own colour here, and so no arm."""

@@ -36,7 +36,9 @@ SETTLE_S = 0.25  # discs are at rest when nothing has moved by itself for this l
 RESTLESS_S = 4.0  # past this, read the board anyway
 LINGER_S = 3.0  # an arm that stays this long is checked, as it may be a change of light
 GAP_S = 1.5  # frames farther apart than this may have missed a shot
-UPHEAVAL, SWING_MM = 0.25, 8.0  # a board that leaps this far while this share of it changes has been cut to
+# A board that leaps this far between frames has been cut to. During a shot it is taken for a bump,
+# unless this share of it changes too.
+LEAP_MM, UPHEAVAL = 12.0, 0.25
 STILL_FRAMES = 2  # frames averaged for a reading
 CENTRE = np.zeros(2)
 
@@ -75,7 +77,10 @@ class Observer:
                 (self._radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
             ) ** 2
             activity = self._motion.see(glimpse, frame.time_s, disc_px2)
-            if activity.stirring < UPHEAVAL or self.follower.moved_mm < SWING_MM:
+            leapt = self.follower.moved_mm > LEAP_MM and (
+                activity.stirring > UPHEAVAL or not self._stirrings.movers
+            )
+            if not leapt:
                 self._stirrings.add(activity, frame.time_s)
                 if activity.movers:
                     self._still.clear()

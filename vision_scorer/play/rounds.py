@@ -154,7 +154,9 @@ class RoundInPlay:
             in_play = sum(disc.colour == colour for disc in self.standing.discs) + sum(
                 bool(turn.twenty and turn.twenty.colour == colour) for turn in turns
             )
-            if count > (discs_each or max(USUAL_DISCS_EACH)) or (self.seen_from_start and in_play > count):
+            if count > (discs_each or max(USUAL_DISCS_EACH)) or (
+                self.seen_from_start and not self.doubts and in_play > count
+            ):
                 message = (
                     f"The {colour} side took {count} shots and has {in_play} discs scoring, which cannot be."
                 )
