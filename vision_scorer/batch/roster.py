@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ HEADINGS = {
     "twenties": ("20s", "twenties", "20"),
 }
 REQUIRED = ("file", "colour", "player")
+_UNKNOWN = ("?", "n/a", "#n/a", "null", "unknown")
 _TIME = re.compile(r"([0-9]{1,6}(?::[0-5]?[0-9]){0,2})(?:[.,]([0-9]+))? ?(?:([ap])\.?m\.?)?")
 
 
@@ -55,6 +57,7 @@ class Part:
     to_s: float
     format: Format | None = None
     seats: list[Seat] = field(default_factory=list)
+    twenties_unknown: bool = False  # said so for some side, which an empty cell does not say
 
 
 def read_roster(path: str, names: Names, usual: Format | None) -> list[Part]:
@@ -64,13 +67,15 @@ def read_roster(path: str, names: Names, usual: Format | None) -> list[Part]:
     """
     parts: dict[tuple[str, str, float, float], Part] = {}
     part = None
-    for line, row in read_table(path, HEADINGS, REQUIRED):
+    for line, cells in read_table(path, HEADINGS, REQUIRED):
+        row = {column: _plain(column, cell) for column, cell in cells.items()}
         if not (row["colour"] or row["player"] or (row["file"] and row["match"])):
             continue  # a subheading, a total or a footnote
         with _at(path, line):
             found = _part_of(line, row, part, names)
             part = parts.setdefault((found.file, found.match.casefold(), found.from_s, found.to_s), found)
             part.format = _agreed([part.format, _format(row["format"], usual)])
+            part.twenties_unknown |= cells["twenties"].casefold() in _UNKNOWN
             if row["colour"] or row["player"]:
                 _add_seat(part, row)
     if not any(part.source for part in parts.values()):
@@ -86,6 +91,13 @@ def read_roster(path: str, names: Names, usual: Format | None) -> list[Part]:
     for together in by_file.values():
         _share_out(together, path)
     return list(parts.values())
+
+
+def _plain(column: str, cell: str) -> str:
+    """Names stay as typed. Elsewhere, full-width letters and digits are the ordinary ones."""
+    if cell.casefold() in _UNKNOWN:
+        return ""
+    return cell if column in ("file", "player", "match") else unicodedata.normalize("NFKC", cell)
 
 
 @contextmanager
@@ -219,7 +231,7 @@ def _join(parts: Sequence[Part], usual: Format | None, path: str) -> None:
                 seats[fits[0]] = replace(own, players=seats[fits[0]].players)
             if len({seat.colour for seat in seats}) < len(seats):
                 raise BadOptionError(f"Two sides have one colour in {part.file}. Give each side a row.")
-            part.seats = seats
+            part.seats = [replace(seat, twenties=None) for seat in seats] if part.twenties_unknown else seats
 
 
 def _share_out(parts: Sequence[Part], path: str) -> None:

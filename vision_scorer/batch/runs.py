@@ -198,4 +198,4 @@ def _runs(stretches: Sequence[Stretch], format: Format | None) -> Iterator[Run]:
     by_file = {stretch.file: stretch for stretch in stretches}
     for seats, together in runs:
         own = [by_file[file] for file in dict.fromkeys(entry.file for entry in together)]
-        yield Run(label, format, stretches if first else own, together, seats, bool(first))
+        yield Run(label, format, stretches if len(runs) == 1 else own, together, seats, bool(first))

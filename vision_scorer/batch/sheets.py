@@ -13,7 +13,7 @@ from vision_scorer.errors import BadOptionError
 MAX_FILE_BYTES = 20_000_000  # far more than any tournament's roster or corrections
 DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS = 50
-_NOTHING = {"-", "\u2013", "\u2014", "n/a", "#n/a", "null"}  # what people and programs put in an empty cell
+_DASHES = ("-", "\u2013", "\u2014")  # what people put in a cell that they mean to be empty
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Row = tuple[int, dict[str, str]]  # its line in the file, and its cells by column
@@ -103,4 +103,4 @@ def _tidy(cell: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell)).split())
     if as_text := re.fullmatch(r'="(.*)"|\'([-=+@0-9].*)', text):  # two ways to keep a cell from changing
         text = as_text[1] or as_text[2] or ""
-    return "" if text.casefold() in _NOTHING else text
+    return "" if text in _DASHES else text

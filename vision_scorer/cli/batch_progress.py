@@ -1,8 +1,8 @@
 """How far a batch has got: a bar for a person, and a line now and then for a log."""
 
 import sys
-import time
 from collections.abc import Mapping
+from time import monotonic
 from typing import Self
 
 from rich.console import Console
@@ -33,7 +33,7 @@ class BatchProgress:
         self._shares: dict[str, float] = {}
         self._files = self._files_done = 0
         self._work = self._work_done = 0.0
-        self._began_s = self._logged_s = time.monotonic()
+        self._began_s = self._logged_s = monotonic()
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
@@ -50,12 +50,12 @@ class BatchProgress:
     def begin(self, costs: Mapping[str, float], done: int) -> None:
         self._costs, self._work = costs, sum(costs.values())
         self._files, self._files_done = len(costs) + done, done
-        self._began_s = self._logged_s = time.monotonic()
+        self._began_s = self._logged_s = monotonic()
         self.tell(f"Scoring {counted(len(costs), 'file')}" + (f"; {done} already done." if done else "."))
         self._bar.update(self._row, description="Starting")
 
     def advance(self, task: Task, share: float) -> None:
-        name, now_s = task.source.name, time.monotonic()
+        name, now_s = task.source.name, monotonic()
         self._work_done += (share - self._shares.get(name, 0)) * self._costs[name]
         self._shares[name] = share
         done = min(max(self._work_done / self._work, 1e-6), 1)

@@ -29,14 +29,14 @@ class Caption:
 
 @dataclass(frozen=True, eq=False)
 class _Sticker:
-    """The pixels that a drawing touches, the light that it adds to them, and how much shows through."""
+    """A drawing's rows and columns, the light that it adds there, and how much of 255 shows through."""
 
-    where: tuple[np.ndarray, np.ndarray]
+    where: tuple[slice, slice]
     light: np.ndarray
     through: np.ndarray
 
     def lay_on(self, rgb: np.ndarray) -> None:
-        rgb[self.where] = np.minimum(rgb[self.where] * self.through + self.light, 255)
+        rgb[self.where] = cv2.add(cv2.multiply(rgb[self.where], self.through, scale=1 / 255), self.light)
 
 
 class Painter:
@@ -146,10 +146,5 @@ class Painter:
             canvas = pen.blank(width_px, height_px, (level,) * 3)
             draw(canvas, low * self._zoom)
             drawn.append(cv2.resize(canvas, (high - low).tolist(), interpolation=method))
-        through = cv2.subtract(drawn[1], drawn[0])[..., 1]
-        rows, columns = np.nonzero(through < 255)
-        return _Sticker(
-            (rows + low[1], columns + low[0]),
-            drawn[0][rows, columns].astype(np.float32) + 0.5,
-            through[rows, columns, None].astype(np.float32) / 255,
-        )
+        where = slice(low[1], high[1]), slice(low[0], high[0])
+        return _Sticker(where, drawn[0], cv2.subtract(drawn[1], drawn[0]))
