@@ -166,6 +166,7 @@ def test_a_round_that_the_camera_split_is_joined_and_in_doubt(archive):
     assert archive.table("rounds", "round", "status", "total_1", "total_2") == [
         *("1 ok 30 10", "2 doubtful 55 25", "3 ok 0 5")
     ]
+    assert archive.table("rounds", "end_file") == ["_", "weekend/a.mp4", "_"]
     assert archive.standings() == ["Ada 4 2 yes", "Bo 2 1 yes"]
 
 
@@ -207,6 +208,12 @@ def test_colours_other_than_the_rosters_are_a_doubt(archive, totals, row):
     archive.video("a.mp4", played(0, totals=totals))
     archive.run(roster=ADA_AND_BO)
     assert archive.table("rounds", "status", "round", "name_1", "name_2") == [f"doubtful {row}"]
+
+
+def test_a_bare_board_with_too_few_sides_for_its_roster_is_a_doubt(archive):
+    archive.photo("a.jpg", unknown=0, other=0)
+    archive.run("--sides", "2", roster="file,colour,player\na,red,Ada\na,black,Bo\na,blue,Cy")
+    assert archive.table("rounds", "status", "round") == ["doubtful _"]
 
 
 def test_a_round_after_a_named_match_is_decided_is_a_doubt(archive):
@@ -302,3 +309,12 @@ def test_an_impossible_correction_stops_the_run(archive, change, said):
     archive.video("a.mp4", played(0))
     archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": sides(5, 0)} | change)
     assert said in archive.run(status=2)
+
+
+def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):
+    archive.video("a.mp4", played(0))
+    archive.correct()
+    Path("results/corrections.json").rename("results/corrections (1).json")
+    assert "corrections (1).json: It is not applied" in archive.run()
+    archive.correct()
+    assert "not applied" not in archive.run()

@@ -64,6 +64,9 @@ def score_archive(request: Request, progress: Progress) -> Ledger:
         {source.name: source.path for source in sources},
         [correction.model_dump(exclude_defaults=True) for correction in corrections],
     )
+    for download in request.output.glob("corrections?*.json"):  # a browser numbers a second download
+        if not request.corrections and not (changes.exists() and _newer(changes, download)):
+            ledger.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
     for file in dict.fromkeys(part.file for part in parts if not part.source):
         progress.tell(f"{file}: The roster names this file, but it is not in the folders.")
     try:
@@ -81,6 +84,10 @@ def score_archive(request: Request, progress: Progress) -> Ledger:
             f"Cannot write to {request.output}: {reason}. Mend that, then repeat this command to resume."
         ) from None
     return ledger
+
+
+def _newer(path: Path, other: Path) -> bool:
+    return path.lstat().st_mtime_ns >= other.lstat().st_mtime_ns
 
 
 def _tasks(sources: Sequence[Source], parts: Sequence[Part], request: Request) -> list[Task]:

@@ -145,7 +145,7 @@ def _in_order(sides: Sequence[Side], seats: Sequence[Seat]) -> tuple[list[Side],
         side_of, sure = dict(match_sides(colours, words, len(sides)).by_word), True
     except UnknownSideError:
         side_of, sure = {}, False
-        for word in words:
+        for word in words if colours else ():
             with suppress(UnknownSideError):
                 side_of |= match_sides(colours, [word], len(colours)).by_word
         left = [colour for colour in colours if colour not in side_of.values()]

@@ -20,6 +20,7 @@ ROUND_COLUMNS = (
     "file",
     "start",
     "end",
+    "end_file",
     "match",
     "game",
     "round",
@@ -111,6 +112,7 @@ def _round_row(entry: Entry) -> list[Any]:
     verdict = (entry.winner and entry.winner.name, entry.differential) if entry.counts else (None, None)
     return [
         *(VERSION, entry.file, *times),
+        None if told["end_file"] == entry.file else told["end_file"],
         *(told[column] for column in ("match", "game", "round", "status")),
         *verdict,
         " ".join(doubt.message for doubt in entry.doubts),

@@ -4,10 +4,15 @@
 const HOLE_POINTS = 20;
 const $ = (selector, within = document) => within.querySelector(selector);
 const given = JSON.parse($("#given").textContent);
-const editor = $("#editor"), form = $("form", editor), viewer = $("#viewer"), video = $("video", viewer);
+const editor = $("#editor"),
+  form = $("form", editor),
+  viewer = $("#viewer"),
+  video = $("video", viewer);
 
 // Changes are keyed by their round's id, or "new-N" for a round that the report does not have yet.
-const rounds = new Map([...document.querySelectorAll("article")].map((card) => [card.id, JSON.parse(card.dataset.round)]));
+const rounds = new Map(
+  [...document.querySelectorAll("article")].map((card) => [card.id, JSON.parse(card.dataset.round)]),
+);
 const applied = new Map(given.corrections.map((change, number) => [`unplaced-${number}`, change]));
 for (const [id, round] of rounds) {
   if (round.correction === null) continue;
@@ -21,9 +26,14 @@ let editing = null;
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 const tallies = (sides) => sides.map(({ colour, total, twenties }) => ({ colour, total, twenties }));
-const inWords = (sides) => sides.map((side) => `${side.colour} ${side.total} with ${side.twenties} × 20`).join(", ");
-const clock = (seconds) => `${Math.floor(seconds / 3600)}:${new Date(seconds * 1000).toISOString().slice(14, 19)}`;
-const touched = () => [...new Set([...applied.keys(), ...changes.keys()])].filter((id) => !same(applied.get(id), changes.get(id)));
+const inWords = (sides) =>
+  sides.map((side) => `${side.colour} ${side.total} with ${side.twenties} × 20`).join(", ");
+const clock = (seconds) =>
+  `${Math.floor(seconds / 3600)}:${new Date(seconds * 1000).toISOString().slice(14, 19)}`;
+const touched = () =>
+  [...new Set([...applied.keys(), ...changes.keys()])].filter(
+    (id) => !same(applied.get(id), changes.get(id)),
+  );
 
 function text() {
   const file = { format: "crokinole-corrections", version: 1, corrections: [...changes.values()] };
@@ -38,7 +48,10 @@ function draftName(id) {
 
 function keepDraft() {
   try {
-    localStorage.setItem(given.key, JSON.stringify(touched().map((id) => [draftName(id), changes.get(id) ?? null])));
+    localStorage.setItem(
+      given.key,
+      JSON.stringify(touched().map((id) => [draftName(id), changes.get(id) ?? null])),
+    );
   } catch {
     // Without storage the warning on leaving still guards the changes.
   }
@@ -47,7 +60,8 @@ function keepDraft() {
 function restoreDraft() {
   const ids = new Map([...rounds.keys()].map((id) => [draftName(id), id]));
   try {
-    for (const [name, change] of JSON.parse(localStorage.getItem(given.key)) ?? []) put(ids.get(name) ?? name, change);
+    for (const [name, change] of JSON.parse(localStorage.getItem(given.key)) ?? [])
+      put(ids.get(name) ?? name, change);
   } catch {
     // There is no draft.
   }
@@ -83,20 +97,29 @@ function show() {
     $(".change", card).textContent = describe(id);
     $("[data-do=undo]", card).hidden = !changes.has(id) && !applied.has(id);
   }
-  const additions = [...changes].filter(([id]) => id.startsWith("new-")).map(([id, added]) => {
-    const item = document.createElement("li"), remove = document.createElement("button");
-    remove.textContent = "Remove";
-    remove.onclick = () => change(id, null);
-    item.append(`${added.file}${added.time_s === null ? "" : ` at ${clock(added.time_s)}`}: ${inWords(added.sides)} `, remove);
-    return item;
-  });
+  const additions = [...changes]
+    .filter(([id]) => id.startsWith("new-"))
+    .map(([id, added]) => {
+      const item = document.createElement("li"),
+        remove = document.createElement("button");
+      remove.textContent = "Remove";
+      remove.onclick = () => change(id, null);
+      item.append(
+        `${added.file}${added.time_s === null ? "" : ` at ${clock(added.time_s)}`}: ${inWords(added.sides)} `,
+        remove,
+      );
+      return item;
+    });
   $("#additions ul").replaceChildren(...additions);
   $("#additions").hidden = !additions.length;
-  const count = touched().length, unsaved = text() !== savedText;
+  const count = touched().length,
+    unsaved = text() !== savedText;
   $("#save").disabled = !count && !unsaved;
   $("#pending").textContent = unsaved
     ? `${counted(count, "change")} not saved yet.`
-    : count ? "Saved to your downloads. Put the file beside this report as corrections.json, replacing any that is there, and run the same command again." : "";
+    : count
+      ? "Saved to your downloads. Put the file beside this report as corrections.json, replacing any that is there, and run the same command again."
+      : "";
 }
 
 function save() {
@@ -109,19 +132,26 @@ function save() {
 }
 
 function fillSides(sides, twentiesKnown) {
-  $("tbody", form).replaceChildren(...sides.map((side) => {
-    const row = $("#side").content.firstElementChild.cloneNode(true);
-    const [colour, twenties, total] = row.querySelectorAll("input");
-    let before = side.twenties ?? 0;
-    $("bdi", row).textContent = side.players?.join(" & ") ?? "";
-    [colour.value, twenties.value, total.value] = [side.colour, twentiesKnown ? before : "", side.total ?? 0];
-    twenties.oninput = () => { // a 20 more or less moves the total with it
-      if (!twenties.validity.valid) return;
-      total.value = Math.max(0, Number(total.value) + HOLE_POINTS * (twenties.valueAsNumber - before));
-      before = twenties.valueAsNumber;
-    };
-    return row;
-  }));
+  $("tbody", form).replaceChildren(
+    ...sides.map((side) => {
+      const row = $("#side").content.firstElementChild.cloneNode(true);
+      const [colour, twenties, total] = row.querySelectorAll("input");
+      let before = side.twenties ?? 0;
+      $("bdi", row).textContent = side.players?.join(" & ") ?? "";
+      [colour.value, twenties.value, total.value] = [
+        side.colour,
+        twentiesKnown ? before : "",
+        side.total ?? 0,
+      ];
+      twenties.oninput = () => {
+        // a 20 more or less moves the total with it
+        if (!twenties.validity.valid) return;
+        total.value = Math.max(0, Number(total.value) + HOLE_POINTS * (twenties.valueAsNumber - before));
+        before = twenties.valueAsNumber;
+      };
+      return row;
+    }),
+  );
 }
 
 function choosePlace() {
@@ -136,12 +166,17 @@ function edit(id) {
   $("#where").hidden = Boolean(id);
   $("#problem").textContent = "";
   if (id) {
-    const round = rounds.get(id), told = changes.get(id)?.sides;
-    const sides = told?.map((side) => ({ ...round.sides.find((own) => own.colour === side.colour), ...side }));
+    const round = rounds.get(id),
+      told = changes.get(id)?.sides;
+    const sides = told?.map((side) => ({
+      ...round.sides.find((own) => own.colour === side.colour),
+      ...side,
+    }));
     fillSides(sides ?? round.sides, round.twenties_known || Boolean(told));
   } else {
     if (!form.place.length) {
-      for (const place of given.places) form.place.add(new Option(place.match ? `${place.file} (${place.match})` : place.file));
+      for (const place of given.places)
+        form.place.add(new Option(place.match ? `${place.file} (${place.match})` : place.file));
     }
     choosePlace();
   }
@@ -151,10 +186,13 @@ function edit(id) {
 function readTime(place) {
   if (!place.is_video) return null;
   const written = form.time.value.trim();
-  if (!/^\d{1,5}$|^\d{1,3}:[0-5]\d$|^\d\d?(:[0-5]\d){2}$/.test(written)) throw new RangeError("Give the time as 0:12:30, 12:30 or 750.");
+  if (!/^\d{1,5}$|^\d{1,3}:[0-5]\d$|^\d\d?(:[0-5]\d){2}$/.test(written))
+    throw new RangeError("Give the time as 0:12:30, 12:30 or 750.");
   const seconds = written.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
   if (seconds < place.from_s || seconds >= (place.to_s ?? Infinity)) {
-    throw new RangeError(`This match runs from ${clock(place.from_s)} to ${place.to_s === null ? "the end" : clock(place.to_s)}.`);
+    throw new RangeError(
+      `This match runs from ${clock(place.from_s)} to ${place.to_s === null ? "the end" : clock(place.to_s)}.`,
+    );
   }
   return seconds;
 }
@@ -162,10 +200,16 @@ function readTime(place) {
 function readSides() {
   const sides = [...$("tbody", form).rows].map((row) => {
     const [colour, twenties, total] = row.querySelectorAll("input");
-    return { colour: colour.value.trim().toLowerCase(), total: total.valueAsNumber, twenties: twenties.valueAsNumber };
+    return {
+      colour: colour.value.trim().toLowerCase(),
+      total: total.valueAsNumber,
+      twenties: twenties.valueAsNumber,
+    };
   });
-  if (new Set(sides.map((side) => side.colour)).size < sides.length) throw new RangeError("Give each side its own colour.");
-  if (sides.some((side) => side.total < HOLE_POINTS * side.twenties)) throw new RangeError("A total includes its 20s, so it cannot be less than they are.");
+  if (new Set(sides.map((side) => side.colour)).size < sides.length)
+    throw new RangeError("Give each side its own colour.");
+  if (sides.some((side) => side.total < HOLE_POINTS * side.twenties))
+    throw new RangeError("A total includes its 20s, so it cannot be less than they are.");
   return sides;
 }
 
@@ -176,7 +220,12 @@ form.onsubmit = (event) => {
       changeRound(editing, "correct", readSides());
     } else {
       const place = given.places[form.place.selectedIndex];
-      change(`new-${Date.now()}`, { action: "add", file: place.file, time_s: readTime(place), sides: readSides() });
+      change(`new-${Date.now()}`, {
+        action: "add",
+        file: place.file,
+        time_s: readTime(place),
+        sides: readSides(),
+      });
     }
     editor.close();
   } catch (error) {
