@@ -7,7 +7,10 @@ COPY calibration calibration
 COPY vision_scorer vision_scorer
 RUN python -m pip install --quiet --no-cache-dir --disable-pip-version-check .
 
-# The server owns no files, so a bare number will do for its user.
+# Matches and the access token are kept in /data. It is the only thing that the server's user owns.
+ENV CROKINOLE_DATA=/data
+RUN install -d -m 700 -o 10001 -g 10001 /data
+VOLUME /data
 WORKDIR /srv
 USER 10001:10001
 EXPOSE 8000

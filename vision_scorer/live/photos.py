@@ -45,7 +45,7 @@ def add_photo(
             return old
         if match_id == QUICK:
             sheet = Sheet(tuple(player.colour for player in reading.players), reading)
-        elif old.status != "open" and (old.sheet.reading or old.sheet.is_typed):
+        elif old.status != "open" and not old.sheet.is_blank:
             raise ConflictError("That round has been scored already. Open it in the history to change it.")
         else:
             sheet = old.sheet.with_photo(reading)

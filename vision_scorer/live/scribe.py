@@ -22,8 +22,9 @@ class Scribe:
         self._board_is_spent = False  # what lies on it has been scored or discarded
 
     def was_overtaken(self) -> bool:
-        """Whether a person has scored the round that the engine is still watching. Says so once."""
-        if self._round_id in (None, self._store.get(self.match_id).open_round.id):
+        """Whether a person has scored, or replaced, the round that the engine is watching. Says so once."""
+        now = self._store.get(self.match_id).open_round
+        if self._round_id is None or (self._round_id == now.id and isinstance(now.sheet.reading, Round)):
             return False
         self._round_id, self._board_is_spent = None, True
         return True
@@ -35,7 +36,7 @@ class Scribe:
             return
         self._board_is_spent = self._board_is_spent and bool(position.discs)
         if self._round_id:  # those shots were practice
-            self._wipe(keep_taps=True)
+            self._forget_reading(self._round_id)
 
     def play(self, finished: Round, rgb: Array) -> None:
         self._write(with_fragment_warning(finished), rgb, "played")
@@ -47,20 +48,22 @@ class Scribe:
         self._write(position, rgb, "played")
 
     def discard(self) -> None:
-        self._wipe(keep_taps=False)
-        self._board_is_spent = True
+        """The round is kept as undone, so that a slip of the finger can be put right."""
+        round_id = self._store.get(self.match_id).open_round.id
+        self._store.change_round(self.match_id, round_id, lambda old: replace(old, status="undone"))
+        self._round_id, self._board_is_spent = None, True
 
     def side_of(self, colour: str) -> int | None:
         sheet = self._store.get(self.match_id).open_round.sheet
         return sheet.owners.get(colour, sheet.colours.index(colour) if colour in sheet.colours else None)
 
-    def _wipe(self, keep_taps: bool) -> None:
+    def _forget_reading(self, round_id: str) -> None:
         def wiped(old: KeptRound) -> KeptRound:
             taps = Corrections(tuple(max(0, count) for count in old.sheet.corrections.extra_twenties))
-            sheet = Sheet(old.sheet.colours, None, taps if keep_taps else Corrections())
+            sheet = Sheet(old.sheet.colours, None, taps)
             return replace(old, sheet=sheet, picture=None) if old.status == "open" else old
 
-        self._store.change_round(self.match_id, self._store.get(self.match_id).open_round.id, wiped)
+        self._store.change_round(self.match_id, round_id, wiped)
         self._round_id = None
 
     def _write(self, reading: Round | Score, rgb: Array, status: Status) -> None:

@@ -148,6 +148,8 @@ class LiveTable:
         elif action == "discard":
             self._watcher.discard_round()
             self._scribe.discard()
+        elif self._scribe.was_overtaken():
+            self._watcher.discard_round()
         elif events := self._watcher.end_round():
             self._take(events)
         else:

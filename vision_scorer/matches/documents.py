@@ -42,7 +42,7 @@ def match_document(kept: KeptMatch) -> dict[str, Any]:
         "line_rule": kept.setup.line_rule,
         "board": kept.setup.board,
         "rounds": rounds,
-        "undone": [each.id for each in kept.rounds if each.status == "undone"],
+        "undone": [each.id for each in kept.rounds if each.status == "undone" and not each.sheet.is_blank],
         "open_round": None if kept.state.finished else round_document(kept, kept.open_round),
     }
 

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
+import numpy as np
+
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.sheet import Dismissal, Placed, Sheet
+from vision_scorer.matches.sheet import Dismissal, Fix, Placed, Sheet
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import pay_round
 from vision_scorer.rules.round import HOLE_POINTS
 
 MAX_OUTCOMES = 64  # with more ways to answer than this, they are not all tried: the round waits
+REASONS_GIVEN = 2  # more would not fit a phone's screen
 SAME_PLACE_SHARE = 0.02  # of the picture's width: about a disc's radius
 
 
@@ -48,10 +51,14 @@ def open_questions(sheet: Sheet) -> list[Question]:
     for disc in sheet.discs:
         own = [warning for warning in doubts if disc.read and warning.disc == disc.read.id]
         questions += [] if disc.removed else _about_disc(sheet, disc, own)
+    looks = []
     for warning in doubts:
         if warning.disc is None and not _is_dismissed(sheet, reading, warning):
-            questions.append(_about_place(sheet, reading, warning))
-    return questions
+            if question := _about_place(sheet, reading, warning):
+                questions.append(question)
+            else:
+                looks.append(warning)
+    return [*questions, _have_a_look(looks)] if looks else questions
 
 
 def answer(sheet: Sheet, question_id: str, choice: int) -> Sheet:
@@ -149,14 +156,27 @@ def _is_dismissed(sheet: Sheet, reading: Score, warning: ScoreWarning) -> bool:
     )
 
 
-def _about_place(sheet: Sheet, reading: Score, warning: ScoreWarning) -> Question:
-    code, xy_px, options = warning.code, warning.xy_px, warning.options
-    dismissal = _dismissal(warning)
-    place = [f"{number:.1f}" for number in (*(xy_px or ()), dismissal.time_s) if number is not None]
-    ask = partial(Question, f"{code}:{','.join(place)}", code, xy_px=xy_px)
+def _dismiss(warnings: Sequence[ScoreWarning], sheet: Sheet) -> Sheet:
+    return sheet.corrected(dismissed=(*sheet.corrections.dismissed, *map(_dismissal, warnings)))
 
-    def dismiss(sheet: Sheet) -> Sheet:
-        return sheet.corrected(dismissed=(*sheet.corrections.dismissed, dismissal))
+
+def _have_a_look(warnings: Sequence[ScoreWarning]) -> Question:
+    """All the doubts that have no answers to offer, settled together by one tap."""
+    text = " ".join(list(dict.fromkeys(warning.message for warning in warnings))[:REASONS_GIVEN])
+    choice = Choice("The score is right", partial(_dismiss, warnings))
+    return Question(f"look:{len(warnings)}", warnings[0].code, text, (choice,), warnings[0].xy_px)
+
+
+def _roughly_mm(reading: Score, xy_px: Point) -> Point:
+    """Good enough to draw a disc by, when its value is known already: the lens and its height are ignored."""
+    x, y, w = np.linalg.solve(reading.board.board_to_image, (*xy_px, 1)).tolist()
+    return round(x / w, 2), round(y / w, 2)
+
+
+def _about_place(sheet: Sheet, reading: Score, warning: ScoreWarning) -> Question | None:
+    code, xy_px, options = warning.code, warning.xy_px, warning.options
+    place = ",".join(f"{number:.1f}" for number in xy_px or (warning.time_s or 0,))
+    ask, dismiss = partial(Question, f"{code}:{place}", code, xy_px=xy_px), partial(_dismiss, [warning])
 
     if code == "doubtful_twenty" and options and options[0] in sheet.owners:
         owner = sheet.owners[str(options[0])]
@@ -165,14 +185,12 @@ def _about_place(sheet: Sheet, reading: Score, warning: ScoreWarning) -> Questio
             return dismiss(sheet.with_set_aside(owner, sheet.set_aside[owner] - 1))
 
         return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", strike)), side=owner)
-    if code in ("doubtful_hole", "doubtful_disc") and xy_px:
+    if code in ("doubtful_hole", "doubtful_disc") and xy_px and options:
 
         def add(side: int, sheet: Sheet) -> Sheet:
-            from vision_scorer.matches.taps import tapped_disc  # loads OpenCV
+            fix = Fix(_roughly_mm(reading, xy_px), side, int(options[-1]), added_px=xy_px)
+            return dismiss(sheet.with_added(fix))
 
-            return dismiss(sheet.with_added(tapped_disc(reading, xy_px, side, value)))
-
-        value = HOLE_POINTS if code == "doubtful_hole" else int(options[-1]) if options else None
         text = "Is a disc in the hole?" if code == "doubtful_hole" else "Is a disc here?"
         return ask(text, (*(Choice(None, partial(add, n), n) for n in sheet.sides), Choice("No", dismiss)))
-    return ask(warning.message, (Choice("The score is right", dismiss),))
+    return None

@@ -16,7 +16,6 @@ from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
 
 SAME_PLACE_MM = 3.0  # two readings of a disc at rest agree within this
-MAX_FIXES = 100  # twice the discs of any format
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,10 @@ class Sheet:
     @property
     def is_typed(self) -> bool:
         return self.corrections.board_points is not None or self.corrections.winner is not None
+
+    @property
+    def is_blank(self) -> bool:
+        return self.reading is None and not self.is_typed
 
     @cached_property
     def _seating(self) -> tuple[dict[str, int], list[str]]:
@@ -186,8 +189,6 @@ class Sheet:
         fixes = self.corrections.fixes
         if instead_of:
             return self.corrected(fixes=tuple(fix if old is instead_of else old for old in fixes))
-        if len(fixes) >= MAX_FIXES:
-            raise BadOptionError("This round has too many corrections. Type its points in instead.")
         return self.corrected(fixes=(*fixes, fix))
 
     def with_photo(self, reading: Score | None) -> "Sheet":
@@ -199,8 +200,7 @@ class Sheet:
         shot_since = _shot_count(reading) != _shot_count(self.reading)
         fixes = []
         for fix in self.corrections.fixes:
-            reach_mm = reading.board.disc_mm / 2 if fix.added_px else SAME_PLACE_MM
-            near = [disc for disc in reading.discs if math.dist(disc.xy_mm, fix.xy_mm) <= reach_mm]
+            near = [disc for disc in reading.discs if _is_about(fix, disc)]
             if fix.added_px and near:  # the machine now sees it too
                 if not fix.removed:
                     fixes.append(Fix(near[0].xy_mm, fix.side, None if fix.options else fix.value))
@@ -218,6 +218,12 @@ class Sheet:
 
 def _same_place(one_mm: Point, other_mm: Point) -> bool:
     return math.dist(one_mm, other_mm) <= SAME_PLACE_MM
+
+
+def _is_about(fix: Fix, disc: Disc) -> bool:
+    if fix.added_px:
+        return math.dist(fix.added_px, disc.xy_px) <= max(disc.top_px) / 2
+    return _same_place(fix.xy_mm, disc.xy_mm)
 
 
 def _shot_count(reading: Score | None) -> int:

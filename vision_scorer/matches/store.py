@@ -19,6 +19,7 @@ from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import pay_round
 
 QUICK_SCORES_KEPT = 30  # an evening's worth; older ones are dropped
+MAX_FIXES = 100  # twice the discs of any format
 MAX_ROUNDS_KEPT = 500  # undone ones included: more than any format can use
 
 _SETUP, _SHEET = TypeAdapter(Setup), TypeAdapter(Sheet)
@@ -81,6 +82,8 @@ class MatchStore:
             kept = self._load(db, match_id)
             setup = change(kept.setup)
             setup.check()
+            if setup.ending and not kept.setup.ending and kept.state.finished:
+                raise ConflictError("This match has been played out, so it cannot be cut short.")
             now = kept.open_round
             _write_round(db, match_id, replace(now, sheet=replace(now.sheet, colours=setup.colours)))
             kept = self._revise(db, match_id, setup)
@@ -98,6 +101,8 @@ class MatchStore:
             new = change(old or KeptRound(round_id, "played", Sheet(kept.setup.colours)))
             if new == old:
                 return kept
+            if len(new.sheet.corrections.fixes) > MAX_FIXES:
+                raise BadOptionError("This round has too many corrections. Type its points in instead.")
             setup = kept.setup if match_id == QUICK else _setup_after(kept, old, new)
             _write_round(db, match_id, new, to_end=old is None or old.status == "open")
             if new.picture != (old and old.picture):
@@ -156,9 +161,9 @@ def _setup_after(kept: KeptMatch, old: KeptRound | None, new: KeptRound) -> Setu
     if new.status == "played":
         if was in (None, "open") and kept.state.finished:
             raise ConflictError("This match is over. Undo its last round, or start the next match.")
-        if new.sheet.reading is None and not new.sheet.is_typed:
+        if new.sheet.is_blank:
             raise BadOptionError("A round needs a photo, each side's points, or a winner.")
-        pay_round(setup.format, new.sheet.result)
+    pay_round(setup.format, new.sheet.result)
     if new.sheet.colours != (old.sheet.colours if old else setup.colours):
         teams = (
             replace(team, colour=word) for team, word in zip(setup.teams, new.sheet.colours, strict=True)

@@ -9,7 +9,7 @@ Pays = Literal["difference", "rank", "tally"]
 Tie = Literal["stands", "round", "pair"]
 
 # Beyond these a number is a typing slip: no club plays so long.
-MAX_TARGET, MAX_ROUNDS, MAX_GAMES = 1000, 50, 9
+MAX_TARGET, MAX_ROUNDS, MAX_GAMES, MAX_DISCS = 1000, 50, 9, 24
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ def choose_format(
     rounds: int | None = None,
     games: int | None = None,
     tie: str | None = None,
+    discs: int | None = None,
 ) -> Format:
     """A named format, with any of its numbers agreed otherwise. Raises BadOptionError.
 
@@ -78,6 +79,7 @@ def choose_format(
         ("target", target, MAX_TARGET),
         ("number of rounds", rounds, MAX_ROUNDS),
         ("number of games", games, MAX_GAMES),
+        ("number of discs", discs, MAX_DISCS),
     ):
         if number is not None and not 1 <= number <= most:
             raise BadOptionError(f"The {what} must be from 1 to {most}.")
@@ -90,6 +92,7 @@ def choose_format(
         target=target or format.target,
         rounds=rounds or format.rounds,
         games=games,
+        discs=discs or format.discs,
         tie=ties[0],
         stops_early=format.stops_early or bool(format.rounds and games > 1),
     )

@@ -8,11 +8,11 @@ from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from vision_scorer.errors import BadOptionError
+from vision_scorer.live.taps import tapped_disc
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.kept import KeptRound, Setup
 from vision_scorer.matches.questions import answer
 from vision_scorer.matches.sheet import Sheet
-from vision_scorer.matches.taps import tapped_disc
 from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
@@ -54,6 +54,7 @@ class NewMatch(_Body):
     rounds: int | None = None
     games: int | None = None
     tie: Tie | None = None
+    discs: int | None = Field(None, description="For each side, in a round.")
     sides: Teams = Field(description="Clockwise round the table.")
     first: Side = 0
     line_rule: LineRule = "base"
@@ -61,7 +62,12 @@ class NewMatch(_Body):
 
     def setup(self) -> Setup:
         format = choose_format(
-            self.format, target=self.target, rounds=self.rounds, games=self.games, tie=self.tie
+            self.format,
+            target=self.target,
+            rounds=self.rounds,
+            games=self.games,
+            tie=self.tie,
+            discs=self.discs,
         )
         board = parse_board_options(self.board, None, None, [])["board"]
         return Setup(
@@ -121,7 +127,7 @@ class NewRound(_Typed):
     id: str = Field(pattern=ID_PATTERN, description="Chosen by the client, so that a retry adds nothing.")
 
     def apply(self, old: KeptRound) -> KeptRound:
-        if old.status != "open" and (old.sheet.reading or old.sheet.is_typed):
+        if old.status == "undone" or (old.status == "played" and not old.sheet.is_blank):
             return old
         return replace(old, status="played", sheet=self.write_on(old.sheet))
 

@@ -1,6 +1,7 @@
 """Every failure as the one JSON shape."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,9 +14,16 @@ from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
 FIELD_NAME_LENGTH = 40  # how much of an unknown field's name an error repeats
 FAULTS_TOLD = 5
 
-_STATUS = {"bad_option": 400, "bad_profile": 400, "not_found": 404, "conflict": 409, "too_large": 413}
-_STATUS |= {"storage": 507}
+_STATUS = {
+    "bad_option": 400,
+    "bad_profile": 400,
+    "not_found": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "storage": 507,
+}
 _UNSCORABLE = 422
+_PHOTO_PATH = re.compile(r"/v1/(score|calibrate|matches/[^/]+/rounds/[^/]+/photo)")
 _ROUTES = "The page is at /, and /openapi.json lists the routes."
 _HTTP_FAILURES = {
     404: ("not_found", f"There is nothing here. {_ROUTES}"),
@@ -67,7 +75,7 @@ def handle_failures(app: FastAPI) -> None:
 
 
 def takes_photo(path: str) -> bool:
-    return path in ("/v1/score", "/v1/calibrate") or path.endswith("/photo")
+    return bool(_PHOTO_PATH.fullmatch(path))
 
 
 def _explain(fault: Mapping[str, Any], is_upload: bool) -> str:

@@ -1,7 +1,8 @@
 // The table's camera: its picture with the fitted rings, and the buttons that drive it.
 
 import { button, h, svg } from "./dom.js";
-import { redraw, sendNow, state } from "./link.js";
+import { notify, redraw, sendNow, state } from "./link.js";
+import { editRound } from "./parts.js";
 import { ringPath } from "./picture.js";
 
 const FRAME_MS = 400;
@@ -10,7 +11,8 @@ let frameUrl = null;
 let isFetching = false;
 
 export const hasCamera = () => Boolean(state.live) && state.live.state !== "off";
-export const isWatched = (match) => hasCamera() && state.live.match === match.id && state.live.state !== "setup";
+export const isWatched = (match) =>
+  hasCamera() && state.live.match === match.id && state.live.state !== "setup";
 
 export const command = (action, match) =>
   sendNow("POST", "/v1/live", { action, match: match.id, round: match.open_round?.id });
@@ -50,9 +52,14 @@ export function preview() {
       "div",
       { class: "frame" },
       frameUrl && h("img", { src: frameUrl, alt: "What the camera sees" }),
-      frameUrl && size && rings &&
-        svg("svg", { viewBox: `0 0 ${size.join(" ")}`, "aria-hidden": true },
-          svg("path", { class: "rings", d: rings.map(ringPath).join("") })),
+      frameUrl &&
+        size &&
+        rings &&
+        svg(
+          "svg",
+          { viewBox: `0 0 ${size.join(" ")}`, "aria-hidden": true },
+          svg("path", { class: "rings", d: rings.map(ringPath).join("") }),
+        ),
     ),
     h(
       "figcaption",
@@ -62,13 +69,22 @@ export function preview() {
   );
 }
 
+async function discard(match) {
+  const round = match.open_round;
+  if ((await command("discard", match)) && round.reading) {
+    notify("Round discarded.", ["Count it", () => editRound(round, { status: "played" })]);
+  }
+}
+
 export function cameraButtons(match) {
   const act = (action) => () => command(action, match);
   if (!isWatched(match)) return [button("Start", act("start"), { class: "primary" })];
   const isPaused = state.live.state === "paused";
   return [
-    button(isPaused ? "Resume" : "Pause", act(isPaused ? "start" : "pause"), { class: isPaused ? "primary" : null }),
+    button(isPaused ? "Resume" : "Pause", act(isPaused ? "start" : "pause"), {
+      class: isPaused ? "primary" : null,
+    }),
     button("End round", act("end_round")),
-    button("Discard", act("discard"), { "aria-label": "Discard this round" }),
+    button("Discard", () => discard(match), { "aria-label": "Discard this round" }),
   ];
 }

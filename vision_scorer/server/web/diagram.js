@@ -22,18 +22,23 @@ export function diagram(round) {
       svg("g", { transform: "scale(.4)" }, shape(disc.side, colour)),
     );
   };
-  const values = [(holeMm / 2 + rings[0]) / 2, (rings[0] + rings[1]) / 2, (rings[1] + outer) / 2].map((radius, zone) =>
-    svg("text", { y: radius + outer / 40, "font-size": outer / 13 }, 15 - 5 * zone),
+  const values = [(holeMm / 2 + rings[0]) / 2, (rings[0] + rings[1]) / 2, (rings[1] + outer) / 2].map(
+    (radius, zone) => svg("text", { y: radius + outer / 40, "font-size": outer / 13 }, 15 - 5 * zone),
   );
   const words = discs.map((disc) => `${round.sides[disc.side].name} ${disc.value}`).join(", ") || "no discs";
   return svg(
     "svg",
-    { class: "diagram", viewBox: `${-edge} ${-edge} ${2 * edge} ${2 * edge}`, role: "img", "aria-label": `The board: ${words}` },
+    {
+      class: "diagram",
+      viewBox: `${-edge} ${-edge} ${2 * edge} ${2 * edge}`,
+      role: "img",
+      "aria-label": `The board: ${words}`,
+    },
     svg("circle", { class: "rim", r: edge }),
     svg("circle", { class: "ditch", r: outer * DITCH_RINGS }),
     svg("circle", { class: "surface", r: outer * SURFACE_RINGS }),
     rings.map((r) => svg("circle", { class: "line", r, "stroke-width": outer / 140 })),
-    svg("circle", { class: "ditch", r: holeMm / 2 }),
+    svg("circle", { class: "hole", r: holeMm / 2, "stroke-width": outer / 140 }),
     values,
     discs.map(draw),
   );

@@ -7,7 +7,9 @@ function fill(node, attributes, children) {
   node.append(...children.flat(Infinity).filter((child) => child || child === 0));
   node.properties = {};
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on") || LIVE_PROPERTIES.includes(name)) node[name] = node.properties[name] = value;
+    // A handler's result is dropped, because the browser takes false to mean "cancel this key".
+    if (name.startsWith("on")) node[name] = node.properties[name] = (event) => void value(event);
+    else if (LIVE_PROPERTIES.includes(name)) node[name] = node.properties[name] = value;
     else if (name.startsWith("aria-") && typeof value === "boolean") node.setAttribute(name, value);
     else if (value === true) node.setAttribute(name, "");
     else if (value !== false && value != null) node.setAttribute(name, value);
@@ -16,8 +18,10 @@ function fill(node, attributes, children) {
 }
 
 export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
-export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
+export const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
+export const button = (label, onclick, attributes) =>
+  h("button", { type: "button", onclick, ...attributes }, label);
 export const unseen = (text) => h("span", { class: "unseen" }, text);
 
 /** Make `parent` hold `children`, keeping the nodes that it can: focus, scroll and a tap in progress survive. */
@@ -47,7 +51,8 @@ function update(old, next) {
   for (const { name } of [...old.attributes]) {
     if (!next.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
-  for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const { name, value } of next.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   patch(old, [...next.childNodes]);
   for (const name of Object.keys(old.properties)) if (!(name in next.properties)) old[name] = null;
   for (const [name, value] of Object.entries(next.properties)) if (old[name] !== value) old[name] = value;
@@ -55,7 +60,8 @@ function update(old, next) {
 }
 
 const ICONS = {
-  camera: "M4 7h3l2-3h6l2 3h3a1 1 0 0 1 1 1v11a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM8 13a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+  camera:
+    "M4 7h3l2-3h6l2 3h3a1 1 0 0 1 1 1v11a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM8 13a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
   back: "M15 5l-7 7l7 7",
   next: "M9 5l7 7l-7 7",
   minus: "M6 12h12",

@@ -25,5 +25,7 @@ export const foulListeners = (redraw) => ({
 
 export function foulWords(match) {
   if (option("fouls") !== "1" || foul?.match !== match.id) return null;
-  return foul.side === null ? "That looked like a foul" : `That looked like a foul by ${match.sides[foul.side].name}`;
+  return foul.side === null
+    ? "That looked like a foul"
+    : `That looked like a foul by ${match.sides[foul.side].name}`;
 }

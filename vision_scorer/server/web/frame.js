@@ -19,7 +19,7 @@ export function screen({ title, subtitle, back, aside }, content, dock) {
       aside,
     ),
     h("main", { "data-key": location.hash }, content),
-    dock && h("footer", { class: "dock" }, dock),
+    dock && h("footer", { class: "dock", tabindex: -1 }, dock),
   ];
 }
 

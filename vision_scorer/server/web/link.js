@@ -5,7 +5,14 @@ const REQUEST_PATIENCE_MS = 15000;
 const SILENCE_MS = 25000; // over two of the server's heartbeats
 const NOTICE_MS = 7000;
 
-export const state = { matches: new Map(), latest: null, live: null, offline: false, locked: false, notice: null };
+export const state = {
+  matches: new Map(),
+  latest: null,
+  live: null,
+  offline: false,
+  locked: false,
+  notice: null,
+};
 
 const resources = new Map();
 const unsaved = new Map(); // stands in for a browser that refuses to store anything
@@ -88,7 +95,7 @@ export const formats = () => resource("/v1/matches/formats", 0);
 /** A match, an object with an `error`, or undefined while it loads. */
 export function matchOf(id) {
   const answer = resource(matchUrl(id), 0);
-  return answer?.error && !state.matches.has(id) ? answer : state.matches.get(id);
+  return answer?.error ? answer : state.matches.get(id);
 }
 
 export function roundOf(matchId, id) {
@@ -130,7 +137,7 @@ export function send(method, url, body) {
 async function flush() {
   if (isSending) return;
   isSending = true;
-  for (let item; (item = outbox()[0]); ) {
+  for (let item; (item = outbox()[0]);) {
     let result;
     try {
       result = await request(item.method, item.url, item.body);
@@ -141,7 +148,10 @@ async function flush() {
       continue;
     }
     state.offline = false;
-    remember("outbox", outbox().filter((other) => other.id !== item.id));
+    remember(
+      "outbox",
+      outbox().filter((other) => other.id !== item.id),
+    );
     if (result.ok) accept(result.answer);
     else notify(result.answer.error?.message ?? "The scorer refused that change.");
     waiters.get(item.id)?.(result.ok ? result.answer : null);

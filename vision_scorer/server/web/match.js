@@ -5,8 +5,18 @@ import { button, h, icon, unseen } from "./dom.js";
 import { go, link, matchHash, roundHash, screen } from "./frame.js";
 import { matchUrl, send, sendNow } from "./link.js";
 import {
-  dashed, does, formatLine, hammerTag, mark, matchScore, outcome, roundLine, sideLabel, twentiesStepper,
-  undoRound, unsentEdits,
+  dashed,
+  does,
+  formatLine,
+  hammerTag,
+  mark,
+  matchScore,
+  outcome,
+  roundLine,
+  sideLabel,
+  twentiesStepper,
+  undoRound,
+  unsentEdits,
 } from "./parts.js";
 import { nextMatchButtons } from "./setup.js";
 import { takePhoto } from "./upload.js";
@@ -20,7 +30,8 @@ function scores(match, round) {
       { class: `score card${match.winner === side ? " won" : ""}` },
       sideLabel(match.sides, side),
       h("strong", {}, matchScore(match)[side]),
-      match.format.games > 1 && h("small", {}, match.finished ? "games" : `Games won: ${match.games_won[side]}`),
+      match.format.games > 1 &&
+        h("small", {}, match.finished ? "games" : `Games won: ${match.games_won[side]}`),
       match.finished
         ? h("small", {}, `20s: ${match.twenties[side]}`)
         : h("span", { class: "turn" }, hammerTag(match, side) || (match.starter === side && "Shoots first")),
@@ -32,9 +43,20 @@ function scores(match, round) {
 function historyRow(match, round) {
   const gains = (round.paid ?? []).map(
     (paid, side) =>
-      paid > 0 && h("span", { class: "gain" }, mark(side, match.sides[side].colour), unseen(match.sides[side].name), `+${paid}`),
+      paid > 0 &&
+      h(
+        "span",
+        { class: "gain" },
+        mark(side, match.sides[side].colour),
+        unseen(match.sides[side].name),
+        `+${paid}`,
+      ),
   );
-  const note = !round.counts ? "After the end" : round.waiting ? "Needs a look" : !gains.some(Boolean) && "Tied";
+  const note = !round.counts
+    ? "After the end"
+    : round.waiting
+      ? "Needs a look"
+      : !gains.some(Boolean) && "Tied";
   const number = match.format.games > 1 ? `${round.game}.${round.number}` : round.number;
   return h(
     "li",
@@ -52,7 +74,8 @@ function historyRow(match, round) {
 
 function history(match) {
   const last = match.rounds.at(-1);
-  if (!last) return !match.finished && h("p", { class: "empty" }, "Tap in each 20 as it drops. Rounds will gather here.");
+  const advice = isWatched(match) ? "The camera is keeping score." : "Tap in each 20 as it drops.";
+  if (!last) return !match.finished && h("p", { class: "empty" }, `${advice} Rounds will gather here.`);
   return h(
     "section",
     { class: "history" },
@@ -62,7 +85,11 @@ function history(match) {
       h("h2", {}, "Rounds"),
       button("Undo last round", () => undoRound(match.id, last.id), { class: "quiet" }),
     ),
-    h("ol", { class: "list card", reversed: true }, match.rounds.map((round) => historyRow(match, round)).reverse()),
+    h(
+      "ol",
+      { class: "list card", reversed: true },
+      match.rounds.map((round) => historyRow(match, round)).reverse(),
+    ),
   );
 }
 
@@ -70,7 +97,8 @@ function options(match) {
   const url = matchUrl(match.id);
   const end = (label, ending) => button(label, () => send("PATCH", url, { ending }));
   const erase = async () => {
-    if (confirm("Delete this match, with its rounds and photos, for good?") && (await sendNow("DELETE", url))) go("#/");
+    if (confirm("Delete this match, with its rounds and photos, for good?") && (await sendNow("DELETE", url)))
+      go("#/");
   };
   const kinds = Object.entries(EXPORTS).filter(([kind]) => kind !== "cmn" || match.sides.length === 2);
   const undone = match.undone.at(-1);
@@ -82,13 +110,20 @@ function options(match) {
       "div",
       { class: "menu" },
       link("Names, colours and who starts", `${matchHash(match.id)}/edit`),
-      match.open_round && !isWatched(match) && button("Choose a photo", () => takePhoto(match.open_round, "library")),
+      match.open_round &&
+        !isWatched(match) &&
+        button("Choose a photo", () => takePhoto(match.open_round, "library")),
       undone && link("See an undone round", roundHash(match.id, undone)),
       match.ending && end("Play on after all", null),
       !match.finished && end("Time is up: end the match", { kind: "time" }),
-      !match.finished && match.sides.map((team, side) => end(does(team, "forfeit"), { kind: "forfeit", side })),
+      !match.finished &&
+        match.sides.map((team, side) => end(does(team, "forfeit"), { kind: "forfeit", side })),
       link("Show on a scoreboard", `/scoreboard?match=${match.id}`),
-      h("div", { class: "row" }, kinds.map(([kind, name]) => link([unseen("Export "), name], `${url}/export?kind=${kind}`))),
+      h(
+        "div",
+        { class: "row" },
+        kinds.map(([kind, name]) => link([unseen("Export "), name], `${url}/export?kind=${kind}`)),
+      ),
       button("Delete this match", erase, { class: "danger" }),
     ),
   );
@@ -100,15 +135,20 @@ function dock(match, round) {
       if (isWatched(match)) command("start", next);
       go(matchHash(next.id));
     };
-    return [h("div", { class: "row" }, nextMatchButtons(match, started)), link("New players", "#/new", "quiet")];
+    return [
+      h("div", { class: "row" }, nextMatchButtons(match, started)),
+      link("New players", "#/new", "quiet"),
+    ];
   }
   if (!round) return h("p", { class: "empty" }, "Sending the round…");
   const here = roundHash(match.id, round.id);
   if (isWatched(match)) {
-    const tally = round.reading ? `On the board: ${dashed(round.totals)}` : "Waiting for the first shot";
+    const tally = round.reading ? `This round: ${dashed(round.totals)}` : "Waiting for the first shot";
     const now = cameraTrouble() ?? tally;
     return [
-      round.reading ? link([now, icon("next")], here, "quiet") : h("p", { class: "hint", role: "status" }, now),
+      round.reading
+        ? link([now, icon("next")], here, "quiet")
+        : h("p", { class: "hint", role: "status" }, now),
       h("div", { class: "row" }, cameraButtons(match)),
     ];
   }
@@ -137,9 +177,18 @@ export function matchScreen(match) {
       aside: link("Standings", "#/standings", "quiet"),
     },
     [
-      h("div", { class: "winner", role: "status" }, match.finished && [icon("cup"), h("h2", {}, outcome(match))]),
+      h(
+        "div",
+        { class: "winner", role: "status" },
+        match.finished && [icon("cup"), h("h2", {}, outcome(match))],
+      ),
       scores(match, round),
-      waiting && link([`Round ${waiting.number} needs a look`, icon("next")], roundHash(match.id, waiting.id), "alert"),
+      waiting &&
+        link(
+          [`Round ${waiting.number} needs a look`, icon("next")],
+          roundHash(match.id, waiting.id),
+          "alert",
+        ),
       history(match),
       options(match),
     ],

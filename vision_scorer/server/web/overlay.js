@@ -18,17 +18,23 @@ function strip(match) {
     h(
       "tr",
       {},
-      h("th", { scope: "row" }, sideLabel(match.sides, side), match.hammer === side && [icon("hammer"), unseen("has the hammer")]),
+      h(
+        "th",
+        { scope: "row" },
+        sideLabel(match.sides, side),
+        match.hammer === side && [icon("hammer"), unseen("has the hammer")],
+      ),
       columns.map(([, numbers]) => h("td", {}, numbers[side])),
     );
+  const stage = match.finished ? outcome(match) : roundLine(match);
+  const headings = [stage, ...columns.map(([name]) => name)].map((name) => h("th", { scope: "col" }, name));
   const waits = match.rounds.some((each) => each.waiting && each.counts) && "A round is being checked";
   const note = state.offline ? "Reconnecting…" : foulWords(match) || waits || formatLine(match.format);
   return h(
-    "table",
+    "main",
     { class: "strip" },
-    h("caption", {}, note),
-    h("thead", {}, h("tr", {}, h("th", {}, match.finished ? outcome(match) : roundLine(match)), columns.map(([name]) => h("th", {}, name)))),
-    h("tbody", {}, match.sides.map(row)),
+    h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, match.sides.map(row))),
+    h("p", {}, note),
   );
 }
 

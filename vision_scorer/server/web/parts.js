@@ -3,7 +3,7 @@
 import { button, h, icon, svg, unseen } from "./dom.js";
 import { notify, outbox, roundUrl, send, state } from "./link.js";
 
-export const COLOURS = "red black natural white blue green yellow orange purple pink brown grey".split(" ");
+export const COLOURS = "red black blue green natural white yellow orange purple pink brown grey".split(" ");
 const MOST_TWENTIES = 24;
 const SHAPES = [
   "M0-1A1 1 0 1 0 0 1A1 1 0 1 0 0-1z",
@@ -17,7 +17,8 @@ export const dashed = (numbers) => numbers.join("–");
 export const names = (match) => match.sides.map((side) => side.name).join(" v ");
 
 /** A side's shape at radius 1, for use inside a picture. */
-export const shape = (side, colour) => svg("path", { class: "shape", d: SHAPES[side], "data-colour": colour });
+export const shape = (side, colour) =>
+  svg("path", { class: "shape", d: SHAPES[side], "data-colour": colour });
 
 export const mark = (side, colour) =>
   svg("svg", { class: "mark", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": true }, shape(side, colour));
@@ -26,7 +27,9 @@ export const sideLabel = (sides, side) =>
   h("span", { class: "side-label" }, mark(side, sides[side].colour), h("bdi", {}, sides[side].name));
 
 export function formatLine(format) {
-  const length = format.target ? `to ${format.target}` : `${format.rounds} round${format.rounds > 1 ? "s" : ""}`;
+  const length = format.target
+    ? `to ${format.target}`
+    : `${format.rounds} round${format.rounds > 1 ? "s" : ""}`;
   const title = format.name === "best-of" ? "Best of" : `${format.title}${format.target ? "" : ","}`;
   return format.games > 1 ? `${format.title}, best of ${format.games} games` : `${title} ${length}`;
 }
@@ -37,7 +40,8 @@ export function roundLine(match) {
   return match.format.games > 1 ? `Game ${game}, round ${number}` : `Round ${number}`;
 }
 
-export const matchScore = (match) => (match.format.games > 1 && match.finished ? match.games_won : match.points);
+export const matchScore = (match) =>
+  match.format.games > 1 && match.finished ? match.games_won : match.points;
 
 /** "Ada wins", and "Ada & Bo win". */
 export const does = (side, verb) => `${side.name} ${verb}${side.name.includes(" & ") ? "" : "s"}`;
@@ -92,6 +96,12 @@ export function notices() {
     "div",
     { class: "notices", role: "status" },
     trouble && h("p", { class: "trouble" }, trouble + kept),
-    text && h("p", { class: "notice" }, h("span", {}, text), action && button(action[0], () => (notify(), action[1]()))),
+    text &&
+      h(
+        "p",
+        { class: "notice" },
+        h("span", {}, text),
+        action && button(action[0], () => (notify(), action[1]())),
+      ),
   );
 }

@@ -46,10 +46,23 @@ function homeScreen() {
       { class: "hero" },
       button([icon("camera"), "Score the board"], () => takePhoto(), { class: "shutter" }),
       h("p", { class: "hint" }, "Get all three rings in the picture, with hands away."),
-      h("div", { class: "row" }, button("Choose a photo", () => takePhoto(null, "library"), { class: "quiet" }), colours),
+      h(
+        "div",
+        { class: "row" },
+        button("Choose a photo", () => takePhoto(null, "library"), { class: "quiet" }),
+        colours,
+      ),
     ),
-    h("div", { class: "row" }, link("Start a match", "#/new"), link(hasCamera() ? "Live table" : "Scoreboard", "/scoreboard")),
-    matches.length > 0 && [h("h2", { class: "heading" }, "Matches"), h("ul", { class: "list card" }, matches.map(matchRow))],
+    h(
+      "div",
+      { class: "row" },
+      link("Start a match", "#/new"),
+      link(hasCamera() ? "Live table" : "Scoreboard", "/scoreboard"),
+    ),
+    matches.length > 0 && [
+      h("h2", { class: "heading" }, "Matches"),
+      h("ul", { class: "list card" }, matches.map(matchRow)),
+    ],
   ]);
 }
 
@@ -62,7 +75,10 @@ function setupScreen(match) {
 }
 
 function currentScreen() {
-  const [place, matchId, part, roundId, mode] = location.hash.split("/").slice(1).map((step) => step.replace(/[^\w-]/g, ""));
+  const [place, matchId, part, roundId, mode] = location.hash
+    .split("/")
+    .slice(1)
+    .map((step) => step.replace(/[^\w-]/g, ""));
   if (place === "new") return setupScreen();
   if (place === "standings") return standingsScreen();
   if (place !== "match" || !matchId) return homeScreen();
@@ -83,5 +99,12 @@ addEventListener("hashchange", () => {
   document.querySelector("h1").focus({ preventScroll: true });
 });
 
-start(() => patch(document.getElementById("app"), [notices(), ...(uploadScreen() ?? currentScreen())].filter(Boolean)));
+function draw() {
+  const focused = document.activeElement;
+  const wasInDock = focused?.closest(".dock");
+  patch(document.getElementById("app"), [notices(), ...(uploadScreen() ?? currentScreen())].filter(Boolean));
+  if (wasInDock && !focused.isConnected) document.querySelector(".dock")?.focus({ preventScroll: true });
+}
+
+start(draw);
 watchForPhotos();

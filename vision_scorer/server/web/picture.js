@@ -3,8 +3,9 @@
 import { button, h, svg } from "./dom.js";
 import { editRound, shape, sideLabel, unsentEdits } from "./parts.js";
 
-const BADGES_ACROSS = 15; // how many value badges would span the picture
+const BADGES_ACROSS = 16; // how many value badges would span the picture
 const DETAIL_DISCS = 2.6; // how many discs would span a magnified detail
+const FULL_WIDTH_PX = 1000; // wider than the page, which then shrinks it to fit
 const FINGER_PX = 16; // a tap this near a disc, on the screen, means that disc
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -35,7 +36,9 @@ export const nudging = (xy, step, move) => (event) => {
 
 function discWidthPx(round) {
   const { rings_px: rings, rings_mm: radii, disc_mm: discMm } = round.reading.board;
-  const across = rings[0].map((point, i) => distance(point, rings[0][(i + rings[0].length / 2) % rings[0].length]));
+  const across = rings[0].map((point, i) =>
+    distance(point, rings[0][(i + rings[0].length / 2) % rings[0].length]),
+  );
   return (Math.max(...across) * discMm) / (2 * radii[0]);
 }
 
@@ -49,7 +52,9 @@ export function boardPhoto(round, attention, onpick) {
   const discPx = discWidthPx(round);
   const badgePx = box[2] / BADGES_ACROSS / 2;
   const taken = round.discs.map((disc) => disc.xy_px);
-  const badges = round.discs.map((disc) => placeBadge(disc.xy_px, discPx / 2 + 0.9 * badgePx, badgePx, taken, box));
+  const badges = round.discs.map((disc) =>
+    placeBadge(disc.xy_px, discPx / 2 + 0.9 * badgePx, badgePx, taken, box),
+  );
   const onclick = (event) => {
     const { xy, unitsPerPx } = tapped(event);
     const gaps = round.discs.map((disc, i) => Math.min(distance(disc.xy_px, xy), distance(badges[i], xy)));
@@ -57,9 +62,11 @@ export function boardPhoto(round, attention, onpick) {
     const isHit = nearest < Math.max(0.6 * discPx, FINGER_PX * unitsPerPx);
     onpick(xy, isHit ? round.discs[gaps.indexOf(nearest)] : null);
   };
+  const frame = { viewBox: box.join(" "), width: FULL_WIDTH_PX, height: (FULL_WIDTH_PX * box[3]) / box[2] };
+  const doubts = round.questions.filter((question) => question.code !== "whose_colour");
   const drawDisc = (disc, index) => {
     const [width, height] = disc.top_px ?? [discPx, discPx];
-    const doubtful = round.questions.some((question) => samePlace(question.xy_px, disc.xy_px));
+    const doubtful = doubts.some((question) => samePlace(question.xy_px, disc.xy_px));
     const choose = (event) => {
       event.preventDefault();
       event.stopPropagation();
@@ -81,13 +88,23 @@ export function boardPhoto(round, attention, onpick) {
         "g",
         { transform: `translate(${badges[index]}) scale(${badgePx})`, "data-colour": colour },
         shape(disc.side, colour),
-        svg("text", { transform: "scale(.1)", y: 3.8 }, disc.removed ? "×" : `${disc.value}${doubtful ? "?" : ""}`),
+        svg(
+          "text",
+          { transform: "scale(.1)", y: 3.8 },
+          disc.removed ? "×" : `${disc.value}${doubtful ? "?" : ""}`,
+        ),
       ),
     );
   };
   return svg(
     "svg",
-    { class: "photo", viewBox: box.join(" "), role: "group", "aria-label": "The board and its discs", onclick },
+    {
+      class: "photo",
+      ...frame,
+      role: "group",
+      "aria-label": "The board and its discs",
+      onclick,
+    },
     image(round.picture),
     svg("path", { class: "rings", d: round.reading.board.rings_px.map(ringPath).join("") }),
     attention && svg("circle", { class: "attention", cx: attention[0], cy: attention[1], r: discPx }),
@@ -138,13 +155,18 @@ export function nextQuestion(round) {
 
 export function questionCard(round, question) {
   const isLook = question.choices.length === 1;
+  const isColour = question.code === "whose_colour"; // then the sides' old colours would only mislead
   const choose = (choice, index) => {
     const reply = () => editRound(round, { answer: { question: question.id, choice: index } });
     const isNumber = /^\d+$/.test(choice.label);
-    return button(choice.label ?? sideLabel(round.sides, choice.side), reply, { class: isNumber ? "number" : null });
+    const label =
+      choice.label ?? (isColour ? round.sides[choice.side].name : sideLabel(round.sides, choice.side));
+    return button(label, reply, { class: isNumber ? "number" : null });
   };
-  const disc = question.code !== "whose_colour" && question.code !== "doubtful_side"
-    && round.discs.find((each) => samePlace(each.xy_px, question.xy_px));
+  const disc =
+    !isColour &&
+    question.code !== "doubtful_side" &&
+    round.discs.find((each) => samePlace(each.xy_px, question.xy_px));
   const side = disc ? disc.side : question.side;
   const left = round.questions.length;
   return h(
@@ -155,7 +177,7 @@ export function questionCard(round, question) {
       "div",
       { class: "asked" },
       h("p", { class: "kicker" }, side != null && sideLabel(round.sides, side), left > 1 && `1 of ${left}`),
-      h(isLook ? "p" : "h2", { role: "alert" }, question.text),
+      h("div", { role: "alert" }, h(isLook ? "p" : "h2", {}, question.text)),
       h("div", { class: "choices" }, question.choices.map(choose)),
     ),
   );

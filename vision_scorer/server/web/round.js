@@ -1,8 +1,9 @@
 // One round on the phone: its result, its questions, corrections to its discs, and typing it in.
 
+import { isWatched } from "./camera.js";
 import { button, h, icon } from "./dom.js";
 import { go, link, matchHash, roundHash, screen } from "./frame.js";
-import { notify, redraw, roundUrl, state } from "./link.js";
+import { recall, redraw, remember, roundUrl } from "./link.js";
 import { does, editRound, roundLine, sideLabel, twentiesStepper, undoRound, unsentEdits } from "./parts.js";
 import { boardPhoto, detail, nextQuestion, questionCard, samePlace } from "./picture.js";
 import { takePhoto } from "./upload.js";
@@ -11,10 +12,11 @@ const VALUES = [0, 5, 10, 15, 20];
 const MOST_POINTS = 480;
 
 let picked = null; // the place being corrected, the disc there, and what had the focus before
-let typed = null;
+let typed = recall("typed", null);
 
 export function leaveRound() {
   picked = typed = null;
+  remember("typed", null);
 }
 
 function pick(xy, disc) {
@@ -35,11 +37,13 @@ function title(round, match) {
 
 function verdict(round) {
   const winner = round.sides[round.winner];
-  const words = winner ? `${does(winner, round.waiting ? "lead" : "win")}${round.totals ? " by" : ""}` : "Tied";
+  const words = winner
+    ? `${does(winner, round.waiting ? "lead" : "win")}${round.totals ? " by" : ""}`
+    : "Tied";
   return h(
     "div",
     { class: `verdict${round.waiting ? " unsure" : ""}`, role: "status" },
-    h("span", {}, h("bdi", {}, words), round.waiting && h("small", {}, "until the question below is answered")),
+    h("span", {}, h("bdi", {}, words), round.waiting && h("small", {}, "Not final: see below")),
     " ",
     winner && round.totals && h("strong", {}, round.differential),
   );
@@ -83,33 +87,32 @@ function editor(round) {
       h(
         "div",
         { class: "asked" },
-        h("p", { class: "kicker" }, disc ? "Whose disc, and its value" : "Add a disc here for"),
+        h("p", { class: "kicker" }, disc ? "Change this disc" : "Add a disc here for"),
         h("div", { class: "choices stacked" }, round.sides.map(sideButton)),
       ),
     ),
-    disc && h("div", { class: "choices values", role: "group", "aria-label": "Value" }, VALUES.map(valueButton)),
+    disc &&
+      h("div", { class: "choices values", role: "group", "aria-label": "Value" }, VALUES.map(valueButton)),
     h(
       "div",
       { class: "row" },
-      disc && button(disc.removed ? "Put back" : "Remove", change({ removed: !disc.removed }), { class: "quiet" }),
+      disc &&
+        button(disc.removed ? "Put back" : "Remove", change({ removed: !disc.removed }), { class: "quiet" }),
       disc && button("Add beside", () => pick(picked.xy, null), { class: "quiet" }),
       button("Cancel", () => pick(null), { class: "quiet" }),
     ),
   );
 }
 
-async function play(round, edit = {}) {
-  go(matchHash(round.match));
-  const answer = await editRound(round, { ...edit, status: "played" });
-  if (answer && round.status === "open" && !answer.match.finished) {
-    notify("Round added.", ["Undo", () => undoRound(round.match, round.id)]);
-  }
+function play(round, edit = {}) {
+  editRound(round, { ...edit, status: "played" });
+  location.replace(matchHash(round.match));
 }
 
 function mainAction(round, match) {
   if (!match) return button([icon("camera"), "Score another"], () => takePhoto(), { class: "primary" });
   if (round.status === "played") return link("Done", matchHash(match.id), "primary");
-  if (round.status === "open" && state.live?.match === match.id && state.live.state !== "setup") {
+  if (round.status === "open" && isWatched(match)) {
     return link("Back to play", matchHash(match.id), "primary");
   }
   const label = round.status === "open" ? "Add round" : "Put this round back";
@@ -120,17 +123,21 @@ function furtherActions(round, match, showsPhoto) {
   const quiet = (label, act) => button(label, act, { class: "quiet" });
   const colours = round.sides.map((side) => side.colour);
   const [left, top, width, height] = round.picture?.box_px ?? [];
-  const isOpen = round.status === "open";
+  const isOpen = round.status === "open" && !isWatched(match);
   return h(
     "div",
     { class: "actions" },
     showsPhoto && quiet("Add a disc", () => pick([left + width / 2, top + height / 2], null)),
-    match && showsPhoto && quiet("Swap sides", () => editRound(round, { colours: [...colours.slice(1), colours[0]] })),
+    match &&
+      showsPhoto &&
+      quiet("Swap sides", () => editRound(round, { colours: [...colours.slice(1), colours[0]] })),
     isOpen && quiet("Retake", () => takePhoto(round)),
     match && link("Type it in", `${roundHash(match.id, round.id)}/type`, "quiet"),
     round.picture && !showsPhoto && quiet("Use the photo", () => editRound(round, { board_points: null })),
     isOpen && quiet("Drop the photo", () => (editRound(round, { clear: true }), go(matchHash(match.id)))),
-    match && round.status === "played" && quiet("Undo this round", () => (undoRound(match.id, round.id), go(matchHash(match.id)))),
+    match &&
+      round.status === "played" &&
+      quiet("Undo this round", () => (undoRound(match.id, round.id), go(matchHash(match.id)))),
   );
 }
 
@@ -160,7 +167,9 @@ export function typeScreen(round, match) {
   const url = roundUrl(match.id, round.id);
   if (typed?.url !== url) {
     const known = round.reading || round.corrections.board_points;
-    const points = round.sides.map((_, side) => (known && round.totals ? round.totals[side] - 20 * round.set_aside[side] : ""));
+    const points = round.sides.map((_, side) =>
+      known && round.totals ? round.totals[side] - 20 * round.set_aside[side] : "",
+    );
     typed = { url, points };
   }
   const field = (_, side) =>
@@ -178,7 +187,10 @@ export function typeScreen(round, match) {
         step: 5,
         placeholder: "0",
         value: String(typed.points[side]),
-        oninput: (event) => (typed.points[side] = event.target.value),
+        oninput: (event) => {
+          typed.points[side] = event.target.value;
+          remember("typed", typed);
+        },
       }),
       twentiesStepper(round, side),
     );
@@ -203,6 +215,10 @@ export function typeScreen(round, match) {
       h("form", { id: "typed", onsubmit }, h("ul", { class: "tallies card" }, round.sides.map(field))),
       onlyWinner,
     ],
-    h("button", { class: "primary", form: "typed", disabled: isSent }, round.status === "open" ? "Add round" : "Save"),
+    h(
+      "button",
+      { class: "primary", form: "typed", disabled: isSent },
+      round.status === "open" ? "Add round" : "Save",
+    ),
   );
 }

@@ -5,11 +5,23 @@ import { diagram } from "./diagram.js";
 import { button, h, icon, patch, unseen } from "./dom.js";
 import { followedMatch, foulListeners, foulWords, option } from "./follow.js";
 import { redraw, roundOf, start, state } from "./link.js";
-import { dashed, formatLine, hammerTag, mark, matchScore, names, notices, outcome, roundLine, sideLabel } from "./parts.js";
+import {
+  dashed,
+  formatLine,
+  hammerTag,
+  mark,
+  matchScore,
+  names,
+  notices,
+  outcome,
+  roundLine,
+  sideLabel,
+} from "./parts.js";
 import { nextQuestion, questionCard } from "./picture.js";
 import { leaveSetup, nextMatchButtons, setupForm } from "./setup.js";
 
 const ROUNDS_SHOWN = 8;
+const SHORT_NAME = 9; // letters that fit a panel at full size
 
 let view = null; // "camera", "new" or "score" when someone has chosen; otherwise whichever fits
 
@@ -51,10 +63,19 @@ function setupView(match) {
     !isWatched(match) && button("Start", () => begin(match), { class: "primary" }),
     button("New match", show("new")),
   ];
-  const fresh = () => [h("h2", {}, "New match"), setupForm(begin), h("button", { class: "primary", form: "setup" }, "Start")];
+  const fresh = () => [
+    h("h2", {}, "New match"),
+    setupForm(begin),
+    h("button", { class: "primary", form: "setup" }, "Start"),
+  ];
   return [
     bar("Set up the table", "", match && button("Scoreboard", show("score"), { class: "quiet" })),
-    h("main", { class: "setting" }, hasCamera() && preview(), h("section", { class: "panel" }, canResume ? resume() : fresh())),
+    h(
+      "main",
+      { class: "setting" },
+      hasCamera() && preview(),
+      h("section", { class: "panel" }, canResume ? resume() : fresh()),
+    ),
   ];
 }
 
@@ -62,28 +83,49 @@ function sidePanel(match, side, shown) {
   const round = match.open_round;
   const left = round?.discs_left?.[side] ?? (round && isWatched(match) ? match.format.discs : null);
   const figure = (label, value, kind) => h("div", { class: kind }, h("dt", {}, label), h("dd", {}, value));
-  const pip = (_, index) => h("span", { class: index < left ? "pip" : "pip spent" }, mark(side, match.sides[side].colour));
+  const pip = (_, index) =>
+    h("span", { class: index < left ? "pip" : "pip spent" }, mark(side, match.sides[side].colour));
   const tally = shown?.totals?.[side];
   return h(
     "section",
     { class: `side card${match.winner === side ? " won" : ""}`, "data-colour": match.sides[side].colour },
-    h("h2", {}, sideLabel(match.sides, side)),
+    h(
+      "h2",
+      { class: match.sides.some(({ name }) => name.length > SHORT_NAME) ? "long" : null },
+      sideLabel(match.sides, side),
+    ),
     h("strong", { class: "points" }, matchScore(match)[side]),
-    h("p", { class: "turn" }, match.winner === side ? h("span", { class: "tag" }, icon("cup"), "Winner") : hammerTag(match, side)),
+    h(
+      "p",
+      { class: "turn" },
+      match.winner === side ? h("span", { class: "tag" }, icon("cup"), "Winner") : hammerTag(match, side),
+    ),
     h(
       "dl",
       {},
       match.format.games > 1 && !match.finished && figure("Games", match.games_won[side], "games"),
       figure(shown && shown !== round ? "Last round" : "This round", tally ?? "–", "tally"),
-      figure(match.finished ? "20s in all" : "20s", (round ?? match).twenties[side], "twenties"),
+      figure(
+        match.finished ? "20s in all" : "20s",
+        (match.finished ? match : (shown ?? round)).twenties[side],
+        "twenties",
+      ),
     ),
     left !== null &&
-      h("div", { class: "left" }, h("div", { class: "pips" }, Array.from({ length: match.format.discs }, pip)), `${left} left`),
+      h(
+        "div",
+        { class: "left" },
+        h("div", { class: "pips" }, Array.from({ length: match.format.discs }, pip)),
+        `${left} left`,
+      ),
   );
 }
 
 function roundChip(match, round) {
-  const paid = round.paid.map((points, side) => points > 0 && [mark(side, match.sides[side].colour), unseen(match.sides[side].name), points]);
+  const paid = round.paid.map(
+    (points, side) =>
+      points > 0 && [mark(side, match.sides[side].colour), unseen(match.sides[side].name), points],
+  );
   return h(
     "li",
     { class: round.waiting ? "waiting" : null },
@@ -95,7 +137,10 @@ function roundChip(match, round) {
 function banner(match) {
   if (match.finished) return h("p", { class: "banner final" }, icon("cup"), outcome(match));
   const isPaused = isWatched(match) && state.live.state === "paused";
-  const trouble = hasCamera() && (isWatched(match) || state.live.problem || state.live.match === match.id) && cameraTrouble();
+  const trouble =
+    hasCamera() &&
+    (isWatched(match) || state.live.problem || state.live.match === match.id) &&
+    cameraTrouble();
   const words = isPaused ? "Paused" : trouble || foulWords(match);
   return words && h("p", { class: "banner" }, words);
 }
@@ -107,7 +152,13 @@ function waitingCard(match) {
   const question = round?.questions && nextQuestion(round);
   if (!question) return null;
   const look = h("a", { href: `/#/match/${match.id}/round/${row.id}` }, "See the picture");
-  const heading = h("p", { class: "which" }, h("b", {}, `Round ${row.number}`), round.totals && dashed(round.totals), look);
+  const heading = h(
+    "p",
+    { class: "which" },
+    h("b", {}, `Round ${row.number}`),
+    round.totals && dashed(round.totals),
+    look,
+  );
   return h("aside", { class: "waiting-card card" }, heading, questionCard(round, question));
 }
 
@@ -115,16 +166,19 @@ function scoreView(match) {
   const counted = match.rounds.filter((round) => round.counts);
   const last = counted.at(-1);
   const lastRound = last && roundOf(match.id, last.id);
-  const shown = match.open_round?.reading ? match.open_round : lastRound?.sides && lastRound;
+  const isUnderWay = match.open_round?.reading || match.open_round?.set_aside.some(Boolean);
+  const shown = isUnderWay ? match.open_round : lastRound?.sides && lastRound;
   const fouls = option("fouls") === "1";
   const quiet = (label, act, more) => button(label, act, { class: "quiet", ...more });
-  const fillScreen = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+  const fillScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
   const thisGame = counted.filter((round) => round.game === match.games.length);
   return [
     bar(
       match.finished ? "Final score" : roundLine(match),
       formatLine(match.format),
-      hasCamera() && quiet("Foul notices", () => setOption("fouls", fouls ? null : "1"), { "aria-pressed": fouls }),
+      hasCamera() &&
+        quiet("Foul notices", () => setOption("fouls", fouls ? null : "1"), { "aria-pressed": fouls }),
       hasCamera() ? quiet("Set up", show("camera")) : quiet("New match", show("new")),
       document.fullscreenEnabled && quiet("Full screen", fillScreen),
     ),
@@ -132,13 +186,27 @@ function scoreView(match) {
       "main",
       { class: `table sides-${match.sides.length}` },
       match.sides.map((_, side) => sidePanel(match, side, shown)),
-      h("div", { class: "middle" }, diagram(shown), h("div", { class: "said", role: "status" }, banner(match)), waitingCard(match)),
+      h(
+        "div",
+        { class: "middle" },
+        diagram(shown),
+        h("div", { class: "said", role: "status" }, banner(match)),
+        waitingCard(match),
+      ),
     ),
     h(
       "footer",
       { class: "bottom" },
-      h("ol", { class: "chips", "aria-label": "Rounds" }, thisGame.slice(-ROUNDS_SHOWN).map((round) => roundChip(match, round))),
-      h("div", { class: "row" }, match.finished ? nextMatchButtons(match, begin) : hasCamera() && cameraButtons(match)),
+      h(
+        "ol",
+        { class: "chips", "aria-label": "Rounds" },
+        thisGame.slice(-ROUNDS_SHOWN).map((round) => roundChip(match, round)),
+      ),
+      h(
+        "div",
+        { class: "row" },
+        match.finished ? nextMatchButtons(match, begin) : hasCamera() && cameraButtons(match),
+      ),
     ),
   ];
 }
@@ -150,5 +218,10 @@ function currentView() {
   const wantsSetup = view ? view !== "score" : isIdle;
   return !match || wantsSetup ? setupView(match) : scoreView(match);
 }
+
+// Keeps a TV from dozing off, where the browser allows it.
+const stayAwake = () => navigator.wakeLock?.request("screen").catch(() => {});
+document.addEventListener("visibilitychange", stayAwake);
+stayAwake();
 
 start(() => patch(document.getElementById("app"), [notices(), ...currentView()]), foulListeners(redraw));

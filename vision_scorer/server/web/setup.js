@@ -6,18 +6,19 @@ import { COLOURS, capital, mark } from "./parts.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
 const LINE_RULES = { base: "By its base (tournament)", outline: "By its outline" };
-const MOST = { target: 1000, rounds: 50, games: 9 };
+const MOST = { target: 1000, rounds: 50, games: 9, discs: 24 };
 const NAME_LENGTH = 80;
 
 let draft = null;
+let draftFor = null; // the id of the match being changed, or "new"
 
 const blankDraft = () => ({ format: "classic", numbers: {}, sides: [], first: 0, line_rule: "base" });
 
 function draftOf(match) {
-  const { name, target, rounds, games, tie } = match.format;
+  const { name, target, rounds, games, discs, tie } = match.format;
   return {
     format: name,
-    numbers: target ? { target, games } : { rounds, games, tie },
+    numbers: target ? { target, games, discs } : { rounds, games, discs, tie },
     sides: match.sides.map(({ colour, players }) => ({ colour, players: [...players] })),
     first: match.first,
     line_rule: match.line_rule,
@@ -27,6 +28,7 @@ function draftOf(match) {
 
 export function leaveSetup() {
   draft = null;
+  remember("draft", null);
 }
 
 async function create(id, { numbers, ...rest }) {
@@ -61,7 +63,8 @@ function select(options, value, onpick, attributes) {
   return h("select", { ...attributes, value: String(value), onchange }, Object.entries(options).map(option));
 }
 
-const labelled = (label, control) => h("label", { class: "field", "data-key": label }, h("span", {}, label), control);
+const labelled = (label, control) =>
+  h("label", { class: "field", "data-key": label }, h("span", {}, label), control);
 
 function sideFields(side, index, seats) {
   const recolour = (colour) => {
@@ -106,25 +109,37 @@ function formatFields(format, known) {
       }),
     );
   const titles = Object.fromEntries(known.map((each) => [each.name, each.title]));
-  const pays = { difference: "the difference", rank: "2, 1 or 0", tally: "each side its own tally" }[format.pays];
+  const pays = { difference: "the difference", rank: "2, 1 or 0", tally: "each side its own tally" }[
+    format.pays
+  ];
   return {
     main: [
       h(
         "div",
         { class: "pair" },
-        labelled("Format", select(titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} }))),
+        labelled(
+          "Format",
+          select(titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} })),
+        ),
         format.target ? number("target", "Play to") : number("rounds", "Rounds"),
       ),
-      h("p", { class: "hint" }, `${format.discs} discs a side. A round pays ${pays}.`),
+      h("p", { class: "hint" }, `${draft.numbers.discs ?? format.discs} discs a side. A round pays ${pays}.`),
     ],
     more: h(
       "details",
       {},
       h("summary", {}, "More rules"),
+      number("discs", "Discs for each side"),
       number("games", "Games: the best of"),
       format.rounds &&
-        labelled("If level at the end", select(TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie))),
-      labelled("A disc touches a line", select(LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule))),
+        labelled(
+          "If level at the end",
+          select(TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie)),
+        ),
+      labelled(
+        "A disc touches a line",
+        select(LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
+      ),
     ),
   };
 }
@@ -133,10 +148,17 @@ function formatFields(format, known) {
 export function setupForm(ondone, match) {
   const known = formats()?.formats;
   if (!known) return h("p", { class: "empty" }, "Loading…");
-  draft ??= { ...(match ? draftOf(match) : recall("setup", blankDraft())), id: newId() };
+  if (!draft) {
+    const unfinished = recall("draft", {})[(draftFor = match?.id ?? "new")]; // from before a reload
+    draft = { ...(unfinished ?? (match ? draftOf(match) : recall("setup", blankDraft()))), id: newId() };
+  }
+  const keep = () => remember("draft", { [draftFor]: draft });
   const format = known.find((each) => each.name === draft.format) ?? known[0];
   while (draft.sides.length < format.players.length) {
-    draft.sides.push({ colour: COLOURS.find((word) => !draft.sides.some((side) => side.colour === word)), players: [] });
+    draft.sides.push({
+      colour: COLOURS.find((word) => !draft.sides.some((side) => side.colour === word)),
+      players: [],
+    });
   }
   const sides = () =>
     format.players.map((seats, index) => ({
@@ -146,7 +168,11 @@ export function setupForm(ondone, match) {
   const first = Math.min(draft.first, format.players.length - 1);
   const onsubmit = async (event) => {
     event.preventDefault();
-    const { id, ...chosen } = { ...draft, sides: sides(), first: Math.min(draft.first, format.players.length - 1) };
+    const { id, ...chosen } = {
+      ...draft,
+      sides: sides(),
+      first: Math.min(draft.first, format.players.length - 1),
+    };
     const done = await (match
       ? send("PATCH", matchUrl(match.id), { sides: chosen.sides, first: chosen.first })
       : create(id, chosen));
@@ -158,11 +184,22 @@ export function setupForm(ondone, match) {
   const fields = !match && formatFields(format, known);
   return h(
     "form",
-    { id: "setup", class: "setup", onsubmit },
+    { id: "setup", class: "setup", onsubmit, oninput: keep, onchange: keep },
     fields.main,
-    h("div", { class: "seats card" }, format.players.map((seats, index) => sideFields(draft.sides[index], index, seats))),
-    labelled("Who shoots first", select(starters, first, (side) => (draft.first = Number(side)))),
+    h(
+      "div",
+      { class: "seats card" },
+      format.players.map((seats, index) => sideFields(draft.sides[index], index, seats)),
+    ),
+    labelled(
+      "Who shoots first",
+      select(starters, first, (side) => (draft.first = Number(side))),
+    ),
     fields.more,
-    h("datalist", { id: "known-names" }, [...knownNames].map((name) => h("option", { value: name }))),
+    h(
+      "datalist",
+      { id: "known-names" },
+      [...knownNames].map((name) => h("option", { value: name })),
+    ),
   );
 }

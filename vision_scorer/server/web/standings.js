@@ -12,7 +12,13 @@ const ORDERS = [
   "wins,head_to_head,twenties",
   "twenties,points",
 ];
-const HEADINGS = [["#", "Rank"], ["Name", "Name"], ["W–D–L", "Won, drawn, lost"], ["Pts", "Match points"], ["20s", "20s"]];
+const HEADINGS = [
+  ["#", "Rank"],
+  ["Name", "Name"],
+  ["W–D–L", "Won, drawn, lost"],
+  ["Pts", "Match points"],
+  ["20s", "20s"],
+];
 
 export function standingsScreen() {
   const order = recall("order", ORDERS[0]);
@@ -28,20 +34,46 @@ export function standingsScreen() {
         "th",
         { scope: "row" },
         h("bdi", {}, entrant.name),
-        entrant.ahead_on && entrant.ahead_on !== table.order[0] && h("small", {}, `ahead on ${criteria[entrant.ahead_on]}`),
+        entrant.ahead_on &&
+          entrant.ahead_on !== table.order[0] &&
+          h("small", {}, `ahead on ${criteria[entrant.ahead_on]}`),
       ),
       h("td", {}, `${entrant.wins}–${entrant.draws}–${entrant.losses}`),
       h("td", {}, h("b", {}, entrant.points)),
       h("td", {}, entrant.twenties),
     );
   const heading = ([short, full]) => h("th", { scope: "col", "aria-label": full }, short);
-  const option = (each) => h("option", { value: each }, capital(each.split(",").map((name) => criteria[name]).join(", ")));
+  const option = (each) =>
+    h(
+      "option",
+      { value: each },
+      capital(
+        each
+          .split(",")
+          .map((name) => criteria[name])
+          .join(", "),
+      ),
+    );
   const onchange = (event) => (remember("order", event.target.value), redraw());
   return screen({ title: "Tonight’s standings", back: "#/" }, [
     table?.standings?.length
-      ? h("table", { class: "standings card" }, h("thead", {}, h("tr", {}, HEADINGS.map(heading))), h("tbody", {}, table.standings.map(row)))
+      ? h(
+          "table",
+          { class: "standings card" },
+          h("thead", {}, h("tr", {}, HEADINGS.map(heading))),
+          h("tbody", {}, table.standings.map(row)),
+        )
       : h("p", { class: "empty" }, table ? "No match has been finished tonight." : "Loading…"),
-    h("label", { class: "field" }, h("span", {}, "Ordered by"), h("select", { value: order, onchange }, ORDERS.map(option))),
-    h("p", { class: "hint" }, "Match points are a tournament game’s own. Any other match gives 2 for a win and 1 for a draw."),
+    h(
+      "label",
+      { class: "field" },
+      h("span", {}, "Ordered by"),
+      h("select", { value: order, onchange }, ORDERS.map(option)),
+    ),
+    h(
+      "p",
+      { class: "hint" },
+      "Match points are a tournament game’s own. Any other match gives 2 for a win and 1 for a draw.",
+    ),
   ]);
 }

@@ -95,7 +95,8 @@ function transmit() {
   request.onerror = () => later("No connection. The photo is kept, and goes as soon as there is one.");
   request.onload = () => {
     const { status, response } = request;
-    if (status === 503) return later("The scorer is busy. Yours is next…", request.getResponseHeader("Retry-After") ?? RETRY_S);
+    if (status === 503)
+      return later("The scorer is busy. Yours is next…", request.getResponseHeader("Retry-After") ?? RETRY_S);
     if (!response || status === 408) return request.onerror();
     if (status !== 200) return update({ error: response.error });
     clearTimeout(watchdog);
@@ -119,11 +120,20 @@ function retake(kind) {
 function progressScreen() {
   const percent = Math.round(100 * upload.share);
   const words = upload.waiting ?? (percent < 100 ? `Sending the photo… ${percent}%` : "Reading the board…");
-  return screen({ title: "Scoring" }, upload.size && h("img", { class: "sending", src: upload.url, alt: "" }), [
-    h("p", { class: "progress-words", role: "status" }, words),
-    h("progress", { "data-key": percent < 100, max: 100, "aria-label": "Upload", ...(percent < 100 && { value: percent }) }),
-    cancel(),
-  ]);
+  return screen(
+    { title: "Scoring" },
+    upload.size && h("img", { class: "sending", src: upload.url, alt: "" }),
+    [
+      h("p", { class: "progress-words", role: "status" }, words),
+      h("progress", {
+        "data-key": percent < 100,
+        max: 100,
+        "aria-label": "Upload",
+        ...(percent < 100 && { value: percent }),
+      }),
+      cancel(),
+    ],
+  );
 }
 
 function marker() {
@@ -131,7 +141,10 @@ function marker() {
   const unit = width / 40;
   const cursor = upload.cursor ?? [width / 2, height / 2];
   const add = (xy) => {
-    upload.points.push({ ring: upload.ring, xy: xy.map((part, axis) => Math.min(Math.max(part, 0), upload.size[axis])) });
+    upload.points.push({
+      ring: upload.ring,
+      xy: xy.map((part, axis) => Math.min(Math.max(part, 0), upload.size[axis])),
+    });
     redraw();
   };
   const move = nudging(cursor, unit / 2, (xy) => ((upload.cursor = xy), redraw()));
@@ -147,7 +160,8 @@ function marker() {
       onkeydown: (event) => (event.key === "Enter" ? add(cursor) : move(event)),
     },
     svg("image", { href: upload.url, width, height }),
-    upload.cursor && svg("path", { class: "ticks", d: `M${cursor}m${-unit} 0h${2 * unit}m${-unit} ${-unit}v${2 * unit}` }),
+    upload.cursor &&
+      svg("path", { class: "ticks", d: `M${cursor}m${-unit} 0h${2 * unit}m${-unit} ${-unit}v${2 * unit}` }),
     upload.points.map(({ xy }) => svg("circle", { class: "point", cx: xy[0], cy: xy[1], r: unit / 2 })),
   );
 }
@@ -160,9 +174,17 @@ function markingScreen() {
   return screen(
     { title: "Show me the rings" },
     [
-      h("p", { role: "alert" }, upload.tried ? upload.error.message : "Tap five points spread round one ring’s line."),
+      h(
+        "p",
+        { role: "alert" },
+        upload.tried ? upload.error.message : "Tap five points spread round one ring’s line.",
+      ),
       marker(),
-      h("div", { class: "choices", role: "group", "aria-label": "The ring that you are tapping" }, RINGS.map(ringButton)),
+      h(
+        "div",
+        { class: "choices", role: "group", "aria-label": "The ring that you are tapping" },
+        RINGS.map(ringButton),
+      ),
     ],
     [
       button(left > 0 ? `Tap ${left} more` : "Score it", () => ((upload.tried = true), transmit()), {
@@ -172,7 +194,10 @@ function markingScreen() {
       h(
         "div",
         { class: "row" },
-        button("Undo point", () => (upload.points.pop(), redraw()), { class: "quiet", disabled: !upload.points.length }),
+        button("Undo point", () => (upload.points.pop(), redraw()), {
+          class: "quiet",
+          disabled: !upload.points.length,
+        }),
         cancel(),
       ),
     ],
@@ -185,10 +210,17 @@ function failureScreen() {
   return screen(
     { title: isLost ? "No board found" : "That photo was not scored" },
     [
-      h("p", { role: "alert" }, isLost ? upload.error.message.replace(/ If it is,.*/, "") : upload.error.message),
+      h(
+        "p",
+        { role: "alert" },
+        isLost ? upload.error.message.replace(/ If it is,.*/, "") : upload.error.message,
+      ),
       upload.size && h("img", { class: "sending", src: upload.url, alt: "Your photo" }),
     ],
-    [retake("primary"), h("div", { class: "row" }, isLost && upload.size && button("Tap the rings", mark), cancel())],
+    [
+      retake("primary"),
+      h("div", { class: "row" }, isLost && upload.size && button("Tap the rings", mark), cancel()),
+    ],
   );
 }
 

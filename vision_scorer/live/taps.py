@@ -17,13 +17,13 @@ TAP_SIGMA_DIAMETERS = 0.12  # a fingertip on a phone lands about 4 mm from a tou
 REACH_RINGS = 1.3  # the rim of the ditch, in outer-ring radii
 
 
-def tapped_disc(reading: Score, xy_px: Point, side: int, value: int | None = None) -> Fix:
+def tapped_disc(reading: Score, xy_px: Point, side: int) -> Fix:
     """The disc whose top face is at `xy_px`. Near a line or the hole it has `options` to choose from."""
     board, (width, height) = reading.board, reading.image_size
     view = View(np.array(board.board_to_image), Lens.of_picture(reading.image_size, board.lens_k))
     seen_mm = view.to_board(np.array([xy_px], float))[0]
     in_picture = 0 <= xy_px[0] <= width and 0 <= xy_px[1] <= height
-    if value is None and not (in_picture and math.hypot(*seen_mm) < REACH_RINGS * board.rings_mm[-1]):
+    if not (in_picture and math.hypot(*seen_mm) < REACH_RINGS * board.rings_mm[-1]):
         raise BadOptionError("That is off the board. Tap the top of the disc that was missed.")
     x_mm, y_mm = locate_camera(view, None).beneath(seen_mm, HEIGHT_DIAMETERS * board.disc_mm).tolist()
     lines = [Line(radius_mm, board.line_mm) for radius_mm in board.rings_mm]
@@ -32,12 +32,5 @@ def tapped_disc(reading: Score, xy_px: Point, side: int, value: int | None = Non
     options = call.options
     if math.hypot(*seen_mm) < board.hole_mm / 2:
         options = (call.value, HOLE_POINTS)
-    if value == HOLE_POINTS:
-        x_mm, y_mm = seen_mm.tolist()
-    return Fix(
-        (round(x_mm, 2), round(y_mm, 2)),
-        side,
-        call.value if value is None else value,
-        added_px=xy_px,
-        options=options if value is None and len(options) > 1 else (),
-    )
+    xy_mm = round(x_mm, 2), round(y_mm, 2)
+    return Fix(xy_mm, side, call.value, added_px=xy_px, options=options if len(options) > 1 else ())
