@@ -11,9 +11,9 @@ from calibration.view import Array, Picture, View, directions, turn
 
 PLACES = 240
 # Priors, as a median and the spread of its logarithm, for the width of paint and the blur of a camera.
-WIDTHS_MM, WIDTH_SPREAD = np.geomspace(0.5, 7, 40), 0.42
+WIDTHS_MM, WIDTH_SPREAD = np.geomspace(0.5, 7, 40), 0.5
 BLURS_PX, USUAL_BLUR_PX, BLUR_SPREAD = np.geomspace(0.4, 4, 16), 0.9, 0.35
-PROFILE_NOISE = 0.06  # of a line's contrast: sharpening and grain make real profiles differ from the model
+PROFILE_NOISE = 0.045  # of a line's contrast: sharpening and grain make real profiles differ from the model
 WOBBLE_LENGTH_MM = 70.0  # how far along a line its error from a true circle stays much the same
 LEAST_WOBBLE_MM = 0.06
 PEGS_SIGMA_MM = 1.5  # how well the pegs tell where an unseen inner line is

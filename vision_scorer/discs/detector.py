@@ -6,12 +6,17 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
+from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
 from vision_scorer.discs.network import run_network
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
 
 CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
 FAINTEST_SPOT = 0.12  # spots less likely than this are not worth a second look
+UNCLEAR_LOGIT = 2.0
+SURELY_HIDDEN = 0.85
+_INNER_CELLS = length(CELLS.points_mm()) < OUTER_RING_MM
+_RIM_CELLS = length(CELLS.points_mm()) > OUTER_RING_MM + 15
 SAME_DISC_RADII = 1.1  # two discs' centres are never nearer than two radii
 
 
@@ -23,14 +28,32 @@ class Spots:
     radii_mm: Array
     likelihoods: Array
     cells_mm: Array  # (rows, columns, 2): the middles of the map's cells, on the board
-    hidden: Array  # for each cell, how likely it is that a hand or a caption covers it
+    hidden: Array  # for each cell, whether a hand or a caption covers it
+
+
+def _sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+def _from_outside(hidden: Array) -> Array:
+    """Of the cells that seem hidden, those joined to the rim: an arm comes from there, and bold grain does not."""
+    _, labels = cv2.connectedComponents((hidden > 0.5).view(np.uint8))
+    return np.isin(labels, labels[_RIM_CELLS & (hidden > SURELY_HIDDEN)])
 
 
 def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
-    """Run the disc network. Each cell gives the logit of a centre near it, the way there in cells, the
-    disc's log radius, and the logit of being hidden."""
-    centre, way_x, way_y, log_radius, hidden = run_network("discs", top_down_rgb, BOARD_GRID, camera)
-    centre, hidden = (1 / (1 + np.exp(-np.clip(logits, -30, 30))) for logits in (centre, hidden))
+    """Run the disc network, and again on the mirrored picture if anything is unclear.
+
+    Each cell gives the logit of a centre near it, the way there in cells, the disc's log radius, and the
+    logit of being hidden.
+    """
+    answers = run_network("discs", top_down_rgb, BOARD_GRID, camera)
+    peaks = answers[0][(answers[0] == cv2.dilate(answers[0], np.ones((5, 5), np.uint8))) & _INNER_CELLS]
+    if (np.abs(peaks) < UNCLEAR_LOGIT).any():
+        mirrored = run_network("discs", cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
+        mirrored[1] *= -1
+        answers = (answers + mirrored) / 2
+    centre, (way_x, way_y, log_radius), hidden = _sigmoid(answers[0]), answers[1:4], _from_outside(_sigmoid(answers[4]))
     cells_mm, to_board = CELLS.points_mm(), facing(camera).T
     firing = centre > FAINTEST_SPOT / 2
     votes_mm = (cells_mm + cv2.merge([way_x, way_y]) * CELLS.mm_per_px)[firing]

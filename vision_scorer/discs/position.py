@@ -16,6 +16,7 @@ from vision_scorer.discs.survey import Survey
 DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
 # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
 EVEN_SUPPORT, SUPPORT_WEIGHT = 0.33, 7.0
+UNLIKE_ANY_DISC, DISCS_TO_COMPARE = -1.2, 3  # a faint spot is less likely when no plain disc has its colour
 # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
 SUNK_PRIOR = -2.5
 SIDE_COLOURED, NO_SIDE_COLOURED, UNLIKE_EMPTY, LIKE_EMPTY = 1.5, -6.0, 4.0, -2.5
@@ -52,9 +53,14 @@ class Position:
 
 
 def disc_odds(survey: Survey) -> Array:
-    """The log odds that each candidate is a disc, from the network and from the edges round it."""
+    """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
     seen = np.log(survey.likelihoods + 1e-4) - np.log(1 - survey.likelihoods + 1e-4)
-    return seen + SUPPORT_WEIGHT * np.minimum(survey.discs.edge_support - EVEN_SUPPORT, 0.25)
+    odds = seen + SUPPORT_WEIGHT * np.minimum(survey.discs.edge_support - EVEN_SUPPORT, 0.25)
+    plain = odds > 2 * DISC_DOUBT
+    if plain.sum() < DISCS_TO_COMPARE:
+        return odds
+    nearest = difference(survey.tones[:, None], survey.tones[plain]).min(axis=1)
+    return odds + np.interp(nearest, (0.4 * ALIKE, ALIKE), (0, UNLIKE_ANY_DISC))
 
 
 def _sunk_odds(survey: Survey, sides: Sequence[Side], side_count: int, empty_tone: Array | None) -> float:

@@ -69,9 +69,9 @@ def survey_board(
     scoring = length(camera.beneath(spots.cells_mm, discs.height_mm / 2)) < OUTER_RING_MM - discs.radius_mm
     cells_mm = spots.cells_mm[scoring]
     framed = inside(rgb, board.view.to_image(cells_mm))
-    hidden_mm = cells_mm[framed & (spots.hidden[scoring] > 0.5)]
+    hidden_mm = cells_mm[framed & spots.hidden[scoring]]
     hole = look_at_hole(rgb, board, discs, light)
-    hands_mm = spots.cells_mm[spots.hidden > 0.5]
+    hands_mm = spots.cells_mm[spots.hidden]
     return Survey(
         board,
         discs,

@@ -42,10 +42,10 @@ class Cover:
         apart_mm = length(POINTS_MM[:, :, None] - self.seen_mm(places_mm(discs)))
         return (apart_mm < 2.5 * self.survey.discs.radius_mm).any(axis=2)
 
-    def disbelieved(self, known: Discs | None, movers: list[Mover]) -> Array:
-        """Which of the survey's discs are in a hand, or wait on the shooting line.
+    def disbelieved(self, known: Discs | None, movers: list[Mover], motion: MotionWatch) -> Array:
+        """Which of the survey's discs are in a hand, wait on the shooting line, or are marks on the board.
 
-        One that was there before, or that was seen to slide there, is neither. `known` is None in a new view.
+        One that was there before, or that was seen to slide there, is none of these. `known` is None in a new view.
         """
         xy_mm, radius_mm = self.survey.discs.xy_mm, self.survey.discs.radius_mm
         seen_mm = self.seen_mm(xy_mm)
@@ -55,7 +55,10 @@ class Cover:
         slid = (length(seen_mm[:, None] - trail_mm) < 2 * radius_mm).any(axis=1)
         stayed = (length(xy_mm[:, None] - places_mm(known)) < 2 * SAME_PLACE_MM).any(axis=1)
         waiting = (length(xy_mm) > OUTER_RING_MM - WAITING_BAND_RADII * radius_mm) & ~slid & ~stayed
-        return waiting | (cells_at(self.arms, seen_mm) & ~(slid & (disc_odds(self.survey) > DISC_DOUBT)))
+        odds = disc_odds(self.survey)
+        unchanged = np.array([motion.is_unchanged(xy + _ACROSS_FACE * radius_mm) for xy in seen_mm], bool)
+        marks = unchanged & ~stayed & (odds < 3 * DISC_DOUBT)
+        return waiting | marks | (cells_at(self.arms, seen_mm) & ~(slid & (odds > DISC_DOUBT)))
 
     def still_there(self, known: Discs, seen: Discs, motion: MotionWatch) -> Discs:
         """The known discs that are not seen because an arm is in the way, or although nothing has changed."""
@@ -66,7 +69,7 @@ class Cover:
             covered = cells_at(self.hands, face_mm).any() or (
                 cells_at(self.arms, face_mm).any() and not motion.looks_bare(seen_mm)
             )
-            if (covered or motion.is_unchanged(face_mm)) and not (
+            if (covered or (motion.is_unchanged(face_mm) and not disc.doubtful)) and not (
                 length(places_mm(seen) - disc.xy_mm) < 1.5 * radius_mm
             ).any():
                 kept.append(disc)

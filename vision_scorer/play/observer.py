@@ -147,7 +147,7 @@ class Observer:
         cover = Cover.of(survey, activity)
         before = () if cut else realigned(self._discs, survey) if self._refitted else self._discs
         position, arrival = self._read(
-            rgb, cover, cover.disbelieved(None if cut else before, stirred.movers), activity
+            rgb, cover, cover.disbelieved(None if cut else before, stirred.movers, motion), activity
         )
         hidden = cover.still_there(before, position.discs, motion)
         self._discs = (*(disc for disc in position.discs if not disc.in_hole), *hidden)
