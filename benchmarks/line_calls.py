@@ -92,8 +92,10 @@ def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
 
 def table_row(name: str, outcomes: list[Outcome]) -> str:
     real = [o for o in outcomes if o.gap_mm is not None]
+    found = [o for o in real if o.error_mm is not None]
     errors_mm, sigmas_mm = (
-        np.abs([(o.error_mm, o.sigma_mm) for o in real if o.error_mm is not None]).reshape(-1, 2).T
+        np.abs(np.array([o.error_mm for o in found])),
+        np.array([o.sigma_mm for o in found]),
     )
     if not len(errors_mm):
         return f"| {name} | {len(real)} | 0% | | | | | |"
@@ -125,7 +127,10 @@ def report(outcomes: list[Outcome]) -> str:
             f"{kind.split(',')[0]}, {preset}": [o for o in members if preset_of(o.seed) == preset]
             for preset in PRESETS
         }
-    head = "| Scenes | Discs | Found | Median error, mm | 99th percentile, mm | Within 2 sigma | Unflagged right | Flagged, over 3 mm from a line |"
+    head = (
+        "| Scenes | Discs | Found | Median error, mm | 99th percentile, mm | Within 2 sigma "
+        "| Unflagged right | Flagged, over 3 mm from a line |"
+    )
     return "\n".join(
         [head, "|---" * 8 + "|", *(table_row(name, members) for name, members in groups.items())]
     )

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import cv2
 from PIL import Image
 
 from vision_scorer import calibrate_photo, score_photo
@@ -22,7 +21,11 @@ HUGE_PX = (8000, 6000)
 REPEATS = 5
 SAMPLE = Path(__file__).resolve().parent.parent / "sample_images" / "overhead.jpg"
 # Runs a command, and prints its peak memory. It is a process of its own, as a child inherits that figure.
-PEAK = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+PEAK = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def least_s(job: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
@@ -41,7 +44,10 @@ def decode(path: Path) -> None:
 
 
 def python_s(*arguments: str | Path) -> float:
-    return least_s(partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True), time.perf_counter)
+    return least_s(
+        partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True),
+        time.perf_counter,
+    )
 
 
 def peak_mb(photo: Path) -> float:
@@ -52,7 +58,7 @@ def peak_mb(photo: Path) -> float:
         canvas = Image.new("RGB", HUGE_PX)
         canvas.paste(image.resize((int(image.width * zoom), int(image.height * zoom))))
         canvas.save(huge, quality=92)
-        command = [sys.executable, "-c", PEAK, sys.executable, "-m", "vision_scorer", "score", "--json", str(huge)]
+        command = [sys.executable, "-c", PEAK, "-m", "vision_scorer", "score", "--json", str(huge)]
         peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -60,18 +66,26 @@ def peak_mb(photo: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", nargs="+", type=Path)
-    given = [path for one in parser.parse_args().photos for path in (sorted(one.iterdir()) if one.is_dir() else [one])]
+    given = [
+        path
+        for one in parser.parse_args().photos
+        for path in (sorted(one.iterdir()) if one.is_dir() else [one])
+    ]
     photos = [path for path in given if Image.open(path).width * Image.open(path).height >= LEAST_PIXELS]
     if not photos:
         parser.error("none of these photos has 8 megapixels")
     decode_s = sum(least_s(partial(decode, path)) for path in photos)
     score_s = sum(least_s(partial(score_photo, path)) for path in photos)
     profile_s = sum(least_s(partial(score_photo, path, profile=calibrate_photo(path))) for path in photos)
-    print(f"{len(photos)} photos, {cv2.getNumThreads()} OpenCV threads; decoding one takes {decode_s / len(photos) * 1000:.0f} ms")
-    print(f"warm score: {score_s / decode_s:.2f} x decoding; with a saved table: {profile_s / decode_s:.2f} x")
+    print(f"{len(photos)} photos; decoding one takes {decode_s / len(photos) * 1000:.0f} ms")
+    print(
+        f"warm score: {score_s / decode_s:.2f} x decoding; with a saved table: {profile_s / decode_s:.2f} x"
+    )
     warm_s = least_s(partial(score_photo, SAMPLE), time.perf_counter)
     start_up_s = python_s("-m", "vision_scorer", "score", SAMPLE) - warm_s
-    print(f"start-up: {start_up_s / python_s('-c', 'import cv2, PIL.Image'):.2f} x importing OpenCV and Pillow")
+    print(
+        f"start-up: {start_up_s / python_s('-c', 'import cv2, PIL.Image'):.2f} x importing OpenCV and Pillow"
+    )
     print(f"peak memory on a 48 MP JPEG: {max(peak_mb(path) for path in (SAMPLE, *photos)):.0f} MB")
 
 

@@ -1,6 +1,6 @@
 """How well margins agree when a real photo is turned, mirrored and rescaled.
 
-    python -m benchmarks.steadiness FOLDER
+python -m benchmarks.steadiness FOLDER
 """
 
 import argparse
@@ -27,18 +27,29 @@ def _mirrored(rgb: Array) -> tuple[Array, Array]:
 
 def _rescaled(zoom: float) -> Variant:
     def variant(rgb: Array) -> tuple[Array, Array]:
-        copy = cv2.resize(rgb, (round(rgb.shape[1] * zoom), round(len(rgb) * zoom)), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+        copy = cv2.resize(
+            rgb,
+            (round(rgb.shape[1] * zoom), round(len(rgb) * zoom)),
+            interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC,
+        )
         return copy, resizing((copy.shape[1] / rgb.shape[1], len(copy) / len(rgb)))
 
     return variant
 
 
-VARIANTS: dict[str, Variant] = {"turned": _turned, "mirrored": _mirrored, "rescaled x0.75": _rescaled(0.75), "rescaled x1.25": _rescaled(1.25)}
+VARIANTS: dict[str, Variant] = {
+    "turned": _turned,
+    "mirrored": _mirrored,
+    "rescaled x0.75": _rescaled(0.75),
+    "rescaled x1.25": _rescaled(1.25),
+}
 
 
 def disagreements_mm(original: Score, other: Score, pixel_map: Array) -> list[float]:
     """For each disc on the surface, how far its two margins differ; infinite if it is not found again."""
-    places_px = transform(np.linalg.inv(pixel_map), np.array([disc.xy_px for disc in other.discs]).reshape(-1, 2))
+    places_px = transform(
+        np.linalg.inv(pixel_map), np.array([disc.xy_px for disc in other.discs]).reshape(-1, 2)
+    )
     gaps_mm = []
     for disc in (disc for disc in original.discs if disc.value < 20):
         apart_px = length(places_px - disc.xy_px)

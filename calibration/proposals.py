@@ -101,8 +101,8 @@ def _coverage(q: Array, tangents: Array, dark: Array, maps: Array) -> Array:
     bits = np.packbits(seen).view(np.uint32).reshape(seen.shape[:3])
     wide = np.bitwise_count(bits | np.roll(bits, 1, -1) | np.roll(bits, -1, -1))
     share = (0.7 * wide + 0.3 * np.bitwise_count(bits)) / SECTORS
-    chance = np.minimum(*(sum(np.roll(share, side * gap, -1) for gap in (4, 6, 8)) / 3 for side in (-1, 1)))
-    return np.maximum(share - chance, 0)
+    within, beyond = (sum(np.roll(share, side * gap, -1) for gap in (4, 6, 8)) / 3 for side in (1, -1))
+    return np.maximum(share - np.minimum(within, beyond), 0)
 
 
 def propose_boards(ellipse: Ellipse, curves: Curves, others: list[Ellipse]) -> list[Proposal]:

@@ -36,7 +36,9 @@ def ring_error_mm(shot, calibration, rings_mm):
     return np.abs(length(calibration.view.to_board(true_px)) - rings_mm).max()
 
 
-@pytest.mark.parametrize(("tilt_deg", "distance_mm", "focal_px"), [(0, 900, 1100), (45, 900, 1200), (75, 2000, 3000)])
+@pytest.mark.parametrize(
+    ("tilt_deg", "distance_mm", "focal_px"), [(0, 900, 1100), (45, 900, 1200), (75, 2000, 3000)]
+)
 def test_rings_and_tilt_are_recovered_from_any_angle(tilt_deg, distance_mm, focal_px):
     shot, found = measured(tilt_deg=tilt_deg, distance_mm=distance_mm, focal_px=focal_px, roll_deg=4)
     assert ring_error_mm(shot, found, MAPLE.rings_mm) < 0.5
@@ -45,7 +47,14 @@ def test_rings_and_tilt_are_recovered_from_any_angle(tilt_deg, distance_mm, foca
 
 @pytest.mark.parametrize("line_mm", [1.2, 3.4])
 def test_ring_ratios_and_line_width_are_measured_on_light_lines(line_mm):
-    navy = replace(MAPLE, rings_mm=(108, 219, 304.8), line_mm=line_mm, surface=(0.1, 0.2, 0.35), paint=(0.9, 0.5, 0.3), wooden=False)
+    navy = replace(
+        MAPLE,
+        rings_mm=(108, 219, 304.8),
+        line_mm=line_mm,
+        surface=(0.1, 0.2, 0.35),
+        paint=(0.9, 0.5, 0.3),
+        wooden=False,
+    )
     _, found = measured(navy, size_px=(2560, 1920), focal_px=2400)
     assert found.rings.radii_mm == pytest.approx(navy.rings_mm, abs=0.3)
     assert found.rings.line_mm == pytest.approx(line_mm, abs=0.45)
@@ -81,7 +90,9 @@ def test_a_dark_edge_of_the_surface_is_not_taken_for_the_outer_line():
     assert board.radius_px == pytest.approx(360, abs=1)
 
 
-@pytest.mark.parametrize("radii_px", [range(400, 0, -40), [400, 320, 240, 160, 80], [400, 370], [380, 330, 60], []])
+@pytest.mark.parametrize(
+    "radii_px", [range(400, 0, -40), [400, 320, 240, 160, 80], [400, 370], [380, 330, 60], []]
+)
 def test_targets_plates_and_blanks_are_no_boards(radii_px):
     assert find_boards(circles(list(radii_px))) == []
 
@@ -101,10 +112,14 @@ def test_a_view_inverts_and_follows_a_resized_picture(tilt_deg, lens_k, zoom):
     view = aim_camera(SIZE_PX, tilt_deg, 1200, 1300, lens_k=lens_k).view
     ring_mm, pixel_map = directions(turn(8)) * 300, resizing((zoom, zoom), (5, -7))
     assert view.to_board(view.to_image(ring_mm)) == pytest.approx(ring_mm, abs=1e-6)
-    assert view.in_picture(pixel_map).to_image(ring_mm) == pytest.approx(transform(pixel_map, view.to_image(ring_mm)))
+    assert view.in_picture(pixel_map).to_image(ring_mm) == pytest.approx(
+        transform(pixel_map, view.to_image(ring_mm))
+    )
 
 
-@pytest.mark.parametrize("points_px", [[(9, 9)] * 5, [(100 * i, 50 * i) for i in range(6)], [(0, 0), (90, 5), (50, 80)]])
+@pytest.mark.parametrize(
+    "points_px", [[(9, 9)] * 5, [(100 * i, 50 * i) for i in range(6)], [(0, 0), (90, 5), (50, 80)]]
+)
 def test_points_that_make_no_ring_are_refused(points_px):
     with pytest.raises(ValueError, match="points"):
         rings_through(np.array(points_px, float), ["outer"] * len(points_px), Lens.of_picture(SIZE_PX))

@@ -39,13 +39,16 @@ def test_the_base_may_clear_a_line_that_the_outline_overhangs():
 
 
 @pytest.mark.parametrize(
-    ("gap_mm", "options"), [(0.01, (15,)), (-0.01, (10, 15)), (0.01 - STRIP_MM, (10, 15)), (-0.01 - STRIP_MM, (10,))]
+    ("gap_mm", "options"),
+    [(0.01, (15,)), (-0.01, (10, 15)), (0.01 - STRIP_MM, (10, 15)), (-0.01 - STRIP_MM, (10,))],
 )
 def test_a_call_within_the_unseen_strip_is_close_however_well_measured(gap_mm, options):
     assert call(100, gap_mm, rule="base").options == options
 
 
-@pytest.mark.parametrize(("gap_mm", "options"), [(1.51, (10,)), (1.49, (5, 10)), (-1.49, (5, 10)), (-1.51, (5,))])
+@pytest.mark.parametrize(
+    ("gap_mm", "options"), [(1.51, (10,)), (1.49, (5, 10)), (-1.49, (5, 10)), (-1.51, (5,))]
+)
 def test_a_call_within_three_sigma_is_close(gap_mm, options):
     assert call(200, gap_mm, sigma_mm=0.5).options == options
 
@@ -58,7 +61,9 @@ def test_overlap_is_the_share_on_or_across_the_line(gap_mm, share):
 @settings(derandomize=True, max_examples=200)
 @given(st.floats(0, 340), st.floats(0, 50), st.floats(0, 3), st.sampled_from(["base", "outline"]))
 def test_farther_out_is_never_worth_more(distance_mm, farther_mm, sigma_mm, rule):
-    near, far = (call_disc(d, RADIUS_MM, LINES, sigma_mm, rule) for d in (distance_mm, distance_mm + farther_mm))
+    near, far = (
+        call_disc(d, RADIUS_MM, LINES, sigma_mm, rule) for d in (distance_mm, distance_mm + farther_mm)
+    )
     assert far.value <= near.value
     assert near.value in near.options
     assert near.overlap == 0 or near.margin_mm < 0
@@ -66,7 +71,13 @@ def test_farther_out_is_never_worth_more(distance_mm, farther_mm, sigma_mm, rule
 
 @pytest.mark.parametrize(
     ("moves_mm", "grazed", "valid"),
-    [([0.2, math.inf], False, True), ([4.1], False, True), ([3.9], False, None), ([1.9], False, False), ([0.2], True, None)],
+    [
+        ([0.2, math.inf], False, True),
+        ([4.1], False, True),
+        ([3.9], False, None),
+        ([1.9], False, False),
+        ([0.2], True, None),
+    ],
 )
 def test_a_shot_must_move_an_opposing_disc(moves_mm, grazed, valid):
     assert rule_on_contact(moves_mm, 1.0, grazed) is valid

@@ -14,7 +14,15 @@ from calibration.view import directions, turn
 from training.render import render
 from training.samples import FOLDER, MAPLE, PAINTS, SAMPLES, lay_out, true_totals
 from training.scene import DiscShape, Hand, Piece, aim_camera
-from vision_scorer import BadOptionError, BadProfileError, Hint, NoBoardError, Profile, calibrate_photo, score_photo
+from vision_scorer import (
+    BadOptionError,
+    BadProfileError,
+    Hint,
+    NoBoardError,
+    Profile,
+    calibrate_photo,
+    score_photo,
+)
 
 CLEAR = lay_out(red=[(52, 200), (150, 310), (255, 35), (352, 170)], black=[(140, 15), (248, 235), (353, 320)])
 PLAIN = replace(SAMPLES["overhead"], shot=aim_camera((1100, 1000), 12, 900, 1050), pieces=CLEAR)
@@ -70,7 +78,10 @@ def test_a_sunk_disc_is_twenty_and_a_floor_of_its_colour_is_nothing(tilt_deg):
     shot = aim_camera((1400, 1100), tilt_deg, 1200, 1600)
     sunk = Piece((0.5, 0.5), "red", PAINTS["red"], "hole", -MAPLE.hole_depth_mm)
     score = score_photo(photo(shot=shot, pieces=(*CLEAR, sunk)))
-    assert [(player.colour, player.twenties, player.total) for player in score.players] == [("black", 0, 15), ("red", 1, 50)]
+    assert [(player.colour, player.twenties, player.total) for player in score.players] == [
+        ("black", 0, 15),
+        ("red", 1, 50),
+    ]
     assert totals(score_photo(photo(shot=shot, board=replace(MAPLE, hole_floor=PAINTS["red"]))))["red"] == 30
 
 
@@ -81,19 +92,27 @@ def test_set_aside_twenties_count_on_an_empty_board():
 
 def test_touching_discs_and_discs_the_colour_of_the_wood_are_found():
     row = [Piece((130 + 31.8 * i, 30), "natural", PAINTS["natural"]) for i in range(2)]
-    assert totals(score_photo(photo(pieces=(*row, *lay_out(black=[(60, 100)]))))) == {"natural": 20, "black": 15}
+    assert totals(score_photo(photo(pieces=(*row, *lay_out(black=[(60, 100)]))))) == {
+        "natural": 20,
+        "black": 15,
+    }
 
 
 def test_discs_in_a_holder_are_not_counted_from_the_side():
     place_mm = (120.0, 370.0)
     stack = [Piece(place_mm, "red", PAINTS["red"], "holder", 8 + 9.5 * i) for i in range(3)]
-    score = score_photo(photo(shot=aim_camera((1280, 720), 71, 2000, 2800), pieces=(*CLEAR, *stack), holders_mm=(place_mm,)))
+    score = score_photo(
+        photo(shot=aim_camera((1280, 720), 71, 2000, 2800), pieces=(*CLEAR, *stack), holders_mm=(place_mm,))
+    )
     assert totals(score) == {"red": 30, "black": 15}
 
 
 def test_a_disc_under_a_shooters_fingers_is_not_counted():
     held = Piece((-282.0, 0.0), "black", PAINTS["black"], "fingers")
-    assert totals(score_photo(photo(pieces=(*CLEAR, held), hands=(Hand((-296, 0, 12), np.pi),)))) == {"red": 30, "black": 15}
+    assert totals(score_photo(photo(pieces=(*CLEAR, held), hands=(Hand((-296, 0, 12), np.pi),)))) == {
+        "red": 30,
+        "black": 15,
+    }
 
 
 def test_an_arm_or_a_cropped_board_asks_for_review(plain):
@@ -110,7 +129,11 @@ def test_of_two_boards_the_larger_is_scored_with_a_warning(plain):
 
 def test_a_crokette_scores_alike_with_and_without_its_preset():
     scale = 19 / 56
-    small = photo(shape=DiscShape(28, 4.5 / scale, 0.6, 1), board=replace(MAPLE, hole_radius_mm=31), pieces=lay_out(natural=[(58, 200), (150, 310)], black=[(250, 90)]))
+    small = photo(
+        shape=DiscShape(28, 4.5 / scale, 0.6, 1),
+        board=replace(MAPLE, hole_radius_mm=31),
+        pieces=lay_out(natural=[(58, 200), (150, 310)], black=[(250, 90)]),
+    )
     told, untold = score_photo(small, board="crokette"), score_photo(small)
     assert totals(told) == totals(untold) == {"natural": 25, "black": 5}
     assert (told.board.disc_mm, untold.board.rings_mm[2]) == (19, 304.8)
@@ -131,7 +154,9 @@ def test_rough_points_find_a_board_that_the_search_refuses():
             rgb[y : y + 2, x : x + 2] = 60
     with pytest.raises(NoBoardError, match="points"):
         score_photo(rgb)
-    taps_px = PLAIN.shot.view.to_image(directions(turn(5)) * 304.8) + np.random.default_rng(1).normal(0, 4, (5, 2))
+    taps_px = PLAIN.shot.view.to_image(directions(turn(5)) * 304.8) + np.random.default_rng(1).normal(
+        0, 4, (5, 2)
+    )
     profile = calibrate_photo(rgb, hint=Hint(points_px=tuple(("outer", x, y) for x, y in taps_px)))
     assert profile.rings_mm == pytest.approx(MAPLE.rings_mm, abs=0.5)
     assert totals(score_photo(rgb, profile=profile)) == {"red": 30, "black": 15}
@@ -139,7 +164,15 @@ def test_rough_points_find_a_board_that_the_search_refuses():
 
 @pytest.mark.parametrize(
     "options",
-    [{"board": "carrom"}, {"sides": 5}, {"line_rule": "edge"}, {"profile": 3}, {"hint": Hint(box_px=(5, 5, 2, 2))}, {"hint": Hint(points_px=(("outer", 5, 5),))}, {"hint": Hint(points_px=(("rim", 5, 5),) * 5)}],
+    [
+        {"board": "carrom"},
+        {"sides": 5},
+        {"line_rule": "edge"},
+        {"profile": 3},
+        {"hint": Hint(box_px=(5, 5, 2, 2))},
+        {"hint": Hint(points_px=(("outer", 5, 5),))},
+        {"hint": Hint(points_px=(("rim", 5, 5),) * 5)},
+    ],
 )
 def test_bad_options_are_refused(plain, options):
     with pytest.raises(BadOptionError):
@@ -158,7 +191,11 @@ def test_a_saved_table_is_refitted_when_moved_and_set_aside_for_another_board(pl
     assert profile == calibrate_photo(plain) and sorted(profile.colours) == ["black", "red"]
     assert totals(score_photo(photo(pieces=CLEAR[:2]), profile=profile)) == {"red": 25, "black": 0}
     moved = score_photo(photo(shot=aim_camera((1100, 1000), 25, 950, 1050, (30, 0))), profile=profile)
-    assert (totals(moved), codes(moved), moved.needs_review) == ({"red": 30, "black": 15}, {"board_moved"}, False)
+    assert (totals(moved), codes(moved), moved.needs_review) == (
+        {"red": 30, "black": 15},
+        {"board_moved"},
+        False,
+    )
     other = score_photo(photo(board=replace(MAPLE, rings_mm=(104, 219, 304.8))), profile=profile)
     assert codes(other) == {"other_board"} and other.board.rings_mm[1] == pytest.approx(219, abs=0.5)
 
@@ -184,7 +221,9 @@ def test_a_table_from_a_later_release_says_so():
 
 
 def test_unflagged_calls_in_benchmark_scenes_are_right(tmp_path):
-    outcomes = [one for seed in range(3_000_001, 3_000_013, 2) for one in line_calls.score_scene(seed, tmp_path, True)]
+    outcomes = [
+        one for seed in range(3_000_001, 3_000_013, 2) for one in line_calls.score_scene(seed, tmp_path, True)
+    ]
     unflagged = [outcome for outcome in outcomes if not outcome.flagged]
     assert len(unflagged) > len(outcomes) / 2 and all(outcome.right for outcome in unflagged)
     assert np.median([abs(outcome.error_mm) for outcome in unflagged if outcome.error_mm is not None]) < 0.5
@@ -192,5 +231,6 @@ def test_unflagged_calls_in_benchmark_scenes_are_right(tmp_path):
 
 def test_the_renderer_repeats_itself_and_neither_it_nor_the_product_needs_pytorch(plain):
     assert np.array_equal(plain, photo())
-    program = "import sys, training.render, vision_scorer as v; v.score_photo(sys.argv[1]); sys.exit('torch' in sys.modules)"
+    program = "import sys, training.render, vision_scorer; vision_scorer.score_photo(sys.argv[1])"
+    program += "; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", program, FOLDER / "side.jpg"], check=True, cwd=FOLDER.parent)

@@ -23,7 +23,13 @@ def test_one_colour_is_one_side_with_its_own_word(word):
 
 @pytest.mark.parametrize(
     "counts",
-    [{"black": 11, "natural": 1}, {"red": 1, "black": 1}, {"black": 5, "brown": 5}, {"red": 3, "green": 3, "blue": 2}, {"white": 2, "black": 3, "yellow": 2, "purple": 2}],
+    [
+        {"black": 11, "natural": 1},
+        {"red": 1, "black": 1},
+        {"black": 5, "brown": 5},
+        {"red": 3, "green": 3, "blue": 2},
+        {"white": 2, "black": 3, "yellow": 2, "purple": 2},
+    ],
 )
 def test_each_disc_goes_to_its_side(counts):
     sorting = sort_into_sides(tones(**counts), len(counts))

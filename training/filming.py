@@ -112,7 +112,7 @@ class Stage:
         sunk = at == 0 and z_mm < 0
         paint = PAINTS.get(word) or palette.as_colour(np.array(palette.DISC_SHADES[word][0]) / 255)
         pattern = solids.disc_pattern(np.random.default_rng(0), RADIUS_MM, 0.015, 0.08, 0.06)
-        profile, top_mm = np.add(TOURNAMENT_DISC.profile, (z_mm, 0, 0)), TOURNAMENT_DISC.height_mm + z_mm
+        profile, top_mm = TOURNAMENT_DISC.profile_at(z_mm), TOURNAMENT_DISC.height_mm + z_mm
 
         def draw(image: Array) -> None:
             if sunk:

@@ -62,7 +62,7 @@ def _line_paint(rng: Generator, surface: Colour) -> Colour:
 
 
 def random_lighting(rng: Generator) -> Lighting:
-    lamps = []
+    lamps: list[tuple[float, float, float, float]] = []
     for _ in range(rng.integers(1, 4)):
         x, y = directions(rng.uniform(0, 2 * np.pi, ())) * min(rng.exponential(0.5), 2.2)
         lamps.append(

@@ -88,7 +88,7 @@ def draw_things(image: Array, scene: Scene, rng: Generator) -> None:
                 rng, shape.radius_mm, grain if piece.word in ("natural", "brown") else grain / 3, dish, groove
             )
             colour = palette.as_colour(np.array(piece.colour) * rng.normal(1, 0.04))
-            queue.append((xy_mm, shape.profile + (piece.z_mm, 0, 0), colour, pattern, piece.place))  # type: ignore[arg-type]
+            queue.append((xy_mm, shape.profile_at(piece.z_mm), colour, pattern, piece.place))  # type: ignore[arg-type]
     queue.sort(key=lambda thing: -np.linalg.norm(thing[0] - shot.camera.position_mm[:2]))
     for xy_mm, profile, colour, _, place in queue:
         if mirror > 0.03 and place in ("surface", "peg"):

@@ -38,7 +38,7 @@ PAINTS = {
 
 
 def lay_out(**places: list[tuple[float, float]]) -> tuple[Piece, ...]:
-    """Discs of each colour at (millimetres from the centre, degrees); those past the surface are in the ditch."""
+    """Each colour's discs at (millimetres from the centre, degrees); past the surface is the ditch."""
     pieces = []
     for word, polar in places.items():
         for distance_mm, angle_deg in polar:

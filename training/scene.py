@@ -66,6 +66,10 @@ class DiscShape:
         side = np.array([(z, self.radius_mm, 0) for z in np.linspace(z[-1], self.height_mm - z[-1], 9)[1:-1]])
         return np.concatenate([top, side, top[::-1] * (-1, 1, -1) + (self.height_mm, 0, 0)])
 
+    def profile_at(self, z_mm: float) -> Array:
+        """The profile of a disc whose base is at this height."""
+        return np.add(self.profile, (z_mm, 0, 0))
+
 
 @dataclass(frozen=True)
 class Piece:

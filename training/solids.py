@@ -71,8 +71,8 @@ def draw_solid(
 ) -> None:
     """Draw a solid of revolution from rows of (z, radius, upward part of the normal), top first.
 
-    `pattern` shades it by position about its axis, and `sheen` is how much its top mirrors the room. `within` hides what is below that board's surface
-    and not seen through the hole.
+    `pattern` shades it by position about its axis, and `sheen` is how much its top mirrors the room. `within`
+    hides what is below that board's surface and not seen through the hole.
     """
     window = shot.window_round(xy_mm, profile[:, 1].max(), profile[0, 0], profile[-1, 0])
     if window is None:

@@ -63,7 +63,7 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
                 well,
                 shot,
                 np.array(piece.xy_mm),
-                scene.shape.profile + (piece.z_mm, 0, 0),
+                scene.shape.profile_at(piece.z_mm),
                 piece.colour,
                 scene.lighting,
             )

@@ -1,5 +1,7 @@
 """Flat pictures to lay on things: wood, a decorated playing surface, and the clutter of a room."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +15,7 @@ SURFACE_REACH_MM = 350.0
 LETTERS = list("ABCDEGHKMNOOQRSTaeocbd&0123456789")
 
 
-def clouds(rng: Generator, size_px: tuple[int, int], cells_xy: tuple[int, int]) -> Array:
+def clouds(rng: Generator, size_px: tuple[int, int], cells_xy: tuple[Any, Any]) -> Array:
     """Smooth noise of about unit spread, with this many bumps across and down."""
     coarse = rng.standard_normal(cells_xy[::-1], dtype=np.float32)
     return cv2.resize(coarse, size_px, interpolation=cv2.INTER_CUBIC)

@@ -53,7 +53,8 @@ def check_hint(hint: Hint, size_px: tuple[int, int]) -> None:
         raise BadOptionError("A box is four numbers, and a point is a ring's name and two numbers.") from None
     if not all(ring in RING_NAMES and 0 <= x <= width and 0 <= y <= height for ring, x, y in points):
         raise BadOptionError(
-            f"Each point needs a ring ({', '.join(RING_NAMES)}) and a place within the {width} x {height} picture."
+            f"Each point needs a ring ({', '.join(RING_NAMES)}) "
+            f"and a place within the {width} x {height} picture."
         )
     overlap_px = min(min(right, width) - max(left, 0), min(bottom, height) - max(top, 0))
     if hint.box_px and not (math.isfinite(left + top + right + bottom) and overlap_px >= SMALLEST_BOX_PX):
@@ -109,7 +110,8 @@ def locate_board(
         warnings.append(
             ScoreWarning(
                 "several_boards",
-                f"{len(boards)} boards are in view, and the largest whole one was scored. Mark a box to choose another.",
+                f"{len(boards)} boards are in view, and the largest whole one was scored. "
+                "Mark a box to choose another.",
             )
         )
     if boards[0].merit < ACCEPTABLE + 0.05:

@@ -34,7 +34,7 @@ MOVED_MM = 3.0
 
 @dataclass(frozen=True)
 class Settings:
-    """What is known of a table before its picture is read. Raises BadOptionError for a value that is not allowed."""
+    """What is known of a table before its picture is read. `of` raises BadOptionError for a bad value."""
 
     profile: Profile | None
     preset: str | None
@@ -104,7 +104,7 @@ def score_photo(
 def calibrate_photo(
     source: PhotoSource, *, board: str | None = None, sides: int | None = None, hint: Hint | None = None
 ) -> Profile:
-    """Measure a table from a photo of it. With a few discs of each side in view, their colours are kept too."""
+    """Measure a table from a photo. With a few discs of each side in view, their colours are kept too."""
     settings = Settings.of(None, board, sides)
     photo = open_photo(source)
     reading, _ = _read_photo(photo, settings, hint)
@@ -141,7 +141,7 @@ def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Re
 
 
 def _at_least(mm_per_px: float, photo: Photo, copy: Copy, board: Calibration) -> tuple[Copy, Calibration]:
-    """A copy of the photo in which the board is this fine, if the photo has the pixels, and the board in it."""
+    """A copy in which the board is this fine, if the photo has the pixels, and the board in it."""
     now_mm_per_px = float(board.view.mm_per_px(np.zeros((1, 2)), np.array([[1.0, 0]]))[0])
     long_side_px = max(copy.picture.rgb.shape[:2])
     if now_mm_per_px <= mm_per_px or long_side_px == max(photo.size):
@@ -166,14 +166,14 @@ def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Read
             notices.append(
                 ScoreWarning(
                     "other_board",
-                    "This is not the saved table's board, so it was measured afresh. Calibrate again for this one.",
+                    "This is not the saved table's board, so it was measured afresh. Calibrate this one too.",
                 )
             )
         elif profile.image_size != copy.full_size or _moved_mm(saved, view) > MOVED_MM:
             notices.append(
                 ScoreWarning(
                     "board_moved",
-                    "The board or camera has moved since the table was saved, so the rings were fitted again.",
+                    "The board or camera has moved since the table was saved. The rings were fitted again.",
                 )
             )
     empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None

@@ -1,4 +1,4 @@
-"""Turn a judged position into the public discs, board and warnings, in real millimetres and full-size pixels."""
+"""A judged position as the public discs, board and warnings, in real millimetres and full-size pixels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -197,14 +197,16 @@ class Reading:
             warnings.append(
                 ScoreWarning(
                     "doubtful_side",
-                    f"The discs show more than {len(position.sides)} colours. Give the number of sides if more are playing.",
+                    f"The discs show more than {len(position.sides)} colours. "
+                    "Give the number of sides if more are playing.",
                 )
             )
         if self._belies_preset():
             warnings.append(
                 ScoreWarning(
                     "preset_mismatch",
-                    f"This does not measure like a {self.preset} board. Leave the board's kind out, and it is measured as it is.",
+                    f"This does not measure like a {self.preset} board. "
+                    "Leave the board's kind out, and it is measured as it is.",
                 )
             )
         return warnings

@@ -20,7 +20,7 @@ LEAST_FPS = 14.0  # the engine needs no more, so frames that nothing else depend
 
 
 def with_names(played: Round, players: Mapping[str, str] | None) -> Round:
-    """The round with its players named. Colours may change in a file, so a word that fits no side is no error."""
+    """The round with its players named. As colours may change, a word that fits no side is no error."""
     colours, names = [player.colour for player in played.players], {}
     for word, name in sorted((players or {}).items(), key=lambda pair: pair[0].casefold() in colours):
         try:
@@ -92,7 +92,8 @@ def score_video(
         warnings.append(
             ScoreWarning(
                 "no_board",
-                "No crokinole board was found. Save a table from a frame with `crokinole calibrate`, and give that.",
+                "No crokinole board was found. "
+                "Save a table from a frame with `crokinole calibrate`, and give that.",
             )
         )
     elif not rounds:

@@ -36,7 +36,7 @@ def _sigmoid(logits: Array) -> Array:
 
 
 def _from_outside(hidden: Array) -> Array:
-    """Of the cells that seem hidden, those joined to the rim: an arm comes from there, and bold grain does not."""
+    """The hidden cells that are joined to the rim: an arm comes from there, and bold grain does not."""
     _, labels = cv2.connectedComponents((hidden > 0.5).view(np.uint8))
     return np.isin(labels, labels[_RIM_CELLS & (hidden > SURELY_HIDDEN)])
 
@@ -53,7 +53,11 @@ def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
         mirrored = run_network("discs", cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
         mirrored[1] *= -1
         answers = (answers + mirrored) / 2
-    centre, (way_x, way_y, log_radius), hidden = _sigmoid(answers[0]), answers[1:4], _from_outside(_sigmoid(answers[4]))
+    centre, (way_x, way_y, log_radius), hidden = (
+        _sigmoid(answers[0]),
+        answers[1:4],
+        _from_outside(_sigmoid(answers[4])),
+    )
     cells_mm, to_board = CELLS.points_mm(), facing(camera).T
     firing = centre > FAINTEST_SPOT / 2
     votes_mm = (cells_mm + cv2.merge([way_x, way_y]) * CELLS.mm_per_px)[firing]

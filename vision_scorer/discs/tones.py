@@ -48,12 +48,14 @@ class Light:
         self._exposure = float(np.clip(235 / (brightest + 1), 1, BRIGHTEST_GAIN))
 
     def tones(self, seen_mm: Array, radius_mm: float, hidden_by: Array) -> Array:
-        """Lab tones (N, 3) of round faces seen at `seen_mm`; `hidden_by` (disc, N) says which may cover each."""
+        """Lab tones (N, 3) of faces seen at `seen_mm`; `hidden_by` (disc, N) says which may cover each."""
         view = self._board.view
         faces_mm, around_mm = (
             seen_mm[:, None] + shape * radius_mm for shape in (FACE * FACE_RADII, SURROUND)
         )
-        covered = ((depth_within(faces_mm, self._outlines_mm) > -0.5) & hidden_by[..., None]).any(axis=0)
+        covered: Array = np.logical_or.reduce(
+            (depth_within(faces_mm, self._outlines_mm) > -0.5) & hidden_by[..., None]
+        )
         bare = (depth_within(around_mm, self._outlines_mm) < -1).all(axis=0) & (
             length(around_mm) < OUTER_RING_MM + 12
         )

@@ -74,7 +74,8 @@ def pair_up(
 ) -> dict[int, int]:
     """For each disc `before` that has not moved, its index `after`."""
     earlier_mm = places_mm(before) if turning is None else places_mm(before) @ turning
-    apart_mm, pairs = length(earlier_mm[:, None] - places_mm(after)), {}
+    apart_mm = length(earlier_mm[:, None] - places_mm(after))
+    pairs: dict[int, int] = {}
     for i, j in zip(*np.unravel_index(np.argsort(apart_mm, axis=None), apart_mm.shape), strict=True):
         near = apart_mm[i, j] < within_mm + min(2 * np.hypot(before[i].sigma_mm, after[j].sigma_mm), 6)
         if near and before[i].colour == after[j].colour and i not in pairs and j not in pairs.values():

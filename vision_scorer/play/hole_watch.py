@@ -88,7 +88,7 @@ class HoleWatch:
         odds += float(np.interp(_change(look, self._empty), (UNCHANGED_LEVELS, CHANGED_LEVELS), CHANGE_ODDS))
         if sides:
             nearest = min(float(difference(look.tone, np.array(side.tone))) for side in sides)
-            odds += float(np.interp(nearest, (ALIKE, DISTINCT), (0, NO_SIDE_ODDS))) * (
+            odds += float(np.interp(nearest, (ALIKE, DISTINCT), (0, NO_SIDE_ODDS))) * bool(
                 difference(look.tone, self._empty.tone) < ALIKE
             )
         return float(odds)

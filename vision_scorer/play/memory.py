@@ -40,12 +40,13 @@ class Cover:
     def round(self, discs: Discs) -> Array:
         """A mask of these discs and a margin about them."""
         apart_mm = length(POINTS_MM[:, :, None] - self.seen_mm(places_mm(discs)))
-        return (apart_mm < 2.5 * self.survey.discs.radius_mm).any(axis=2)
+        return apart_mm.min(axis=2, initial=np.inf) < 2.5 * self.survey.discs.radius_mm
 
     def disbelieved(self, known: Discs | None, movers: list[Mover], motion: MotionWatch) -> Array:
         """Which of the survey's discs are in a hand, wait on the shooting line, or are marks on the board.
 
-        One that was there before, or that was seen to slide there, is none of these. `known` is None in a new view.
+        One that was there before, or that was seen to slide there, is none of these. `known` is None in a
+        new view.
         """
         xy_mm, radius_mm = self.survey.discs.xy_mm, self.survey.discs.radius_mm
         seen_mm = self.seen_mm(xy_mm)
@@ -61,7 +62,7 @@ class Cover:
         return waiting | marks | (cells_at(self.arms, seen_mm) & ~(slid & (odds > DISC_DOUBT)))
 
     def still_there(self, known: Discs, seen: Discs, motion: MotionWatch) -> Discs:
-        """The known discs that are not seen because an arm is in the way, or although nothing has changed."""
+        """The known discs that go unseen because an arm is in the way, or though nothing has changed."""
         radius_mm, paired, kept = self.survey.discs.radius_mm, pair_up(known, seen), []
         for disc in (disc for i, disc in enumerate(known) if i not in paired):
             seen_mm = self.seen_mm(disc.xy_mm)
@@ -77,7 +78,7 @@ class Cover:
 
 
 def realigned(known: Discs, survey: Survey) -> Discs:
-    """The known discs, turned a little if the camera has been: rings cannot show a turn about their centre."""
+    """The known discs, turned a little if the camera has been: rings cannot show such a turn."""
 
     def misfit_mm(turning: Array) -> float:
         apart_mm = length((places_mm(known) @ turning)[:, None] - survey.discs.xy_mm)

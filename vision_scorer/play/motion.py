@@ -39,15 +39,16 @@ class Glimpser:
         stored_px = transform(frame.upright_to_stored, view.to_image(POINTS_MM))
         zoom = np.array(chroma.shape[::-1], np.float32) / np.array(luma.shape[::-1], np.float32)
         luma_map, chroma_map = (
-            cv2.convertMaps(xy, None, cv2.CV_16SC2) for xy in (stored_px, (stored_px + 0.5) * zoom - 0.5)
-        )  # type: ignore[call-overload]
+            cv2.convertMaps(xy, None, cv2.CV_16SC2)  # type: ignore[call-overload]
+            for xy in (stored_px, (stored_px + 0.5) * zoom - 0.5)
+        )
         self._maps = (luma_map, chroma_map, chroma_map)
 
     def __call__(self, frame: Frame) -> Array:
         """(3, size, size) floats: Y, U and V on a scale of 255."""
         planes = [
-            cv2.remap(plane, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for plane, maps in zip(frame.planes(), self._maps, strict=True)
+            cv2.remap(plane, whole, fraction, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for plane, (whole, fraction) in zip(frame.planes(), self._maps, strict=True)
         ]
         glimpse = np.array([cv2.GaussianBlur(plane, (3, 3), 0) for plane in planes], np.float32)
         return glimpse if frame.depth_bits == 8 else glimpse / 2 ** (frame.depth_bits - 8)
@@ -177,7 +178,7 @@ class _Things:
             for weights in (None, BORDER.ravel()[self._where], SURFACE.ravel()[self._where])
         )
         is_large = (areas > MOST_DISCS) | ((at_border > 0) & (areas > LEAST_HAND))
-        self.large = is_large[labels] if is_large.any() else NOWHERE
+        self.large = is_large.take(np.asarray(labels, int)) if is_large.any() else NOWHERE
         self._free = np.flatnonzero(~is_large & (areas > LEAST_THING) & (on_surface > areas / 2))
 
     def free(self) -> list[Array]:

@@ -193,7 +193,7 @@ class Observer:
         arrived_s = stirred.last_at_hole_s(survey.discs.xy_mm[resting], survey) if in_play else None
         handled, odds = stirred.touched(CENTRE), -SURE_ODDS
         if not cells_at(cover.arms if in_play else cover.arms | activity.reach, CENTRE):
-            accounted = np.count_nonzero(resting & ~disbelieved) > len(self._discs)
+            accounted = int(np.count_nonzero(resting & ~disbelieved)) > len(self._discs)
             now = Circumstances(in_play, arrived_s is not None, accounted, handled)
             odds = self._hole.judge(rgb, survey, resting, self.roster.full_set, now)
         position = judge_position(

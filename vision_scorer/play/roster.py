@@ -43,7 +43,7 @@ class Roster:
         self._playing = []
 
     def enrol(self, position: Position) -> Position:
-        """The position in this table's words. A round has no room for a further colour, so that is a doubt."""
+        """The position in this table's words. A colour that the round has no room for is a doubt."""
         words, strangers = {}, set()
         for side in sorted(position.sides, key=lambda side: side.colour not in self._playing):
             sure = any(disc.colour == side.colour and not disc.doubtful for disc in position.discs)

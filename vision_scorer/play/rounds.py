@@ -122,9 +122,8 @@ class RoundInPlay:
             shots.append(Shot(turn.flight.time_s, turn.player or waiting, turn.valid))
         doubts = [doubt for doubt in self.doubts if (doubt.time_s or 0) >= turns[0].flight.time_s]
         told = (*score.warnings, *doubts, *self._doubts_of_play(turns, shots, discs_each, ended))
-        fields = vars(score) | {"warnings": told, "needs_review": needs_review(told)}
         return Round(
-            **fields,
+            **vars(replace(score, warnings=told, needs_review=needs_review(told))),
             start_s=shots[0].time_s,
             end_s=self.standing.time_s,
             complete=ended and self.seen_from_start,

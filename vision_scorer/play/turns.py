@@ -18,7 +18,7 @@ GRAZE_MM = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """A shot, and the positions on either side of it. `player` is None for a side that has shown no disc yet."""
+    """A shot, and the positions on either side of it. `player` is None for a side with no disc seen yet."""
 
     flight: Flight
     before: Discs
