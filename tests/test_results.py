@@ -50,7 +50,7 @@ def test_each_public_name_loads_and_is_documented(name):
 
 def test_each_code_is_documented():
     codes = REVIEW_CODES | NOTICE_CODES | {error.code for error in ScorerError.__subclasses__()}
-    page = API_PAGE.read_text(encoding="utf-8")
+    page = API_PAGE.read_text(encoding="utf-8") + API_PAGE.with_name("http.md").read_text(encoding="utf-8")
     assert [code for code in codes if f"`{code}`" not in page] == []
 
 

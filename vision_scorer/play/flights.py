@@ -15,6 +15,7 @@ RECENT_S = 1.0
 SHORTEST_MISS_MM = 110.0  # a shot that changes nothing must be seen to travel this far
 NEAREST_START_MM = 0.35 * OUTER_RING_MM  # even a hard shot is first seen farther out than this
 LEAST_TRAVEL_MM = 20.0
+JOLT_MM = 35.0  # a struck disc is first seen moving within about its own width of where it lay
 PUSH_REACH_MM = 70.0
 RUN_ON_MM = 90.0  # how far a disc may slide on under an arm
 AT_HOLE_RADII = 1.7
@@ -107,10 +108,12 @@ class Stirrings:
 
         `gained` says that some side has a disc more than before, and `looks` is each side's Y, U and V.
         """
-        if not self.has_travel():
+        path_mm = np.array([mover.xy_mm for mover in self.movers]).reshape(-1, 2)
+        # A shot at a disc just in front of the fingers shows no travel, only that disc jolted away.
+        jolted = len(path_mm) > 1 and (length(path_mm[:, None] - gone_mm) < JOLT_MM).any()
+        if not (self.has_travel() or (gained and jolted)):
             return None
         start_s = self.movers[0].time_s
-        path_mm = np.array([mover.xy_mm for mover in self.movers])
         first = max(
             (mover for mover in self.movers if mover.time_s == start_s),
             key=lambda mover: np.hypot(*mover.xy_mm),
