@@ -70,7 +70,9 @@ def main() -> None:
     draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1})).save(IMAGES / "overlay.jpg")
     copy = Copy.of(open_photo(FOLDER / "standing.jpg"), None)
     rgb = copy.picture.rgb
-    Image.fromarray(_steps(rgb, survey_board(rgb, locate_board(copy)[0]))).save(IMAGES / "steps.jpg", quality=88)
+    Image.fromarray(_steps(rgb, survey_board(rgb, locate_board(copy)[0]))).save(
+        IMAGES / "steps.jpg", quality=88
+    )
     overhead = FOLDER / "overhead.jpg"
     close_call = draw_overlay(open_photo(overhead), score_photo(overhead))
     close_call.reduce(2).save(IMAGES / "close-call.jpg", quality=88)

@@ -13,6 +13,7 @@ STRANDS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, avera
 REACH_STEPS = 22
 SEARCH_RADII = 0.15  # how far from the network's place a disc is looked for
 TOP_EDGE_WEIGHT = 0.6
+OFFSETS_RADII = np.linspace(-0.1, 0, 11)  # the rim of a face lies inside the outline, by up to its rounding
 _SHIFTS = np.array([(x, y) for x in range(-6, 7) for y in range(-6, 7) if x * x + y * y <= 40]) / 6
 
 
@@ -96,11 +97,23 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
     return _SHIFTS[scores[best].argmax(axis=1)] * reach_mm[:, None], float(growths[best] * radius_sigma_mm)
 
 
-def find_edges(rays: Rays, window_steps: float) -> tuple[Array, Array]:
-    """The reach of the likeliest edge on each ray, and from 0 to 1 how far to trust it."""
+def best_offsets(rays: Rays, radius_mm: float) -> Array:
+    """For each disc, how far outside its outline the boldest edge that runs all round it lies."""
+    offsets_mm = OFFSETS_RADII * radius_mm
+    steps = np.clip(np.rint(offsets_mm / rays.step_mm[..., None]), -REACH_STEPS, REACH_STEPS).astype(int)
+    votes = np.sqrt(np.take_along_axis(rays.strength, steps + REACH_STEPS, 2)) * rays.free[..., None]
+    return offsets_mm[(votes.sum(axis=1) * (1 - 0.5 * np.abs(OFFSETS_RADII))).argmax(axis=1)]
+
+
+def find_edges(rays: Rays, window_steps: float, offsets_mm: Array) -> tuple[Array, Array]:
+    """The reach of the likeliest edge on each ray, and from 0 to 1 how far to trust it.
+
+    Each disc's edge is expected `offsets_mm` outside its outline.
+    """
     steps = np.arange(-REACH_STEPS + 1, REACH_STEPS)
     before, at, after = rays.strength[..., :-2], rays.strength[..., 1:-1], rays.strength[..., 2:]
-    merit = at * ((at >= before) & (at > after)) * np.exp(-((steps / window_steps) ** 2) / 2)
+    strayed = (steps - (offsets_mm[:, None] / rays.step_mm)[..., None]) / window_steps
+    merit = at * ((at >= before) & (at > after)) * np.exp(-(strayed**2) / 2)
     merit *= steps > -np.maximum(
         rays.wall_steps[..., None] / 2, np.where(rays.wall_steps[..., None] > 2, 0, REACH_STEPS)
     )
