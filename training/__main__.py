@@ -25,6 +25,8 @@ from vision_scorer.discs.top_down import BOARD_GRID, CHANNELS, HOLE_GRID, WEIGHT
 SEEDS_PER_SHARD = 250
 STEPS_PER_CHECKPOINT = 500
 PEAK_LEARNING_RATE = 4e-3
+# Short floats are quicker where the processor has them, and many times slower where it has not.
+HAS_BFLOAT16 = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def train(course: Course, examples: list[Any], checkpoint: Path) -> torch.nn.Mod
         batch = [course.lesson(examples[i], rng) for i in rng.integers(len(examples), size=course.batch)]
         pictures, targets = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
         optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(step / 300, 1 - step / course.steps)
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             answers = network(pictures.contiguous(memory_format=torch.channels_last))
         loss = course.loss(answers, targets)
         optimiser.zero_grad()

@@ -15,7 +15,10 @@ FACE_RADII = 0.68  # clear of the rounded edge and its highlights
 SURROUND = np.concatenate([directions(turn(20)) * radii for radii in (1.45, 1.9)])
 # The surface round a disc shows the light there, but also the wood's own shades, so it is believed in part.
 LIGHT_BELIEF = 0.75
-UNDER_GLARE = 0.35  # glare only ever adds light, so a face's paint is read from its darker part
+# From above, glare only ever adds light, so the paint is read from the darker part of the top. From a low
+# camera the top mirrors the room and a dark peg may stand in front, so it is read from the middle tone of
+# the top and the upper wall together. Each pair is for these two tilts.
+TILTS_DEG, READ_QUANTILES, READ_HEIGHTS = (45, 70), (0.35, 0.5), (0.9, 0.75)
 BRIGHTEST_GAIN = 1.7
 
 
@@ -59,7 +62,8 @@ class Light:
         bare = (depth_within(around_mm, self._outlines_mm) < -1).all(axis=0) & (
             length(around_mm) < OUTER_RING_MM + 12
         )
-        faces = _quantile(sample(self._rgb, view.to_image(faces_mm)), ~covered, UNDER_GLARE)
+        share = float(np.interp(self._board.camera.tilt_deg, TILTS_DEG, READ_QUANTILES))
+        faces = _quantile(sample(self._rgb, view.to_image(faces_mm)), ~covered, share)
         around = _quantile(sample(self._rgb, view.to_image(around_mm)), bare, 0.5)
         gain = (
             np.clip((self.surface_rgb.sum() + 20) / (around.sum(axis=1, keepdims=True) + 20), 0.4, 2.5)
@@ -72,8 +76,7 @@ class Light:
         discs, camera = self._discs, self._board.camera
         if not len(discs.xy_mm):
             return np.zeros((0, 3))
-        # From a low camera the top mirrors the room, and the wall shows the paint better.
-        height_mm = discs.height_mm * np.interp(camera.tilt_deg, (45, 70), (0.9, 0.35))
+        height_mm = discs.height_mm * np.interp(camera.tilt_deg, TILTS_DEG, READ_HEIGHTS)
         return self.tones(
             camera.seen_at(discs.xy_mm, float(height_mm)), discs.radius_mm, in_front(discs.xy_mm, camera)
         )
