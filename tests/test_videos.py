@@ -1,6 +1,7 @@
 """What cameras write becomes upright frames in true colours, with true times."""
 
 import wave
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -13,7 +14,7 @@ from PIL import Image
 from tests.made_up_videos import QUARTERS, SIZE, card, number_of, quarters_of, write_video
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
 from vision_scorer.media import videos
-from vision_scorer.media.frames import Frame
+from vision_scorer.media.frames import Frame, FrameMaker
 from vision_scorer.media.timing import Clock
 from vision_scorer.media.videos import open_video
 
@@ -90,6 +91,19 @@ def test_hdr_comes_out_as_the_same_scene_in_ordinary_video(tmp_path, transfer):
         prepare=tag,
     )
     assert np.abs(quarters_of(read(path)[0][0].rgb()) - QUARTERS).max() <= 12
+
+
+def test_threads_that_share_an_hdr_frame_all_get_its_true_colours():
+    def hdr_frame():
+        decoded = av.VideoFrame.from_ndarray(card(0, (1920, 1080)), "rgb24").reformat(format="yuv420p10le")
+        decoded.color_primaries, decoded.color_trc = 9, 18
+        return FrameMaker(None)(decoded, 0.0)
+
+    alone = hdr_frame().rgb()
+    with ThreadPoolExecutor(2) as threads:
+        for _ in range(3):
+            first, second = threads.map(Frame.rgb, [hdr_frame()] * 2)
+            assert np.array_equal(first, alone) and first is second
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

@@ -71,12 +71,13 @@ class Layout:
 class Frame:
     """A picture at `time_s`. Its arrays are shared between calls, so they must not be written to."""
 
-    __slots__ = ("_decoded", "_layout", "_planes", "_rgb", "time_s")
+    __slots__ = ("_decoded", "_layout", "_lock", "_planes", "_rgb", "time_s")
 
     def __init__(self, decoded: "VideoFrame | None", time_s: float, layout: Layout) -> None:
         self.time_s = time_s
         self._decoded = decoded
         self._layout = layout
+        self._lock = threading.RLock()  # PyAV blanks a frame's colour tags while it converts that frame
         self._rgb: np.ndarray | None = None
         self._planes: Planes | None = None
 
@@ -108,20 +109,22 @@ class Frame:
 
         Planar YUV is neither copied nor converted, so this is the cheap way to watch for motion.
         """
-        if self._planes is None:
-            if self._decoded is None:
-                y, v, u = cv2.split(cv2.cvtColor(self.rgb(), cv2.COLOR_RGB2YCrCb))
-                self._planes = y, u, v
-            else:
-                self._planes = _planes_of(self._decoded)
-        return self._planes
+        with self._lock:
+            if self._planes is None:
+                if self._decoded is None:
+                    y, v, u = cv2.split(cv2.cvtColor(self.rgb(), cv2.COLOR_RGB2YCrCb))
+                    self._planes = y, u, v
+                else:
+                    self._planes = _planes_of(self._decoded)
+            return self._planes
 
     def rgb(self) -> np.ndarray:
         """The upright, square-pixel picture as (H, W, 3) uint8 sRGB, without interlacing. Made once."""
-        if self._rgb is None:
-            assert self._decoded is not None
-            self._rgb = self._layout.upright(_stored_rgb(self._decoded))
-        return self._rgb
+        with self._lock:
+            if self._rgb is None:
+                assert self._decoded is not None
+                self._rgb = self._layout.upright(_stored_rgb(self._decoded))
+            return self._rgb
 
 
 class FrameMaker:
