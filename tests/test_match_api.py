@@ -20,7 +20,7 @@ from tests import made_up
 from tests.doors import ADA_AND_BO, Door
 from vision_scorer.cli.app import app as command_line
 from vision_scorer.matches import store
-from vision_scorer.matches.database import FILE_NAME
+from vision_scorer.matches.database import FILE_NAME, Database
 from vision_scorer.matches.documents import start_of_tonight
 from vision_scorer.results import ScoreWarning
 from vision_scorer.server.app import create_app
@@ -266,6 +266,13 @@ def test_a_newer_foreign_or_damaged_database_is_refused_and_left_alone(tmp_path,
         path.write_bytes(b"not a database" * 100)
     before, done = path.read_bytes(), run(tmp_path, "list")
     assert (done.exit_code, advice in done.stderr, path.read_bytes()) == (1, True, before)
+
+
+def test_the_database_opens_as_new_pythons_require_and_flushes_as_macos_requires(tmp_path, monkeypatch):
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **keywords: connect(path, **keywords))
+    with closing(Database(tmp_path)) as database, database.transaction() as db:
+        assert db.execute("PRAGMA fullfsync").fetchone()[0] == 1
 
 
 def test_killing_the_server_loses_no_acknowledged_round_and_doubles_none(tmp_path):
