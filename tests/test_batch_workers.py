@@ -10,6 +10,8 @@ import sys
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -17,7 +19,7 @@ from PIL import ExifTags, Image
 
 import vision_scorer
 from benchmarks.clusters import local_cluster, wait_until
-from vision_scorer.batch import cluster
+from vision_scorer.batch import cluster, workers
 from vision_scorer.batch.archive import OUTPUTS, SAVED, Request, score_archive
 from vision_scorer.batch.finding import find_sources
 from vision_scorer.batch.tasks import make_task, run_task
@@ -125,6 +127,17 @@ def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss
         photos = [str(path) for path in folder.glob("*.jpg")]
         with pytest.raises(vision_scorer.ScorerError, match="was lost"):
             score_archive(Request(photos, tmp_path / "again", scheduler=address), Onlooker(scheduler.kill))
+
+
+@pytest.mark.parametrize(("platform", "started"), [("win32", 60), ("linux", 64)])
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform, started):
+    wait = Mock(side_effect=InterruptedError)
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform=platform), raising=False)
+    monkeypatch.setattr(workers, "_Worker", Mock)
+    monkeypatch.setattr(workers, "wait", wait)
+    with pytest.raises(InterruptedError):
+        next(run_locally([Mock()] * 100, 64, Onlooker()))
+    assert len(wait.call_args.args[0]) == started
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_usage(weekend, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ process has a pipe of its own. Nothing heavy is imported at the top, so a worker
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from vision_scorer.batch.tasks import Outcome, Task
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+MOST_ON_WINDOWS = 60  # before Python 3.13, one wait there cannot watch many more pipes
 WORKER_DIED = "worker_died"
 DIED_MESSAGE = (
     "Each worker that tried this file died. It may be damaged, or memory may be short: try fewer workers."
@@ -70,7 +72,7 @@ def run_locally(tasks: Sequence["Task"], worker_count: int, listener: Listener) 
             worker.stop()
 
     try:
-        for _ in range(worker_count):
+        for _ in range(min(worker_count, MOST_ON_WINDOWS) if sys.platform == "win32" else worker_count):
             employ(None)
         while busy:
             ready = wait(list(busy))
