@@ -7,6 +7,7 @@ import threading
 
 import httpx
 import pytest
+from fastapi import UploadFile
 from PIL import Image
 from pydantic import TypeAdapter
 
@@ -15,7 +16,9 @@ from tests import made_up
 from vision_scorer.media import limits
 from vision_scorer.results import Score
 from vision_scorer.server.app import create_app
+from vision_scorer.server.bodies import PhotoForm
 from vision_scorer.server.limits import FORM_ALLOWANCE_BYTES, PHOTOS_AT_ONCE
+from vision_scorer.server.schemas import CalibrateForm, ScoreForm
 
 JPEG = made_up.encoded(made_up.picture())
 IMAGE = {"image": ("round.jpg", JPEG)}
@@ -75,6 +78,11 @@ def test_every_field_reaches_the_library(vision):
 def test_blank_fields_count_as_not_given():
     names = ("twenties", "player", "line_rule", "board", "sides", "box", "point", "profile", "overlay")
     assert ask(files=IMAGE, data=dict.fromkeys(names, "")).json() == made_up.score().to_dict()
+
+
+@pytest.mark.parametrize("form", [CalibrateForm, ScoreForm, PhotoForm])
+def test_a_form_drops_blank_fields_that_the_framework_hands_on(form):
+    assert form.model_validate({"image": UploadFile(io.BytesIO()), "sides": ""}).sides is None
 
 
 def test_a_profile_may_be_text(vision):

@@ -19,6 +19,7 @@ from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
+from vision_scorer.server.schemas import FormFields
 
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 FARTHEST = 1e6  # beyond any picture in pixels, and any board in millimetres
@@ -181,7 +182,7 @@ class RoundEdit(_Typed):
         return replace(old, sheet=sheet, status=self.status or old.status)
 
 
-class PhotoForm(_Body):
+class PhotoForm(FormFields):
     """A photo at round end."""
 
     image: UploadFile

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from vision_scorer.options import HELP
 from vision_scorer.results import Score
@@ -12,10 +12,21 @@ from vision_scorer.results import Score
 OVERLAY_FIELD = "overlay_jpeg_base64"
 
 
-class CalibrateForm(BaseModel):
-    """A photo, and what is known about its board."""
+class FormFields(BaseModel):
+    """A blank field counts as not given. Only some versions of FastAPI see to that themselves."""
 
     model_config = ConfigDict(extra="forbid")  # a misspelt field must not silently change a score
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value != "" or name not in cls.model_fields}
+
+
+class CalibrateForm(FormFields):
+    """A photo, and what is known about its board."""
 
     image: UploadFile = Field(description="The photo: JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP.")
     board: str | None = Field(None, description=HELP["board"], examples=["tournament"])
