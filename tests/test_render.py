@@ -72,6 +72,30 @@ def test_the_sound_stays_with_its_picture(tmp_path):
     assert blocks[-1].time == pytest.approx(1.5, abs=0.15)
 
 
+@pytest.mark.parametrize("second_starts_s", [0, 5000])
+def test_the_sound_goes_on_where_joined_recordings_change_their_clock(tmp_path, second_starts_s):
+    rate = 48_000
+
+    def recording(starts_s, loudness):
+        with av.open(str(tmp_path / "part.ts"), "w") as file:
+            picture = file.add_stream("libx264", 10, width=64, height=48)
+            sound = file.add_stream("mp2", rate, layout="mono")
+            samples = (np.sin(np.arange(rate // 10) / 4) * loudness).astype(np.int16)[None]
+            for tenth in range(10 * starts_s, 10 * starts_s + 20):
+                frame, block = av.VideoFrame(64, 48), av.AudioFrame.from_ndarray(samples, "s16", "mono")
+                frame.pts, frame.time_base = tenth, Fraction(1, 10)
+                block.sample_rate, block.pts, block.time_base = rate, tenth * rate // 10, Fraction(1, rate)
+                file.mux([*picture.encode(frame), *sound.encode(block)])
+            file.mux([*picture.encode(None), *sound.encode(None)])
+        return (tmp_path / "part.ts").read_bytes()
+
+    (tmp_path / "a.ts").write_bytes(recording(50, 0) + recording(second_starts_s, 20_000))
+    film.write_copy(tmp_path / "a.ts", tmp_path / "b.mp4", [])
+    with av.open(str(tmp_path / "b.mp4")) as copy:
+        loud_s = [block.time for block in copy.decode(audio=0) if block.to_ndarray().max() > 0.2]
+    assert loud_s[:1] + loud_s[-1:] == pytest.approx([2, 4], abs=0.25)
+
+
 def test_an_interrupted_copy_leaves_the_old_file(tmp_path):
     def interrupt(*_):
         raise KeyboardInterrupt

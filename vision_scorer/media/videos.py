@@ -147,8 +147,7 @@ class Video:
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
         """The stream's packets on one clock. At their end, judges whether the file was cut short."""
         tick_s = float(stream.time_base or 0)
-        may_jump = tick_s and self._format not in _INDEXED
-        splicer = Splicer(1 / tick_s, self._step_s) if may_jump else None
+        splicer = Splicer(1 / tick_s, self._step_s) if tick_s and clock_may_jump(container) else None
         reached_s = -math.inf  # by any stream: sound often outlasts the picture
         broken = False
         try:
@@ -225,6 +224,11 @@ def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.V
         return [frame for frame in stream.codec_context.decode(packet) if not frame.is_corrupt]
     except av.FFmpegError:
         return []
+
+
+def clock_may_jump(container: InputContainer) -> bool:
+    """Whether its timestamps can wrap round or start again, as where recordings were joined."""
+    return container.format.name.split(",")[0] not in _INDEXED
 
 
 def frame_step_s(stream: av.VideoStream) -> float:

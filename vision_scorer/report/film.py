@@ -10,7 +10,8 @@ from itertools import chain
 import av
 from av.container import InputContainer, OutputContainer
 
-from vision_scorer.media.videos import frame_step_s, open_video, picture_stream
+from vision_scorer.media.timing import USUAL_STEP_S, Splicer
+from vision_scorer.media.videos import clock_may_jump, frame_step_s, open_video, picture_stream
 from vision_scorer.report.burn import Caption, Painter
 from vision_scorer.report.drafts import drafting
 
@@ -96,11 +97,14 @@ def _decoded(
 ) -> Iterator[tuple[float, av.AudioFrame]]:
     """Sound in the copy's form, with its time there. Damage is passed over: the picture matters more."""
     form, resampler, at_s = None, av.AudioResampler(), -math.inf
+    splicer = Splicer(SAMPLE_RATE, USUAL_STEP_S) if clock_may_jump(source) else None
     with suppress(av.FFmpegError):
         for packet in source.demux(track):
             with suppress(av.FFmpegError):
                 for frame in track.decode(packet):
-                    at_s = at_s if frame.time is None else frame.time - origin_s
+                    if frame.time is not None:
+                        shift = splicer.shift(round(frame.time * SAMPLE_RATE)) if splicer else 0
+                        at_s = frame.time + shift / SAMPLE_RATE - origin_s
                     if at_s < 0:
                         continue
                     if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
