@@ -121,10 +121,11 @@ def mutate_text(content: bytes, rng: Random) -> bytes:
     text = content.decode()
     for _ in range(rng.choice((1, 1, 2, 3))):
         words = list(WORD.finditer(text))
-        word = rng.choice(words)
+        numbers = [word for word in words if word[0][-1].isdigit()]
+        word = rng.choice(numbers if numbers and rng.random() < 0.7 else words)
         swaps = [rng.choice(ODD_WORDS), rng.choice(words)[0]]
         if re.fullmatch(r"-?\d+\.\d+", word[0]):
-            swaps.append(str(float(word[0]) * rng.choice((-1, 0.01, 0.5, 0.9, 1.1, 2, 100))))
+            swaps += [str(float(word[0]) * times) for times in (-1, 0.01, 0.5, 0.9, 1.1, 2, 100)]
         text = text[: word.start()] + rng.choice(swaps) + text[word.end() :]
     return text.encode()
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -20,6 +21,14 @@ def _own_data_folder(tmp_path_factory):
         patch.setenv("CROKINOLE_DATA", str(tmp_path_factory.mktemp("data")))
         patch.delenv("CROKINOLE_TOKEN", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heard():
+    """A shell's background job ignores Ctrl-C, and the commands under test would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="module")
