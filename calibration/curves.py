@@ -1,6 +1,7 @@
 """Thin lines and edges in a picture, as oriented points and as smooth arcs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,13 +10,13 @@ from calibration.view import Array, length
 
 # In log grey a line has the same contrast in shadow as in light. The offset keeps dark noise down.
 LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 12)
-FAINTEST_RIDGE = (
-    0.003  # curvature of log grey, per pixel squared, of a line about 1.5% darker than its ground
-)
+# The curvature of log grey, per pixel squared, of a line about 1.5% darker than its ground.
+FAINTEST_RIDGE = 0.003
 RIDGE_SHARE = 0.22  # at most this share of the pixels is examined, the most sharply curved
 SHORTEST_RIDGE_PX = 9
 SHORTEST_ARC_PX = 20
 MOST_ARCS = 220
+MOST_SKETCHES, SKETCH_POINTS = 80, 12
 CORNER_ARM_PX = 5
 CORNER_COSINE = np.cos(np.radians(36))  # the tight ends of a ring seen at 75 degrees turn less than this
 
@@ -29,6 +30,12 @@ class Curves:
     curvature: Array  # across the line: positive for a dark one
     line_arcs: list[Array]
     edge_arcs: list[Array]
+
+    @cached_property
+    def sketches_px(self) -> list[Array]:
+        """A few even points along each of the longest line arcs."""
+        along = np.linspace(0, 1, SKETCH_POINTS)
+        return [arc[(along * (len(arc) - 1)).astype(int)] for arc in self.line_arcs[:MOST_SKETCHES]]
 
 
 def find_curves(grey: Array) -> Curves:

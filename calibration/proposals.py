@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.curves import Curves
+from calibration.curves import SKETCH_POINTS, Curves
 from calibration.ellipses import Ellipse
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, directions, length, transform, turn
@@ -55,12 +55,12 @@ def recentring(centres: Array) -> Array:
     return maps
 
 
-def _centres(ellipse: Ellipse, arcs: list[Array], others: list[Ellipse]) -> Array:
+def _centres(ellipse: Ellipse, sketches_px: list[Array], others: list[Ellipse]) -> Array:
     """Where the true centre may be: as other arcs and ellipses have it, or up the ellipse's minor axis."""
     upward = -np.sign(ellipse.axes_px[1, 1])
     along_axis = np.arange(0, 0.36, 0.02)[:, None] * (0, upward)
-    groups = [arc[np.linspace(0, len(arc) - 1, 12).astype(int)] for arc in arcs[:80]]
-    groups += [transform(other.circle_to_image, directions(turn(12))) for other in others]
+    circle = directions(turn(SKETCH_POINTS))
+    groups = sketches_px + [transform(other.circle_to_image, circle) for other in others]
     if not groups:
         return along_axis
     q = transform(np.linalg.inv(ellipse.circle_to_image), np.array(groups, float))
@@ -116,7 +116,7 @@ def propose_boards(ellipse: Ellipse, curves: Curves, others: list[Ellipse]) -> l
     near = near[:: 2 if len(near) > MOST_POINTS else 1]
     worth = np.abs(curves.curvature[near]) * np.where(length(q[near]) < 1.05, 1, 0.3)
     near = near[np.argsort(-worth, kind="stable")[:MOST_POINTS]]
-    maps = recentring(_centres(ellipse, curves.line_arcs, others))
+    maps = recentring(_centres(ellipse, curves.sketches_px, others))
     tangents = curves.tangents[near] @ to_circle[:2, :2].T.astype(np.float32)
     share = _coverage(q[near], tangents, curves.curvature[near] > 0, maps)
     outer = np.arange(int(SMALLEST_OUTER / RADIUS_STEP), RADIUS_BINS)
