@@ -3,6 +3,7 @@
 import wave
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from unittest.mock import Mock
 
 import av
 import numpy as np
@@ -224,6 +225,24 @@ def test_a_cut_off_file_gives_what_came_before_and_says_so(tmp_path, name, muxin
     assert [number_of(frame) for frame in frames[:30]] == list(range(30))
     with open_video(path) as video:
         assert video.frame_at(3.9).time_s == frames[-1].time_s
+
+
+def test_the_half_frame_at_a_cut_never_reaches_the_decoder(tmp_path, monkeypatch):
+    path = write_video(tmp_path / "a.avi", pictures=noisy_card, options=B_FRAMES)
+    with av.open(str(path)) as file:
+        last = list(file.demux())[20]
+    path.write_bytes(path.read_bytes()[: last.pos + last.size // 2])
+    decode = Mock(wraps=videos.decode_packet)
+    monkeypatch.setattr(videos, "decode_packet", decode)
+    frames, video = read(path)
+    assert video.cut_short and len(frames) == 20
+    assert not any(call.args[1].is_corrupt for call in decode.call_args_list if call.args[1] is not None)
+
+
+def test_an_avi_that_ends_just_after_a_key_frame_has_true_times_at_its_end(tmp_path):
+    with open_video(write_video(tmp_path / "a.avi", ticks=range(33), options=B_FRAMES)) as video:
+        last = video.frame_at(60)
+    assert (last.time_s, number_of(last)) == (pytest.approx(32 / 25), 0)
 
 
 def test_damage_in_the_middle_does_not_stop_the_reading(tmp_path):

@@ -110,16 +110,21 @@ class Video:
             stream.thread_type = "AUTO"
             stream.thread_count = min(MOST_THREADS, os.cpu_count() or 1)
             tick_s = float(stream.time_base or 0)
-            packets = self._packets(container, stream)
+            packets, is_lost = self._packets(container, stream), False
             if time_s > SEEK_MARGIN_S and self._origin_s is not None and tick_s:
                 ticks = int((self._origin_s + min(time_s, 1e9) - SEEK_MARGIN_S) / tick_s)
                 if self._format in _INDEXED and not self._seek(container, stream, ticks):
                     self._seek(container, stream, 0)
-                packets = _from_key_frame(packets, ticks)
+                packets, is_lost = _from_key_frame(packets, ticks), True
             thinner = Thinner(least_fps) if least_fps and self._can_thin else None
             clock, make = Clock(self._step_s, self._origin_s), FrameMaker(pixel_aspect(stream))
             for decoded in self._decode(stream, packets, thinner):
-                yield make(decoded, clock.time_s(stamp_s(decoded, stream)))
+                stamp = stamp_s(decoded, stream)
+                is_lost = is_lost and stamp is None  # after a jump, only a timestamp says where we are
+                if not is_lost:
+                    yield make(decoded, clock.time_s(stamp))
+            if is_lost:  # the last frames of an AVI have none
+                yield from self._frames_near(0.0, least_fps)
         finally:
             self._readers.discard(container)
             container.close()
@@ -150,6 +155,8 @@ class Video:
         splicer = Splicer(1 / tick_s, self._step_s) if tick_s and clock_may_jump(container) else None
         reached_s = -math.inf  # by any stream: sound often outlasts the picture
         broken = False
+        # A damaged last packet is left out: a decoder with threads only sometimes marks its frame as damaged.
+        held: list[av.Packet] = []
         try:
             for packet in container.demux():
                 if not packet.size:
@@ -169,7 +176,10 @@ class Video:
                     packet.pts = None if pts is None else pts + shift
                     packet.dts = None if packet.dts is None else packet.dts + shift
                 broken = packet.is_corrupt
-                yield packet
+                yield from held
+                held = [packet] if broken else []
+                if not broken:
+                    yield packet
         except (av.FFmpegError, OSError):
             broken = True
         self.cut_short = broken or self._stops_early(reached_s)
