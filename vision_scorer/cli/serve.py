@@ -82,11 +82,16 @@ def _listen(host: str, port: int) -> "socket.socket":
     """Opened here, so that a failure gets a plain message."""
     import socket
 
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    both_families = host == "::" and socket.has_dualstack_ipv6()  # the QR code has an IPv4 address
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both_families)
     except (OSError, TypeError) as error:  # a host name that cannot be encoded is a TypeError
         why = terminal.reason(error).partition(" (while")[0]
         terminal.stop(f"Cannot listen on {host} port {port}: {why}. Choose another --port or --host.")
+    # Connections inherit this. Without it each answer on a kept-alive one waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _announce(host: str, port: int, token: str | None, with_code: bool) -> None:
