@@ -82,7 +82,7 @@ def score_photo(
     check_round_options(twenties, players, settings.side_count)
     photo = open_photo(source)
     reading, warnings = _read_photo(photo, settings, hint)
-    discs, doubts = reading.discs()
+    discs, doubts = reading.discs
     colours = [side.colour for side in reading.position.sides]
     same_table = settings.profile and not any(warning.code == "other_board" for warning in warnings)
     absent = settings.profile.colours if settings.profile and same_table else ()
@@ -133,7 +133,7 @@ def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Re
     board, warnings = locate_board(copy, settings.profile, hint)
     copy, board = _at_least(COARSEST_MM_PER_PX, photo, copy, board)
     reading, notices = read_board(copy, board, settings)
-    if any(disc.close_call for disc in reading.discs()[0]):
+    if any(disc.close_call for disc in reading.discs[0]):
         finer, board = _at_least(FINEST_MM_PER_PX, photo, copy, board)
         if finer is not copy:
             reading, notices = read_board(finer, board, settings)

@@ -87,6 +87,7 @@ class Reading:
     def _top_px(self, xy_mm: Array, top_mm: float) -> Array:
         return self.view.to_image(self.survey.board.camera.seen_at(xy_mm, top_mm))
 
+    @cached_property
     def discs(self) -> tuple[tuple[Disc, ...], list[ScoreWarning]]:
         """The discs, side by side and from the centre outwards, and the doubts about each."""
         order = [side.colour for side in self.position.sides]

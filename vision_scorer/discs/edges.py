@@ -13,6 +13,9 @@ STRANDS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, avera
 REACH_STEPS = 22
 SEARCH_RADII = 0.15  # how far from the network's place a disc is looked for
 TOP_EDGE_WEIGHT = 0.6
+# Alignments within about this share of the best are averaged. Picking one would let noise choose between
+# a disc's rim, wall and shadow, and so give another answer for every copy of a photo.
+NEARLY_AS_GOOD = 0.035
 OFFSETS_RADII = np.linspace(-0.1, 0, 11)  # the rim of a face lies inside the outline, by up to its rounding
 _SHIFTS = np.array([(x, y) for x in range(-6, 7) for y in range(-6, 7) if x * x + y * y <= 40]) / 6
 
@@ -93,8 +96,11 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
         )
         score[:] = votes.ravel()[firsts + steps.astype(int)].sum(axis=2) * (1 - 0.01 * growth**2)
     scores *= 1 - 0.1 * (_SHIFTS**2).sum(axis=1)
-    best = int(scores.max(axis=2).sum(axis=1).argmax())
-    return _SHIFTS[scores[best].argmax(axis=1)] * reach_mm[:, None], float(growths[best] * radius_sigma_mm)
+    odds = np.exp((scores / (scores.max(axis=(0, 2), keepdims=True) + 1e-9) - 1) / NEARLY_AS_GOOD)
+    shifts = odds @ _SHIFTS / odds.sum(axis=2, keepdims=True)
+    shares = np.exp(np.log(odds.sum(axis=2)).mean(axis=1))
+    shares /= shares.sum()
+    return np.tensordot(shares, shifts, 1) * reach_mm[:, None], float(shares @ growths * radius_sigma_mm)
 
 
 def best_offsets(rays: Rays, radius_mm: float) -> Array:

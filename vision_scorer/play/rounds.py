@@ -40,7 +40,7 @@ def tell_position(
     """The score of what lies on the surface, with these 20s."""
     reading = settled.reading
     reading = replace(reading, position=replace(reading.position, discs=settled.discs))
-    discs, doubts = reading.discs()
+    discs, doubts = reading.discs
     colours = sorted({*sides, *(disc.player for disc in discs), *(twenties or ())})
     tally = tally_round(
         colours,
