@@ -76,6 +76,10 @@ def test_a_roster_that_could_be_misread_is_refused(archive, old, new, said):
     assert not archive.scored
 
 
+def test_a_mistyped_colour_is_named(archive):
+    assert "'rde' is no colour" in archive.run(roster=ROSTER.replace("red,Bo", "rde,Bo"))
+
+
 def test_no_mutation_of_a_roster_gives_a_traceback(archive):
     chance, statuses = random.Random(1), set()
     cells = [*ROSTER.replace("\n", ",").split(","), "unknown", "tan", "natural", "three-colours", '"', "\0"]

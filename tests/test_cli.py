@@ -101,6 +101,7 @@ def test_every_option_reaches_the_library(vision):
         *(f"--overlay {text}" for text in ("a.jpg", "./a.jpg", "out.gif", "a.jpg/inside.jpg")),
         "a.jpg --overlay one.jpg",
         "--player red=",
+        "--twenties red=1 black=2",
         "--sides 5",
         "--sides two",
         "--board huge",

@@ -236,7 +236,7 @@ def test_the_command_line_lists_shows_and_ranks_what_the_server_kept(door, tmp_p
 def test_a_version_1_database_gives_the_version_1_exports(tmp_path, monkeypatch, name):
     monkeypatch.setattr(vision_scorer, "__version__", "0.1.0")
     shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME)
-    done = run(tmp_path, "export", "--format", name.rpartition(".")[2], "-o", str(tmp_path / name))
+    done = run(tmp_path, "export", "-o", str(tmp_path / name))
     assert done.exit_code == 0, done.output
     parse = bytes.splitlines if name.endswith("csv") else json.loads
     assert holds(parse((tmp_path / name).read_bytes()), parse((STORED / name).read_bytes()))

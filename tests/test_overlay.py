@@ -26,6 +26,12 @@ def area(rgb, colour):
     return int((np.abs(rgb.astype(int) - colour).max(axis=2) < 6).sum())
 
 
+def test_a_doubt_does_not_hide_that_the_20s_are_unknown():
+    score = made_up.score([CLOSE], [CLOSE_CALL])
+    corner = panels.score_banner(score)[:76, -400:]
+    assert score.needs_review and area(corner, badges.DOUBT) and area(corner, badges.FAINT_INK)
+
+
 def test_curves_through_the_listed_points_lie_on_the_rings():
     radii_px = np.linalg.norm(ring_curves_px(made_up.score().board) - made_up.to_px(0, 0), axis=2)
     assert np.abs(radii_px.T / made_up.PX_PER_MM - made_up.RINGS_MM).max() < 1e-6

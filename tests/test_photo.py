@@ -200,6 +200,11 @@ def test_a_saved_table_is_refitted_when_moved_and_set_aside_for_another_board(pl
     assert codes(other) == {"other_board"} and other.board.rings_mm[1] == pytest.approx(219, abs=0.5)
 
 
+def test_a_board_with_the_same_rings_but_other_wood_and_discs_is_another_board():
+    profile = calibrate_photo(FOLDER / "side.jpg")
+    assert "other_board" in codes(score_photo(FOLDER / "standing.jpg", profile=profile))
+
+
 def test_a_table_of_format_version_one_opens_whole():
     text = (STORED / "table-1.json").read_text(encoding="utf-8")
     assert Profile.from_json(text).to_dict() == json.loads(text)

@@ -13,7 +13,7 @@ from calibration.rings import Rings
 from calibration.view import View, directions, length, turn
 from vision_scorer.discs.colour_words import difference
 from vision_scorer.discs.position import judge_position
-from vision_scorer.discs.survey import survey_board
+from vision_scorer.discs.survey import Survey, survey_board
 from vision_scorer.discs.tones import tone_of
 from vision_scorer.errors import BadOptionError
 from vision_scorer.locate import Copy, locate_board
@@ -29,6 +29,8 @@ WORKING_PX = 1400  # the least long side that a photo is decoded at
 COARSEST_MM_PER_PX, FINEST_MM_PER_PX = 1.1, 0.45
 # Two photos of one board agree within these: ring radii as a share of the outer, and surface `difference`.
 SAME_RINGS, SAME_SURFACE = 0.012, 24.0
+# A change of lamp can shift the surface this much too, so it counts only when the discs are others as well.
+SHIFTED_SURFACE = 15.0
 MOVED_MM = 3.0
 
 
@@ -158,9 +160,8 @@ def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Read
     if profile:
         saved = profile.rings()
         other_rings = np.abs(saved.radii_mm - board.rings.radii_mm).max() > SAME_RINGS * OUTER_RING_MM
-        other_surface = (
-            difference(tone_of(survey.surface_rgb), np.array(profile.surface_tone))[0] > SAME_SURFACE
-        )
+        shift = difference(tone_of(survey.surface_rgb), np.array(profile.surface_tone))[0]
+        other_surface = shift > SAME_SURFACE or (shift > SHIFTED_SURFACE and _other_discs(survey, profile))
         if other_rings or other_surface or saved.dark_lines != board.rings.dark_lines:
             profile = None
             notices.append(
@@ -179,6 +180,12 @@ def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Read
     empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
     position = judge_position(survey, settings.side_count, profile.sides if profile else (), empty_hole)
     return Reading(survey, position, view, settings.preset, settings.line_rule), notices
+
+
+def _other_discs(survey: Survey, profile: Profile) -> bool:
+    """Whether there are discs in view, and none has a colour of the saved table's."""
+    seen = {side.colour for side in judge_position(survey, MIN_SIDES).sides}
+    return bool(seen and profile.colours) and seen.isdisjoint(profile.colours)
 
 
 def _moved_mm(saved: Rings, view: View) -> float:

@@ -23,7 +23,7 @@ from vision_scorer.report.drafts import DRAFTS, drafting
 from vision_scorer.report.footage import report_html
 from vision_scorer.report.ledger import Ledger, Note
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.rules.sides import MIN_SIDES, is_known_word
 from vision_scorer.rules.standings import DEFAULT_ORDER
 
 SAVED, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
@@ -67,6 +67,11 @@ def score_archive(request: Request, progress: Progress) -> Ledger:
     for download in request.output.glob("corrections?*.json"):  # a browser numbers a second download
         if not request.corrections and not (changes.exists() and _newer(changes, download)):
             ledger.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
+    for file, word in dict.fromkeys((part.file, seat.colour) for part in parts for seat in part.seats):
+        if not is_known_word(word):
+            ledger.notes.append(
+                Note(file, f"The roster's '{word}' is no colour that is known. Is it a slip?")
+            )
     for file in dict.fromkeys(part.file for part in parts if not part.source):
         progress.tell(f"{file}: The roster names this file, but it is not in the folders.")
     try:

@@ -100,7 +100,7 @@ def _plain_heading(cell: str) -> str:
 
 
 def _tidy(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell)).split())
+    text = " ".join(unicodedata.normalize("NFC", re.sub("[\0\u200b\ufeff]", "", cell)).split())
     if as_text := re.fullmatch(r'="(.*)"|\'([-=+@0-9].*)', text):  # two ways to keep a cell from changing
         text = as_text[1] or as_text[2] or ""
     return "" if text in _DASHES else text

@@ -66,6 +66,7 @@ def score(
     as_json: JsonOption = False,
 ) -> None:
     """Tally each side, and the differential, in photos taken at round end."""
+    terminal.refuse_stray_values(photos)
     with terminal.usage_errors():
         round_options = parse_round_options(twenties or [], players or [], line_rule)
         board_options = parse_board_options(board, sides, box, points or [])

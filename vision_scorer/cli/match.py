@@ -126,8 +126,9 @@ def export(
         list[str] | None, typer.Argument(metavar="MATCH", help=f"{_ID_HELP} With none, every match.")
     ] = None,
     kind: Annotated[
-        str, typer.Option("--format", metavar="json|csv|cmn", help="The file's format.")
-    ] = "json",
+        str | None,
+        typer.Option("--format", metavar="json|csv|cmn", help="By default, as FILE's name ends, or json."),
+    ] = None,
     tonight: Annotated[bool, typer.Option("--tonight", help="With no MATCH, only tonight's.")] = False,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, and print nothing.")
@@ -138,6 +139,9 @@ def export(
     from vision_scorer.files import write_atomically
     from vision_scorer.matches import documents
 
+    if kind is None:
+        name = (output or "").lower().removesuffix(".json")
+        kind = name[-3:] if name.endswith((".csv", ".cmn")) else "json"
     with _opened(data) as store:
         chosen = [_find(store, name) for name in matches] if matches else _night(store, tonight)
         if kind == "cmn" and not matches:

@@ -76,6 +76,7 @@ def video(
     as_json: AsJson = False,
 ) -> None:
     """Find and score each round in recorded footage, 20s included."""
+    terminal.refuse_stray_values(files)
     with terminal.usage_errors():
         start_s, end_s = (None if text is None else parse_time_s(text) for text in (start, end))
         if end_s is not None and end_s <= (start_s or 0):

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -61,6 +62,13 @@ def report_failure(source: str, error: Exception, as_json: bool) -> None:
         say_json(error.to_dict(source))
     else:
         tell(f"{source}: {error.message}")
+
+
+def refuse_stray_values(arguments: Iterable[str]) -> None:
+    """Stop at `black=2` among the files, left by `--twenties red=1 black=2`: a score without it is wrong."""
+    for argument in arguments:
+        if re.fullmatch(r"[^\W\d_]+=[^/\\.]+", argument) and not os.path.lexists(argument):
+            stop(f"{argument} is not a file. Repeat --twenties or --player before each side.", EXIT_USAGE)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from vision_scorer.report import pen, words
 from vision_scorer.report.badges import DOUBT, FAINT_INK, INK, PAPER, draw_badge, draw_flag
 from vision_scorer.report.view import View, line_beside_px
 from vision_scorer.results import Disc, Score
+from vision_scorer.rules.discs import unseen_mm
 
 WIDTH_PX = 1280
 MARGIN_PX = 28
@@ -23,13 +24,10 @@ NOTE_SIZE_PX, NOTE_STEP_PX = 21, 32
 
 def score_banner(score: Score) -> np.ndarray:
     """The verdict, and each side's badge, name and total."""
-    if score.needs_review:
-        status = "Check the marked doubts"
-    elif any(player.set_aside is None for player in score.players):
-        status = "20s set aside are not counted"
-    else:
-        status = ""
-    rgb = _banner(words.verdict(score), status, DOUBT if score.needs_review else FAINT_INK)
+    cautions = [("Check the marked doubts", DOUBT)] if score.needs_review else []
+    if any(player.set_aside is None for player in score.players):
+        cautions.append(("20s set aside are not counted", FAINT_INK))
+    rgb = _banner(words.verdict(score), cautions)
     cell_px = ROOM_PX / len(score.players)
     for side, player in enumerate(score.players):
         left = MARGIN_PX + side * cell_px
@@ -44,7 +42,7 @@ def score_banner(score: Score) -> np.ndarray:
 
 def calibration_banner(score: Score) -> np.ndarray:
     """The board's measurements."""
-    rgb = _banner("Calibration", "The drawn rings should lie on the printed lines", FAINT_INK)
+    rgb = _banner("Calibration", [("The drawn rings should lie on the printed lines", FAINT_INK)])
     rows = words.measurements(score.board)
     shares = np.cumsum([0, *(len(value) + 4 for _, value in rows)])
     for (what, value), left in zip(rows, MARGIN_PX + ROOM_PX * shares[:-1] / shares[-1], strict=True):
@@ -64,7 +62,8 @@ def inset_row(photo: Photo, score: Score, calls: Sequence[tuple[str, Disc]]) -> 
             (w.options for w in score.warnings if (w.code, w.disc) == ("close_call", disc.id)), None
         )
         title = f"{disc.player} {disc.value}" + "".join(f" or {n}?" for n in options or () if n != disc.value)
-        gap = f"gap {disc.margin_mm:+.1f} mm, give or take {disc.sigma_mm:.1f}"
+        doubt_mm = disc.sigma_mm + unseen_mm(score.board.disc_mm / 2, score.board.line_rule)
+        gap = f"gap {disc.margin_mm:+.1f} mm, give or take {doubt_mm:.1f}"
         pen.write(rgb, (left, top + INSET_PX + 22), title, 23, INK, room_px=INSET_PX)
         pen.write(rgb, (left, top + INSET_PX + 50), gap, 19, FAINT_INK, room_px=INSET_PX)
     return rgb
@@ -81,10 +80,12 @@ def note(flag: str, message: str) -> np.ndarray:
     return rgb
 
 
-def _banner(title: str, status: str, status_colour: pen.Colour) -> np.ndarray:
+def _banner(title: str, cautions: Sequence[tuple[str, pen.Colour]]) -> np.ndarray:
     rgb = pen.blank(WIDTH_PX, BANNER_PX, PAPER)
     pen.write(rgb, (MARGIN_PX, 42), title, 38, INK, room_px=ROOM_PX * 0.7)
-    pen.write(rgb, (WIDTH_PX - MARGIN_PX, 44), status, 22, status_colour, "rm")
+    for number, (text, colour) in enumerate(cautions):
+        y_px = 44 + 28 * (number - (len(cautions) - 1) / 2)
+        pen.write(rgb, (WIDTH_PX - MARGIN_PX, y_px), text, 22, colour, "rm")
     return rgb
 
 

@@ -21,7 +21,7 @@ import {
 import { nextMatchButtons } from "./setup.js";
 import { takePhoto } from "./upload.js";
 
-const EXPORTS = { json: "JSON", csv: "CSV", cmn: "CMN" };
+const EXPORTS = { json: "Export JSON", csv: "Export CSV", cmn: "Export CMN" };
 
 function scores(match, round) {
   const card = (_, side) =>
