@@ -19,6 +19,7 @@ FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
 LENS_GAIN = 0.7
 LENS_RANGE = (-0.5, 0.15)
 SMALLEST_LENS_K = 0.02
+HALO_CONTRAST = 1.5  # a line is at least this many times as bold as its fringe
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +175,12 @@ def settle(grey: Array, rings: Rings, places: int, reaches_steps: tuple[int, ...
         trace = trace_rings(grey, rings, places, reach_steps)
         rings = fit_rings(rings, trace, max(1, reach_steps / 5))
     return rings, trace
+
+
+def is_halo(grey: Array, rings: Rings, trace: Trace) -> bool:
+    """Whether the traced lines are only the fringes that sharpening leaves beside bolder, opposite ones."""
+    opposite = trace_rings(grey, replace(rings, dark_lines=not rings.dark_lines), trace.peaks.shape[1], 8)
+    return bool(np.median(opposite.contrast[1:]) > HALO_CONTRAST * np.median(trace.contrast[1:]))
 
 
 def with_lens(grey: Array, rings: Rings, places: int) -> Rings:

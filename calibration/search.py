@@ -9,7 +9,7 @@ from calibration.curves import find_curves
 from calibration.ellipses import Ellipse, find_ellipses
 from calibration.presets import OUTER_RING_MM
 from calibration.proposals import INNER_RANGE, MIDDLE_RANGE, propose_boards, ratio_likelihood
-from calibration.rings import Rings, coverage, settle, with_lens
+from calibration.rings import Rings, coverage, is_halo, settle, with_lens
 from calibration.verify import line_inside_edge_mm, looks_like_a_board, ring_of_pegs_mm
 from calibration.view import Array, Lens, Picture, View, directions, inside, length, resizing, transform, turn
 
@@ -69,6 +69,9 @@ def confirm(picture: Picture, rough: Rings, reaches_steps: tuple[int, ...] = (12
     grey = picture.grey
     rings, trace = settle(grey, rough, SEARCH_PLACES, reaches_steps)
     seen = coverage(rings, trace)
+    if seen.mean() > ACCEPTABLE and is_halo(grey, rings, trace):
+        rings, trace = settle(grey, replace(rings, dark_lines=not rings.dark_lines), SEARCH_PLACES, (12, 8))
+        seen = coverage(rings, trace)
     if 0.45 < seen.mean() < CERTAIN:  # often a fit that is still on its way, or a lens that bends lines
         rings, trace = settle(grey, with_lens(grey, rings, SEARCH_PLACES), SEARCH_PLACES, (14, 10, 8))
         seen = coverage(rings, trace)

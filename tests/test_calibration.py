@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from calibration.board import measure_board
 from calibration.camera import locate_camera
 from calibration.guided import rings_through
-from calibration.search import find_boards
+from calibration.rings import Rings
+from calibration.search import confirm, find_boards
 from calibration.view import Lens, Picture, directions, length, resizing, transform, turn
 from training.render import render
 from training.samples import MAPLE, SAMPLES
@@ -34,6 +35,17 @@ def ring_error_mm(shot, calibration, rings_mm):
     rings_mm = np.array(rings_mm)[:, None]
     true_px = shot.view.to_image(rings_mm[..., None] * directions(turn(24)))
     return np.abs(length(calibration.view.to_board(true_px)) - rings_mm).max()
+
+
+@pytest.mark.parametrize("dark_lines", [False, True])
+def test_the_fringe_that_sharpening_leaves_is_not_taken_for_the_line(dark_lines):
+    board = MAPLE if dark_lines else replace(MAPLE, surface=(0.1, 0.2, 0.35), paint=(0.9, 0.85, 0.7))
+    shot = aim_camera(SIZE_PX, 20, 1000, 1200)
+    rgb = render(replace(SAMPLES["overhead"], board=board, shot=shot)).rgb
+    picture = picture_of(cv2.addWeighted(rgb, 2, cv2.GaussianBlur(rgb, (0, 0), 1.5), -1, 0))
+    on_fringe = Rings(shot.view, np.array(board.rings_mm) + np.array([2.5, 2.5, 0]), not dark_lines)
+    found = confirm(picture, on_fringe).rings
+    assert found.dark_lines == dark_lines and found.radii_mm == pytest.approx(board.rings_mm, abs=0.3)
 
 
 @pytest.mark.parametrize(
