@@ -24,7 +24,7 @@ from benchmarks.served import PATIENCE_S, Served, serving
 from vision_scorer.matches.database import FILE_NAME
 
 KILLS, CLIENTS = 50, 4
-LONGEST_LIFE_S = 0.8  # after the first answer: long enough for a photo to be scored
+LONGEST_LIFE_S = 4.0  # after the first answer: long enough for a new server to score a few photos
 ROUNDS_A_MATCH = 40
 PHOTO = Path(__file__).resolve().parent.parent / "sample_images" / "side.jpg"
 

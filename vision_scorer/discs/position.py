@@ -14,6 +14,7 @@ from vision_scorer.discs.survey import Survey
 
 # Evidence is added up as log odds. A finding within these of zero is in doubt.
 DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
+SUREST_NETWORK = 3.5  # it can be very sure of a round logo, so the edges and the colour always have a say
 # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
 EVEN_SUPPORT, SUPPORT_WEIGHT = 0.33, 7.0
 UNLIKE_ANY_DISC, DISCS_TO_COMPARE = -1.2, 3  # a faint spot is less likely when no plain disc has its colour
@@ -55,7 +56,9 @@ class Position:
 def disc_odds(survey: Survey) -> Array:
     """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
     seen = np.log(survey.likelihoods + 1e-4) - np.log(1 - survey.likelihoods + 1e-4)
-    odds = seen + SUPPORT_WEIGHT * np.minimum(survey.discs.edge_support - EVEN_SUPPORT, 0.25)
+    odds = np.minimum(seen, SUREST_NETWORK) + SUPPORT_WEIGHT * np.minimum(
+        survey.discs.edge_support - EVEN_SUPPORT, 0.25
+    )
     plain = odds > 2 * DISC_DOUBT
     if plain.sum() < DISCS_TO_COMPARE:
         return odds

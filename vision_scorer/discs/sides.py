@@ -14,6 +14,8 @@ from vision_scorer.discs.grouping import merged_groups, weigh_groupings
 # can tell apart at a glance are over DISTINCT apart.
 ALIKE, DISTINCT = 11.0, 21.0
 DOUBTFUL_SHARE = 0.06  # a disc is in doubt when this much of the belief puts it on another side
+# So is one that glare or a peg has moved from its side's tone, by this share of its distance from another's.
+STRAYED_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,21 @@ def sort_into_sides(tones: Array, side_count: int, known: Sequence[Side] = ()) -
     words = _words(centres, known)
     # Each grouping's groups are called by the best one's that they share most discs with, largest first.
     doubt = np.zeros(len(tones))
-    for other, weight in zip(groupings, odds, strict=True):
+    for grouping, weight in zip(groupings, odds, strict=True):
         if weight > 0.002:
             shared = np.zeros((side_count, side_count), int)
-            np.add.at(shared, (labels, other), 1)
+            np.add.at(shared, (labels, grouping), 1)
             matched = np.full(side_count, -1)
             for _ in range(side_count):
                 ours, theirs = np.unravel_index(shared.argmax(), shared.shape)
                 matched[ours], shared[ours], shared[:, theirs] = theirs, -1, -1
-            doubt += weight * (matched[labels] != other)
+            doubt += weight * (matched[labels] != grouping)
     distances = difference(tones[:, None], centres)
     own = distances[np.arange(len(tones)), labels]
+    other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
+    strayed = own > np.clip(STRAYED_SHARE * other, ALIKE, DISTINCT)
     rivals = {}
-    for disc in np.flatnonzero((doubt > DOUBTFUL_SHARE) | (own > DISTINCT)).tolist():
+    for disc in np.flatnonzero((doubt > DOUBTFUL_SHARE) | strayed).tolist():
         others = [words[group] for group in distances[disc].argsort() if group != labels[disc]]
         spare = len(words) < side_count and np.sort(distances[disc])[1:].min(initial=np.inf) > DISTINCT
         rivals[disc] = name_sides(tones[[disc]], tuple(words))[0] if spare else others[0]
