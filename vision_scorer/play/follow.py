@@ -15,7 +15,8 @@ from vision_scorer.profile import Profile
 PROBES = 40  # places on each ring at which every frame is checked
 PROBE_FLANK_PX = 2.5
 # The share of the probes that must still see their line. An arm hides up to about a quarter of them.
-STEADY, EXACT = 0.62, 0.8
+STEADY = 0.62
+CREEP_MM = 1.0  # two quick fits of a board that has not moved differ by less than this
 FIT_REACHES_STEPS = ((14, 8), (44, 24, 12, 8))  # a nudge, and then a swing
 FOLLOWED_COVERAGE = 0.6
 REMEMBERED_VIEWS = 4  # a broadcast goes back and forth between a few cameras
@@ -40,14 +41,12 @@ class Follower:
         self._probes_px, self._contrast = np.zeros((0, 3, 2)), np.zeros(0)
         self._tried_s = self._searched_s = self._thorough_s = -np.inf
         self._searched_thumbnail = np.zeros((18, 32), np.float32)
-        self._steadiness = 1.0
 
     def update(self, frame: Frame) -> bool:
         """Follow the board into this frame. True when it had to be found anew, which means a cut."""
         self.moved_mm = 0.0
         if self.board and frame.size == self._size:
-            self._steadiness = float(np.mean(self._probe(frame) > 0.4 * self._contrast))
-            if self._steadiness > STEADY:
+            if np.mean(self._probe(frame) > 0.4 * self._contrast) > STEADY:
                 return False
             if self._refit(frame, self.board.rings, FIT_REACHES_STEPS):
                 return False
@@ -57,9 +56,9 @@ class Follower:
         return self._search(frame)
 
     def sharpen(self, frame: Frame) -> None:
-        """Fit again before discs are measured, if the board may have crept."""
-        if self.board and self._steadiness < EXACT:
-            self._refit(frame, self.board.rings, FIT_REACHES_STEPS[:1])
+        """Fit again before discs are measured, if the board has crept by less than the probes notice."""
+        if self.board:
+            self._refit(frame, self.board.rings, FIT_REACHES_STEPS[:1], CREEP_MM)
 
     def _probe(self, frame: Frame) -> Array:
         """The contrast of the line at each probe, as a share of the brightness there."""
@@ -84,9 +83,11 @@ class Follower:
         contrast = self._probe(frame)
         clear = contrast >= np.quantile(contrast, 0.35)
         self._probes_px, self._contrast = self._probes_px[clear], contrast[clear]
-        self._size, self._steadiness = frame.size, 1.0
+        self._size = frame.size
 
-    def _refit(self, frame: Frame, last: Rings, attempts: tuple[tuple[int, ...], ...]) -> bool:
+    def _refit(
+        self, frame: Frame, last: Rings, attempts: tuple[tuple[int, ...], ...], least_mm: float = 0.0
+    ) -> bool:
         picture = picture_of(frame)
         for reaches_steps in attempts:
             rings, trace = settle(picture.grey, last, SEARCH_PLACES, reaches_steps)
@@ -100,7 +101,8 @@ class Follower:
             ):
                 outer_px = last.view.to_image(directions(turn(8)) * last.radii_mm[2])
                 self.moved_mm = float(np.abs(length(rings.view.to_board(outer_px)) - last.radii_mm[2]).max())
-                self._hold(frame, picture, rings)
+                if self.moved_mm >= least_mm:
+                    self._hold(frame, picture, rings)
                 return True
         return False
 

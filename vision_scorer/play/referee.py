@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from vision_scorer.play.changes import Change, Discs, Settled, same_position
+from vision_scorer.play.changes import Change, Discs, Settled, differences, same_position
 from vision_scorer.play.events import Event
 from vision_scorer.play.roster import Roster
 from vision_scorer.play.rounds import (
@@ -45,7 +45,7 @@ class Referee:
 
     def take(self, change: Change) -> Iterator[Event]:
         before, self._shown, now = self._shown, change.after.discs, change.after
-        if change.cause == "cut":
+        if change.cause == "cut" and not self._is_still_lifting(now.discs):
             self._cut_s, self._adrift = now.time_s, not same_position(self._real, now.discs)
             if self._adrift and now.discs and not self._was_seen(now.discs):
                 yield from self._skip_to(now.discs, now)
@@ -120,6 +120,16 @@ class Referee:
     def _is_played_out(self) -> bool:
         shots = len(self._round.play()) if self._round else 0
         return shots == (self.discs_each or max(USUAL_DISCS_EACH)) * self._side_count
+
+    def _is_still_lifting(self, discs: Discs) -> bool:
+        """Whether hands were moving discs, and some of the round's still lie where its last shot left them.
+
+        A cut then ends nothing: the hand may only have been taking off a foul.
+        """
+        playing = self._round
+        if not (playing and playing.counting and discs) or self._adrift or self._is_played_out():
+            return False
+        return not differences(playing.standing.discs, discs)[1]
 
     def _history(self) -> list[Turn]:
         return [*self._last_turns, *(self._round.turns if self._round else [])]
