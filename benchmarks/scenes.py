@@ -19,7 +19,7 @@ from training.random_scenes import (
 from training.render import save_photo
 from training.scene import BoardPlan, DiscShape, Piece, Scene
 
-FIRST_SEED = 1_000_000  # training counts up from zero
+FIRST_SEED = 3_000_000  # training counts up from zero, and tuning from one and two million
 PHONE_PX, VIDEO_PX = (4032, 3024), (1920, 1080)
 PHONE_TILT_DEG, VIDEO_TILT_DEG = (0, 50), (50, 75)
 NEAR_LINE_MM = 3.0

@@ -111,7 +111,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         counts = kill_repeatedly(Path(folder), kills)
     print(f"{kills} kills:", ", ".join(f"{count} {name}" for name, count in counts.items()))
-    sys.exit(bool(counts["lost"] or counts["doubled"] or counts["damaged"]))
+    sys.exit(bool(counts["lost"] or counts["doubled"] or counts["damaged"] or not counts["with a photo"]))
 
 
 if __name__ == "__main__":

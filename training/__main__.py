@@ -31,7 +31,7 @@ HAS_BFLOAT16 = any(has for name, has in torch.cpu.get_capabilities().items() if 
 
 @dataclass(frozen=True)
 class Course:
-    """How one network is trained. Scene seeds count up from zero; the benchmark's start at a million."""
+    """How one network is trained. Scene seeds count up from zero; the benchmark's start at three million."""
 
     network: Callable[[], torch.nn.Module]
     examples: Callable[[int], list[Any]]
