@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.board import Calibration
 from calibration.view import Array
-from vision_scorer.discs.edges import best_alignment, best_offsets, cast_rays, find_edges
+from vision_scorer.discs.edges import best_alignment, best_offsets, cast_rays, find_edges, prominence
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, silhouettes
 
 INDEPENDENT_RAYS = 7  # neighbouring rays share their errors: a shadow misleads a whole side at once
@@ -44,6 +44,7 @@ class Cylinders:
     shape_mm: Array  # radius, height, rounding
     covariance: Array
     edge_support: Array  # for each disc, the share of its free outline at which an edge was found
+    prominence: Array  # and how many times stronger its edges are than the grain round it
 
     @property
     def radius_mm(self) -> float:
@@ -72,7 +73,7 @@ def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, guess: ShapeGu
         [guess.radius_sigma_mm, guess.radius_mm * tallness_sigma, guess.radius_mm * ROUNDING_SIGMA]
     )
     if not count:
-        return Cylinders(seen_mm, believed_mm, np.diag(belief_sigmas_mm**2), np.zeros(0))
+        return Cylinders(seen_mm, believed_mm, np.diag(belief_sigmas_mm**2), np.zeros(0), np.zeros(0))
     shape_mm, xy_mm = believed_mm.copy(), camera.beneath(seen_mm, believed_mm[1] / 2)
     shifts_mm, growth_mm = best_alignment(
         cast_rays(rgb, board, xy_mm, shape_mm), shape_mm[0], guess.radius_sigma_mm
@@ -123,4 +124,4 @@ def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, guess: ShapeGu
             (EDGE_SIGMA_RADII * shape_mm[0]) ** 2 + astray_mm[disc] ** 2
         )
         covariance[2 * disc : 2 * disc + 2, 2 * disc : 2 * disc + 2] += floor
-    return Cylinders(xy_mm, shape_mm, covariance, support)
+    return Cylinders(xy_mm, shape_mm, covariance, support, prominence(rays))

@@ -12,7 +12,7 @@ from vision_scorer.discs.network import run_network
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
 
 CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
-FAINTEST_SPOT = 0.12  # spots less likely than this are not worth a second look
+FAINTEST_SPOT = 0.02  # spots less likely than this are not worth a second look
 UNCLEAR_LOGIT = 2.0
 SURELY_HIDDEN = 0.85
 _INNER_CELLS = length(CELLS.points_mm()) < OUTER_RING_MM

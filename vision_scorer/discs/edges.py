@@ -10,7 +10,7 @@ from calibration.view import Array, directions, inside, length, sample, turn
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
 STRANDS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, averaged
-REACH_STEPS = 22
+REACH_STEPS, OUTLINE_STEPS = 22, 3  # how far a ray runs to either side, and how much of that is the outline
 SEARCH_RADII = 0.15  # how far from the network's place a disc is looked for
 TOP_EDGE_WEIGHT = 0.6
 # Alignments within about this share of the best are averaged. Picking one would let noise choose between
@@ -109,6 +109,13 @@ def best_offsets(rays: Rays, radius_mm: float) -> Array:
     steps = np.clip(np.rint(offsets_mm / rays.step_mm[..., None]), -REACH_STEPS, REACH_STEPS).astype(int)
     votes = np.sqrt(np.take_along_axis(rays.strength, steps + REACH_STEPS, 2)) * rays.free[..., None]
     return offsets_mm[(votes.sum(axis=1) * (1 - 0.5 * np.abs(OFFSETS_RADII))).argmax(axis=1)]
+
+
+def prominence(rays: Rays) -> Array:
+    """For each disc, how many times stronger the edges on its outline are than those beyond it."""
+    on_outline = rays.strength[..., REACH_STEPS - OUTLINE_STEPS : REACH_STEPS + OUTLINE_STEPS + 1].max(axis=2)
+    beyond = rays.strength[..., -2 * OUTLINE_STEPS - 1 :].max(axis=2)
+    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + 0.1)
 
 
 def find_edges(rays: Rays, window_steps: float, offsets_mm: Array) -> tuple[Array, Array]:

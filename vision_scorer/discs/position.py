@@ -14,9 +14,12 @@ from vision_scorer.discs.survey import Survey
 
 # Evidence is added up as log odds. A finding within these of zero is in doubt.
 DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
-SUREST_NETWORK = 3.5  # it can be very sure of a round logo, so the edges and the colour always have a say
+# The network can be very sure of a round logo, or blind to an odd disc, so edges and colour have a say.
+NETWORK_ODDS = (-3.0, 3.5)
 # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
 EVEN_SUPPORT, SUPPORT_WEIGHT = 0.33, 7.0
+# Curved grain can ring a bare spot, but no more boldly than the grain beside it. Most discs are over 3.
+GRAIN_PROMINENCE, LIKE_GRAIN = (1.1, 1.8), -4.0
 UNLIKE_ANY_DISC, DISCS_TO_COMPARE = -1.2, 3  # a faint spot is less likely when no plain disc has its colour
 # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
 SUNK_PRIOR = -2.5
@@ -56,9 +59,10 @@ class Position:
 def disc_odds(survey: Survey) -> Array:
     """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
     seen = np.log(survey.likelihoods + 1e-4) - np.log(1 - survey.likelihoods + 1e-4)
-    odds = np.minimum(seen, SUREST_NETWORK) + SUPPORT_WEIGHT * np.minimum(
+    odds = np.clip(seen, *NETWORK_ODDS) + SUPPORT_WEIGHT * np.minimum(
         survey.discs.edge_support - EVEN_SUPPORT, 0.25
     )
+    odds += np.interp(survey.discs.prominence, GRAIN_PROMINENCE, (LIKE_GRAIN, 0))
     plain = odds > 2 * DISC_DOUBT
     if plain.sum() < DISCS_TO_COMPARE:
         return odds
