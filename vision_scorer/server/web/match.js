@@ -21,7 +21,7 @@ import {
 import { nextMatchButtons } from "./setup.js";
 import { takePhoto } from "./upload.js";
 
-const EXPORTS = { json: "Export JSON", csv: "Export CSV", cmn: "Export CMN" };
+const EXPORTS = { json: "JSON", csv: "CSV", cmn: "CMN" };
 
 function scores(match, round) {
   const card = (_, side) =>
@@ -122,7 +122,7 @@ function options(match) {
       h(
         "div",
         { class: "row" },
-        kinds.map(([kind, name]) => link([unseen("Export "), name], `${url}/export?kind=${kind}`)),
+        kinds.map(([kind, name]) => link(`Export ${name}`, `${url}/export?kind=${kind}`)),
       ),
       button("Delete this match", erase, { class: "danger" }),
     ),

@@ -21,8 +21,8 @@ function stored(act) {
     opening.onerror = () => resolve();
     opening.onsuccess = () => {
       const request = act(opening.result.transaction("photo", "readwrite").objectStore("photo"));
-      request.onsuccess = () => resolve(request.result);
-      request.onerror = () => resolve();
+      request.transaction.oncomplete = () => resolve(request.result); // a reload before this undoes it
+      request.transaction.onabort = () => resolve();
       opening.result.close();
     };
   }).catch(() => {});
@@ -40,13 +40,13 @@ export async function watchForPhotos() {
       const [file] = input.files;
       if (!file) return;
       const photo = { file, ...recall("aim", { match: "quick", id: newId() }), sides: recall("sides", 2) };
-      stored((store) => store.put(photo, "waiting"));
-      begin(photo);
+      const mine = begin(photo);
+      stored((store) => store.put(photo, "waiting")).then((key) => (mine.isKept = Boolean(key)));
       input.value = "";
     };
   }
   const photo = await stored((store) => store.get("waiting"));
-  if (photo && !upload) begin(photo);
+  if (photo && !upload) begin({ ...photo, isKept: true });
 }
 
 function begin(photo) {
@@ -59,6 +59,7 @@ function begin(photo) {
   };
   picture.src = mine.url;
   transmit();
+  return mine;
 }
 
 function drop() {
@@ -92,7 +93,12 @@ function transmit() {
   request.open("PUT", `${roundUrl(mine.match, mine.id)}/photo`);
   request.responseType = "json";
   request.upload.onprogress = (event) => progress(event.loaded / event.total);
-  request.onerror = () => later("No connection. The photo is kept, and goes as soon as there is one.");
+  request.onerror = () =>
+    later(
+      mine.isKept
+        ? "No connection. The photo is kept, and goes as soon as there is one."
+        : "No connection. Leave this page open, and the photo goes as soon as there is one.",
+    );
   request.onload = () => {
     const { status, response } = request;
     if (status === 503)
