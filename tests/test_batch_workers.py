@@ -103,6 +103,16 @@ def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_scores(weekend, 
     assert {path.name for path in tmp_path.iterdir()} == {*OUTPUTS, SAVED}
 
 
+def test_results_name_a_file_as_it_was_given_and_never_by_its_absolute_path(weekend, tmp_path, monkeypatch):
+    folder = weekend[0]
+    monkeypatch.chdir(folder)
+    score_archive(Request(["match.mp4"], tmp_path), Onlooker())
+    video = json.loads((tmp_path / "files.jsonl").read_text())
+    assert [part["source"] for part in (video, *video["rounds"])] == ["match.mp4"] * 3
+    for name in ("rounds.csv", "rounds.jsonl"):
+        assert str(folder) not in (tmp_path / name).read_text(encoding="utf-8")
+
+
 def test_a_file_that_kills_its_worker_is_reported_and_the_rest_go_on(weekend):
     sources = find_sources([str(weekend[0] / name) for name in ("side.jpg", "overhead.jpg")], pytest.fail)
     tasks, onlooker = [make_task(sources[0], {"board": Poison()}), make_task(sources[1], {})], Onlooker()

@@ -73,8 +73,11 @@ class Saved:
     def outcome(self, source: Source) -> Outcome:
         """Without its pictures, which are fetched one at a time."""
         query = "SELECT result, recorded, duration_s FROM files WHERE name = ?"
-        result, recorded, duration_s = self._db.execute(query, (source.name,)).fetchone()
-        return Outcome(json.loads(result) | {"source": source.path}, (), recorded, duration_s)
+        text, recorded, duration_s = self._db.execute(query, (source.name,)).fetchone()
+        result = json.loads(text)
+        for part in (result, *result.get("rounds", ())):
+            part["source"] = source.path  # as the user spelled it: a worker knows only the absolute path
+        return Outcome(result, (), recorded, duration_s)
 
     def picture(self, name: str, number: int) -> bytes:
         query = "SELECT webp FROM pictures WHERE name = ? AND round = ?"
