@@ -11,7 +11,7 @@ import vision_scorer
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
-TYPES = {"results", "errors", "files"}
+TYPES = {"results", "errors", "files", "threads"}
 PHOTO = {"photo", "locate", "reading"}
 VISION = {*TYPES, "calibration", "rules", "media", "discs", "profile", *PHOTO}
 WATCHING = {*VISION, "play"}
@@ -23,6 +23,7 @@ MAY_IMPORT = {
     "results": set(),
     "errors": set(),
     "files": set(),
+    "threads": set(),
     "rules": {*TYPES, "calibration.presets"},
     "media": TYPES,
     "discs": {*TYPES, "calibration"},

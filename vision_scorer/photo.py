@@ -23,6 +23,7 @@ from vision_scorer.reading import Reading
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
 from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.threads import one_thread
 
 WORKING_PX = 1400  # the least long side that a photo is decoded at
 # More pixels are decoded when the board is this coarse, or when a call is close and it is not this fine.
@@ -130,6 +131,7 @@ def calibrate_photo(
     )
 
 
+@one_thread()
 def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Reading, list[ScoreWarning]]:
     copy = Copy.of(photo, WORKING_PX)
     board, warnings = locate_board(copy, settings.profile, hint)

@@ -15,6 +15,7 @@ from vision_scorer.results import LineRule, Round, ScoreWarning, VideoScore
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import match_sides
+from vision_scorer.threads import one_thread
 
 LEAST_FPS = 14.0  # the engine needs no more, so frames that nothing else depends on may go undecoded
 
@@ -72,7 +73,7 @@ def score_video(
                 on_event(event)
 
     time_s = 0.0
-    with open_video(path) as video:
+    with one_thread(), open_video(path) as video:
         for frame in video.frames(start_s, end_s, least_fps=LEAST_FPS):
             time_s = frame.time_s
             note(watcher.feed(frame))

@@ -60,7 +60,7 @@ def failure(task: Task, code: str, message: str) -> Outcome:
 
 def run_task(task: Task, on_share: OnShare) -> Outcome:
     """`on_share` hears how much of a video has been watched. A failure is an outcome like any other."""
-    cv2.setNumThreads(1)  # the other cores have workers of their own
+    cv2.setNumThreads(1)  # Dask holds the other libraries to one thread, but not this one
     try:
         return _photo(task) if task.source.kind == "photo" else _video(task, on_share)
     except ScorerError as error:

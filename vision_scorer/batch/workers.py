@@ -15,10 +15,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Protocol
 
+from vision_scorer.threads import start_no_pools
+
 if TYPE_CHECKING:
     from vision_scorer.batch.tasks import Outcome, Task
 
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 MOST_ON_WINDOWS = 60  # before Python 3.13, one wait there cannot watch many more pipes
 WORKER_DIED = "worker_died"
 DIED_MESSAGE = (
@@ -104,7 +105,7 @@ def run_locally(tasks: Sequence["Task"], worker_count: int, listener: Listener) 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    start_no_pools()
     from vision_scorer.batch.tasks import run_task
 
     with suppress(EOFError, OSError):

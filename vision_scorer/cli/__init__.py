@@ -3,11 +3,14 @@
 import io
 import sys
 
+from vision_scorer.threads import start_no_pools
+
 EXIT_INTERRUPTED = 130  # the shells' convention for Ctrl-C
 
 
 def main() -> None:
     """Run the command line, and exit with its status."""
+    start_no_pools()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot show must not stop us
             stream.reconfigure(errors="backslashreplace")
