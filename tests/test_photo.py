@@ -120,6 +120,16 @@ def test_an_arm_or_a_cropped_board_asks_for_review(plain):
     assert "out_of_frame" in codes(score_photo(plain[:, 260:]))
 
 
+def test_a_bleached_board_asks_for_review_and_a_bright_one_does_not(plain):
+    def brightened(level):
+        """With the surface's middle channel at about this level."""
+        return np.clip(plain * (level / np.median(plain[300:700, 400:800, 1])), 0, 255).astype(np.uint8)
+
+    bleached = score_photo(brightened(275))
+    assert "overexposed" in codes(bleached) and bleached.needs_review
+    assert "overexposed" not in codes(score_photo(brightened(230)))
+
+
 def test_of_two_boards_the_larger_is_scored_with_a_warning(plain):
     smaller = photo(shot=aim_camera((900, 1000), 12, 900, 750), pieces=())
     score = score_photo(np.hstack([smaller, plain]))

@@ -18,6 +18,7 @@ RING_POINTS_GIVEN = 24
 HOLE_TO_DISC = 1.15  # how much wider than a disc a hole looks, for a board with no disc in view
 # A tournament board is told from another kind by a disc or a ring this far, as a share, from its size.
 PRESET_DISC_TOLERANCE, PRESET_RING_TOLERANCE = 0.12, 0.025
+MOST_BLEACHED = 0.5  # a lamp's glare covers less; past this the whole picture is overexposed
 
 
 def _point(xy: Array, digits: int) -> Point:
@@ -193,6 +194,14 @@ class Reading:
                 "out_of_frame",
                 "Part of the scoring area is out of the picture. Step back and take it again.",
                 survey.unframed_mm[0],
+            )
+        if survey.bleached_share > MOST_BLEACHED:
+            warnings.append(
+                ScoreWarning(
+                    "overexposed",
+                    "The board is so bright that a pale disc may be missed, or its colour mistaken. "
+                    "Check the discs, or lower the camera's exposure.",
+                )
             )
         if position.more_colours:
             warnings.append(

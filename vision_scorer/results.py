@@ -37,6 +37,7 @@ REVIEW_CODES = frozenset(
         "hidden_area",
         "out_of_frame",
         "several_boards",
+        "overexposed",
         "weak_fit",
         "other_board",
         "preset_mismatch",

@@ -8,10 +8,10 @@ from calibration.board import Calibration
 from calibration.presets import OUTER_RING_MM, Preset
 from calibration.view import Array, inside, length
 from vision_scorer.discs.cylinders import NETWORK_RADIUS_SIGMA, Cylinders, ShapeGuess, fit_cylinders
-from vision_scorer.discs.detector import Spots, detect_discs
+from vision_scorer.discs.detector import CELLS, Spots, detect_discs
 from vision_scorer.discs.hole import Hole, look_at_hole
 from vision_scorer.discs.tones import Light
-from vision_scorer.discs.top_down import BOARD_GRID, rectify
+from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
 
 # Height over radius: 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards.
 USUAL_TALLNESS, TALLNESS_SIGMA, PRESET_TALLNESS_SIGMA = 0.62, 0.09, 0.015
@@ -19,6 +19,7 @@ USUAL_DISC_RADIUS_MM = 15.9
 SURE_SPOT = 0.6
 IN_HOLE_RADII = 0.2  # a disc nearer than this to the middle has dropped in, and is the hole's to judge
 MOST_DISCS = 64  # more than four sides own: past this the picture is not of a game
+CLIPPED_LEVEL = 250  # JPEG's ringing keeps a clipped channel a little under 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Survey:
     hands_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
     hidden_mm: Array  # those of them in the scoring area
     unframed_mm: Array  # cells of the scoring area that lie outside the picture
+    bleached_share: float  # of the scoring area
 
 
 def _shape_guess(spots: Spots, preset: Preset | None, radius_mm: float | None) -> ShapeGuess:
@@ -48,6 +50,13 @@ def _shape_guess(spots: Spots, preset: Preset | None, radius_mm: float | None) -
             seen_mm, sigma * seen_mm, 2 * preset.disc_height_mm / preset.disc_mm, PRESET_TALLNESS_SIGMA
         )
     return ShapeGuess(seen_mm, sigma * seen_mm, USUAL_TALLNESS, TALLNESS_SIGMA)
+
+
+def _bleached_share(top_down_rgb: Array) -> float:
+    """Where two channels are clipped, no hue is left. One alone clips on any warm, well-lit wood."""
+    scoring = length(CELLS.points_mm()) < OUTER_RING_MM
+    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][scoring] >= CLIPPED_LEVEL
+    return float(np.mean(clipped.sum(axis=1) >= 2))
 
 
 def survey_board(
@@ -82,4 +91,5 @@ def survey_board(
         hands_mm,
         hidden_mm,
         cells_mm[~framed],
+        _bleached_share(top_down),
     )

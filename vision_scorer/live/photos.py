@@ -15,7 +15,9 @@ from vision_scorer.media.photos import Photo, open_photo
 from vision_scorer.results import Score
 
 # With any of these a photo is no basis for later ones.
-_UNCLEAR = frozenset({"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame"})
+_UNCLEAR = frozenset(
+    {"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame", "overexposed"}
+)
 
 
 def add_photo(
