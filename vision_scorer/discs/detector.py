@@ -15,7 +15,7 @@ CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
 FAINTEST_SPOT = 0.02  # spots less likely than this are not worth a second look
 UNCLEAR_LOGIT = 2.0
 SURELY_HIDDEN = 0.85
-_INNER_CELLS = length(CELLS.points_mm()) < OUTER_RING_MM
+INNER_CELLS = length(CELLS.points_mm()) < OUTER_RING_MM
 _RIM_CELLS = length(CELLS.points_mm()) > OUTER_RING_MM + 15
 SAME_DISC_RADII = 1.1  # two discs' centres are never nearer than two radii
 
@@ -48,7 +48,7 @@ def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
     logit of being hidden.
     """
     answers = run_network("discs", top_down_rgb, BOARD_GRID, camera)
-    peaks = answers[0][(answers[0] == cv2.dilate(answers[0], np.ones((5, 5), np.uint8))) & _INNER_CELLS]
+    peaks = answers[0][(answers[0] == cv2.dilate(answers[0], np.ones((5, 5), np.uint8))) & INNER_CELLS]
     if (np.abs(peaks) < UNCLEAR_LOGIT).any():
         mirrored = run_network("discs", cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
         mirrored[1] *= -1

@@ -11,6 +11,7 @@ from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth
 
 STRANDS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, averaged
 REACH_STEPS, OUTLINE_STEPS = 22, 3  # how far a ray runs to either side, and how much of that is the outline
+LEAST_GRAIN = 0.1  # keeps prominence finite on plain paint
 SEARCH_RADII = 0.15  # how far from the network's place a disc is looked for
 TOP_EDGE_WEIGHT = 0.6
 # Alignments within about this share of the best are averaged. Picking one would let noise choose between
@@ -115,7 +116,7 @@ def prominence(rays: Rays) -> Array:
     """For each disc, how many times stronger the edges on its outline are than those beyond it."""
     on_outline = rays.strength[..., REACH_STEPS - OUTLINE_STEPS : REACH_STEPS + OUTLINE_STEPS + 1].max(axis=2)
     beyond = rays.strength[..., -2 * OUTLINE_STEPS - 1 :].max(axis=2)
-    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + 0.1)
+    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + LEAST_GRAIN)
 
 
 def find_edges(rays: Rays, window_steps: float, offsets_mm: Array) -> tuple[Array, Array]:

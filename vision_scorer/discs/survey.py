@@ -8,7 +8,7 @@ from calibration.board import Calibration
 from calibration.presets import OUTER_RING_MM, Preset
 from calibration.view import Array, inside, length
 from vision_scorer.discs.cylinders import NETWORK_RADIUS_SIGMA, Cylinders, ShapeGuess, fit_cylinders
-from vision_scorer.discs.detector import CELLS, Spots, detect_discs
+from vision_scorer.discs.detector import INNER_CELLS, Spots, detect_discs
 from vision_scorer.discs.hole import Hole, look_at_hole
 from vision_scorer.discs.tones import Light
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
@@ -54,8 +54,7 @@ def _shape_guess(spots: Spots, preset: Preset | None, radius_mm: float | None) -
 
 def _bleached_share(top_down_rgb: Array) -> float:
     """Where two channels are clipped, no hue is left. One alone clips on any warm, well-lit wood."""
-    scoring = length(CELLS.points_mm()) < OUTER_RING_MM
-    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][scoring] >= CLIPPED_LEVEL
+    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS] >= CLIPPED_LEVEL
     return float(np.mean(clipped.sum(axis=1) >= 2))
 
 
