@@ -11,9 +11,9 @@ import vision_scorer
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
-TYPES = {"results", "errors", "files", "threads"}
+TYPES = {"results", "errors", "files"}
 PHOTO = {"photo", "locate", "reading"}
-VISION = {*TYPES, "calibration", "rules", "media", "discs", "profile", *PHOTO}
+VISION = {*TYPES, "threads", "calibration", "rules", "media", "discs", "profile", *PHOTO}
 WATCHING = {*VISION, "play"}
 LIBRARY = {*WATCHING, "video", "matches", "report", "options"}
 EVERYTHING = {*LIBRARY, "live", "batch"}
