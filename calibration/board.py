@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.camera import Camera, locate_camera
 from calibration.rings import USUAL_LINE_MM, Rings, Trace, clarity, coverage, offsets_mm, settle, with_lens
-from calibration.view import Array, Picture, View, directions, turn
+from calibration.view import Array, BoardView, CameraImage, directions, turn
 
 PLACES = 240
 # Priors, as a median and the spread of its logarithm, for the width of paint and the blur of a camera.
@@ -42,7 +42,7 @@ class Calibration:
     noise_mm: Array  # (ring, place): the error of each of those; huge where no line was seen
 
     @property
-    def view(self) -> View:
+    def view(self) -> BoardView:
         return self.rings.view
 
     def line_at(self, ring: int, angle_rad: float, covered_mm: float = 0.0) -> LineHere:
@@ -99,7 +99,7 @@ def _line_width_mm(trace: Trace, ring: int, dark_lines: bool) -> tuple[float, fl
     return width_mm, float(np.sqrt(np.average((WIDTHS_MM - width_mm) ** 2, weights=odds)))
 
 
-def _upright(view: View) -> View:
+def _upright(view: BoardView) -> BoardView:
     """The same view with board x towards the picture's right and y towards its bottom."""
     centre, right, down = view.to_image(np.array([[0.0, 0], [1, 0], [0, 1]]))
     to_board = np.linalg.inv(np.column_stack([right - centre, down - centre]))
@@ -107,10 +107,10 @@ def _upright(view: View) -> View:
     turning = np.eye(3)
     turning[:2, :2] = np.column_stack([x_axis, x_axis[::-1] * (-1, 1) * np.sign(np.linalg.det(to_board))])
     homography = view.board_to_image @ turning
-    return View(homography / homography[2, 2], view.lens)
+    return BoardView(homography / homography[2, 2], view.lens)
 
 
-def measure_board(picture: Picture, rough: Rings) -> Calibration:
+def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
     """Measure a board whose rings are already known to within a few pixels."""
     rings, trace = settle(picture.grey, with_lens(picture.grey, rough, PLACES // 2), PLACES, (8,))
     widths_mm = np.array([_line_width_mm(trace, ring, rings.dark_lines) for ring in range(3)])

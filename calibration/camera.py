@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.view import Array, View
+from calibration.view import Array, BoardView
 
 # A phone's main camera is a 26 mm equivalent, and the 35 mm frame's half-diagonal is 21.6 mm.
 USUAL_FOCAL_HALF_DIAGONALS = 26 / 21.63
@@ -44,7 +44,7 @@ class Camera:
         return foot + (seen_mm - foot) * ((z - height_mm) / z)
 
 
-def locate_camera(view: View, focal_px: float | None) -> Camera:
+def locate_camera(view: BoardView, focal_px: float | None) -> Camera:
     """Recover the camera from a view of the surface.
 
     The right focal length makes the board's two axes equally long and square to each other. That says

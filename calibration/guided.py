@@ -9,8 +9,8 @@ from calibration.hints import RING_NAMES
 from calibration.presets import OUTER_RING_MM
 from calibration.proposals import recentring
 from calibration.rings import Rings, coverage, settle
-from calibration.search import SEARCH_PLACES, Sighting, find_boards, shrink
-from calibration.view import Array, Lens, Picture, View, length, transform
+from calibration.search import SEARCH_PLACES, BoardFit, find_boards, shrink
+from calibration.view import Array, BoardView, CameraImage, Lens, length, transform
 
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
 POINTS_FOR_A_RING = 5
@@ -43,13 +43,13 @@ def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[R
     misses_mm = np.array(
         [np.abs(length(transform(np.linalg.inv(m), points_px)) - USUAL_RINGS_MM[rings]).sum() for m in maps]
     )
-    return [Rings(View(m, lens), USUAL_RINGS_MM, True) for m in maps[misses_mm < misses_mm.min() + 12]]
+    return [Rings(BoardView(m, lens), USUAL_RINGS_MM, True) for m in maps[misses_mm < misses_mm.min() + 12]]
 
 
-def find_board_through(picture: Picture, points_px: Array, ring_names: list[str]) -> Sighting | None:
+def find_board_through(picture: CameraImage, points_px: Array, ring_names: list[str]) -> BoardFit | None:
     """The board that a person's points lie on: by searching just there, or else by tracing from them."""
     guesses = rings_through(points_px, ring_names, picture.lens)
-    rough = Sighting(guesses[len(guesses) // 2], 0)
+    rough = BoardFit(guesses[len(guesses) // 2], 0)
     wanted_mm = USUAL_RINGS_MM[[RING_NAMES.index(name) for name in ring_names]]
     for board in find_boards(picture, np.array([rough.outline_px.min(axis=0), rough.outline_px.max(axis=0)])):
         if np.median(np.abs(length(board.rings.view.to_board(points_px)) - wanted_mm)) < 20:
@@ -60,15 +60,15 @@ def find_board_through(picture: Picture, points_px: Array, ring_names: list[str]
         for dark_lines in (True, False):
             start = replace(guess, view=guess.view.in_picture(onto_copy), dark_lines=dark_lines)
             rings, trace = settle(copy, start, SEARCH_PLACES, (24, 12))
-            fits.append(Sighting(rings, float(coverage(rings, trace).mean())))
+            fits.append(BoardFit(rings, float(coverage(rings, trace).mean())))
     best = max(fits, key=lambda fit: fit.merit).rings
-    best = replace(best, view=View(np.linalg.inv(onto_copy) @ best.view.board_to_image, picture.lens))
+    best = replace(best, view=BoardView(np.linalg.inv(onto_copy) @ best.view.board_to_image, picture.lens))
     return find_board_again(picture, best)
 
 
-def find_board_again(picture: Picture, last: Rings) -> Sighting | None:
+def find_board_again(picture: CameraImage, last: Rings) -> BoardFit | None:
     """The board, if it lies within a few millimetres of these rings."""
     rings, trace = settle(picture.grey, last, SEARCH_PLACES, (12, 8))
     seen = coverage(rings, trace)[0 if rings.inner_shows else 1 :]
-    sighting = Sighting(rings, float(seen.mean()))
-    return sighting if sighting.coverage > LEAST_GUIDED_COVERAGE and sighting.is_plausible else None
+    board_fit = BoardFit(rings, float(seen.mean()))
+    return board_fit if board_fit.coverage > LEAST_GUIDED_COVERAGE and board_fit.is_plausible else None

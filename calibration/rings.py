@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.curves import LOG_GREY
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, View, directions, inside, length, sample, turn
+from calibration.view import Array, BoardView, directions, inside, length, sample, turn
 
 USUAL_LINE_MM = 1.7
 SMALLEST_STEP_PX = 0.6
@@ -26,7 +26,7 @@ HALO_CONTRAST = 1.5  # a line is at least this many times as bold as its fringe
 class Rings:
     """A view of three concentric lines, inner to outer."""
 
-    view: View
+    view: BoardView
     radii_mm: Array
     dark_lines: bool
     line_mm: float = USUAL_LINE_MM
@@ -127,7 +127,7 @@ def fit_rings(rings: Rings, trace: Trace, tolerance_steps: float, *, fit_lens: b
             -which[..., 1],
         ]
         if fit_lens:
-            bent = View(view.board_to_image, replace(view.lens, k=view.lens.k + 1e-4))
+            bent = BoardView(view.board_to_image, replace(view.lens, k=view.lens.k + 1e-4))
             columns.append((length(bent.to_board(trace.xy_px)) / OUTER_RING_MM - radius) / 1e-4)
         slopes = np.stack(columns, axis=-1).reshape(-1, len(columns))
         weights = (
@@ -151,7 +151,9 @@ def fit_rings(rings: Rings, trace: Trace, tolerance_steps: float, *, fit_lens: b
             else view.lens
         )
         radii_mm = rings.radii_mm + np.append(np.clip(change[7:9], -0.03, 0.03), 0) * OUTER_RING_MM
-        rings = replace(rings, view=View(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm)
+        rings = replace(
+            rings, view=BoardView(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm
+        )
     return rings
 
 

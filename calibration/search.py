@@ -11,7 +11,18 @@ from calibration.presets import OUTER_RING_MM
 from calibration.proposals import INNER_RANGE, MIDDLE_RANGE, propose_boards, ratio_likelihood
 from calibration.rings import Rings, coverage, is_halo, settle, with_lens
 from calibration.verify import line_inside_edge_mm, looks_like_a_board, ring_of_pegs_mm
-from calibration.view import Array, Lens, Picture, View, directions, inside, length, resizing, transform, turn
+from calibration.view import (
+    Array,
+    BoardView,
+    CameraImage,
+    Lens,
+    directions,
+    inside,
+    length,
+    resizing,
+    transform,
+    turn,
+)
 
 # The sizes at which the whole frame is searched, in turn: most boards, small boards, very thick lines.
 FRAME_PIXELS = (300_000, 1_300_000, 110_000)
@@ -27,7 +38,7 @@ SMALLEST_RIVAL = 0.3  # another board under this share of the width is backgroun
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class BoardFit:
     """A board found in the picture, and how much of its rings was seen."""
 
     rings: Rings
@@ -64,7 +75,7 @@ def shrink(grey: Array, zoom: float) -> tuple[Array, Array]:
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC), pixel_map
 
 
-def confirm(picture: Picture, rough: Rings, reaches_steps: tuple[int, ...] = (12, 8)) -> Sighting | None:
+def confirm(picture: CameraImage, rough: Rings, reaches_steps: tuple[int, ...] = (12, 8)) -> BoardFit | None:
     """Fit rough rings to the picture; None when it does not bear them out."""
     grey = picture.grey
     rings, trace = settle(grey, rough, SEARCH_PLACES, reaches_steps)
@@ -77,7 +88,7 @@ def confirm(picture: Picture, rough: Rings, reaches_steps: tuple[int, ...] = (12
         seen = coverage(rings, trace)
     if seen[1] > ACCEPTABLE and (outer_mm := line_inside_edge_mm(picture, rings)):
         shrinking = outer_mm / OUTER_RING_MM
-        view = View(rings.view.board_to_image * (shrinking, shrinking, 1), rings.view.lens)
+        view = BoardView(rings.view.board_to_image * (shrinking, shrinking, 1), rings.view.lens)
         within = replace(rings, view=view, radii_mm=np.append(rings.radii_mm[:2] / shrinking, OUTER_RING_MM))
         rings, trace = settle(grey, within, SEARCH_PLACES, (10, 8))
         seen = coverage(rings, trace)
@@ -88,19 +99,19 @@ def confirm(picture: Picture, rough: Rings, reaches_steps: tuple[int, ...] = (12
     ):
         rings = replace(rings, radii_mm=np.array([pegs_mm, *rings.radii_mm[1:]]), inner_shows=False)
         seen[0] = ACCEPTABLE
-    sighting = Sighting(rings, float(seen.mean()))
+    board_fit = BoardFit(rings, float(seen.mean()))
     clear = seen.mean() > ACCEPTABLE and seen.min() > LEAST_RING_COVERAGE
-    if clear and sighting.is_plausible and looks_like_a_board(picture.rgb, rings):
-        return sighting
+    if clear and board_fit.is_plausible and looks_like_a_board(picture.rgb, rings):
+        return board_fit
     return None
 
 
 class _Search:
     """The boards found so far in one picture: the best fit of each."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: CameraImage) -> None:
         self.picture, self.grey = picture, picture.grey
-        self.found: list[Sighting] = []
+        self.found: list[BoardFit] = []
 
     def is_settled(self, ellipse: Ellipse) -> bool:
         """Whether the ellipse belongs to a board that is certain, or is too small to rival one."""
@@ -122,7 +133,7 @@ class _Search:
                 continue
             for proposal in propose_boards(ellipse, curves, ellipses):
                 rough = Rings(
-                    View(proposal.board_to_image, Lens.of_picture((copy.shape[1], copy.shape[0]))),
+                    BoardView(proposal.board_to_image, Lens.of_picture((copy.shape[1], copy.shape[0]))),
                     proposal.rings_mm,
                     proposal.dark_lines,
                 )
@@ -130,17 +141,17 @@ class _Search:
                 self.add(
                     confirm(
                         self.picture,
-                        replace(rings, view=View(back @ rings.view.board_to_image, self.picture.lens)),
+                        replace(rings, view=BoardView(back @ rings.view.board_to_image, self.picture.lens)),
                     )
                 )
         return placed
 
-    def add(self, sighting: Sighting | None) -> None:
-        if sighting:
-            centre_px = sighting.rings.view.to_image(np.zeros(2))
+    def add(self, board_fit: BoardFit | None) -> None:
+        if board_fit:
+            centre_px = board_fit.rings.view.to_image(np.zeros(2))
             same = [board for board in self.found if board.holds(centre_px)]
             self.found = [board for board in self.found if board not in same]
-            self.found.append(max([*same, sighting], key=lambda board: board.merit))
+            self.found.append(max([*same, board_fit], key=lambda board: board.merit))
 
     def look_in(self, low_px: Array, high_px: Array) -> list[Ellipse]:
         """Search a box, brought to a standard width."""
@@ -171,7 +182,7 @@ class _Search:
         return any(board.merit > CERTAIN for board in self.found)
 
 
-def find_boards(picture: Picture, box_px: Array | None = None, *, quick: bool = False) -> list[Sighting]:
+def find_boards(picture: CameraImage, box_px: Array | None = None, *, quick: bool = False) -> list[BoardFit]:
     """The boards in a picture, or in a (2, 2) box of it: whole ones first, then the largest.
 
     A `quick` search stops after the first size of frame.

@@ -10,7 +10,7 @@ from calibration.curves import LOG_GREY
 from calibration.presets import OUTER_RING_MM
 from calibration.proposals import MIDDLE_RANGE
 from calibration.rings import Rings
-from calibration.view import Array, Picture, directions, sample, turn
+from calibration.view import Array, CameraImage, directions, sample, turn
 
 STEP_MM = 1.5
 CLEAR_OF_RING_MM = 12.0
@@ -44,7 +44,7 @@ def looks_like_a_board(rgb: Array, rings: Rings) -> bool:
     return not (between or carries_on)
 
 
-def line_inside_edge_mm(picture: Picture, rings: Rings) -> float | None:
+def line_inside_edge_mm(picture: CameraImage, rings: Rings) -> float | None:
     """The radius of the true outer line, when what was taken for it is the edge of the surface.
 
     The shadow along that edge fits as well as a ring. But a printed line has the same colour on both

@@ -78,7 +78,7 @@ class Lens:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class BoardView:
     """How the surface lies in one picture: a homography to undistorted pixels, then the lens."""
 
     board_to_image: Array
@@ -102,16 +102,16 @@ class View:
         area = np.abs(across[..., 0] * along[..., 1] - across[..., 1] * along[..., 0])
         return length(along) / np.maximum(area, 1e-9)
 
-    def in_picture(self, pixel_map: Array) -> "View":
+    def in_picture(self, pixel_map: Array) -> "BoardView":
         """This view in a cropped or resized copy of the picture, given the 3 x 3 map onto the copy."""
         x, y = transform(pixel_map, np.array(self.lens.centre_px))
         zoom = float(np.sqrt(abs(np.linalg.det(pixel_map))))
         lens = replace(self.lens, centre_px=(float(x), float(y)), unit_px=self.lens.unit_px * zoom)
-        return View(pixel_map @ self.board_to_image, lens)
+        return BoardView(pixel_map @ self.board_to_image, lens)
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CameraImage:
     """An 8-bit RGB picture, perhaps a reduced copy of a photo, with its lens in its own pixels."""
 
     rgb: Array

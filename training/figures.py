@@ -12,13 +12,13 @@ from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length, resizing, transform
 from training.samples import FOLDER
 from vision_scorer import score_photo
+from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.silhouettes import silhouettes
-from vision_scorer.discs.survey import Survey, survey_board
 from vision_scorer.discs.top_down import BOARD_GRID, facing, rectify
-from vision_scorer.locate import Copy, locate_board
+from vision_scorer.draw.badges import DOUBT, RING
+from vision_scorer.draw.overlay import draw_overlay
+from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import open_photo
-from vision_scorer.report.badges import DOUBT, RING
-from vision_scorer.report.overlay import draw_overlay
 
 IMAGES = FOLDER.parent / "docs" / "images"
 PANEL_PX = 400
@@ -41,9 +41,9 @@ def _trace(panel: Array, curves_px: Iterable[Array], colour: tuple[int, ...], *,
     cv2.polylines(panel, points, closed, colour, 2, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
-def _steps(rgb: Array, survey: Survey) -> Array:
+def _steps(rgb: Array, measurements: Measurements) -> Array:
     """Four panels: the arcs, the fitted rings, what the network sees, and one fitted disc."""
-    board, discs = survey.board, survey.discs
+    board, discs = measurements.board, measurements.discs
     rings_px = ring_points_px(board, 90)
     low_px, high_px = rings_px[2].min(axis=0), rings_px[2].max(axis=0)
     whole, onto = _panel(rgb, (low_px + high_px) / 2, 0.6 * (high_px - low_px).max())
@@ -68,9 +68,9 @@ def _steps(rgb: Array, survey: Survey) -> Array:
 def main() -> None:
     side = FOLDER / "side.jpg"
     draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1})).save(IMAGES / "overlay.jpg")
-    copy = Copy.of(open_photo(FOLDER / "standing.jpg"), None)
+    copy = WorkingImage.of(open_photo(FOLDER / "standing.jpg"), None)
     rgb = copy.picture.rgb
-    Image.fromarray(_steps(rgb, survey_board(rgb, locate_board(copy)[0]))).save(
+    Image.fromarray(_steps(rgb, measure_discs(rgb, locate_board(copy)[0]))).save(
         IMAGES / "steps.jpg", quality=88
     )
     overhead = FOLDER / "overhead.jpg"

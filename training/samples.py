@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from calibration.view import directions, length
-from training.render import save_photo
-from training.scene import BoardPlan, DiscShape, Lighting, Piece, Scene, aim_camera
+from training.render.renderer import save_photo
+from training.render.scene import BoardPlan, DiscShape, Lighting, Piece, Scene, aim_camera
 
 FOLDER = Path(__file__).resolve().parent.parent / "sample_images"
 MAPLE = BoardPlan(

@@ -9,8 +9,8 @@ from calibration.board import Calibration, measure_board
 from calibration.guided import find_board_again, find_board_through
 from calibration.hints import RING_NAMES, Hint
 from calibration.rings import Rings
-from calibration.search import ACCEPTABLE, CERTAIN, Sighting, find_boards
-from calibration.view import Array, Lens, Picture, View, resizing, transform
+from calibration.search import ACCEPTABLE, CERTAIN, BoardFit, find_boards
+from calibration.view import Array, BoardView, CameraImage, Lens, resizing, transform
 from vision_scorer.errors import BadOptionError, NoBoardError
 from vision_scorer.media.photos import Photo
 from vision_scorer.profile import Profile
@@ -21,20 +21,22 @@ SMALLEST_BOX_PX = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Copy:
+class WorkingImage:
     """A photo at the size that it is worked on, and the map onto that from its full-size pixels."""
 
-    picture: Picture
+    picture: CameraImage
     from_full: Array
     full_size: tuple[int, int]
 
     @classmethod
-    def of(cls, photo: Photo, long_side_px: int | None) -> "Copy":
+    def of(cls, photo: Photo, long_side_px: int | None) -> "WorkingImage":
         pixels = photo.pixels(long_side_px)
         zoom = 1 / pixels.scale
         from_full = resizing((zoom, zoom), (-pixels.offset_px[0] * zoom, -pixels.offset_px[1] * zoom))
-        lens = View(np.eye(3), Lens.of_picture(photo.size)).in_picture(from_full).lens
-        return cls(Picture(pixels.rgb, lens, photo.focal_px and photo.focal_px * zoom), from_full, photo.size)
+        lens = BoardView(np.eye(3), Lens.of_picture(photo.size)).in_picture(from_full).lens
+        return cls(
+            CameraImage(pixels.rgb, lens, photo.focal_px and photo.focal_px * zoom), from_full, photo.size
+        )
 
     def to_full(self, rings: Rings) -> Rings:
         return replace(rings, view=rings.view.in_picture(np.linalg.inv(self.from_full)))
@@ -63,7 +65,7 @@ def check_hint(hint: Hint, size_px: tuple[int, int]) -> None:
         )
 
 
-def _where_saved(copy: Copy, profile: Profile) -> Sighting | None:
+def _where_saved(copy: WorkingImage, profile: Profile) -> BoardFit | None:
     zoom_x, zoom_y = np.array(copy.full_size) / profile.image_size
     if abs(zoom_x / zoom_y - 1) > 0.01:
         return None
@@ -72,25 +74,25 @@ def _where_saved(copy: Copy, profile: Profile) -> Sighting | None:
     return find_board_again(copy.picture, copy.to_copy(rings))
 
 
-def _where_hinted(copy: Copy, hint: Hint) -> list[Sighting]:
+def _where_hinted(copy: WorkingImage, hint: Hint) -> list[BoardFit]:
     if not hint.points_px:
         box_px = hint.box_px and transform(copy.from_full, np.array(hint.box_px, float).reshape(2, 2))
         return find_boards(copy.picture, box_px)
     points_px = transform(copy.from_full, np.array([point[1:] for point in hint.points_px], float))
     try:
-        sighting = find_board_through(copy.picture, points_px, [point[0] for point in hint.points_px])
+        board_fit = find_board_through(copy.picture, points_px, [point[0] for point in hint.points_px])
     except ValueError as error:
         raise BadOptionError(str(error)) from None
-    return [sighting] if sighting else []
+    return [board_fit] if board_fit else []
 
 
 def locate_board(
-    copy: Copy, profile: Profile | None = None, hint: Hint | None = None
+    copy: WorkingImage, profile: Profile | None = None, hint: Hint | None = None
 ) -> tuple[Calibration, list[ScoreWarning]]:
     """Measure the board, and say what is doubtful about the choice of it. Raises NoBoardError."""
     hint = hint or Hint()
     check_hint(hint, copy.full_size)
-    boards: list[Sighting] = []
+    boards: list[BoardFit] = []
     if min(copy.picture.rgb.shape[:2]) >= SMALLEST_PICTURE_PX:
         saved = _where_saved(copy, profile) if profile and hint == Hint() else None
         boards = [saved] if saved and saved.coverage > CERTAIN else _where_hinted(copy, hint)

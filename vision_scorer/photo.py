@@ -10,13 +10,13 @@ from calibration.board import Calibration, measure_board
 from calibration.hints import Hint
 from calibration.presets import OUTER_RING_MM, PRESETS
 from calibration.rings import Rings
-from calibration.view import View, directions, length, turn
+from calibration.view import BoardView, directions, length, turn
 from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.face_colour import to_lab
+from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.position import judge_position
-from vision_scorer.discs.survey import Survey, survey_board
-from vision_scorer.discs.tones import tone_of
 from vision_scorer.errors import BadOptionError
-from vision_scorer.locate import Copy, locate_board
+from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import Photo, PhotoSource, open_photo
 from vision_scorer.profile import Profile
 from vision_scorer.reading import Reading
@@ -111,7 +111,7 @@ def calibrate_photo(
     settings = Settings.of(None, board, sides)
     photo = open_photo(source)
     reading, _ = _read_photo(photo, settings, hint)
-    measured, survey = reading.board(), reading.survey
+    measured, measurements = reading.board(), reading.measurements
     hole_is_clear = all(length(disc.xy_mm) > 2.2 * reading.radius_mm for disc in reading.position.discs)
     return Profile(
         image_size=photo.size,
@@ -121,19 +121,19 @@ def calibrate_photo(
         preset=measured.preset,
         rings_mm=measured.rings_mm,
         line_mm=measured.line_mm,
-        dark_lines=survey.board.rings.dark_lines,
-        inner_line_shows=survey.board.rings.inner_shows,
+        dark_lines=measurements.board.rings.dark_lines,
+        inner_line_shows=measurements.board.rings.inner_shows,
         hole_mm=measured.hole_mm,
         disc_mm=measured.disc_mm,
-        surface_tone=tuple(tone_of(survey.surface_rgb)[0].round(1).tolist()),
-        empty_hole_tone=tuple(survey.hole.tone.round(1).tolist()) if hole_is_clear else None,
+        surface_tone=tuple(to_lab(measurements.surface_rgb)[0].round(1).tolist()),
+        empty_hole_tone=tuple(measurements.hole.lab.round(1).tolist()) if hole_is_clear else None,
         sides=reading.position.sides,
     )
 
 
 @one_thread()
 def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Reading, list[ScoreWarning]]:
-    copy = Copy.of(photo, WORKING_PX)
+    copy = WorkingImage.of(photo, WORKING_PX)
     board, warnings = locate_board(copy, settings.profile, hint)
     copy, board = _at_least(COARSEST_MM_PER_PX, photo, copy, board)
     reading, notices = read_board(copy, board, settings)
@@ -144,26 +144,32 @@ def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Re
     return reading, warnings + notices
 
 
-def _at_least(mm_per_px: float, photo: Photo, copy: Copy, board: Calibration) -> tuple[Copy, Calibration]:
+def _at_least(
+    mm_per_px: float, photo: Photo, copy: WorkingImage, board: Calibration
+) -> tuple[WorkingImage, Calibration]:
     """A copy in which the board is this fine, if the photo has the pixels, and the board in it."""
     now_mm_per_px = float(board.view.mm_per_px(np.zeros((1, 2)), np.array([[1.0, 0]]))[0])
     long_side_px = max(copy.picture.rgb.shape[:2])
     if now_mm_per_px <= mm_per_px or long_side_px == max(photo.size):
         return copy, board
-    finer = Copy.of(photo, int(long_side_px * now_mm_per_px / mm_per_px) + 1)
+    finer = WorkingImage.of(photo, int(long_side_px * now_mm_per_px / mm_per_px) + 1)
     return finer, measure_board(finer.picture, finer.to_copy(copy.to_full(board.rings)))
 
 
-def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Reading, list[ScoreWarning]]:
+def read_board(
+    copy: WorkingImage, board: Calibration, settings: Settings
+) -> tuple[Reading, list[ScoreWarning]]:
     """Survey and judge a measured board, with the help of a saved table if it is that table's board."""
     profile, view, notices = settings.profile, copy.to_full(board.rings).view, []
     radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
-    survey = survey_board(copy.picture.rgb, board, PRESETS.get(settings.preset or ""), radius_mm)
+    measurements = measure_discs(copy.picture.rgb, board, PRESETS.get(settings.preset or ""), radius_mm)
     if profile:
         saved = profile.rings()
         other_rings = np.abs(saved.radii_mm - board.rings.radii_mm).max() > SAME_RINGS * OUTER_RING_MM
-        shift = difference(tone_of(survey.surface_rgb), np.array(profile.surface_tone))[0]
-        other_surface = shift > SAME_SURFACE or (shift > SHIFTED_SURFACE and _other_discs(survey, profile))
+        shift = difference(to_lab(measurements.surface_rgb), np.array(profile.surface_tone))[0]
+        other_surface = shift > SAME_SURFACE or (
+            shift > SHIFTED_SURFACE and _other_discs(measurements, profile)
+        )
         if other_rings or other_surface or saved.dark_lines != board.rings.dark_lines:
             profile = None
             notices.append(
@@ -180,16 +186,16 @@ def read_board(copy: Copy, board: Calibration, settings: Settings) -> tuple[Read
                 )
             )
     empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
-    position = judge_position(survey, settings.side_count, profile.sides if profile else (), empty_hole)
-    return Reading(survey, position, view, settings.preset, settings.line_rule), notices
+    position = judge_position(measurements, settings.side_count, profile.sides if profile else (), empty_hole)
+    return Reading(measurements, position, view, settings.preset, settings.line_rule), notices
 
 
-def _other_discs(survey: Survey, profile: Profile) -> bool:
+def _other_discs(measurements: Measurements, profile: Profile) -> bool:
     """Whether there are discs in view, and none has a colour of the saved table's."""
-    seen = {side.colour for side in judge_position(survey, MIN_SIDES).sides}
+    seen = {side.colour for side in judge_position(measurements, MIN_SIDES).sides}
     return bool(seen and profile.colours) and seen.isdisjoint(profile.colours)
 
 
-def _moved_mm(saved: Rings, view: View) -> float:
+def _moved_mm(saved: Rings, view: BoardView) -> float:
     outer_px = saved.view.to_image(directions(turn(8)) * OUTER_RING_MM)
     return float(np.abs(length(view.to_board(outer_px)) - OUTER_RING_MM).max())

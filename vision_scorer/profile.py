@@ -11,8 +11,8 @@ import numpy as np
 
 from calibration.presets import OUTER_RING_MM, PRESETS
 from calibration.rings import Rings
-from calibration.view import Lens, View
-from vision_scorer.discs.sides import Side
+from calibration.view import BoardView, Lens
+from vision_scorer.discs.sides import SideColour
 from vision_scorer.errors import BadProfileError
 from vision_scorer.files import write_atomically
 from vision_scorer.results import COLOUR_WORDS
@@ -39,7 +39,7 @@ class Profile:
     disc_mm: float  # judged from the hole when no side was in view
     surface_tone: tuple[float, ...]  # tones are CIE L*, a*, b*
     empty_hole_tone: tuple[float, ...] | None  # None when a disc was in or over the hole
-    sides: tuple[Side, ...]
+    sides: tuple[SideColour, ...]
 
     @property
     def colours(self) -> tuple[str, ...]:
@@ -52,7 +52,7 @@ class Profile:
 
     def rings(self) -> Rings:
         """The rings in the full-size picture, with the outer one taken as 304.8 mm."""
-        view = View(
+        view = BoardView(
             np.array(self.board_to_image) * (self.scale, self.scale, 1),
             Lens.of_picture(self.image_size, self.lens_k),
         )
@@ -68,7 +68,9 @@ class Profile:
         return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, indent=1) + "\n"
+        sides = [{"colour": side.colour, "tone": side.lab} for side in self.sides]
+        stored = {"format": FORMAT, "version": VERSION, **asdict(self), "sides": sides}
+        return json.dumps(stored, indent=1) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the profile as JSON, whole or not at all."""
@@ -167,5 +169,5 @@ def _parse(fields: dict[str, Any]) -> Profile:
         empty_hole_tone=None
         if get("empty_hole_tone") is None
         else _tone(get("empty_hole_tone"), "empty_hole_tone"),
-        sides=tuple(Side(side["colour"], _tone(side.get("tone"), "sides")) for side in fields["sides"]),
+        sides=tuple(SideColour(side["colour"], _tone(side.get("tone"), "sides")) for side in fields["sides"]),
     )

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from calibration.presets import OUTER_RING_MM, PRESETS
-from calibration.view import Array, View, directions, length, turn
+from calibration.view import Array, BoardView, directions, length, turn
 from vision_scorer.discs.detector import CELLS
-from vision_scorer.discs.position import Found, Position
-from vision_scorer.discs.survey import Survey
+from vision_scorer.discs.measurement import Measurements
+from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.results import Board, Disc, LineRule, Point, ScoreWarning
 from vision_scorer.rules.discs import Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
@@ -33,17 +33,17 @@ def _either(options: tuple[object, ...]) -> str:
 class Reading:
     """One picture's position, ready to be told. `view` maps onto the full-size picture."""
 
-    survey: Survey
+    measurements: Measurements
     position: Position
-    view: View
+    view: BoardView
     preset: str | None
     line_rule: LineRule
 
     @cached_property
     def radius_mm(self) -> float:
         if any(not disc.in_hole for disc in self.position.discs):
-            return self.survey.discs.radius_mm
-        return self.survey.hole.radius_mm / HOLE_TO_DISC
+            return self.measurements.discs.radius_mm
+        return self.measurements.hole.radius_mm / HOLE_TO_DISC
 
     @cached_property
     def scale(self) -> float:
@@ -52,7 +52,7 @@ class Reading:
         return known.disc_mm / 2 / self.radius_mm if known and not known.rings_are_fixed else 1.0
 
     def board(self) -> Board:
-        rings, scale = self.survey.board.rings, self.scale
+        rings, scale = self.measurements.board.rings, self.scale
         homography = self.view.board_to_image / self.view.board_to_image[2, 2] / (scale, scale, 1)
         rings_px = self.view.to_image(rings.radii_mm[:, None, None] * directions(turn(RING_POINTS_GIVEN)))
         return Board(
@@ -61,8 +61,8 @@ class Reading:
             disc_mm=round(2 * self.radius_mm * scale, 2),
             line_rule=self.line_rule,
             line_mm=round(rings.line_mm * scale, 2),
-            hole_mm=round(2 * self.survey.hole.radius_mm * scale, 1),
-            tilt_deg=round(self.survey.board.camera.tilt_deg, 1),
+            hole_mm=round(2 * self.measurements.hole.radius_mm * scale, 1),
+            tilt_deg=round(self.measurements.board.camera.tilt_deg, 1),
             preset=self.preset,
             lens_k=round(self.view.lens.k, 5),
             rings_px=tuple(tuple(_point(xy, 1) for xy in ring) for ring in rings_px),
@@ -70,7 +70,7 @@ class Reading:
 
     def call(self, xy_mm: Array, disc_sigma_mm: float) -> tuple[Call, float]:
         """The call for a disc at `xy_mm`, against the nearest line as painted there, and its sigma."""
-        board, scale, distance_mm = self.survey.board, self.scale, float(length(xy_mm))
+        board, scale, distance_mm = self.measurements.board, self.scale, float(length(xy_mm))
         lines = [
             Line(radius_mm * scale, board.rings.line_mm * scale)
             for radius_mm in board.rings.radii_mm.tolist()
@@ -86,7 +86,7 @@ class Reading:
         ), sigma_mm
 
     def _top_px(self, xy_mm: Array, top_mm: float) -> Array:
-        return self.view.to_image(self.survey.board.camera.seen_at(xy_mm, top_mm))
+        return self.view.to_image(self.measurements.board.camera.seen_at(xy_mm, top_mm))
 
     @cached_property
     def discs(self) -> tuple[tuple[Disc, ...], list[ScoreWarning]]:
@@ -114,7 +114,7 @@ class Reading:
             warnings += self._doubts(found, disc, call)
         return tuple(discs), warnings
 
-    def _doubts(self, found: Found, disc: Disc, call: Call) -> list[ScoreWarning]:
+    def _doubts(self, found: DetectedDisc, disc: Disc, call: Call) -> list[ScoreWarning]:
         doubts: list[tuple[str, str, tuple[int, ...] | tuple[str, ...]]] = []
         if disc.close_call:
             doubts.append(
@@ -155,7 +155,7 @@ class Reading:
 
     def place_warnings(self) -> list[ScoreWarning]:
         """Doubts about places where no disc is listed, and about the board as a whole."""
-        survey, position, warnings = self.survey, self.position, []
+        measurements, position, warnings = self.measurements, self.position, []
 
         def warn(
             code: str, message: str, xy_mm: Array, top_mm: float = 0.0, options: tuple[int, ...] | None = None
@@ -168,7 +168,7 @@ class Reading:
             warn(
                 "doubtful_hole",
                 "The hole was taken as empty, but it looks like a disc. Is one in it?",
-                survey.hole.xy_mm,
+                measurements.hole.xy_mm,
                 0,
                 (0, HOLE_POINTS),
             )
@@ -181,21 +181,21 @@ class Reading:
         ):
             for xy_mm in places_mm:
                 if value := self.call(xy_mm, 0)[0].value:
-                    warn("doubtful_disc", message, xy_mm, survey.discs.height_mm, (0, value))
+                    warn("doubtful_disc", message, xy_mm, measurements.discs.height_mm, (0, value))
         disc_cells = np.pi * (self.radius_mm / CELLS.mm_per_px) ** 2
-        if len(survey.hidden_mm) > disc_cells:
+        if len(measurements.hidden_mm) > disc_cells:
             warn(
                 "hidden_area",
                 "An arm or something else covers part of the scoring area, and may hide a disc.",
-                np.median(survey.hidden_mm, axis=0),
+                np.median(measurements.hidden_mm, axis=0),
             )
-        if len(survey.unframed_mm):
+        if len(measurements.unframed_mm):
             warn(
                 "out_of_frame",
                 "Part of the scoring area is out of the picture. Step back and take it again.",
-                survey.unframed_mm[0],
+                measurements.unframed_mm[0],
             )
-        if survey.bleached_share > MOST_BLEACHED:
+        if measurements.bleached_share > MOST_BLEACHED:
             warnings.append(
                 ScoreWarning(
                     "overexposed",
@@ -225,7 +225,9 @@ class Reading:
         known = PRESETS.get(self.preset or "")
         if not known or not known.rings_are_fixed:
             return False
-        ring_error = np.abs(self.survey.board.rings.radii_mm / OUTER_RING_MM - np.array([1, 2, 3]) / 3).max()
+        ring_error = np.abs(
+            self.measurements.board.rings.radii_mm / OUTER_RING_MM - np.array([1, 2, 3]) / 3
+        ).max()
         return bool(
             ring_error > PRESET_RING_TOLERANCE
             or abs(2 * self.radius_mm / known.disc_mm - 1) > PRESET_DISC_TOLERANCE

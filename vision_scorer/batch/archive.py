@@ -17,11 +17,11 @@ from vision_scorer.batch.saved import Saved
 from vision_scorer.batch.tables import fill_tables
 from vision_scorer.batch.tasks import Task, make_task
 from vision_scorer.batch.workers import Listener, core_count, run_locally
+from vision_scorer.draw.archive_results import ArchiveResults, Note
+from vision_scorer.draw.drafts import DRAFTS, drafting
+from vision_scorer.draw.report import report_html
 from vision_scorer.errors import ScorerError
 from vision_scorer.media.videos import open_video
-from vision_scorer.report.drafts import DRAFTS, drafting
-from vision_scorer.report.footage import report_html
-from vision_scorer.report.ledger import Ledger, Note
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES, is_known_word
 from vision_scorer.rules.standings import DEFAULT_ORDER
@@ -54,13 +54,13 @@ class Progress(Listener, Protocol):
     def finish(self, task: Task) -> None: ...
 
 
-def score_archive(request: Request, progress: Progress) -> Ledger:
+def score_archive(request: Request, progress: Progress) -> ArchiveResults:
     """A file that fails is listed in the ledger. Bad usage raises BadOptionError before any is scored."""
     sources = find_sources(request.folders, progress.tell)
     parts = read_roster(request.roster, Names(sources), request.format) if request.roster else []
     changes = request.corrections or request.output / CORRECTIONS
     corrections = read_corrections(changes) if request.corrections or changes.exists() else []
-    ledger = Ledger(
+    ledger = ArchiveResults(
         {source.name: source.path for source in sources},
         [correction.model_dump(exclude_defaults=True) for correction in corrections],
     )
@@ -141,7 +141,7 @@ def _cost_s(source: Source) -> float:
     return PHOTO_AS_FOOTAGE_S
 
 
-def _write(request: Request, sources: Sequence[Source], saved: Saved, ledger: Ledger) -> None:
+def _write(request: Request, sources: Sequence[Source], saved: Saved, ledger: ArchiveResults) -> None:
     if beyond := [played for played in ledger.matches if played.match.format.sides > 2]:
         message = f"CMN holds only two sides, so it leaves out {len(beyond)} of the matches."
         ledger.notes.append(Note("matches.cmn.json", message))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from vision_scorer.batch.sheets import read_small_file
+from vision_scorer.batch.csv_reader import read_small_file
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MAX_WORD_LENGTH, MIN_SIDES

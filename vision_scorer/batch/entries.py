@@ -7,8 +7,8 @@ from typing import Any
 
 from vision_scorer.batch.corrections import Correction
 from vision_scorer.batch.roster import Seat
+from vision_scorer.draw.archive_results import Entry, Happening, Note, Side
 from vision_scorer.errors import UnknownSideError
-from vision_scorer.report.ledger import Entry, Happening, Note, Side
 from vision_scorer.results import REVIEW_CODES
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.sides import PLACEHOLDERS, match_sides

@@ -10,8 +10,8 @@ from typing import Any
 
 from vision_scorer.batch.finding import Source
 from vision_scorer.batch.saved import Saved
+from vision_scorer.draw.archive_results import ArchiveResults, Entry, full_clock
 from vision_scorer.matches.exports import spreadsheet_text, to_cmn
-from vision_scorer.report.ledger import Entry, Ledger, full_clock
 from vision_scorer.rules.sides import MIN_SIDES
 
 VERSION = 1
@@ -38,13 +38,13 @@ _NOT_LEFT_AS_TEXT = re.compile(
 )
 
 
-def rounds_csv(ledger: Ledger, delimiter: str) -> Iterator[str]:
+def rounds_csv(ledger: ArchiveResults, delimiter: str) -> Iterator[str]:
     sides = max((len(entry.sides) for entry in ledger.entries), default=MIN_SIDES)
     of_sides = [f"{column}_{side}" for side in range(1, sides + 1) for column in SIDE_COLUMNS]
     return _csv([*ROUND_COLUMNS, "doubts", *of_sides], map(_round_row, ledger.entries), delimiter)
 
 
-def standings_csv(ledger: Ledger, delimiter: str) -> Iterator[str]:
+def standings_csv(ledger: ArchiveResults, delimiter: str) -> Iterator[str]:
     rows = (
         [VERSION, *(getattr(row, column) for column in STANDING_COLUMNS), "yes" if partial else "no"]
         for row, partial in ledger.standings
@@ -52,7 +52,7 @@ def standings_csv(ledger: Ledger, delimiter: str) -> Iterator[str]:
     return _csv(["version", *STANDING_COLUMNS, "partial"], rows, delimiter)
 
 
-def rounds_jsonl(ledger: Ledger) -> Iterator[str]:
+def rounds_jsonl(ledger: ArchiveResults) -> Iterator[str]:
     return (_line(_round_object(entry)) for entry in ledger.entries)
 
 
@@ -62,7 +62,7 @@ def files_jsonl(sources: Sequence[Source], saved: Saved) -> Iterator[str]:
     )
 
 
-def matches_cmn(ledger: Ledger) -> Iterator[str]:
+def matches_cmn(ledger: ArchiveResults) -> Iterator[str]:
     """CMN holds only two sides. Its readers ignore the two fields that are added."""
     matches = [played for played in ledger.matches if played.match.format.sides == 2 and played.state.rounds]
     document = to_cmn([played.match for played in matches])

@@ -7,11 +7,11 @@ from typing import Any
 import av
 
 import vision_scorer
+from vision_scorer.draw.phrases import verdict
+from vision_scorer.draw.video_overlay import Caption
+from vision_scorer.draw.video_writer import write_copy
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.play.events import Event
-from vision_scorer.report.burn import Caption
-from vision_scorer.report.film import write_copy
-from vision_scorer.report.words import verdict
+from vision_scorer.game.events import Event
 from vision_scorer.results import Round, VideoScore
 from vision_scorer.video import with_names
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from vision_scorer.batch.csv_reader import read_table
 from vision_scorer.batch.finding import Names, Source
-from vision_scorer.batch.sheets import read_table
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH
 from vision_scorer.rules.formats import FORMATS, Format, choose_format

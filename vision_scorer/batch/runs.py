@@ -12,7 +12,7 @@ from vision_scorer.batch.corrections import Correction
 from vision_scorer.batch.finding import Names, Source
 from vision_scorer.batch.roster import Part, Seat
 from vision_scorer.batch.tasks import Outcome
-from vision_scorer.report.ledger import Entry, Ledger, Note, Place, full_clock
+from vision_scorer.draw.archive_results import ArchiveResults, Entry, Note, Place, full_clock
 from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Team
 from vision_scorer.rules.sides import PLACEHOLDERS
@@ -50,7 +50,7 @@ def lay_out(
     parts: Sequence[Part],
     corrections: Sequence[Correction],
     format: Format | None,
-    ledger: Ledger,
+    ledger: ArchiveResults,
 ) -> Iterator[Run]:
     """The roster's runs in its order, then the rest. Adds to the ledger's failures, notes and places."""
     names = Names(sources)
@@ -98,7 +98,7 @@ def _added(file: str, numbers: Sequence[int], unused: dict[int, Correction]) -> 
 
 
 def _of_file(
-    source: Source, outcome: Outcome, parts: Sequence[Part], added: list[Entry], ledger: Ledger
+    source: Source, outcome: Outcome, parts: Sequence[Part], added: list[Entry], ledger: ArchiveResults
 ) -> list[Stretch]:
     file, result, is_photo, gap = source.name, outcome.result, source.kind == "photo", None
     if "error" in result:

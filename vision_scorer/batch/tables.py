@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from vision_scorer.batch.runs import Run
-from vision_scorer.report.ledger import Entry, Ledger, Note, Played, PlayerRecord
+from vision_scorer.draw.archive_results import ArchiveResults, Entry, Note, Played, PlayerRecord
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Match, RoundResult, Team, play_match, split_into_matches
 from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
@@ -16,7 +16,7 @@ from vision_scorer.rules.standings import rank_entrants
 ID_SPACE = uuid.UUID("6f0c7b52-3a0e-4c59-9d0b-5be1c4a7e8d3")
 
 
-def fill_tables(ledger: Ledger, runs: Iterable[Run], order: Sequence[str]) -> None:
+def fill_tables(ledger: ArchiveResults, runs: Iterable[Run], order: Sequence[str]) -> None:
     labels: Counter[str] = Counter()
     for run in runs:
         ledger.entries += run.entries

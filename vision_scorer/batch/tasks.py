@@ -15,12 +15,12 @@ from PIL import ExifTags, Image
 
 import vision_scorer
 from vision_scorer.batch.finding import Source
+from vision_scorer.draw.overlay import draw_overlay
+from vision_scorer.draw.panels import BANNER_PX
 from vision_scorer.errors import ScorerError
+from vision_scorer.game.events import Event
 from vision_scorer.media import formats
 from vision_scorer.media.photos import Photo, open_photo
-from vision_scorer.play.events import Event
-from vision_scorer.report.overlay import draw_overlay
-from vision_scorer.report.panels import BANNER_PX
 from vision_scorer.results import Score
 
 # About 30 kB a round, so that a weekend's pictures fit in one page.

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vision_scorer.cli import play, terminal
+from vision_scorer.draw.phrases import printable
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.report.words import printable
 
 if TYPE_CHECKING:
-    from vision_scorer.report.ledger import Ledger
+    from vision_scorer.draw.archive_results import ArchiveResults
 
 MOST_WORKERS = 256
 MOST_NOTES = 10  # the report has them all
@@ -101,7 +101,7 @@ def batch(
     raise typer.Exit(terminal.EXIT_FAILED if ledger.failures else 0)
 
 
-def _summary(ledger: "Ledger") -> Iterator[str]:
+def _summary(ledger: "ArchiveResults") -> Iterator[str]:
     from vision_scorer.batch.tables import counted
 
     for note in ledger.notes[:MOST_NOTES]:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import vision_scorer
 from vision_scorer.cli import paths, terminal
+from vision_scorer.draw import phrases
+from vision_scorer.draw.overlay import draw_calibration, encode
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.photos import open_photo
 from vision_scorer.options import BoardOptions
-from vision_scorer.report import words
-from vision_scorer.report.overlay import draw_calibration, encode
 
 
 def calibrate_and_save(
@@ -33,7 +33,10 @@ def calibrate_and_save(
     if as_json:
         terminal.say_json(profile.to_dict())
     else:
-        rows = [*words.measurements(score.board), ("Sides", ", ".join(profile.colours) or "no discs in view")]
+        rows = [
+            *phrases.measurements(score.board),
+            ("Sides", ", ".join(profile.colours) or "no discs in view"),
+        ]
         terminal.say("\n".join(f"{what:<12}{value}" for what, value in rows))
     terminal.tell(f"Saved {output}. Look at {picture}: the drawn rings should lie on the printed lines.")
     return True

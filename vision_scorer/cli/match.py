@@ -10,7 +10,7 @@ from vision_scorer.cli import terminal
 from vision_scorer.errors import BadOptionError, ScorerError
 
 if TYPE_CHECKING:
-    from vision_scorer.matches.kept import KeptMatch
+    from vision_scorer.matches.match import StoredMatch
     from vision_scorer.matches.store import MatchStore
 
 DataOption = Annotated[
@@ -46,7 +46,7 @@ def _opened(data: str | None) -> Iterator["MatchStore"]:
         store.database.close()
 
 
-def _find(store: "MatchStore", name: str) -> "KeptMatch":
+def _find(store: "MatchStore", name: str) -> "StoredMatch":
     found = [kept.id for kept in store.recent(1)] if name == "last" else store.ids(name.lower())
     if len(found) != 1:
         problem = "More than one match's id starts" if found else "No match's id starts"
@@ -54,7 +54,7 @@ def _find(store: "MatchStore", name: str) -> "KeptMatch":
     return store.get(found[0])
 
 
-def _night(store: "MatchStore", tonight: bool) -> Sequence["KeptMatch"]:
+def _night(store: "MatchStore", tonight: bool) -> Sequence["StoredMatch"]:
     from vision_scorer.matches.documents import start_of_tonight
 
     return store.recent(since=start_of_tonight() if tonight else None)

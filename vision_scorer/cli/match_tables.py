@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vision_scorer.matches.kept import KeptMatch
-from vision_scorer.report.words import printable
+from vision_scorer.draw.phrases import printable
+from vision_scorer.matches.match import StoredMatch
 from vision_scorer.rules.standings import CRITERIA
 
 ID_SHOWN = 8
 
 
-def format_list(matches: Sequence[KeptMatch]) -> str:
+def format_list(matches: Sequence[StoredMatch]) -> str:
     rows = (
         (kept.id[:ID_SHOWN], _when(kept), kept.setup.format.name, _names(kept), _outcome(kept))
         for kept in matches
@@ -24,7 +24,7 @@ def format_list(matches: Sequence[KeptMatch]) -> str:
     return _table(("Match", "Started", "Format", "Sides", "Result"), rows) if matches else "No matches yet."
 
 
-def format_match(kept: KeptMatch) -> str:
+def format_match(kept: StoredMatch) -> str:
     teams, rows = kept.setup.teams, []
     for played in kept.state.rounds:
         result = played.result
@@ -48,11 +48,11 @@ def format_standings(document: Mapping[str, Any]) -> str:
     return f"{_table(headings, rows)}\nOrdered by {order}." if rows else "No match has been finished."
 
 
-def _when(kept: KeptMatch) -> str:
+def _when(kept: StoredMatch) -> str:
     return f"{kept.started.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _names(kept: KeptMatch) -> str:
+def _names(kept: StoredMatch) -> str:
     return " v ".join(team.name for team in kept.setup.teams)
 
 
@@ -60,7 +60,7 @@ def _dashed(numbers: Iterable[int]) -> str:
     return "-".join(map(str, numbers))
 
 
-def _outcome(kept: KeptMatch) -> str:
+def _outcome(kept: StoredMatch) -> str:
     state, ending = kept.state, kept.setup.ending
     score = f"{_dashed(state.games_won)} in games" if kept.setup.format.games > 1 else _dashed(state.points)
     if not state.finished:

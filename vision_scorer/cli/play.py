@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, TypedDict, cast
 import typer
 
 from vision_scorer.cli import terminal
+from vision_scorer.draw.phrases import printable
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import HELP, QUOTE_LENGTH, parse_board_options, parse_round_options
-from vision_scorer.report.words import printable
 
 if TYPE_CHECKING:
-    from vision_scorer.play.engine import Watcher
     from vision_scorer.profile import Profile
     from vision_scorer.results import LineRule
     from vision_scorer.rules.shots import OpenBoardRule
+    from vision_scorer.watcher import Watcher
 
 _TIME = re.compile(r"(?:[0-9]{1,6}|(?:[0-9]{1,3}:)?[0-9]{1,4}:[0-5][0-9])(?:\.[0-9]*)?")
 
@@ -171,7 +171,7 @@ def parse_play_options(
 
 def make_watcher(options: PlayOptions, source: str) -> "Watcher":
     from vision_scorer.photo import Settings
-    from vision_scorer.play.engine import Watcher
+    from vision_scorer.watcher import Watcher
 
     settings = Settings.of(options["profile"], options["board"], options["sides"], options["line_rule"])
     return Watcher(settings, options["discs"], source, options["open_board"])

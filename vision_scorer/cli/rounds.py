@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from vision_scorer.report.words import player_label, printable, verdict
+from vision_scorer.draw.phrases import player_label, printable, verdict
 from vision_scorer.results import REVIEW_CODES, Round, Score, ScoreWarning
 
 

@@ -51,7 +51,7 @@ def score_all(
 
 
 def _draw(photo: Photo, score: Score, picture: Path) -> bytes:
-    from vision_scorer.report.overlay import draw_overlay, encode
+    from vision_scorer.draw.overlay import draw_overlay, encode
 
     return encode(draw_overlay(photo, score), paths.picture_format(picture))
 

@@ -127,9 +127,9 @@ def _show_code(url: str) -> None:
     drawn = io.StringIO()
     has_blocks = (sys.stderr.encoding or "").lower().startswith("utf")
     segno.make(url, error="l", micro=False).terminal(drawn, QUIET_ZONE_MODULES, compact=has_blocks)
-    pen, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
+    shapes, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
     for line in drawn.getvalue().splitlines():
-        print(f"{pen}{line}{reset}", file=sys.stderr, flush=True)
+        print(f"{shapes}{line}{reset}", file=sys.stderr, flush=True)
 
 
 def _run(app: "FastAPI", listener: "socket.socket") -> None:

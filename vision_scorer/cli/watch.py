@@ -8,11 +8,11 @@ from dataclasses import replace
 from vision_scorer.cli import terminal
 from vision_scorer.cli.play import PlayOptions, make_watcher
 from vision_scorer.cli.rounds import clock, round_lines, tally
+from vision_scorer.game.events import Event
 from vision_scorer.media.cameras import Feed, open_feed, public_name
-from vision_scorer.play.engine import Watcher
-from vision_scorer.play.events import Event
 from vision_scorer.results import Round
 from vision_scorer.video import with_names
+from vision_scorer.watcher import Watcher
 
 LOOK_UP_S = 0.2  # how often a silent source is checked on, and so how soon Ctrl-C takes effect
 

@@ -28,28 +28,28 @@ LIGHTNESS_WEIGHT = 0.6  # light and glare change lightness more than they change
 HALVING_CHROMA = 60.0  # and they change a strong colour's strength more than a faint one's
 
 
-def appearance(tones: Array) -> Array:
+def appearance(labs: Array) -> Array:
     """Lab tones (..., 3) in a space where the distance tells how surely two discs differ in paint."""
-    chroma = np.hypot(tones[..., 1:2], tones[..., 2:3])
+    chroma = np.hypot(labs[..., 1:2], labs[..., 2:3])
     return np.concatenate(
-        [tones[..., :1] * LIGHTNESS_WEIGHT, tones[..., 1:] / (1 + chroma / HALVING_CHROMA)], axis=-1
+        [labs[..., :1] * LIGHTNESS_WEIGHT, labs[..., 1:] / (1 + chroma / HALVING_CHROMA)], axis=-1
     )
 
 
-def difference(tones: Array, others: Array) -> Array:
-    return np.linalg.norm(appearance(tones) - appearance(others), axis=-1)
+def difference(labs: Array, others: Array) -> Array:
+    return np.linalg.norm(appearance(labs) - appearance(others), axis=-1)
 
 
-def _costs(tone: Array) -> dict[str, float]:
+def _costs(lab: Array) -> dict[str, float]:
     return {
-        word: handicap + float(difference(tone, np.array(tones, float)).min())
-        for word, (handicap, tones) in _WORDS.items()
+        word: handicap + float(difference(lab, np.array(labs, float)).min())
+        for word, (handicap, labs) in _WORDS.items()
     }
 
 
-def name_sides(tones: Array, taken: tuple[str, ...] = ()) -> list[str]:
+def name_sides(labs: Array, taken: tuple[str, ...] = ()) -> list[str]:
     """A different word for each of the Lab tones, none of them among those `taken`."""
-    costs = [_costs(tone) for tone in tones]
+    costs = [_costs(lab) for lab in labs]
     choices = [
         sorted((word for word in cost if word not in taken), key=cost.__getitem__)[:4] for cost in costs
     ]

@@ -21,7 +21,7 @@ SAME_DISC_RADII = 1.1  # two discs' centres are never nearer than two radii
 
 
 @dataclass(frozen=True, eq=False)
-class Spots:
+class Detections:
     """Likely discs, the surest first, and a map of what is hidden."""
 
     seen_mm: Array  # (N, 2): the spot on the surface that the middle of each disc hides
@@ -41,7 +41,7 @@ def _from_outside(hidden: Array) -> Array:
     return np.isin(labels, labels[_RIM_CELLS & (hidden > SURELY_HIDDEN)])
 
 
-def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
+def detect_discs(top_down_rgb: Array, camera: Camera) -> Detections:
     """Run the disc network, and again on the mirrored picture if anything is unclear.
 
     Each cell gives the logit of a centre near it, the way there in cells, the disc's log radius, and the
@@ -72,4 +72,4 @@ def detect_discs(top_down_rgb: Array, camera: Camera) -> Spots:
         )
         strengths = strengths * (apart > SAME_DISC_RADII)
     found = np.array(rows, float).reshape(-1, 4)
-    return Spots(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, hidden)
+    return Detections(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, hidden)

@@ -9,8 +9,8 @@ from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
 from vision_scorer.discs.colour_words import difference
 from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
-from vision_scorer.discs.sides import ALIKE, DISTINCT, Side, sort_into_sides
-from vision_scorer.discs.survey import Survey
+from vision_scorer.discs.measurement import Measurements
+from vision_scorer.discs.sides import ALIKE, DISTINCT, SideColour, sort_into_sides
 
 # Evidence is added up as log odds. A finding within these of zero is in doubt.
 DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
@@ -31,7 +31,7 @@ SHOOTING_BAND_RADII = 2.2  # a disc about to be shot is no farther than this ins
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class DetectedDisc:
     """One disc, with the outer ring at 304.8 mm."""
 
     xy_mm: Array
@@ -48,48 +48,50 @@ class Found:
 class Position:
     """What lies on the board, and what could not be settled."""
 
-    discs: tuple[Found, ...]
-    sides: tuple[Side, ...]
+    discs: tuple[DetectedDisc, ...]
+    sides: tuple[SideColour, ...]
     more_colours: bool
     hole_in_doubt: bool
     maybe_discs_mm: Array  # (N, 2): spots that were not counted but may be discs
     fingered_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
 
 
-def disc_odds(survey: Survey) -> Array:
+def disc_odds(measurements: Measurements) -> Array:
     """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
-    seen = np.log(survey.likelihoods + 1e-4) - np.log(1 - survey.likelihoods + 1e-4)
+    seen = np.log(measurements.likelihoods + 1e-4) - np.log(1 - measurements.likelihoods + 1e-4)
     odds = np.clip(seen, *NETWORK_ODDS) + SUPPORT_WEIGHT * np.minimum(
-        survey.discs.edge_support - EVEN_SUPPORT, 0.25
+        measurements.discs.edge_support - EVEN_SUPPORT, 0.25
     )
-    odds += np.interp(survey.discs.prominence, GRAIN_PROMINENCE, (LIKE_GRAIN, 0))
+    odds += np.interp(measurements.discs.prominence, GRAIN_PROMINENCE, (LIKE_GRAIN, 0))
     plain = odds > 2 * DISC_DOUBT
     if plain.sum() < DISCS_TO_COMPARE:
         return odds
-    nearest = difference(survey.tones[:, None], survey.tones[plain]).min(axis=1)
+    nearest = difference(measurements.labs[:, None], measurements.labs[plain]).min(axis=1)
     return odds + np.interp(nearest, (0.4 * ALIKE, ALIKE), (0, UNLIKE_ANY_DISC))
 
 
-def _sunk_odds(survey: Survey, sides: Sequence[Side], side_count: int, empty_tone: Array | None) -> float:
-    hole = survey.hole
+def _sunk_odds(
+    measurements: Measurements, sides: Sequence[SideColour], side_count: int, empty_lab: Array | None
+) -> float:
+    hole = measurements.hole
     odds = hole.shape_logit + SUNK_PRIOR
-    nearest = min((float(difference(hole.tone, np.array(side.tone))) for side in sides), default=np.inf)
+    nearest = min((float(difference(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
     unlike = NO_SIDE_COLOURED if len({side.colour for side in sides}) >= side_count else 0.0
     odds += float(np.interp(nearest, (0.7 * ALIKE, DISTINCT), (SIDE_COLOURED, unlike)))
-    if empty_tone is not None:
+    if empty_lab is not None:
         change = np.interp(
-            float(difference(hole.tone, empty_tone)), (0.5 * ALIKE, DISTINCT), (LIKE_EMPTY, UNLIKE_EMPTY)
+            float(difference(hole.lab, empty_lab)), (0.5 * ALIKE, DISTINCT), (LIKE_EMPTY, UNLIKE_EMPTY)
         )
-        overhung = (length(survey.discs.xy_mm) < 2 * survey.discs.radius_mm).any()
+        overhung = (length(measurements.discs.xy_mm) < 2 * measurements.discs.radius_mm).any()
         # The floor's tone says nothing when a disc overhangs it, or when a side's discs have that tone too.
         odds += 0 if overhung or (change < 0 and nearest < ALIKE) else float(change)
     return odds
 
 
 def judge_position(
-    survey: Survey,
+    measurements: Measurements,
     side_count: int,
-    known: Sequence[Side] = (),
+    known: Sequence[SideColour] = (),
     empty_hole: Array | None = None,
     sunk_odds: float | None = None,
     ruled_out: Array | None = None,
@@ -99,25 +101,25 @@ def judge_position(
     One who has watched the hole gives `sunk_odds`, the log odds that a disc is in it, and one who has
     watched the hands marks the candidates that are `ruled_out`.
     """
-    discs, hole = survey.discs, survey.hole
+    discs, hole = measurements.discs, measurements.hole
     from_centre = length(discs.xy_mm) / discs.radius_mm
-    odds = disc_odds(survey)
+    odds = disc_odds(measurements)
     near_line = from_centre > OUTER_RING_MM / discs.radius_mm - SHOOTING_BAND_RADII
-    seen_mm = survey.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
-    to_hand_mm = length(seen_mm[:, None] - survey.hands_mm).min(axis=1, initial=np.inf)
+    seen_mm = measurements.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
+    to_hand_mm = length(seen_mm[:, None] - measurements.hands_mm).min(axis=1, initial=np.inf)
     fingered = (
         near_line & (to_hand_mm < FINGER_REACH_RADII * discs.radius_mm) if ruled_out is None else ruled_out
     )
     real, over_hole = (odds > 0) & ~fingered, from_centre < OVER_HOLE_RADII
     if sunk_odds is None:
-        in_play = sort_into_sides(survey.tones[real & ~over_hole], side_count, known).sides
-        sunk_odds = _sunk_odds(survey, [*in_play, *known], side_count, empty_hole)
+        in_play = sort_into_sides(measurements.labs[real & ~over_hole], side_count, known).sides
+        sunk_odds = _sunk_odds(measurements, [*in_play, *known], side_count, empty_hole)
     sunk = bool(sunk_odds > 0)
     real &= ~(over_hole & sunk)
     kept = np.flatnonzero(real)
-    sorting = sort_into_sides(np.vstack([survey.tones[kept], *[hole.tone] * sunk]), side_count, known)
+    sorting = sort_into_sides(np.vstack([measurements.labs[kept], *[hole.lab] * sunk]), side_count, known)
     found = [
-        Found(
+        DetectedDisc(
             discs.xy_mm[i],
             discs.height_mm,
             discs.edge_sigma_mm(int(i), discs.xy_mm[i] / length(discs.xy_mm[i])),
@@ -131,7 +133,7 @@ def judge_position(
     if sunk:
         slack_mm = max(hole.radius_mm - discs.radius_mm, 0.5)
         found.append(
-            Found(
+            DetectedDisc(
                 hole.xy_mm,
                 SUNK_TOP_HEIGHTS * discs.height_mm,
                 slack_mm,

@@ -19,28 +19,28 @@ STRAYED_SHARE = 0.4
 
 
 @dataclass(frozen=True)
-class Side:
+class SideColour:
     """A colour word, and the Lab tone of its discs."""
 
     colour: str
-    tone: tuple[float, float, float]
+    lab: tuple[float, float, float]
 
 
 @dataclass(frozen=True)
 class Sorting:
     """The sides in view, each disc's side, and for each disc in doubt the other side that it may be on."""
 
-    sides: tuple[Side, ...]
+    sides: tuple[SideColour, ...]
     owners: tuple[str, ...]
     rivals: dict[int, str]
     more_colours: bool = False  # the discs show more colours than there are sides
 
 
-def _words(centres: Array, known: Sequence[Side]) -> list[str]:
+def _words(centres: Array, known: Sequence[SideColour]) -> list[str]:
     """Known sides keep their words; the rest are named afresh."""
     pairs = sorted(
-        (float(difference(tone, np.array(side.tone))), group, side.colour)
-        for group, tone in enumerate(centres)
+        (float(difference(lab, np.array(side.lab))), group, side.colour)
+        for group, lab in enumerate(centres)
         for side in known
     )
     words: dict[int, str] = {}
@@ -52,21 +52,21 @@ def _words(centres: Array, known: Sequence[Side]) -> list[str]:
     return [words[group] for group in range(len(centres))]
 
 
-def _centres(tones: Array, labels: Array) -> Array:
-    return np.array([np.median(tones[labels == group], axis=0) for group in range(labels.max() + 1)])
+def _centres(labs: Array, labels: Array) -> Array:
+    return np.array([np.median(labs[labels == group], axis=0) for group in range(labels.max() + 1)])
 
 
-def sort_into_sides(tones: Array, side_count: int, known: Sequence[Side] = ()) -> Sorting:
+def sort_into_sides(labs: Array, side_count: int, known: Sequence[SideColour] = ()) -> Sorting:
     """Split Lab tones (N, 3) into at most `side_count` sides, darkest first."""
-    if not len(tones):
+    if not len(labs):
         return Sorting((), (), {})
-    groupings, odds = weigh_groupings(appearance(tones), side_count)
+    groupings, odds = weigh_groupings(appearance(labs), side_count)
     best = groupings[odds.argmax()]
     labels = np.unique(best, return_inverse=True)[1]
-    centres = _centres(tones, labels)
+    centres = _centres(labs, labels)
     words = _words(centres, known)
     # Each grouping's groups are called by the best one's that they share most discs with, largest first.
-    doubt = np.zeros(len(tones))
+    doubt = np.zeros(len(labs))
     for grouping, weight in zip(groupings, odds, strict=True):
         if weight > 0.002:
             shared = np.zeros((side_count, side_count), int)
@@ -76,24 +76,25 @@ def sort_into_sides(tones: Array, side_count: int, known: Sequence[Side] = ()) -
                 ours, theirs = np.unravel_index(shared.argmax(), shared.shape)
                 matched[ours], shared[ours], shared[:, theirs] = theirs, -1, -1
             doubt += weight * (matched[labels] != grouping)
-    distances = difference(tones[:, None], centres)
-    own = distances[np.arange(len(tones)), labels]
+    distances = difference(labs[:, None], centres)
+    own = distances[np.arange(len(labs)), labels]
     other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
     strayed = own > np.clip(STRAYED_SHARE * other, ALIKE, DISTINCT)
     rivals = {}
     for disc in np.flatnonzero((doubt > DOUBTFUL_SHARE) | strayed).tolist():
         others = [words[group] for group in distances[disc].argsort() if group != labels[disc]]
         spare = len(words) < side_count and np.sort(distances[disc])[1:].min(initial=np.inf) > DISTINCT
-        rivals[disc] = name_sides(tones[[disc]], tuple(words))[0] if spare else others[0]
+        rivals[disc] = name_sides(labs[[disc]], tuple(words))[0] if spare else others[0]
     sides = tuple(
-        Side(words[group], tuple(np.round(centres[group], 1).tolist())) for group in np.argsort(centres[:, 0])
+        SideColour(words[group], tuple(np.round(centres[group], 1).tolist()))
+        for group in np.argsort(centres[:, 0])
     )
     return Sorting(
-        sides, tuple(words[group] for group in labels), rivals, _has_more_colours(tones, side_count)
+        sides, tuple(words[group] for group in labels), rivals, _has_more_colours(labs, side_count)
     )
 
 
-def _has_more_colours(tones: Array, side_count: int) -> bool:
-    labels = merged_groups(appearance(tones), side_count + 1)[-1]
-    pairs = list(combinations(_centres(tones, labels), 2))
+def _has_more_colours(labs: Array, side_count: int) -> bool:
+    labels = merged_groups(appearance(labs), side_count + 1)[-1]
+    pairs = list(combinations(_centres(labs, labels), 2))
     return labels.max() == side_count and all(difference(*pair) > DISTINCT for pair in pairs)

@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, View, directions, length, resizing, sample, turn
+from calibration.view import Array, BoardView, directions, length, resizing, sample, turn
 
 # Added before taking logarithms, so that noise in the blacks is not blown up.
 BLACK_LEVEL = 14.0
@@ -54,7 +54,7 @@ def facing(camera: Camera) -> Array:
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
 
 
-def rectify(rgb: Array, view: View, camera: Camera, grid: Grid) -> Array:
+def rectify(rgb: Array, view: BoardView, camera: Camera, grid: Grid) -> Array:
     """The top-down picture on `grid`, averaged down first where the photo is much finer."""
     reach_mm = grid.size_px * grid.mm_per_px / 2
     rim_px = view.to_image(directions(turn(16)) * reach_mm)

@@ -8,8 +8,8 @@ from calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
 from vision_scorer.live.snapshots import digest_of, snapshot
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.kept import QUICK, KeptMatch, KeptRound
-from vision_scorer.matches.sheet import Sheet
+from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
+from vision_scorer.matches.round import RoundRecord
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.photos import Photo, open_photo
 from vision_scorer.results import Score
@@ -29,7 +29,7 @@ def add_photo(
     hint: Hint | None = None,
     sides: int | None = None,
     set_aside: dict[int, int] | None = None,
-) -> KeptMatch:
+) -> StoredMatch:
     """Read a photo into an open round, or into a new one. The same photo sent again changes nothing.
 
     `sides` is for a quick score: a match knows its own.
@@ -42,23 +42,23 @@ def add_photo(
         reading = _read_in_match(store, store.get(match_id), photo, hint)
     picture = replace(snapshot(photo, reading), digest=digest)
 
-    def attach(old: KeptRound) -> KeptRound:
+    def attach(old: StoredRound) -> StoredRound:
         if old.picture and old.picture.digest == digest:
             return old
         if match_id == QUICK:
-            sheet = Sheet(tuple(player.colour for player in reading.players), reading)
-        elif old.status != "open" and not old.sheet.is_blank:
+            record = RoundRecord(tuple(player.colour for player in reading.players), reading)
+        elif old.status != "open" and not old.record.is_blank:
             raise ConflictError("That round has been scored already. Open it in the history to change it.")
         else:
-            sheet = old.sheet.with_photo(reading)
+            record = old.record.with_photo(reading)
         for side, count in (set_aside or {}).items():
-            sheet = sheet.with_set_aside(side, count)
-        return replace(old, sheet=sheet, picture=picture)
+            record = record.with_set_aside(side, count)
+        return replace(old, record=record, picture=picture)
 
     return store.change_round(match_id, round_id, attach, create=True)
 
 
-def _read_in_match(store: MatchStore, kept: KeptMatch, photo: Photo, hint: Hint | None) -> Score:
+def _read_in_match(store: MatchStore, kept: StoredMatch, photo: Photo, hint: Hint | None) -> Score:
     setup, sides = kept.setup, kept.setup.format.sides
 
     def read(profile: "vision_scorer.Profile | None") -> Score:

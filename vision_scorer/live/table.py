@@ -11,18 +11,18 @@ from typing import Any, Literal
 import cv2
 
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.live.scribe import Scribe
+from vision_scorer.game.events import Event
+from vision_scorer.live.recorder import MatchRecorder
 from vision_scorer.live.snapshots import encode_jpeg
 from vision_scorer.matches.errors import ConflictError, NotFoundError
-from vision_scorer.matches.kept import QUICK
+from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.frames import Frame
 from vision_scorer.photo import Settings
-from vision_scorer.play.engine import Watcher
-from vision_scorer.play.events import Event
 from vision_scorer.profile import Profile
 from vision_scorer.results import REVIEW_CODES, Round, Score
+from vision_scorer.watcher import Watcher
 
 WAKE_S = 0.1  # how long a command waits when no frames are coming
 COMMAND_PATIENCE_S = 30.0
@@ -45,7 +45,7 @@ class LiveTable:
         self._settings = Settings.of(profile, None, None)
         self._watcher = Watcher(self._settings, source=self._feed.name)
         self._state: State = "setup"
-        self._scribe: Scribe | None = None
+        self._recorder: MatchRecorder | None = None
         self._frame: Frame | None = None
         self._position: Score | None = None
         self._problem: str | None = None
@@ -84,7 +84,7 @@ class LiveTable:
             try:
                 self._step()
             except NotFoundError:  # the match was deleted
-                self._state, self._scribe = "setup", None
+                self._state, self._recorder = "setup", None
             except Exception as error:  # a scoreboard that has stopped counting must say so
                 if not isinstance(error, ScorerError):
                     _log.exception("The live table failed")
@@ -92,7 +92,7 @@ class LiveTable:
                     error.message if isinstance(error, ScorerError) else "The scorer has a bug: see its log."
                 )
                 self._problem = f"Watching has stopped. {why} Check the score, and press Start."
-                self._state, self._scribe = "setup", None
+                self._state, self._recorder = "setup", None
                 self._watcher = Watcher(self._settings, source=self._feed.name)
                 self._closing.wait(1)
             self._tell_status()
@@ -119,41 +119,41 @@ class LiveTable:
             self._closing.wait(WAKE_S)
 
     def _take(self, events: Iterable[Event]) -> None:
-        events, scribe = list(events), None if self._state == "setup" else self._scribe
-        if events and scribe and scribe.was_overtaken():
+        events, recorder = list(events), None if self._state == "setup" else self._recorder
+        if events and recorder and recorder.was_overtaken():
             self._watcher.discard_round()
-            scribe = None
+            recorder = None
         for event in events:
             if event.kind in ("board_found", "position", "board_lost"):
                 self._position = event.score
-            if not (scribe and self._frame):
+            if not (recorder and self._frame):
                 continue
             if event.kind == "round" and isinstance(event.score, Round):
-                scribe.play(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
+                recorder.play(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
             elif event.kind == "position" and event.score:
-                scribe.follow(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
+                recorder.follow(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
             elif told := event.shot or event.sunk:
-                whose = {"match": scribe.match_id, "side": scribe.side_of(told.player)}
+                whose = {"match": recorder.match_id, "side": recorder.side_of(told.player)}
                 self._publish(event.kind, whose | vars(told))
 
     def _obey(self, action: str, match_id: str | None, round_id: str | None) -> None:
         if action == "start":
-            return self._start(match_id or (self._scribe.match_id if self._scribe else None))
-        if self._state == "setup" or self._scribe is None:
+            return self._start(match_id or (self._recorder.match_id if self._recorder else None))
+        if self._state == "setup" or self._recorder is None:
             raise ConflictError("The camera is not watching a match. Press Start first.")
         if action == "pause":
             self._state = "paused"
-        elif round_id not in (None, self._store.get(self._scribe.match_id).open_round.id):
+        elif round_id not in (None, self._store.get(self._recorder.match_id).open_round.id):
             return
         elif action == "discard":
             self._watcher.discard_round()
-            self._scribe.discard()
-        elif self._scribe.was_overtaken():
+            self._recorder.discard()
+        elif self._recorder.was_overtaken():
             self._watcher.discard_round()
         elif events := self._watcher.end_round():
             self._take(events)
         else:
-            self._scribe.play_position(self._position, self._frame.rgb() if self._frame else None)
+            self._recorder.play_position(self._position, self._frame.rgb() if self._frame else None)
 
     def _start(self, match_id: str | None) -> None:
         if match_id in (None, QUICK):
@@ -161,14 +161,14 @@ class LiveTable:
         kept = self._store.get(str(match_id))
         if kept.state.finished:
             raise ConflictError("This match is over. Start the next one.")
-        if self._state == "setup" or self._scribe is None or self._scribe.match_id != kept.id:
+        if self._state == "setup" or self._recorder is None or self._recorder.match_id != kept.id:
             setup = kept.setup
             if os.path.isfile(self._source) or self._feed.state == "ended":
                 self._feed.close()
                 self._feed, self._has_ended = open_feed(self._source), False
             self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
             self._watcher = Watcher(self._settings, setup.format.discs, self._feed.name)
-            self._scribe, self._position = Scribe(self._store, kept.id), None
+            self._recorder, self._position = MatchRecorder(self._store, kept.id), None
         self._state, self._problem = "playing", None
 
     def _describe(self) -> dict[str, Any]:
@@ -176,7 +176,7 @@ class LiveTable:
         doubts = position.warnings if position else ()
         return {
             "state": self._state,
-            "match": self._scribe and self._scribe.match_id,
+            "match": self._recorder and self._recorder.match_id,
             "camera": camera,
             "problem": self._problem or (self._feed.problem if camera == "reconnecting" else None),
             "image_size": self._frame and self._frame.size,

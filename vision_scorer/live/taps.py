@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from calibration.camera import locate_camera
-from calibration.view import Lens, View
+from calibration.view import BoardView, Lens
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.sheet import Fix
+from vision_scorer.matches.round import DiscCorrection
 from vision_scorer.results import Point, Score
 from vision_scorer.rules.discs import Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
@@ -17,10 +17,10 @@ TAP_SIGMA_DIAMETERS = 0.12  # a fingertip on a phone lands about 4 mm from a tou
 REACH_RINGS = 1.3  # the rim of the ditch, in outer-ring radii
 
 
-def tapped_disc(reading: Score, xy_px: Point, side: int) -> Fix:
+def tapped_disc(reading: Score, xy_px: Point, side: int) -> DiscCorrection:
     """The disc whose top face is at `xy_px`. Near a line or the hole it has `options` to choose from."""
     board, (width, height) = reading.board, reading.image_size
-    view = View(np.array(board.board_to_image), Lens.of_picture(reading.image_size, board.lens_k))
+    view = BoardView(np.array(board.board_to_image), Lens.of_picture(reading.image_size, board.lens_k))
     seen_mm = view.to_board(np.array([xy_px], float))[0]
     in_picture = 0 <= xy_px[0] <= width and 0 <= xy_px[1] <= height
     if not (in_picture and math.hypot(*seen_mm) < REACH_RINGS * board.rings_mm[-1]):
@@ -33,4 +33,6 @@ def tapped_disc(reading: Score, xy_px: Point, side: int) -> Fix:
     if math.hypot(*seen_mm) < board.hole_mm / 2:
         options = (call.value, HOLE_POINTS)
     xy_mm = round(x_mm, 2), round(y_mm, 2)
-    return Fix(xy_mm, side, call.value, added_px=xy_px, options=options if len(options) > 1 else ())
+    return DiscCorrection(
+        xy_mm, side, call.value, added_px=xy_px, options=options if len(options) > 1 else ()
+    )

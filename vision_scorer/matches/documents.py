@@ -8,9 +8,9 @@ from typing import Any
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.exports import match_summary, to_cmn, to_csv
-from vision_scorer.matches.kept import QUICK, KeptMatch, KeptRound
+from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
 from vision_scorer.matches.questions import Question, must_wait, open_questions
-from vision_scorer.matches.sheet import Placed, Sheet
+from vision_scorer.matches.round import CorrectedDisc, RoundRecord
 from vision_scorer.results import Round
 from vision_scorer.rules.matches import Team, leader, pay_round
 from vision_scorer.rules.sides import PLACEHOLDERS
@@ -27,7 +27,7 @@ def start_of_tonight(now: datetime | None = None) -> datetime:
     return day.replace(hour=NIGHT_ENDS_HOUR, minute=0, second=0, microsecond=0).astimezone()
 
 
-def match_document(kept: KeptMatch) -> dict[str, Any]:
+def match_document(kept: StoredMatch) -> dict[str, Any]:
     """`rounds` lists the played rounds. Those after the deciding one have `counts` false."""
     summary = match_summary(kept.match)
     counted = summary["rounds"]
@@ -42,45 +42,45 @@ def match_document(kept: KeptMatch) -> dict[str, Any]:
         "line_rule": kept.setup.line_rule,
         "board": kept.setup.board,
         "rounds": rounds,
-        "undone": [each.id for each in kept.rounds if each.status == "undone" and not each.sheet.is_blank],
+        "undone": [each.id for each in kept.rounds if each.status == "undone" and not each.record.is_blank],
         "open_round": None if kept.state.finished else round_document(kept, kept.open_round),
     }
 
 
-def round_document(kept: KeptMatch, played: KeptRound) -> dict[str, Any]:
+def round_document(kept: StoredMatch, played: StoredRound) -> dict[str, Any]:
     """A round as it now stands, with the reading and the corrections that it comes from."""
-    sheet, result, format = played.sheet, played.sheet.result, kept.setup.format
+    record, result, format = played.record, played.record.result, kept.setup.format
     is_quick, totals, picture = kept.id == QUICK, result.totals, played.picture
-    players = [()] * len(sheet.colours) if is_quick else [team.players for team in kept.setup.teams]
+    players = [()] * len(record.colours) if is_quick else [team.players for team in kept.setup.teams]
     best, second = sorted(totals or (0, 0), reverse=True)[:2]
     url = f"/v1/matches/{kept.id}/rounds/{played.id}"
     return {
         "id": played.id,
         "match": kept.id,
         "status": played.status,
-        "sides": [_side(number, team) for number, team in enumerate(map(Team, sheet.colours, players))],
+        "sides": [_side(number, team) for number, team in enumerate(map(Team, record.colours, players))],
         "totals": totals,
-        "set_aside": sheet.set_aside,
+        "set_aside": record.set_aside,
         "twenties": result.twenties,
         "winner": leader(totals) if totals else result.winner,
         "differential": best - second if totals else None,
         "paid": None if is_quick else pay_round(format, result),
-        "waiting": bool(open_questions(sheet)) if is_quick else must_wait(sheet, format),
-        "questions": [_question(question) for question in open_questions(sheet)],
-        "discs": [_disc(disc) for disc in sheet.discs],
-        "discs_left": _discs_left(sheet, format.discs),
+        "waiting": bool(open_questions(record)) if is_quick else must_wait(record, format),
+        "questions": [_question(question) for question in open_questions(record)],
+        "discs": [_disc(disc) for disc in record.discs],
+        "discs_left": _discs_left(record, format.discs),
         "picture": picture and {"url": f"{url}/picture?v={picture.digest}", "box_px": picture.box_px},
-        "reading": sheet.reading and sheet.reading.to_dict(),
-        "corrections": asdict(sheet.corrections),
+        "reading": record.reading and record.reading.to_dict(),
+        "corrections": asdict(record.corrections),
     }
 
 
-def standings_document(matches: Sequence[KeptMatch], order: Sequence[str]) -> dict[str, Any]:
+def standings_document(matches: Sequence[StoredMatch], order: Sequence[str]) -> dict[str, Any]:
     rows = rank_entrants([kept.match for kept in matches], order)
     return {"order": list(order), "standings": [asdict(row) for row in rows]}
 
 
-def export(matches: Sequence[KeptMatch], kind: str) -> bytes:
+def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
     """An export's file, oldest match first. Raises BadOptionError."""
     matches = sorted(matches, key=lambda kept: kept.started)
     if kind not in EXPORT_KINDS:
@@ -93,7 +93,7 @@ def export(matches: Sequence[KeptMatch], kind: str) -> bytes:
     return json.dumps(whole, indent=1).encode() + b"\n"
 
 
-def _in_full(kept: KeptMatch) -> dict[str, Any]:
+def _in_full(kept: StoredMatch) -> dict[str, Any]:
     document = match_document(kept)
     for row, played in zip(document["rounds"], kept.played, strict=True):
         detail = round_document(kept, played)
@@ -110,7 +110,7 @@ def _question(question: Question) -> dict[str, Any]:
     return vars(question) | {"choices": choices}
 
 
-def _disc(disc: Placed) -> dict[str, Any]:
+def _disc(disc: CorrectedDisc) -> dict[str, Any]:
     return {
         "xy_mm": disc.xy_mm,
         "xy_px": disc.xy_px,
@@ -122,8 +122,8 @@ def _disc(disc: Placed) -> dict[str, Any]:
     }
 
 
-def _discs_left(sheet: Sheet, discs_each: int) -> list[int] | None:
-    if not isinstance(sheet.reading, Round):
+def _discs_left(record: RoundRecord, discs_each: int) -> list[int] | None:
+    if not isinstance(record.reading, Round):
         return None
-    shooters = [sheet.owners.get(shot.player) for shot in sheet.reading.shots]
-    return [max(0, discs_each - shooters.count(side)) for side in sheet.sides]
+    shooters = [record.owners.get(shot.player) for shot in record.reading.shots]
+    return [max(0, discs_each - shooters.count(side)) for side in record.sides]

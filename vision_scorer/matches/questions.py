@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.sheet import Dismissal, Fix, Placed, Sheet
+from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import pay_round
@@ -25,7 +25,7 @@ class Choice:
     """One answer. When it stands for a side it has no label of its own."""
 
     label: str | None
-    apply: Callable[[Sheet], Sheet]
+    apply: Callable[[RoundRecord], RoundRecord]
     side: int | None = None
 
 
@@ -41,45 +41,45 @@ class Question:
     side: int | None = None  # the side that it concerns
 
 
-def open_questions(sheet: Sheet) -> list[Question]:
+def open_questions(record: RoundRecord) -> list[Question]:
     """In the order to ask them. Points that were typed in leave nothing to ask."""
-    reading = sheet.reading
-    if reading is None or sheet.is_typed:
+    reading = record.reading
+    if reading is None or record.is_typed:
         return []
-    questions = [_whose_colour(sheet, colour) for colour in sheet.strays[:1]]
+    questions = [_whose_colour(record, colour) for colour in record.strays[:1]]
     doubts = [warning for warning in reading.warnings if warning.code in REVIEW_CODES]
-    for disc in sheet.discs:
+    for disc in record.discs:
         own = [warning for warning in doubts if disc.read and warning.disc == disc.read.id]
-        questions += [] if disc.removed else _about_disc(sheet, disc, own)
+        questions += [] if disc.removed else _about_disc(record, disc, own)
     looks = []
     for warning in doubts:
-        if warning.disc is None and not _is_dismissed(sheet, reading, warning):
-            if question := _about_place(sheet, reading, warning):
+        if warning.disc is None and not _is_dismissed(record, reading, warning):
+            if question := _about_place(record, reading, warning):
                 questions.append(question)
             else:
                 looks.append(warning)
     return [*questions, _have_a_look(looks)] if looks else questions
 
 
-def answer(sheet: Sheet, question_id: str, choice: int) -> Sheet:
+def answer(record: RoundRecord, question_id: str, choice: int) -> RoundRecord:
     """A question that is no longer open has been answered already, so the same answer can be sent again."""
-    for question in open_questions(sheet):
+    for question in open_questions(record):
         if question.id == question_id:
             if choice >= len(question.choices):
                 raise BadOptionError(f"That question's choices are 0 to {len(question.choices) - 1}.")
-            return question.choices[choice].apply(sheet)
-    return sheet
+            return question.choices[choice].apply(record)
+    return record
 
 
-def must_wait(sheet: Sheet, format: Format) -> bool:
+def must_wait(record: RoundRecord, format: Format) -> bool:
     """Whether some way of answering would change what the round pays, or anybody's 20s."""
-    questions = open_questions(sheet)
+    questions = open_questions(record)
     counts = [len(question.choices) for question in questions]
     if 1 in counts or math.prod(counts) > MAX_OUTCOMES:
         return True
 
     def outcome(choices: Sequence[Choice] = ()) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        answered = sheet
+        answered = record
         for choice in choices:
             answered = choice.apply(answered)
         return pay_round(format, answered.result), answered.result.twenties
@@ -97,23 +97,25 @@ def with_fragment_warning(watched: Round) -> Round:
     )
 
 
-def _whose_colour(sheet: Sheet, colour: str) -> Question:
-    def give(side: int, sheet: Sheet) -> Sheet:
-        sheet = sheet.with_colour(side, colour)
-        if len(sheet.colours) == 2 and len(sheet.strays) == 1:  # the other colour is the other side's
-            sheet = sheet.with_colour(1 - side, sheet.strays[0])
-        return sheet
+def _whose_colour(record: RoundRecord, colour: str) -> Question:
+    def give(side: int, record: RoundRecord) -> RoundRecord:
+        record = record.with_colour(side, colour)
+        if len(record.colours) == 2 and len(record.strays) == 1:  # the other colour is the other side's
+            record = record.with_colour(1 - side, record.strays[0])
+        return record
 
-    example = next((disc.xy_px for disc in sheet.discs if disc.read and disc.read.player == colour), None)
-    choices = tuple(Choice(None, partial(give, side), side) for side in sheet.sides)
+    example = next((disc.xy_px for disc in record.discs if disc.read and disc.read.player == colour), None)
+    choices = tuple(Choice(None, partial(give, side), side) for side in record.sides)
     return Question(f"colour:{colour}", "whose_colour", f"Who is playing {colour}?", choices, example)
 
 
-def _about_disc(sheet: Sheet, disc: Placed, warnings: Sequence[ScoreWarning]) -> Iterator[Question]:
+def _about_disc(
+    record: RoundRecord, disc: CorrectedDisc, warnings: Sequence[ScoreWarning]
+) -> Iterator[Question]:
     fix = disc.fix
 
     def change(label: str | None, **changes: int) -> Choice:
-        return Choice(label, lambda sheet: sheet.with_fix(disc.xy_mm, **changes), changes.get("side"))
+        return Choice(label, lambda record: record.with_fix(disc.xy_mm, **changes), changes.get("side"))
 
     def ask(code: str, text: str, *choices: Choice) -> Question:
         return Question(f"{code}:{disc.xy_mm[0]:.0f},{disc.xy_mm[1]:.0f}", code, text, choices, disc.xy_px)
@@ -131,7 +133,7 @@ def _about_disc(sheet: Sheet, disc: Placed, warnings: Sequence[ScoreWarning]) ->
         options = warning.options or ()
         if warning.code == "doubtful_side":
             if fix is None or fix.side is None:
-                yield ask(warning.code, "Whose disc is this?", *(change(None, side=n) for n in sheet.sides))
+                yield ask(warning.code, "Whose disc is this?", *(change(None, side=n) for n in record.sides))
         elif warning.code == "doubtful_disc":
             if fix is None:
                 yield ask(warning.code, "Is this a disc?", yes, no)
@@ -147,17 +149,17 @@ def _dismissal(warning: ScoreWarning) -> Dismissal:
     return Dismissal(warning.code, warning.xy_px, None if warning.xy_px else warning.time_s)
 
 
-def _is_dismissed(sheet: Sheet, reading: Score, warning: ScoreWarning) -> bool:
+def _is_dismissed(record: RoundRecord, reading: Score, warning: ScoreWarning) -> bool:
     reach_px, this = SAME_PLACE_SHARE * reading.image_size[0], _dismissal(warning)
     return any(
         (each.code, each.time_s) == (this.code, this.time_s)
         and math.dist(each.xy_px or (0, 0), this.xy_px or (0, 0)) <= reach_px
-        for each in sheet.corrections.dismissed
+        for each in record.corrections.dismissed
     )
 
 
-def _dismiss(warnings: Sequence[ScoreWarning], sheet: Sheet) -> Sheet:
-    return sheet.corrected(dismissed=(*sheet.corrections.dismissed, *map(_dismissal, warnings)))
+def _dismiss(warnings: Sequence[ScoreWarning], record: RoundRecord) -> RoundRecord:
+    return record.corrected(dismissed=(*record.corrections.dismissed, *map(_dismissal, warnings)))
 
 
 def _have_a_look(warnings: Sequence[ScoreWarning]) -> Question:
@@ -173,24 +175,24 @@ def _roughly_mm(reading: Score, xy_px: Point) -> Point:
     return round(x / w, 2), round(y / w, 2)
 
 
-def _about_place(sheet: Sheet, reading: Score, warning: ScoreWarning) -> Question | None:
+def _about_place(record: RoundRecord, reading: Score, warning: ScoreWarning) -> Question | None:
     code, xy_px, options = warning.code, warning.xy_px, warning.options
     place = ",".join(f"{number:.1f}" for number in xy_px or (warning.time_s or 0,))
     ask, dismiss = partial(Question, f"{code}:{place}", code, xy_px=xy_px), partial(_dismiss, [warning])
 
-    if code == "doubtful_twenty" and options and options[0] in sheet.owners:
-        owner = sheet.owners[str(options[0])]
+    if code == "doubtful_twenty" and options and options[0] in record.owners:
+        owner = record.owners[str(options[0])]
 
-        def strike(sheet: Sheet) -> Sheet:
-            return dismiss(sheet.with_set_aside(owner, sheet.set_aside[owner] - 1))
+        def strike(record: RoundRecord) -> RoundRecord:
+            return dismiss(record.with_set_aside(owner, record.set_aside[owner] - 1))
 
         return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", strike)), side=owner)
     if code in ("doubtful_hole", "doubtful_disc") and xy_px and options:
 
-        def add(side: int, sheet: Sheet) -> Sheet:
-            fix = Fix(_roughly_mm(reading, xy_px), side, int(options[-1]), added_px=xy_px)
-            return dismiss(sheet.with_added(fix))
+        def add(side: int, record: RoundRecord) -> RoundRecord:
+            fix = DiscCorrection(_roughly_mm(reading, xy_px), side, int(options[-1]), added_px=xy_px)
+            return dismiss(record.with_added(fix))
 
         text = "Is a disc in the hole?" if code == "doubtful_hole" else "Is a disc here?"
-        return ask(text, (*(Choice(None, partial(add, n), n) for n in sheet.sides), Choice("No", dismiss)))
+        return ask(text, (*(Choice(None, partial(add, n), n) for n in record.sides), Choice("No", dismiss)))
     return None

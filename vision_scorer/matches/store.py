@@ -13,8 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.database import Database
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StorageError
-from vision_scorer.matches.kept import QUICK, KeptMatch, KeptRound, Picture, Setup
-from vision_scorer.matches.sheet import Sheet
+from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
+from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import pay_round
 
@@ -22,17 +22,17 @@ QUICK_SCORES_KEPT = 30  # an evening's worth; older ones are dropped
 MAX_FIXES = 100  # twice the discs of any format
 MAX_ROUNDS_KEPT = 500  # undone ones included: more than any format can use
 
-_SETUP, _SHEET = TypeAdapter(Setup), TypeAdapter(Sheet)
+_SETUP, _SHEET = TypeAdapter(Setup), TypeAdapter(RoundRecord)
 
 
 class MatchStore:
     """The matches in one data folder. `on_change` hears of each match after it is written."""
 
-    def __init__(self, folder: Path, on_change: Callable[[KeptMatch], None] | None = None) -> None:
+    def __init__(self, folder: Path, on_change: Callable[[StoredMatch], None] | None = None) -> None:
         self.database = Database(folder)
         self._on_change = on_change
 
-    def create(self, setup: Setup, match_id: str | None = None) -> KeptMatch:
+    def create(self, setup: Setup, match_id: str | None = None) -> StoredMatch:
         """An id that is already in use gives back its match, unchanged."""
         setup.check()
         match_id = match_id or str(uuid.uuid4())
@@ -43,11 +43,11 @@ class MatchStore:
             kept = self._load(db, match_id)
         return self._tell(kept)
 
-    def get(self, match_id: str) -> KeptMatch:
+    def get(self, match_id: str) -> StoredMatch:
         with self.database.transaction() as db:
             return self._load(db, match_id)
 
-    def recent(self, limit: int | None = None, since: datetime | None = None) -> list[KeptMatch]:
+    def recent(self, limit: int | None = None, since: datetime | None = None) -> list[StoredMatch]:
         """Matches, the one last played in or changed first."""
         with self.database.transaction() as db:
             rows = db.execute(
@@ -76,7 +76,7 @@ class MatchStore:
         with self.database.transaction(write=True) as db:
             db.execute("UPDATE matches SET profile = ? WHERE id = ?", (profile, match_id))
 
-    def change_setup(self, match_id: str, change: Callable[[Setup], Setup]) -> KeptMatch:
+    def change_setup(self, match_id: str, change: Callable[[Setup], Setup]) -> StoredMatch:
         """New colours apply from the open round on."""
         with self.database.transaction(write=True) as db:
             kept = self._load(db, match_id)
@@ -85,23 +85,23 @@ class MatchStore:
             if setup.ending and not kept.setup.ending and kept.state.finished:
                 raise ConflictError("This match has been played out, so it cannot be cut short.")
             now = kept.open_round
-            _write_round(db, match_id, replace(now, sheet=replace(now.sheet, colours=setup.colours)))
+            _write_round(db, match_id, replace(now, record=replace(now.record, colours=setup.colours)))
             kept = self._revise(db, match_id, setup)
         return self._tell(kept)
 
     def change_round(
-        self, match_id: str, round_id: str, change: Callable[[KeptRound], KeptRound], create: bool = False
-    ) -> KeptMatch:
+        self, match_id: str, round_id: str, change: Callable[[StoredRound], StoredRound], create: bool = False
+    ) -> StoredMatch:
         """Edit, play or undo a round. With `create`, an unknown id starts from a blank, played round."""
         with self.database.transaction(write=True) as db:
             if match_id == QUICK and create:
                 _make_room_for_quick_score(db, round_id)
             kept = self._load(db, match_id)
             old = kept.find(round_id) if create else kept.round(round_id)
-            new = change(old or KeptRound(round_id, "played", Sheet(kept.setup.colours)))
+            new = change(old or StoredRound(round_id, "played", RoundRecord(kept.setup.colours)))
             if new == old:
                 return kept
-            if len(new.sheet.corrections.fixes) > MAX_FIXES:
+            if len(new.record.corrections.fixes) > MAX_FIXES:
                 raise BadOptionError("This round has too many corrections. Type its points in instead.")
             setup = kept.setup if match_id == QUICK else _setup_after(kept, old, new)
             _write_round(db, match_id, new, to_end=old is None or old.status == "open")
@@ -112,19 +112,19 @@ class MatchStore:
             kept = self._revise(db, match_id, setup)
         return self._tell(kept)
 
-    def _tell(self, kept: KeptMatch) -> KeptMatch:
+    def _tell(self, kept: StoredMatch) -> StoredMatch:
         if self._on_change and kept.id != QUICK:
             self._on_change(kept)
         return kept
 
-    def _revise(self, db: sqlite3.Connection, match_id: str, setup: Setup) -> KeptMatch:
+    def _revise(self, db: sqlite3.Connection, match_id: str, setup: Setup) -> StoredMatch:
         db.execute(
             "UPDATE matches SET setup = ?, changed = ?, revision = revision + 1 WHERE id = ?",
             (_SETUP.dump_json(setup).decode(), _stamp(), match_id),
         )
         return self._load(db, match_id)
 
-    def _load(self, db: sqlite3.Connection, match_id: str) -> KeptMatch:
+    def _load(self, db: sqlite3.Connection, match_id: str) -> StoredMatch:
         row = db.execute("SELECT * FROM matches WHERE id = ?", (match_id,)).fetchone()
         if row is None:
             raise NotFoundError("There is no such match. It may have been deleted.")
@@ -139,19 +139,19 @@ class MatchStore:
             kept_rounds = tuple(map(_read_round, rounds))
         except (ValidationError, ValueError):
             raise StorageError(f"Match {match_id} in {self.database.path} is damaged.") from None
-        return KeptMatch(match_id, started, row["revision"], setup, kept_rounds, row["profile"])
+        return StoredMatch(match_id, started, row["revision"], setup, kept_rounds, row["profile"])
 
 
 def _stamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
-def _read_round(row: sqlite3.Row) -> KeptRound:
-    picture = Picture(row["digest"], tuple(json.loads(row["box_px"]))) if row["digest"] else None
-    return KeptRound(row["id"], row["status"], _SHEET.validate_json(row["sheet"]), picture)
+def _read_round(row: sqlite3.Row) -> StoredRound:
+    picture = RoundPicture(row["digest"], tuple(json.loads(row["box_px"]))) if row["digest"] else None
+    return StoredRound(row["id"], row["status"], _SHEET.validate_json(row["sheet"]), picture)
 
 
-def _setup_after(kept: KeptMatch, old: KeptRound | None, new: KeptRound) -> Setup:
+def _setup_after(kept: StoredMatch, old: StoredRound | None, new: StoredRound) -> Setup:
     """Check a change against its match. Colours that a person gave the open round become the match's."""
     setup, was = kept.setup, old and old.status
     if old is None and len(kept.rounds) >= MAX_ROUNDS_KEPT:
@@ -161,12 +161,12 @@ def _setup_after(kept: KeptMatch, old: KeptRound | None, new: KeptRound) -> Setu
     if new.status == "played":
         if was in (None, "open") and kept.state.finished:
             raise ConflictError("This match is over. Undo its last round, or start the next match.")
-        if new.sheet.is_blank:
+        if new.record.is_blank:
             raise BadOptionError("A round needs a photo, each side's points, or a winner.")
-    pay_round(setup.format, new.sheet.result)
-    if new.sheet.colours != (old.sheet.colours if old else setup.colours):
+    pay_round(setup.format, new.record.result)
+    if new.record.colours != (old.record.colours if old else setup.colours):
         teams = (
-            replace(team, colour=word) for team, word in zip(setup.teams, new.sheet.colours, strict=True)
+            replace(team, colour=word) for team, word in zip(setup.teams, new.record.colours, strict=True)
         )
         recoloured = replace(setup, teams=tuple(teams))
         recoloured.check()
@@ -189,10 +189,10 @@ def _make_room_for_quick_score(db: sqlite3.Connection, round_id: str) -> None:
 
 
 def _open_next_round(db: sqlite3.Connection, match_id: str, setup: Setup) -> None:
-    _write_round(db, match_id, KeptRound(str(uuid.uuid4()), "open", Sheet(setup.colours)))
+    _write_round(db, match_id, StoredRound(str(uuid.uuid4()), "open", RoundRecord(setup.colours)))
 
 
-def _write_round(db: sqlite3.Connection, match_id: str, kept: KeptRound, to_end: bool = False) -> None:
+def _write_round(db: sqlite3.Connection, match_id: str, kept: StoredRound, to_end: bool = False) -> None:
     db.execute(
         """INSERT INTO rounds VALUES (:match, :id,
             (SELECT coalesce(max(position), 0) + 1 FROM rounds WHERE match_id = :match), :status, :sheet)
@@ -202,13 +202,13 @@ def _write_round(db: sqlite3.Connection, match_id: str, kept: KeptRound, to_end:
             "match": match_id,
             "id": kept.id,
             "status": kept.status,
-            "sheet": _SHEET.dump_json(kept.sheet).decode(),
+            "sheet": _SHEET.dump_json(kept.record).decode(),
             "to_end": to_end,
         },
     )
 
 
-def _write_picture(db: sqlite3.Connection, match_id: str, kept: KeptRound) -> None:
+def _write_picture(db: sqlite3.Connection, match_id: str, kept: StoredRound) -> None:
     db.execute("DELETE FROM pictures WHERE match_id = ? AND round_id = ?", (match_id, kept.id))
     if picture := kept.picture:
         values = (match_id, kept.id, picture.digest, json.dumps(picture.box_px), picture.jpeg)

@@ -14,11 +14,11 @@ from av.container import InputContainer
 from vision_scorer.errors import ScorerError, UnreadableError
 from vision_scorer.media import videos
 from vision_scorer.media.addresses import STREAM_SCHEMES, public_name, scheme_of
-from vision_scorer.media.devices import Camera, Capture, find_device, list_cameras
+from vision_scorer.media.devices import CameraDevice, Capture, find_device, list_cameras
 from vision_scorer.media.frames import Frame, FrameMaker
 from vision_scorer.media.timing import LEAST_STEP_S, LiveClock
 
-__all__ = ["Camera", "Feed", "list_cameras", "open_feed", "public_name"]
+__all__ = ["CameraDevice", "Feed", "list_cameras", "open_feed", "public_name"]
 
 FeedState = Literal["live", "reconnecting", "ended"]
 

@@ -17,7 +17,7 @@ _RATE = {"framerate": "30"}
 
 
 @dataclass(frozen=True)
-class Camera:
+class CameraDevice:
     """`index` is the number that `crokinole watch` takes, and `device` the system's own name for it."""
 
     index: int
@@ -34,7 +34,7 @@ class Capture:
     attempts: tuple[dict[str, str], ...]
 
 
-def list_cameras() -> list[Camera]:
+def list_cameras() -> list[CameraDevice]:
     try:
         found = [
             info for info in av.enumerate_input_devices(_driver()) if "audio" not in info.media_types[:1]
@@ -44,7 +44,9 @@ def list_cameras() -> list[Camera]:
     cameras = []
     for position, info in enumerate(found):
         number = info.name.removeprefix("/dev/video")
-        cameras.append(Camera(int(number) if number.isdecimal() else position, info.description, info.name))
+        cameras.append(
+            CameraDevice(int(number) if number.isdecimal() else position, info.description, info.name)
+        )
     return sorted(cameras, key=lambda camera: camera.index)
 
 

@@ -17,7 +17,7 @@ _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
-class Tally:
+class RoundTally:
     """The outcome of one round."""
 
     players: tuple[Player, ...]
@@ -33,7 +33,7 @@ def tally_round(
     names: Mapping[str, str] | None = None,
     side_count: int = MIN_SIDES,
     absent: Sequence[str] = (),
-) -> Tally:
+) -> RoundTally:
     """Add up a round.
 
     `colours` are the sides with discs in view. `absent` are sides known to play that have none, and fill
@@ -63,7 +63,9 @@ def tally_round(
     unsaid = ScoreWarning(
         "twenties_unknown", "20s that were set aside are not counted until you give their number."
     )
-    return Tally(players, first.colour if differential else None, differential, () if twenties else (unsaid,))
+    return RoundTally(
+        players, first.colour if differential else None, differential, () if twenties else (unsaid,)
+    )
 
 
 def check_round_options(

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from vision_scorer.errors import BadOptionError
 from vision_scorer.live.taps import tapped_disc
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.kept import KeptRound, Setup
+from vision_scorer.matches.match import Setup, StoredRound
 from vision_scorer.matches.questions import answer
-from vision_scorer.matches.sheet import Sheet
+from vision_scorer.matches.round import RoundRecord
 from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
@@ -103,23 +103,23 @@ class _Typed(_Body):
     board_points: list[Points] | None = Field(None, description="Each side's points, without those 20s.")
     winner: Side | Literal["tie"] | None = Field(None, description="When nothing more is known.")
 
-    def write_on(self, sheet: Sheet) -> Sheet:
+    def write_on(self, record: RoundRecord) -> RoundRecord:
         if any(
-            len(each) != len(sheet.colours)
+            len(each) != len(record.colours)
             for each in (self.set_aside, self.board_points)
             if each is not None
         ):
-            raise BadOptionError(f"Give one number for each of the {len(sheet.colours)} sides.")
+            raise BadOptionError(f"Give one number for each of the {len(record.colours)} sides.")
         if self.board_points and self.winner is not None:
             raise BadOptionError("Give the points or the winner, not both.")
         if isinstance(self.winner, int):
-            sheet.check_side(self.winner)
+            record.check_side(self.winner)
         for side, count in enumerate(self.set_aside or ()):
-            sheet = sheet if count is None else sheet.with_set_aside(side, count)
+            record = record if count is None else record.with_set_aside(side, count)
         if self.model_fields_set & {"board_points", "winner"}:
             points = tuple(self.board_points) if self.board_points else None
-            sheet = sheet.corrected(board_points=points, winner=self.winner)
-        return sheet
+            record = record.corrected(board_points=points, winner=self.winner)
+        return record
 
 
 class NewRound(_Typed):
@@ -127,10 +127,10 @@ class NewRound(_Typed):
 
     id: str = Field(pattern=ID_PATTERN, description="Chosen by the client, so that a retry adds nothing.")
 
-    def apply(self, old: KeptRound) -> KeptRound:
-        if old.status == "undone" or (old.status == "played" and not old.sheet.is_blank):
+    def apply(self, old: StoredRound) -> StoredRound:
+        if old.status == "undone" or (old.status == "played" and not old.record.is_blank):
             return old
-        return replace(old, status="played", sheet=self.write_on(old.sheet))
+        return replace(old, status="played", record=self.write_on(old.record))
 
 
 class DiscEdit(_Body):
@@ -160,26 +160,26 @@ class RoundEdit(_Typed):
     clear: bool = Field(False, description="Forget the picture and the points, and keep the 20s.")
     status: Literal["played", "undone"] | None = None
 
-    def apply(self, old: KeptRound) -> KeptRound:
+    def apply(self, old: StoredRound) -> StoredRound:
         if self.clear:
             if old.status != "open":
                 raise ConflictError("That round has been played. Undo it instead.")
-            old = replace(old, sheet=old.sheet.with_photo(None), picture=None)
-        sheet = self.write_on(old.sheet)
+            old = replace(old, record=old.record.with_photo(None), picture=None)
+        record = self.write_on(old.record)
         if self.colours is not None:
-            if not len(sheet.colours) == len(self.colours) == len(set(self.colours) & set(COLOUR_WORDS)):
+            if not len(record.colours) == len(self.colours) == len(set(self.colours) & set(COLOUR_WORDS)):
                 raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
-            sheet = replace(sheet, colours=tuple(self.colours))
+            record = replace(record, colours=tuple(self.colours))
         if self.disc:
-            sheet.check_side(self.disc.side or 0)
-            sheet = sheet.with_fix(**self.disc.model_dump(exclude_none=True))
+            record.check_side(self.disc.side or 0)
+            record = record.with_fix(**self.disc.model_dump(exclude_none=True))
         if tap := self.add_disc:
-            if sheet.reading is None:
+            if record.reading is None:
                 raise ConflictError("This round has no picture to add a disc to. Type its points instead.")
-            sheet = sheet.with_added(tapped_disc(sheet.reading, tap.xy_px, sheet.check_side(tap.side)))
+            record = record.with_added(tapped_disc(record.reading, tap.xy_px, record.check_side(tap.side)))
         if self.answer:
-            sheet = answer(sheet, self.answer.question, self.answer.choice)
-        return replace(old, sheet=sheet, status=self.status or old.status)
+            record = answer(record, self.answer.question, self.answer.choice)
+        return replace(old, record=record, status=self.status or old.status)
 
 
 class PhotoForm(FormFields):

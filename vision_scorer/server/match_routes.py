@@ -9,7 +9,7 @@ from vision_scorer.live.photos import add_photo
 from vision_scorer.matches import documents
 from vision_scorer.matches.documents import match_document, round_document
 from vision_scorer.matches.errors import NotFoundError
-from vision_scorer.matches.kept import QUICK, KeptMatch
+from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.options import parse_board_options
 from vision_scorer.rules.formats import FORMATS
@@ -40,7 +40,7 @@ Store = Annotated[MatchStore, Depends(_store)]
 MatchId = Annotated[str, Depends(_real_match)]
 
 
-def _round_and_match(kept: KeptMatch, round_id: str) -> dict[str, Any]:
+def _round_and_match(kept: StoredMatch, round_id: str) -> dict[str, Any]:
     match = None if kept.id == QUICK else match_document(kept)
     return {"round": round_document(kept, kept.round(round_id)), "match": match}
 

@@ -17,7 +17,7 @@ router = APIRouter(include_in_schema=False)
 
 @cache
 def _files() -> dict[str, bytes]:
-    entries = (files("vision_scorer.server") / "web").iterdir()
+    entries = (files("vision_scorer") / "web").iterdir()
     return {entry.name: entry.read_bytes() for entry in entries if entry.name.rpartition(".")[2] in _TYPES}
 
 

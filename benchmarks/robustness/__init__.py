@@ -1,0 +1,1 @@
+"""What happens under kills and damaged input."""

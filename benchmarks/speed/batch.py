@@ -1,0 +1,162 @@
+"""How `crokinole batch` scales, and that it gives the scores of the single commands however it is run.
+
+python -m benchmarks.speed.batch scale [--photos 200] [FOLDER]   # photos from FOLDER, by default the samples
+python -m benchmarks.speed.batch same FOLDER...
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.support.clusters import local_cluster
+from vision_scorer.batch.archive import OUTPUTS
+from vision_scorer.batch.finding import find_sources
+
+CROKINOLE = (sys.executable, "-m", "vision_scorer")
+SAMPLES = Path(__file__).parents[2] / "sample_images"
+LEAST_SPEED_UP, LEAST_SHARE_OF_INDEPENDENT = 1.6, 0.9
+MOST_TIME_RATIO, MOST_MEMORY_RATIO = 11.0, 1.1
+SAMPLE_S = 0.1
+
+
+@dataclass(frozen=True)
+class Cost:
+    time_s: float
+    main_mb: float  # peak resident memory
+    worker_mb: float  # the same, of the largest worker
+
+
+def start(folders: Sequence[str | Path], output: Path, *options: str) -> subprocess.Popen[bytes]:
+    command = [*CROKINOLE, "batch", *map(str, folders), "-o", str(output), *options]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
+def _peak_mb(process: psutil.Process) -> float:
+    """Linux keeps the true peak. Elsewhere this is a sample."""
+    with suppress(OSError, IndexError):
+        return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return process.memory_info().rss / 2**20
+
+
+def measure(folders: Sequence[Path], workers: int) -> Cost:
+    """One command for each folder, all at once."""
+    with tempfile.TemporaryDirectory() as scratch:
+        began_s, main_mb, worker_mb = time.perf_counter(), 0.0, 0.0
+        runs = [start([folder], Path(scratch, folder.name), "--workers", str(workers)) for folder in folders]
+        while any(run.poll() is None for run in runs):
+            with suppress(psutil.Error):
+                main = psutil.Process(runs[0].pid)
+                main_mb = max(main_mb, _peak_mb(main))
+                worker_mb = max([worker_mb, *map(_peak_mb, main.children())])
+            time.sleep(SAMPLE_S)
+        if any(run.returncode for run in runs):
+            sys.exit("Some photo was not scored. Give a folder whose photos all show a board.")
+        return Cost(time.perf_counter() - began_s, main_mb, worker_mb)
+
+
+def scale(photos_from: str, count: int, scratch: Path) -> bool:
+    """The same few photos fill both folders, so that ten times the files is ten times the work."""
+    photos = [source.path for source in find_sources([photos_from], print) if source.kind == "photo"]
+    tenth = list(islice(cycle(photos), count // 10))
+    folders = {}
+    for name, copies in (("tenth", 1), ("half", 5), ("other-half", 5), ("all", 10)):
+        folders[name] = scratch / name
+        folders[name].mkdir()
+        for number, photo in enumerate(tenth * copies):
+            shutil.copy(photo, folders[name] / f"{number}{Path(photo).suffix}")
+    costs = {
+        "all, 1 worker": (one := measure([folders["all"]], 1)),
+        "all, 2 workers": (two := measure([folders["all"]], 2)),
+        "2 independent halves": (apart := measure([folders["half"], folders["other-half"]], 1)),
+        "a tenth, 2 workers": (few := measure([folders["tenth"]], 2)),
+    }
+    for name, cost in costs.items():
+        print(f"{name:22}{cost.time_s:7.1f} s   main {cost.main_mb:.0f} MB, worker {cost.worker_mb:.0f} MB")
+    speed_up, best = one.time_s / two.time_s, one.time_s / apart.time_s
+    longer, larger = (
+        two.time_s / few.time_s,
+        (two.main_mb + 2 * two.worker_mb) / (few.main_mb + 2 * few.worker_mb),
+    )
+    print(f"Two workers: {speed_up:.2f} times as fast as one. Two independent processes: {best:.2f}")
+    print(f"Ten times the files: {longer:.2f} times as long, in {larger:.2f} times the memory")
+    fast = speed_up >= LEAST_SPEED_UP or speed_up >= LEAST_SHARE_OF_INDEPENDENT * best
+    return fast and longer <= MOST_TIME_RATIO and larger <= MOST_MEMORY_RATIO
+
+
+def _by_source(lines: str) -> dict[str, Any]:
+    results = [json.loads(line) for line in lines.splitlines()]
+    for result in results:
+        for added in ("version", "file", "kind"):
+            result.pop(added, None)
+    return {result["source"]: result for result in results}
+
+
+def same(folders: Sequence[str], scratch: Path) -> bool:
+    """Every field of every result must be equal, not only the totals."""
+    sources = find_sources(folders, print)
+    expected: dict[str, Any] = {}
+    for command, kind in (("score", "photo"), ("video", "video")):
+        if paths := [source.path for source in sources if source.kind == kind]:
+            printed = subprocess.run([*CROKINOLE, command, "--json", *paths], capture_output=True, text=True)
+            expected |= _by_source(printed.stdout)
+
+    def agrees(name: str, run: subprocess.Popen[bytes], sign: str = "") -> bool:
+        told = run.communicate()[1].decode()
+        got = _by_source((scratch / name / "files.jsonl").read_text())
+        unequal = [source.path for source in sources if got[source.path] != expected[source.path]]
+        shown = [line for line in told.splitlines() if sign and sign in line]
+        print(
+            f"{name}: {len(sources) - len(unequal)} of {len(sources)} files equal",
+            *shown,
+            *unequal,
+            sep="\n  ",
+        )
+        return not unequal and sign in told
+
+    began_s = time.perf_counter()
+    verdicts = [agrees("local", start(folders, scratch / "local"))]
+    whole_s = time.perf_counter() - began_s
+
+    with local_cluster(scratch) as (address, (_, worker, _)):
+        run = start(folders, scratch / "dask", "--scheduler", address)
+        time.sleep(whole_s / 2)
+        worker.kill()
+        verdicts.append(agrees("dask", run, "is gone"))
+
+    run = start(folders, scratch / "killed")
+    time.sleep(whole_s / 2)
+    run.kill()
+    run.communicate()
+    verdicts.append(not any((scratch / "killed" / name).exists() for name in OUTPUTS))
+    verdicts.append(agrees("killed", start(folders, scratch / "killed"), "already done"))
+    return all(verdicts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("what", choices=("scale", "same"))
+    parser.add_argument("folders", nargs="*", default=[str(SAMPLES)])
+    parser.add_argument("--photos", type=int, default=200)
+    given = parser.parse_intermixed_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if given.what == "scale":
+            met = scale(given.folders[0], given.photos, Path(scratch))
+        else:
+            met = same(given.folders, Path(scratch))
+    sys.exit(0 if met else "A bar is not met.")
+
+
+if __name__ == "__main__":
+    main()

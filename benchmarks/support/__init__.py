@@ -1,0 +1,1 @@
+"""Real servers and clusters on loopback, for benchmarks and tests."""

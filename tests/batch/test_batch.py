@@ -1,0 +1,320 @@
+"""A batch: which files it takes, how rounds become matches and standings, and what it writes."""
+
+import json
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support import fake_scores
+from tests.support.fake_archive import Archive, doubt_at, played
+from tests.support.fake_videos import write_video
+from vision_scorer.batch import outputs
+from vision_scorer.batch.finding import Names, find_sources
+from vision_scorer.batch.saved import Saved
+
+STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1"
+ADA_AND_BO = "file,colour,player\na.mp4,red,Ada\na.mp4,black,Bo\n"
+JOINED = "file,colour,player,match\nb.mp4,red,Ada,final\nb.mp4,black,Bo,final\na.mp4,,,Final\n"
+
+
+@pytest.fixture
+def archive(monkeypatch, tmp_path):
+    return Archive(monkeypatch, tmp_path)
+
+
+def sides(red, black, red_twenties=0):
+    return [
+        {"colour": "red", "total": red, "twenties": red_twenties},
+        {"colour": "black", "total": black, "twenties": 0},
+    ]
+
+
+def test_files_are_found_by_content_once_each_and_in_counting_order(tmp_path):
+    folder = tmp_path / "day"
+    (folder / "sub").mkdir(parents=True)
+    jpeg = fake_scores.encoded(fake_scores.picture()[::20, ::20])
+    for name in ("r10.jpg", "r2.mp4", "sub/plain", ".hidden.jpg", "GOPR1.THM", "r2.overlay.jpg"):
+        (folder / name).write_bytes(jpeg)
+    write_video(folder / "clip.mp4").rename(folder / "clip.dat")
+    (folder / "cut.mov").write_bytes(b"")
+    (folder / "notes.txt").write_text("BMW for sale")
+    (folder / "sub" / "loop").symlink_to(folder)
+    os.mkfifo(folder / "pipe.mp4")
+    found = find_sources([str(folder), str(folder / "sub")], pytest.fail)
+    assert [f"{source.name} {source.kind}" for source in found] == [
+        *("day/clip.dat video", "day/cut.mov video"),
+        *("day/r2.mp4 photo", "day/r10.jpg photo", "day/sub/plain photo"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        ("A.MP4", "sat sun"),
+        ("sun\\cam\\a", "sun"),
+        ("D:\\backup\\sat\\cam\\a.mp4", "sat"),
+        ("mon/cam/a.mp4", ""),
+        ("b.mp4", ""),
+    ],
+)
+def test_a_file_is_looked_up_as_people_write_it(archive, written, found):
+    archive.video("sat/cam/a.mp4")
+    archive.video("sun/cam/a.mp4")
+    names = Names(find_sources(["weekend/sat/cam", "weekend/sun/cam"], pytest.fail))
+    assert [source.name for source in names.find(written)] == [f"{day}/cam/a.mp4" for day in found.split()]
+
+
+def test_only_changed_files_and_passing_failures_are_scored_again(archive):
+    archive.photo("a.jpg", red=5, black=0)
+    archive.photo("b.jpg", red=5, black=0)
+    archive.put("cat.jpg", {"error": {"code": "no_board", "message": "No board."}})
+    archive.put("d.jpg", {"error": {"code": "worker_died", "message": "It died."}})
+    assert "cat.jpg: No board." in archive.run(status=1)
+    archive.photo("b.jpg", red=9, black=0)
+    archive.run("--format", "race", roster="file,colour,player,20s\na.jpg,red,Ada,1", status=1)
+    assert [task.source.name for task in archive.scored] == ["weekend/b.jpg", "weekend/d.jpg"]
+    archive.run("--line-rule", "outline", status=1)
+    assert len(archive.scored) == 4
+
+
+def test_a_damaged_store_is_started_afresh_and_a_second_run_is_kept_out(archive):
+    archive.photo("a.jpg", red=5, black=0)
+    archive.run()
+    with closing(Saved(Path("results/scored.sqlite"))):
+        assert "Another run" in archive.run(status=2)
+    Path("results/scored.sqlite").write_bytes(b"damage" * 999)
+    archive.run()
+    with closing(sqlite3.connect("results/scored.sqlite")) as other_version:
+        other_version.execute("PRAGMA user_version = 99")
+    archive.run()
+    assert len(archive.scored) == 1
+
+
+def test_a_failure_while_writing_leaves_the_old_file(archive, monkeypatch):
+    archive.photo("a.jpg", red=5, black=0)
+    archive.run()
+    before = {path: path.read_bytes() for path in Path("results").iterdir()}
+
+    def fill_the_disk(*_):
+        yield "half a file"
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(outputs, "rounds_csv", fill_the_disk)
+    assert "No space left" in archive.run(status=1)
+    assert {path: path.read_bytes() for path in Path("results").iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("nowhere", "no folder nowhere"),
+        ("--format chess", "not a format"),
+        ("--target 5", "Give --format"),
+        ("--roster none.csv", "no file none.csv"),
+        ("--corrections none.json", "no file none.json"),
+        ("--roster results/rounds.csv", "would overwrite"),
+        ("-o weekend/a.jpg", "Cannot make the folder"),
+    ],
+)
+def test_bad_usage_stops_before_any_scoring(archive, options, said):
+    archive.photo("a.jpg", red=5, black=0)
+    assert said in archive.run(*options.split(), status=2)
+    assert not archive.scored
+
+
+def test_a_format_groups_rounds_and_new_colours_start_a_match(archive):
+    blue = played(400, totals={"blue": 5, "green": 0})
+    archive.video(
+        "a.mp4", played(0, 70, 0), played(99, complete=False), played(200, 40, 5), played(300), blue
+    )
+    archive.run("--format", "classic")
+    assert archive.table("rounds", "match", "round", "status", "points_2") == [
+        *("weekend/a.mp4 1 ok 70", "weekend/a.mp4 _ fragment _", "weekend/a.mp4 2 ok 105"),
+        *("weekend/a.mp4 (2) 1 ok 20", "weekend/a.mp4 (3) 1 ok 0"),
+    ]
+    matches = json.loads(Path("results/matches.cmn.json").read_text())["matches"]
+    assert [item["match"]["winner"] for item in matches] == [1, None, None]
+    assert len({item["id"] for item in matches}) == 3
+
+
+def test_a_playoff_has_games(archive):
+    archive.video("a.mp4", *(played(100 * n) for n in range(6)))
+    archive.run("--format", "playoff", roster=ADA_AND_BO)
+    assert archive.table("rounds", "game", "round") == ["1 1", "1 2", "1 3", "2 1", "2 2", "2 3"]
+
+
+def test_the_roster_splits_a_long_file(archive):
+    archive.video("a.mp4", played(10), played(100, twenties={"red": 1}), played(290, 0, 5), played(800))
+    roster = """file,colour,player,match,from,to
+        a.mp4,red,Ada,1,,
+        a.mp4,black,Bo,1,,
+        a.mp4,red,Cy,2,5:00,0:10:00
+        a.mp4,black,ADA,2,5:00,0:10:00"""
+    assert "no players for 1 round" in archive.run(roster=roster)
+    assert archive.standings() == ["Ada 6 1 no", "Bo 0 0 no", "Cy 0 0 no"]
+
+
+def test_a_round_that_the_camera_split_is_joined_and_in_doubt(archive):
+    archive.video("b.mp4", played(0), played(90, 55, 0, shots=7, complete=False, twenties={"red": 2}))
+    archive.video(
+        "a.mp4", played(1, 15, 25, shots=9, complete=False, twenties={"black": 1}), played(100, 0, 5)
+    )
+    archive.run("--format", "tournament", "--rounds", "3", roster=JOINED)
+    assert archive.table("rounds", "round", "status", "total_1", "total_2") == [
+        *("1 ok 30 10", "2 doubtful 55 25", "3 ok 0 5")
+    ]
+    assert archive.table("rounds", "end_file") == ["_", "weekend/a.mp4", "_"]
+    assert archive.standings() == ["Ada 4 2 yes", "Bo 2 1 yes"]
+
+
+@pytest.mark.parametrize(("shots", "statuses"), [(12, ["doubtful"]), (16, ["ok", "fragment"])])
+def test_a_half_that_seemed_whole_is_joined_only_if_it_had_discs_left(archive, shots, statuses):
+    archive.video("b.mp4", played(0, shots=shots))
+    archive.video("a.mp4", played(1, shots=4, complete=False))
+    archive.run("--format", "tournament", roster=JOINED)
+    assert archive.table("rounds", "status") == statuses
+
+
+def test_players_may_change_colours_within_a_match(archive):
+    archive.photo("1.jpg", red=20, black=5)
+    archive.photo("2.jpg", natural=15, unknown=0)
+    roster = "file,colour,player,match,20s\n1,red,Ada,m,0\n1,black,Bo,m,\n2,blue,Bo,m,2\n2,white,Ada,m,"
+    archive.run(roster=roster)
+    assert archive.table("rounds", "name_1", "total_1", "colour_2", "total_2") == [
+        *("Ada 20 black 5", "Ada 15 blue 40")
+    ]
+    assert archive.standings() == ["Bo 2 2 no", "Ada 2 0 no"]
+
+
+@pytest.mark.parametrize(("cy", "bo"), [("", ""), ("?", "0"), ("0", "#N/A")])
+def test_only_those_whose_twenties_are_unknown_are_partial(archive, cy, bo):
+    archive.photo("1.jpg", red=20, black=5)
+    archive.photo("2.jpg", red=20, black=5)
+    archive.run(roster=f"file,colour,player,20s\n1,red,Ada,1\n1,black,Bo,0\n2,red,Cy,{cy}\n2,black,Bo,{bo}")
+    assert archive.standings() == ["Ada 2 1 no", "Cy 2 0 yes", "Bo 0 0 yes"]
+    matches = json.loads(Path("results/matches.cmn.json").read_text())["matches"]
+    assert [(m["match"]["partial"], m["match"]["games"][0].get("twenties")) for m in matches] == [
+        *((False, [1, 0]), (True, None))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("totals", "row"), [({"red": 5, "green": 9}, "1 Ada Bo"), ({"blue": 5, "green": 9}, "_ Blue Green")]
+)
+def test_colours_other_than_the_rosters_are_a_doubt(archive, totals, row):
+    archive.video("a.mp4", played(0, totals=totals))
+    archive.run(roster=ADA_AND_BO)
+    assert archive.table("rounds", "status", "round", "name_1", "name_2") == [f"doubtful {row}"]
+
+
+def test_a_bare_board_with_too_few_sides_for_its_roster_is_a_doubt(archive):
+    archive.photo("a.jpg", unknown=0, other=0)
+    archive.run("--sides", "2", roster="file,colour,player\na,red,Ada\na,black,Bo\na,blue,Cy")
+    assert archive.table("rounds", "status", "round") == ["doubtful _"]
+
+
+def test_a_round_after_a_named_match_is_decided_is_a_doubt(archive):
+    archive.video("b.mp4", played(0), played(100))
+    archive.video("a.mp4", played(0))
+    archive.run("--format", "tournament-long", roster=JOINED)
+    assert archive.table("rounds", "round", "status") == ["1 ok", "2 ok", "_ doubtful"]
+    assert archive.standings() == ["Ada 4 0 yes", "Bo 0 0 yes"]
+
+
+def test_a_missing_file_leaves_its_match_partial_until_its_round_is_added(archive):
+    archive.video("b.mp4", played(0))
+    assert "a.mp4: The roster names this file" in archive.run(roster=JOINED, status=1)
+    assert archive.standings() == ["Ada 2 0 yes", "Bo 0 0 yes"]
+    archive.correct({"action": "add", "file": "a.mp4", "time_s": 5, "sides": sides(20, 0, 1)})
+    archive.run(roster=JOINED, status=1)
+    assert archive.standings() == ["Ada 4 1 no", "Bo 0 0 no"]
+
+
+def test_a_start_past_the_end_of_the_file_is_explained(archive):
+    archive.video("a.mp4", played(800))
+    assert "write 0:12:30" in archive.run(roster="file,colour,player,from\na,red,Ada,12:30:00\n,black,Bo,")
+
+
+def test_three_colours_are_scored_as_three_and_left_out_of_cmn(archive):
+    archive.video("a.mp4", played(0, totals={"black": 5, "blue": 15, "red": 10}))
+    assert "leaves out 1" in archive.run(roster=ADA_AND_BO + "a.mp4,blue,Cy")
+    assert archive.scored[0].options["sides"] == 3
+    assert archive.standings() == ["Cy 2 0 no", "Ada 1 0 no", "Bo 0 0 no"]
+
+
+def test_partners_are_one_entrant_in_two_rows_or_one(archive):
+    archive.video("a.mp4", played(0))
+    archive.run(roster="file,colour,player\na,red,Ada\na,red,Cy\na,black,Bo & Di")
+    assert archive.standings() == ["Ada & Cy 2 0 no", "Bo & Di 0 0 no"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        *((name, f"'{name}") for name in ("=1+1", "@home", "007", "1-2", "May 5", "TRUE")),
+        *((name, name) for name in ("May", "Zoë 盤", 'Lee, "Bo"', "Team 7")),
+    ],
+)
+def test_names_stay_text_in_a_spreadsheet(archive, name, cell):
+    archive.video("a.mp4", played(0))
+    archive.run(roster=ADA_AND_BO.replace("Ada", '"{}"'.format(name.replace('"', '""'))))
+    assert archive.table("rounds", "winner") == archive.table("standings", "name")[:1] == [cell]
+
+
+def test_semicolons(archive):
+    archive.video("a.mp4", played(3725.4))
+    archive.run("--semicolons")
+    assert ";weekend/a.mp4;1:02:05;1:02:45;" in Path("results/rounds.csv").read_text("utf-8")
+
+
+def test_stored_corrections_give_the_stored_exports(archive):
+    doubtful = played(100, doubt=doubt_at(110), twenties={"red": 1})
+    archive.video("a.mp4", played(0), doubtful, played(200, complete=False), played(400, 0, 5))
+    archive.run(
+        "--format", "tournament", "--corrections", str(STORED / "corrections.json"), roster=ADA_AND_BO
+    )
+    assert archive.table("rounds", "status") == ["ok", "corrected", "discarded", "added", "ok"]
+    assert archive.standings() == ["Bo 5 0 no", "Ada 3 1 no"]
+    for name in ("rounds.csv", "rounds.jsonl", "standings.csv"):
+        assert Path("results", name).read_text("utf-8") == (STORED / name).read_text("utf-8")
+
+
+def test_a_correction_is_doubted_when_its_round_changes_and_reported_when_it_goes(archive):
+    archive.video("a.mp4", played(100.4, red=35))
+    change = {
+        "action": "correct",
+        "file": "weekend/a.mp4",
+        "sides": sides(5, 0),
+        "seen": {"black": 10, "red": 30},
+    }
+    archive.correct(change | {"time_s": 100}, change | {"time_s": 300})
+    assert "fits no round" in archive.run()
+    assert archive.table("rounds", "status", "total_1") == ["doubtful 5"]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"sides": sides(15, 0, 1)}, "includes its 20s"),
+        ({"sides": sides(7, 0)}, "multiple of 5"),
+        ({"sides": sides(5, 0)[:1]}, "two sides"),
+        ({"action": "mend"}, "action"),
+        ({"time_s": float("nan")}, "time_s"),
+    ],
+)
+def test_an_impossible_correction_stops_the_run(archive, change, said):
+    archive.video("a.mp4", played(0))
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": sides(5, 0)} | change)
+    assert said in archive.run(status=2)
+
+
+def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):
+    archive.video("a.mp4", played(0))
+    archive.correct()
+    Path("results/corrections.json").rename("results/corrections (1).json")
+    assert "corrections (1).json: It is not applied" in archive.run()
+    archive.correct()
+    assert "not applied" not in archive.run()

@@ -1,0 +1,94 @@
+"""Imports run one way: pixels, board, discs in millimetres, points, match. Late imports count too."""
+
+import ast
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import vision_scorer
+
+ROOT = Path(__file__).parents[2]
+PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
+
+TYPES = {"results", "errors", "files"}
+PHOTO = {"photo", "locate", "reading"}
+VISION = {*TYPES, "threads", "calibration", "rules", "media", "discs", "profile", *PHOTO}
+WATCHING = {*VISION, "tracking", "game", "watcher"}
+LIBRARY = {*WATCHING, "video", "matches", "draw", "options"}
+EVERYTHING = {*LIBRARY, "live", "batch"}
+# What each part may import beside itself. A name with a dot allows only that module.
+MAY_IMPORT = {
+    "calibration": set(),
+    "results": set(),
+    "errors": set(),
+    "files": set(),
+    "threads": set(),
+    "rules": {*TYPES, "calibration.presets"},
+    "media": TYPES,
+    "discs": {*TYPES, "calibration"},
+    "profile": {*TYPES, "calibration", "discs"},
+    **dict.fromkeys(PHOTO, VISION),
+    "tracking": VISION,
+    "game": {*VISION, "tracking"},
+    "watcher": WATCHING,
+    "video": WATCHING,
+    "matches": {*TYPES, "rules"},
+    "draw": {*TYPES, "rules", "media"},
+    "options": {*TYPES, "rules", "calibration.presets", "calibration.hints"},
+    "live": LIBRARY,
+    "batch": LIBRARY,
+    "server": EVERYTHING,
+    "cli": {*EVERYTHING, "server"},
+    "__main__": {"cli"},
+    "__init__": {*WATCHING, "video"},
+}
+
+
+def imported_names(source, package):
+    """Each name of ours that the source imports, or reaches as an attribute of `vision_scorer`."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "vision_scorer":
+            yield f"vision_scorer.{node.attr}"
+
+
+def wrong_imports(path, source):
+    """`path` is from the root of the repository."""
+    steps = Path(path).with_suffix("").parts
+    part = steps[steps[0] == "vision_scorer"]
+    assert part in MAY_IMPORT, f"Say in MAY_IMPORT what {part} may import."
+    wrong = set()
+    for name in imported_names(source, ".".join(steps[:-1])):
+        if name.split(".")[0] not in PACKAGES or name in ("vision_scorer", "vision_scorer.__version__"):
+            continue
+        public = name.removeprefix("vision_scorer.")
+        home = vision_scorer._HOMES.get(public, name).removeprefix("vision_scorer.")
+        if not any(f"{home}.".startswith(f"{allowed}.") for allowed in {part, *MAY_IMPORT[part]}):
+            wrong.add(name)
+    return sorted(wrong)
+
+
+def test_each_part_imports_only_what_it_may():
+    paths = [path.relative_to(ROOT) for package in PACKAGES[:2] for path in (ROOT / package).rglob("*.py")]
+    wrong = [f"{path}: {name}" for path in paths for name in wrong_imports(path, (ROOT / path).read_bytes())]
+    assert paths and not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("calibration/a.py", "from vision_scorer.errors import ScorerError"),
+        ("vision_scorer/rules/a.py", "def late():\n    from ..media import photos"),
+        ("vision_scorer/rules/a.py", "import calibration.search"),
+        ("vision_scorer/draw/a.py", "import vision_scorer\nvision_scorer.score_photo"),
+        ("vision_scorer/batch/a.py", "from vision_scorer import cli"),
+        ("vision_scorer/cli/a.py", "import training.render.renderer"),
+    ],
+)
+def test_an_import_against_the_flow_is_caught(path, source):
+    assert len(wrong_imports(path, source)) == 1

@@ -1,0 +1,119 @@
+"""A live match followed in real Chromium: the sample clip, through the real engine, onto three screens."""
+
+import json
+import socket
+import threading
+import time
+from contextlib import closing
+
+import pytest
+import uvicorn
+from playwright.sync_api import expect
+
+from benchmarks.support.server_process import serving
+from tests.support.browser import SAMPLES, TELEVISION, opened
+from vision_scorer.live import table
+from vision_scorer.media.videos import open_video
+from vision_scorer.server.app import create_app
+
+CLIP = SAMPLES / "match.mp4"
+FIRST, SECOND = json.loads(CLIP.with_suffix(".json").read_text())["rounds"]
+
+
+class HeldFeed:
+    """Every frame of the clip up to `until_s`, so that a busy machine drops none and nothing is timed."""
+
+    name, problem, state, until_s = CLIP.name, None, "live", 1.0
+
+    def __init__(self, source):
+        self._frames, self._time_s = self._play(source), 0.0
+
+    def _play(self, source):
+        with open_video(source) as video:
+            yield from video.frames()
+
+    def read(self, timeout_s):
+        if self._time_s >= self.until_s or self.state == "ended":
+            return time.sleep(timeout_s)
+        frame = next(self._frames, None)
+        self.state, self._time_s = ("live", frame.time_s) if frame else ("ended", self._time_s)
+        return frame
+
+    def close(self):
+        self._frames.close()
+
+
+@pytest.fixture
+def url(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "open_feed", HeldFeed)
+    monkeypatch.setattr(HeldFeed, "until_s", HeldFeed.until_s)
+    app = create_app(data=tmp_path)
+    app.state.table = table.LiveTable(str(CLIP), app.state.store, app.state.events.publish)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+    with closing(socket.create_server(("127.0.0.1", 0))) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        app.state.events.close()
+        server.should_exit = True
+        thread.join()
+
+
+def test_a_live_match_from_a_clip(chromium, url):
+    foul_s = next(shot["time_s"] for shot in FIRST["shots"] if not shot["valid"])
+    first_pay, second_pay = (each["totals"]["red"] - each["totals"]["black"] for each in (FIRST, SECOND))
+    with (
+        opened(chromium, f"{url}/scoreboard", TELEVISION) as wall,
+        opened(chromium, f"{url}/overlay", TELEVISION) as overlay,
+        opened(chromium, url) as phone,
+    ):
+        expect(wall.page.locator(".preview .rings")).to_be_visible()
+        wall.name_sides("Ada", "Bo")
+        wall.page.get_by_label("Play to").fill(str(first_pay + second_pay))
+        wall.page.get_by_text("More rules").click()
+        wall.page.get_by_label("Discs for each side").fill("6")
+        wall.tap("Start")
+        wall.shows(".left", "6 left", "6 left")
+        phone.page.get_by_role("link", name="Ada v Bo").click()
+        expect(wall.control("Foul notices")).to_have_attribute("aria-pressed", "false")
+        wall.tap("Foul notices")
+
+        HeldFeed.until_s = foul_s + 3.5
+        wall.shows(".banner", "That looked like a foul by Ada")
+        assert "foul" not in overlay.page.locator(".strip").inner_text()
+        wall.shows(".left", "3 left", "4 left")
+        wall.shows(".twenties dd", 1, 0)
+        phone.tap("Pause")
+        wall.shows(".banner", "Paused")
+        wall.tap("Resume")
+        expect(phone.control("Pause")).to_be_visible()
+        phone.tap("One more 20 for Bo")  # a correction, which every later reading must keep
+
+        HeldFeed.until_s = SECOND["start_s"] - 0.5
+        wall.shows(".points", 0, 20 - first_pay)
+        phone.page.locator(".history a").click()
+        phone.shows(".total", FIRST["totals"]["red"], FIRST["totals"]["black"] + 20)
+        phone.tap("One 20 fewer for Bo")
+        phone.tap("Done")
+        overlay.shows("td:last-child", first_pay, 0)
+        assert overlay.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
+
+        HeldFeed.until_s = float("inf")
+        expect(wall.page.locator(".chips li")).to_have_count(2)
+        wall.shows(".tally dd", SECOND["totals"]["red"], SECOND["totals"]["black"])
+        if wall.page.locator(".chips .waiting").count():  # the engine may ask, but it may not be wrong
+            wall.tap("The score is right")
+        wall.shows(".points", first_pay + second_pay, 0)
+        phone.shows(".winner", "Ada wins")
+        assert wall.page.locator(".puck").count() > 0
+
+
+def test_serve_with_a_camera_shows_its_picture_and_rings(chromium, tmp_path):
+    with (
+        serving(tmp_path, "--camera", str(CLIP)) as served,
+        opened(chromium, f"{served.url}/scoreboard") as phone,
+    ):
+        expect(phone.page.locator(".preview .rings")).to_be_visible()
+        expect(phone.page.get_by_alt_text("What the camera sees")).to_have_js_property("naturalWidth", 960)
+        phone.tap("Start")
+        expect(phone.control("End round")).to_be_visible()

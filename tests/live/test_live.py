@@ -1,0 +1,199 @@
+"""A camera feeding a match, with the engine's part scripted, and the event stream."""
+
+import json
+import queue
+import signal
+import threading
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.support.server_process import PATIENCE_S, serving
+from tests.support import fake_scores
+from tests.support.http_client import ADA_AND_BO, HttpClient
+from vision_scorer.game.events import Event
+from vision_scorer.live import table
+from vision_scorer.media.frames import Frame
+from vision_scorer.results import Round, ScoreWarning, Shot
+from vision_scorer.server.app import create_app
+
+RGB = fake_scores.picture()
+CLOSE = ScoreWarning("close_call", "", 1, (10, 15))
+
+
+def reading(*warnings, shots=3, twenties=None):  # red 20, black 10
+    fields = vars(fake_scores.score(warnings=warnings, twenties=twenties or {"red": 0}))
+    taken = tuple(Shot(number, ("red", "black")[number % 2], True) for number in range(shots))
+    return Round(**fields, start_s=0, end_s=9, complete=True, shots=taken, sunk=())
+
+
+class Scene(HttpClient):
+    """Stands in for both the feed and the engine: each `show` is one frame, and what is seen in it."""
+
+    name, state, problem = "camera", "live", None
+
+    def __init__(self, app):
+        super().__init__(app)
+        self.frames, self.taken, self.in_hand = queue.Queue(), threading.Semaphore(0), None
+        self.published, self.discards, self.running = [], 0, None
+
+    def show(self, *events):
+        self.frames.put(events)
+        assert self.taken.acquire(timeout=PATIENCE_S)
+        return self.json("GET", self.match)
+
+    def command(self, action, **fields):
+        return self.json("POST", "/v1/live", {"action": action, **fields})
+
+    def read(self, timeout_s):
+        if self.in_hand is not None:
+            self.in_hand = None
+            self.taken.release()
+        try:
+            self.in_hand = self.frames.get(timeout=0.005)
+        except queue.Empty:
+            return None
+        return Frame.from_rgb(RGB, 0)
+
+    def feed(self, frame):
+        for event in self.in_hand:
+            if isinstance(event, Exception):
+                raise event
+            self.running = (
+                event.score if event.kind == "position" and isinstance(event.score, Round) else None
+            )
+        return self.in_hand
+
+    def end_round(self):
+        ended, self.running = self.running, None
+        return [finished(ended)] if ended else []
+
+    def discard_round(self):
+        self.discards, self.running = self.discards + 1, None
+
+    def close(self):
+        self.state = "ended"
+
+
+def position(score):
+    return Event("position", 0, score)
+
+
+def finished(score):
+    return Event("round", 0, score, rgb=RGB)
+
+
+@pytest.fixture
+def scene(tmp_path, monkeypatch):
+    scene = Scene(create_app(data=tmp_path))
+    monkeypatch.setattr(table, "open_feed", lambda source: scene)
+    monkeypatch.setattr(table, "Watcher", lambda *_, **__: scene)
+    live = table.LiveTable("camera", scene.app.state.store, lambda *told: scene.published.append(told))
+    scene.app.state.table, scene.match = live, scene.start()
+    scene.command("start", match=scene.match.rpartition("/")[2])
+    yield scene
+    live.close()
+
+
+def test_the_running_tally_follows_play_and_a_finished_round_enters_by_itself(scene):
+    foul = Event("shot", 2, shot=Shot(2, "black", False))
+    running = scene.show(foul, position(reading(twenties={"black": 1})))["open_round"]
+    assert (running["totals"], running["twenties"], running["discs_left"]) == ([20, 30], [0, 1], [10, 11])
+    assert [(told["side"], told["valid"]) for name, told in scene.published if name == "shot"] == [(1, False)]
+    match = scene.show(finished(reading(twenties={"black": 1})), position(fake_scores.score()))
+    assert (match["points"], match["open_round"]["totals"]) == ([0, 10], [0, 0])
+
+
+@pytest.mark.parametrize("doubtful", [reading(CLOSE), replace(reading(), complete=False)])
+def test_a_doubtful_round_waits_for_one_tap_while_play_goes_on(scene, doubtful):
+    match = scene.show(finished(doubtful), finished(reading()))
+    assert (match["points"], [row["waiting"] for row in match["rounds"]]) == ([10, 0], [True, False])
+    first = f"{scene.match}/rounds/{match['rounds'][0]['id']}"
+    (question,) = scene.json("GET", first)["round"]["questions"]
+    assert scene.json("PATCH", first, {"answer": {"question": question["id"], "choice": 0}})["match"][
+        "points"
+    ] == [20, 0]
+
+
+def test_corrections_made_in_play_survive_into_the_finished_round(scene):
+    scene.show(position(reading(CLOSE)))
+    edit = {"set_aside": [1, None], "disc": {"xy_mm": fake_scores.DISCS[1].xy_mm, "value": 15}}
+    scene.json("PATCH", scene.open_round(scene.match), edit)
+    scene.show(position(reading(CLOSE, shots=4)))
+    assert scene.show(finished(reading(CLOSE, shots=4)))["points"] == [25, 0]
+
+
+def test_pause_sees_nothing_and_end_round_counts_once(scene):
+    round_id = scene.show(position(reading()))["open_round"]["id"]
+    assert scene.command("pause")["state"] == "paused"
+    assert scene.show(finished(reading()))["rounds"] == []
+    scene.command("start")
+    scene.command("end_round", round=round_id)
+    scene.show(position(fake_scores.score()))  # the same discs still lie there
+    scene.command("end_round", round=round_id)
+    assert scene.refusal("POST", "/v1/live", {"action": "end_round"}) == (409, "conflict")
+    assert scene.json("GET", scene.match)["points"] == [10, 0]
+
+
+def test_end_round_scores_the_board_when_no_shot_was_seen(scene):
+    scene.show(position(fake_scores.score()))
+    scene.command("end_round")
+    assert scene.json("GET", scene.match)["points"] == [10, 0]
+
+
+def test_a_discarded_round_can_be_brought_back(scene):
+    scene.show(position(reading()))
+    scene.command("discard")
+    match = scene.json("GET", scene.match)
+    assert (match["rounds"], match["open_round"]["reading"], scene.discards) == ([], None, 1)
+    restored = scene.json("PATCH", f"{scene.match}/rounds/{match['undone'][0]}", {"status": "played"})
+    assert restored["match"]["points"] == [10, 0]
+
+
+def test_a_round_typed_in_meanwhile_is_not_counted_again(scene):
+    scene.show(position(reading()))
+    scene.json("PATCH", scene.open_round(scene.match), {"board_points": [35, 0], "status": "played"})
+    assert scene.show(finished(reading()))["points"] == [35, 0]
+
+
+def test_practice_shots_leave_no_trace(scene):
+    scene.show(position(reading(twenties={"red": 2})))
+    assert scene.show(position(fake_scores.score(discs=())))["open_round"]["totals"] == [0, 0]
+
+
+def test_a_failure_is_shown_and_starting_again_keeps_the_20s_seen(scene):
+    scene.show(position(reading(twenties={"red": 2})))
+    scene.show(RuntimeError("a secret"))
+    status = scene.json("GET", "/v1/live")
+    assert (
+        status["state"] == "setup"
+        and "has stopped" in status["problem"]
+        and "secret" not in status["problem"]
+    )
+    scene.command("start", match=scene.match.rpartition("/")[2])
+    assert scene.show(position(reading(twenties={"red": 1})))["open_round"]["twenties"] == [3, 0]
+
+
+def test_the_stream_tells_the_present_then_each_change_and_ends_with_the_server(tmp_path):
+    with serving(tmp_path) as served, served.client() as http:
+        match = http.post("/v1/matches", json={"sides": ADA_AND_BO}).json()
+        with http.stream("GET", "/v1/events") as stream:
+            told = (line.partition(" ")[2] for line in stream.iter_lines() if line[:5] in ("event", "data:"))
+            events = (
+                (name, json.loads(data)) for name, data in zip(told, told, strict=True) if name != "beat"
+            )
+            assert [next(events), next(events)] == [("live", {"state": "off"}), ("match", match)]
+            added = http.post(f"/v1/matches/{match['id']}/rounds", json={"id": "a", "board_points": [5, 0]})
+            assert next(events) == ("match", added.json()["match"])
+            served.process.send_signal(signal.SIGTERM)
+            assert list(events) == []
+        served.process.wait(PATIENCE_S)
+        assert "Traceback" not in served.log
+
+
+def test_a_camera_that_is_not_there_gets_a_plain_message(tmp_path):
+    with (
+        pytest.raises(RuntimeError, match="Error: There is no such camera"),
+        serving(tmp_path, "--camera", str(tmp_path / "gone.mp4")),
+    ):
+        pass

@@ -1,0 +1,93 @@
+"""An archive whose files hold their own results, for testing all of a batch that is not the vision."""
+
+import csv
+import json
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from tests.support import fake_scores
+from vision_scorer.batch import archive
+from vision_scorer.batch.tasks import Outcome
+from vision_scorer.cli.app import app
+
+JPEG_START = b"\xff\xd8\xff"
+WEBP = fake_scores.encoded(fake_scores.picture()[::20, ::20], "WEBP")
+ROUND_S = 40
+
+
+def told(totals, twenties=None, doubt=None, **of_video):
+    """The fields of a photo's or a round's result that a batch reads."""
+    aside = {colour: (twenties or {}).get(colour, 0) for colour in totals}
+    players = [
+        {
+            "colour": colour,
+            "total": total,
+            "twenties": aside[colour],
+            "set_aside": aside[colour] if of_video else None,
+        }
+        for colour, total in totals.items()
+    ]
+    return {"players": players, "warnings": [doubt] if doubt else [], **of_video}
+
+
+def played(start_s, red=30, black=10, *, shots=16, complete=True, totals=None, **rest):
+    totals = totals or {"black": black, "red": red}
+    sides = list(totals)
+    flicks = [{"time_s": start_s + n, "player": sides[n % len(sides)], "valid": n != 3} for n in range(shots)]
+    return told(
+        totals, **rest, start_s=start_s, end_s=start_s + ROUND_S, complete=complete, shots=flicks, sunk=[]
+    )
+
+
+def doubt_at(time_s):
+    return {"code": "doubtful_twenty", "message": "A red 20 may not stand.", "time_s": time_s}
+
+
+class Archive:
+    """The folder `weekend` in the working folder, and the results beside it."""
+
+    def __init__(self, monkeypatch, folder):
+        monkeypatch.chdir(folder)
+        monkeypatch.setattr(archive, "run_locally", self._score)
+        self.scored = []
+
+    def _score(self, tasks, *_):
+        for task in tasks:
+            self.scored.append(task)
+            result = json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START))
+            rounds = result.get("rounds", [result])
+            duration_s = 1000.0 if "rounds" in result else None
+            yield task, Outcome(result, (WEBP,) * len(rounds), "2025-06-07T09:30:00+00:00", duration_s)
+
+    def put(self, name, result):
+        path = Path("weekend", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(JPEG_START * name.endswith(".jpg") + json.dumps(result).encode())
+
+    def photo(self, name, doubt=None, **totals):
+        self.put(name, told(totals, doubt=doubt))
+
+    def video(self, name, *rounds, warnings=()):
+        self.put(name, {"rounds": rounds, "warnings": warnings})
+
+    def correct(self, *corrections):
+        Path("results").mkdir(exist_ok=True)
+        document = {"format": "crokinole-corrections", "version": 1, "corrections": corrections}
+        Path("results/corrections.json").write_text(json.dumps(document))
+
+    def run(self, *options, roster=None, status=0):
+        self.scored.clear()
+        if roster is not None:
+            Path("roster.csv").write_bytes(roster.encode() if isinstance(roster, str) else roster)
+            options += ("--roster", "roster.csv")
+        result = CliRunner().invoke(app, ["batch", "weekend", *options], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    def table(self, name, *columns):
+        with open(f"results/{name}.csv", encoding="utf-8-sig", newline="") as file:
+            return [" ".join(row[column] or "_" for column in columns) for row in csv.DictReader(file)]
+
+    def standings(self):
+        return self.table("standings", "name", "points", "twenties", "partial")

@@ -1,0 +1,1 @@
+"""The seeded scene renderer. It needs no PyTorch."""

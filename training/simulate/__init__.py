@@ -1,0 +1,1 @@
+"""Simulated games, rendered as video with their true scores."""

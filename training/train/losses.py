@@ -1,0 +1,86 @@
+"""What each network is shown and how its answers are marked."""
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from calibration.view import Array
+from training.train.examples import BoardExample, HoleExample, recoloured
+from vision_scorer.discs.top_down import (
+    BOARD_GRID,
+    CELL_PX,
+    HOLE_GRID,
+    USUAL_RADIUS_MM,
+    exposure,
+    network_input,
+)
+
+CROP_PX = 112
+CELL_MM = CELL_PX * BOARD_GRID.mm_per_px
+BOARD_POINTS_MM = BOARD_GRID.points_mm()
+HOLE_POINTS_MM = HOLE_GRID.points_mm()
+# Cells this near a disc's centre should fire; those out to twice as far may do as they like.
+CENTRE_MM = 0.75 * CELL_MM
+
+
+def nearest_mm(points_mm: Array, places_mm: Array) -> tuple[Array, Array]:
+    """For a grid of points, the way to the nearest of the places, and its length."""
+    points = points_mm.view(np.complex64)[..., 0]
+    places = np.append(places_mm @ (1, 1j), 1e4).astype(np.complex64)
+    ways = places[np.abs(points[..., None] - places).argmin(axis=-1)] - points
+    return np.stack([ways.real, ways.imag], axis=-1), np.abs(ways)
+
+
+def disc_lesson(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
+    """A random crop, and its targets: centre, x, y, log radius, hidden, and whether the centre is judged."""
+    mirror = rng.choice([-1, 1])
+    rgb, hidden = (cv2.flip(p, 1) if mirror < 0 else p for p in (example.rgb, example.hidden))
+    middle_px = BOARD_GRID.size_px / 2 + (
+        rng.normal(0, 22, 2) if rng.random() < 0.25 else rng.uniform(-135, 135, 2)
+    )
+    left, top = np.clip(middle_px - CROP_PX / 2, 0, BOARD_GRID.size_px - CROP_PX).astype(int)
+    crop = np.s_[top : top + CROP_PX, left : left + CROP_PX]
+    patch = recoloured(rgb[crop], rng)
+    level = exposure(rgb) + exposure(patch) - exposure(rgb[crop]) + rng.normal(0, 0.1)
+    cells = (CROP_PX // CELL_PX,) * 2
+    cells_mm = cv2.resize(BOARD_POINTS_MM[crop], cells, interpolation=cv2.INTER_AREA)
+    way_mm, distance_mm = nearest_mm(cells_mm, example.discs_mm * (mirror, 1))
+    _, unjudged_mm = nearest_mm(cells_mm, example.unjudged_mm * (mirror, 1))
+    centre = distance_mm < CENTRE_MM
+    targets = [
+        centre,
+        *(np.clip(way_mm, -99, 99) / CELL_MM).transpose(2, 0, 1),
+        np.full(cells, np.log(example.radius_mm / USUAL_RADIUS_MM)),
+        cv2.resize(hidden[crop], cells, interpolation=cv2.INTER_AREA) / 255,
+        centre | ((distance_mm > 1.6 * CENTRE_MM) & (unjudged_mm > example.radius_mm)),
+    ]
+    return network_input(patch, level, BOARD_POINTS_MM[crop], example.camera), np.array(targets, np.float32)
+
+
+def disc_loss(answers: Tensor, targets: Tensor) -> Tensor:
+    centre, judged = targets[:, 0], targets[:, 5]
+    near = (targets[:, 1:3].square().sum(1) < 1.2**2).float()
+    misses = functional.binary_cross_entropy_with_logits(answers[:, 0], centre, reduction="none")
+    places = functional.smooth_l1_loss(answers[:, 1:3], targets[:, 1:3], reduction="none", beta=0.05).sum(1)
+    sizes = functional.smooth_l1_loss(answers[:, 3], targets[:, 3], reduction="none", beta=0.02)
+    hidden = functional.binary_cross_entropy_with_logits(answers[:, 4], targets[:, 4])
+    discs = (misses * judged).sum() + (near * (0.4 * places + 0.8 * sizes)).sum()
+    return discs / (5 * len(answers)) + 6 * hidden
+
+
+def hole_lesson(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
+    mirror = rng.choice([-1, 1])
+    rgb = recoloured(cv2.flip(example.rgb, 1) if mirror < 0 else example.rgb, rng)
+    x, y, radius_mm = example.hole_mm
+    targets = np.array([example.sunk, x * mirror, y, np.log(radius_mm / USUAL_RADIUS_MM)], np.float32)
+    return network_input(rgb, exposure(rgb), HOLE_POINTS_MM, example.camera), targets
+
+
+def hole_loss(answers: Tensor, targets: Tensor) -> Tensor:
+    answers = answers.float()
+    errors = functional.smooth_l1_loss(answers[:, 1:], targets[:, 1:], reduction="none", beta=0.02).mean(0)
+    sunk = functional.binary_cross_entropy_with_logits(answers[:, 0], targets[:, 0])
+    return sunk + errors @ torch.tensor([0.1, 0.1, 3.0])

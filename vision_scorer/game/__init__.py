@@ -1,0 +1,1 @@
+"""Observations in, shots and rounds out. No pixels."""

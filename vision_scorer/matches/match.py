@@ -1,0 +1,114 @@
+"""A match as it is kept: how it was set up, and every round's sheet."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.questions import must_wait
+from vision_scorer.matches.round import RoundRecord
+from vision_scorer.results import COLOUR_WORDS, LineRule
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
+from vision_scorer.rules.round import MAX_NAME_LENGTH
+
+QUICK = "quick"  # the id under which photos that belong to no match are kept
+
+Status = Literal["open", "played", "undone"]
+Box = tuple[float, float, float, float]  # left, top, width, height
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All of a match but its rounds."""
+
+    format: Format
+    teams: tuple[Team, ...]
+    first: int = 0
+    ending: Ending | None = None
+    line_rule: LineRule = "base"
+    board: str | None = None
+
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return tuple(team.colour for team in self.teams)
+
+    def check(self) -> None:
+        """Raise BadOptionError for whatever does not fit the format."""
+        format, sides = self.format, range(self.format.sides)
+        if len(self.teams) != format.sides:
+            raise BadOptionError(f"{format.title} has {format.sides} sides.")
+        if len(set(self.colours) & set(COLOUR_WORDS)) != format.sides:
+            raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
+        if self.first not in sides:
+            raise BadOptionError(f"The side that starts is a number from 0 to {format.sides - 1}.")
+        if self.ending and self.ending.side not in (sides if self.ending.kind == "forfeit" else [None]):
+            raise BadOptionError("A forfeit needs the number of the side that gives up, and time takes none.")
+        for name in (name for team in self.teams for name in team.players):
+            unprintable = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+            if unprintable or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+                raise BadOptionError(f"A name is one line of 1 to {MAX_NAME_LENGTH} characters.")
+        if len({team.name.casefold() for team in self.teams}) < format.sides:
+            raise BadOptionError("Two sides have the same name. Add an initial to tell them apart.")
+
+
+@dataclass(frozen=True)
+class RoundPicture:
+    """The part `box_px` of a round's full-size picture. `digest` tells one source from another."""
+
+    digest: str
+    box_px: Box
+    jpeg: bytes = b""  # left out when a match is loaded
+
+
+@dataclass(frozen=True)
+class StoredRound:
+    """A match has one open round, which gathers 20s and readings until it is played."""
+
+    id: str
+    status: Status
+    record: RoundRecord
+    picture: RoundPicture | None = None
+
+
+@dataclass(frozen=True)
+class StoredMatch:
+    """`revision` rises with every change. `profile` is the saved table that its photos start from."""
+
+    id: str
+    started: datetime
+    revision: int
+    setup: Setup
+    rounds: tuple[StoredRound, ...]
+    profile: str | None = None
+
+    @property
+    def played(self) -> list[StoredRound]:
+        return [each for each in self.rounds if each.status == "played"]
+
+    @property
+    def open_round(self) -> StoredRound:
+        return next(each for each in self.rounds if each.status == "open")
+
+    def find(self, round_id: str) -> StoredRound | None:
+        return next((each for each in self.rounds if each.id == round_id), None)
+
+    def round(self, round_id: str) -> StoredRound:
+        if found := self.find(round_id):
+            return found
+        raise NotFoundError("There is no such round. Load the match again.")
+
+    @cached_property
+    def match(self) -> Match:
+        setup = self.setup
+        results = tuple(
+            replace(each.record.result, waiting=must_wait(each.record, setup.format)) for each in self.played
+        )
+        return Match(self.id, self.started, setup.format, setup.teams, results, setup.first, setup.ending)
+
+    @cached_property
+    def state(self) -> MatchState:
+        return play_match(self.match)

@@ -1,1 +1,0 @@
-"""Frames in, rounds out: one engine for a webcam and for footage."""
