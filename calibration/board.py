@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.camera import Camera, locate_camera
-from calibration.rings import USUAL_LINE_MM, Rings, Trace, clarity, coverage, offsets_mm, settle, with_lens
-from calibration.view import Array, BoardView, CameraImage, directions, turn
+from .camera import Camera, locate_camera
+from .rings import USUAL_LINE_MM, Rings, Trace, clarity, coverage, offsets_mm, settle, with_lens
+from .view import Array, BoardView, CameraImage, directions, turn
 
 PLACES = 240
 # Priors, as a median and the spread of its logarithm, for the width of paint and the blur of a camera.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.view import Array, BoardView
+from .view import Array, BoardView
 
 # A phone's main camera is a 26 mm equivalent, and the 35 mm frame's half-diagonal is 21.6 mm.
 USUAL_FOCAL_HALF_DIAGONALS = 26 / 21.63

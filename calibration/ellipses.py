@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.view import Array, length
+from .view import Array, length
 
 PIECE_PX = 24  # arcs lend support piece by piece, as one may leave a ring for the grain
 PIECE_POINTS = 8

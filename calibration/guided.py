@@ -5,12 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.hints import RING_NAMES
-from calibration.presets import OUTER_RING_MM
-from calibration.proposals import recentring
-from calibration.rings import Rings, coverage, settle
-from calibration.search import SEARCH_PLACES, BoardFit, find_boards, shrink
-from calibration.view import Array, BoardView, CameraImage, Lens, length, transform
+from .hints import RING_NAMES
+from .presets import OUTER_RING_MM
+from .proposals import recentring
+from .rings import Rings, coverage, settle
+from .search import SEARCH_PLACES, BoardFit, find_boards, shrink
+from .view import Array, BoardView, CameraImage, Lens, length, transform
 
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
 POINTS_FOR_A_RING = 5

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.curves import SKETCH_POINTS, Curves
-from calibration.ellipses import Ellipse
-from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, directions, length, transform, turn
+from .curves import SKETCH_POINTS, Curves
+from .ellipses import Ellipse
+from .presets import OUTER_RING_MM
+from .view import Array, directions, length, transform, turn
 
 FARTHEST_CENTRE = 0.5  # in ellipse radii; a phone held close over the rim gives about 0.4
 MOST_POINTS = 2600

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.curves import LOG_GREY
-from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, BoardView, directions, inside, length, sample, turn
+from .curves import LOG_GREY
+from .presets import OUTER_RING_MM
+from .view import Array, BoardView, directions, inside, length, sample, turn
 
 USUAL_LINE_MM = 1.7
 SMALLEST_STEP_PX = 0.6

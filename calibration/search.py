@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.curves import find_curves
-from calibration.ellipses import Ellipse, find_ellipses
-from calibration.presets import OUTER_RING_MM
-from calibration.proposals import INNER_RANGE, MIDDLE_RANGE, propose_boards, ratio_likelihood
-from calibration.rings import Rings, coverage, is_halo, settle, with_lens
-from calibration.verify import line_inside_edge_mm, looks_like_a_board, ring_of_pegs_mm
-from calibration.view import (
+from .curves import find_curves
+from .ellipses import Ellipse, find_ellipses
+from .presets import OUTER_RING_MM
+from .proposals import INNER_RANGE, MIDDLE_RANGE, propose_boards, ratio_likelihood
+from .rings import Rings, coverage, is_halo, settle, with_lens
+from .verify import line_inside_edge_mm, looks_like_a_board, ring_of_pegs_mm
+from .view import (
     Array,
     BoardView,
     CameraImage,

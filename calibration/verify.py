@@ -5,12 +5,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from calibration.camera import locate_camera
-from calibration.curves import LOG_GREY
-from calibration.presets import OUTER_RING_MM
-from calibration.proposals import MIDDLE_RANGE
-from calibration.rings import Rings
-from calibration.view import Array, CameraImage, directions, sample, turn
+from .camera import locate_camera
+from .curves import LOG_GREY
+from .presets import OUTER_RING_MM
+from .proposals import MIDDLE_RANGE
+from .rings import Rings
+from .view import Array, CameraImage, directions, sample, turn
 
 STEP_MM = 1.5
 CLEAR_OF_RING_MM = 12.0
