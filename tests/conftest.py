@@ -24,7 +24,7 @@ def _own_data_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _ctrl_c_is_heard():
+def _default_sigint_handler():
     """A shell's background job ignores Ctrl-C, and the commands under test would inherit that."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield

@@ -8,10 +8,10 @@ import numpy as np
 
 from calibration.view import directions, length
 from training.render.renderer import save_photo
-from training.render.scene import BoardPlan, DiscShape, Lighting, Piece, Scene, aim_camera
+from training.render.scene import DiscShape, Lighting, Scene, SceneBoard, SceneDisc, aim_camera
 
 FOLDER = Path(__file__).resolve().parent.parent / "sample_images"
-MAPLE = BoardPlan(
+MAPLE = SceneBoard(
     rings_mm=(101.6, 203.2, 304.8),
     line_mm=1.8,
     surface_mm=330.0,
@@ -37,27 +37,27 @@ PAINTS = {
 }
 
 
-def lay_out(**places: list[tuple[float, float]]) -> tuple[Piece, ...]:
+def lay_out(**places: list[tuple[float, float]]) -> tuple[SceneDisc, ...]:
     """Each colour's discs at (millimetres from the centre, degrees); past the surface is the ditch."""
-    pieces = []
+    discs = []
     for word, polar in places.items():
         for distance_mm, angle_deg in polar:
             x, y = (directions(np.radians(angle_deg)) * distance_mm).tolist()
-            piece = Piece((x, y), word, PAINTS[word])
-            pieces.append(
-                piece
+            disc = SceneDisc((x, y), word, PAINTS[word])
+            discs.append(
+                disc
                 if distance_mm < MAPLE.surface_mm
-                else replace(piece, place="ditch", z_mm=-MAPLE.ditch_depth_mm)
+                else replace(disc, place="ditch", z_mm=-MAPLE.ditch_depth_mm)
             )
-    return tuple(pieces)
+    return tuple(discs)
 
 
-def true_value(piece: Piece, scene: Scene) -> int:
+def true_value(disc: SceneDisc, scene: Scene) -> int:
     """What a disc is worth at its base, worked out from the scene and not by the product's rules."""
-    if piece.place != "surface":
-        return 20 if piece.place == "hole" else 0
+    if disc.place != "surface":
+        return 20 if disc.place == "hole" else 0
     reach_mm = (
-        length(np.array(piece.xy_mm))
+        length(np.array(disc.xy_mm))
         + scene.shape.radius_mm
         - scene.shape.rounding_mm
         + scene.board.line_mm / 2
@@ -66,9 +66,10 @@ def true_value(piece: Piece, scene: Scene) -> int:
 
 
 def true_totals(scene: Scene) -> dict[str, int]:
-    words = sorted({piece.word for piece in scene.pieces})
+    words = sorted({disc.colour_word for disc in scene.discs})
     return {
-        word: sum(true_value(piece, scene) for piece in scene.pieces if piece.word == word) for word in words
+        word: sum(true_value(disc, scene) for disc in scene.discs if disc.colour_word == word)
+        for word in words
     }
 
 
@@ -89,7 +90,7 @@ SAMPLES = {
         TOURNAMENT_DISC,
         ROOM_LIGHT,
         _RED_AND_BLACK,
-        harshness=0.2,
+        degradation=0.2,
     ),
     "standing": Scene(
         12,
@@ -98,7 +99,7 @@ SAMPLES = {
         TOURNAMENT_DISC,
         ROOM_LIGHT,
         _NATURAL_AND_BLUE,
-        harshness=0.2,
+        degradation=0.2,
     ),
     "side": Scene(
         13,
@@ -107,7 +108,7 @@ SAMPLES = {
         TOURNAMENT_DISC,
         ROOM_LIGHT,
         _RED_AND_BLACK[:7] + _RED_AND_BLACK[8:],
-        harshness=0.2,
+        degradation=0.2,
     ),
 }
 

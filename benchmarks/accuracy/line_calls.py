@@ -29,7 +29,7 @@ TILT_BANDS_DEG = ((0, 15), (15, 30), (30, 50), (50, 65), (65, 75))
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DiscOutcome:
     """What became of one true disc; or a scoring ghost, which has no true gap."""
 
     seed: int
@@ -42,16 +42,19 @@ class Outcome:
     note: str = ""
 
 
-def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
+def score_scene(seed: int, folder: Path, use_presets: bool) -> list[DiscOutcome]:
     cv2.setNumThreads(1)
     scene = benchmark_scene(seed)
-    board, shape, shot = scene.board, scene.shape, scene.shot
-    pieces = [piece for piece in scene.pieces if piece.place == "surface"]
-    places_mm = np.array([piece.xy_mm for piece in pieces])
+    board, shape, viewpoint = scene.board, scene.shape, scene.viewpoint
+    true_discs = [true_disc for true_disc in scene.discs if true_disc.place == "surface"]
+    places_mm = np.array([true_disc.xy_mm for true_disc in true_discs])
     gaps = [float(gaps_mm(distance_mm, board, shape).min()) for distance_mm in length(places_mm)]
-    outcome = partial(Outcome, seed, shot.camera.tilt_deg)
+    outcome = partial(DiscOutcome, seed, viewpoint.camera.tilt_deg)
     try:
-        preset, sides = preset_of(seed) if use_presets else None, len({piece.word for piece in pieces})
+        preset, sides = (
+            preset_of(seed) if use_presets else None,
+            len({true_disc.colour_word for true_disc in true_discs}),
+        )
         score = score_photo(photo_of(seed, folder), board=preset, sides=sides, line_rule="outline")
     except NoBoardError:
         return [outcome(gap_mm, flagged=True, note="no board") for gap_mm in gaps]
@@ -59,7 +62,8 @@ def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
     ghosts = []
     for disc in score.discs:
         apart_mm = length(
-            places_mm - shot.camera.beneath(shot.view.to_board(np.array(disc.xy_px)), shape.height_mm)
+            places_mm
+            - viewpoint.camera.beneath(viewpoint.view.to_board(np.array(disc.xy_px)), shape.height_mm)
         )
         if apart_mm.min() < MATCH_RADII * shape.radius_mm and apart_mm.argmin() not in found:
             found[int(apart_mm.argmin())] = disc
@@ -70,9 +74,9 @@ def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
         w.disc is None and w.code in ("doubtful_disc", "hidden_area", "weak_fit") for w in score.warnings
     )
     outcomes = [outcome(None, flagged=ghost.id in doubted, note="ghost") for ghost in ghosts]
-    pairs = [(pieces[i].word, disc.player) for i, disc in found.items()]
+    pairs = [(true_discs[i].colour_word, disc.player) for i, disc in found.items()]
     to_true_mm = 1 if use_presets else board.true_scale
-    for i, (piece, gap_mm) in enumerate(zip(pieces, gaps, strict=True)):
+    for i, (true_disc, gap_mm) in enumerate(zip(true_discs, gaps, strict=True)):
         reach_mm = length(places_mm[i]) + shape.radius_mm + board.line_mm / 2
         value = 5 * sum(bool(reach_mm < ring_mm) for ring_mm in board.rings_mm)
         if i not in found:
@@ -80,9 +84,9 @@ def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
             continue
         disc = found[i]
         # A side is right when it is the one that most discs of this paint have, and the other way round.
-        rivals = [pair for pair in pairs if pair[0] == piece.word or pair[1] == disc.player]
-        own_side = max(rivals, key=rivals.count) == (piece.word, disc.player) or not value
-        note = f"{piece.word} {value} as {disc.player} {disc.value}"
+        rivals = [pair for pair in pairs if pair[0] == true_disc.colour_word or pair[1] == disc.player]
+        own_side = max(rivals, key=rivals.count) == (true_disc.colour_word, disc.player) or not value
+        note = f"{true_disc.colour_word} {value} as {disc.player} {disc.value}"
         error_mm, sigma_mm = disc.margin_mm * to_true_mm - gap_mm, disc.sigma_mm * to_true_mm
         outcomes.append(
             outcome(gap_mm, error_mm, sigma_mm, own_side and disc.value == value, disc.id in doubted, note)
@@ -90,7 +94,7 @@ def score_scene(seed: int, folder: Path, use_presets: bool) -> list[Outcome]:
     return outcomes
 
 
-def table_row(name: str, outcomes: list[Outcome]) -> str:
+def table_row(name: str, outcomes: list[DiscOutcome]) -> str:
     real = [o for o in outcomes if o.gap_mm is not None]
     found = [o for o in real if o.error_mm is not None]
     errors_mm, sigmas_mm = (
@@ -108,7 +112,7 @@ def table_row(name: str, outcomes: list[Outcome]) -> str:
     )
 
 
-def report(outcomes: list[Outcome]) -> str:
+def report(outcomes: list[DiscOutcome]) -> str:
     kinds = {
         "Phone, 0-50°": [o for o in outcomes if is_phone(o.seed)],
         "1080p, 50-75°": [o for o in outcomes if not is_phone(o.seed)],

@@ -9,15 +9,15 @@ from calibration.presets import PRESETS
 from calibration.view import directions
 from training.render import paints
 from training.render.random_scenes import (
-    ditch_pieces,
+    ditch_discs,
     is_free,
     random_board,
     random_lighting,
-    random_shot,
     random_sides,
+    random_viewpoint,
 )
 from training.render.renderer import save_photo
-from training.render.scene import BoardPlan, DiscShape, Piece, Scene
+from training.render.scene import DiscShape, Scene, SceneBoard, SceneDisc
 
 FIRST_SEED = 3_000_000  # training counts up from zero, and tuning from one and two million
 PHONE_PX, VIDEO_PX = (4032, 3024), (1920, 1080)
@@ -33,14 +33,14 @@ def is_phone(seed: int) -> bool:
     return seed % 2 == 0
 
 
-def gaps_mm(distance_mm: float, board: BoardPlan, shape: DiscShape) -> np.ndarray:
+def gaps_mm(distance_mm: float, board: SceneBoard, shape: DiscShape) -> np.ndarray:
     """The real gap from a disc's outline to each line, negative where it covers paint."""
     return (
         np.abs(distance_mm - np.array(board.rings_mm)) - shape.radius_mm - board.line_mm / 2
     ) * board.true_scale
 
 
-def _distance_mm(rng: Generator, board: BoardPlan, shape: DiscShape, near_line: bool) -> float:
+def _distance_mm(rng: Generator, board: SceneBoard, shape: DiscShape, near_line: bool) -> float:
     if near_line:  # mostly inside a line, where the call decides the value
         ring, side = (int(rng.integers(3)), -1) if rng.random() < 0.8 else (int(rng.integers(2)), 1)
         gap_mm = rng.uniform(-NEAR_LINE_MM, NEAR_LINE_MM) / board.true_scale
@@ -56,23 +56,27 @@ def benchmark_scene(seed: int) -> Scene:
     rng = np.random.default_rng([seed, 20])
     board, shape = random_board(rng, preset_of(seed))
     if is_phone(seed):
-        shot = random_shot(rng, PHONE_PX, rng.uniform(*PHONE_TILT_DEG), rng.uniform(0.55, 0.85))
+        viewpoint = random_viewpoint(rng, PHONE_PX, rng.uniform(*PHONE_TILT_DEG), rng.uniform(0.55, 0.85))
     else:
         lens_k = rng.uniform(-0.2, -0.04) * (rng.random() < 0.2)
-        shot = random_shot(rng, VIDEO_PX, rng.uniform(*VIDEO_TILT_DEG), rng.uniform(0.35, 0.8), lens_k)
+        viewpoint = random_viewpoint(
+            rng, VIDEO_PX, rng.uniform(*VIDEO_TILT_DEG), rng.uniform(0.35, 0.8), lens_k
+        )
     sides = random_sides(rng, int(rng.choice([2, 2, 3, 4])))
     if preset_of(seed) == "crokette" and len(sides) == 2:
         sides = {word: paints.mix(rng, paints.DISC_SHADES[word]) for word in ("natural", "black")}
-    pieces: list[Piece] = []
+    discs: list[SceneDisc] = []
     count = 2 * rng.integers(3, 9)
-    while len(pieces) < count:
-        distance_mm = _distance_mm(rng, board, shape, near_line=len(pieces) % 2 == 0)
+    while len(discs) < count:
+        distance_mm = _distance_mm(rng, board, shape, near_line=len(discs) % 2 == 0)
         x, y = xy_mm = directions(rng.uniform(0, 2 * np.pi, ())) * distance_mm
-        if is_free(xy_mm, pieces, board, shape):
-            word = list(sides)[len(pieces) if len(pieces) < len(sides) else rng.integers(len(sides))]
-            pieces.append(Piece((x, y), word, sides[word]))
-    pieces += ditch_pieces(rng, sides, board, shape)
-    return Scene(seed, shot, board, shape, random_lighting(rng), tuple(pieces), harshness=rng.uniform(0, 0.7))
+        if is_free(xy_mm, discs, board, shape):
+            word = list(sides)[len(discs) if len(discs) < len(sides) else rng.integers(len(sides))]
+            discs.append(SceneDisc((x, y), word, sides[word]))
+    discs += ditch_discs(rng, sides, board, shape)
+    return Scene(
+        seed, viewpoint, board, shape, random_lighting(rng), tuple(discs), degradation=rng.uniform(0, 0.7)
+    )
 
 
 def photo_of(seed: int, folder: Path) -> Path:

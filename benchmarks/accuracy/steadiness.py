@@ -27,12 +27,12 @@ def _mirrored(rgb: Array) -> tuple[Array, Array]:
 
 def _rescaled(zoom: float) -> Variant:
     def variant(rgb: Array) -> tuple[Array, Array]:
-        copy = cv2.resize(
+        changed = cv2.resize(
             rgb,
             (round(rgb.shape[1] * zoom), round(len(rgb) * zoom)),
             interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC,
         )
-        return copy, resizing((copy.shape[1] / rgb.shape[1], len(copy) / len(rgb)))
+        return changed, resizing((changed.shape[1] / rgb.shape[1], len(changed) / len(rgb)))
 
     return variant
 
@@ -70,8 +70,8 @@ def main() -> None:
             print(f"{path.name} is left out: {error.message}")
             continue
         for name, variant in VARIANTS.items():
-            copy, pixel_map = variant(rgb)
-            found[name] += disagreements_mm(original, score_photo(copy), pixel_map)
+            changed, pixel_map = variant(rgb)
+            found[name] += disagreements_mm(original, score_photo(changed), pixel_map)
     for name, gaps_mm in {**found, "all": [gap for gaps in found.values() for gap in gaps]}.items():
         median_mm, high_mm = np.quantile(gaps_mm, [0.5, 0.95], method="higher")
         print(f"{name}: {len(gaps_mm)} discs, median {median_mm:.2f} mm, 95th percentile {high_mm:.2f} mm")

@@ -131,7 +131,7 @@ def mutate_text(content: bytes, rng: Random) -> bytes:
 
 
 @dataclass(frozen=True)
-class Target:
+class MutationTarget:
     """Sound files of one kind, and the command that reads one when its path is added."""
 
     originals: list[bytes]
@@ -150,12 +150,12 @@ def _small_photo(folder: Path, format_name: str = "JPEG") -> Path:
     return path
 
 
-def photos(folder: Path) -> Target:
+def photos(folder: Path) -> MutationTarget:
     originals = [_small_photo(folder, name).read_bytes() for name in PHOTO_FORMATS]
-    return Target(originals, mutate_bytes, ["score", "--overlay", str(folder / "overlay.jpg")])
+    return MutationTarget(originals, mutate_bytes, ["score", "--overlay", str(folder / "overlay.jpg")])
 
 
-def videos(folder: Path) -> Target:
+def videos(folder: Path) -> MutationTarget:
     with av.open(str(SAMPLES / "match.mp4")) as sample:
         chosen = islice(sample.decode(video=0), 0, VIDEO_FRAMES * EVERY_NTH_FRAME, EVERY_NTH_FRAME)
         pictures = [frame.to_ndarray(format="rgb24") for frame in chosen]
@@ -168,12 +168,14 @@ def videos(folder: Path) -> Target:
             for picture in pictures:
                 file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
             file.mux(stream.encode(None))
-    return Target([path.read_bytes() for path in sorted(folder.glob("video.*"))], mutate_bytes, ["video"])
+    return MutationTarget(
+        [path.read_bytes() for path in sorted(folder.glob("video.*"))], mutate_bytes, ["video"]
+    )
 
 
-def profiles(folder: Path) -> Target:
+def profiles(folder: Path) -> MutationTarget:
     photo = _small_photo(folder)
-    return Target(
+    return MutationTarget(
         [calibrate_photo(photo).to_json().encode()], mutate_text, ["score", str(photo), "--calibration"]
     )
 
@@ -185,19 +187,21 @@ def _batch(folder: Path) -> list[str]:
     return ["batch", str(folder / "archive"), "-o", str(folder / "results"), "--workers", "1", "--sides", "2"]
 
 
-def rosters(folder: Path) -> Target:
-    return Target([ROSTER.encode()], mutate_text, [*_batch(folder), "--roster"])
+def rosters(folder: Path) -> MutationTarget:
+    return MutationTarget([ROSTER.encode()], mutate_text, [*_batch(folder), "--roster"])
 
 
-def corrections(folder: Path) -> Target:
+def corrections(folder: Path) -> MutationTarget:
     text = json.dumps({"format": "crokinole-corrections", "version": 1, "corrections": CORRECTIONS})
-    return Target([text.encode()], mutate_text, [*_batch(folder), "--format", "tournament", "--corrections"])
+    return MutationTarget(
+        [text.encode()], mutate_text, [*_batch(folder), "--format", "tournament", "--corrections"]
+    )
 
 
 KINDS = {make.__name__: make for make in (photos, videos, profiles, rosters, corrections)}
 
 
-def outcomes(target: Target, seeds: range, path: Path) -> Iterator[tuple[str, float]]:
+def outcomes(target: MutationTarget, seeds: range, path: Path) -> Iterator[tuple[str, float]]:
     """For each seed, "read", "refused" or the fault's traceback, and the seconds taken."""
     for seed in seeds:
         rng = Random(seed)

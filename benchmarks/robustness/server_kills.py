@@ -20,17 +20,17 @@ from threading import Event
 
 import httpx
 
-from benchmarks.support.server_process import PATIENCE_S, Served, serving
+from benchmarks.support.server_process import TIMEOUT_S, ServerProcess, serving
 from vision_scorer.matches.database import FILE_NAME
 
 KILLS, CLIENTS = 50, 4
-LONGEST_LIFE_S = 4.0  # after the first answer: long enough for a new server to score a few photos
+LONGEST_UPTIME_S = 4.0  # after the first answer: long enough for a new server to score a few photos
 ROUNDS_A_MATCH = 40
 PHOTO = Path(__file__).resolve().parents[2] / "sample_images" / "side.jpg"
 
 
 @dataclass
-class Client:
+class PostingClient:
     number: int
     sent: dict[str, list[int]] = field(default_factory=dict)  # acknowledged rounds, by match
     count: int = 0
@@ -39,7 +39,7 @@ class Client:
     def match_id(self) -> str:
         return f"{self.number:08}-0000-4000-8000-{self.count // ROUNDS_A_MATCH:012}"
 
-    def post_until_cut_off(self, served: Served, answered: Event) -> None:
+    def post_until_cut_off(self, served: ServerProcess, answered: Event) -> None:
         sides = [{"colour": "red"}, {"colour": "black"}]
         with served.client() as http:
             try:
@@ -55,7 +55,7 @@ class Client:
             except httpx.TransportError:
                 return
 
-    def _post_round(self, http: httpx.Client) -> httpx.Response:
+    def _post_round(self, http: httpx.PostingClient) -> httpx.Response:
         rounds, twenties = f"/v1/matches/{self.match_id}/rounds", _twenties(self.count)
         if self.number % CLIENTS:
             return http.post(
@@ -64,18 +64,18 @@ class Client:
         image = {"image": PHOTO.read_bytes()}
         return http.put(f"{rounds}/{self.count}/photo", files=image, data={"set_aside": twenties})
 
-    def audit(self, http: httpx.Client) -> tuple[int, int, bool]:
+    def audit(self, http: httpx.PostingClient) -> tuple[int, int, bool]:
         """Rounds lost, rounds doubled, and whether the unanswered one had been written."""
         lost = doubled = 0
         was_written = False
         for match_id, sent in self.sent.items():
             rows = http.get(f"/v1/matches/{match_id}").raise_for_status().json()["rounds"]
-            kept = [(row["id"], row["twenties"]) for row in rows]
-            if kept and kept[-1][0] == str(self.count):
-                kept, was_written = kept[:-1], True
+            stored = [(row["id"], row["twenties"]) for row in rows]
+            if stored and stored[-1][0] == str(self.count):
+                stored, was_written = stored[:-1], True
             expected = [(str(number), _twenties(number)) for number in sent]
-            doubled += max(0, len(kept) - len(expected))
-            lost += sum(kept[place : place + 1] != [row] for place, row in enumerate(expected))
+            doubled += max(0, len(stored) - len(expected))
+            lost += sum(stored[place : place + 1] != [row] for place, row in enumerate(expected))
         return lost, doubled, was_written
 
 
@@ -84,19 +84,19 @@ def _twenties(number: int) -> list[int]:
 
 
 def kill_repeatedly(folder: Path, kills: int) -> dict[str, int]:
-    chance, clients = random.Random(1), [Client(number) for number in range(CLIENTS)]
+    rng, clients = random.Random(1), [PostingClient(number) for number in range(CLIENTS)]
     counts = dict.fromkeys(("lost", "doubled", "written but unanswered"), 0)
-    for life in range(kills + 1):
+    for start in range(kills + 1):
         with ThreadPoolExecutor(CLIENTS) as pool, serving(folder) as served:
             with served.client() as http:
                 for client in clients:
                     for name, count in zip(counts, client.audit(http), strict=True):
                         counts[name] += count
-            if life < kills:
+            if start < kills:
                 answered = Event()
                 posting = [pool.submit(client.post_until_cut_off, served, answered) for client in clients]
-                answered.wait(PATIENCE_S)
-                time.sleep(chance.uniform(0, LONGEST_LIFE_S))
+                answered.wait(TIMEOUT_S)
+                time.sleep(rng.uniform(0, LONGEST_UPTIME_S))
                 served.process.kill()
                 for each in posting:
                     each.result()

@@ -32,7 +32,7 @@ SAMPLE_S = 0.1
 
 
 @dataclass(frozen=True)
-class Cost:
+class BatchCost:
     time_s: float
     main_mb: float  # peak resident memory
     worker_mb: float  # the same, of the largest worker
@@ -50,7 +50,7 @@ def _peak_mb(process: psutil.Process) -> float:
     return process.memory_info().rss / 2**20
 
 
-def measure(folders: Sequence[Path], workers: int) -> Cost:
+def measure(folders: Sequence[Path], workers: int) -> BatchCost:
     """One command for each folder, all at once."""
     with tempfile.TemporaryDirectory() as scratch:
         began_s, main_mb, worker_mb = time.perf_counter(), 0.0, 0.0
@@ -63,7 +63,7 @@ def measure(folders: Sequence[Path], workers: int) -> Cost:
             time.sleep(SAMPLE_S)
         if any(run.returncode for run in runs):
             sys.exit("Some photo was not scored. Give a folder whose photos all show a board.")
-        return Cost(time.perf_counter() - began_s, main_mb, worker_mb)
+        return BatchCost(time.perf_counter() - began_s, main_mb, worker_mb)
 
 
 def scale(photos_from: str, count: int, scratch: Path) -> bool:
@@ -112,18 +112,18 @@ def same(folders: Sequence[str], scratch: Path) -> bool:
             printed = subprocess.run([*CROKINOLE, command, "--json", *paths], capture_output=True, text=True)
             expected |= _by_source(printed.stdout)
 
-    def agrees(name: str, run: subprocess.Popen[bytes], sign: str = "") -> bool:
-        told = run.communicate()[1].decode()
+    def agrees(name: str, run: subprocess.Popen[bytes], message: str = "") -> bool:
+        stderr = run.communicate()[1].decode()
         got = _by_source((scratch / name / "files.jsonl").read_text())
         unequal = [source.path for source in sources if got[source.path] != expected[source.path]]
-        shown = [line for line in told.splitlines() if sign and sign in line]
+        shown = [line for line in stderr.splitlines() if message and message in line]
         print(
             f"{name}: {len(sources) - len(unequal)} of {len(sources)} files equal",
             *shown,
             *unequal,
             sep="\n  ",
         )
-        return not unequal and sign in told
+        return not unequal and message in stderr
 
     began_s = time.perf_counter()
     verdicts = [agrees("local", start(folders, scratch / "local"))]
@@ -149,12 +149,12 @@ def main() -> None:
     parser.add_argument("what", choices=("scale", "same"))
     parser.add_argument("folders", nargs="*", default=[str(SAMPLES)])
     parser.add_argument("--photos", type=int, default=200)
-    given = parser.parse_intermixed_args()
+    arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if given.what == "scale":
-            met = scale(given.folders[0], given.photos, Path(scratch))
+        if arguments.what == "scale":
+            met = scale(arguments.folders[0], arguments.photos, Path(scratch))
         else:
-            met = same(given.folders, Path(scratch))
+            met = same(arguments.folders, Path(scratch))
     sys.exit(0 if met else "A bar is not met.")
 
 

@@ -22,7 +22,7 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from benchmarks.support.server_process import Served, serving
+from benchmarks.support.server_process import ServerProcess, serving
 
 CLIENTS, DURATION_S = 16, 60
 PHOTO_PIXELS = 12_000_000
@@ -45,7 +45,7 @@ def enlarged(path: Path) -> bytes:
     return file.getvalue()
 
 
-def post_photos(served: Served, number: int, samples: list[Sample], until_s: float) -> Counter[str]:
+def post_photos(served: ServerProcess, number: int, samples: list[Sample], until_s: float) -> Counter[str]:
     verdicts: Counter[str] = Counter()
     turn = number % len(samples)
     with served.client() as http:
@@ -55,7 +55,7 @@ def post_photos(served: Served, number: int, samples: list[Sample], until_s: flo
             quick_path = f"/v1/matches/quick/rounds/{uuid.uuid4()}/photo"
             method, path = ("POST", "/v1/score") if number % 2 else ("PUT", quick_path)
             try:
-                verdict = judge(http.request(method, path, files={"image": content}), truth)
+                verdict = classify_response(http.request(method, path, files={"image": content}), truth)
             except httpx.TransportError as error:
                 verdict = type(error).__name__
             verdicts[verdict] += 1
@@ -63,7 +63,7 @@ def post_photos(served: Served, number: int, samples: list[Sample], until_s: flo
     return verdicts
 
 
-def judge(response: httpx.Response, truth: dict[str, int]) -> str:
+def classify_response(response: httpx.Response, truth: dict[str, int]) -> str:
     if response.status_code == httpx.codes.SERVICE_UNAVAILABLE and "Retry-After" in response.headers:
         return "503"
     if response.status_code != httpx.codes.OK:

@@ -25,16 +25,16 @@ LIVE_SIZE_PX, LIVE_FPS, LIVE_SITUATION = (1920, 1080), 30, "eight_discs"
 DECODE = "import av, sys\nfor _ in av.open(sys.argv[1]).decode(video=0): pass"
 
 Verdicts = Iterator[tuple[bool, str]]
-Shown = list[tuple[float, dict[str, int]]]  # each running tally, and when it appeared
+TimedTallies = list[tuple[float, dict[str, int]]]  # each running tally, and when it appeared
 
 
 @dataclass(frozen=True)
-class Cost:
+class ProcessCost:
     cpu_s: float
     peak_mb: float
 
 
-def cost_of(*arguments: str) -> Cost:
+def cost_of(*arguments: str) -> ProcessCost:
     """What a whole Python process costs, its start and all its threads included."""
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -42,19 +42,21 @@ def cost_of(*arguments: str) -> Cost:
     if process.returncode:
         sys.exit(f"This failed: python {' '.join(arguments)}")
     unit_bytes = 1 if sys.platform == "darwin" else 1024
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit_bytes / 1e6)
+    return ProcessCost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit_bytes / 1e6)
 
 
 @cache
-def scoring_cost(clip: Path) -> Cost:
+def scoring_cost(clip: Path) -> ProcessCost:
     return cost_of("-m", "vision_scorer", "video", str(clip), "--json")
 
 
 def speed(clip: Path, _: Path) -> Verdicts:
     decoding_s, scoring_s = cost_of("-c", DECODE, str(clip)).cpu_s, scoring_cost(clip).cpu_s
     ratio = scoring_s / decoding_s
-    words = f"scoring takes {ratio:.2f} times the CPU of decoding ({scoring_s:.1f} s and {decoding_s:.1f} s)"
-    yield ratio <= MOST_TIMES_DECODING, words
+    summary = (
+        f"scoring takes {ratio:.2f} times the CPU of decoding ({scoring_s:.1f} s and {decoding_s:.1f} s)"
+    )
+    yield ratio <= MOST_TIMES_DECODING, summary
 
 
 def memory(clip: Path, folder: Path) -> Verdicts:
@@ -83,7 +85,7 @@ def _repeated(clip: Path, path: Path) -> Path:
 
 
 def live(clip: Path, _: Path) -> Verdicts:
-    cores, fps, _shown = _watch(clip, LIVE_S)
+    cores, fps, _tallies = _watch(clip, LIVE_S)
     yield cores < MOST_CORES, f"watching live takes {cores:.2f} cores, and sees {fps:.1f} frames a second"
 
 
@@ -93,30 +95,30 @@ def delay(_: Path, folder: Path) -> Verdicts:
 
     game = Game(LIVE_SITUATION)
     game.write(folder / "live.mp4", LIVE_SIZE_PX, LIVE_FPS)
-    *_costs, shown = _watch(folder / "live.mp4", math.inf)
+    *_costs, tallies_shown = _watch(folder / "live.mp4", math.inf)
     ends_s = [tally.flicked_s for tally in game.tallies[1:]] + [game.rounds[-1].end_s + 2 * MOST_DELAY_S]
     delays_s = [
-        max(right_from_s(shown, tally.totals, end_s) - tally.stopped_s, 0)
+        max(right_from_s(tallies_shown, tally.totals, end_s) - tally.stopped_s, 0)
         for tally, end_s in zip(game.tallies, ends_s, strict=True)
     ]
-    words = (
+    summary = (
         f"over {len(delays_s)} rendered shots the tally is right {statistics.median(delays_s):.2f} s after "
         f"the discs stop (median), and {max(delays_s):.2f} s at worst"
     )
-    yield max(delays_s) <= MOST_DELAY_S, words
+    yield max(delays_s) <= MOST_DELAY_S, summary
 
 
-def right_from_s(shown: Shown, totals: dict[str, int], end_s: float) -> float:
+def right_from_s(tallies_shown: TimedTallies, totals: dict[str, int], end_s: float) -> float:
     """When the tally came to be `totals` and stayed so until `end_s`; infinity if it is wrong then."""
     wanted, since_s = {word: total for word, total in totals.items() if total}, math.inf
-    for shown_s, tally in shown:
+    for shown_s, tally in tallies_shown:
         if shown_s <= end_s:
             is_right = wanted == {word: total for word, total in tally.items() if total}
             since_s = min(since_s, shown_s) if is_right else math.inf
     return since_s
 
 
-def _watch(clip: Path, seconds: float) -> tuple[float, float, Shown]:
+def _watch(clip: Path, seconds: float) -> tuple[float, float, TimedTallies]:
     """Cores used, frames fed a second, and the tallies, with every frame decoded at real speed."""
     from vision_scorer.media.cameras import open_feed
     from vision_scorer.photo import Settings
@@ -151,15 +153,15 @@ def main() -> int:
         "clip", type=Path, help="footage of play; the bars are set for 1080p at 30 frames a second"
     )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    asked = parser.parse_args()
-    if not asked.clip.is_file():
-        parser.error(f"{asked.clip} is not a file")
+    options = parser.parse_args()
+    if not options.clip.is_file():
+        parser.error(f"{options.clip} is not a file")
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        for name in (name for name in PARTS if name in asked.only):
-            for holds, words in PARTS[name](asked.clip, Path(folder)):
-                print("ok   " if holds else "SHORT", words, flush=True)
-                missed |= not holds
+        for name in (name for name in PARTS if name in options.only):
+            for is_met, summary in PARTS[name](options.clip, Path(folder)):
+                print("ok   " if is_met else "SHORT", summary, flush=True)
+                missed |= not is_met
     return int(missed)
 
 

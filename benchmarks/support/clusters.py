@@ -10,11 +10,11 @@ from pathlib import Path
 
 # Left to itself Dask listens on every interface, and learns its own address by aiming at a public one.
 LOOPBACK_ONLY = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-PATIENCE_S = 120
+TIMEOUT_S = 120
 
 
 def wait_until(is_ready: Callable[[], object]) -> None:
-    deadline_s = time.monotonic() + PATIENCE_S
+    deadline_s = time.monotonic() + TIMEOUT_S
     while not is_ready():
         if time.monotonic() > deadline_s:
             raise TimeoutError
@@ -27,7 +27,7 @@ def local_cluster(folder: Path) -> Iterator[tuple[str, list[subprocess.Popen[byt
     from distributed import Client
 
     processes: list[subprocess.Popen[bytes]] = []
-    card = folder / "scheduler.json"
+    scheduler_file = folder / "scheduler.json"
 
     def start(*arguments: str) -> None:
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK_ONLY]
@@ -35,16 +35,16 @@ def local_cluster(folder: Path) -> Iterator[tuple[str, list[subprocess.Popen[byt
 
     def address() -> str:
         with suppress(OSError, ValueError):
-            return json.loads(card.read_text())["address"]
+            return json.loads(scheduler_file.read_text())["address"]
         return ""
 
     try:
-        start("scheduler", "--port", "0", "--scheduler-file", str(card))
+        start("scheduler", "--port", "0", "--scheduler-file", str(scheduler_file))
         wait_until(address)
         for _ in range(2):
             start("worker", address(), "--nthreads", "1", "--no-nanny", "--local-directory", str(folder))
         with Client(address(), set_as_default=False) as client:
-            client.wait_for_workers(2, PATIENCE_S)
+            client.wait_for_workers(2, TIMEOUT_S)
         yield address(), processes
     finally:
         for process in processes:

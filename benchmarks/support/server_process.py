@@ -12,12 +12,12 @@ from pathlib import Path
 
 import httpx
 
-PATIENCE_S = 120  # only so that a hang fails
+TIMEOUT_S = 120  # only so that a hang fails
 POLL_S = 0.02
 
 
 @dataclass(frozen=True)
-class Served:
+class ServerProcess:
     process: subprocess.Popen[bytes]
     url: str
     log_path: Path
@@ -27,11 +27,11 @@ class Served:
         return self.log_path.read_text(encoding="utf-8")
 
     def client(self) -> httpx.Client:
-        return httpx.Client(base_url=self.url, timeout=PATIENCE_S, trust_env=False)
+        return httpx.Client(base_url=self.url, timeout=TIMEOUT_S, trust_env=False)
 
 
 @contextmanager
-def serving(data: Path, *options: str, port: int = 0) -> Iterator[Served]:
+def serving(data: Path, *options: str, port: int = 0) -> Iterator[ServerProcess]:
     """A server that answers, and is killed afterwards."""
     command = [sys.executable, "-m", "vision_scorer", "serve", "--host", "127.0.0.1", "--port", str(port)]
     with tempfile.TemporaryDirectory() as folder:
@@ -39,12 +39,12 @@ def serving(data: Path, *options: str, port: int = 0) -> Iterator[Served]:
         with open(log_path, "wb") as log:
             process = subprocess.Popen([*command, "--data", str(data), *options], stdout=log, stderr=log)
         try:
-            deadline_s = time.monotonic() + PATIENCE_S
+            deadline_s = time.monotonic() + TIMEOUT_S
             while not (found := re.search(rb"on (http://127\.0\.0\.1:\d+).*\n", log_path.read_bytes())):
                 if process.poll() is not None or time.monotonic() > deadline_s:
                     raise RuntimeError(f"The server did not start: {log_path.read_bytes()!r}")
                 time.sleep(POLL_S)
-            served = Served(process, found[1].decode(), log_path)
+            served = ServerProcess(process, found[1].decode(), log_path)
             with served.client() as client:
                 client.get("/healthz").raise_for_status()
             yield served

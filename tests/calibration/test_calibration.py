@@ -26,24 +26,26 @@ def picture_of(rgb):
 
 
 def measured(board=MAPLE, **camera):
-    shot = aim_camera(**{"size_px": SIZE_PX, "tilt_deg": 20, "distance_mm": 1000, "focal_px": 1200} | camera)
-    picture = picture_of(render(replace(SAMPLES["overhead"], board=board, shot=shot)).rgb)
-    return shot, measure_board(picture, find_boards(picture)[0].rings)
+    viewpoint = aim_camera(
+        **{"size_px": SIZE_PX, "tilt_deg": 20, "distance_mm": 1000, "focal_px": 1200} | camera
+    )
+    picture = picture_of(render(replace(SAMPLES["overhead"], board=board, viewpoint=viewpoint)).rgb)
+    return viewpoint, measure_board(picture, find_boards(picture)[0].rings)
 
 
-def ring_error_mm(shot, calibration, rings_mm):
+def ring_error_mm(viewpoint, calibration, rings_mm):
     rings_mm = np.array(rings_mm)[:, None]
-    true_px = shot.view.to_image(rings_mm[..., None] * directions(turn(24)))
+    true_px = viewpoint.view.to_image(rings_mm[..., None] * directions(turn(24)))
     return np.abs(length(calibration.view.to_board(true_px)) - rings_mm).max()
 
 
 @pytest.mark.parametrize("dark_lines", [False, True])
 def test_the_fringe_that_sharpening_leaves_is_not_taken_for_the_line(dark_lines):
     board = MAPLE if dark_lines else replace(MAPLE, surface=(0.1, 0.2, 0.35), paint=(0.9, 0.85, 0.7))
-    shot = aim_camera(SIZE_PX, 20, 1000, 1200)
-    rgb = render(replace(SAMPLES["overhead"], board=board, shot=shot)).rgb
+    viewpoint = aim_camera(SIZE_PX, 20, 1000, 1200)
+    rgb = render(replace(SAMPLES["overhead"], board=board, viewpoint=viewpoint)).rgb
     picture = picture_of(cv2.addWeighted(rgb, 2, cv2.GaussianBlur(rgb, (0, 0), 1.5), -1, 0))
-    on_fringe = Rings(shot.view, np.array(board.rings_mm) + np.array([2.5, 2.5, 0]), not dark_lines)
+    on_fringe = Rings(viewpoint.view, np.array(board.rings_mm) + np.array([2.5, 2.5, 0]), not dark_lines)
     found = confirm(picture, on_fringe).rings
     assert found.dark_lines == dark_lines and found.radii_mm == pytest.approx(board.rings_mm, abs=0.3)
 
@@ -52,8 +54,8 @@ def test_the_fringe_that_sharpening_leaves_is_not_taken_for_the_line(dark_lines)
     ("tilt_deg", "distance_mm", "focal_px"), [(0, 900, 1100), (45, 900, 1200), (75, 2000, 3000)]
 )
 def test_rings_and_tilt_are_recovered_from_any_angle(tilt_deg, distance_mm, focal_px):
-    shot, found = measured(tilt_deg=tilt_deg, distance_mm=distance_mm, focal_px=focal_px, roll_deg=4)
-    assert ring_error_mm(shot, found, MAPLE.rings_mm) < 0.5
+    viewpoint, found = measured(tilt_deg=tilt_deg, distance_mm=distance_mm, focal_px=focal_px, roll_deg=4)
+    assert ring_error_mm(viewpoint, found, MAPLE.rings_mm) < 0.5
     assert found.camera.tilt_deg == pytest.approx(tilt_deg, abs=1)
 
 
@@ -75,9 +77,9 @@ def test_ring_ratios_and_line_width_are_measured_on_light_lines(line_mm):
 
 def test_barrel_distortion_is_fitted_and_a_straight_lens_is_left_alone():
     view = {"tilt_deg": 50, "distance_mm": 700, "focal_px": 900, "target_mm": (90, 40)}
-    shot, bent = measured(lens_k=-0.2, **view)
+    viewpoint, bent = measured(lens_k=-0.2, **view)
     assert bent.view.lens.k == pytest.approx(-0.2, abs=0.02)
-    assert ring_error_mm(shot, bent, MAPLE.rings_mm) < 1
+    assert ring_error_mm(viewpoint, bent, MAPLE.rings_mm) < 1
     assert measured(**view)[1].view.lens.k == 0
 
 
@@ -111,11 +113,11 @@ def test_targets_plates_and_blanks_are_no_boards(radii_px):
 
 def test_the_camera_is_found_without_a_focal_length_at_a_slant_and_with_one_from_overhead():
     for tilt_deg, focal_px in ((50, None), (0, 2500)):
-        shot = aim_camera(SIZE_PX, tilt_deg, 1800, 2500, (40, -30))
-        camera = locate_camera(shot.view, focal_px)
-        assert camera.position_mm == pytest.approx(shot.camera.position_mm, abs=15)
+        viewpoint = aim_camera(SIZE_PX, tilt_deg, 1800, 2500, (40, -30))
+        camera = locate_camera(viewpoint.view, focal_px)
+        assert camera.position_mm == pytest.approx(viewpoint.camera.position_mm, abs=15)
         assert camera.doubt < 0.1
-    assert locate_camera(shot.view, None).doubt > 0.4
+    assert locate_camera(viewpoint.view, None).doubt > 0.4
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

@@ -16,6 +16,6 @@ def test_a_mutated_input_is_read_or_refused(kind, count, tmp_path):
 def test_a_fault_in_the_scorer_is_not_taken_for_a_refusal(tmp_path, monkeypatch):
     target = mutations.profiles(tmp_path)
     monkeypatch.setattr(vision_scorer, "score_photo", lambda *_, **__: 1 / 0)
-    unchanged = mutations.Target(target.originals, lambda content, _: content, target.command)
+    unchanged = mutations.MutationTarget(target.originals, lambda content, _: content, target.command)
     ((outcome, _),) = mutations.outcomes(unchanged, range(1), tmp_path / "mutant")
     assert "ZeroDivisionError" in outcome

@@ -38,7 +38,7 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.tap("Start the match")
 
         phone.tap("One more 20 for Ada")  # during play
-        phone.snap("Score this round", "overhead.jpg")  # red 40, black 30 with a close call
+        phone.take_photo("Score this round", "overhead.jpg")  # red 40, black 30 with a close call
         phone.shows(".asked h2", "10 or 15?")
         expect(phone.page.get_by_role("img", name="The place, magnified")).to_be_visible()
         expect(phone.control("Add round")).to_have_count(0)
@@ -49,7 +49,7 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.tap("Add round")
         phone.shows(".score strong", 25, 0)
 
-        phone.snap("Score this round", "side.jpg")  # red 40, black 20
+        phone.take_photo("Score this round", "side.jpg")  # red 40, black 20
         phone.control("Ada, 15 points").locator("ellipse").tap(force=True)
         phone.tap("10")
         phone.shows(".total", 35, 20)
@@ -59,7 +59,7 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.shows(".score strong", 25, 0)
         wall.shows(".points", 25, 0)
 
-        phone.snap("Score this round", "side.jpg")
+        phone.take_photo("Score this round", "side.jpg")
         for _ in range(3):
             phone.tap("One more 20 for Ada")
         phone.shows(".verdict", "Ada wins by 80")
@@ -91,7 +91,7 @@ def test_a_quick_score_is_corrected_by_taps_and_by_keys(chromium, served):
     rings_px = vision_scorer.score_photo(SAMPLES / "standing.jpg").board.rings_px
     free_ten_px = [(inner + middle) / 2 for inner, middle in zip(rings_px[0][0], rings_px[1][0], strict=True)]
     with opened(chromium, served.url, color_scheme="dark") as phone:
-        phone.snap("Score the board", "standing.jpg")
+        phone.take_photo("Score the board", "standing.jpg")
         phone.shows(".verdict", "Natural wins by 20")
         phone.tap_picture(free_ten_px)
         phone.tap("Blue")
@@ -114,11 +114,11 @@ def test_with_no_board_found_it_says_why_and_takes_points_on_a_ring(chromium, se
     ring_px = vision_scorer.score_photo(SAMPLES / "standing.jpg").board.rings_px[1]
     lost = {"source": None, "error": {"code": "no_board", "message": "Too faint."}}
     with opened(chromium, served.url) as phone:
-        phone.snap("Score the board", tmp_path / "blank.jpg")
+        phone.take_photo("Score the board", tmp_path / "blank.jpg")
         expect(phone.page.get_by_role("alert")).to_contain_text("three rings must be in view")
         # The samples are always found, so the first search is made to fail. The points get the real one.
         phone.page.route("**/photo", lambda route: route.fulfill(status=422, json=lost), times=1)
-        phone.snap("Take it again", "standing.jpg")
+        phone.take_photo("Take it again", "standing.jpg")
         phone.shows("[role=alert]", "Too faint.")
         phone.tap("Tap the rings")
         phone.tap_picture(ring_px[2])
@@ -146,7 +146,7 @@ def test_a_dropped_connection_and_a_reload_lose_nothing_and_double_nothing(chrom
         phone.tap("One more 20 for Bo")
         phone.tap("One more 20 for Bo")
         expect(page.locator(".trouble")).to_contain_text("2 changes are kept")
-        phone.snap("Score this round", "side.jpg")
+        phone.take_photo("Score this round", "side.jpg")
         expect(page.locator(".progress-words")).to_contain_text("The photo is kept")
         page.reload()
         expect(page.locator(".progress-words")).to_contain_text("The photo is kept")

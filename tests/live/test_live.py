@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.support.server_process import PATIENCE_S, serving
+from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.game.events import Event
@@ -39,7 +39,7 @@ class Scene(HttpClient):
 
     def show(self, *events):
         self.frames.put(events)
-        assert self.taken.acquire(timeout=PATIENCE_S)
+        assert self.taken.acquire(timeout=TIMEOUT_S)
         return self.json("GET", self.match)
 
     def command(self, action, **fields):
@@ -187,7 +187,7 @@ def test_the_stream_tells_the_present_then_each_change_and_ends_with_the_server(
             assert next(events) == ("match", added.json()["match"])
             served.process.send_signal(signal.SIGTERM)
             assert list(events) == []
-        served.process.wait(PATIENCE_S)
+        served.process.wait(TIMEOUT_S)
         assert "Traceback" not in served.log
 
 

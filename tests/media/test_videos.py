@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.support.fake_videos import QUARTERS, SIZE, card, number_of, quarters_of, write_video
+from tests.support.fake_videos import QUARTERS, SIZE, number_of, numbered_picture, quarters_of, write_video
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
 from vision_scorer.media import videos
 from vision_scorer.media.frames import Frame, FrameMaker
@@ -70,7 +70,7 @@ def test_each_codec_gives_every_frame_in_true_colours(tmp_path, name, codec, opt
 
 @pytest.mark.parametrize("transfer", ["HLG", "PQ"])
 def test_hdr_comes_out_as_the_same_scene_in_ordinary_video(tmp_path, transfer):
-    nits = 203 * (((card() / 255 + 0.055) / 1.055) ** 2.4) @ SRGB_TO_BT2020.T
+    nits = 203 * (((numbered_picture() / 255 + 0.055) / 1.055) ** 2.4) @ SRGB_TO_BT2020.T
     if transfer == "PQ":
         power = (nits / 10_000) ** 0.1593017578125
         signal = ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
@@ -96,7 +96,9 @@ def test_hdr_comes_out_as_the_same_scene_in_ordinary_video(tmp_path, transfer):
 
 def test_threads_that_share_an_hdr_frame_all_get_its_true_colours():
     def hdr_frame():
-        decoded = av.VideoFrame.from_ndarray(card(0, (1920, 1080)), "rgb24").reformat(format="yuv420p10le")
+        decoded = av.VideoFrame.from_ndarray(numbered_picture(0, (1920, 1080)), "rgb24").reformat(
+            format="yuv420p10le"
+        )
         decoded.color_primaries, decoded.color_trc = 9, 18
         return FrameMaker(None)(decoded, 0.0)
 
@@ -123,7 +125,7 @@ def test_rotation_mirroring_and_pixel_shape_are_applied(tmp_path, quarter_turns,
     edges = frame.upright_to_stored @ [[-0.5, width - 0.5], [-0.5, height - 0.5], [1, 1]]
     assert np.sort(edges[:2]) == pytest.approx(np.array([[-0.5, 95.5], [-0.5, 63.5]]))
     x, y, _ = (frame.upright_to_stored @ [width / 4, height / 4, 1]).astype(int)
-    assert card()[y, x].tolist() == shown[0, 0].tolist()
+    assert numbered_picture()[y, x].tolist() == shown[0, 0].tolist()
 
 
 def test_interlacing_leaves_no_comb(tmp_path):
@@ -146,7 +148,7 @@ def test_planes_are_the_decoders_own_memory(tmp_path):
 
 
 def test_a_frame_made_from_rgb_has_planes_too():
-    frame = Frame.from_rgb(card(), 1.5)
+    frame = Frame.from_rgb(numbered_picture(), 1.5)
     y, u, v = map(quarters_of, frame.planes())
     assert (frame.time_s, frame.size, frame.depth_bits) == (1.5, SIZE, 8)
     assert (y.argmax(), u.argmax(), v.argmax()) == (3, 2, 0)  # the pale, the blue and the red quarters
@@ -199,7 +201,7 @@ def test_frames_go_undecoded_only_while_the_rate_holds(tmp_path, least_fps, kept
 
 
 def noisy_card(number):
-    rgb = card(number)
+    rgb = numbered_picture(number)
     rgb[32:] = np.random.default_rng(number).integers(0, 255, rgb[32:].shape)
     return rgb
 
@@ -310,7 +312,7 @@ def test_what_is_no_video_is_unreadable(tmp_path, name):
             sound.setparams((1, 2, 8000, 0, "NONE", ""))
             sound.writeframes(bytes(16_000))
     elif name.startswith("a."):
-        Image.fromarray(card()).save(path)
+        Image.fromarray(numbered_picture()).save(path)
     with pytest.raises(UnreadableError):
         open_video(path)
 

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.accuracy import line_calls
 from calibration.view import directions, turn
 from training.render.renderer import render
-from training.render.scene import DiscShape, Hand, Piece, aim_camera
+from training.render.scene import DiscShape, Hand, SceneDisc, aim_camera
 from training.samples import FOLDER, MAPLE, PAINTS, SAMPLES, lay_out, true_totals
 from vision_scorer import (
     BadOptionError,
@@ -25,7 +25,7 @@ from vision_scorer import (
 )
 
 CLEAR = lay_out(red=[(52, 200), (150, 310), (255, 35), (352, 170)], black=[(140, 15), (248, 235), (353, 320)])
-PLAIN = replace(SAMPLES["overhead"], shot=aim_camera((1100, 1000), 12, 900, 1050), pieces=CLEAR)
+PLAIN = replace(SAMPLES["overhead"], viewpoint=aim_camera((1100, 1000), 12, 900, 1050), discs=CLEAR)
 STORED = Path(__file__).parents[1] / "contract" / "stored"
 
 
@@ -57,15 +57,15 @@ def test_a_plain_photo_is_exact_and_needs_no_review(plain):
     assert (totals(score), score.needs_review) == ({"red": 30, "black": 15}, False)
     assert score.board.disc_mm == pytest.approx(31.75, abs=0.4)
     assert score.board.hole_mm == pytest.approx(34.9, abs=2)
-    on_surface = [piece for piece in CLEAR if piece.place == "surface"]
+    on_surface = [true_disc for true_disc in CLEAR if true_disc.place == "surface"]
     for disc in score.discs:
-        piece = min(on_surface, key=lambda piece: np.hypot(*np.subtract(piece.xy_mm, disc.xy_mm)))
-        assert disc.xy_mm == pytest.approx(piece.xy_mm, abs=0.6)
-        assert disc.xy_px == pytest.approx(PLAIN.shot.project(np.array(piece.xy_mm), 9.5), abs=1)
+        true_disc = min(on_surface, key=lambda true_disc: np.hypot(*np.subtract(true_disc.xy_mm, disc.xy_mm)))
+        assert disc.xy_mm == pytest.approx(true_disc.xy_mm, abs=0.6)
+        assert disc.xy_px == pytest.approx(PLAIN.viewpoint.project(np.array(true_disc.xy_mm), 9.5), abs=1)
 
 
 def test_a_close_call_names_its_disc_and_the_line_rule_decides_it():
-    overhanging = photo(pieces=(*CLEAR, *lay_out(black=[(101.6 - 0.9 - 15.875 + 0.45, 85)])))
+    overhanging = photo(discs=(*CLEAR, *lay_out(black=[(101.6 - 0.9 - 15.875 + 0.45, 85)])))
     at_base, by_outline = (score_photo(overhanging, line_rule=rule) for rule in ("base", "outline"))
     (doubt,) = (warning for warning in at_base.warnings if warning.code == "close_call")
     assert doubt.options == (10, 15) and at_base.needs_review
@@ -75,24 +75,27 @@ def test_a_close_call_names_its_disc_and_the_line_rule_decides_it():
 
 @pytest.mark.parametrize("tilt_deg", [10, 68])
 def test_a_sunk_disc_is_twenty_and_a_floor_of_its_colour_is_nothing(tilt_deg):
-    shot = aim_camera((1400, 1100), tilt_deg, 1200, 1600)
-    sunk = Piece((0.5, 0.5), "red", PAINTS["red"], "hole", -MAPLE.hole_depth_mm)
-    score = score_photo(photo(shot=shot, pieces=(*CLEAR, sunk)))
+    viewpoint = aim_camera((1400, 1100), tilt_deg, 1200, 1600)
+    sunk = SceneDisc((0.5, 0.5), "red", PAINTS["red"], "hole", -MAPLE.hole_depth_mm)
+    score = score_photo(photo(viewpoint=viewpoint, discs=(*CLEAR, sunk)))
     assert [(player.colour, player.twenties, player.total) for player in score.players] == [
         ("black", 0, 15),
         ("red", 1, 50),
     ]
-    assert totals(score_photo(photo(shot=shot, board=replace(MAPLE, hole_floor=PAINTS["red"]))))["red"] == 30
+    assert (
+        totals(score_photo(photo(viewpoint=viewpoint, board=replace(MAPLE, hole_floor=PAINTS["red"]))))["red"]
+        == 30
+    )
 
 
 def test_set_aside_twenties_count_on_an_empty_board():
-    score = score_photo(photo(pieces=()), twenties={"Red": 2})
+    score = score_photo(photo(discs=()), twenties={"Red": 2})
     assert (totals(score), score.winner, score.differential) == ({"red": 40, "unknown": 0}, "red", 40)
 
 
 def test_touching_discs_and_discs_the_colour_of_the_wood_are_found():
-    row = [Piece((130 + 31.8 * i, 30), "natural", PAINTS["natural"]) for i in range(2)]
-    assert totals(score_photo(photo(pieces=(*row, *lay_out(black=[(60, 100)]))))) == {
+    row = [SceneDisc((130 + 31.8 * i, 30), "natural", PAINTS["natural"]) for i in range(2)]
+    assert totals(score_photo(photo(discs=(*row, *lay_out(black=[(60, 100)]))))) == {
         "natural": 20,
         "black": 15,
     }
@@ -100,16 +103,18 @@ def test_touching_discs_and_discs_the_colour_of_the_wood_are_found():
 
 def test_discs_in_a_holder_are_not_counted_from_the_side():
     place_mm = (120.0, 370.0)
-    stack = [Piece(place_mm, "red", PAINTS["red"], "holder", 8 + 9.5 * i) for i in range(3)]
+    stack = [SceneDisc(place_mm, "red", PAINTS["red"], "holder", 8 + 9.5 * i) for i in range(3)]
     score = score_photo(
-        photo(shot=aim_camera((1280, 720), 71, 2000, 2800), pieces=(*CLEAR, *stack), holders_mm=(place_mm,))
+        photo(
+            viewpoint=aim_camera((1280, 720), 71, 2000, 2800), discs=(*CLEAR, *stack), holders_mm=(place_mm,)
+        )
     )
     assert totals(score) == {"red": 30, "black": 15}
 
 
 def test_a_disc_under_a_shooters_fingers_is_not_counted():
-    held = Piece((-282.0, 0.0), "black", PAINTS["black"], "fingers")
-    assert totals(score_photo(photo(pieces=(*CLEAR, held), hands=(Hand((-296, 0, 12), np.pi),)))) == {
+    held = SceneDisc((-282.0, 0.0), "black", PAINTS["black"], "fingers")
+    assert totals(score_photo(photo(discs=(*CLEAR, held), hands=(Hand((-296, 0, 12), np.pi),)))) == {
         "red": 30,
         "black": 15,
     }
@@ -131,7 +136,7 @@ def test_a_bleached_board_asks_for_review_and_a_bright_one_does_not(plain):
 
 
 def test_of_two_boards_the_larger_is_scored_with_a_warning(plain):
-    smaller = photo(shot=aim_camera((900, 1000), 12, 900, 750), pieces=())
+    smaller = photo(viewpoint=aim_camera((900, 1000), 12, 900, 750), discs=())
     score = score_photo(np.hstack([smaller, plain]))
     assert totals(score) == {"red": 30, "black": 15} and "several_boards" in codes(score)
     assert score_photo(np.hstack([smaller, plain]), hint=Hint(box_px=(120, 170, 780, 830))).discs == ()
@@ -142,7 +147,7 @@ def test_a_crokette_scores_alike_with_and_without_its_preset():
     small = photo(
         shape=DiscShape(28, 4.5 / scale, 0.6, 1),
         board=replace(MAPLE, hole_radius_mm=31),
-        pieces=lay_out(natural=[(58, 200), (150, 310)], black=[(250, 90)]),
+        discs=lay_out(natural=[(58, 200), (150, 310)], black=[(250, 90)]),
     )
     told, untold = score_photo(small, board="crokette"), score_photo(small)
     assert totals(told) == totals(untold) == {"natural": 25, "black": 5}
@@ -152,7 +157,7 @@ def test_a_crokette_scores_alike_with_and_without_its_preset():
 
 
 def test_four_colours_need_their_number():
-    four = photo(pieces=(*CLEAR, *lay_out(blue=[(160, 120), (260, 150)], natural=[(60, 60), (150, 250)])))
+    four = photo(discs=(*CLEAR, *lay_out(blue=[(160, 120), (260, 150)], natural=[(60, 60), (150, 250)])))
     assert totals(score_photo(four, sides=4)) == {"red": 30, "black": 15, "blue": 15, "natural": 25}
     assert "doubtful_side" in codes(score_photo(four))
 
@@ -160,11 +165,11 @@ def test_four_colours_need_their_number():
 def test_rough_points_find_a_board_that_the_search_refuses():
     rgb = photo().copy()
     for radius_mm in (152, 254):  # two more circles make it a target to the search
-        for x, y in PLAIN.shot.view.to_image(directions(turn(4000)) * radius_mm).astype(int):
+        for x, y in PLAIN.viewpoint.view.to_image(directions(turn(4000)) * radius_mm).astype(int):
             rgb[y : y + 2, x : x + 2] = 60
     with pytest.raises(NoBoardError, match="points"):
         score_photo(rgb)
-    taps_px = PLAIN.shot.view.to_image(directions(turn(5)) * 304.8) + np.random.default_rng(1).normal(
+    taps_px = PLAIN.viewpoint.view.to_image(directions(turn(5)) * 304.8) + np.random.default_rng(1).normal(
         0, 4, (5, 2)
     )
     profile = calibrate_photo(rgb, hint=Hint(points_px=tuple(("outer", x, y) for x, y in taps_px)))
@@ -199,8 +204,8 @@ def test_a_saved_table_is_refitted_when_moved_and_set_aside_for_another_board(pl
     calibrate_photo(plain).save(tmp_path / "table.json")
     profile = Profile.load(tmp_path / "table.json")
     assert profile == calibrate_photo(plain) and sorted(profile.colours) == ["black", "red"]
-    assert totals(score_photo(photo(pieces=CLEAR[:2]), profile=profile)) == {"red": 25, "black": 0}
-    moved = score_photo(photo(shot=aim_camera((1100, 1000), 25, 950, 1050, (30, 0))), profile=profile)
+    assert totals(score_photo(photo(discs=CLEAR[:2]), profile=profile)) == {"red": 25, "black": 0}
+    moved = score_photo(photo(viewpoint=aim_camera((1100, 1000), 25, 950, 1050, (30, 0))), profile=profile)
     assert (totals(moved), codes(moved), moved.needs_review) == (
         {"red": 30, "black": 15},
         {"board_moved"},

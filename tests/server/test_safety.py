@@ -15,7 +15,7 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 
 from benchmarks.robustness.server_kills import PHOTO
-from benchmarks.support.server_process import PATIENCE_S, serving
+from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.cli import serve
@@ -141,7 +141,7 @@ def test_a_long_json_body_is_cut_off():
 
 def test_past_the_queue_photos_get_503_and_the_rest_still_works(monkeypatch):
     release = threading.Event()
-    fake_scores.FakeVision(before=lambda: release.wait(PATIENCE_S)).install(monkeypatch)
+    fake_scores.FakeVision(before=lambda: release.wait(TIMEOUT_S)).install(monkeypatch)
     places = limits.PHOTOS_AT_ONCE + limits.PHOTOS_WAITING
 
     async def scenario():

@@ -6,11 +6,11 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 SAMPLES = Path(__file__).parents[2] / "sample_images"
-PATIENCE_MS = 60_000  # only so that a hang fails the test
+TIMEOUT_MS = 60_000  # only so that a hang fails the test
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 TELEVISION = {"viewport": {"width": 1280, "height": 720}}
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 class Screen:
@@ -25,7 +25,7 @@ class Screen:
         self.control(name).click()
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
 
-    def snap(self, name, photo):
+    def take_photo(self, name, photo):
         with self.page.expect_file_chooser() as chooser:
             self.tap(name)
         assert chooser.value.element.get_attribute("capture") == "environment"
@@ -51,7 +51,7 @@ class Screen:
 def opened(browser, url, device=PHONE, **options):
     """Fails on any script error, and on any request that leaves the server."""
     with browser.new_context(**device, **options) as context:
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         page, faults, origin = context.new_page(), [], "/".join(url.split("/")[:3])
         page.on("pageerror", faults.append)
         page.on(

@@ -116,16 +116,16 @@ class FakeVision:
             monkeypatch.setitem(vars(vision_scorer), name, fake)
         return self
 
-    def _look(self, photo, options):
+    def _record_call(self, photo, options):
         self.calls.append(options)
         if self.before:
             self.before()
         photo.pixels(100)
 
     def score_photo(self, photo, **options):
-        self._look(photo, options)
+        self._record_call(photo, options)
         return score(source=photo.name, twenties=options.get("twenties"), players=options.get("players"))
 
     def calibrate_photo(self, photo, **options):
-        self._look(photo, options)
+        self._record_call(photo, options)
         return FakeProfile()

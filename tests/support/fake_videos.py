@@ -12,7 +12,7 @@ NUMBER_LEVELS = 32  # the middle of the top edge counts frames, modulo this
 QUIET = {"libx265": {"x265-params": "log-level=none:pools=none"}, "libvpx-vp9": {"deadline": "realtime"}}
 
 
-def card(number=0, size=SIZE):
+def numbered_picture(number=0, size=SIZE):
     rgb = QUARTERS.repeat(size[1] // 2, axis=0).repeat(size[0] // 2, axis=1)
     rgb[:8, size[0] // 2 - 16 : size[0] // 2 + 16] = 8 * (number % NUMBER_LEVELS) + 4
     return rgb
@@ -33,7 +33,7 @@ def write_video(
     *,
     ticks=range(30),
     rate=25,
-    pictures=card,
+    pictures=numbered_picture,
     pixel_format="yuv420p",
     matrix="ITU601",
     full_range=False,

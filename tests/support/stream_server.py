@@ -42,8 +42,8 @@ class NetworkCamera:
     def start(self):
         command = [sys.executable, __file__, str(self._video), str(self.port), str(self._epoch_s)]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
-        with self._process.stdout as told:
-            self.port = int(told.readline())
+        with self._process.stdout as output:
+            self.port = int(output.readline())
 
     def kill(self):
         self._process.kill()
@@ -53,7 +53,7 @@ class NetworkCamera:
         return f"{'rtsp' if kind == 'rtsp' else 'http'}://{USER}:{password}@127.0.0.1:{self.port}/{kind}"
 
 
-class Handler(socketserver.StreamRequestHandler):
+class StreamHandler(socketserver.StreamRequestHandler):
     def handle(self):
         while request := self.rfile.readline().decode("latin-1").split():
             method, path, version = request
@@ -159,7 +159,7 @@ def _fragments(unit):
     ]
 
 
-class Server(socketserver.ThreadingTCPServer):
+class StreamServer(socketserver.ThreadingTCPServer):
     allow_reuse_address = daemon_threads = True
 
     def handle_error(self, request, client_address):
@@ -168,7 +168,7 @@ class Server(socketserver.ThreadingTCPServer):
 
 
 if __name__ == "__main__":
-    server = Server(("127.0.0.1", int(sys.argv[2])), Handler)
+    server = StreamServer(("127.0.0.1", int(sys.argv[2])), StreamHandler)
     server.video, server.epoch_s = sys.argv[1], float(sys.argv[3])
     print(server.server_address[1], flush=True)
     server.serve_forever()

@@ -6,9 +6,9 @@ from numpy.random import Generator
 
 from calibration.view import Array, directions, length
 from training.render import paints
-from training.render.scene import Colour, Hand, Shot
+from training.render.scene import Colour, Hand, Viewpoint
 from training.render.solids import blend
-from training.render.textures import clouds
+from training.render.textures import smooth_noise
 
 Limb = tuple[Array, Array, float, float, Colour]  # two ends (x, y, z), their radii, and a colour
 
@@ -24,7 +24,7 @@ def _limbs(hand: Hand, rng: Generator) -> list[Limb]:
     cuff = wrist + (elbow - wrist) * rng.choice([0.05, 0.3, 0.9])
     limbs = [
         (elbow, wrist, 42 * size, 26 * size, skin),
-        (elbow, cuff, 54 * size, 36 * size, paints.any_paint(rng)),
+        (elbow, cuff, 54 * size, 36 * size, paints.random_paint(rng)),
     ]
     for finger in (3, 2, 1, 0, -1):  # -1 is the thumb
         root = knuckle + side * finger * 19 * size + back * (38 if finger < 0 else finger * 4) * size
@@ -37,13 +37,13 @@ def _limbs(hand: Hand, rng: Generator) -> list[Limb]:
     return limbs
 
 
-def draw_hand(image: Array, hidden: Array, shot: Shot, hand: Hand, rng: Generator) -> None:
+def draw_hand(image: Array, hidden: Array, viewpoint: Viewpoint, hand: Hand, rng: Generator) -> None:
     """Draw a hand with its shadow, and mark what it covers in `hidden`."""
     limbs = _limbs(hand, rng)
     shadow, slope = np.zeros(image.shape[:2], np.float32), rng.normal(0, 0.4, 2)
-    px_per_mm = float(length(np.diff(shot.view.to_image(np.array([[0.0, 0], [1, 0]])), axis=0))[0])
+    px_per_mm = float(length(np.diff(viewpoint.view.to_image(np.array([[0.0, 0], [1, 0]])), axis=0))[0])
     for start, end, radius_mm, _, _ in limbs:
-        ends = shot.view.to_image(np.array([point[:2] + slope * point[2] for point in (start, end)]))
+        ends = viewpoint.view.to_image(np.array([point[:2] + slope * point[2] for point in (start, end)]))
         cv2.line(
             shadow,
             *np.clip(ends, -9999, 9999).astype(int).tolist(),
@@ -52,17 +52,18 @@ def draw_hand(image: Array, hidden: Array, shot: Shot, hand: Hand, rng: Generato
         )  # type: ignore[call-overload]
     soft_px = 1 + int(rng.uniform(6, 45) * px_per_mm)
     image *= (1 - rng.uniform(0.05, 0.45) * cv2.blur(shadow, (soft_px, soft_px)))[..., None]
-    mottle = 1 + 0.06 * clouds(rng, shot.size_px, (40, 40))
+    mottle = 1 + 0.06 * smooth_noise(rng, viewpoint.size_px, (40, 40))
     roundness, light = rng.uniform(0.15, 0.5), rng.uniform(0.5, 1.1)
     for start, end, start_mm, end_mm, colour in limbs:
         a, b = (
-            shot.project(point[:2], min(point[2], shot.camera.position_mm[2] * 0.6)) for point in (start, end)
+            viewpoint.project(point[:2], min(point[2], viewpoint.camera.position_mm[2] * 0.6))
+            for point in (start, end)
         )
         a_px, b_px = (
-            r * shot.focal_px / np.linalg.norm(p - shot.camera.position_mm)
+            r * viewpoint.focal_px / np.linalg.norm(p - viewpoint.camera.position_mm)
             for p, r in ((start, start_mm), (end, end_mm))
         )
-        window = shot.window(np.array([a, b]), max(a_px, b_px) + 2)
+        window = viewpoint.window(np.array([a, b]), max(a_px, b_px) + 2)
         if window is None:
             continue
         y, x = (axis.astype(np.float32) for axis in np.ogrid[window])

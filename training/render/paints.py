@@ -20,7 +20,7 @@ DISC_SHADES = {
     "purple": [(115, 50, 160), (140, 100, 195)],
     "grey": [(125, 125, 128), (150, 152, 156)],
 }
-DISC_WORD_ODDS = np.array([8, 2, 8, 4, 2, 1.5, 1.5, 0.7, 0.6, 0.7, 0.7, 0.3])
+DISC_COLOUR_ODDS = np.array([8, 2, 8, 4, 2, 1.5, 1.5, 0.7, 0.6, 0.7, 0.7, 0.3])
 PALE_WOODS = [
     (240, 215, 170),
     (225, 190, 140),
@@ -53,16 +53,16 @@ def mix(rng: Generator, shades: list[tuple[int, int, int]], jitter: float = 0.03
     return as_colour(blend * (1 + rng.normal(0, jitter, 3)))
 
 
-def disc_words(rng: Generator, count: int) -> list[str]:
-    odds = DISC_WORD_ODDS / DISC_WORD_ODDS.sum()
+def random_colour_words(rng: Generator, count: int) -> list[str]:
+    odds = DISC_COLOUR_ODDS / DISC_COLOUR_ODDS.sum()
     return [str(word) for word in rng.choice(list(DISC_SHADES), count, replace=False, p=odds)]
 
 
-def any_wood(rng: Generator) -> Colour:
+def random_wood(rng: Generator) -> Colour:
     return mix(rng, [PALE_WOODS, WARM_WOODS, DARK_WOODS][rng.choice(3, p=[0.5, 0.38, 0.12])])
 
 
-def any_paint(rng: Generator) -> Colour:
+def random_paint(rng: Generator) -> Colour:
     if rng.random() < 0.3:
         return as_colour(rng.random(3) * rng.uniform(0.3, 1))
     word = rng.choice(["black", "red", "blue", "green", "white", "grey"], p=[0.3, 0.3, 0.15, 0.1, 0.1, 0.05])

@@ -6,14 +6,24 @@ from numpy.random import Generator
 from calibration.presets import OUTER_RING_MM, PRESETS
 from calibration.view import directions, length, turn
 from training.render import paints
-from training.render.scene import BoardPlan, Colour, DiscShape, Hand, Lighting, Piece, Scene, Shot, aim_camera
+from training.render.scene import (
+    Colour,
+    DiscShape,
+    Hand,
+    Lighting,
+    Scene,
+    SceneBoard,
+    SceneDisc,
+    Viewpoint,
+    aim_camera,
+)
 
 # The real radius of the outer ring. With the presets' discs these span 0.08 to 0.20 of it across.
 TRUE_OUTER_MM = {"tournament": (304.8, 304.8), "traditional": (205.0, 355.0), "crokette": (95.0, 175.0)}
 PEG_CLEARANCE_MM = 5.0
 
 
-def random_board(rng: Generator, preset: str) -> tuple[BoardPlan, DiscShape]:
+def random_board(rng: Generator, preset: str) -> tuple[SceneBoard, DiscShape]:
     known = PRESETS[preset]
     scale = rng.uniform(*TRUE_OUTER_MM[preset]) / OUTER_RING_MM
     height_mm = known.disc_height_mm * rng.uniform(0.98, 1.02) / scale
@@ -23,13 +33,20 @@ def random_board(rng: Generator, preset: str) -> tuple[BoardPlan, DiscShape]:
     )
     middle, inner = (2 / 3, 1 / 3) if known.rings_are_fixed else rng.uniform((0.64, 0.31), (0.72, 0.37))
     wooden = preset == "crokette" or rng.random() < 0.78
-    surface = paints.any_wood(rng) if wooden else _painted_surface(rng)
+    surface = paints.random_wood(rng) if wooden else _painted_surface(rng)
     paint = _line_paint(rng, surface)
     if preset == "crokette":
         surface, paint = paints.mix(rng, paints.PALE_WOODS), paints.mix(rng, [(70, 42, 25), (115, 72, 40)])
-    floors = [surface, surface, paints.any_paint(rng), paints.any_paint(rng), paint, paints.any_wood(rng)]
+    floors = [
+        surface,
+        surface,
+        paints.random_paint(rng),
+        paints.random_paint(rng),
+        paint,
+        paints.random_wood(rng),
+    ]
     x, y = rng.normal(0, 0.8, 2)
-    return BoardPlan(
+    return SceneBoard(
         rings_mm=(inner * OUTER_RING_MM, middle * OUTER_RING_MM, OUTER_RING_MM),
         line_mm=rng.triangular(0.9, 1.4, 3.5),
         surface_mm=OUTER_RING_MM + rng.uniform(18, 36),
@@ -50,7 +67,7 @@ def random_board(rng: Generator, preset: str) -> tuple[BoardPlan, DiscShape]:
 
 def _painted_surface(rng: Generator) -> Colour:
     shades = [[(25, 55, 90), (35, 45, 70), (30, 70, 95)], [(245, 245, 248), (160, 158, 155)]]
-    return paints.mix(rng, shades[rng.integers(2)]) if rng.random() < 0.75 else paints.any_paint(rng)
+    return paints.mix(rng, shades[rng.integers(2)]) if rng.random() < 0.75 else paints.random_paint(rng)
 
 
 def _line_paint(rng: Generator, surface: Colour) -> Colour:
@@ -71,9 +88,9 @@ def random_lighting(rng: Generator) -> Lighting:
     return Lighting(tuple(lamps), contact_shadow=rng.uniform(0.03, 0.55), gloss=rng.random() ** 1.5)
 
 
-def random_shot(
+def random_viewpoint(
     rng: Generator, size_px: tuple[int, int], tilt_deg: float, fill: float, lens_k: float = 0.0
-) -> Shot:
+) -> Viewpoint:
     """A view in which the outer ring takes about `fill` of the room that the frame has for it."""
     distance_mm = rng.uniform(1100, 3200) if tilt_deg > 55 else 650 * np.exp(rng.uniform(0, 1.1))
     roll_deg = rng.normal(0, 2 if tilt_deg > 55 else 8)
@@ -83,58 +100,66 @@ def random_shot(
     ring_mm = directions(turn(32)) * OUTER_RING_MM
     fitting_px = [
         (
-            np.array(size_px) / 2 / np.abs(shot.view.to_image(ring_mm) - shot.view.lens.centre_px).max(axis=0)
+            np.array(size_px)
+            / 2
+            / np.abs(viewpoint.view.to_image(ring_mm) - viewpoint.view.lens.centre_px).max(axis=0)
         ).min()
-        for shot in (trial, centred)
+        for viewpoint in (trial, centred)
     ]
     focal_px = min(fitting_px[0] * 0.9, fitting_px[1] * fill)
     return aim_camera(size_px, tilt_deg, distance_mm, focal_px, (x, y), roll_deg, lens_k)
 
 
-def peg_places_mm(board: BoardPlan) -> np.ndarray:
+def peg_positions_mm(board: SceneBoard) -> np.ndarray:
     return directions(turn(8) + board.turn_rad + np.pi / 8) * board.rings_mm[0]
 
 
-def is_free(xy_mm: np.ndarray, pieces: list[Piece], board: BoardPlan, shape: DiscShape) -> bool:
+def is_free(xy_mm: np.ndarray, discs: list[SceneDisc], board: SceneBoard, shape: DiscShape) -> bool:
     """Whether a disc can lie flat here, clear of the others, of the pegs and of falling into the hole."""
-    others_mm = np.array([piece.xy_mm for piece in pieces]).reshape(-1, 2)
+    others_mm = np.array([disc.xy_mm for disc in discs]).reshape(-1, 2)
     return bool(
         (length(others_mm - xy_mm) >= 2 * shape.radius_mm).all()
-        and (length(peg_places_mm(board) - xy_mm) >= shape.radius_mm + PEG_CLEARANCE_MM).all()
+        and (length(peg_positions_mm(board) - xy_mm) >= shape.radius_mm + PEG_CLEARANCE_MM).all()
         and length(xy_mm - board.hole_xy_mm) > 0.55 * shape.radius_mm
     )
 
 
-def _random_place(rng: Generator, pieces: list[Piece], board: BoardPlan, shape: DiscShape) -> np.ndarray:
+def _random_position(
+    rng: Generator, discs: list[SceneDisc], board: SceneBoard, shape: DiscShape
+) -> np.ndarray:
     heading, kind = directions(rng.uniform(0, 2 * np.pi, ())), rng.random()
-    if kind < 0.25 and pieces:
-        return pieces[rng.integers(len(pieces))].xy_mm + heading * (2 * shape.radius_mm + rng.exponential(2))
+    if kind < 0.25 and discs:
+        return discs[rng.integers(len(discs))].xy_mm + heading * (2 * shape.radius_mm + rng.exponential(2))
     if kind < 0.33:
         return heading * rng.uniform(0.5, 2.4) * shape.radius_mm
     if kind < 0.43:
-        return peg_places_mm(board)[rng.integers(8)] + heading * (shape.radius_mm + rng.uniform(5, 25))
+        return peg_positions_mm(board)[rng.integers(8)] + heading * (shape.radius_mm + rng.uniform(5, 25))
     return heading * (board.surface_mm - 8) * rng.random() ** 0.7
 
 
-def ditch_pieces(rng: Generator, sides: dict[str, Colour], board: BoardPlan, shape: DiscShape) -> list[Piece]:
-    pieces, angle = [], rng.uniform(0, 2 * np.pi)
+def ditch_discs(
+    rng: Generator, sides: dict[str, Colour], board: SceneBoard, shape: DiscShape
+) -> list[SceneDisc]:
+    discs, angle = [], rng.uniform(0, 2 * np.pi)
     for _ in range(rng.integers(0, 12)):
         radius_mm = board.surface_mm + rng.uniform(shape.radius_mm, board.ditch_mm - shape.radius_mm)
         angle += 2.05 * shape.radius_mm / radius_mm + rng.exponential(0.5) * rng.integers(2)
         word = str(rng.choice(list(sides)))
         x, y = directions(np.array(angle)) * radius_mm
-        pieces.append(Piece((x, y), word, sides[word], "ditch", -board.ditch_depth_mm))
-    return pieces
+        discs.append(SceneDisc((x, y), word, sides[word], "ditch", -board.ditch_depth_mm))
+    return discs
 
 
-def sunk_piece(rng: Generator, word: str, colour: Colour, board: BoardPlan, shape: DiscShape) -> Piece:
+def sunk_disc(rng: Generator, word: str, colour: Colour, board: SceneBoard, shape: DiscShape) -> SceneDisc:
     slack_mm = (board.hole_radius_mm - shape.radius_mm) * rng.random()
     x, y = board.hole_xy_mm + directions(rng.uniform(0, 2 * np.pi, ())) * slack_mm
-    return Piece((x, y), word, colour, "hole", -board.hole_depth_mm)
+    return SceneDisc((x, y), word, colour, "hole", -board.hole_depth_mm)
 
 
 def random_sides(rng: Generator, count: int) -> dict[str, Colour]:
-    return {word: paints.mix(rng, paints.DISC_SHADES[word]) for word in paints.disc_words(rng, count)}
+    return {
+        word: paints.mix(rng, paints.DISC_SHADES[word]) for word in paints.random_colour_words(rng, count)
+    }
 
 
 def random_scene(seed: int) -> Scene:
@@ -146,28 +171,28 @@ def random_scene(seed: int) -> Scene:
     tilt_deg = rng.uniform(*[(0, 20), (20, 60), (62, 77)][rng.choice(3, p=[0.38, 0.22, 0.4])])
     width_px = int(rng.uniform(430, 900) if tilt_deg > 55 else rng.uniform(340, 700))
     size_px = (width_px, int(width_px * min(1, np.cos(np.radians(tilt_deg)) + 0.17)))
-    shot = random_shot(rng, size_px, tilt_deg, rng.uniform(0.74, 0.84))
+    viewpoint = random_viewpoint(rng, size_px, tilt_deg, rng.uniform(0.74, 0.84))
     sides = random_sides(rng, int(rng.choice([2, 3, 4])))
     if rng.random() < 0.25:  # discs all but the colour of the board
         sides["natural"] = paints.as_colour(
             np.array(board.surface) * rng.uniform(0.85, 1.2) + rng.normal(0, 0.02, 3)
         )
     words = list(sides)
-    pieces: list[Piece] = []
+    discs: list[SceneDisc] = []
     if rng.random() < 0.15:
-        pieces.append(sunk_piece(rng, words[0], sides[words[0]], board, shape))
+        discs.append(sunk_disc(rng, words[0], sides[words[0]], board, shape))
     for _ in range(rng.integers(2, 34)):
-        xy_mm, word = _random_place(rng, pieces, board, shape), str(rng.choice(words))
-        if length(xy_mm) < board.surface_mm - 4 and is_free(xy_mm, pieces, board, shape):
-            pieces.append(Piece((xy_mm[0], xy_mm[1]), word, sides[word]))
+        xy_mm, word = _random_position(rng, discs, board, shape), str(rng.choice(words))
+        if length(xy_mm) < board.surface_mm - 4 and is_free(xy_mm, discs, board, shape):
+            discs.append(SceneDisc((xy_mm[0], xy_mm[1]), word, sides[word]))
     hands = []
     for _ in range(rng.choice(3, p=[0.45, 0.4, 0.15])):
         angle, kind = rng.uniform(0, 2 * np.pi), rng.random()
         heading = directions(np.array(angle))
         if kind < 0.5:  # about to shoot
             x, y = xy_mm = heading * (OUTER_RING_MM + rng.uniform(-1, 0.8) * shape.radius_mm)
-            pieces = [p for p in pieces if length(p.xy_mm - xy_mm) > 4.5 * shape.radius_mm]
-            pieces.append(Piece((x, y), words[0], sides[words[0]], "fingers"))
+            discs = [p for p in discs if length(p.xy_mm - xy_mm) > 4.5 * shape.radius_mm]
+            discs.append(SceneDisc((x, y), words[0], sides[words[0]], "fingers"))
             tip_mm, z_mm = (
                 xy_mm + heading * rng.uniform(0, 1.3) * shape.radius_mm,
                 height_mm + rng.uniform(0, 8),
@@ -181,13 +206,22 @@ def random_scene(seed: int) -> Scene:
         x, y = directions(np.array(angle)) * (board.surface_mm + board.ditch_mm + rng.uniform(-18, 28))
         holders.append((x, y))
         word, floor_mm = str(rng.choice(words)), board.rim_height_mm + rng.uniform(-12, 14)
-        pieces += [
-            Piece((x, y), word, sides[word], "holder", floor_mm + i * height_mm)
+        discs += [
+            SceneDisc((x, y), word, sides[word], "holder", floor_mm + i * height_mm)
             for i in range(rng.integers(6))
         ]
-    pieces += ditch_pieces(rng, sides, board, shape)
+    discs += ditch_discs(rng, sides, board, shape)
     lighting = random_lighting(rng)
     caption = rng.random() < 0.15
     return Scene(
-        seed, shot, board, shape, lighting, tuple(pieces), tuple(hands), tuple(holders), caption, rng.random()
+        seed,
+        viewpoint,
+        board,
+        shape,
+        lighting,
+        tuple(discs),
+        tuple(hands),
+        tuple(holders),
+        caption,
+        rng.random(),
     )

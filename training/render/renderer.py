@@ -11,7 +11,7 @@ from PIL import ExifTags, Image
 from calibration.view import Array
 from training.render import paints, solids, textures
 from training.render.hands import draw_hand
-from training.render.random_scenes import peg_places_mm
+from training.render.random_scenes import peg_positions_mm
 from training.render.scene import Scene
 from training.render.table import draw_table
 
@@ -26,13 +26,13 @@ class Render:
 
 def render(scene: Scene) -> Render:
     """The scene's picture. The same scene always gives the same pixels."""
-    table, things, hands, camera = (np.random.default_rng([scene.seed, part]) for part in range(1, 5))
+    table, objects, hands, camera = (np.random.default_rng([scene.seed, part]) for part in range(1, 5))
     image = draw_table(scene, table)
     hidden = np.zeros(image.shape[:2], np.float32)
-    draw_things(image, scene, things)
+    draw_objects(image, scene, objects)
     for hand in scene.hands:
-        draw_hand(image, hidden, scene.shot, hand, hands)
-    rgb = photograph(image, scene.harshness, camera)
+        draw_hand(image, hidden, scene.viewpoint, hand, hands)
+    rgb = add_camera_effects(image, scene.degradation, camera)
     if scene.caption:
         _draw_caption(rgb, hidden, camera)
     return Render(rgb, hidden)
@@ -44,61 +44,65 @@ def _peg(rng: Generator, scene: Scene) -> list[tuple[Array, tuple[float, float, 
     height_mm = rng.uniform(12, 28)
     colours = [
         (0.07, 0.07, 0.07),
-        paints.any_wood(rng),
-        paints.any_paint(rng),
+        paints.random_wood(rng),
+        paints.random_paint(rng),
         (0.75, 0.65, 0.35),
         scene.board.surface,
     ]
-    parts = [(solids.rod(0, height_mm, radius_mm, 24), colours[rng.integers(len(colours))])]
+    parts = [(solids.cylinder_profile(0, height_mm, radius_mm, 24), colours[rng.integers(len(colours))])]
     if rng.random() < 0.6:
-        head = solids.rod(height_mm - 1, height_mm + 2, radius_mm * rng.uniform(0.6, 1.15), 3)
+        head = solids.cylinder_profile(height_mm - 1, height_mm + 2, radius_mm * rng.uniform(0.6, 1.15), 3)
         parts.append((head, paints.mix(rng, [(235, 235, 230), (200, 170, 90), (90, 90, 90)])))
     return parts
 
 
-def draw_things(image: Array, scene: Scene, rng: Generator) -> None:
+def draw_objects(image: Array, scene: Scene, rng: Generator) -> None:
     """The hole and all that stands on the surface or the rim, from the farthest to the nearest."""
-    shot, shape, lighting, board = scene.shot, scene.shape, scene.lighting, scene.board
-    sunk = next(((*piece.xy_mm, shape.radius_mm) for piece in scene.pieces if piece.place == "hole"), None)
-    peg, pegs_mm = _peg(rng, scene), peg_places_mm(board)[rng.random(8) > 0.04]
+    viewpoint, shape, lighting, board = scene.viewpoint, scene.shape, scene.lighting, scene.board
+    sunk = next(((*disc.xy_mm, shape.radius_mm) for disc in scene.discs if disc.place == "hole"), None)
+    peg, pegs_mm = _peg(rng, scene), peg_positions_mm(board)[rng.random(8) > 0.04]
     grain, dish, groove = (
         rng.uniform(0, 0.08),
         rng.choice([0, 0.22]) * rng.random(),
         rng.choice([0, 0, 0.25]) * rng.random(),
     )
-    solids.draw_hole(image, shot, board, lighting, np.random.default_rng([scene.seed, 5]), sunk)
-    mirror = lighting.gloss * 0.45 * np.sin(np.radians(shot.camera.tilt_deg)) ** 4
-    sheen, queue = rng.uniform(0, 1.3), []
+    solids.draw_hole(image, viewpoint, board, lighting, np.random.default_rng([scene.seed, 5]), sunk)
+    reflection = lighting.gloss * 0.45 * np.sin(np.radians(viewpoint.camera.tilt_deg)) ** 4
+    sheen, solids_to_draw = rng.uniform(0, 1.3), []
     for xy_mm in pegs_mm:
-        solids.cast_shadow(image, shot, xy_mm, peg[0][0][-1, 1].item(), peg[0][0][0, 0].item(), lighting)
-        queue += [(xy_mm, profile, colour, None, "peg") for profile, colour in peg]
-    for piece in scene.pieces:
-        xy_mm = np.array(piece.xy_mm)
-        if piece.place in ("surface", "fingers", "hole"):
+        solids.cast_shadow(image, viewpoint, xy_mm, peg[0][0][-1, 1].item(), peg[0][0][0, 0].item(), lighting)
+        solids_to_draw += [(xy_mm, profile, colour, None, "peg") for profile, colour in peg]
+    for disc in scene.discs:
+        xy_mm = np.array(disc.xy_mm)
+        if disc.place in ("surface", "fingers", "hole"):
             solids.cast_shadow(
                 image,
-                shot,
+                viewpoint,
                 xy_mm,
                 float(shape.radius_mm),
-                max(float(shape.height_mm + piece.z_mm), 0.1),
+                max(float(shape.height_mm + disc.z_mm), 0.1),
                 lighting,
             )
-        if piece.place != "ditch":
+        if disc.place != "ditch":
             pattern = solids.disc_pattern(
-                rng, shape.radius_mm, grain if piece.word in ("natural", "brown") else grain / 3, dish, groove
+                rng,
+                shape.radius_mm,
+                grain if disc.colour_word in ("natural", "brown") else grain / 3,
+                dish,
+                groove,
             )
-            colour = paints.as_colour(np.array(piece.colour) * rng.normal(1, 0.04))
-            queue.append((xy_mm, shape.profile_at(piece.z_mm), colour, pattern, piece.place))  # type: ignore[arg-type]
-    queue.sort(key=lambda thing: -np.linalg.norm(thing[0] - shot.camera.position_mm[:2]))
-    for xy_mm, profile, colour, _, place in queue:
-        if mirror > 0.03 and place in ("surface", "peg"):
+            colour = paints.as_colour(np.array(disc.colour) * rng.normal(1, 0.04))
+            solids_to_draw.append((xy_mm, shape.profile_at(disc.z_mm), colour, pattern, disc.place))  # type: ignore[arg-type]
+    solids_to_draw.sort(key=lambda item: -np.linalg.norm(item[0] - viewpoint.camera.position_mm[:2]))
+    for xy_mm, profile, colour, _, place in solids_to_draw:
+        if reflection > 0.03 and place in ("surface", "peg"):
             solids.draw_solid(
-                image, shot, xy_mm, profile[::-1] * (-1, 1, 0), colour, lighting, opacity=mirror
+                image, viewpoint, xy_mm, profile[::-1] * (-1, 1, 0), colour, lighting, opacity=reflection
             )
-    for xy_mm, profile, colour, shading, place in sorted(queue, key=lambda thing: thing[4] != "hole"):
+    for xy_mm, profile, colour, shading, place in sorted(solids_to_draw, key=lambda item: item[4] != "hole"):
         solids.draw_solid(
             image,
-            shot,
+            viewpoint,
             xy_mm,
             profile,
             colour,
@@ -108,24 +112,24 @@ def draw_things(image: Array, scene: Scene, rng: Generator) -> None:
             within=board if place == "hole" else None,
         )
     for place_mm in scene.holders_mm:
-        bottom_mm = min((p.z_mm for p in scene.pieces if p.xy_mm == place_mm), default=board.rim_height_mm)
+        bottom_mm = min((p.z_mm for p in scene.discs if p.xy_mm == place_mm), default=board.rim_height_mm)
         solids.draw_holder(
-            image, shot, np.array(place_mm), bottom_mm - 2, shape.radius_mm + rng.uniform(2, 7), rng
+            image, viewpoint, np.array(place_mm), bottom_mm - 2, shape.radius_mm + rng.uniform(2, 7), rng
         )
 
 
-def photograph(image: Array, harshness: float, rng: Generator) -> Array:
+def add_camera_effects(image: Array, degradation: float, rng: Generator) -> Array:
     """Add uneven light, cast shadows, glare, a colour cast, blur, sharpening and noise; give 8-bit RGB."""
     size_px = (image.shape[1], image.shape[0])
     field_px = (min(size_px[0], 320), min(size_px[1], 320))
-    light = np.exp(textures.clouds(rng, field_px, (3, 3)) * (0.04 + 0.2 * harshness * rng.random()))
-    if rng.random() < 0.4 * harshness:
+    light = np.exp(textures.smooth_noise(rng, field_px, (3, 3)) * (0.04 + 0.2 * degradation * rng.random()))
+    if rng.random() < 0.4 * degradation:
         shadow = np.zeros_like(light)
         cv2.fillPoly(shadow, [(rng.uniform(-0.4, 1.4, (4, 2)) * field_px).astype(np.int32)], (1,))
         light *= 1 - rng.uniform(0.2, 0.6) * cv2.GaussianBlur(shadow, (0, 0), np.exp(rng.uniform(-0.7, 2.3)))
-    glare = np.full_like(light, rng.uniform(0, 0.1) * harshness)
+    glare = np.full_like(light, rng.uniform(0, 0.1) * degradation)
     y, x = np.ogrid[: field_px[1], : field_px[0]]
-    for _ in range(rng.poisson(1.6 * harshness)):
+    for _ in range(rng.poisson(1.6 * degradation)):
         (at_x, at_y), (wide, tall) = (
             rng.uniform(0.15, 0.85, 2) * field_px,
             np.exp(rng.uniform(1.2, 4) + rng.normal(0, 0.3, 2)),
@@ -134,16 +138,16 @@ def photograph(image: Array, harshness: float, rng: Generator) -> Array:
             -(((x - at_x) / wide) ** 2) - ((y - at_y) / tall) ** 2
         )
     glare = np.minimum(glare, 0.95)
-    cast = np.exp(rng.normal(0, 0.015 + 0.04 * harshness, 3) + rng.uniform(-0.45 * harshness, 0.08)) * 255
+    cast = np.exp(rng.normal(0, 0.015 + 0.04 * degradation, 3) + rng.uniform(-0.45 * degradation, 0.08)) * 255
     gain = ((light * (1 - glare))[..., None] * cast).astype(np.float32)
     image *= cv2.resize(gain, size_px)
     image += cv2.resize((glare[..., None] * cast).astype(np.float32), size_px)
     rgb = cv2.convertScaleAbs(cv2.max(image, 0.0, image))  # type: ignore[call-overload]
-    rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 0.7 + 0.6 * harshness))
+    rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 0.7 + 0.6 * degradation))
     sharpening = rng.choice([0, 0.8]) * rng.random()
     rgb = cv2.addWeighted(rgb, 1 + sharpening, cv2.blur(rgb, (5, 5)), -sharpening, 0)
     tile = rng.normal(
-        0, rng.uniform(0.5, 1.5 + 4 * harshness), (min(size_px[1], 251), min(size_px[0], 257), 1)
+        0, rng.uniform(0.5, 1.5 + 4 * degradation), (min(size_px[1], 251), min(size_px[0], 257), 1)
     )
     noise = np.tile(
         np.rint(tile).astype(np.int8).repeat(3, axis=2), (-(-size_px[1] // 251), -(-size_px[0] // 257), 1)
@@ -159,10 +163,10 @@ def _draw_caption(rgb: Array, hidden: Array, rng: Generator) -> None:
         rgb[top:] = rgb[top:] * rng.uniform(0.2, 0.5)
         right = width
     else:
-        rgb[top:, :right] = np.array(paints.any_paint(rng)) * 255
+        rgb[top:, :right] = np.array(paints.random_paint(rng)) * 255
         hidden[top:, :right] = 1
     for _ in range(rng.integers(2, 7)):
-        ink = (np.array(paints.any_paint(rng)) * 255).tolist()
+        ink = (np.array(paints.random_paint(rng)) * 255).tolist()
         place = (int(rng.uniform(0, right * 0.8)), int(rng.uniform(top + width / 40, height + 10)))
         cv2.putText(
             rgb,
@@ -180,7 +184,7 @@ def save_photo(scene: Scene, path: Path, *, with_focal_length: bool, quality: in
     """Render a scene to a JPEG; a phone's has its focal length in EXIF, in whole millimetres."""
     exif = Image.Exif()
     if with_focal_length:
-        focal_mm = scene.shot.focal_px * FULL_FRAME_DIAGONAL_MM / np.hypot(*scene.shot.size_px)
+        focal_mm = scene.viewpoint.focal_px * FULL_FRAME_DIAGONAL_MM / np.hypot(*scene.viewpoint.size_px)
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(focal_mm)
     partial = path.with_suffix(".part")
     Image.fromarray(render(scene).rgb).save(partial, "JPEG", quality=quality, exif=exif)

@@ -12,7 +12,7 @@ Colour = tuple[float, float, float]  # red, green and blue from 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class Viewpoint:
     """A camera and the picture that it takes."""
 
     size_px: tuple[int, int]
@@ -23,14 +23,14 @@ class Shot:
     def project(self, xy_mm: Array, z_mm: float) -> Array:
         return self.view.to_image(self.camera.seen_at(xy_mm, z_mm))
 
-    def window(self, points_px: Array, spare_px: float = 2) -> tuple[slice, slice] | None:
+    def window(self, points_px: Array, margin_px: float = 2) -> tuple[slice, slice] | None:
         """The rows and columns that hold these points, or None when they are out of the picture."""
-        low = np.clip(points_px.min(axis=0) - spare_px, 0, self.size_px).astype(int)
-        high = np.clip(points_px.max(axis=0) + spare_px + 1, 0, self.size_px).astype(int)
+        low = np.clip(points_px.min(axis=0) - margin_px, 0, self.size_px).astype(int)
+        high = np.clip(points_px.max(axis=0) + margin_px + 1, 0, self.size_px).astype(int)
         return None if (high - low).min() < 2 else np.s_[low[1] : high[1], low[0] : high[0]]
 
-    def window_round(self, xy_mm: Array, radius_mm: float, *z_mm: float) -> tuple[slice, slice] | None:
-        circle_mm = xy_mm + ROUGH_CIRCLE * radius_mm
+    def window_around(self, xy_mm: Array, radius_mm: float, *z_mm: float) -> tuple[slice, slice] | None:
+        circle_mm = xy_mm + BOUNDING_POLYGON * radius_mm
         return self.window(np.concatenate([self.project(circle_mm, z) for z in z_mm]))
 
     def surface_xy(self, window: tuple[slice, slice]) -> tuple[Array, Array]:
@@ -38,14 +38,14 @@ class Shot:
         rows, columns = (np.arange(part.start, part.stop, dtype=np.float32) for part in window)
         x, y = columns[None], rows[:, None]
         if self.view.lens.k:
-            straight = self.view.lens.undistort(np.stack(np.meshgrid(columns, rows), axis=-1))
-            x, y = straight[..., 0], straight[..., 1]
+            undistorted = self.view.lens.undistort(np.stack(np.meshgrid(columns, rows), axis=-1))
+            x, y = undistorted[..., 0], undistorted[..., 1]
         a, b, c = (x * row[0] + (y * row[1] + row[2]) for row in self.view.image_to_board.tolist())
         depth = np.maximum(c, 1e-6)  # rays above the horizon land very far away
         return a / depth, b / depth
 
 
-ROUGH_CIRCLE = directions(turn(12)) * 1.05  # a polygon that holds the unit circle
+BOUNDING_POLYGON = directions(turn(12)) * 1.05  # a polygon that holds the unit circle
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,11 @@ class DiscShape:
 
 
 @dataclass(frozen=True)
-class Piece:
+class SceneDisc:
     """One disc. `place` is "surface", "hole", "ditch", "holder" or "fingers"; only the first two count."""
 
     xy_mm: tuple[float, float]
-    word: str
+    colour_word: str
     colour: Colour
     place: str = "surface"
     z_mm: float = 0.0
@@ -91,7 +91,7 @@ class Hand:
 
 
 @dataclass(frozen=True)
-class BoardPlan:
+class SceneBoard:
     """A board's geometry and main colours; its finer looks follow from the scene's seed."""
 
     rings_mm: tuple[float, float, float]
@@ -122,18 +122,18 @@ class Lighting:
 
 @dataclass(frozen=True)
 class Scene:
-    """Everything that decides a picture. `harshness`, from 0 to 1, scales glare, blur, noise and clutter."""
+    """Everything that decides a picture. `degradation` (0 to 1) scales glare, blur, noise and clutter."""
 
     seed: int
-    shot: Shot
-    board: BoardPlan
+    viewpoint: Viewpoint
+    board: SceneBoard
     shape: DiscShape
     lighting: Lighting
-    pieces: tuple[Piece, ...]
+    discs: tuple[SceneDisc, ...]
     hands: tuple[Hand, ...] = ()
     holders_mm: tuple[tuple[float, float], ...] = ()
     caption: bool = False
-    harshness: float = 0.5
+    degradation: float = 0.5
 
 
 def aim_camera(
@@ -144,7 +144,7 @@ def aim_camera(
     target_mm: tuple[float, float] = (0.0, 0.0),
     roll_deg: float = 0.0,
     lens_k: float = 0.0,
-) -> Shot:
+) -> Viewpoint:
     """A camera that looks at `target_mm` from the +y side, `tilt_deg` off the vertical."""
     tilt, roll = np.radians(tilt_deg), np.radians(roll_deg)
     forward = np.array([0, -np.sin(tilt), -np.cos(tilt)])
@@ -154,8 +154,8 @@ def aim_camera(
     )
     position_mm = np.array([*target_mm, 0]) - forward * distance_mm
     lens = Lens.of_picture(size_px, lens_k)
-    optics = np.array([[focal_px, 0, lens.centre_px[0]], [0, focal_px, lens.centre_px[1]], [0, 0, 1]])
-    board_to_image = optics @ np.column_stack([axes[:, :2], -axes @ position_mm])
-    return Shot(
+    intrinsics = np.array([[focal_px, 0, lens.centre_px[0]], [0, focal_px, lens.centre_px[1]], [0, 0, 1]])
+    board_to_image = intrinsics @ np.column_stack([axes[:, :2], -axes @ position_mm])
+    return Viewpoint(
         size_px, BoardView(board_to_image / board_to_image[2, 2], lens), Camera(position_mm), focal_px
     )

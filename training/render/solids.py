@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.view import Array
-from training.render.scene import BoardPlan, Colour, Lighting, Shot
+from training.render.scene import Colour, Lighting, SceneBoard, Viewpoint
 
 Pattern = Callable[[Array, Array], Array]
 
@@ -29,22 +29,22 @@ def blend(patch: Array, colour: Array | Colour, opacity: Array) -> None:
     patch[:] = cv2.blendLinear(patch, layer, 1 - weight, weight)
 
 
-def at_height(shot: Shot, x_mm: Array, y_mm: Array, z_mm: float | Array) -> tuple[Array, Array]:
+def at_height(viewpoint: Viewpoint, x_mm: Array, y_mm: Array, z_mm: float | Array) -> tuple[Array, Array]:
     """Where the rays that meet the surface at (x, y) pass the height z."""
-    foot_x, foot_y, height_mm = shot.camera.position_mm.tolist()
+    foot_x, foot_y, height_mm = viewpoint.camera.position_mm.tolist()
     share = np.asarray(z_mm / height_mm, np.float32)
     return x_mm + (foot_x - x_mm) * share, y_mm + (foot_y - y_mm) * share
 
 
 def cast_shadow(
-    image: Array, shot: Shot, xy_mm: Array, radius_mm: float, height_mm: float, lighting: Lighting
+    image: Array, viewpoint: Viewpoint, xy_mm: Array, radius_mm: float, height_mm: float, lighting: Lighting
 ) -> None:
     """Darken the surface round an upright cylinder."""
     reach_mm = max(np.hypot(x, y) + softness for x, y, _, softness in lighting.lamps) * height_mm + 5
-    window = shot.window_round(xy_mm, radius_mm + reach_mm, 0)
+    window = viewpoint.window_around(xy_mm, radius_mm + reach_mm, 0)
     if window is None:
         return
-    x, y = shot.surface_xy(window)
+    x, y = viewpoint.surface_xy(window)
     x, y = x - float(xy_mm[0]), y - float(xy_mm[1])
     light = 1 - lighting.contact_shadow * np.exp(
         np.minimum(radius_mm * 0.95 - np.sqrt(x * x + y * y), 0) / (0.1 * radius_mm)
@@ -58,7 +58,7 @@ def cast_shadow(
 
 def draw_solid(
     image: Array,
-    shot: Shot,
+    viewpoint: Viewpoint,
     xy_mm: Array,
     profile: Array,
     colour: Colour,
@@ -67,19 +67,19 @@ def draw_solid(
     pattern: Pattern | None = None,
     opacity: float = 1.0,
     sheen: float = 0.0,
-    within: BoardPlan | None = None,
+    within: SceneBoard | None = None,
 ) -> None:
     """Draw a solid of revolution from rows of (z, radius, upward part of the normal), top first.
 
     `pattern` shades it by position about its axis, and `sheen` is how much its top mirrors the room. `within`
     hides what is below that board's surface and not seen through the hole.
     """
-    window = shot.window_round(xy_mm, profile[:, 1].max(), profile[0, 0], profile[-1, 0])
+    window = viewpoint.window_around(xy_mm, profile[:, 1].max(), profile[0, 0], profile[-1, 0])
     if window is None:
         return
-    ground_x, ground_y = shot.surface_xy(window)
+    ground_x, ground_y = viewpoint.surface_xy(window)
     z, radii, ups = profile.astype(np.float32).T
-    x, y = at_height(shot, ground_x, ground_y, z[:, None, None])
+    x, y = at_height(viewpoint, ground_x, ground_y, z[:, None, None])
     x, y = x - float(xy_mm[0]), y - float(xy_mm[1])
     depths = radii[:, None, None] - np.sqrt(x * x + y * y)
     deepest = depths.max(axis=0)
@@ -90,7 +90,7 @@ def draw_solid(
     normal = np.stack([x * outward, y * outward, up], axis=-1)
     lamp = np.array([-lighting.lamps[0][0], -lighting.lamps[0][1], 1], np.float32)
     lamp /= np.linalg.norm(lamp)
-    eye = shot.camera.position_mm - (*xy_mm, 0)
+    eye = viewpoint.camera.position_mm - (*xy_mm, 0)
     halfway = lamp + eye / np.linalg.norm(eye)
     direct = 0.15 + lighting.lamps[0][2] * 0.8
     sky = min(0.1 + lighting.contact_shadow, 0.55)  # how much more light a top gets than a side
@@ -101,8 +101,8 @@ def draw_solid(
         0.4 * shine * (1.2 - up * up) + sheen * (0.15 + 0.6 * grazing**2) * np.maximum(up, 0) ** 3
     )
     if pattern:
-        figure = pattern(x, y)
-        shade, shine = shade * figure, shine * figure**2
+        pattern_gain = pattern(x, y)
+        shade, shine = shade * pattern_gain, shine * pattern_gain**2
     paint = (
         shade[..., None] * np.array(colour, np.float32) * (1 - np.minimum(shine, 1))[..., None]
         + shine[..., None]
@@ -126,16 +126,19 @@ def disc_pattern(rng: Generator, radius_mm: float, grain: float, dish: float, gr
     def pattern(x: Array, y: Array) -> Array:
         radius = np.sqrt(x * x + y * y)
         streak = (x * across_x + y * across_y) * (12 / radius_mm)
-        figure = np.sin(streak + phase + np.sin(streak * 0.37)) + np.sin(streak * 0.23 + phase)
+        pattern_gain = np.sin(streak + phase + np.sin(streak * 0.37)) + np.sin(streak * 0.23 + phase)
         hollow = (radius < groove_mm * 1.1) * ((x * lit_x + y * lit_y) / radius_mm - 0.4)
         return (
-            1 + grain * figure + dish * hollow - groove * np.exp(-np.minimum((radius - groove_mm) ** 2, 20))
+            1
+            + grain * pattern_gain
+            + dish * hollow
+            - groove * np.exp(-np.minimum((radius - groove_mm) ** 2, 20))
         )
 
     return pattern
 
 
-def rod(bottom_mm: float, top_mm: float, radius_mm: float, slices: int = 14) -> Array:
+def cylinder_profile(bottom_mm: float, top_mm: float, radius_mm: float, slices: int = 14) -> Array:
     """The profile of a plain upright cylinder."""
     rows = [(z, radius_mm, 0.0) for z in np.linspace(top_mm - radius_mm * 0.15, bottom_mm, slices)]
     return np.array([(top_mm, radius_mm * 0.85, 1.0), *rows])
@@ -143,20 +146,20 @@ def rod(bottom_mm: float, top_mm: float, radius_mm: float, slices: int = 14) -> 
 
 def draw_hole(
     image: Array,
-    shot: Shot,
-    board: BoardPlan,
+    viewpoint: Viewpoint,
+    board: SceneBoard,
     lighting: Lighting,
     rng: Generator,
     occupant_mm: tuple[float, float, float] | None,
 ) -> None:
     """The hole's wall and floor; `occupant_mm` is the (x, y, radius) of a sunk disc, which shades the gap."""
-    window = shot.window_round(np.array(board.hole_xy_mm), board.hole_radius_mm * 1.2, 0)
+    window = viewpoint.window_around(np.array(board.hole_xy_mm), board.hole_radius_mm * 1.2, 0)
     if window is None:
         return
-    ground = shot.surface_xy(window)
+    ground = viewpoint.surface_xy(window)
     centre_x, centre_y, radius_mm = *map(float, board.hole_xy_mm), float(board.hole_radius_mm)
     mouth = radius_mm - np.hypot(ground[0] - centre_x, ground[1] - centre_y)
-    x, y = at_height(shot, *ground, -board.hole_depth_mm)
+    x, y = at_height(viewpoint, *ground, -board.hole_depth_mm)
     x, y = x - centre_x, y - centre_y
     floor = radius_mm - np.hypot(x, y)
     light = 1 - rng.uniform(0, 0.6) * np.exp(-np.maximum(floor, 0) / rng.uniform(0.4, 3))
@@ -187,14 +190,16 @@ def draw_hole(
 
 
 def draw_holder(
-    image: Array, shot: Shot, xy_mm: Array, bottom_mm: float, radius_mm: float, rng: Generator
+    image: Array, viewpoint: Viewpoint, xy_mm: Array, bottom_mm: float, radius_mm: float, rng: Generator
 ) -> None:
     """A clear tube for 20s: a haze, brighter at its sides and ends."""
     top_mm = bottom_mm + rng.uniform(55, 125)
-    window = shot.window_round(xy_mm, radius_mm, bottom_mm, top_mm)
+    window = viewpoint.window_around(xy_mm, radius_mm, bottom_mm, top_mm)
     if window is None:
         return
-    x, y = at_height(shot, *shot.surface_xy(window), np.linspace(bottom_mm, top_mm, 30)[:, None, None])
+    x, y = at_height(
+        viewpoint, *viewpoint.surface_xy(window), np.linspace(bottom_mm, top_mm, 30)[:, None, None]
+    )
     depths = float(radius_mm) - np.hypot(x - float(xy_mm[0]), y - float(xy_mm[1]))
     body = depths.max(axis=0)
     edges = np.exp(-np.abs(body - 1) / 2) + np.exp(-np.abs(depths[[0, -1]] - 1) / 2).sum(axis=0)

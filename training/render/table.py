@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from calibration.view import Array, resizing
 from training.render import paints, textures
-from training.render.scene import Scene, Shot
+from training.render.scene import Scene, Viewpoint
 from training.render.solids import at_height, blend, coverage, draw_solid
 
 # Only the rings and the discs need every pixel; the rest is drawn at most this large and scaled up.
@@ -16,30 +16,30 @@ BACKDROP_PX = 1400
 RING_ROWS = 128  # rings are drawn in bands of rows, to keep the working arrays in cache
 
 
-def _shrunk(shot: Shot) -> Shot:
-    factor = -(-max(shot.size_px) // BACKDROP_PX)
-    width, height = shot.size_px[0] // factor, shot.size_px[1] // factor
-    zoom = (width / shot.size_px[0], height / shot.size_px[1])
-    return replace(shot, size_px=(width, height), view=shot.view.in_picture(resizing(zoom)))
+def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
+    factor = -(-max(viewpoint.size_px) // BACKDROP_PX)
+    width, height = viewpoint.size_px[0] // factor, viewpoint.size_px[1] // factor
+    zoom = (width / viewpoint.size_px[0], height / viewpoint.size_px[1])
+    return replace(viewpoint, size_px=(width, height), view=viewpoint.view.in_picture(resizing(zoom)))
 
 
 def draw_table(scene: Scene, rng: Generator) -> Array:
     """The picture, as floats from 0 to 1, of everything that lies at or below the surface but the hole."""
-    board, shot = scene.board, _shrunk(scene.shot)
-    ground = shot.surface_xy(np.s_[0 : shot.size_px[1], 0 : shot.size_px[0]])
+    board, viewpoint = scene.board, _shrunk(scene.viewpoint)
+    ground = viewpoint.surface_xy(np.s_[0 : viewpoint.size_px[1], 0 : viewpoint.size_px[0]])
     octagon = rng.random() < 0.35
     cos, sin = float(np.cos(board.turn_rad)), float(np.sin(board.turn_rad))
 
     def inside_rim(z_mm: float) -> Array:
-        x, y = at_height(shot, *ground, z_mm)
+        x, y = at_height(viewpoint, *ground, z_mm)
         x, y = np.abs(x * cos + y * sin), np.abs(y * cos - x * sin)
         reach = np.maximum(np.maximum(x, y), (x + y) * 0.7071) if octagon else cv2.magnitude(x, y)
         return float(board.surface_mm + board.ditch_mm) - reach
 
-    image = textures.room(rng, shot.size_px, scene.harshness)
-    rim = np.array(paints.any_wood(rng) if rng.random() < 0.75 else paints.any_paint(rng))
+    image = textures.background(rng, viewpoint.size_px, scene.degradation)
+    rim = np.array(paints.random_wood(rng) if rng.random() < 0.75 else paints.random_paint(rng))
     ditch = np.array(
-        [paints.any_paint(rng), paints.any_wood(rng), board.surface][rng.choice(3, p=[0.6, 0.25, 0.15])]
+        [paints.random_paint(rng), paints.random_wood(rng), board.surface][rng.choice(3, p=[0.6, 0.25, 0.15])]
     )
     rim_mm, floor, top = (
         rng.uniform(6, 18),
@@ -51,44 +51,47 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
         rim * rng.uniform(0.5, 0.9),
         coverage(np.maximum(inside_rim(-board.ditch_depth_mm - 12), top) + rim_mm),
     )
-    from_edge = cv2.magnitude(*at_height(shot, *ground, -board.ditch_depth_mm)) - float(board.surface_mm)
-    nook = 1 - rng.uniform(0.1, 0.5) * np.exp(
+    from_edge = cv2.magnitude(*at_height(viewpoint, *ground, -board.ditch_depth_mm)) - float(board.surface_mm)
+    corner_shade = 1 - rng.uniform(0.1, 0.5) * np.exp(
         -np.clip(np.minimum(floor, from_edge), 0, 99) / rng.uniform(2, 14)
     )
-    well = nook[..., None] * ditch.astype(np.float32)
-    blend(well, rim * rng.uniform(0.6, 0.95), coverage(-floor))
-    for piece in scene.pieces:
-        if piece.place == "ditch":
+    recess = corner_shade[..., None] * ditch.astype(np.float32)
+    blend(recess, rim * rng.uniform(0.6, 0.95), coverage(-floor))
+    for disc in scene.discs:
+        if disc.place == "ditch":
             draw_solid(
-                well,
-                shot,
-                np.array(piece.xy_mm),
-                scene.shape.profile_at(piece.z_mm),
-                piece.colour,
+                recess,
+                viewpoint,
+                np.array(disc.xy_mm),
+                scene.shape.profile_at(disc.z_mm),
+                disc.colour,
                 scene.lighting,
             )
-    blend(well, np.array(board.surface) * rng.uniform(0.4, 0.9), coverage(-from_edge))
-    size_px = 1024 if max(scene.shot.size_px) > 1000 else 448
-    art = textures.surface_art(rng, board, size_px, scene.harshness)
-    art_x, art_y = (
-        np.clip(part * (size_px / 2 / textures.SURFACE_REACH_MM) + size_px / 2, 0, size_px) for part in ground
+    blend(recess, np.array(board.surface) * rng.uniform(0.4, 0.9), coverage(-from_edge))
+    size_px = 1024 if max(scene.viewpoint.size_px) > 1000 else 448
+    texture = textures.surface_texture(rng, board, size_px, scene.degradation)
+    texture_x, texture_y = (
+        np.clip(part * (size_px / 2 / textures.TEXTURE_RADIUS_MM) + size_px / 2, 0, size_px)
+        for part in ground
     )
-    surface = cv2.remap(art, art_x, art_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    blend(well, surface, coverage(float(board.surface_mm) - cv2.magnitude(*ground)))
-    blend(well, rim, coverage(-top))
-    blend(image, well, coverage(top + rim_mm))
-    size = scene.shot.size_px
+    surface = cv2.remap(texture, texture_x, texture_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    blend(recess, surface, coverage(float(board.surface_mm) - cv2.magnitude(*ground)))
+    blend(recess, rim, coverage(-top))
+    blend(image, recess, coverage(top + rim_mm))
+    size = scene.viewpoint.size_px
     image, in_view = cv2.resize(image, size), cv2.resize(coverage(top), size)
     _draw_rings(image, in_view, scene)
     return image
 
 
 def _draw_rings(image: Array, in_view: Array, scene: Scene) -> None:
-    board, shot = scene.board, scene.shot
+    board, viewpoint = scene.board, scene.viewpoint
     inner, middle, outer = map(float, board.rings_mm)
-    for first in range(0, shot.size_px[1], RING_ROWS):
-        window = np.s_[max(first - 1, 0) : min(first + RING_ROWS + 1, shot.size_px[1]), 0 : shot.size_px[0]]
-        radius = np.minimum(cv2.magnitude(*shot.surface_xy(window)), 2 * outer)
+    for first in range(0, viewpoint.size_px[1], RING_ROWS):
+        window = np.s_[
+            max(first - 1, 0) : min(first + RING_ROWS + 1, viewpoint.size_px[1]), 0 : viewpoint.size_px[0]
+        ]
+        radius = np.minimum(cv2.magnitude(*viewpoint.surface_xy(window)), 2 * outer)
         if radius.min() > outer + 20:
             continue
         slope = (

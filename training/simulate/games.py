@@ -13,9 +13,9 @@ from pathlib import Path
 import av
 
 from training.samples import FOLDER
-from training.simulate.choreography import Choreographer
-from training.simulate.filming import Film
+from training.simulate.simulator import GameSimulator
 from training.simulate.situations import SITUATIONS
+from training.simulate.video_frames import GameRenderer
 from vision_scorer.media.frames import Frame
 
 TEST_SIZE_PX, TEST_FPS = (640, 480), 12
@@ -31,20 +31,20 @@ class Game:
         self, situation: str, seed: int = 0, camera: str = "above", table: int = PLAIN_TABLE
     ) -> None:
         self._table = table
-        self._staged = Choreographer(f"{situation} {seed}", camera)
-        SITUATIONS[situation](self._staged)
-        self.rounds, self.tallies = self._staged.rounds, self._staged.tallies
-        self.duration_s = self._staged.shown_s
+        self._simulator = GameSimulator(f"{situation} {seed}", camera)
+        SITUATIONS[situation](self._simulator)
+        self.rounds, self.tallies = self._simulator.rounds, self._simulator.tallies
+        self.duration_s = self._simulator.video_s
 
     def frames(
         self, size_px: tuple[int, int] = TEST_SIZE_PX, fps: int = TEST_FPS, *, noisy: bool = True
     ) -> Iterator[Frame]:
-        film = Film(self._staged, self._table, size_px, noisy)
+        renderer = GameRenderer(self._simulator, self._table, size_px, noisy)
         for index in range(int(self.duration_s * fps)):
-            yield Frame.from_rgb(film.picture(index / fps), index / fps)
+            yield Frame.from_rgb(renderer.picture(index / fps), index / fps)
 
     def write(self, path: Path, size_px: tuple[int, int] = TEST_SIZE_PX, fps: int = TEST_FPS) -> None:
-        """Film the game as H.264. Sensor noise is left out: the encoder would spend its bytes on it."""
+        """Write the game as H.264, without sensor noise, which the encoder would spend its bytes on."""
         options = {"movflags": "faststart"} if path.suffix in (".mp4", ".mov") else {}
         with av.open(str(path), "w", container_options=options) as file:
             stream = file.add_stream("libx264", fps, {"crf": str(QUALITY), "preset": "medium"})
@@ -59,17 +59,19 @@ class Game:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Film a game, and write its true rounds beside it as JSON.")
+    parser = argparse.ArgumentParser(
+        description="GameRenderer a game, and write its true rounds beside it as JSON."
+    )
     parser.add_argument("situation", nargs="?", default="match", choices=SITUATIONS)
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--size", type=int, nargs=2, default=SAMPLE_SIZE_PX, metavar=("WIDTH", "HEIGHT"))
     parser.add_argument("--fps", type=int, default=SAMPLE_FPS)
-    asked = parser.parse_args()
-    if asked.file is None and asked.situation != "match":
+    options = parser.parse_args()
+    if options.file is None and options.situation != "match":
         parser.error("name the file to write")
-    path, game = asked.file or FOLDER / "match.mp4", Game(asked.situation, asked.seed)
-    game.write(path, (asked.size[0], asked.size[1]), asked.fps)
+    path, game = options.file or FOLDER / "match.mp4", Game(options.situation, options.seed)
+    game.write(path, (options.size[0], options.size[1]), options.fps)
     truth = {"rounds": [asdict(true_round) for true_round in game.rounds]}
     path.with_suffix(".json").write_text(json.dumps(truth, indent=1) + "\n", encoding="utf-8")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from training.simulate.choreography import Choreographer
+from training.simulate.simulator import GameSimulator
 
-Script = Callable[[Choreographer], None]
+Script = Callable[[GameSimulator], None]
 SITUATIONS: dict[str, Script] = {}
 
-# Rounds, in the words of `flicks.WANTS`. The short ones are conceded.
+# Rounds, in the words of `physics.SHOT_KINDS`. The short ones are conceded.
 FULL_SIX = "twenty stay takeout stay foul stay takeout edge stay takeout stay stay"
 SHORT = "twenty stay stay takeout stay stay"
 NO_TWENTIES = "stay stay takeout stay stay stay"
@@ -19,20 +19,20 @@ def situation(script: Script) -> Script:
     return script
 
 
-def _rounds(game: Choreographer, *rounds: str) -> None:
-    for wants in rounds:
-        game.play_round(wants)
+def _rounds(game: GameSimulator, *rounds: str) -> None:
+    for kinds in rounds:
+        game.play_round(kinds)
         game.clear()
 
 
 @situation
-def match(game: Choreographer) -> None:
+def match(game: GameSimulator) -> None:
     """The sample: two whole rounds of six discs each."""
     _rounds(game, FULL_SIX, "stay takeout peel twenty twenty stay stay takeout stay takeout stay stay")
 
 
 @situation
-def cuts(game: Choreographer) -> None:
+def cuts(game: GameSimulator) -> None:
     """A title, the crowd, a black screen and three cameras. No shot is missed."""
     game.cut_to("title")
     game.wait(1.5)
@@ -52,7 +52,7 @@ def cuts(game: Choreographer) -> None:
 
 
 @situation
-def pans(game: Choreographer) -> None:
+def pans(game: GameSimulator) -> None:
     """A slow pan during a shot, a knock to the tripod, and a zoom."""
     moves = {1: (0.08 + 0.01j, 1.0, 2.5), 3: (0.06 - 0.005j, 1.0, 0.1), 4: (-0.04 + 0j, 1.12, 2.0)}
     for shot in game.shot_by_shot(SHORT):
@@ -62,7 +62,7 @@ def pans(game: Choreographer) -> None:
 
 
 @situation
-def replayed_twenty(game: Choreographer) -> None:
+def replayed_twenty(game: GameSimulator) -> None:
     """The third shot is a 20, and is shown again slowly from another camera."""
     before_s = 0.0
     for shot in game.shot_by_shot("stay peel twenty stay stay takeout stay stay"):
@@ -74,7 +74,7 @@ def replayed_twenty(game: Choreographer) -> None:
 
 
 @situation
-def skipped_play(game: Choreographer) -> None:
+def skipped_play(game: GameSimulator) -> None:
     """Three shots, one of them a takeout, are edited out behind a view of the crowd."""
     shots = game.shot_by_shot("twenty stay stay stay takeout stay stay stay")
     for shot in shots:
@@ -88,7 +88,7 @@ def skipped_play(game: Choreographer) -> None:
 
 
 @situation
-def warm_up(game: Choreographer) -> None:
+def warm_up(game: GameSimulator) -> None:
     """Each player shoots a few discs running before the round."""
     game.practise(0, "stay twenty stay")
     game.practise(1, "takeout stay stay")
@@ -97,7 +97,7 @@ def warm_up(game: Choreographer) -> None:
 
 
 @situation
-def shoot_out(game: Choreographer) -> None:
+def shoot_out(game: GameSimulator) -> None:
     """After the round, each player shoots three discs at the hole."""
     _rounds(game, NO_TWENTIES)
     game.practise(0, "twenty foul twenty")
@@ -106,77 +106,77 @@ def shoot_out(game: Choreographer) -> None:
 
 
 @situation
-def lingering_arms(game: Choreographer) -> None:
+def lingering_arms(game: GameSimulator) -> None:
     """Arms hang over the board all round, and hide a disc during a shot and after the last one."""
     game.lingering = True
     for shot in game.shot_by_shot(SHORT):
         if shot in (3, 6):
             game.cover_a_disc(0)
             game.wait(1.5)
-    game.hands_off()
+    game.withdraw_hands()
     game.wait(0.5)
     game.clear()
 
 
 @situation
-def counting_by_pairs(game: Choreographer) -> None:
+def counting_by_pairs(game: GameSimulator) -> None:
     game.play_round(CROWDED)
     game.count_by_pairs()
     game.clear()
 
 
 @situation
-def sliding_together(game: Choreographer) -> None:
+def sliding_together(game: GameSimulator) -> None:
     game.play_round(CROWDED)
     game.slide_together()
     game.clear()
 
 
 @situation
-def slow_clearing(game: Choreographer) -> None:
+def slow_clearing(game: GameSimulator) -> None:
     game.play_round(NO_TWENTIES)
     game.clear_slowly()
     _rounds(game, SHORT)
 
 
 @situation
-def conceded_round(game: Choreographer) -> None:
+def conceded_round(game: GameSimulator) -> None:
     """A whole round, then one given up after five shots."""
     _rounds(game, FULL_SIX, "twenty stay takeout foul stay")
 
 
 @situation
-def colour_change(game: Choreographer) -> None:
+def colour_change(game: GameSimulator) -> None:
     _rounds(game, SHORT)
-    game.words = ("blue", "green")
+    game.colour_words = ("blue", "green")
     _rounds(game, SHORT)
 
 
 @situation
-def twenty_on_a_foul(game: Choreographer) -> None:
+def twenty_on_a_foul(game: GameSimulator) -> None:
     """The third shot drops in the hole, far from the opposing disc that it had to hit."""
     _rounds(game, "twenty stay foul-twenty stay takeout stay")
 
 
 @situation
-def twenty_for_the_opponent(game: Choreographer) -> None:
+def twenty_for_the_opponent(game: GameSimulator) -> None:
     _rounds(game, "tee-up gift stay takeout stay stay")
 
 
 @situation
-def no_twenties(game: Choreographer) -> None:
+def no_twenties(game: GameSimulator) -> None:
     _rounds(game, NO_TWENTIES, "stay takeout foul stay stay takeout")
 
 
 @situation
-def hole_of_the_discs_colour(game: Choreographer) -> None:
+def hole_of_the_discs_colour(game: GameSimulator) -> None:
     """Black sinks two 20s in a black hole, and red one."""
-    game.hole_word = "black"
+    game.hole_colour_word = "black"
     _rounds(game, "twenty twenty foul twenty stay stay")
 
 
 @situation
-def empty_mid_round(game: Choreographer) -> None:
+def empty_mid_round(game: GameSimulator) -> None:
     """The board is bare for five seconds after a takeout, and again after a 20."""
     for shot in game.shot_by_shot("stay peel twenty stay takeout stay"):
         if shot == 2:
@@ -185,18 +185,18 @@ def empty_mid_round(game: Choreographer) -> None:
 
 
 @situation
-def ends_on_an_empty_board(game: Choreographer) -> None:
+def ends_on_an_empty_board(game: GameSimulator) -> None:
     """The last of twelve shots leaves nothing to clear, and the next round follows."""
     _rounds(game, "twenty stay takeout takeout peel twenty twenty stay peel foul stay peel", NO_TWENTIES)
 
 
 @situation
-def eight_discs(game: Choreographer) -> None:
+def eight_discs(game: GameSimulator) -> None:
     _rounds(game, f"{FULL_SIX} takeout foul stay takeout")
 
 
 @situation
-def twelve_discs(game: Choreographer) -> None:
+def twelve_discs(game: GameSimulator) -> None:
     _rounds(
         game, f"stay peel twenty twenty {'stay takeout takeout stay takeout ' * 3} foul stay edge stay stay"
     )

@@ -35,7 +35,7 @@ class TrainingPlan:
 
     network: Callable[[], torch.nn.Module]
     examples: Callable[[int], list[Any]]
-    lesson: Callable[[Any, Generator], tuple[Array, Array]]
+    sample: Callable[[Any, Generator], tuple[Array, Array]]
     loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
     input_px: int
     seeds: int
@@ -43,11 +43,11 @@ class TrainingPlan:
     batch: int
 
 
-COURSES = {
+PLANS = {
     "discs": TrainingPlan(
         DiscNet,
         lambda seed: [board_example(seed)],
-        losses.disc_lesson,
+        losses.disc_sample,
         losses.disc_loss,
         BOARD_GRID.size_px,
         seeds=6500,
@@ -57,7 +57,7 @@ COURSES = {
     "hole": TrainingPlan(
         hole_net,
         hole_examples,
-        losses.hole_lesson,
+        losses.hole_sample,
         losses.hole_loss,
         HOLE_GRID.size_px,
         seeds=6000,
@@ -67,46 +67,46 @@ COURSES = {
 }
 
 
-def load_examples(course: TrainingPlan, folder: Path) -> list[Any]:
+def load_examples(plan: TrainingPlan, folder: Path) -> list[Any]:
     examples = []
-    for first in range(0, course.seeds, SEEDS_PER_SHARD):
+    for first in range(0, plan.seeds, SEEDS_PER_SHARD):
         shard = folder / f"examples-{first:05}.pickle"
         if not shard.exists():
-            made = [one for seed in range(first, first + SEEDS_PER_SHARD) for one in course.examples(seed)]
+            made = [one for seed in range(first, first + SEEDS_PER_SHARD) for one in plan.examples(seed)]
             shard.with_suffix(".part").write_bytes(pickle.dumps(made))
             shard.with_suffix(".part").replace(shard)
-            print(f"rendered {first + SEEDS_PER_SHARD} of {course.seeds} scenes", flush=True)
+            print(f"rendered {first + SEEDS_PER_SHARD} of {plan.seeds} scenes", flush=True)
         examples += pickle.loads(shard.read_bytes())
     return examples
 
 
-def train(course: TrainingPlan, examples: list[Any], checkpoint: Path) -> torch.nn.Module:
+def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path) -> torch.nn.Module:
     torch.manual_seed(0)
-    network = course.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
+    network = plan.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
-    done, losses = 0, []
+    done, step_losses = 0, []
     if checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint)
+        done, weights, optimiser_state = torch.load(checkpoint)
         network.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-    for step in range(done + 1, course.steps + 1):
+        optimiser.load_state_dict(optimiser_state)
+    for step in range(done + 1, plan.steps + 1):
         rng = np.random.default_rng(step)
-        batch = [course.lesson(examples[i], rng) for i in rng.integers(len(examples), size=course.batch)]
+        batch = [plan.sample(examples[i], rng) for i in rng.integers(len(examples), size=plan.batch)]
         pictures, targets = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
-        optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(step / 300, 1 - step / course.steps)
+        optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(step / 300, 1 - step / plan.steps)
         with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
-            answers = network(pictures.contiguous(memory_format=torch.channels_last))
-        loss = course.loss(answers, targets)
+            outputs = network(pictures.contiguous(memory_format=torch.channels_last))
+        loss = plan.loss(outputs, targets)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
         optimiser.step()
-        losses.append(loss.item())
+        step_losses.append(loss.item())
         if step % STEPS_PER_CHECKPOINT == 0:
             torch.save((step, network.state_dict(), optimiser.state_dict()), checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             print(
-                f"step {step} of {course.steps}: loss {np.mean(losses[-STEPS_PER_CHECKPOINT:]):.3f}",
+                f"step {step} of {plan.steps}: loss {np.mean(step_losses[-STEPS_PER_CHECKPOINT:]):.3f}",
                 flush=True,
             )
     return network
@@ -119,17 +119,17 @@ def export(network: torch.nn.Module, input_px: int, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=list(COURSES), help="train just this network")
+    parser.add_argument("--only", choices=list(PLANS), help="train just this network")
     parser.add_argument("--work", type=Path, default=Path("runs"), help="folder for examples and checkpoints")
     options = parser.parse_args()
     torch.set_num_threads(1)  # one thread keeps the sums in one order, and so the weights repeatable
     cv2.setNumThreads(1)
-    for name, course in COURSES.items():
+    for name, plan in PLANS.items():
         if options.only in (None, name):
             folder = options.work / name
             folder.mkdir(parents=True, exist_ok=True)
-            network = train(course, load_examples(course, folder), folder / "checkpoint.pt")
-            export(network, course.input_px, WEIGHTS / f"{name}.onnx")
+            network = train(plan, load_examples(plan, folder), folder / "checkpoint.pt")
+            export(network, plan.input_px, WEIGHTS / f"{name}.onnx")
 
 
 if __name__ == "__main__":

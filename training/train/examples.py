@@ -9,9 +9,9 @@ from numpy.random import Generator
 from calibration.camera import Camera
 from calibration.view import Array, BoardView, directions, resizing, sample, turn
 from training.render import paints
-from training.render.random_scenes import is_free, random_lighting, random_scene, random_sides, sunk_piece
-from training.render.renderer import as_jpeg, draw_things, photograph, render
-from training.render.scene import Piece, Scene, Shot
+from training.render.random_scenes import is_free, random_lighting, random_scene, random_sides, sunk_disc
+from training.render.renderer import add_camera_effects, as_jpeg, draw_objects, render
+from training.render.scene import Scene, SceneDisc, Viewpoint
 from training.render.table import draw_table
 from vision_scorer.discs.top_down import BOARD_GRID, HOLE_GRID, facing, rectify
 
@@ -24,7 +24,7 @@ class BoardExample:
     hidden: Array  # 8-bit: what hands and captions cover
     camera: Camera
     discs_mm: Array  # (N, 2): where the middle of each disc is seen, in top-down axes
-    unjudged_mm: Array  # (M, 2): discs that are neither wanted nor held against the network
+    ignored_mm: Array  # (M, 2): discs that are neither wanted nor held against the network
     radius_mm: float
 
 
@@ -36,12 +36,12 @@ class HoleExample:
     hole_mm: Array  # x, y and radius
 
 
-def _as_calibrated(shot: Shot, rng: Generator) -> tuple[BoardView, Camera]:
+def _as_calibrated(viewpoint: Viewpoint, rng: Generator) -> tuple[BoardView, Camera]:
     """The view and camera, with the errors that a real calibration has."""
-    nudge = np.eye(3)
-    nudge[:2, 2] = rng.normal(0, 0.4, 2)
-    position_mm = shot.camera.position_mm * np.exp(rng.normal(0, 0.2)) + (*rng.normal(0, 35, 2), 0)
-    return BoardView(shot.view.board_to_image @ nudge, shot.view.lens), Camera(position_mm)
+    shift = np.eye(3)
+    shift[:2, 2] = rng.normal(0, 0.4, 2)
+    position_mm = viewpoint.camera.position_mm * np.exp(rng.normal(0, 0.2)) + (*rng.normal(0, 35, 2), 0)
+    return BoardView(viewpoint.view.board_to_image @ shift, viewpoint.view.lens), Camera(position_mm)
 
 
 def _compressed(rgb: Array, rng: Generator) -> Array:
@@ -50,32 +50,32 @@ def _compressed(rgb: Array, rng: Generator) -> Array:
 
 def board_example(seed: int) -> BoardExample:
     scene, rng = random_scene(seed), np.random.default_rng([seed, 9])
-    picture, shot, shape = render(scene), scene.shot, scene.shape
-    view, camera = _as_calibrated(shot, rng)
-    wanted, unjudged = [], []
-    for piece in scene.pieces:
-        xy_mm, middle_mm = np.array(piece.xy_mm), piece.z_mm + shape.height_mm / 2
-        face_px = shot.project(xy_mm + directions(turn(8)) * shape.radius_mm * 0.7, middle_mm)
+    picture, viewpoint, shape = render(scene), scene.viewpoint, scene.shape
+    view, camera = _as_calibrated(viewpoint, rng)
+    wanted, ignored = [], []
+    for disc in scene.discs:
+        xy_mm, middle_mm = np.array(disc.xy_mm), disc.z_mm + shape.height_mm / 2
+        face_px = viewpoint.project(xy_mm + directions(turn(8)) * shape.radius_mm * 0.7, middle_mm)
         covered = sample(picture.hidden, face_px[None]).mean()
-        seen_mm = view.to_board(shot.project(xy_mm, middle_mm)) @ facing(camera)
-        if piece.place == "surface" and covered < 0.45:
+        seen_mm = view.to_board(viewpoint.project(xy_mm, middle_mm)) @ facing(camera)
+        if disc.place == "surface" and covered < 0.45:
             wanted.append(seen_mm)
-        elif piece.place in ("ditch", "fingers") or (piece.place == "surface" and covered < 0.9):
-            unjudged.append(seen_mm)
+        elif disc.place in ("ditch", "fingers") or (disc.place == "surface" and covered < 0.9):
+            ignored.append(seen_mm)
     return BoardExample(
         rectify(_compressed(picture.rgb, rng), view, camera, BOARD_GRID),
         rectify((picture.hidden * 255).astype(np.uint8), view, camera, BOARD_GRID),
         camera,
         np.array(wanted).reshape(-1, 2),
-        np.array(unjudged).reshape(-1, 2),
+        np.array(ignored).reshape(-1, 2),
         shape.radius_mm,
     )
 
 
-def _restocked(scene: Scene, rng: Generator) -> Scene:
+def _with_new_hole(scene: Scene, rng: Generator) -> Scene:
     """The same table with another hole, light and discs; the hole's floor is often a disc's colour."""
     shape, sides = scene.shape, list(random_sides(rng, 2).items())
-    floors = [scene.board.surface, sides[0][1], paints.any_paint(rng), paints.any_paint(rng)]
+    floors = [scene.board.surface, sides[0][1], paints.random_paint(rng), paints.random_paint(rng)]
     x, y = rng.normal(0, 1.2, 2)
     board = replace(
         scene.board,
@@ -84,33 +84,35 @@ def _restocked(scene: Scene, rng: Generator) -> Scene:
         hole_radius_mm=shape.radius_mm * rng.uniform(1.06, 1.22),
         hole_depth_mm=shape.height_mm * rng.uniform(0.4, 0.85),
     )
-    pieces = [sunk_piece(rng, *sides[0], board, shape)] if rng.random() < 0.4 else []
+    discs = [sunk_disc(rng, *sides[0], board, shape)] if rng.random() < 0.4 else []
     for _ in range(rng.poisson(1.1)):
         x, y = xy_mm = directions(rng.uniform(0, 2 * np.pi, ())) * shape.radius_mm * rng.uniform(0.5, 3.5)
-        if is_free(xy_mm, pieces, board, shape):
-            pieces.append(Piece((x, y), *sides[rng.integers(2)]))
+        if is_free(xy_mm, discs, board, shape):
+            discs.append(SceneDisc((x, y), *sides[rng.integers(2)]))
     seed = int(rng.integers(2**40))
-    return replace(scene, seed=seed, board=board, pieces=tuple(pieces), lighting=random_lighting(rng))
+    return replace(scene, seed=seed, board=board, discs=tuple(discs), lighting=random_lighting(rng))
 
 
 def hole_examples(seed: int) -> list[HoleExample]:
     scene, rng = random_scene(seed), np.random.default_rng([seed, 10])
     zoom = float(np.exp(rng.uniform(-0.1, 0.9)))
-    view = scene.shot.view.in_picture(resizing((zoom, zoom)))
+    view = scene.viewpoint.view.in_picture(resizing((zoom, zoom)))
     corners_px = view.to_image(directions(turn(8)) * HOLE_GRID.size_px * HOLE_GRID.mm_per_px * 0.75)
     width, height = (np.ptp(corners_px, axis=0) + 12).astype(int).tolist()
     view = view.in_picture(resizing((1, 1), tuple(6 - corners_px.min(axis=0))))
-    shot = Shot((width, height), view, scene.shot.camera, scene.shot.focal_px * zoom)
-    scene = replace(scene, shot=shot, pieces=(), hands=(), holders_mm=())
+    viewpoint = Viewpoint((width, height), view, scene.viewpoint.camera, scene.viewpoint.focal_px * zoom)
+    scene = replace(scene, viewpoint=viewpoint, discs=(), hands=(), holders_mm=())
     table, examples = draw_table(scene, rng), []
     for _ in range(HOLES_PER_TABLE):
-        stocked, image = _restocked(scene, rng), table.copy()
-        draw_things(image, stocked, rng)
-        rgb = _compressed(photograph(image, rng.random() * 0.8, rng), rng)
-        view, camera = _as_calibrated(shot, rng)
-        centre_mm = view.to_board(shot.view.to_image(np.array(stocked.board.hole_xy_mm))) @ facing(camera)
-        sunk = any(piece.place == "hole" for piece in stocked.pieces)
-        hole_mm = np.array([*centre_mm, stocked.board.hole_radius_mm])
+        variant, image = _with_new_hole(scene, rng), table.copy()
+        draw_objects(image, variant, rng)
+        rgb = _compressed(add_camera_effects(image, rng.random() * 0.8, rng), rng)
+        view, camera = _as_calibrated(viewpoint, rng)
+        centre_mm = view.to_board(viewpoint.view.to_image(np.array(variant.board.hole_xy_mm))) @ facing(
+            camera
+        )
+        sunk = any(disc.place == "hole" for disc in variant.discs)
+        hole_mm = np.array([*centre_mm, variant.board.hole_radius_mm])
         examples.append(HoleExample(rectify(rgb, view, camera, HOLE_GRID), camera, sunk, hole_mm))
     return examples
 
@@ -123,5 +125,5 @@ def recoloured(rgb: Array, rng: Generator) -> Array:
     if rng.random() < 0.1:
         mixing = mixing[rng.permutation(3)]
     black = rng.normal(0.01, 0.04)
-    tones = 255 * np.clip((np.arange(256) / 255 - black) / (1 - black), 0, 1) ** np.exp(rng.normal(0, 0.22))
-    return cv2.LUT(cv2.transform(rgb, mixing), tones.astype(np.uint8))
+    lookup = 255 * np.clip((np.arange(256) / 255 - black) / (1 - black), 0, 1) ** np.exp(rng.normal(0, 0.22))
+    return cv2.LUT(cv2.transform(rgb, mixing), lookup.astype(np.uint8))

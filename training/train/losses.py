@@ -1,4 +1,4 @@
-"""What each network is shown and how its answers are marked."""
+"""What each network is shown and how its outputs are marked."""
 
 import cv2
 import numpy as np
@@ -30,12 +30,12 @@ def nearest_mm(points_mm: Array, places_mm: Array) -> tuple[Array, Array]:
     """For a grid of points, the way to the nearest of the places, and its length."""
     points = points_mm.view(np.complex64)[..., 0]
     places = np.append(places_mm @ (1, 1j), 1e4).astype(np.complex64)
-    ways = places[np.abs(points[..., None] - places).argmin(axis=-1)] - points
-    return np.stack([ways.real, ways.imag], axis=-1), np.abs(ways)
+    offsets = places[np.abs(points[..., None] - places).argmin(axis=-1)] - points
+    return np.stack([offsets.real, offsets.imag], axis=-1), np.abs(offsets)
 
 
-def disc_lesson(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
-    """A random crop, and its targets: centre, x, y, log radius, hidden, and whether the centre is judged."""
+def disc_sample(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
+    """A random crop, and its targets: centre, x, y, log radius, hidden, and whether the centre is counted."""
     mirror = rng.choice([-1, 1])
     rgb, hidden = (cv2.flip(p, 1) if mirror < 0 else p for p in (example.rgb, example.hidden))
     middle_px = BOARD_GRID.size_px / 2 + (
@@ -47,31 +47,31 @@ def disc_lesson(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
     level = exposure(rgb) + exposure(patch) - exposure(rgb[crop]) + rng.normal(0, 0.1)
     cells = (CROP_PX // CELL_PX,) * 2
     cells_mm = cv2.resize(BOARD_POINTS_MM[crop], cells, interpolation=cv2.INTER_AREA)
-    way_mm, distance_mm = nearest_mm(cells_mm, example.discs_mm * (mirror, 1))
-    _, unjudged_mm = nearest_mm(cells_mm, example.unjudged_mm * (mirror, 1))
+    offset_mm, distance_mm = nearest_mm(cells_mm, example.discs_mm * (mirror, 1))
+    _, ignored_mm = nearest_mm(cells_mm, example.ignored_mm * (mirror, 1))
     centre = distance_mm < CENTRE_MM
     targets = [
         centre,
-        *(np.clip(way_mm, -99, 99) / CELL_MM).transpose(2, 0, 1),
+        *(np.clip(offset_mm, -99, 99) / CELL_MM).transpose(2, 0, 1),
         np.full(cells, np.log(example.radius_mm / USUAL_RADIUS_MM)),
         cv2.resize(hidden[crop], cells, interpolation=cv2.INTER_AREA) / 255,
-        centre | ((distance_mm > 1.6 * CENTRE_MM) & (unjudged_mm > example.radius_mm)),
+        centre | ((distance_mm > 1.6 * CENTRE_MM) & (ignored_mm > example.radius_mm)),
     ]
     return network_input(patch, level, BOARD_POINTS_MM[crop], example.camera), np.array(targets, np.float32)
 
 
-def disc_loss(answers: Tensor, targets: Tensor) -> Tensor:
-    centre, judged = targets[:, 0], targets[:, 5]
+def disc_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    centre, counted = targets[:, 0], targets[:, 5]
     near = (targets[:, 1:3].square().sum(1) < 1.2**2).float()
-    misses = functional.binary_cross_entropy_with_logits(answers[:, 0], centre, reduction="none")
-    places = functional.smooth_l1_loss(answers[:, 1:3], targets[:, 1:3], reduction="none", beta=0.05).sum(1)
-    sizes = functional.smooth_l1_loss(answers[:, 3], targets[:, 3], reduction="none", beta=0.02)
-    hidden = functional.binary_cross_entropy_with_logits(answers[:, 4], targets[:, 4])
-    discs = (misses * judged).sum() + (near * (0.4 * places + 0.8 * sizes)).sum()
-    return discs / (5 * len(answers)) + 6 * hidden
+    centre_losses = functional.binary_cross_entropy_with_logits(outputs[:, 0], centre, reduction="none")
+    places = functional.smooth_l1_loss(outputs[:, 1:3], targets[:, 1:3], reduction="none", beta=0.05).sum(1)
+    sizes = functional.smooth_l1_loss(outputs[:, 3], targets[:, 3], reduction="none", beta=0.02)
+    hidden = functional.binary_cross_entropy_with_logits(outputs[:, 4], targets[:, 4])
+    discs = (centre_losses * counted).sum() + (near * (0.4 * places + 0.8 * sizes)).sum()
+    return discs / (5 * len(outputs)) + 6 * hidden
 
 
-def hole_lesson(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
+def hole_sample(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
     mirror = rng.choice([-1, 1])
     rgb = recoloured(cv2.flip(example.rgb, 1) if mirror < 0 else example.rgb, rng)
     x, y, radius_mm = example.hole_mm
@@ -79,8 +79,8 @@ def hole_lesson(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
     return network_input(rgb, exposure(rgb), HOLE_POINTS_MM, example.camera), targets
 
 
-def hole_loss(answers: Tensor, targets: Tensor) -> Tensor:
-    answers = answers.float()
-    errors = functional.smooth_l1_loss(answers[:, 1:], targets[:, 1:], reduction="none", beta=0.02).mean(0)
-    sunk = functional.binary_cross_entropy_with_logits(answers[:, 0], targets[:, 0])
+def hole_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    outputs = outputs.float()
+    errors = functional.smooth_l1_loss(outputs[:, 1:], targets[:, 1:], reduction="none", beta=0.02).mean(0)
+    sunk = functional.binary_cross_entropy_with_logits(outputs[:, 0], targets[:, 0])
     return sunk + errors @ torch.tensor([0.1, 0.1, 3.0])
