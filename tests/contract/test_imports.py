@@ -16,13 +16,14 @@ PHOTO = {"photo", "locate", "reading"}
 VISION = {*TYPES, "threads", "calibration", "rules", "media", "discs", "profile", *PHOTO}
 WATCHING = {*VISION, "tracking", "game", "watcher"}
 LIBRARY = {*WATCHING, "video", "matches", "draw", "options"}
-EVERYTHING = {*LIBRARY, "live", "batch"}
+EVERYTHING = {*LIBRARY, "data_folder", "live", "batch"}
 # What each part may import beside itself. A name with a dot allows only that module.
 MAY_IMPORT = {
     "calibration": set(),
     "results": set(),
     "errors": set(),
     "files": set(),
+    "data_folder": set(),
     "threads": set(),
     "rules": {*TYPES, "calibration.presets"},
     "media": TYPES,

@@ -29,7 +29,7 @@ commands = typer.Typer(
 
 @contextmanager
 def _opened(data: str | None) -> Iterator["MatchStore"]:
-    from vision_scorer.matches.database import data_folder
+    from vision_scorer.data_folder import data_folder
     from vision_scorer.matches.store import MatchStore
 
     store = MatchStore(data_folder(data))

@@ -49,7 +49,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the phone page, the live scoreboard and the HTTP API."""
-    from vision_scorer.matches.database import data_folder
+    from vision_scorer.data_folder import data_folder
     from vision_scorer.server import access
     from vision_scorer.server.app import create_app
 

@@ -1,17 +1,13 @@
 """The SQLite file: where it lies, its schema, and transactions that survive a crash."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
-
 from vision_scorer.matches.errors import StorageError
 
-DATA_VARIABLE = "CROKINOLE_DATA"
 FILE_NAME = "matches.sqlite3"
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"CROK")
@@ -47,12 +43,6 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
-
-
-def data_folder(given: str | os.PathLike[str] | None = None) -> Path:
-    """The folder given, or else the one in the environment, or else the user's own."""
-    chosen = given or os.environ.get(DATA_VARIABLE)
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("crokinole-scorer", False)
 
 
 class Database:

@@ -8,21 +8,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.database import Database
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StorageError
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.round import RoundRecord
+from vision_scorer.matches.schemas import round_from_json, round_to_json, setup_from_json, setup_to_json
 from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import pay_round
 
 QUICK_SCORES_KEPT = 30  # an evening's worth; older ones are dropped
 MAX_FIXES = 100  # twice the discs of any format
 MAX_ROUNDS_KEPT = 500  # undone ones included: more than any format can use
-
-_SETUP, _SHEET = TypeAdapter(Setup), TypeAdapter(RoundRecord)
 
 
 class MatchStore:
@@ -120,7 +117,7 @@ class MatchStore:
     def _revise(self, db: sqlite3.Connection, match_id: str, setup: Setup) -> StoredMatch:
         db.execute(
             "UPDATE matches SET setup = ?, changed = ?, revision = revision + 1 WHERE id = ?",
-            (_SETUP.dump_json(setup).decode(), _stamp(), match_id),
+            (setup_to_json(setup), _stamp(), match_id),
         )
         return self._load(db, match_id)
 
@@ -135,9 +132,9 @@ class MatchStore:
             (match_id,),
         )
         try:
-            setup, started = _SETUP.validate_json(row["setup"]), datetime.fromisoformat(row["started"])
+            setup, started = setup_from_json(row["setup"]), datetime.fromisoformat(row["started"])
             kept_rounds = tuple(map(_read_round, rounds))
-        except (ValidationError, ValueError):
+        except ValueError:
             raise StorageError(f"Match {match_id} in {self.database.path} is damaged.") from None
         return StoredMatch(match_id, started, row["revision"], setup, kept_rounds, row["profile"])
 
@@ -148,7 +145,7 @@ def _stamp(moment: datetime | None = None) -> str:
 
 def _read_round(row: sqlite3.Row) -> StoredRound:
     picture = RoundPicture(row["digest"], tuple(json.loads(row["box_px"]))) if row["digest"] else None
-    return StoredRound(row["id"], row["status"], _SHEET.validate_json(row["sheet"]), picture)
+    return StoredRound(row["id"], row["status"], round_from_json(row["sheet"]), picture)
 
 
 def _setup_after(kept: StoredMatch, old: StoredRound | None, new: StoredRound) -> Setup:
@@ -175,7 +172,7 @@ def _setup_after(kept: StoredMatch, old: StoredRound | None, new: StoredRound) -
 
 
 def _insert_match(db: sqlite3.Connection, match_id: str, setup: Setup) -> bool:
-    values = (match_id, _stamp(), _stamp(), _SETUP.dump_json(setup).decode())
+    values = (match_id, _stamp(), _stamp(), setup_to_json(setup))
     return bool(db.execute("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, 1, ?, NULL)", values).rowcount)
 
 
@@ -202,7 +199,7 @@ def _write_round(db: sqlite3.Connection, match_id: str, kept: StoredRound, to_en
             "match": match_id,
             "id": kept.id,
             "status": kept.status,
-            "sheet": _SHEET.dump_json(kept.record).decode(),
+            "sheet": round_to_json(kept.record),
             "to_end": to_end,
         },
     )

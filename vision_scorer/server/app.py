@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 
 import vision_scorer
-from vision_scorer.matches.database import data_folder
+from vision_scorer.data_folder import data_folder
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.server import live_routes, match_routes, pages, scoring

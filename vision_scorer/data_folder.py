@@ -1,0 +1,14 @@
+"""The folder that holds the match database and the access token."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+DATA_VARIABLE = "CROKINOLE_DATA"
+
+
+def data_folder(given: str | os.PathLike[str] | None = None) -> Path:
+    """The folder given, or else the one in the environment, or else the user's own."""
+    chosen = given or os.environ.get(DATA_VARIABLE)
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("crokinole-scorer", False)

@@ -1,0 +1,321 @@
+"""Version 1 of the JSON in the database's `setup` and `sheet` columns, and its conversion to the model.
+
+The field names here are the stored keys: they never change, whatever the model calls them. A field may
+be added if it has a default.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from vision_scorer.matches.match import Setup
+from vision_scorer.matches.round import Corrections, DiscCorrection, Dismissal, RoundRecord
+from vision_scorer.results import Board, Disc, Player, Round, Score, ScoreWarning, Shot, Sunk
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.matches import Ending, Team
+
+_Pair = tuple[float, float]
+
+
+class _Schema(BaseModel):
+    # Built on first use, so that a command pays only for the schemas that it reads.
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class FormatV1(_Schema):
+    name: str
+    title: str
+    pays: Literal["difference", "rank", "tally"]
+    players: tuple[int, ...]
+    discs: int
+    target: int | None = None
+    rounds: int | None = None
+    tie: Literal["stands", "round", "pair"] = "stands"
+    stops_early: bool = False
+    games: int = 1
+
+    @classmethod
+    def of(cls, format: Format) -> "FormatV1":
+        return cls(
+            name=format.name,
+            title=format.title,
+            pays=format.pays,
+            players=format.players,
+            discs=format.discs,
+            target=format.target,
+            rounds=format.rounds,
+            tie=format.tie,
+            stops_early=format.stops_early,
+            games=format.games,
+        )
+
+    def to_model(self) -> Format:
+        return Format(
+            name=self.name,
+            title=self.title,
+            pays=self.pays,
+            players=self.players,
+            discs=self.discs,
+            target=self.target,
+            rounds=self.rounds,
+            tie=self.tie,
+            stops_early=self.stops_early,
+            games=self.games,
+        )
+
+
+class TeamV1(_Schema):
+    colour: str
+    players: tuple[str, ...] = ()
+
+
+class EndingV1(_Schema):
+    kind: Literal["forfeit", "time"]
+    side: int | None = None
+
+
+class SetupV1(_Schema):
+    """The column `matches.setup`."""
+
+    format: FormatV1
+    teams: tuple[TeamV1, ...]
+    first: int = 0
+    ending: EndingV1 | None = None
+    line_rule: Literal["base", "outline"] = "base"
+    board: str | None = None
+
+    @classmethod
+    def of(cls, setup: Setup) -> "SetupV1":
+        return cls(
+            format=FormatV1.of(setup.format),
+            teams=tuple(TeamV1(colour=team.colour, players=team.players) for team in setup.teams),
+            first=setup.first,
+            ending=EndingV1(kind=setup.ending.kind, side=setup.ending.side) if setup.ending else None,
+            line_rule=setup.line_rule,
+            board=setup.board,
+        )
+
+    def to_model(self) -> Setup:
+        return Setup(
+            format=self.format.to_model(),
+            teams=tuple(Team(colour=team.colour, players=team.players) for team in self.teams),
+            first=self.first,
+            ending=Ending(kind=self.ending.kind, side=self.ending.side) if self.ending else None,
+            line_rule=self.line_rule,
+            board=self.board,
+        )
+
+
+class PlayerV1(_Schema):
+    colour: str
+    name: str
+    set_aside: int | None
+    twenties: int
+    total: int
+
+
+class DiscV1(_Schema):
+    id: int
+    player: str
+    value: int
+    xy_px: _Pair
+    xy_mm: _Pair
+    margin_mm: float
+    sigma_mm: float
+    overlap: float
+    close_call: bool
+    top_px: _Pair
+
+
+class BoardV1(_Schema):
+    board_to_image: tuple[tuple[float, ...], ...]
+    rings_mm: tuple[float, ...]
+    disc_mm: float
+    line_rule: Literal["base", "outline"]
+    line_mm: float
+    hole_mm: float
+    tilt_deg: float
+    preset: str | None
+    lens_k: float
+    rings_px: tuple[tuple[_Pair, ...], ...]
+
+
+class WarningV1(_Schema):
+    code: str
+    message: str
+    disc: int | None = None
+    options: tuple[int, ...] | tuple[str, ...] | None = None
+    xy_px: _Pair | None = None
+    time_s: float | None = None
+
+
+class ShotV1(_Schema):
+    time_s: float
+    player: str
+    valid: bool | None
+
+
+class SunkV1(_Schema):
+    time_s: float
+    player: str
+
+
+class ReadingV1(_Schema):
+    """A scored photo, or with the last five fields a watched round.
+
+    It is converted by field name, as the names of the public result types are fixed too.
+    """
+
+    source: str
+    image_size: tuple[int, int]
+    players: tuple[PlayerV1, ...]
+    winner: str | None
+    differential: int
+    discs: tuple[DiscV1, ...]
+    board: BoardV1
+    needs_review: bool
+    warnings: tuple[WarningV1, ...]
+    start_s: float = 0.0
+    end_s: float = 0.0
+    complete: bool = False
+    shots: tuple[ShotV1, ...] = ()
+    sunk: tuple[SunkV1, ...] = ()
+
+    @classmethod
+    def of(cls, reading: Score) -> "ReadingV1":
+        return cls.model_validate(reading, from_attributes=True)
+
+    def to_model(self) -> Round | Score:
+        score = Score(
+            source=self.source,
+            image_size=self.image_size,
+            players=tuple(Player(**vars(player)) for player in self.players),
+            winner=self.winner,
+            differential=self.differential,
+            discs=tuple(Disc(**vars(disc)) for disc in self.discs),
+            board=Board(**vars(self.board)),
+            needs_review=self.needs_review,
+            warnings=tuple(ScoreWarning(**vars(warning)) for warning in self.warnings),
+        )
+        if "shots" not in self.model_fields_set:
+            return score
+        return Round(
+            **vars(score),
+            start_s=self.start_s,
+            end_s=self.end_s,
+            complete=self.complete,
+            shots=tuple(Shot(**vars(shot)) for shot in self.shots),
+            sunk=tuple(Sunk(**vars(sunk)) for sunk in self.sunk),
+        )
+
+
+class FixV1(_Schema):
+    xy_mm: _Pair
+    side: int | None = None
+    value: int | None = None
+    removed: bool = False
+    added_px: _Pair | None = None
+    options: tuple[int, ...] = ()
+    stale: bool = False
+
+    @classmethod
+    def of(cls, fix: DiscCorrection) -> "FixV1":
+        return cls(
+            xy_mm=fix.xy_mm,
+            side=fix.side,
+            value=fix.value,
+            removed=fix.removed,
+            added_px=fix.added_px,
+            options=fix.options,
+            stale=fix.stale,
+        )
+
+    def to_model(self) -> DiscCorrection:
+        return DiscCorrection(
+            xy_mm=self.xy_mm,
+            side=self.side,
+            value=self.value,
+            removed=self.removed,
+            added_px=self.added_px,
+            options=self.options,
+            stale=self.stale,
+        )
+
+
+class DismissalV1(_Schema):
+    code: str
+    xy_px: _Pair | None = None
+    time_s: float | None = None
+
+
+class CorrectionsV1(_Schema):
+    extra_twenties: tuple[int, ...] = ()
+    fixes: tuple[FixV1, ...] = ()
+    dismissed: tuple[DismissalV1, ...] = ()
+    board_points: tuple[int, ...] | None = None
+    winner: int | Literal["tie"] | None = None
+
+    @classmethod
+    def of(cls, corrections: Corrections) -> "CorrectionsV1":
+        return cls(
+            extra_twenties=corrections.extra_twenties,
+            fixes=tuple(map(FixV1.of, corrections.fixes)),
+            dismissed=tuple(
+                DismissalV1(code=each.code, xy_px=each.xy_px, time_s=each.time_s)
+                for each in corrections.dismissed
+            ),
+            board_points=corrections.board_points,
+            winner=corrections.winner,
+        )
+
+    def to_model(self) -> Corrections:
+        return Corrections(
+            extra_twenties=self.extra_twenties,
+            fixes=tuple(fix.to_model() for fix in self.fixes),
+            dismissed=tuple(
+                Dismissal(code=each.code, xy_px=each.xy_px, time_s=each.time_s) for each in self.dismissed
+            ),
+            board_points=self.board_points,
+            winner=self.winner,
+        )
+
+
+class RoundV1(_Schema):
+    """The column `rounds.sheet`."""
+
+    colours: tuple[str, ...]
+    reading: ReadingV1 | None = None
+    corrections: CorrectionsV1
+
+    @classmethod
+    def of(cls, record: RoundRecord) -> "RoundV1":
+        return cls(
+            colours=record.colours,
+            reading=ReadingV1.of(record.reading) if record.reading else None,
+            corrections=CorrectionsV1.of(record.corrections),
+        )
+
+    def to_model(self) -> RoundRecord:
+        return RoundRecord(
+            colours=self.colours,
+            reading=self.reading.to_model() if self.reading else None,
+            corrections=self.corrections.to_model(),
+        )
+
+
+def setup_to_json(setup: Setup) -> str:
+    return SetupV1.of(setup).model_dump_json()
+
+
+def setup_from_json(text: str | bytes) -> Setup:
+    """Raises ValueError for text that does not fit the schema."""
+    return SetupV1.model_validate_json(text).to_model()
+
+
+def round_to_json(record: RoundRecord) -> str:
+    return RoundV1.of(record).model_dump_json(exclude_unset=True)  # a photo has no shots, not an empty list
+
+
+def round_from_json(text: str | bytes) -> RoundRecord:
+    """Raises ValueError for text that does not fit the schema."""
+    return RoundV1.model_validate_json(text).to_model()
