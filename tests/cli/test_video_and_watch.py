@@ -19,7 +19,7 @@ from tests.support.stream_server import PASSWORD, NetworkCamera
 from training.simulate.games import Game
 from vision_scorer.cli import watch
 from vision_scorer.cli.app import app
-from vision_scorer.cli.play import parse_time_s
+from vision_scorer.cli.play_options import parse_time_s
 from vision_scorer.results import Player, Round, ScoreWarning, VideoScore
 
 COMMAND = [sys.executable, "-m", "vision_scorer"]
@@ -33,11 +33,11 @@ def objects(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-def made_up_round(start_s, complete, *warnings):
+def fake_round(start_s, complete, *warnings):
     players = Player("red", "[/b]Ada\x1b", 2, 2, 65), Player("black", "black", 0, 0, 25)
-    told = {"players": players, "winner": "red", "differential": 40, "warnings": warnings}
+    totals = {"players": players, "winner": "red", "differential": 40, "warnings": warnings}
     timed = {"start_s": start_s, "end_s": start_s + 70, "complete": complete}
-    return Round(**dict.fromkeys((field.name for field in fields(Round)), ()) | told | timed)
+    return Round(**dict.fromkeys((field.name for field in fields(Round)), ()) | totals | timed)
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def boardless(tmp_path):
 
 def test_video_prints_each_round_and_passes_its_options_on(monkeypatch):
     doubt = ScoreWarning("doubtful_twenty", "That 20 may not stand.", time_s=3661)
-    rounds, asked = (made_up_round(0, False), made_up_round(3599.5, True, doubt)), {}
+    rounds, asked = (fake_round(0, False), fake_round(3599.5, True, doubt)), {}
 
     def score_video(path, **options):
         asked.update(options)

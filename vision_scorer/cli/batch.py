@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vision_scorer.cli import play, terminal
+from vision_scorer.cli import flags, terminal
+from vision_scorer.cli.play_options import parse_play_options
 from vision_scorer.draw.phrases import printable
 from vision_scorer.errors import BadOptionError, ScorerError
 
@@ -51,12 +52,12 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Score on the Dask cluster with this scheduler.")
     ] = None,
-    discs: play.Discs = None,
-    calibration: play.Table = None,
-    line_rule: play.Rule = "base",
-    open_board: play.OpenBoard = None,
-    board: play.Preset = None,
-    sides: play.Sides = None,
+    discs: flags.DiscsOption = None,
+    calibration: flags.CalibrationOption = None,
+    line_rule: flags.LineRuleOption = "base",
+    open_board: flags.OpenBoardOption = None,
+    board: flags.BoardOption = None,
+    sides: flags.SidesOption = None,
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
     from vision_scorer.batch.archive import OUTPUTS, REPORT, Request, score_archive
@@ -73,7 +74,7 @@ def batch(
         chosen = None
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
-        options = play.parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
+        options = parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
         request = Request(
             folders,
             output,
@@ -95,9 +96,9 @@ def batch(
         is_usage = isinstance(error, BadOptionError)
         terminal.stop(error.message, terminal.EXIT_USAGE if is_usage else terminal.EXIT_FAILED)
     except KeyboardInterrupt:
-        terminal.tell("Stopped. Repeat this command to resume.")
+        terminal.print_status("Stopped. Repeat this command to resume.")
         raise
-    terminal.say("\n".join(map(printable, [*_summary(ledger), f"Report: {output / REPORT}"])))
+    terminal.print_result("\n".join(map(printable, [*_summary(ledger), f"Report: {output / REPORT}"])))
     raise typer.Exit(terminal.EXIT_FAILED if ledger.failures else 0)
 
 

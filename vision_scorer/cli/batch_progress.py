@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from vision_scorer.batch.tables import counted
 from vision_scorer.batch.tasks import Task
 from vision_scorer.cli import terminal
-from vision_scorer.cli.rounds import clock
+from vision_scorer.cli.round_text import clock
 
 LOG_EVERY_S = 10.0
 REDRAWS_PER_S = 2
@@ -45,7 +45,7 @@ class BatchProgress:
             self._bar.stop()
 
     def tell(self, message: str) -> None:
-        terminal.tell(message)
+        terminal.print_status(message)
 
     def begin(self, costs: Mapping[str, float], done: int) -> None:
         self._costs, self._work = costs, sum(costs.values())

@@ -14,7 +14,7 @@ from vision_scorer.options import BoardOptions
 def calibrate_and_save(
     source: str, board_options: BoardOptions, output: Path, overlay: str | None, as_json: bool
 ) -> bool:
-    """Whether both files were saved. Raises ScorerError, before reading the photo, for bad usage."""
+    """Save the table and its check picture; True if both were. Raises ScorerError for bad usage."""
     if output.suffix.lower() in paths.PICTURE_FORMATS:
         raise BadOptionError("-o names the saved table, such as table.json. --overlay names the picture.")
     picture = output.parent / (output.stem + paths.CHECK_ENDING) if overlay is None else Path(overlay)
@@ -31,12 +31,14 @@ def calibrate_and_save(
         return False
 
     if as_json:
-        terminal.say_json(profile.to_dict())
+        terminal.print_json(profile.to_dict())
     else:
         rows = [
             *phrases.measurements(score.board),
             ("Sides", ", ".join(profile.colours) or "no discs in view"),
         ]
-        terminal.say("\n".join(f"{what:<12}{value}" for what, value in rows))
-    terminal.tell(f"Saved {output}. Look at {picture}: the drawn rings should lie on the printed lines.")
+        terminal.print_result("\n".join(f"{what:<12}{value}" for what, value in rows))
+    terminal.print_status(
+        f"Saved {output}. Look at {picture}: the drawn rings should lie on the printed lines."
+    )
     return True

@@ -73,9 +73,9 @@ def list_matches(
     with _opened(data) as store:
         matches = store.recent(limit)
     for kept in matches if as_json else ():
-        terminal.say_json(match_document(kept))
+        terminal.print_json(match_document(kept))
     if not as_json:
-        terminal.say(format_list(matches))
+        terminal.print_result(format_list(matches))
 
 
 @commands.command()
@@ -91,9 +91,9 @@ def show(
     with _opened(data) as store:
         kept = _find(store, match)
     if as_json:
-        terminal.say_json(match_document(kept))
+        terminal.print_json(match_document(kept))
     else:
-        terminal.say(format_match(kept))
+        terminal.print_result(format_match(kept))
 
 
 @commands.command()
@@ -115,9 +115,9 @@ def standings(
         criteria = DEFAULT_ORDER if order is None else parse_order(order)
         table = standings_document(_night(store, not all_nights), criteria)
     if as_json:
-        terminal.say_json(table)
+        terminal.print_json(table)
     else:
-        terminal.say(format_standings(table))
+        terminal.print_result(format_standings(table))
 
 
 @commands.command()
@@ -147,11 +147,13 @@ def export(
         if kind == "cmn" and not matches:
             two_sided = [kept for kept in chosen if kept.setup.format.sides == 2]
             if left_out := len(chosen) - len(two_sided):
-                terminal.tell(f"CMN holds only two sides, so it leaves out {left_out} of these matches.")
+                terminal.print_status(
+                    f"CMN holds only two sides, so it leaves out {left_out} of these matches."
+                )
             chosen = two_sided
         content = documents.export(chosen, kind)
     if output is None:
-        terminal.say("\n".join(content.decode("utf-8-sig").rstrip().split("\r\n")))
+        terminal.print_result("\n".join(content.decode("utf-8-sig").rstrip().split("\r\n")))
         return
     try:
         write_atomically(output, content)

@@ -72,7 +72,7 @@ def save(path: Path, content: bytes) -> bool:
     try:
         write_atomically(path, content)
     except OSError as error:
-        terminal.tell(f"Error: Cannot write {path}: {terminal.reason(error)}.")
+        terminal.print_status(f"Error: Cannot write {path}: {terminal.reason(error)}.")
         return False
     return True
 

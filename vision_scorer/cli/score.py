@@ -20,7 +20,7 @@ def score_all(
     overlay: str | None,
     as_json: bool,
 ) -> bool:
-    """Whether every input was scored. Raises ScorerError, before scoring any, for bad usage."""
+    """Score and print each photo; True if none failed. Raises ScorerError for bad usage, before any work."""
     profile = None if calibration is None else vision_scorer.Profile.load(calibration)
     inputs = paths.list_inputs(arguments)
     pictures: Sequence[Path | None] = [None] * len(inputs)
@@ -35,31 +35,31 @@ def score_all(
                 )
             photo = open_photo(source)
             score = vision_scorer.score_photo(photo, profile=profile, **round_options, **board_options)
-            drawn = b"" if picture is None else _draw(photo, score, picture)
-            _show(score, as_json)
+            drawn = b"" if picture is None else _encoded_overlay(photo, score, picture)
+            _print_score(score, as_json)
         except Exception as error:
             terminal.report_failure(source, error, as_json)
             return False
         if picture is None:
             return True
         if saved := paths.save(picture, drawn):
-            terminal.tell(f"Overlay: {picture}")
+            terminal.print_status(f"Overlay: {picture}")
         return saved
 
     outcomes = [score_one(source, picture) for source, picture in zip(inputs, pictures, strict=True)]
     return all(outcomes)
 
 
-def _draw(photo: Photo, score: Score, picture: Path) -> bytes:
+def _encoded_overlay(photo: Photo, score: Score, picture: Path) -> bytes:
     from vision_scorer.draw.overlay import draw_overlay, encode
 
     return encode(draw_overlay(photo, score), paths.picture_format(picture))
 
 
-def _show(score: Score, as_json: bool) -> None:
+def _print_score(score: Score, as_json: bool) -> None:
     if as_json:
-        terminal.say_json(score.to_dict())
+        terminal.print_json(score.to_dict())
     else:
-        from vision_scorer.cli.table import format_score
+        from vision_scorer.cli.score_table import format_score
 
-        terminal.say(format_score(score))
+        terminal.print_result(format_score(score))

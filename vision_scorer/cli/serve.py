@@ -103,19 +103,19 @@ def _announce(host: str, port: int, token: str | None, with_code: bool) -> None:
 
     everywhere = host in (EVERYWHERE, "::")
     here = {EVERYWHERE: LOOPBACK, "::": "::1"}.get(host, host)
-    terminal.tell(f"Serving on {url(here)} (Ctrl-C stops it)")
-    terminal.tell(f"Scoreboard: {url(here, '/scoreboard')}")
+    terminal.print_status(f"Serving on {url(here)} (Ctrl-C stops it)")
+    terminal.print_status(f"Scoreboard: {url(here, '/scoreboard')}")
     if not token:
-        terminal.tell("To use a phone, start again with --lan.")
+        terminal.print_status("To use a phone, start again with --lan.")
     if with_code:
         addresses = lan_addresses() if everywhere else [host]
         if not addresses:
-            terminal.tell("This computer is on no network. Join the phone's Wi-Fi, and start again.")
+            terminal.print_status("This computer is on no network. Join the phone's Wi-Fi, and start again.")
             return
         _show_code(url(addresses[0]))
-        terminal.tell(f"Scan this with a phone on the same Wi-Fi, or open {url(addresses[0])}")
+        terminal.print_status(f"Scan this with a phone on the same Wi-Fi, or open {url(addresses[0])}")
         for address in addresses[1:]:
-            terminal.tell(f"If that fails, try {url(address)}")
+            terminal.print_status(f"If that fails, try {url(address)}")
 
 
 def _show_code(url: str) -> None:

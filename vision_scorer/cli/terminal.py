@@ -18,7 +18,7 @@ EXIT_USAGE = 2
 DEBUG_VARIABLE = "CROKINOLE_DEBUG"
 
 
-def say(text: str) -> None:
+def print_result(text: str) -> None:
     """Print a result at once, so that a reader at the end of a pipe sees each as it comes."""
     try:
         print(text, flush=True)
@@ -30,20 +30,24 @@ def say(text: str) -> None:
         stop(f"Cannot write the results: {reason(error)}.")
 
 
-def say_json(result: Mapping[str, Any]) -> None:
-    say(json.dumps(result, allow_nan=False))  # ASCII, so it survives any console
+def print_json(result: Mapping[str, Any]) -> None:
+    """Print a result as one line of JSON."""
+    print_result(json.dumps(result, allow_nan=False))  # ASCII, so it survives any console
 
 
-def tell(text: str) -> None:
+def print_status(text: str) -> None:
+    """Print a line that is not a result to standard error, with control characters escaped."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
 def stop(message: str, status: int = EXIT_FAILED) -> NoReturn:
-    tell(f"Error: {message}")
+    """Print an error and exit with `status`."""
+    print_status(f"Error: {message}")
     raise typer.Exit(status)
 
 
 def reason(error: Exception) -> str:
+    """The error's message, without an OSError's number and path."""
     return getattr(error, "strerror", None) or str(error)
 
 
@@ -59,9 +63,9 @@ def report_failure(source: str, error: Exception, as_json: bool) -> None:
             f"with the details that {DEBUG_VARIABLE}=1 prints."
         )
     if as_json:
-        say_json(error.to_dict(source))
+        print_json(error.to_dict(source))
     else:
-        tell(f"{source}: {error.message}")
+        print_status(f"{source}: {error.message}")
 
 
 def refuse_stray_values(arguments: Iterable[str]) -> None:
@@ -73,7 +77,7 @@ def refuse_stray_values(arguments: Iterable[str]) -> None:
 
 @contextmanager
 def usage_errors() -> Iterator[None]:
-    """An error that belongs to no one input is bad usage."""
+    """Exit with the usage status on a ScorerError raised inside, which belongs to no single input."""
     try:
         yield
     except ScorerError as error:

@@ -7,8 +7,8 @@ from functools import partial
 
 import vision_scorer
 from vision_scorer.cli import terminal
-from vision_scorer.cli.play import PlayOptions
-from vision_scorer.cli.rounds import round_lines, warning_lines
+from vision_scorer.cli.play_options import PlayOptions
+from vision_scorer.cli.round_text import round_lines, warning_lines
 from vision_scorer.draw.phrases import printable
 from vision_scorer.results import VideoScore
 
@@ -23,7 +23,7 @@ def score_file(
     as_json: bool,
     render: str | None,
 ) -> bool:
-    """Whether the file was scored. A failure is reported, so that the next file can go on."""
+    """Score one file and print its rounds. On a failure, report it and return False."""
     score: Callable[..., VideoScore] = vision_scorer.score_video
     if render is not None:
         from vision_scorer.batch.render import render_video
@@ -33,9 +33,9 @@ def score_file(
         with _progress_bar(path, start_s or 0.0, end_s) as on_progress:
             scored = score(path, start_s=start_s, end_s=end_s, on_progress=on_progress, **options)
         if as_json:
-            terminal.say_json(scored.to_dict())
+            terminal.print_json(scored.to_dict())
         else:
-            terminal.say("\n".join(_lines(scored)))
+            terminal.print_result("\n".join(_lines(scored)))
     except Exception as error:
         terminal.report_failure(path, error, as_json)
         return False
@@ -44,10 +44,10 @@ def score_file(
 
 def _lines(scored: VideoScore) -> Iterator[str]:
     yield printable(scored.source)
-    counted = 0
+    round_number = 0
     for played in scored.rounds:
-        counted += played.complete
-        yield from round_lines(played, counted)
+        round_number += played.complete
+        yield from round_lines(played, round_number)
     yield from warning_lines(scored.warnings)
 
 
@@ -55,7 +55,7 @@ def _lines(scored: VideoScore) -> Iterator[str]:
 def _progress_bar(
     path: str, start_s: float, end_s: float | None
 ) -> Iterator[Callable[[float, float | None], None] | None]:
-    """A bar on standard error, when a person is there to see it."""
+    """Yield an `on_progress` callback that draws a bar on standard error, or None if that is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -14,7 +14,10 @@ ZONE_POINTS = (15, 10, 5)
 
 
 def format_score(score: Score) -> str:
-    """Styled for standard output. A user's words go in as Text, which Rich never reads as markup."""
+    """The table and warnings, styled for standard output.
+
+    A user's words go in as Text, which Rich never reads as markup.
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Side", overflow="fold")
     for heading in ("20s", *(f"{points}s" for points in ZONE_POINTS), "Total"):

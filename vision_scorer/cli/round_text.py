@@ -12,7 +12,8 @@ def clock(time_s: float) -> str:
     return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
-def tally(score: Score) -> str:
+def totals_text(score: Score) -> str:
+    """Each side's total and 20s, such as `black 35, Ada (red) 45 [1 x 20]`."""
     return printable(
         ", ".join(
             f"{player_label(player)} {player.total}"
@@ -23,16 +24,17 @@ def tally(score: Score) -> str:
 
 
 def round_lines(played: Round, number: int) -> list[str]:
-    """A fragment gets no number and no winner, since it does not count."""
+    """A line for the round, then one for each warning. An incomplete round gets no number or winner."""
     span = f"{clock(played.start_s)} to {clock(played.end_s)}"
     if played.complete:
-        line = f"Round {number}  {span}  {tally(played)}  {printable(verdict(played))}"
+        line = f"Round {number}  {span}  {totals_text(played)}  {printable(verdict(played))}"
     else:
-        line = f"Part of a round  {span}  {tally(played)}  Not seen whole, so not counted"
+        line = f"Part of a round  {span}  {totals_text(played)}  Not seen whole, so not counted"
     return [line, *(f"  {warning}" for warning in warning_lines(played.warnings))]
 
 
 def warning_lines(warnings: Iterable[ScoreWarning]) -> list[str]:
+    """A line for each warning: `Check` if it could change a total, and otherwise `Note`."""
     return [
         ("Check" if warning.code in REVIEW_CODES else "Note")
         + ("" if warning.time_s is None else f" at {clock(warning.time_s)}")

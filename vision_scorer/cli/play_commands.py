@@ -1,0 +1,90 @@
+"""The arguments of `video`, `watch` and `cameras`. The work is in `video.py` and `watch.py`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from vision_scorer.cli import flags, terminal
+from vision_scorer.cli.play_options import parse_play_options, parse_time_s
+from vision_scorer.draw.phrases import printable
+from vision_scorer.errors import BadOptionError
+
+
+def video(
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Recordings of play.")],
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Start here: seconds, M:SS or H:MM:SS.")
+    ] = None,
+    end: Annotated[str | None, typer.Option(metavar="TIME", help="Stop here.")] = None,
+    render: Annotated[
+        str | None, typer.Option(metavar="OUT.mp4", help="Save a copy with the score burned in.")
+    ] = None,
+    discs: flags.DiscsOption = None,
+    players: flags.PlayerOption = None,
+    calibration: flags.CalibrationOption = None,
+    line_rule: flags.LineRuleOption = "base",
+    open_board: flags.OpenBoardOption = None,
+    board: flags.BoardOption = None,
+    sides: flags.SidesOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Find and score each round in recorded footage, 20s included."""
+    terminal.refuse_stray_values(files)
+    with terminal.usage_errors():
+        start_s, end_s = (None if text is None else parse_time_s(text) for text in (start, end))
+        if end_s is not None and end_s <= (start_s or 0):
+            raise BadOptionError("--end must come after the start.")
+        options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides)
+        if render is not None:
+            from vision_scorer.batch.render import check_output
+
+            if len(files) > 1:
+                raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
+            check_output(files[0], render)
+    from vision_scorer.cli.video import score_file
+
+    outcomes = [score_file(path, start_s, end_s, options, as_json, render) for path in files]
+    raise typer.Exit(0 if all(outcomes) else terminal.EXIT_FAILED)
+
+
+def watch(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE",
+            help="A camera's number, name or device, an rtsp:// or http:// address, or a video to try.",
+        ),
+    ],
+    discs: flags.DiscsOption = None,
+    players: flags.PlayerOption = None,
+    calibration: flags.CalibrationOption = None,
+    line_rule: flags.LineRuleOption = "base",
+    open_board: flags.OpenBoardOption = None,
+    board: flags.BoardOption = None,
+    sides: flags.SidesOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Keep the tally live from a camera or a stream, until Ctrl-C."""
+    with terminal.usage_errors():
+        options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides)
+    from vision_scorer.cli.watch import watch_source
+
+    raise typer.Exit(0 if watch_source(source, options, as_json) else terminal.EXIT_FAILED)
+
+
+def cameras(as_json: flags.JsonOption = False) -> None:
+    """List the cameras that 'watch' can use."""
+    from vision_scorer.media.devices import list_cameras
+
+    found = list_cameras()
+    for camera in found:
+        if as_json:
+            terminal.print_json(asdict(camera))
+        else:
+            terminal.print_result(printable(f"{camera.index}  {camera.name}  ({camera.device})"))
+    if not found:
+        terminal.print_status(
+            "No camera was found. Plug one in and allow this program to use it, "
+            "or give 'crokinole watch' the address of a network camera."
+        )
