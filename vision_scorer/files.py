@@ -1,23 +1,34 @@
 """Write a file whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+TEMPORARY_GLOB = ".crokinole-*.tmp"  # a killed process leaves such a file beside its target
 
-def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace the file at `path`, so that a failure or an interruption leaves the old one as it was.
 
-    A symbolic link is followed, not replaced. Raises OSError.
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path to write to, which replaces `path` when the block ends without an error.
+
+    A failure or an interruption leaves the old file as it was. A symbolic link is followed, not replaced.
+    Raises OSError.
     """
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():  # renaming over a device or a pipe would destroy it
         raise OSError("it is not an ordinary file")
-    draft = target.with_name(f".crokinole-{os.urandom(6).hex()}.tmp")
+    temporary = target.with_name(TEMPORARY_GLOB.replace("*", os.urandom(6).hex()))
     try:
-        with open(draft, "xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
+        yield temporary
+        with temporary.open("r+b") as written:
+            os.fsync(written)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Replace the file at `path` with `content`, through `atomic_path`. Raises OSError."""
+    with atomic_path(path) as temporary, temporary.open("xb") as file:
+        file.write(content)

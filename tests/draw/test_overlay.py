@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support import fake_scores
-from vision_scorer.draw import badges, panels
+from vision_scorer.draw import badges, panels, shapes
 from vision_scorer.draw.crop import Crop, line_beside_px, ring_curves_px
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
 from vision_scorer.media.photos import open_photo

@@ -1,5 +1,8 @@
 """Tallies, and which side a colour word means."""
 
+from contextlib import suppress
+from itertools import combinations_with_replacement, product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.fake_scores import disc
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.results import COLOUR_WORDS, needs_review
-from vision_scorer.rules.round import MAX_SET_ASIDE, tally_round
+from vision_scorer.rules.round import MAX_SET_ASIDE, check_tally, find_lead, tally_round
 from vision_scorer.rules.sides import match_sides
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -171,3 +174,42 @@ def test_different_colours_never_share_a_side(known, words, side_count):
     assert len(set(sides.colours)) == len(sides.colours) == max(side_count, len(known))
     assert len(set(sides.by_word.values()) & set(sides.colours)) == len(words)
     assert all(sides.by_word[word] == word for word in words if word in known)
+
+
+@pytest.mark.parametrize(
+    ("round_totals", "lead"),
+    [((65, 25), (0, 40)), ((30, 30), (None, 0)), ((5, 40, 30), (1, 10)), ((40, 5, 40), (None, 0))],
+)
+def test_the_lead_is_over_the_second_best(round_totals, lead):
+    assert find_lead(round_totals) == lead
+
+
+@pytest.mark.parametrize("disc_count", [1, 2, 4])
+def test_a_tally_is_accepted_exactly_when_the_discs_can_make_it(disc_count):
+    values = (0, 5, 10, 15, 20)
+    possible = {
+        (sum(board), aside)
+        for aside in range(disc_count + 1)
+        for board in combinations_with_replacement(values, disc_count - aside)
+        if board.count(20) <= 1
+    }
+    accepted = set()
+    for points, aside in product(range(-5, 100), range(disc_count + 2)):
+        with suppress(BadOptionError):
+            check_tally([0, points], [0, aside], disc_count)
+            accepted.add((points, aside))
+    assert accepted == possible
+
+
+@pytest.mark.parametrize(
+    ("points", "aside", "reason"),
+    [
+        ([300, 0], [0, 0], "Ada cannot have 300 on the board: the most is 125 with 8 discs"),
+        ([0, 25], [0, 7], "Bo cannot have 25 on the board: the most is 20 with 1 disc left after 7"),
+        ([0, 0], [9, 0], "Ada cannot have 9 20s with 8 discs"),
+        ([125, 20], [0, 7], "Ada and Bo would each need a disc in the hole"),
+    ],
+)
+def test_an_impossible_tally_is_refused_with_the_reason(points, aside, reason):
+    with pytest.raises(BadOptionError, match=reason):
+        check_tally(points, aside, 8, ["Ada", "Bo"])

@@ -18,9 +18,9 @@ from vision_scorer.batch.tables import fill_tables
 from vision_scorer.batch.tasks import Task, make_task
 from vision_scorer.batch.workers import Listener, core_count, run_locally
 from vision_scorer.draw.archive_results import ArchiveResults, Note
-from vision_scorer.draw.drafts import DRAFTS, drafting
 from vision_scorer.draw.report import report_html
 from vision_scorer.errors import ScorerError
+from vision_scorer.files import TEMPORARY_GLOB, atomic_path
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES, is_known_word
@@ -77,7 +77,7 @@ def score_archive(request: Request, progress: Progress) -> ArchiveResults:
     try:
         request.output.mkdir(parents=True, exist_ok=True)
         with closing(Saved(request.output / SAVED)) as saved:
-            for draft in request.output.glob(DRAFTS):  # left by a run that was killed
+            for draft in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
                 draft.unlink()
             _score(_tasks(sources, parts, request), request, saved, progress)
             runs = lay_out(sources, saved.outcome, parts, corrections, request.format, ledger)
@@ -156,7 +156,7 @@ def _write(request: Request, sources: Sequence[Source], saved: Saved, ledger: Ar
     for name, pieces in zip(OUTPUTS, texts, strict=True):
         try:
             with (
-                drafting(request.output / name) as draft,
+                atomic_path(request.output / name) as draft,
                 draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file,
             ):
                 file.writelines(pieces)

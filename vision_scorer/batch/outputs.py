@@ -11,7 +11,8 @@ from typing import Any
 from vision_scorer.batch.finding import Source
 from vision_scorer.batch.saved import Saved
 from vision_scorer.draw.archive_results import ArchiveResults, Entry, full_clock
-from vision_scorer.matches.exports import spreadsheet_text, to_cmn
+from vision_scorer.matches.csv_writer import escape_text
+from vision_scorer.matches.exports import to_cmn
 from vision_scorer.rules.sides import MIN_SIDES
 
 VERSION = 1
@@ -138,4 +139,4 @@ def _csv(columns: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) 
 def _cell(value: Any) -> Any:
     if type(value) is not str:
         return value
-    return f"'{value}" if _NOT_LEFT_AS_TEXT.fullmatch(value) else spreadsheet_text(value)
+    return f"'{value}" if _NOT_LEFT_AS_TEXT.fullmatch(value) else escape_text(value)

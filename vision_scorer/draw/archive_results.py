@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
-from vision_scorer.rules.matches import Match, MatchState, RoundState, Team, leader
+from vision_scorer.rules.matches import Match, MatchState, RoundState, Team
+from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.standings import Standing
 
 Hand = Literal["corrected", "added", "discarded"]
@@ -86,13 +87,12 @@ class Entry:
 
     @property
     def winner(self) -> Side | None:
-        side = leader([side.total for side in self.sides])
+        side = find_lead([side.total for side in self.sides]).winner
         return None if side is None else self.sides[side]
 
     @property
     def differential(self) -> int:
-        second, best = sorted(side.total for side in self.sides)[-2:]
-        return best - second
+        return find_lead([side.total for side in self.sides]).differential
 
 
 @dataclass(frozen=True, slots=True)

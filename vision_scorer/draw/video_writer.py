@@ -10,8 +10,8 @@ from itertools import chain
 import av
 from av.container import InputContainer, OutputContainer
 
-from vision_scorer.draw.drafts import drafting
 from vision_scorer.draw.video_overlay import Caption, Painter
+from vision_scorer.files import atomic_path
 from vision_scorer.media.timing import USUAL_STEP_S, Splicer
 from vision_scorer.media.videos import clock_may_jump, frame_step_s, open_video, picture_stream
 
@@ -33,8 +33,8 @@ def write_copy(
     with (
         open_video(path) as video,
         av.open(f"file:{os.path.abspath(path)}", metadata_errors="replace") as source,
-        drafting(output) as draft,
-        av.open(f"file:{draft}", "w", format="mp4", options={"movflags": "+faststart"}) as copy,
+        atomic_path(output) as temporary,
+        av.open(f"file:{temporary}", "w", format="mp4", options={"movflags": "+faststart"}) as copy,
     ):
         frames = video.frames(start_s, end_s)
         first = next(frames, None) or video.frame_at(start_s or 0)

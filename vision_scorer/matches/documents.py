@@ -12,7 +12,8 @@ from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
 from vision_scorer.matches.questions import Question, must_wait, open_questions
 from vision_scorer.matches.round import CorrectedDisc, RoundRecord
 from vision_scorer.results import Round
-from vision_scorer.rules.matches import Team, leader, pay_round
+from vision_scorer.rules.matches import Team, pay_round, round_winner
+from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.sides import PLACEHOLDERS
 from vision_scorer.rules.standings import rank_entrants
 
@@ -52,7 +53,6 @@ def round_document(kept: StoredMatch, played: StoredRound) -> dict[str, Any]:
     record, result, format = played.record, played.record.result, kept.setup.format
     is_quick, totals, picture = kept.id == QUICK, result.totals, played.picture
     players = [()] * len(record.colours) if is_quick else [team.players for team in kept.setup.teams]
-    best, second = sorted(totals or (0, 0), reverse=True)[:2]
     url = f"/v1/matches/{kept.id}/rounds/{played.id}"
     return {
         "id": played.id,
@@ -62,8 +62,8 @@ def round_document(kept: StoredMatch, played: StoredRound) -> dict[str, Any]:
         "totals": totals,
         "set_aside": record.set_aside,
         "twenties": result.twenties,
-        "winner": leader(totals) if totals else result.winner,
-        "differential": best - second if totals else None,
+        "winner": round_winner(result),
+        "differential": find_lead(totals).differential if totals else None,
         "paid": None if is_quick else pay_round(format, result),
         "waiting": bool(open_questions(record)) if is_quick else must_wait(record, format),
         "questions": [_question(question) for question in open_questions(record)],
@@ -86,7 +86,7 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
     if kind not in EXPORT_KINDS:
         raise BadOptionError(f"An export is one of {', '.join(EXPORT_KINDS)}.")
     if kind == "csv":
-        return to_csv(kept.match for kept in matches).encode("utf-8-sig")  # Excel needs the mark
+        return to_csv(kept.match for kept in matches).encode()
     if kind == "cmn":
         return json.dumps(to_cmn([kept.match for kept in matches]), indent=1).encode() + b"\n"
     whole = {"format": EXPORT_FORMAT, "version": EXPORT_VERSION, "matches": list(map(_in_full, matches))}

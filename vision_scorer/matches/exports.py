@@ -1,14 +1,13 @@
 """Matches as JSON, CSV and Crokinole Match Notation. Nothing here needs the database."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC
 from typing import Any
 
 import vision_scorer
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.csv_writer import Verbatim, csv_lines
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Match, RoundState, play_match
 
@@ -18,7 +17,6 @@ CSV_COLUMNS = (
     *("total", "twenties", "result", "paid", "points", "started", "hammer", "match_result"),
 )
 CMN_VERSION = "1.0"
-_FORMULA_LEADS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def timestamp(match: Match) -> str:
@@ -49,33 +47,27 @@ def _round_summary(played: RoundState) -> dict[str, Any]:
     return summary | {"totals": played.result.totals, "twenties": played.result.twenties}
 
 
-def spreadsheet_text(text: str) -> str:
-    """`text` with an apostrophe in front if a spreadsheet would run it as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_LEADS) or text.lstrip().startswith(_FORMULA_LEADS) else text
-
-
 def to_csv(matches: Iterable[Match]) -> str:
     """One row for each side in each round that counts. A match with none has a row a side, for its result."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, CSV_COLUMNS)
-    writer.writeheader()
-    for match in matches:
-        state = play_match(match)
-        counted: Sequence[RoundState | None] = [each for each in state.rounds if not each.result.waiting]
-        for played in counted or [None]:
-            for side, team in enumerate(match.teams):
-                row = {
-                    "version": CSV_VERSION,
-                    "match": spreadsheet_text(match.id),
-                    "date": timestamp(match),
-                    "format": match.format.name,
-                    "side": side + 1,
-                    "name": spreadsheet_text(team.name),
-                    "colour": spreadsheet_text(team.colour),
-                    "match_result": _verdict(state.winner, side) if state.finished else "",
-                }
-                writer.writerow(row | (_round_cells(played, side) if played else {}))
-    return text.getvalue()
+    rows = ([row.get(column) for column in CSV_COLUMNS] for match in matches for row in _csv_rows(match))
+    return "".join(csv_lines(CSV_COLUMNS, rows))
+
+
+def _csv_rows(match: Match) -> Iterator[dict[str, Any]]:
+    state = play_match(match)
+    counted: Sequence[RoundState | None] = [each for each in state.rounds if not each.result.waiting]
+    for played in counted or [None]:
+        for side, team in enumerate(match.teams):
+            yield {
+                "version": CSV_VERSION,
+                "match": match.id,
+                "date": Verbatim(timestamp(match)),
+                "format": match.format.name,
+                "side": side + 1,
+                "name": team.name,
+                "colour": team.colour,
+                "match_result": _verdict(state.winner, side) if state.finished else "",
+            } | (_round_cells(played, side) if played else {})
 
 
 def _verdict(winner: int | None, side: int) -> str:

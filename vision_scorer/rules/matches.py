@@ -7,6 +7,7 @@ from typing import Literal
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.formats import Format
+from vision_scorer.rules.round import find_lead
 
 WIN_POINTS, TIE_POINTS = 2, 1
 
@@ -93,10 +94,9 @@ class MatchState:
         return self.games[-1].points
 
 
-def leader(numbers: Sequence[float]) -> int | None:
-    """The side that is alone on top."""
-    best = max(numbers)
-    return numbers.index(best) if numbers.count(best) == 1 else None
+def round_winner(result: RoundResult) -> int | None:
+    """The side that won a round, by its totals when it has them. None is a tie."""
+    return result.winner if result.totals is None else find_lead(result.totals).winner
 
 
 def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
@@ -115,10 +115,11 @@ def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
         raise BadOptionError(f"{format.title} has {format.sides} sides: give a number for each.")
     if format.pays == "tally":
         return totals
-    best, second = sorted(totals, reverse=True)[:2]
+    winner, differential = find_lead(totals)
     if format.pays == "difference":
-        return tuple(best - second if total == best else 0 for total in totals)
-    if best == second:
+        return tuple(differential if side == winner else 0 for side in range(format.sides))
+    best, second = max(totals), max(totals) - differential
+    if winner is None:
         return tuple(TIE_POINTS if total == best else 0 for total in totals)
     runner_up = TIE_POINTS if format.sides > 2 and totals.count(second) == 1 else 0
     return tuple({best: WIN_POINTS, second: runner_up}.get(total, 0) for total in totals)
@@ -133,21 +134,22 @@ def play_match(match: Match) -> MatchState:
     for result in match.rounds:
         paid = nothing if result.waiting else pay_round(format, result)
         points, waiting = _add(points, paid), waiting or result.waiting
-        won = None if result.waiting else result.winner if result.totals is None else leader(result.totals)
+        won = None if result.waiting else round_winner(result)
         turns = _turns(match, len(games), played)
         played += 1
         rounds.append(RoundState(result, len(games) + 1, played, *turns, won, paid, points))
         if not waiting and _game_is_over(format, points, played):
-            games.append(GameState(points, leader(points), True))
+            games.append(GameState(points, find_lead(points).winner, True))
             if finished := _is_decided(_games_won(format, games), format.games - len(games)):
                 break
             points, played = nothing, 0
 
     starter, hammer = _turns(match, len(games), played)
-    winner = leader(_games_won(format, games)) if finished else None
+    winner = find_lead(_games_won(format, games)).winner if finished else None
     if not finished and match.ending and not waiting:
         games.append(_cut_short(format, match.ending, points, played))
-        finished, winner = True, leader(_without_forfeiter(_games_won(format, games), match.ending))
+        finished = True
+        winner = find_lead(_without_forfeiter(_games_won(format, games), match.ending)).winner
     elif not finished:
         games.append(GameState(points, None, False))
     return MatchState(
@@ -188,12 +190,11 @@ def _games_won(format: Format, games: Sequence[GameState]) -> tuple[int, ...]:
 
 
 def _is_decided(scores: Sequence[int], still_to_win: int) -> bool:
-    best, second = sorted(scores, reverse=True)[:2]
-    return still_to_win == 0 or best - second > still_to_win
+    return still_to_win == 0 or find_lead(scores).differential > still_to_win
 
 
 def _game_is_over(format: Format, points: tuple[int, ...], played: int) -> bool:
-    has_leader = leader(points) is not None
+    has_leader = find_lead(points).winner is not None
     if format.rounds is None:
         return has_leader and max(points) >= (format.target or 0)
     left = format.rounds - played
@@ -211,4 +212,4 @@ def _cut_short(format: Format, ending: Ending, points: tuple[int, ...], played: 
     if ending.kind == "forfeit" and format.rounds:
         unplayed_points = WIN_POINTS * max(0, format.rounds - played)
         points = tuple(own + unplayed_points * (side != ending.side) for side, own in enumerate(points))
-    return GameState(points, leader(_without_forfeiter(points, ending)), True)
+    return GameState(points, find_lead(_without_forfeiter(points, ending)).winner, True)

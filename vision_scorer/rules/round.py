@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.results import Disc, Player, ScoreWarning
+from vision_scorer.rules.discs import RING_POINTS
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, Sides, match_sides, plain_word
 
 HOLE_POINTS = 20
@@ -24,6 +25,64 @@ class RoundTally:
     winner: str | None
     differential: int
     warnings: tuple[ScoreWarning, ...]
+
+
+class Lead(NamedTuple):
+    """Which side is ahead, and by how much."""
+
+    winner: int | None  # the index of the highest total; None when two share it
+    differential: int  # the highest total less the second highest
+
+
+def find_lead(totals: Sequence[int]) -> Lead:
+    """The winner and the differential of two or more totals.
+
+    >>> find_lead([25, 65, 40])
+    Lead(winner=1, differential=25)
+    """
+    best, second = sorted(totals, reverse=True)[:2]
+    return Lead(totals.index(best) if best > second else None, best - second)
+
+
+def check_tally(
+    board_points: Sequence[int], set_aside: Sequence[int], discs: int, names: Sequence[str] = ()
+) -> None:
+    """Raise BadOptionError, with the reason, unless `discs` discs a side can make a round's typed numbers.
+
+    Each sequence has one item a side. `board_points` leaves out the 20s `set_aside`, and may include one
+    disc that still lies in the hole. `names` are for the message, and default to "Side 1", "Side 2" ...
+
+    >>> check_tally([125, 0], [0, 8], discs=8)
+    """
+    names = names or [f"Side {side + 1}" for side in range(len(board_points))]
+    best_ring, step = max(RING_POINTS), min(RING_POINTS)
+    need_the_hole = []
+    for name, points, twenties in zip(names, board_points, set_aside, strict=True):
+        left = discs - twenties
+        if left < 0:
+            raise BadOptionError(f"{name} cannot have {twenties} 20s with {_discs(discs)}. Check the number.")
+        if points < 0 or points % step:
+            raise BadOptionError(
+                f"{name} cannot have {points} on the board: points go up from 0 in {step}s. Check the number."
+            )
+        most = HOLE_POINTS + best_ring * (left - 1) if left else 0
+        if points > most:
+            beside = f" left after {twenties} set aside" if twenties else ""
+            raise BadOptionError(
+                f"{name} cannot have {points} on the board: the most is {most} with {_discs(left)}{beside}. "
+                "Check the number, and give the 20s that were set aside separately."
+            )
+        if points > best_ring * left:
+            need_the_hole.append(name)
+    if len(need_the_hole) > 1:
+        raise BadOptionError(
+            f"{' and '.join(need_the_hole)} would each need a disc in the hole, which holds one. "
+            "Give the 20s that were set aside separately."
+        )
+
+
+def _discs(count: int) -> str:
+    return "1 disc" if count == 1 else f"{count} discs"
 
 
 def tally_round(
@@ -58,13 +117,15 @@ def tally_round(
         )
         for colour in sides.colours
     )
-    first, second = sorted(players, key=lambda player: -player.total)[:2]
-    differential = first.total - second.total
-    unsaid = ScoreWarning(
+    winner, differential = find_lead([player.total for player in players])
+    unknown = ScoreWarning(
         "twenties_unknown", "20s that were set aside are not counted until you give their number."
     )
     return RoundTally(
-        players, first.colour if differential else None, differential, () if twenties else (unsaid,)
+        players,
+        None if winner is None else players[winner].colour,
+        differential,
+        () if twenties else (unknown,),
     )
 
 
