@@ -11,9 +11,9 @@ import pytest
 from tests.support import fake_scores
 from tests.support.fake_archive import Archive, doubt_at, played
 from tests.support.fake_videos import write_video
-from vision_scorer.batch import outputs
+from vision_scorer.batch import exports
 from vision_scorer.batch.finding import Names, find_sources
-from vision_scorer.batch.saved import Saved
+from vision_scorer.batch.result_cache import ResultCache
 
 STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1"
 ADA_AND_BO = "file,colour,player\na.mp4,red,Ada\na.mp4,black,Bo\n"
@@ -83,7 +83,7 @@ def test_only_changed_files_and_passing_failures_are_scored_again(archive):
 def test_a_damaged_store_is_started_afresh_and_a_second_run_is_kept_out(archive):
     archive.photo("a.jpg", red=5, black=0)
     archive.run()
-    with closing(Saved(Path("results/scored.sqlite"))):
+    with closing(ResultCache(Path("results/scored.sqlite"))):
         assert "Another run" in archive.run(status=2)
     Path("results/scored.sqlite").write_bytes(b"damage" * 999)
     archive.run()
@@ -102,7 +102,7 @@ def test_a_failure_while_writing_leaves_the_old_file(archive, monkeypatch):
         yield "half a file"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(outputs, "rounds_csv", fill_the_disk)
+    monkeypatch.setattr(exports, "rounds_csv", fill_the_disk)
     assert "No space left" in archive.run(status=1)
     assert {path: path.read_bytes() for path in Path("results").iterdir()} == before
 

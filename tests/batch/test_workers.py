@@ -20,9 +20,9 @@ from PIL import ExifTags, Image
 import vision_scorer
 from benchmarks.support.clusters import local_cluster, wait_until
 from vision_scorer.batch import cluster, workers
-from vision_scorer.batch.archive import OUTPUTS, SAVED, Request, score_archive
+from vision_scorer.batch.archive import CACHE, OUTPUTS, BatchRequest, score_archive
+from vision_scorer.batch.file_scoring import make_task, run_task
 from vision_scorer.batch.finding import find_sources
-from vision_scorer.batch.tasks import make_task, run_task
 from vision_scorer.batch.workers import run_locally
 from vision_scorer.cli import batch_progress
 
@@ -31,14 +31,14 @@ STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1" / "files.
 
 
 @dataclass
-class Onlooker:
+class RecordingListener:
     """Hears a batch's progress, and may act as each file finishes."""
 
     on_finish: object = None
     told: list = field(default_factory=list)
     shares: list = field(default_factory=list)
 
-    def tell(self, message):
+    def report(self, message):
         self.told.append(message)
 
     def advance(self, _task, share):
@@ -100,13 +100,13 @@ def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_scores(weekend, 
     second = subprocess.run(command, capture_output=True, text=True)
     assert second.returncode == 1 and "already done" in second.stderr
     assert scores(tmp_path) == expected
-    assert {path.name for path in tmp_path.iterdir()} == {*OUTPUTS, SAVED}
+    assert {path.name for path in tmp_path.iterdir()} == {*OUTPUTS, CACHE}
 
 
 def test_results_name_a_file_as_it_was_given_and_never_by_its_absolute_path(weekend, tmp_path, monkeypatch):
     folder = weekend[0]
     monkeypatch.chdir(folder)
-    score_archive(Request(["match.mp4"], tmp_path), Onlooker())
+    score_archive(BatchRequest(["match.mp4"], tmp_path), RecordingListener())
     video = json.loads((tmp_path / "files.jsonl").read_text())
     assert [part["source"] for part in (video, *video["rounds"])] == ["match.mp4"] * 3
     for name in ("rounds.csv", "rounds.jsonl"):
@@ -115,12 +115,15 @@ def test_results_name_a_file_as_it_was_given_and_never_by_its_absolute_path(week
 
 def test_a_file_that_kills_its_worker_is_reported_and_the_rest_go_on(weekend):
     sources = find_sources([str(weekend[0] / name) for name in ("side.jpg", "overhead.jpg")], pytest.fail)
-    tasks, onlooker = [make_task(sources[0], {"board": Poison()}), make_task(sources[1], {})], Onlooker()
-    with closing(run_locally(tasks, 1, onlooker)) as finished:
+    tasks, listener = (
+        [make_task(sources[0], {"board": Poison()}), make_task(sources[1], {})],
+        RecordingListener(),
+    )
+    with closing(run_locally(tasks, 1, listener)) as finished:
         poisoned, sound = (outcome.result for _, outcome in finished)
     assert poisoned["error"]["code"] == "worker_died"
     assert sound == weekend[1][sources[1].path]
-    assert len(onlooker.told) == 1 and "side.jpg: Its worker died" in onlooker.told[0]
+    assert len(listener.told) == 1 and "side.jpg: Its worker died" in listener.told[0]
 
 
 def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss_is_reported(
@@ -128,15 +131,17 @@ def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss
 ):
     folder, expected = weekend
     with local_cluster(tmp_path) as (address, (scheduler, worker, _)):
-        onlooker = Onlooker(worker.kill)
-        score_archive(Request([str(folder)], tmp_path / "results", scheduler=address), onlooker)
+        listener = RecordingListener(worker.kill)
+        score_archive(BatchRequest([str(folder)], tmp_path / "results", scheduler=address), listener)
         assert scores(tmp_path / "results") == expected
-        assert any("is gone" in message for message in onlooker.told)
-        assert any(0 < share < 1 for share in onlooker.shares)
+        assert any("is gone" in message for message in listener.told)
+        assert any(0 < share < 1 for share in listener.shares)
 
         photos = [str(path) for path in folder.glob("*.jpg")]
         with pytest.raises(vision_scorer.ScorerError, match="was lost"):
-            score_archive(Request(photos, tmp_path / "again", scheduler=address), Onlooker(scheduler.kill))
+            score_archive(
+                BatchRequest(photos, tmp_path / "again", scheduler=address), RecordingListener(scheduler.kill)
+            )
 
 
 @pytest.mark.parametrize(("platform", "started"), [("win32", 60), ("linux", 64)])
@@ -146,7 +151,7 @@ def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform
     monkeypatch.setattr(workers, "_Worker", Mock)
     monkeypatch.setattr(workers, "wait", wait)
     with pytest.raises(InterruptedError):
-        next(run_locally([Mock()] * 100, 64, Onlooker()))
+        next(run_locally([Mock()] * 100, 64, RecordingListener()))
     assert len(wait.call_args.args[0]) == started
 
 
@@ -154,9 +159,11 @@ def test_a_scheduler_that_does_not_answer_is_bad_usage(weekend, tmp_path, monkey
     monkeypatch.setattr(cluster, "CONNECT_S", 0.5)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        request = Request([str(weekend[0])], tmp_path, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+        request = BatchRequest(
+            [str(weekend[0])], tmp_path, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        )
         with pytest.raises(vision_scorer.BadOptionError, match="No Dask scheduler answers"):
-            score_archive(request, Onlooker())
+            score_archive(request, RecordingListener())
 
 
 def test_a_photo_is_dated_by_its_camera(tmp_path, monkeypatch):

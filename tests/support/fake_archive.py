@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from tests.support import fake_scores
 from vision_scorer.batch import archive
-from vision_scorer.batch.tasks import Outcome
+from vision_scorer.batch.file_scoring import FileOutcome
 from vision_scorer.cli.app import app
 
 JPEG_START = b"\xff\xd8\xff"
@@ -58,7 +58,7 @@ class Archive:
             result = json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START))
             rounds = result.get("rounds", [result])
             duration_s = 1000.0 if "rounds" in result else None
-            yield task, Outcome(result, (WEBP,) * len(rounds), "2025-06-07T09:30:00+00:00", duration_s)
+            yield task, FileOutcome(result, (WEBP,) * len(rounds), "2025-06-07T09:30:00+00:00", duration_s)
 
     def put(self, name, result):
         path = Path("weekend", name)

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from vision_scorer.batch import outputs
+from vision_scorer.batch import exports
 from vision_scorer.batch.cluster import run_on_cluster
 from vision_scorer.batch.corrections import read_corrections
+from vision_scorer.batch.file_scoring import FileTask, make_task
 from vision_scorer.batch.finding import Names, Source, find_sources
-from vision_scorer.batch.roster import Part, read_roster
-from vision_scorer.batch.runs import lay_out
-from vision_scorer.batch.saved import Saved
-from vision_scorer.batch.tables import fill_tables
-from vision_scorer.batch.tasks import Task, make_task
-from vision_scorer.batch.workers import Listener, core_count, run_locally
+from vision_scorer.batch.match_results import fill_tables
+from vision_scorer.batch.result_cache import ResultCache
+from vision_scorer.batch.roster import RosterPart, read_roster
+from vision_scorer.batch.sequences import lay_out
+from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.archive_results import ArchiveResults, Note
 from vision_scorer.draw.report import report_html
 from vision_scorer.errors import ScorerError
@@ -26,13 +26,13 @@ from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES, is_known_word
 from vision_scorer.rules.standings import DEFAULT_ORDER
 
-SAVED, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
+CACHE, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
 OUTPUTS = ("files.jsonl", "rounds.jsonl", "rounds.csv", "standings.csv", "matches.cmn.json", REPORT)
 PHOTO_AS_FOOTAGE_S = 6.0  # a photo takes about as long to score as this much video
 
 
 @dataclass(frozen=True)
-class Request:
+class BatchRequest:
     """What to score, how, and where the results go."""
 
     folders: Sequence[str]
@@ -47,55 +47,55 @@ class Request:
     delimiter: str = ","
 
 
-class Progress(Listener, Protocol):
+class BatchListener(WorkerListener, Protocol):
     def begin(self, costs: Mapping[str, float], done: int) -> None:
         """How much work each file that is left needs, by its name, and how many are already done."""
 
-    def finish(self, task: Task) -> None: ...
+    def finish(self, task: FileTask) -> None: ...
 
 
-def score_archive(request: Request, progress: Progress) -> ArchiveResults:
-    """A file that fails is listed in the ledger. Bad usage raises BadOptionError before any is scored."""
-    sources = find_sources(request.folders, progress.tell)
+def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResults:
+    """A file that fails is listed in the results. Bad usage raises BadOptionError before any is scored."""
+    sources = find_sources(request.folders, progress.report)
     parts = read_roster(request.roster, Names(sources), request.format) if request.roster else []
     changes = request.corrections or request.output / CORRECTIONS
     corrections = read_corrections(changes) if request.corrections or changes.exists() else []
-    ledger = ArchiveResults(
+    results = ArchiveResults(
         {source.name: source.path for source in sources},
         [correction.model_dump(exclude_defaults=True) for correction in corrections],
     )
     for download in request.output.glob("corrections?*.json"):  # a browser numbers a second download
         if not request.corrections and not (changes.exists() and _newer(changes, download)):
-            ledger.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
+            results.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
     for file, word in dict.fromkeys((part.file, seat.colour) for part in parts for seat in part.seats):
         if not is_known_word(word):
-            ledger.notes.append(
+            results.notes.append(
                 Note(file, f"The roster's '{word}' is no colour that is known. Is it a slip?")
             )
     for file in dict.fromkeys(part.file for part in parts if not part.source):
-        progress.tell(f"{file}: The roster names this file, but it is not in the folders.")
+        progress.report(f"{file}: The roster names this file, but it is not in the folders.")
     try:
         request.output.mkdir(parents=True, exist_ok=True)
-        with closing(Saved(request.output / SAVED)) as saved:
+        with closing(ResultCache(request.output / CACHE)) as saved:
             for draft in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
                 draft.unlink()
             _score(_tasks(sources, parts, request), request, saved, progress)
-            runs = lay_out(sources, saved.outcome, parts, corrections, request.format, ledger)
-            fill_tables(ledger, runs, request.order)
-            _write(request, sources, saved, ledger)
+            runs = lay_out(sources, saved.outcome, parts, corrections, request.format, results)
+            fill_tables(results, runs, request.order)
+            _write(request, sources, saved, results)
     except (OSError, sqlite3.Error) as error:
         reason = getattr(error, "strerror", None) or error
         raise ScorerError(
             f"Cannot write to {request.output}: {reason}. Mend that, then repeat this command to resume."
         ) from None
-    return ledger
+    return results
 
 
 def _newer(path: Path, other: Path) -> bool:
     return path.lstat().st_mtime_ns >= other.lstat().st_mtime_ns
 
 
-def _tasks(sources: Sequence[Source], parts: Sequence[Part], request: Request) -> list[Task]:
+def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:
     """Names and 20s are applied afterwards, so a new roster or format scores nothing again.
 
     Only the number of sides, when it is more than two, has to be known first.
@@ -112,7 +112,9 @@ def _tasks(sources: Sequence[Source], parts: Sequence[Part], request: Request) -
     return tasks
 
 
-def _score(tasks: Sequence[Task], request: Request, saved: Saved, progress: Progress) -> None:
+def _score(
+    tasks: Sequence[FileTask], request: BatchRequest, saved: ResultCache, progress: BatchListener
+) -> None:
     left = [task for task in tasks if not saved.is_done(task)]
     costs = {task.source.name: _cost_s(task.source) for task in left}
     progress.begin(costs, len(tasks) - len(left))
@@ -127,7 +129,7 @@ def _score(tasks: Sequence[Task], request: Request, saved: Saved, progress: Prog
         for task, outcome in finished:
             saved.keep(task, outcome)
             if error := outcome.result.get("error"):
-                progress.tell(f"{task.source.path}: {error['message']}")
+                progress.report(f"{task.source.path}: {error['message']}")
             progress.finish(task)
 
 
@@ -141,17 +143,19 @@ def _cost_s(source: Source) -> float:
     return PHOTO_AS_FOOTAGE_S
 
 
-def _write(request: Request, sources: Sequence[Source], saved: Saved, ledger: ArchiveResults) -> None:
-    if beyond := [played for played in ledger.matches if played.match.format.sides > 2]:
+def _write(
+    request: BatchRequest, sources: Sequence[Source], saved: ResultCache, results: ArchiveResults
+) -> None:
+    if beyond := [played for played in results.matches if played.match.format.sides > 2]:
         message = f"CMN holds only two sides, so it leaves out {len(beyond)} of the matches."
-        ledger.notes.append(Note("matches.cmn.json", message))
+        results.notes.append(Note("matches.cmn.json", message))
     texts: Sequence[Iterable[str]] = (
-        outputs.files_jsonl(sources, saved),
-        outputs.rounds_jsonl(ledger),
-        outputs.rounds_csv(ledger, request.delimiter),
-        outputs.standings_csv(ledger, request.delimiter),
-        outputs.matches_cmn(ledger),
-        report_html(ledger, saved.picture, request.output),
+        exports.files_jsonl(sources, saved),
+        exports.rounds_jsonl(results),
+        exports.rounds_csv(results, request.delimiter),
+        exports.standings_csv(results, request.delimiter),
+        exports.matches_cmn(results),
+        report_html(results, saved.picture, request.output),
     )
     for name, pieces in zip(OUTPUTS, texts, strict=True):
         try:

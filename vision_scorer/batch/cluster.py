@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import vision_scorer
-from vision_scorer.batch.tasks import Outcome, Task, failure, run_task
-from vision_scorer.batch.workers import DIED_MESSAGE, WORKER_DIED, Finished, Listener
+from vision_scorer.batch.file_scoring import FileOutcome, FileTask, failure, run_task
+from vision_scorer.batch.workers import DIED_MESSAGE, WORKER_DIED, Finished, WorkerListener
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ CONNECT_S = 10
 ROLL_CALL_S = 0.5
 
 
-def run_on_cluster(tasks: Sequence[Task], address: str, listener: Listener) -> Finished:
+def run_on_cluster(tasks: Sequence[FileTask], address: str, listener: WorkerListener) -> Finished:
     """Each task's outcome as it comes. Dask gives a dead worker's task to another.
 
     Raises BadOptionError when the scheduler cannot be reached, and ScorerError when it is lost.
@@ -56,12 +56,12 @@ def _connect(address: str) -> "Client":
         ) from None
 
 
-def _run(client: "Client", tasks: Sequence[Task], listener: Listener) -> Finished:
+def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) -> Finished:
     topic = f"crokinole-{uuid.uuid4().hex}"
     news: queue.SimpleQueue[tuple[str, float | None]] = queue.SimpleQueue()  # a key, and its share or None
     client.subscribe_topic(topic, lambda event: news.put(tuple(event[1])))
     waiting = deque(enumerate(tasks))
-    running: dict[str, tuple[Future, Task]] = {}
+    running: dict[str, tuple[Future, FileTask]] = {}
     threads: dict[str, int] | None = None
     called_s = 0.0
     while waiting or running:
@@ -85,19 +85,19 @@ def _run(client: "Client", tasks: Sequence[Task], listener: Listener) -> Finishe
             yield task, _outcome(future, task)
 
 
-def _roll_call(client: "Client", before: dict[str, int] | None, listener: Listener) -> dict[str, int]:
+def _roll_call(client: "Client", before: dict[str, int] | None, listener: WorkerListener) -> dict[str, int]:
     """The threads of each worker. Tells of those that have gone."""
     if client.status != "running":
         raise ConnectionError
     now: dict[str, int] = client.nthreads()
     for address in sorted(set(before or ()) - set(now)):
-        listener.tell(f"The worker at {address} is gone. Its work goes to another.")
+        listener.report(f"The worker at {address} is gone. Its work goes to another.")
     if not now and before != {}:
-        listener.tell("The cluster has no workers. Waiting for one: start it with `dask worker`.")
+        listener.report("The cluster has no workers. Waiting for one: start it with `dask worker`.")
     return now
 
 
-def _outcome(future: "Future", task: Task) -> Outcome:
+def _outcome(future: "Future", task: FileTask) -> FileOutcome:
     from distributed import KilledWorker
 
     try:
@@ -113,7 +113,7 @@ def _outcome(future: "Future", task: Task) -> Outcome:
         ) from None
 
 
-def _remote_task(task: Task, version: str, topic: str, key: str) -> Outcome:
+def _remote_task(task: FileTask, version: str, topic: str, key: str) -> FileOutcome:
     from distributed import get_worker
 
     worker = get_worker()

@@ -33,7 +33,7 @@ _TIME = re.compile(r"([0-9]{1,6}(?::[0-5]?[0-9]){0,2})(?:[.,]([0-9]+))? ?(?:([ap
 
 
 @dataclass(frozen=True, slots=True)
-class Seat:
+class RosterSide:
     """One side, as the roster gives it."""
 
     colour: str
@@ -46,7 +46,7 @@ class Seat:
 
 
 @dataclass(slots=True)
-class Part:
+class RosterPart:
     """A file, or a stretch of one, with its sides. `source` is None when the file is not in the folders."""
 
     line: int
@@ -56,16 +56,16 @@ class Part:
     from_s: float
     to_s: float
     format: Format | None = None
-    seats: list[Seat] = field(default_factory=list)
+    seats: list[RosterSide] = field(default_factory=list)
     twenties_unknown: bool = False  # said so for some side, which an empty cell does not say
 
 
-def read_roster(path: str, names: Names, usual: Format | None) -> list[Part]:
+def read_roster(path: str, names: Names, usual: Format | None) -> list[RosterPart]:
     """The parts in the roster's order. `usual` is the format of those that name none.
 
     The parts of one match list their sides in one order. Raises BadOptionError, naming the line.
     """
-    parts: dict[tuple[str, str, float, float], Part] = {}
+    parts: dict[tuple[str, str, float, float], RosterPart] = {}
     part = None
     for line, cells in read_table(path, HEADINGS, REQUIRED):
         row = {column: _plain(column, cell) for column, cell in cells.items()}
@@ -81,8 +81,8 @@ def read_roster(path: str, names: Names, usual: Format | None) -> list[Part]:
     if not any(part.source for part in parts.values()):
         raise BadOptionError(f"{path} names no file that is in the folders. Check its file column.")
 
-    by_match: dict[str | int, list[Part]] = defaultdict(list)
-    by_file: dict[str, list[Part]] = defaultdict(list)
+    by_match: dict[str | int, list[RosterPart]] = defaultdict(list)
+    by_file: dict[str, list[RosterPart]] = defaultdict(list)
     for part in parts.values():
         by_match[part.match.casefold() or part.line].append(part)
         by_file[part.file].append(part)
@@ -108,7 +108,7 @@ def _at(path: str, line: int) -> Iterator[None]:
         raise BadOptionError(f"{path}, line {line}: {error.message}") from None
 
 
-def _part_of(line: int, row: dict[str, str], above: Part | None, names: Names) -> Part:
+def _part_of(line: int, row: dict[str, str], above: RosterPart | None, names: Names) -> RosterPart:
     """Cells left empty under a row for the same file, as merged cells are saved, repeat that row's."""
     written = row["file"] or (above.file if above else "")
     if not written:
@@ -129,7 +129,7 @@ def _part_of(line: int, row: dict[str, str], above: Part | None, names: Names) -
         raise BadOptionError("'To' must be later than 'from'.")
     if fits and fits[0].kind == "photo":
         from_s, to_s = 0, math.inf
-    return Part(line, file, fits[0] if fits else None, row["match"], from_s, to_s)
+    return RosterPart(line, file, fits[0] if fits else None, row["match"], from_s, to_s)
 
 
 def _time_s(text: str, blank: float) -> float:
@@ -170,7 +170,7 @@ def _agreed(formats: Sequence[Format | None]) -> Format | None:
     return given.pop() if given else None
 
 
-def _add_seat(part: Part, row: dict[str, str]) -> None:
+def _add_seat(part: RosterPart, row: dict[str, str]) -> None:
     if not row["colour"]:
         raise BadOptionError(f"{row['player'][:QUOTE_LENGTH]!r} has no colour. Give one, such as red.")
     count = re.fullmatch(r"([0-9]{1,9})(?:[.,]0+)?|", row["twenties"])
@@ -183,14 +183,14 @@ def _add_seat(part: Part, row: dict[str, str]) -> None:
     meant = match_sides([], [*words, colour], len(words) + 1).by_word  # tan and natural are one side
     index = next((at for at, word in enumerate(words) if meant[word] == meant[colour]), None)
     if index is None:
-        part.seats.append(Seat(colour, players, twenties))
+        part.seats.append(RosterSide(colour, players, twenties))
     else:
         seat = part.seats[index]
         partners = tuple(name for name in players if name.casefold() not in seat.who)
         if seat.twenties and twenties and (partners or twenties != seat.twenties):
             raise BadOptionError(f"The 20s for {colour} are given twice. Put the side's number on one row.")
         counts = [each for each in (seat.twenties, twenties) if each is not None]
-        part.seats[index] = Seat(seat.colour, seat.players + partners, max(counts, default=None))
+        part.seats[index] = RosterSide(seat.colour, seat.players + partners, max(counts, default=None))
     everyone = [name.casefold() for seat in part.seats for name in seat.players]
     if (
         len(part.seats) > MAX_SIDES
@@ -203,7 +203,7 @@ def _add_seat(part: Part, row: dict[str, str]) -> None:
         )
 
 
-def _join(parts: Sequence[Part], usual: Format | None, path: str) -> None:
+def _join(parts: Sequence[RosterPart], usual: Format | None, path: str) -> None:
     """Give the parts of one match one format and one order of sides. Players may change colours."""
     fullest = max(parts, key=lambda part: sum(len(seat.players) + 1 for seat in part.seats))
     with _at(path, parts[-1].line):
@@ -234,7 +234,7 @@ def _join(parts: Sequence[Part], usual: Format | None, path: str) -> None:
             part.seats = [replace(seat, twenties=None) for seat in seats] if part.twenties_unknown else seats
 
 
-def _share_out(parts: Sequence[Part], path: str) -> None:
+def _share_out(parts: Sequence[RosterPart], path: str) -> None:
     """A part with no end lasts until the next begins, and one with no start begins as the last ends."""
     for earlier, later in pairwise(sorted(parts, key=lambda part: (part.from_s, part.to_s))):
         if earlier.to_s == math.inf and earlier.from_s < later.from_s:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Protocol
 from vision_scorer.threads import start_no_pools
 
 if TYPE_CHECKING:
-    from vision_scorer.batch.tasks import Outcome, Task
+    from vision_scorer.batch.file_scoring import FileOutcome, FileTask
 
 MOST_ON_WINDOWS = 60  # before Python 3.13, one wait there cannot watch many more pipes
 WORKER_DIED = "worker_died"
@@ -26,15 +26,15 @@ DIED_MESSAGE = (
     "Each worker that tried this file died. It may be damaged, or memory may be short: try fewer workers."
 )
 
-Finished = Generator[tuple["Task", "Outcome"], None, None]
+Finished = Generator[tuple["FileTask", "FileOutcome"], None, None]
 
 
-class Listener(Protocol):
+class WorkerListener(Protocol):
     """Hears how the work is going."""
 
-    def tell(self, message: str) -> None: ...
+    def report(self, message: str) -> None: ...
 
-    def advance(self, task: "Task", share: float) -> None: ...
+    def advance(self, task: "FileTask", share: float) -> None: ...
 
 
 def core_count() -> int:
@@ -55,12 +55,12 @@ class _Worker:
         self.pipe.close()
 
 
-def run_locally(tasks: Sequence["Task"], worker_count: int, listener: Listener) -> Finished:
+def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: WorkerListener) -> Finished:
     """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one."""
-    from vision_scorer.batch.tasks import Outcome, failure
+    from vision_scorer.batch.file_scoring import FileOutcome, failure
 
     waiting = deque(tasks)
-    busy: dict[Connection, tuple[_Worker, Task]] = {}
+    busy: dict[Connection, tuple[_Worker, FileTask]] = {}
     retried: set[str] = set()
 
     def employ(worker: _Worker | None) -> None:
@@ -86,12 +86,12 @@ def run_locally(tasks: Sequence["Task"], worker_count: int, listener: Listener) 
                     if task.source.name in retried:
                         yield task, failure(task, WORKER_DIED, DIED_MESSAGE)
                     else:
-                        listener.tell(f"{task.source.path}: Its worker died, so it is being tried again.")
+                        listener.report(f"{task.source.path}: Its worker died, so it is being tried again.")
                         retried.add(task.source.name)
                         waiting.appendleft(task)
                     employ(None)
                     continue
-                if isinstance(message, Outcome):
+                if isinstance(message, FileOutcome):
                     del busy[worker.pipe]
                     employ(worker)  # first, so that it works while this outcome is saved
                     yield task, message
@@ -106,7 +106,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
     threading.Thread(target=_die_with_parent, daemon=True).start()
     start_no_pools()
-    from vision_scorer.batch.tasks import run_task
+    from vision_scorer.batch.file_scoring import run_task
 
     with suppress(EOFError, OSError):
         while True:

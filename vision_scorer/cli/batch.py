@@ -60,7 +60,7 @@ def batch(
     sides: flags.SidesOption = None,
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
-    from vision_scorer.batch.archive import OUTPUTS, REPORT, Request, score_archive
+    from vision_scorer.batch.archive import OUTPUTS, REPORT, BatchRequest, score_archive
     from vision_scorer.cli.batch_progress import BatchProgress
     from vision_scorer.cli.paths import prepare_outputs
     from vision_scorer.rules.formats import choose_format
@@ -75,7 +75,7 @@ def batch(
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
         options = parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
-        request = Request(
+        request = BatchRequest(
             folders,
             output,
             options,
@@ -91,35 +91,35 @@ def batch(
         prepare_outputs([], read, [output / name for name in OUTPUTS])
     try:
         with BatchProgress() as progress:
-            ledger = score_archive(request, progress)
+            results = score_archive(request, progress)
     except ScorerError as error:
         is_usage = isinstance(error, BadOptionError)
         terminal.stop(error.message, terminal.EXIT_USAGE if is_usage else terminal.EXIT_FAILED)
     except KeyboardInterrupt:
         terminal.print_status("Stopped. Repeat this command to resume.")
         raise
-    terminal.print_result("\n".join(map(printable, [*_summary(ledger), f"Report: {output / REPORT}"])))
-    raise typer.Exit(terminal.EXIT_FAILED if ledger.failures else 0)
+    terminal.print_result("\n".join(map(printable, [*_summary(results), f"Report: {output / REPORT}"])))
+    raise typer.Exit(terminal.EXIT_FAILED if results.failures else 0)
 
 
-def _summary(ledger: "ArchiveResults") -> Iterator[str]:
-    from vision_scorer.batch.tables import counted
+def _summary(results: "ArchiveResults") -> Iterator[str]:
+    from vision_scorer.batch.match_results import counted
 
-    for note in ledger.notes[:MOST_NOTES]:
+    for note in results.notes[:MOST_NOTES]:
         yield f"Note: {note.file}: {note.message}"
-    if len(ledger.notes) > MOST_NOTES:
-        yield f"The report has {counted(len(ledger.notes) - MOST_NOTES, 'more note')}."
-    rounds = [entry for entry in ledger.entries if entry.counts]
-    yield f"{counted(len(rounds), 'round')} in {counted(len(ledger.paths), 'file')}."
+    if len(results.notes) > MOST_NOTES:
+        yield f"The report has {counted(len(results.notes) - MOST_NOTES, 'more note')}."
+    rounds = [entry for entry in results.entries if entry.counts]
+    yield f"{counted(len(rounds), 'round')} in {counted(len(results.paths), 'file')}."
     for count, thing, what in (
-        (len(ledger.failures), "file", "not scored"),
-        (sum(entry.in_doubt for entry in ledger.entries), "round", "to check"),
+        (len(results.failures), "file", "not scored"),
+        (sum(entry.in_doubt for entry in results.entries), "round", "to check"),
         (sum(not entry.twenties_known for entry in rounds), "round", "with 20s unknown"),
-        (sum(entry.hand is not None for entry in ledger.entries), "correction", "applied"),
+        (sum(entry.hand is not None for entry in results.entries), "correction", "applied"),
     ):
         if count:
             yield f"{counted(count, thing)} {what}."
-    if ledger.standings:
-        yield "Standings (partial):" if ledger.reasons else "Standings:"
-    for row, _ in ledger.standings:
+    if results.standings:
+        yield "Standings (partial):" if results.reasons else "Standings:"
+    for row, _ in results.standings:
         yield f"{row.rank:3}  {row.name}: {counted(row.points, 'point')}, {row.twenties} x 20"

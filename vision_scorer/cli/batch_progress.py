@@ -8,8 +8,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from vision_scorer.batch.tables import counted
-from vision_scorer.batch.tasks import Task
+from vision_scorer.batch.file_scoring import FileTask
+from vision_scorer.batch.match_results import counted
 from vision_scorer.cli import terminal
 from vision_scorer.cli.round_text import clock
 
@@ -44,17 +44,17 @@ class BatchProgress:
         if self._bar.live.is_started:
             self._bar.stop()
 
-    def tell(self, message: str) -> None:
+    def report(self, message: str) -> None:
         terminal.print_status(message)
 
     def begin(self, costs: Mapping[str, float], done: int) -> None:
         self._costs, self._work = costs, sum(costs.values())
         self._files, self._files_done = len(costs) + done, done
         self._began_s = self._logged_s = monotonic()
-        self.tell(f"Scoring {counted(len(costs), 'file')}" + (f"; {done} already done." if done else "."))
+        self.report(f"Scoring {counted(len(costs), 'file')}" + (f"; {done} already done." if done else "."))
         self._bar.update(self._row, description="Starting")
 
-    def advance(self, task: Task, share: float) -> None:
+    def advance(self, task: FileTask, share: float) -> None:
         name, now_s = task.source.name, monotonic()
         self._work_done += (share - self._shares.get(name, 0)) * self._costs[name]
         self._shares[name] = share
@@ -64,9 +64,9 @@ class BatchProgress:
         self._bar.update(self._row, description=line, total=1, completed=done)
         if not self._bar.live.is_started and now_s - self._logged_s >= LOG_EVERY_S:
             self._logged_s = now_s
-            self.tell(line)
+            self.report(line)
 
-    def finish(self, task: Task) -> None:
+    def finish(self, task: FileTask) -> None:
         self._files_done += 1
         self.advance(task, 1.0)
         del self._shares[task.source.name]

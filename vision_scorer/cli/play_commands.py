@@ -37,7 +37,7 @@ def video(
             raise BadOptionError("--end must come after the start.")
         options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides)
         if render is not None:
-            from vision_scorer.batch.render import check_output
+            from vision_scorer.batch.annotated_video import check_output
 
             if len(files) > 1:
                 raise BadOptionError("--render makes a copy of one video. Give one file at a time.")

@@ -26,7 +26,7 @@ def score_file(
     """Score one file and print its rounds. On a failure, report it and return False."""
     score: Callable[..., VideoScore] = vision_scorer.score_video
     if render is not None:
-        from vision_scorer.batch.render import render_video
+        from vision_scorer.batch.annotated_video import render_video
 
         score = partial(render_video, output=render)
     try:

@@ -38,7 +38,7 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Happening:
+class PlayEvent:
     """A shot or a 20."""
 
     file: str
@@ -48,7 +48,7 @@ class Happening:
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class ArchiveRound:
     """One round. A photo's has no times, and one that a camera split ends in another file."""
 
     file: str
@@ -58,7 +58,7 @@ class Entry:
     complete: bool = True
     twenties_known: bool = True
     doubts: tuple[Note, ...] = ()
-    happenings: tuple[Happening, ...] = ()
+    happenings: tuple[PlayEvent, ...] = ()
     picture: tuple[str, int] | None = None  # the file that it ends in, and its place among that file's rounds
     seen: dict[str, int] | None = None  # the scorer's own totals
     hand: Hand | None = None
@@ -96,13 +96,13 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Played:
+class ArchiveMatch:
     """One match. It is partial for each of its `reasons`."""
 
     label: str
     match: Match
     state: MatchState
-    entries: tuple[Entry, ...]
+    entries: tuple[ArchiveRound, ...]
     reasons: tuple[str, ...]
     declared: bool  # by a roster or a format; otherwise it is only a file's rounds
 
@@ -118,7 +118,7 @@ class PlayerRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class FileSection:
     """Where a round can be added by hand: a file, or a match's part of one."""
 
     file: str
@@ -133,9 +133,9 @@ class Place:
 class ArchiveResults:
     paths: dict[str, str]  # of each file, by its name
     corrections: list[dict[str, Any]]
-    entries: list[Entry] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)
-    matches: list[Played] = field(default_factory=list)
+    entries: list[ArchiveRound] = field(default_factory=list)
+    places: list[FileSection] = field(default_factory=list)
+    matches: list[ArchiveMatch] = field(default_factory=list)
     standings: list[tuple[Standing, bool]] = field(
         default_factory=list
     )  # each row, and whether it is partial

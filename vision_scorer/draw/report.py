@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined
 
-from vision_scorer.draw.archive_results import ArchiveResults, Entry, full_clock
+from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.standings import CRITERIA
 
@@ -30,7 +30,7 @@ STATUSES = {
 }
 
 
-def report_html(ledger: ArchiveResults, picture: Callable[[str, int], bytes], folder: Path) -> Iterator[str]:
+def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], folder: Path) -> Iterator[str]:
     """The page in pieces. `picture` gives the WebP of a file's round; links lead from `folder`."""
     template, style, script = (
         (files(__package__) / "page" / f"report.{suffix}").read_text("utf-8")
@@ -38,21 +38,21 @@ def report_html(ledger: ArchiveResults, picture: Callable[[str, int], bytes], fo
     )
 
     def link(file: str, time_s: float | None = None) -> str:
-        if file not in ledger.paths:
+        if file not in results.paths:
             return ""
         moment = "" if time_s is None else f"#t={max(0, math.floor(time_s) - LEAD_IN_S)}"
-        return _address(ledger.paths[file], folder) + moment
+        return _address(results.paths[file], folder) + moment
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["clock"] = full_clock
-    identity = json.dumps([str(folder.resolve()), ledger.corrections]).encode()
+    identity = json.dumps([str(folder.resolve()), results.corrections]).encode()
     return environment.from_string(template).generate(
-        ledger=ledger,
-        doubtful=[entry for entry in ledger.entries if entry.in_doubt],
-        others=[entry for entry in ledger.entries if not entry.in_doubt],
-        number_of={entry: number for number, entry in enumerate(ledger.entries, 1)},
+        results=results,
+        doubtful=[entry for entry in results.entries if entry.in_doubt],
+        others=[entry for entry in results.entries if not entry.in_doubt],
+        number_of={entry: number for number, entry in enumerate(results.entries, 1)},
         picture=lambda entry: entry.picture and base64.b64encode(picture(*entry.picture)).decode(),
         link=link,
         editable=_editable,
@@ -76,7 +76,7 @@ def _address(path: str, folder: Path) -> str:
     return quote(os.fsencode(Path(relative).as_posix()))
 
 
-def _editable(entry: Entry) -> dict[str, Any]:
+def _editable(entry: ArchiveRound) -> dict[str, Any]:
     """What the page's script needs to change a round."""
     return {
         "file": entry.file,

@@ -9,8 +9,8 @@ from dataclasses import asdict
 from typing import Any
 
 from vision_scorer.batch.finding import Source
-from vision_scorer.batch.saved import Saved
-from vision_scorer.draw.archive_results import ArchiveResults, Entry, full_clock
+from vision_scorer.batch.result_cache import ResultCache
+from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.matches.csv_writer import escape_text
 from vision_scorer.matches.exports import to_cmn
 from vision_scorer.rules.sides import MIN_SIDES
@@ -39,33 +39,33 @@ _NOT_LEFT_AS_TEXT = re.compile(
 )
 
 
-def rounds_csv(ledger: ArchiveResults, delimiter: str) -> Iterator[str]:
-    sides = max((len(entry.sides) for entry in ledger.entries), default=MIN_SIDES)
+def rounds_csv(results: ArchiveResults, delimiter: str) -> Iterator[str]:
+    sides = max((len(entry.sides) for entry in results.entries), default=MIN_SIDES)
     of_sides = [f"{column}_{side}" for side in range(1, sides + 1) for column in SIDE_COLUMNS]
-    return _csv([*ROUND_COLUMNS, "doubts", *of_sides], map(_round_row, ledger.entries), delimiter)
+    return _csv([*ROUND_COLUMNS, "doubts", *of_sides], map(_round_row, results.entries), delimiter)
 
 
-def standings_csv(ledger: ArchiveResults, delimiter: str) -> Iterator[str]:
+def standings_csv(results: ArchiveResults, delimiter: str) -> Iterator[str]:
     rows = (
         [VERSION, *(getattr(row, column) for column in STANDING_COLUMNS), "yes" if partial else "no"]
-        for row, partial in ledger.standings
+        for row, partial in results.standings
     )
     return _csv(["version", *STANDING_COLUMNS, "partial"], rows, delimiter)
 
 
-def rounds_jsonl(ledger: ArchiveResults) -> Iterator[str]:
-    return (_line(_round_object(entry)) for entry in ledger.entries)
+def rounds_jsonl(results: ArchiveResults) -> Iterator[str]:
+    return (_line(_round_object(entry)) for entry in results.entries)
 
 
-def files_jsonl(sources: Sequence[Source], saved: Saved) -> Iterator[str]:
+def files_jsonl(sources: Sequence[Source], saved: ResultCache) -> Iterator[str]:
     return (
         _line({"file": source.name, "kind": source.kind} | saved.outcome(source).result) for source in sources
     )
 
 
-def matches_cmn(ledger: ArchiveResults) -> Iterator[str]:
+def matches_cmn(results: ArchiveResults) -> Iterator[str]:
     """CMN holds only two sides. Its readers ignore the two fields that are added."""
-    matches = [played for played in ledger.matches if played.match.format.sides == 2 and played.state.rounds]
+    matches = [played for played in results.matches if played.match.format.sides == 2 and played.state.rounds]
     document = to_cmn([played.match for played in matches])
     for item, played in zip(document.get("matches", [document]), matches, strict=True):
         item["match"] |= {"label": played.label, "partial": bool(played.reasons)}
@@ -80,7 +80,7 @@ def _line(fields: dict[str, Any]) -> str:
     return json.dumps({"version": VERSION} | fields) + "\n"
 
 
-def _round_object(entry: Entry) -> dict[str, Any]:
+def _round_object(entry: ArchiveRound) -> dict[str, Any]:
     state = entry.state
     return {
         "file": entry.file,
@@ -107,7 +107,7 @@ def _round_object(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _round_row(entry: Entry) -> list[Any]:
+def _round_row(entry: ArchiveRound) -> list[Any]:
     told = _round_object(entry)
     times = (None if time_s is None else _Time(full_clock(time_s)) for time_s in (entry.start_s, entry.end_s))
     verdict = (entry.winner and entry.winner.name, entry.differential) if entry.counts else (None, None)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from vision_scorer.batch.corrections import Correction
-from vision_scorer.batch.roster import Seat
-from vision_scorer.draw.archive_results import Entry, Happening, Note, Side
+from vision_scorer.batch.roster import RosterSide
+from vision_scorer.draw.archive_results import ArchiveRound, Note, PlayEvent, Side
 from vision_scorer.errors import UnknownSideError
 from vision_scorer.results import REVIEW_CODES
 from vision_scorer.rules.round import HOLE_POINTS
@@ -16,17 +16,17 @@ from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
 SAME_ROUND_S = 1.0  # a correction still finds its round when a new scoring moves the first shot this much
 
 
-def read_entries(file: str, result: Mapping[str, Any]) -> list[Entry]:
+def read_entries(file: str, result: Mapping[str, Any]) -> list[ArchiveRound]:
     """The rounds in the JSON object of a photo, a video or a failure."""
     rounds = [] if "error" in result else result.get("rounds", [result])
     return [_entry(file, number, told) for number, told in enumerate(rounds)]
 
 
-def _entry(file: str, number: int, told: Mapping[str, Any]) -> Entry:
+def _entry(file: str, number: int, told: Mapping[str, Any]) -> ArchiveRound:
     players = told["players"]
     happenings = [
         *(
-            Happening(
+            PlayEvent(
                 file,
                 shot["time_s"],
                 shot["player"],
@@ -34,9 +34,9 @@ def _entry(file: str, number: int, told: Mapping[str, Any]) -> Entry:
             )
             for shot in told.get("shots", ())
         ),
-        *(Happening(file, sunk["time_s"], sunk["player"], "twenty") for sunk in told.get("sunk", ())),
+        *(PlayEvent(file, sunk["time_s"], sunk["player"], "twenty") for sunk in told.get("sunk", ())),
     ]
-    return Entry(
+    return ArchiveRound(
         file,
         tuple(Side(player["colour"], player["total"], player["twenties"]) for player in players),
         told.get("start_s"),
@@ -54,7 +54,7 @@ def _entry(file: str, number: int, told: Mapping[str, Any]) -> Entry:
     )
 
 
-def join_halves(first: Entry, second: Entry, most_shots: int) -> bool:
+def join_halves(first: ArchiveRound, second: ArchiveRound, most_shots: int) -> bool:
     """Make `first` the whole round, if the last round of one file and the first of the next are its halves.
 
     The position is the second's, and the 20s are those of both. A 20 or a foul at the cut could be missed,
@@ -66,7 +66,7 @@ def join_halves(first: Entry, second: Entry, most_shots: int) -> bool:
         return False
     if first.complete and second.complete:
         return False
-    earlier = [Seat(side.colour) for side in first.sides if side.colour not in PLACEHOLDERS]
+    earlier = [RosterSide(side.colour) for side in first.sides if side.colour not in PLACEHOLDERS]
     sides, _ = _in_order(second.sides, earlier)
     if not sides:
         return False
@@ -86,7 +86,7 @@ def join_halves(first: Entry, second: Entry, most_shots: int) -> bool:
     return True
 
 
-def is_about(correction: Correction, entry: Entry) -> bool:
+def is_about(correction: Correction, entry: ArchiveRound) -> bool:
     """Whether a correction to this entry's file is one to this entry."""
     if entry.hand == "added" or correction.time_s is None or entry.start_s is None:
         return entry.hand != "added" and entry.start_s is None
@@ -95,7 +95,7 @@ def is_about(correction: Correction, entry: Entry) -> bool:
     return entry.start_s - SAME_ROUND_S <= correction.time_s <= last_s
 
 
-def correct(entry: Entry, correction: Correction, number: int) -> None:
+def correct(entry: ArchiveRound, correction: Correction, number: int) -> None:
     entry.correction = number
     if correction.action == "discard":
         entry.hand = "discarded"
@@ -109,7 +109,7 @@ def correct(entry: Entry, correction: Correction, number: int) -> None:
         entry.doubts = (Note(entry.file, message, entry.start_s),)
 
 
-def seat(entry: Entry, seats: Sequence[Seat]) -> None:
+def seat(entry: ArchiveRound, seats: Sequence[RosterSide]) -> None:
     """Put the sides in the seats' order, with their players and a photo's 20s. A misfit is a doubt."""
     sides, sure = _in_order(entry.sides, seats)
     if not (sides and (sure or entry.hand)):
@@ -128,7 +128,7 @@ def seat(entry: Entry, seats: Sequence[Seat]) -> None:
     entry.sides, entry.twenties_known = tuple(sides), entry.twenties_known or told
 
 
-def fits(entry: Entry, seats: Sequence[Seat]) -> bool:
+def fits(entry: ArchiveRound, seats: Sequence[RosterSide]) -> bool:
     return _in_order(entry.sides, seats)[1]
 
 
@@ -136,7 +136,7 @@ def _with_twenties(side: Side, more: int) -> Side:
     return replace(side, total=side.total + HOLE_POINTS * more, twenties=side.twenties + more)
 
 
-def _in_order(sides: Sequence[Side], seats: Sequence[Seat]) -> tuple[list[Side], bool]:
+def _in_order(sides: Sequence[Side], seats: Sequence[RosterSide]) -> tuple[list[Side], bool]:
     """Each seat's side and then the rest, and whether the colours agree. Empty when there is no telling."""
     unseen = [side for side in sides if side.colour in PLACEHOLDERS]
     by_colour = {side.colour: side for side in sides if side not in unseen}

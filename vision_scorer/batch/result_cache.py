@@ -5,8 +5,8 @@ import sqlite3
 from pathlib import Path
 
 import vision_scorer
+from vision_scorer.batch.file_scoring import FileOutcome, FileTask
 from vision_scorer.batch.finding import Source
-from vision_scorer.batch.tasks import Outcome, Task
 from vision_scorer.errors import BadOptionError, NoBoardError
 
 VERSION = 1
@@ -20,7 +20,7 @@ _SCHEMA = f"""
 """
 
 
-class Saved:
+class ResultCache:
     """Holds its file locked until closed, which keeps a second run out of the same folder.
 
     All of it can be worked out again, so a file that is damaged or of another version is started afresh.
@@ -55,11 +55,11 @@ class Saved:
         if hasattr(self, "_db"):
             self._db.close()
 
-    def is_done(self, task: Task) -> bool:
+    def is_done(self, task: FileTask) -> bool:
         query = "SELECT 1 FROM files WHERE name = ? AND stamp = ?"
         return self._db.execute(query, (task.source.name, _stamp(task))).fetchone() is not None
 
-    def keep(self, task: Task, outcome: Outcome) -> None:
+    def keep(self, task: FileTask, outcome: FileOutcome) -> None:
         """A failure that may pass, such as a dead worker or a locked file, stays to be done."""
         name, error = task.source.name, outcome.result.get("error")
         stamp = _stamp(task) if not error or error["code"] == NoBoardError.code else None
@@ -70,21 +70,21 @@ class Saved:
             pictures = ((name, number, webp) for number, webp in enumerate(outcome.pictures))
             self._db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
 
-    def outcome(self, source: Source) -> Outcome:
+    def outcome(self, source: Source) -> FileOutcome:
         """Without its pictures, which are fetched one at a time."""
         query = "SELECT result, recorded, duration_s FROM files WHERE name = ?"
         text, recorded, duration_s = self._db.execute(query, (source.name,)).fetchone()
         result = json.loads(text)
         for part in (result, *result.get("rounds", ())):
             part["source"] = source.path  # as the user spelled it: a worker knows only the absolute path
-        return Outcome(result, (), recorded, duration_s)
+        return FileOutcome(result, (), recorded, duration_s)
 
     def picture(self, name: str, number: int) -> bytes:
         query = "SELECT webp FROM pictures WHERE name = ? AND round = ?"
         return self._db.execute(query, (name, number)).fetchone()[0]
 
 
-def _stamp(task: Task) -> str:
+def _stamp(task: FileTask) -> str:
     """All that a result depends on."""
     facts = [vision_scorer.__version__, task.source.stamp, task.options]
     return json.dumps(facts, sort_keys=True, default=lambda profile: profile.to_dict())

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from vision_scorer.batch.runs import Run
-from vision_scorer.draw.archive_results import ArchiveResults, Entry, Note, Played, PlayerRecord
+from vision_scorer.batch.sequences import RoundSequence
+from vision_scorer.draw.archive_results import ArchiveMatch, ArchiveResults, ArchiveRound, Note, PlayerRecord
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Match, RoundResult, Team, play_match, split_into_matches
 from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
@@ -16,27 +16,27 @@ from vision_scorer.rules.standings import rank_entrants
 ID_SPACE = uuid.UUID("6f0c7b52-3a0e-4c59-9d0b-5be1c4a7e8d3")
 
 
-def fill_tables(ledger: ArchiveResults, runs: Iterable[Run], order: Sequence[str]) -> None:
+def fill_tables(results: ArchiveResults, runs: Iterable[RoundSequence], order: Sequence[str]) -> None:
     labels: Counter[str] = Counter()
     for run in runs:
-        ledger.entries += run.entries
-        ledger.matches += _matches(run, labels)
-    named = [played for played in ledger.matches if any(team.players for team in played.match.teams)]
+        results.entries += run.entries
+        results.matches += _matches(run, labels)
+    named = [played for played in results.matches if any(team.players for team in played.match.teams)]
     ranked = [played for played in named if all(team.players for team in played.match.teams)]
-    ledger.reasons = [f"{played.label}: {reason}" for played in named for reason in played.reasons]
+    results.reasons = [f"{played.label}: {reason}" for played in named for reason in played.reasons]
     unsure = {
         _who(team.name) for played in named if played.reasons for team in played.match.teams if team.players
     }
     rows = rank_entrants([played.match for played in ranked], order)
-    ledger.standings, ledger.order = [(row, _who(row.name) in unsure) for row in rows], tuple(order)
-    ledger.players = _records(named or ledger.matches)
+    results.standings, results.order = [(row, _who(row.name) in unsure) for row in rows], tuple(order)
+    results.players = _records(named or results.matches)
     if named:
         loose = Counter(
             entry.file
-            for entry in ledger.entries
+            for entry in results.entries
             if entry.counts and entry.seated and not entry.sides[0].players
         )
-        ledger.notes += [
+        results.notes += [
             Note(file, f"The roster names no players for {counted(count, 'round')} here.")
             for file, count in loose.items()
         ]
@@ -50,7 +50,7 @@ def _who(name: str) -> frozenset[str]:
     return frozenset(name.casefold().split(" & "))
 
 
-def _matches(run: Run, labels: Counter[str]) -> Iterator[Played]:
+def _matches(run: RoundSequence, labels: Counter[str]) -> Iterator[ArchiveMatch]:
     counting = [entry for entry in run.entries if entry.counts]
     if not (counting or run.rostered):
         return
@@ -58,12 +58,12 @@ def _matches(run: Run, labels: Counter[str]) -> Iterator[Played]:
     format = run.format or Format(
         "rounds", "Its rounds, paid 2, 1 or 0", "rank", (1,) * sides, 12, rounds=max(1, len(counting))
     )
-    results = [_result(entry, format) for entry in counting]
-    groups = [tuple(results)] if run.label or not results else split_into_matches(format, results)
+    tallies = [_result(entry, format) for entry in counting]
+    groups = [tuple(tallies)] if run.label or not tallies else split_into_matches(format, tallies)
     recorded = {stretch.file: stretch.recorded for stretch in run.stretches}
     waiting = iter(run.entries)
     for number, group in enumerate(groups, 1):
-        own: list[Entry] = []
+        own: list[ArchiveRound] = []
         for _ in group:  # a round that does not count goes with the next that does
             own.append(next(waiting))
             while not own[-1].counts:
@@ -79,7 +79,7 @@ def _matches(run: Run, labels: Counter[str]) -> Iterator[Played]:
         yield _play(run, label, Match(match_id, started, format, _teams(run, format, own), group), own)
 
 
-def _result(entry: Entry, format: Format) -> RoundResult:
+def _result(entry: ArchiveRound, format: Format) -> RoundResult:
     if len(entry.sides) != format.sides:
         message = f"This round has {len(entry.sides)} sides, but its match has {format.sides}."
         entry.doubts, entry.seated = (*entry.doubts, Note(entry.file, message, entry.end_s)), False
@@ -90,13 +90,13 @@ def _result(entry: Entry, format: Format) -> RoundResult:
     )
 
 
-def _teams(run: Run, format: Format, own: Sequence[Entry]) -> tuple[Team, ...]:
+def _teams(run: RoundSequence, format: Format, own: Sequence[ArchiveRound]) -> tuple[Team, ...]:
     teams = [Team(seat.colour, seat.players) for seat in run.seats]
     teams += next(([Team(s.colour) for s in e.sides[len(teams) :]] for e in own if e.seated), [])
     return (*teams, *map(Team, PLACEHOLDERS))[: format.sides]
 
 
-def _play(run: Run, label: str, match: Match, own: Sequence[Entry]) -> Played:
+def _play(run: RoundSequence, label: str, match: Match, own: Sequence[ArchiveRound]) -> ArchiveMatch:
     state = play_match(match)
     rounds = iter(state.rounds)
     for entry in own:
@@ -121,10 +121,12 @@ def _play(run: Run, label: str, match: Match, own: Sequence[Entry]) -> Played:
         reasons.append("unfinished" if match.rounds else "no round was found")
     if any(team.players for team in match.teams) and not all(team.players for team in match.teams):
         reasons.append("a side has no player in the roster")
-    return Played(label, match, state, tuple(own), tuple(reasons), run.rostered or run.format is not None)
+    return ArchiveMatch(
+        label, match, state, tuple(own), tuple(reasons), run.rostered or run.format is not None
+    )
 
 
-def _records(matches: Sequence[Played]) -> list[PlayerRecord]:
+def _records(matches: Sequence[ArchiveMatch]) -> list[PlayerRecord]:
     """Partners share their side's rounds and 20s. With nobody named, each colour is a player."""
     records: dict[str, PlayerRecord] = {}
     for played in matches:

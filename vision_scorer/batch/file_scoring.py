@@ -33,14 +33,14 @@ OnShare = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class Task:
+class FileTask:
     source: Source
     path: str  # absolute, since a worker has a working folder of its own
     options: Mapping[str, Any]  # keyword arguments of score_photo or score_video
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FileOutcome:
     """`result` is the object that the single command prints. There is a WebP picture for each round."""
 
     result: dict[str, Any]
@@ -49,16 +49,16 @@ class Outcome:
     duration_s: float | None = None
 
 
-def make_task(source: Source, options: Mapping[str, Any]) -> Task:
+def make_task(source: Source, options: Mapping[str, Any]) -> FileTask:
     own = {k: v for k, v in options.items() if source.kind == "video" or k not in VIDEO_ONLY_OPTIONS}
-    return Task(source, os.path.abspath(source.path), own)
+    return FileTask(source, os.path.abspath(source.path), own)
 
 
-def failure(task: Task, code: str, message: str) -> Outcome:
-    return Outcome({"source": task.source.path, "error": {"code": code, "message": message}})
+def failure(task: FileTask, code: str, message: str) -> FileOutcome:
+    return FileOutcome({"source": task.source.path, "error": {"code": code, "message": message}})
 
 
-def run_task(task: Task, on_share: OnShare) -> Outcome:
+def run_task(task: FileTask, on_share: OnShare) -> FileOutcome:
     """`on_share` hears how much of a video has been watched. A failure is an outcome like any other."""
     cv2.setNumThreads(1)  # Dask holds the other libraries to one thread, but not this one
     try:
@@ -75,13 +75,13 @@ def run_task(task: Task, on_share: OnShare) -> Outcome:
         )
 
 
-def _photo(task: Task) -> Outcome:
+def _photo(task: FileTask) -> FileOutcome:
     photo = open_photo(task.path)
     score = vision_scorer.score_photo(photo, **task.options)
-    return Outcome(score.to_dict(), (_picture(photo, score),), _recorded(task))
+    return FileOutcome(score.to_dict(), (_picture(photo, score),), _recorded(task))
 
 
-def _video(task: Task, on_share: OnShare) -> Outcome:
+def _video(task: FileTask, on_share: OnShare) -> FileOutcome:
     pictures = []
     reached_s = told = 0.0
 
@@ -96,7 +96,7 @@ def _video(task: Task, on_share: OnShare) -> Outcome:
             on_share(told := time_s / duration_s)
 
     scored = vision_scorer.score_video(task.path, on_event=on_event, on_progress=on_progress, **task.options)
-    return Outcome(scored.to_dict(), tuple(pictures), _recorded(task), round(reached_s, 2))
+    return FileOutcome(scored.to_dict(), tuple(pictures), _recorded(task), round(reached_s, 2))
 
 
 def _picture(photo: Photo, score: Score) -> bytes:
@@ -109,7 +109,7 @@ def _picture(photo: Photo, score: Score) -> bytes:
     return file.getvalue()
 
 
-def _recorded(task: Task) -> str:
+def _recorded(task: FileTask) -> str:
     """When the camera says that it made the file; failing that, when the file was last changed."""
     with suppress(Exception):  # metadata is missing or damaged in any number of ways
         stated = _taken(task.path) if task.source.kind == "photo" else _filmed(task.path)
