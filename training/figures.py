@@ -19,6 +19,7 @@ from vision_scorer.draw.badges import DOUBT, RING
 from vision_scorer.draw.overlay import draw_overlay
 from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import open_photo
+from vision_scorer.onnx_networks import SHIPPED_NETWORKS
 
 IMAGES = FOLDER.parent / "docs" / "images"
 PANEL_PX = 400
@@ -72,7 +73,7 @@ def main() -> None:
     draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1})).save(IMAGES / "overlay.jpg")
     image = WorkingImage.of(open_photo(FOLDER / "standing.jpg"), None)
     rgb = image.picture.rgb
-    Image.fromarray(_steps(rgb, measure_discs(rgb, locate_board(image)[0]))).save(
+    Image.fromarray(_steps(rgb, measure_discs(rgb, locate_board(image)[0], SHIPPED_NETWORKS))).save(
         IMAGES / "steps.jpg", quality=88
     )
     overhead = FOLDER / "overhead.jpg"

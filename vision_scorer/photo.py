@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,18 +10,17 @@ from calibration.hints import Hint
 from calibration.presets import OUTER_RING_MM, PRESETS
 from calibration.rings import Rings
 from calibration.view import BoardView, directions, length, turn
-from vision_scorer.discs.colour_words import difference
-from vision_scorer.discs.face_colour import to_lab
+from vision_scorer.discs.colour_space import colour_distance, to_lab
 from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.position import judge_position
-from vision_scorer.errors import BadOptionError
 from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import Photo, PhotoSource, open_photo
 from vision_scorer.profile import Profile
-from vision_scorer.reading import Reading
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
 from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.scored_position import ScoredPosition
+from vision_scorer.settings import Settings
 from vision_scorer.threads import one_thread
 
 WORKING_PX = 1400  # the least long side that a photo is decoded at
@@ -33,36 +31,6 @@ SAME_RINGS, SAME_SURFACE = 0.012, 24.0
 # A change of lamp can shift the surface this much too, so it counts only when the discs are others as well.
 SHIFTED_SURFACE = 15.0
 MOVED_MM = 3.0
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What is known of a table before its picture is read. `of` raises BadOptionError for a bad value."""
-
-    profile: Profile | None
-    preset: str | None
-    side_count: int
-    line_rule: LineRule
-
-    @classmethod
-    def of(
-        cls,
-        profile: Profile | str | os.PathLike[str] | None,
-        board: str | None,
-        sides: int | None,
-        line_rule: LineRule = "base",
-    ) -> "Settings":
-        if line_rule not in ("base", "outline"):
-            raise BadOptionError("The line rule must be base or outline.")
-        if board is not None and board not in list(PRESETS):
-            raise BadOptionError(f"The board must be one of {', '.join(PRESETS)}.")
-        if isinstance(profile, str | os.PathLike):
-            profile = Profile.load(profile)
-        if not isinstance(profile, Profile | None):
-            raise BadOptionError("The profile must be a Profile, or the path of a saved one.")
-        side_count = max(MIN_SIDES, len(profile.sides) if profile else 0) if sides is None else sides
-        check_round_options(None, None, side_count)
-        return cls(profile, board or (profile.preset if profile else None), side_count, line_rule)
 
 
 def score_photo(
@@ -132,7 +100,9 @@ def calibrate_photo(
 
 
 @one_thread()
-def _read_photo(photo: Photo, settings: Settings, hint: Hint | None) -> tuple[Reading, list[ScoreWarning]]:
+def _read_photo(
+    photo: Photo, settings: Settings, hint: Hint | None
+) -> tuple[ScoredPosition, list[ScoreWarning]]:
     copy = WorkingImage.of(photo, WORKING_PX)
     board, warnings = locate_board(copy, settings.profile, hint)
     copy, board = _at_least(COARSEST_MM_PER_PX, photo, copy, board)
@@ -158,15 +128,17 @@ def _at_least(
 
 def read_board(
     copy: WorkingImage, board: Calibration, settings: Settings
-) -> tuple[Reading, list[ScoreWarning]]:
+) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Survey and judge a measured board, with the help of a saved table if it is that table's board."""
     profile, view, notices = settings.profile, copy.to_full(board.rings).view, []
     radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
-    measurements = measure_discs(copy.picture.rgb, board, PRESETS.get(settings.preset or ""), radius_mm)
+    measurements = measure_discs(
+        copy.picture.rgb, board, settings.networks, PRESETS.get(settings.preset or ""), radius_mm
+    )
     if profile:
         saved = profile.rings()
         other_rings = np.abs(saved.radii_mm - board.rings.radii_mm).max() > SAME_RINGS * OUTER_RING_MM
-        shift = difference(to_lab(measurements.surface_rgb), np.array(profile.surface_tone))[0]
+        shift = colour_distance(to_lab(measurements.surface_rgb), np.array(profile.surface_tone))[0]
         other_surface = shift > SAME_SURFACE or (
             shift > SHIFTED_SURFACE and _other_discs(measurements, profile)
         )
@@ -187,7 +159,7 @@ def read_board(
             )
     empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
     position = judge_position(measurements, settings.side_count, profile.sides if profile else (), empty_hole)
-    return Reading(measurements, position, view, settings.preset, settings.line_rule), notices
+    return ScoredPosition(measurements, position, view, settings.preset, settings.line_rule), notices
 
 
 def _other_discs(measurements: Measurements, profile: Profile) -> bool:

@@ -5,8 +5,8 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.game.events import Event
 from vision_scorer.game.referee import Referee
 from vision_scorer.media.frames import Frame
-from vision_scorer.photo import Settings
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
+from vision_scorer.settings import Settings
 from vision_scorer.tracking.observer import Observer
 
 MOST_DISCS_EACH = 24

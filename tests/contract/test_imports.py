@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
 TYPES = {"results", "errors", "files"}
-PHOTO = {"photo", "locate", "reading"}
+PHOTO = {"photo", "locate", "scored_position", "settings", "onnx_networks"}
 VISION = {*TYPES, "threads", "calibration", "rules", "media", "discs", "profile", *PHOTO}
 WATCHING = {*VISION, "tracking", "game", "watcher"}
 LIBRARY = {*WATCHING, "video", "matches", "draw", "options"}

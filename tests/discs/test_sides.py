@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from training.render.paints import DISC_SHADES
-from vision_scorer.discs.face_colour import to_lab
+from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.sides import SideColour, sort_into_sides
 
 

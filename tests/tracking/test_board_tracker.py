@@ -11,7 +11,8 @@ from vision_scorer.game.referee import Referee
 from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.frames import Frame
 from vision_scorer.media.photos import open_photo
-from vision_scorer.photo import Settings, read_board
+from vision_scorer.photo import read_board
+from vision_scorer.settings import Settings
 from vision_scorer.tracking.board_tracker import BoardTracker
 from vision_scorer.tracking.observations import Change, Flight, Settled
 from vision_scorer.tracking.side_tracker import SideTracker

@@ -63,7 +63,7 @@ def parse_play_options(
 
 def make_watcher(options: PlayOptions, source: str) -> "Watcher":
     """A Watcher with these options, whose results name `source`."""
-    from vision_scorer.photo import Settings
+    from vision_scorer.settings import Settings
     from vision_scorer.watcher import Watcher
 
     settings = Settings.of(options["profile"], options["board"], options["sides"], options["line_rule"])

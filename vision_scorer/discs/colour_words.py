@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from calibration.view import Array
+from vision_scorer.discs.colour_space import colour_distance
 
 # For each word, a handicap for its rarity among disc sets, and the Lab tones that it has in photos:
 # in bright and dim light, under a warm lamp, and washed out by glare.
@@ -24,25 +25,11 @@ _WORDS: dict[str, tuple[float, list[tuple[int, int, int]]]] = {
 }
 # Nobody plays pale against pale, so when two sides are both palish the darker is likelier something else.
 _UNLIKELY_PAIR, _PAIR_HANDICAP = {"natural", "white"}, 8.0
-LIGHTNESS_WEIGHT = 0.6  # light and glare change lightness more than they change hue
-HALVING_CHROMA = 60.0  # and they change a strong colour's strength more than a faint one's
-
-
-def appearance(labs: Array) -> Array:
-    """Lab tones (..., 3) in a space where the distance tells how surely two discs differ in paint."""
-    chroma = np.hypot(labs[..., 1:2], labs[..., 2:3])
-    return np.concatenate(
-        [labs[..., :1] * LIGHTNESS_WEIGHT, labs[..., 1:] / (1 + chroma / HALVING_CHROMA)], axis=-1
-    )
-
-
-def difference(labs: Array, others: Array) -> Array:
-    return np.linalg.norm(appearance(labs) - appearance(others), axis=-1)
 
 
 def _costs(lab: Array) -> dict[str, float]:
     return {
-        word: handicap + float(difference(lab, np.array(labs, float)).min())
+        word: handicap + float(colour_distance(lab, np.array(labs, float)).min())
         for word, (handicap, labs) in _WORDS.items()
     }
 

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.camera import Camera
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
-from vision_scorer.discs.network import run_network
+from vision_scorer.discs.networks import Network, run_network
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
 
 CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
@@ -41,16 +41,16 @@ def _from_outside(hidden: Array) -> Array:
     return np.isin(labels, labels[_RIM_CELLS & (hidden > SURELY_HIDDEN)])
 
 
-def detect_discs(top_down_rgb: Array, camera: Camera) -> Detections:
+def detect_discs(top_down_rgb: Array, camera: Camera, network: Network) -> Detections:
     """Run the disc network, and again on the mirrored picture if anything is unclear.
 
     Each cell gives the logit of a centre near it, the way there in cells, the disc's log radius, and the
     logit of being hidden.
     """
-    answers = run_network("discs", top_down_rgb, BOARD_GRID, camera)
+    answers = run_network(network, top_down_rgb, BOARD_GRID, camera)
     peaks = answers[0][(answers[0] == cv2.dilate(answers[0], np.ones((5, 5), np.uint8))) & INNER_CELLS]
     if (np.abs(peaks) < UNCLEAR_LOGIT).any():
-        mirrored = run_network("discs", cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
+        mirrored = run_network(network, cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
         mirrored[1] *= -1
         answers = (answers + mirrored) / 2
     centre, (way_x, way_y, log_radius), hidden = (

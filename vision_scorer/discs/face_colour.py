@@ -1,11 +1,11 @@
 """The colour of a disc's face, as it would look under even light."""
 
-import cv2
 import numpy as np
 
 from calibration.board import Calibration
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, directions, length, sample, turn
+from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
 
@@ -20,16 +20,6 @@ LIGHT_BELIEF = 0.75
 # the top and the upper wall together. Each pair is for these two tilts.
 TILTS_DEG, READ_QUANTILES, READ_HEIGHTS = (45, 70), (0.35, 0.5), (0.9, 0.75)
 BRIGHTEST_GAIN = 1.7
-
-
-def to_lab(rgb: Array) -> Array:
-    """Colours (N, 3) from 0 to 255 as CIE L*, a* and b*."""
-    scaled = np.clip(rgb / 255, 0, 1).astype(np.float32).reshape(-1, 1, 3)
-    return (
-        cv2.cvtColor(scaled, cv2.COLOR_RGB2Lab).reshape(-1, 3).astype(float)
-        if len(scaled)
-        else np.zeros((0, 3))
-    )
 
 
 def _quantile(values: Array, usable: Array, share: float) -> Array:

@@ -8,7 +8,7 @@ from calibration.board import Calibration
 from calibration.view import Array
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.face_colour import Light
-from vision_scorer.discs.network import run_network
+from vision_scorer.discs.networks import Network, run_network
 from vision_scorer.discs.top_down import HOLE_GRID, USUAL_RADIUS_MM, facing, rectify
 
 SUNK_TOP_HEIGHTS = 0.35  # a sunk disc stands this share of its height above the surface
@@ -24,10 +24,10 @@ class Hole:
     lab: Array  # of what lies where a sunk disc's face would be
 
 
-def look_at_hole(rgb: Array, board: Calibration, discs: Cylinders, light: Light) -> Hole:
+def look_at_hole(rgb: Array, board: Calibration, discs: Cylinders, light: Light, network: Network) -> Hole:
     camera, patch = board.camera, rectify(rgb, board.view, board.camera, HOLE_GRID)
     straight, mirrored = (
-        run_network("hole", np.ascontiguousarray(p), HOLE_GRID, camera) for p in (patch, patch[:, ::-1])
+        run_network(network, np.ascontiguousarray(p), HOLE_GRID, camera) for p in (patch, patch[:, ::-1])
     )
     logit, x, y, log_radius = (straight + mirrored * (1, -1, 1, 1)) / 2
     xy_mm = np.array([x, y]) @ facing(camera).T

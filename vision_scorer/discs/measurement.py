@@ -11,10 +11,11 @@ from vision_scorer.discs.cylinders import NETWORK_RADIUS_SIGMA, Cylinders, Shape
 from vision_scorer.discs.detector import INNER_CELLS, Detections, detect_discs
 from vision_scorer.discs.face_colour import Light
 from vision_scorer.discs.hole import Hole, look_at_hole
+from vision_scorer.discs.networks import Networks
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
 
 # Height over radius: 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards.
-USUAL_TALLNESS, TALLNESS_SIGMA, PRESET_TALLNESS_SIGMA = 0.62, 0.09, 0.015
+USUAL_HEIGHT_RADII, TALLNESS_SIGMA, PRESET_TALLNESS_SIGMA = 0.62, 0.09, 0.015
 USUAL_DISC_RADIUS_MM = 15.9
 SURE_SPOT = 0.6
 IN_HOLE_RADII = 0.2  # a disc nearer than this to the middle has dropped in, and is the hole's to judge
@@ -29,13 +30,13 @@ class Measurements:
     board: Calibration
     discs: Cylinders
     likelihoods: Array
-    labs: Array
+    face_lab: Array
     surface_rgb: Array
     hole: Hole
-    hands_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
+    occluded_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
     hidden_mm: Array  # those of them in the scoring area
-    unframed_mm: Array  # cells of the scoring area that lie outside the picture
-    bleached_share: float  # of the scoring area
+    out_of_frame_mm: Array  # cells of the scoring area that lie outside the picture
+    overexposed_share: float  # of the scoring area
 
 
 def _shape_guess(spots: Detections, preset: Preset | None, radius_mm: float | None) -> ShapeGuess:
@@ -49,7 +50,7 @@ def _shape_guess(spots: Detections, preset: Preset | None, radius_mm: float | No
         return ShapeGuess(
             seen_mm, sigma * seen_mm, 2 * preset.disc_height_mm / preset.disc_mm, PRESET_TALLNESS_SIGMA
         )
-    return ShapeGuess(seen_mm, sigma * seen_mm, USUAL_TALLNESS, TALLNESS_SIGMA)
+    return ShapeGuess(seen_mm, sigma * seen_mm, USUAL_HEIGHT_RADII, TALLNESS_SIGMA)
 
 
 def _bleached_share(top_down_rgb: Array) -> float:
@@ -59,12 +60,16 @@ def _bleached_share(top_down_rgb: Array) -> float:
 
 
 def measure_discs(
-    rgb: Array, board: Calibration, preset: Preset | None = None, radius_mm: float | None = None
+    rgb: Array,
+    board: Calibration,
+    networks: Networks,
+    preset: Preset | None = None,
+    radius_mm: float | None = None,
 ) -> Measurements:
     """Find and measure the discs. `radius_mm` is their size if known, with the outer ring at 304.8 mm."""
     camera = board.camera
     top_down = rectify(rgb, board.view, camera, BOARD_GRID)
-    spots = detect_discs(top_down, camera)
+    spots = detect_discs(top_down, camera, networks.discs)
     guess = _shape_guess(spots, preset, radius_mm)
     from_centre_mm = length(camera.beneath(spots.seen_mm, guess.radius_mm * guess.tallness / 2))
     on_surface = (from_centre_mm > IN_HOLE_RADII * guess.radius_mm) & (
@@ -78,8 +83,8 @@ def measure_discs(
     cells_mm = spots.cells_mm[scoring]
     framed = inside(rgb, board.view.to_image(cells_mm))
     hidden_mm = cells_mm[framed & spots.hidden[scoring]]
-    hole = look_at_hole(rgb, board, discs, light)
-    hands_mm = spots.cells_mm[spots.hidden]
+    hole = look_at_hole(rgb, board, discs, light, networks.hole)
+    occluded_mm = spots.cells_mm[spots.hidden]
     return Measurements(
         board,
         discs,
@@ -87,7 +92,7 @@ def measure_discs(
         light.disc_labs(),
         light.surface_rgb,
         hole,
-        hands_mm,
+        occluded_mm,
         hidden_mm,
         cells_mm[~framed],
         _bleached_share(top_down),

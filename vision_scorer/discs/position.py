@@ -7,13 +7,13 @@ import numpy as np
 
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
-from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.sides import ALIKE, DISTINCT, SideColour, sort_into_sides
+from vision_scorer.discs.sides import SideColour, sort_into_sides
 
 # Evidence is added up as log odds. A finding within these of zero is in doubt.
-DISC_DOUBT, HOLE_DOUBT = 1.5, 2.5
+HOLE_DOUBT = 2.5
 # The network can be very sure of a round logo, or blind to an odd disc, so edges and colour have a say.
 NETWORK_ODDS = (-3.0, 3.5)
 # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
@@ -25,9 +25,17 @@ UNLIKE_ANY_DISC, DISCS_TO_COMPARE = -1.2, 3  # a faint spot is less likely when 
 SUNK_PRIOR = -2.5
 SIDE_COLOURED, NO_SIDE_COLOURED, UNLIKE_EMPTY, LIKE_EMPTY = 1.5, -6.0, 4.0, -2.5
 OVER_HOLE_RADII = 1.0  # a spot this near the middle may be the sunk disc itself
-LEANING_RADII = 0.45  # and one this near may be flat in the hole
 FINGER_REACH_RADII = 2.0
 SHOOTING_BAND_RADII = 2.2  # a disc about to be shot is no farther than this inside the outer line
+
+
+@dataclass(frozen=True)
+class PositionOptions:
+    disc_doubt_log_odds: float = 1.5
+    leaning_radii: float = 0.45
+
+
+POSITION_OPTIONS = PositionOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +46,7 @@ class DetectedDisc:
     top_mm: float  # the height of its top face
     sigma_mm: float  # of its outline, on the side away from the centre
     colour: str
-    rival_colour: str | None  # the side that it may be on instead
+    alternative_colour: str | None  # the side that it may be on instead
     in_hole: bool = False
     doubtful: bool = False  # it may be no disc at all
     may_be_sunk: bool = False
@@ -53,21 +61,21 @@ class Position:
     more_colours: bool
     hole_in_doubt: bool
     maybe_discs_mm: Array  # (N, 2): spots that were not counted but may be discs
-    fingered_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
+    held_discs_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
 
 
-def disc_odds(measurements: Measurements) -> Array:
+def disc_log_odds(measurements: Measurements) -> Array:
     """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
     seen = np.log(measurements.likelihoods + 1e-4) - np.log(1 - measurements.likelihoods + 1e-4)
     odds = np.clip(seen, *NETWORK_ODDS) + SUPPORT_WEIGHT * np.minimum(
         measurements.discs.edge_support - EVEN_SUPPORT, 0.25
     )
     odds += np.interp(measurements.discs.prominence, GRAIN_PROMINENCE, (LIKE_GRAIN, 0))
-    plain = odds > 2 * DISC_DOUBT
+    plain = odds > 2 * POSITION_OPTIONS.disc_doubt_log_odds
     if plain.sum() < DISCS_TO_COMPARE:
         return odds
-    nearest = difference(measurements.labs[:, None], measurements.labs[plain]).min(axis=1)
-    return odds + np.interp(nearest, (0.4 * ALIKE, ALIKE), (0, UNLIKE_ANY_DISC))
+    nearest = colour_distance(measurements.face_lab[:, None], measurements.face_lab[plain]).min(axis=1)
+    return odds + np.interp(nearest, (0.4 * SAME_PAINT_DISTANCE, SAME_PAINT_DISTANCE), (0, UNLIKE_ANY_DISC))
 
 
 def _sunk_odds(
@@ -75,16 +83,20 @@ def _sunk_odds(
 ) -> float:
     hole = measurements.hole
     odds = hole.shape_logit + SUNK_PRIOR
-    nearest = min((float(difference(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
+    nearest = min((float(colour_distance(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
     unlike = NO_SIDE_COLOURED if len({side.colour for side in sides}) >= side_count else 0.0
-    odds += float(np.interp(nearest, (0.7 * ALIKE, DISTINCT), (SIDE_COLOURED, unlike)))
+    odds += float(
+        np.interp(nearest, (0.7 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (SIDE_COLOURED, unlike))
+    )
     if empty_lab is not None:
         change = np.interp(
-            float(difference(hole.lab, empty_lab)), (0.5 * ALIKE, DISTINCT), (LIKE_EMPTY, UNLIKE_EMPTY)
+            float(colour_distance(hole.lab, empty_lab)),
+            (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE),
+            (LIKE_EMPTY, UNLIKE_EMPTY),
         )
         overhung = (length(measurements.discs.xy_mm) < 2 * measurements.discs.radius_mm).any()
         # The floor's tone says nothing when a disc overhangs it, or when a side's discs have that tone too.
-        odds += 0 if overhung or (change < 0 and nearest < ALIKE) else float(change)
+        odds += 0 if overhung or (change < 0 and nearest < SAME_PAINT_DISTANCE) else float(change)
     return odds
 
 
@@ -93,31 +105,31 @@ def judge_position(
     side_count: int,
     known: Sequence[SideColour] = (),
     empty_hole: Array | None = None,
-    sunk_odds: float | None = None,
+    sunk_log_odds: float | None = None,
     ruled_out: Array | None = None,
 ) -> Position:
     """Weigh a survey. `known` sides and the tone of the `empty_hole` come from a saved table.
 
-    One who has watched the hole gives `sunk_odds`, the log odds that a disc is in it, and one who has
+    One who has watched the hole gives `sunk_log_odds`, the log odds that a disc is in it, and one who has
     watched the hands marks the candidates that are `ruled_out`.
     """
     discs, hole = measurements.discs, measurements.hole
     from_centre = length(discs.xy_mm) / discs.radius_mm
-    odds = disc_odds(measurements)
+    odds = disc_log_odds(measurements)
     near_line = from_centre > OUTER_RING_MM / discs.radius_mm - SHOOTING_BAND_RADII
     seen_mm = measurements.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
-    to_hand_mm = length(seen_mm[:, None] - measurements.hands_mm).min(axis=1, initial=np.inf)
+    to_hand_mm = length(seen_mm[:, None] - measurements.occluded_mm).min(axis=1, initial=np.inf)
     fingered = (
         near_line & (to_hand_mm < FINGER_REACH_RADII * discs.radius_mm) if ruled_out is None else ruled_out
     )
     real, over_hole = (odds > 0) & ~fingered, from_centre < OVER_HOLE_RADII
-    if sunk_odds is None:
-        in_play = sort_into_sides(measurements.labs[real & ~over_hole], side_count, known).sides
-        sunk_odds = _sunk_odds(measurements, [*in_play, *known], side_count, empty_hole)
-    sunk = bool(sunk_odds > 0)
+    if sunk_log_odds is None:
+        in_play = sort_into_sides(measurements.face_lab[real & ~over_hole], side_count, known).sides
+        sunk_log_odds = _sunk_odds(measurements, [*in_play, *known], side_count, empty_hole)
+    sunk = bool(sunk_log_odds > 0)
     real &= ~(over_hole & sunk)
     kept = np.flatnonzero(real)
-    sorting = sort_into_sides(np.vstack([measurements.labs[kept], *[hole.lab] * sunk]), side_count, known)
+    sorting = sort_into_sides(np.vstack([measurements.face_lab[kept], *[hole.lab] * sunk]), side_count, known)
     found = [
         DetectedDisc(
             discs.xy_mm[i],
@@ -125,8 +137,8 @@ def judge_position(
             discs.edge_sigma_mm(int(i), discs.xy_mm[i] / length(discs.xy_mm[i])),
             sorting.owners[place],
             sorting.rivals.get(place),
-            doubtful=bool(odds[i] < DISC_DOUBT),
-            may_be_sunk=bool(from_centre[i] < LEANING_RADII),
+            doubtful=bool(odds[i] < POSITION_OPTIONS.disc_doubt_log_odds),
+            may_be_sunk=bool(from_centre[i] < POSITION_OPTIONS.leaning_radii),
         )
         for place, i in enumerate(kept)
     ]
@@ -142,12 +154,12 @@ def judge_position(
                 in_hole=True,
             )
         )
-    maybe = (odds <= 0) & (odds > -DISC_DOUBT) & ~fingered & ~(over_hole & sunk)
+    maybe = (odds <= 0) & (odds > -POSITION_OPTIONS.disc_doubt_log_odds) & ~fingered & ~(over_hole & sunk)
     return Position(
         tuple(found),
         sorting.sides,
         sorting.more_colours,
-        abs(sunk_odds) < HOLE_DOUBT,
+        abs(sunk_log_odds) < HOLE_DOUBT,
         discs.xy_mm[maybe],
         discs.xy_mm[fingered & (odds > 0)],
     )

@@ -7,12 +7,15 @@ from itertools import combinations
 import numpy as np
 
 from calibration.view import Array
-from vision_scorer.discs.colour_words import appearance, difference, name_sides
+from vision_scorer.discs.colour_space import (
+    OTHER_PAINT_DISTANCE,
+    SAME_PAINT_DISTANCE,
+    colour_distance,
+    to_weighted_lab,
+)
+from vision_scorer.discs.colour_words import name_sides
 from vision_scorer.discs.grouping import merged_groups, weigh_groupings
 
-# Distances in `appearance`. One paint spreads up to about ALIKE across a board; two paints that a player
-# can tell apart at a glance are over DISTINCT apart.
-ALIKE, DISTINCT = 11.0, 21.0
 DOUBTFUL_SHARE = 0.06  # a disc is in doubt when this much of the belief puts it on another side
 # So is one that glare or a peg has moved from its side's tone, by this share of its distance from another's.
 STRAYED_SHARE = 0.4
@@ -39,13 +42,13 @@ class Sorting:
 def _words(centres: Array, known: Sequence[SideColour]) -> list[str]:
     """Known sides keep their words; the rest are named afresh."""
     pairs = sorted(
-        (float(difference(lab, np.array(side.lab))), group, side.colour)
+        (float(colour_distance(lab, np.array(side.lab))), group, side.colour)
         for group, lab in enumerate(centres)
         for side in known
     )
     words: dict[int, str] = {}
     for apart, group, colour in pairs:
-        if apart < DISTINCT and group not in words and colour not in words.values():
+        if apart < OTHER_PAINT_DISTANCE and group not in words and colour not in words.values():
             words[group] = colour
     fresh = [group for group in range(len(centres)) if group not in words]
     words.update(zip(fresh, name_sides(centres[fresh], tuple(words.values())), strict=True))
@@ -60,7 +63,7 @@ def sort_into_sides(labs: Array, side_count: int, known: Sequence[SideColour] = 
     """Split Lab tones (N, 3) into at most `side_count` sides, darkest first."""
     if not len(labs):
         return Sorting((), (), {})
-    groupings, odds = weigh_groupings(appearance(labs), side_count)
+    groupings, odds = weigh_groupings(to_weighted_lab(labs), side_count)
     best = groupings[odds.argmax()]
     labels = np.unique(best, return_inverse=True)[1]
     centres = _centres(labs, labels)
@@ -76,14 +79,17 @@ def sort_into_sides(labs: Array, side_count: int, known: Sequence[SideColour] = 
                 ours, theirs = np.unravel_index(shared.argmax(), shared.shape)
                 matched[ours], shared[ours], shared[:, theirs] = theirs, -1, -1
             doubt += weight * (matched[labels] != grouping)
-    distances = difference(labs[:, None], centres)
+    distances = colour_distance(labs[:, None], centres)
     own = distances[np.arange(len(labs)), labels]
     other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
-    strayed = own > np.clip(STRAYED_SHARE * other, ALIKE, DISTINCT)
+    strayed = own > np.clip(STRAYED_SHARE * other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
     rivals = {}
     for disc in np.flatnonzero((doubt > DOUBTFUL_SHARE) | strayed).tolist():
         others = [words[group] for group in distances[disc].argsort() if group != labels[disc]]
-        spare = len(words) < side_count and np.sort(distances[disc])[1:].min(initial=np.inf) > DISTINCT
+        spare = (
+            len(words) < side_count
+            and np.sort(distances[disc])[1:].min(initial=np.inf) > OTHER_PAINT_DISTANCE
+        )
         rivals[disc] = name_sides(labs[[disc]], tuple(words))[0] if spare else others[0]
     sides = tuple(
         SideColour(words[group], tuple(np.round(centres[group], 1).tolist()))
@@ -95,6 +101,6 @@ def sort_into_sides(labs: Array, side_count: int, known: Sequence[SideColour] = 
 
 
 def _has_more_colours(labs: Array, side_count: int) -> bool:
-    labels = merged_groups(appearance(labs), side_count + 1)[-1]
+    labels = merged_groups(to_weighted_lab(labs), side_count + 1)[-1]
     pairs = list(combinations(_centres(labs, labels), 2))
-    return labels.max() == side_count and all(difference(*pair) > DISTINCT for pair in pairs)
+    return labels.max() == side_count and all(colour_distance(*pair) > OTHER_PAINT_DISTANCE for pair in pairs)

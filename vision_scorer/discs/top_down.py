@@ -4,7 +4,6 @@ Training and scoring both go through this module, so the two cannot drift apart.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -21,7 +20,6 @@ HOLE_MARK_MM = 14.0
 CHANNELS = 6
 CELL_PX = 4  # the disc network answers once for each square of this many pixels
 USUAL_RADIUS_MM = 18.0  # both networks give radii as the logarithm of a multiple of this
-WEIGHTS = Path(__file__).with_name("weights")
 
 
 @dataclass(frozen=True)

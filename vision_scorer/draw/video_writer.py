@@ -12,7 +12,7 @@ from av.container import InputContainer, OutputContainer
 
 from vision_scorer.draw.video_overlay import Caption, Painter
 from vision_scorer.files import atomic_path
-from vision_scorer.media.timing import USUAL_STEP_S, Splicer
+from vision_scorer.media.timing import USUAL_STEP_S, TimestampUnwrapper
 from vision_scorer.media.videos import clock_may_jump, frame_step_s, open_video, picture_stream
 
 TICK_S = Fraction(1, 90_000)
@@ -97,13 +97,13 @@ def _decoded(
 ) -> Iterator[tuple[float, av.AudioFrame]]:
     """Sound in the copy's form, with its time there. Damage is passed over: the picture matters more."""
     form, resampler, at_s = None, av.AudioResampler(), -math.inf
-    splicer = Splicer(SAMPLE_RATE, USUAL_STEP_S) if clock_may_jump(source) else None
+    unwrapper = TimestampUnwrapper(SAMPLE_RATE, USUAL_STEP_S) if clock_may_jump(source) else None
     with suppress(av.FFmpegError):
         for packet in source.demux(track):
             with suppress(av.FFmpegError):
                 for frame in track.decode(packet):
                     if frame.time is not None:
-                        shift = splicer.shift(round(frame.time * SAMPLE_RATE)) if splicer else 0
+                        shift = unwrapper.shift(round(frame.time * SAMPLE_RATE)) if unwrapper else 0
                         at_s = frame.time + shift / SAMPLE_RATE - origin_s
                     if at_s < 0:
                         continue

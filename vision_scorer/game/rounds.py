@@ -83,8 +83,8 @@ class RoundInPlay:
         clearer = len(now.reading.measurements.hidden_mm) <= len(self.standing.reading.measurements.hidden_mm)
         if gone or lifted_twenty:
             self.standing = now
-        elif clearer and not len(now.reading.measurements.hands_mm) > len(
-            self.standing.reading.measurements.hands_mm
+        elif clearer and not len(now.reading.measurements.occluded_mm) > len(
+            self.standing.reading.measurements.occluded_mm
         ):
             self.standing = replace(now, time_s=self.standing.time_s)
 

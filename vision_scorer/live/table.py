@@ -19,9 +19,9 @@ from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.frames import Frame
-from vision_scorer.photo import Settings
 from vision_scorer.profile import Profile
 from vision_scorer.results import REVIEW_CODES, Round, Score
+from vision_scorer.settings import Settings
 from vision_scorer.watcher import Watcher
 
 WAKE_S = 0.1  # how long a command waits when no frames are coming

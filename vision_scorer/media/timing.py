@@ -8,7 +8,7 @@ REORDER_S = 1.0  # frames are stored out of order by less than this; a longer st
 LONGEST_PAUSE_S = 600.0  # a longer step forward, in a format whose clock may jump, is a new clock too
 
 
-class Splicer:
+class TimestampUnwrapper:
     """Joins the clocks of a file's packets into one, where they wrap round or start again."""
 
     def __init__(self, ticks_per_s: float, step_s: float) -> None:

@@ -12,7 +12,7 @@ from av.container import InputContainer
 
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
 from vision_scorer.media.frames import Frame, FrameMaker
-from vision_scorer.media.timing import USUAL_STEP_S, Clock, Splicer, Thinner
+from vision_scorer.media.timing import USUAL_STEP_S, Clock, Thinner, TimestampUnwrapper
 
 MAX_FRAME_PIXELS = 8192 * 4608  # 8K
 MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the scorer
@@ -152,7 +152,9 @@ class Video:
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
         """The stream's packets on one clock. At their end, judges whether the file was cut short."""
         tick_s = float(stream.time_base or 0)
-        splicer = Splicer(1 / tick_s, self._step_s) if tick_s and clock_may_jump(container) else None
+        unwrapper = (
+            TimestampUnwrapper(1 / tick_s, self._step_s) if tick_s and clock_may_jump(container) else None
+        )
         reached_s = -math.inf  # by any stream: sound often outlasts the picture
         broken = False
         # A damaged last packet is left out: a decoder with threads only sometimes marks its frame as damaged.
@@ -172,7 +174,7 @@ class Video:
                     self._format == "avi"
                 ):  # it stores no times of showing, and FFmpeg's guesses are out of order
                     packet.pts = pts = None
-                if splicer and ticks is not None and (shift := splicer.shift(ticks)):
+                if unwrapper and ticks is not None and (shift := unwrapper.shift(ticks)):
                     packet.pts = None if pts is None else pts + shift
                     packet.dts = None if packet.dts is None else packet.dts + shift
                 broken = packet.is_corrupt

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from calibration.view import Array, length, sample
-from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.sides import ALIKE, DISTINCT, SideColour
+from vision_scorer.discs.sides import SideColour
 from vision_scorer.discs.silhouettes import depth_within, silhouettes
 
 _AXIS = np.linspace(-1.35, 1.35, 24)
@@ -92,10 +92,10 @@ class HoleMonitor:
         odds += SHAPE_WEIGHT * float(np.clip(look.logit - max(self._empty.logit, -2) - 1, -2, 8))
         odds += float(np.interp(_change(look, self._empty), (UNCHANGED_LEVELS, CHANGED_LEVELS), CHANGE_ODDS))
         if sides:
-            nearest = min(float(difference(look.lab, np.array(side.lab))) for side in sides)
-            odds += float(np.interp(nearest, (ALIKE, DISTINCT), (0, NO_SIDE_ODDS))) * bool(
-                difference(look.lab, self._empty.lab) < ALIKE
-            )
+            nearest = min(float(colour_distance(look.lab, np.array(side.lab))) for side in sides)
+            odds += float(
+                np.interp(nearest, (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (0, NO_SIDE_ODDS))
+            ) * bool(colour_distance(look.lab, self._empty.lab) < SAME_PAINT_DISTANCE)
         return float(odds)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.view import Array, length
 from vision_scorer.discs.position import DetectedDisc
-from vision_scorer.reading import Reading
+from vision_scorer.scored_position import ScoredPosition
 
 Cause = Literal["shot", "hand", "reveal", "cut"]
 Discs = tuple[DetectedDisc, ...]
@@ -20,7 +20,7 @@ class Settled:
     """A position at rest, with what an arm hid filled in from memory."""
 
     time_s: float
-    reading: Reading
+    reading: ScoredPosition
     rgb: Array
 
     @property

@@ -9,11 +9,11 @@ import numpy as np
 from calibration.board import Calibration
 from calibration.presets import PRESETS
 from calibration.view import Array, length
-from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_TALLNESS, measure_discs
-from vision_scorer.discs.position import LEANING_RADII, Position, disc_odds, judge_position
+from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_RADII, measure_discs
+from vision_scorer.discs.position import POSITION_OPTIONS, Position, disc_log_odds, judge_position
 from vision_scorer.media.frames import Frame
-from vision_scorer.photo import Settings
-from vision_scorer.reading import Reading
+from vision_scorer.scored_position import ScoredPosition
+from vision_scorer.settings import Settings
 from vision_scorer.tracking.board_tracker import BoardTracker
 from vision_scorer.tracking.hole_monitor import SURE_ODDS, Circumstances, HoleMonitor
 from vision_scorer.tracking.motion import (
@@ -81,7 +81,7 @@ class Observer:
         glimpse = self._glimpse(board, frame)
         if self._motion and not cut:
             lean = float(length(board.camera.lean(CENTRE)))
-            disc_px2 = (np.pi + 2 * lean * USUAL_TALLNESS) * (
+            disc_px2 = (np.pi + 2 * lean * USUAL_HEIGHT_RADII) * (
                 (self._radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
             ) ** 2
             activity = self._motion.see(glimpse, frame.time_s, disc_px2)
@@ -160,7 +160,9 @@ class Observer:
             and frame.time_s - stirred.calm_since_s > 2 * GLIMPSE_S
         ):
             rgb = cv2.addWeighted(self._still[0].rgb(), 0.5, rgb, 0.5, 0)
-        measurements = measure_discs(rgb, board, PRESETS.get(settings.preset or ""), self._radius_mm)
+        measurements = measure_discs(
+            rgb, board, settings.networks, PRESETS.get(settings.preset or ""), self._radius_mm
+        )
         cover = OcclusionMask.of(measurements, activity)
         before = () if cut else realigned(self._discs, measurements) if self._refitted else self._discs
         position, arrival = self._read(
@@ -193,7 +195,7 @@ class Observer:
         position = Position(discs, sides, False, False, position.maybe_discs_mm, np.zeros((0, 2)))
         settled = Settled(
             round(frame.time_s, 2),
-            Reading(measurements, position, board.view, settings.preset, settings.line_rule),
+            ScoredPosition(measurements, position, board.view, settings.preset, settings.line_rule),
             rgb,
         )
         return Change(cause, settled, flight, arrival if cause in ("shot", "reveal") else None)
@@ -203,8 +205,8 @@ class Observer:
     ) -> tuple[Position, Arrival | None]:
         """The discs in view, and a disc that has just dropped into the hole."""
         measurements, stirred, was_occupied = cover.measurements, self._stirrings, self._hole.occupied
-        resting = (disc_odds(measurements) > 0) & (
-            length(measurements.discs.xy_mm) > LEANING_RADII * measurements.discs.radius_mm
+        resting = (disc_log_odds(measurements) > 0) & (
+            length(measurements.discs.xy_mm) > POSITION_OPTIONS.leaning_radii * measurements.discs.radius_mm
         )
         in_play = not self._after_cut and (stirred.has_travel() or bool(cells_at(self._blind, CENTRE)))
         arrived_s = (
@@ -216,14 +218,20 @@ class Observer:
             now = Circumstances(in_play, arrived_s is not None, accounted, handled)
             odds = self._hole.judge(rgb, measurements, resting, self.roster.full_set, now)
         position = judge_position(
-            measurements, self._settings.side_count, self.roster.known, sunk_odds=odds, ruled_out=disbelieved
+            measurements,
+            self._settings.side_count,
+            self.roster.known,
+            sunk_log_odds=odds,
+            ruled_out=disbelieved,
         )
         position = self.roster.enrol(position)
         sunk = next((disc for disc in position.discs if disc.in_hole), None)
         if not sunk or (was_occupied and not (handled and arrived_s is not None)):
             return position, None
         time_s = arrived_s or stirred.nearest_hole_s()
-        return position, Arrival(round(time_s, 2), sunk.colour, odds >= SURE_ODDS and not sunk.rival_colour)
+        return position, Arrival(
+            round(time_s, 2), sunk.colour, odds >= SURE_ODDS and not sunk.alternative_colour
+        )
 
     def _flight(self, gone: Discs, new: Discs, arrival: Arrival | None) -> Flight | None:
         gains = Counter([disc.colour for disc in new] + ([arrival.colour] if arrival else []))
@@ -234,7 +242,7 @@ class Observer:
     def _learn(self, cover: OcclusionMask, seen: Discs, motion: MotionDetector) -> None:
         """Keep the discs' size, and how each side looks in a glimpse."""
         radius_mm = cover.measurements.discs.radius_mm
-        for disc in (disc for disc in seen if not (disc.doubtful or disc.rival_colour)):
+        for disc in (disc for disc in seen if not (disc.doubtful or disc.alternative_colour)):
             if not disc.in_hole:
                 self._radius_mm = 0.9 * (self._radius_mm or radius_mm) + 0.1 * radius_mm
             if not disc.in_hole or disc.colour not in self.roster.looks:

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.position import DISC_DOUBT, disc_odds
+from vision_scorer.discs.position import POSITION_OPTIONS, disc_log_odds
 from vision_scorer.tracking.motion import GRID, POINTS_MM, Activity, MotionDetector, MovingBlob, cells_at
 from vision_scorer.tracking.observations import SAME_PLACE_MM, Discs, pair_up, places_mm, turning_by
 
@@ -28,7 +28,7 @@ class OcclusionMask:
     @classmethod
     def of(cls, measurements: Measurements, activity: Activity) -> "OcclusionMask":
         marks = np.zeros(activity.arms.shape, np.uint8)
-        at = np.clip(np.rint(GRID.to_px(measurements.hands_mm)).astype(int), 0, GRID.size_px - 1)
+        at = np.clip(np.rint(GRID.to_px(measurements.occluded_mm)).astype(int), 0, GRID.size_px - 1)
         marks[at[:, 1], at[:, 0]] = 1
         hands = cv2.dilate(marks, np.ones((3, 3), np.uint8)) > 0
         return cls(measurements, hands, hands | activity.arms)
@@ -56,10 +56,14 @@ class OcclusionMask:
         slid = (length(seen_mm[:, None] - trail_mm) < 2 * radius_mm).any(axis=1)
         stayed = (length(xy_mm[:, None] - places_mm(known)) < 2 * SAME_PLACE_MM).any(axis=1)
         waiting = (length(xy_mm) > OUTER_RING_MM - WAITING_BAND_RADII * radius_mm) & ~slid & ~stayed
-        odds = disc_odds(self.measurements)
+        odds = disc_log_odds(self.measurements)
         unchanged = np.array([motion.is_unchanged(xy + _ACROSS_FACE * radius_mm) for xy in seen_mm], bool)
-        marks = unchanged & ~stayed & (odds < 3 * DISC_DOUBT)
-        return waiting | marks | (cells_at(self.arms, seen_mm) & ~(slid & (odds > DISC_DOUBT)))
+        marks = unchanged & ~stayed & (odds < 3 * POSITION_OPTIONS.disc_doubt_log_odds)
+        return (
+            waiting
+            | marks
+            | (cells_at(self.arms, seen_mm) & ~(slid & (odds > POSITION_OPTIONS.disc_doubt_log_odds)))
+        )
 
     def still_there(self, known: Discs, seen: Discs, motion: MotionDetector) -> Discs:
         """The known discs that go unseen because an arm is in the way, or though nothing has changed."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.view import Array
-from vision_scorer.discs.colour_words import difference
+from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.position import DetectedDisc, Position
-from vision_scorer.discs.sides import DISTINCT, SideColour
+from vision_scorer.discs.sides import SideColour
 
 LEARNING_RATE = 0.3  # how fast a side's tone follows the light
 
@@ -59,18 +59,19 @@ class SideTracker:
                 }
                 continue
             apart = {
-                colour: float(difference(lab, np.array(self._sides[colour].lab))) for colour in self.likely
+                colour: float(colour_distance(lab, np.array(self._sides[colour].lab)))
+                for colour in self.likely
             }
             words[side.colour] = min(apart, key=apart.__getitem__)
-            strangers |= {side.colour} if min(apart.values()) > DISTINCT else set()
+            strangers |= {side.colour} if min(apart.values()) > OTHER_PAINT_DISTANCE else set()
 
         def renamed(disc: DetectedDisc) -> DetectedDisc:
             colour = words[disc.colour]
-            in_doubt = disc.rival_colour or disc.colour in strangers
+            in_doubt = disc.alternative_colour or disc.colour in strangers
             return replace(
                 disc,
                 colour=colour,
-                rival_colour=next((c for c in self.likely if c != colour and in_doubt), None),
+                alternative_colour=next((c for c in self.likely if c != colour and in_doubt), None),
             )
 
         return replace(

@@ -30,7 +30,7 @@ def _either(options: tuple[object, ...]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ScoredPosition:
     """One picture's position, ready to be told. `view` maps onto the full-size picture."""
 
     measurements: Measurements
@@ -148,8 +148,8 @@ class Reading:
                     (0, disc.value),
                 )
             )
-        if found.rival_colour and max(call.options):
-            sides = (found.colour, found.rival_colour)
+        if found.alternative_colour and max(call.options):
+            sides = (found.colour, found.alternative_colour)
             doubts.append(("doubtful_side", f"One disc's colour is unclear: it is {_either(sides)}.", sides))
         return [ScoreWarning(code, message, disc.id, options) for code, message, options in doubts]
 
@@ -175,7 +175,7 @@ class Reading:
         for places_mm, message in (
             (position.maybe_discs_mm, "Something that may be a disc was not counted: look at it."),
             (
-                position.fingered_mm,
+                position.held_discs_mm,
                 "A disc at a player's fingers was not counted. Take the photo with hands away.",
             ),
         ):
@@ -189,13 +189,13 @@ class Reading:
                 "An arm or something else covers part of the scoring area, and may hide a disc.",
                 np.median(measurements.hidden_mm, axis=0),
             )
-        if len(measurements.unframed_mm):
+        if len(measurements.out_of_frame_mm):
             warn(
                 "out_of_frame",
                 "Part of the scoring area is out of the picture. Step back and take it again.",
-                measurements.unframed_mm[0],
+                measurements.out_of_frame_mm[0],
             )
-        if measurements.bleached_share > MOST_BLEACHED:
+        if measurements.overexposed_share > MOST_BLEACHED:
             warnings.append(
                 ScoreWarning(
                     "overexposed",

@@ -1,0 +1,26 @@
+"""What this package needs from its two neural networks. The caller supplies them."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from calibration.camera import Camera
+from calibration.view import Array
+from vision_scorer.discs.top_down import Grid, exposure, network_input
+
+
+class Network(Protocol):
+    def __call__(self, batch: Array, /) -> Array:
+        """The output for a float32 input of shape (1, 6, height, width), in an array of its own."""
+
+
+@dataclass(frozen=True)
+class Networks:
+    """The two networks, which must be safe to call from every thread that scores."""
+
+    discs: Network  # (1, 6, 336, 336) to (1, 5, 84, 84), as `detector.detect_discs` describes
+    hole: Network  # (1, 6, 64, 64) to (1, 4), as `hole.measure_hole` describes
+
+
+def run_network(network: Network, top_down_rgb: Array, grid: Grid, camera: Camera) -> Array:
+    """The network's output for one top-down picture on `grid`, without the batch axis."""
+    return network(network_input(top_down_rgb, exposure(top_down_rgb), grid.points_mm(), camera)[None])[0]

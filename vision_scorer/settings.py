@@ -1,0 +1,45 @@
+"""The checked settings that scoring a photo and watching a table share."""
+
+import os
+from dataclasses import dataclass
+
+from calibration.presets import PRESETS
+from vision_scorer.discs.networks import Networks
+from vision_scorer.errors import BadOptionError
+from vision_scorer.onnx_networks import SHIPPED_NETWORKS
+from vision_scorer.profile import Profile
+from vision_scorer.results import LineRule
+from vision_scorer.rules.round import check_round_options
+from vision_scorer.rules.sides import MIN_SIDES
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is known of a table before any picture of it is scored, and the networks to score it with."""
+
+    profile: Profile | None
+    preset: str | None
+    side_count: int
+    line_rule: LineRule
+    networks: Networks = SHIPPED_NETWORKS
+
+    @classmethod
+    def of(
+        cls,
+        profile: Profile | str | os.PathLike[str] | None,
+        board: str | None,
+        sides: int | None,
+        line_rule: LineRule = "base",
+    ) -> "Settings":
+        """Settings from the arguments of `score_photo`. Raises BadOptionError or BadProfileError."""
+        if line_rule not in ("base", "outline"):
+            raise BadOptionError("The line rule must be base or outline.")
+        if board is not None and board not in list(PRESETS):
+            raise BadOptionError(f"The board must be one of {', '.join(PRESETS)}.")
+        if isinstance(profile, str | os.PathLike):
+            profile = Profile.load(profile)
+        if not isinstance(profile, Profile | None):
+            raise BadOptionError("The profile must be a Profile, or the path of a saved one.")
+        side_count = max(MIN_SIDES, len(profile.sides) if profile else 0) if sides is None else sides
+        check_round_options(None, None, side_count)
+        return cls(profile, board or (profile.preset if profile else None), side_count, line_rule)
