@@ -6,23 +6,47 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .camera import Camera, locate_camera
-from .rings import USUAL_LINE_MM, Rings, Trace, clarity, coverage, offsets_mm, settle, with_lens
+from .rings import (
+    TRACE_OPTIONS,
+    USUAL_LINE_MM,
+    Rings,
+    Trace,
+    clarity,
+    coverage,
+    offsets_mm,
+    refine_rings,
+    with_lens,
+)
 from .view import Array, BoardView, CameraImage, directions, turn
 
-PLACES = 240
-# Priors, as a median and the spread of its logarithm, for the width of paint and the blur of a camera.
-WIDTHS_MM, WIDTH_SPREAD = np.geomspace(0.5, 7, 40), 0.5
-BLURS_PX, USUAL_BLUR_PX, BLUR_SPREAD = np.geomspace(0.4, 4, 16), 0.9, 0.35
-PROFILE_NOISE = 0.045  # of a line's contrast: sharpening and grain make real profiles differ from the model
-WOBBLE_LENGTH_MM = 70.0  # how far along a line its error from a true circle stays much the same
-LEAST_WOBBLE_MM = 0.06
-PEGS_SIGMA_MM = 1.5  # how well the pegs tell where an unseen inner line is
+PLACES = 240  # on each ring: about every 8 mm of the outer one
+WIDTHS_MM, BLURS_PX = np.geomspace(0.5, 7, 40), np.geomspace(0.4, 4, 16)  # the paint and blur that are tried
+UNSEEN_NOISE_MM = 1e3
 _NORMAL_AT = np.linspace(-6, 6, 241)
 _NORMAL_BELOW = np.array([(1 + math.erf(x / math.sqrt(2))) / 2 for x in _NORMAL_AT])
 
 
 @dataclass(frozen=True)
-class LineHere:
+class LineOptions:
+    """Priors for the painted lines. A spread is the standard deviation of a logarithm."""
+
+    width_spread: float = 0.5  # lines are 0.9 to 3.5 mm wide
+    usual_blur_px: float = 0.9  # a focused camera, after demosaicing and compression
+    blur_spread: float = 0.35
+    profile_noise: float = 0.045  # of a line's contrast: sharpening and grain make real profiles differ
+    fewest_profiles: int = 8  # the median of fewer is grain, so the usual width is taken
+    wobble_length_mm: float = 70.0  # how far along a line its error from a true circle stays much the same
+    least_wobble_mm: float = 0.06  # even a machine's line strays this much
+    pegs_sigma_mm: float = 1.5  # how well the pegs tell where an unseen inner line is
+    least_noise_steps: float = 0.1  # no point is placed better than this
+    farthest_steps: float = 2.5  # a point this far from its ring, and the wobble more, is something else
+
+
+LINE_OPTIONS = LineOptions()
+
+
+@dataclass(frozen=True)
+class LocalLine:
     """One ring's paint at one place: its middle, its width, and the standard error of either edge."""
 
     radius_mm: float
@@ -40,45 +64,50 @@ class Calibration:
     widths_mm: Array  # (ring, 2): the width of the paint and its standard error
     offsets_mm: Array  # (ring, place): how far outside its circle the line was seen
     noise_mm: Array  # (ring, place): the error of each of those; huge where no line was seen
+    options: LineOptions = LINE_OPTIONS
 
     @property
     def view(self) -> BoardView:
         return self.rings.view
 
-    def line_at(self, ring: int, angle_rad: float, covered_mm: float = 0.0) -> LineHere:
+    def line_at(self, ring: int, angle_rad: float, covered_mm: float = 0.0) -> LocalLine:
         """The line where it passes `angle_rad`, from what shows beyond `covered_mm` to either side.
 
         This is Gaussian-process regression, so the error grows where the line is faint or hidden.
         """
         radius_mm, (width_mm, width_sigma_mm) = self.rings.radii_mm[ring], self.widths_mm[ring]
         if ring == 0 and not self.rings.inner_shows:
-            return LineHere(radius_mm, width_mm, PEGS_SIGMA_MM)
+            return LocalLine(radius_mm, width_mm, self.options.pegs_sigma_mm)
         along_mm = ((turn(PLACES) - angle_rad + np.pi) % (2 * np.pi) - np.pi) * radius_mm
         offsets, noise = self.offsets_mm[ring], self.noise_mm[ring]
-        wobble_mm2 = LEAST_WOBBLE_MM**2 + np.average(np.minimum(offsets**2, 4), weights=noise**-2)
-        near = (np.abs(along_mm) < 1.5 * WOBBLE_LENGTH_MM) & (np.abs(along_mm) > covered_mm)
-        x = np.append(along_mm[near], 0) / WOBBLE_LENGTH_MM
-        alike = wobble_mm2 * np.exp(-((x[:, None] - x) ** 2) / 2)
-        weights = np.linalg.solve(alike[:-1, :-1] + np.diag(noise[near] ** 2), alike[-1, :-1])
-        variance_mm2 = max(wobble_mm2 - weights @ alike[-1, :-1], 0) + width_sigma_mm**2 / 4
-        return LineHere(float(radius_mm + weights @ offsets[near]), float(width_mm), math.sqrt(variance_mm2))
+        wobble_mm2 = self.options.least_wobble_mm**2 + np.average(
+            np.minimum(offsets**2, 4), weights=noise**-2
+        )
+        near = (np.abs(along_mm) < 1.5 * self.options.wobble_length_mm) & (np.abs(along_mm) > covered_mm)
+        x = np.append(along_mm[near], 0) / self.options.wobble_length_mm
+        kernel = wobble_mm2 * np.exp(-((x[:, None] - x) ** 2) / 2)
+        weights = np.linalg.solve(kernel[:-1, :-1] + np.diag(noise[near] ** 2), kernel[-1, :-1])
+        variance_mm2 = max(wobble_mm2 - weights @ kernel[-1, :-1], 0) + width_sigma_mm**2 / 4
+        return LocalLine(float(radius_mm + weights @ offsets[near]), float(width_mm), math.sqrt(variance_mm2))
 
 
-def _line_width_mm(trace: Trace, ring: int, dark_lines: bool) -> tuple[float, float]:
+def _line_width_mm(trace: Trace, ring: int, dark_lines: bool, options: LineOptions) -> tuple[float, float]:
     """The width of one ring's paint and its error, from a blurred box fitted to its median profile."""
     sharpness = (clarity(trace)[ring] > 0.5) / trace.mm_per_px[ring]
     places = np.argsort(-sharpness, kind="stable")[: min(PLACES // 3, np.count_nonzero(sharpness))]
-    if len(places) < 8:
-        return USUAL_LINE_MM, USUAL_LINE_MM * WIDTH_SPREAD
+    if len(places) < options.fewest_profiles:
+        return USUAL_LINE_MM, USUAL_LINE_MM * options.width_spread
     step_mm = (trace.mm_per_px * trace.step_px)[ring, places]
     across_mm = np.linspace(-7, 7, 21) * np.median(step_mm)
     at = np.clip(
         trace.peaks[ring, places, None] + across_mm / step_mm[:, None], 0, trace.profiles.shape[2] - 1.001
     )
     below, part = at.astype(int), at % 1
-    tones = np.exp(trace.profiles[ring, places] * (-1 if dark_lines else 1))
-    tones = np.take_along_axis(tones, below, 1) * (1 - part) + np.take_along_axis(tones, below + 1, 1) * part
-    profile = np.median(tones / tones[:, [0, 1, -2, -1]].mean(axis=1, keepdims=True), axis=0)
+    levels = np.exp(trace.profiles[ring, places] * (-1 if dark_lines else 1))
+    levels = (
+        np.take_along_axis(levels, below, 1) * (1 - part) + np.take_along_axis(levels, below + 1, 1) * part
+    )
+    profile = np.median(levels / levels[:, [0, 1, -2, -1]].mean(axis=1, keepdims=True), axis=0)
     profile = (profile + profile[::-1]) / 2 - profile.mean()
     blurs_mm = BLURS_PX[:, None] * np.median(trace.mm_per_px[ring, places])
     right, left = (
@@ -87,13 +116,11 @@ def _line_width_mm(trace: Trace, ring: int, dark_lines: bool) -> tuple[float, fl
     )
     models = right - left - (right - left).mean(axis=2, keepdims=True)
     depths = models @ profile / (models**2).sum(axis=2)
-    misfit = ((profile - np.maximum(depths, -1)[..., None] * models) ** 2).sum(
-        axis=2
-    )  # no paint is blacker than black
-    cost = misfit / ((PROFILE_NOISE * np.ptp(profile)) ** 2 + misfit.min() / 4 + 1e-12)
-    cost += (np.log(WIDTHS_MM[:, None] / USUAL_LINE_MM) / WIDTH_SPREAD) ** 2 + (
-        np.log(BLURS_PX / USUAL_BLUR_PX) / BLUR_SPREAD
-    ) ** 2
+    depths = np.maximum(depths, -1)  # no paint is blacker than black
+    misfit = ((profile - depths[..., None] * models) ** 2).sum(axis=2)
+    cost = misfit / ((options.profile_noise * np.ptp(profile)) ** 2 + misfit.min() / 4 + 1e-12)
+    width_prior = (np.log(WIDTHS_MM[:, None] / USUAL_LINE_MM) / options.width_spread) ** 2
+    cost += width_prior + (np.log(BLURS_PX / options.usual_blur_px) / options.blur_spread) ** 2
     odds = np.exp((cost.min() - cost) / 2).sum(axis=1)
     width_mm = float(np.average(WIDTHS_MM, weights=odds))
     return width_mm, float(np.sqrt(np.average((WIDTHS_MM - width_mm) ** 2, weights=odds)))
@@ -110,22 +137,28 @@ def _upright(view: BoardView) -> BoardView:
     return BoardView(homography / homography[2, 2], view.lens)
 
 
-def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
+def measure_board(picture: CameraImage, rough: Rings, options: LineOptions = LINE_OPTIONS) -> Calibration:
     """Measure a board whose rings are already known to within a few pixels."""
-    rings, trace = settle(picture.grey, with_lens(picture.grey, rough, PLACES // 2), PLACES, (8,))
-    widths_mm = np.array([_line_width_mm(trace, ring, rings.dark_lines) for ring in range(3)])
+    rings, trace = refine_rings(picture.grey, with_lens(picture.grey, rough, PLACES // 2), PLACES, (8,))
+    widths_mm = np.array([_line_width_mm(trace, ring, rings.dark_lines, options) for ring in range(3)])
     rings = replace(rings, view=_upright(rings.view), line_mm=float(np.median(widths_mm[:, 0])))
-    rings, trace = settle(picture.grey, rings, PLACES, (6,))
+    rings, trace = refine_rings(picture.grey, rings, PLACES, (6,))
     offsets, step_mm = offsets_mm(rings, trace), trace.mm_per_px * trace.step_px
     # A point's error shows in how far it strays from its neighbours.
     neighbours = np.median([np.roll(offsets, shift, axis=1) for shift in range(-5, 6)], axis=0)
     strays = np.abs(offsets - neighbours) / step_mm
-    usual = np.maximum(2.5 * np.median(strays, axis=1, keepdims=True), 0.1)
+    usual = np.maximum(2.5 * np.median(strays, axis=1, keepdims=True), options.least_noise_steps)
     noise_mm = step_mm * usual * (1 + (strays / usual / 1.5) ** 2) / (clarity(trace) + 1e-3)
-    on_line = np.abs(offsets) < 2.5 * step_mm + 1.5
+    on_line = np.abs(offsets) < options.farthest_steps * step_mm + TRACE_OPTIONS.wobble_mm
     camera = locate_camera(rings.view, picture.focal_px)
     return Calibration(
-        rings, camera, coverage(rings, trace), widths_mm, offsets, np.where(on_line, noise_mm, 1e3)
+        rings,
+        camera,
+        coverage(rings, trace),
+        widths_mm,
+        offsets,
+        np.where(on_line, noise_mm, UNSEEN_NOISE_MM),
+        options,
     )
 
 

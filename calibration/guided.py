@@ -1,22 +1,35 @@
 """Find the board from a person's rough points, or from where it last was."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from .fit import FIT_OPTIONS, BoardFit, fit_lines
 from .hints import RING_NAMES
 from .presets import OUTER_RING_MM
 from .proposals import recentring
-from .rings import Rings, coverage, settle
-from .search import SEARCH_PLACES, BoardFit, find_boards, shrink
-from .view import Array, BoardView, CameraImage, Lens, length, transform
+from .rings import Rings
+from .search import find_boards
+from .verify import is_plausible
+from .view import Array, BoardView, CameraImage, Lens, length, resize, transform
 
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
-POINTS_FOR_A_RING = 5
-ROUGH_RADIUS_PX = 260  # at this size a point that is a finger's width out is still within reach
-# A person has said that this is a board, so its lines need only show well enough to be traced.
-LEAST_GUIDED_COVERAGE = 0.5
+POINTS_FOR_A_RING = 5  # an ellipse has five unknowns
+
+
+@dataclass(frozen=True)
+class GuidedOptions:
+    """How far a person's points may be from the lines."""
+
+    rough_radius_px: float = 260  # at this size a point that is a finger's width out is still within reach
+    reaches_steps: tuple[int, ...] = (24, 12)
+    farthest_point_mm: float = 20  # the median miss of points that are on the board that was found
+    # A person has said that this is a board, so its lines need only show well enough to be traced.
+    least_coverage: float = 0.5
+
+
+GUIDED_OPTIONS = GuidedOptions()
 
 
 def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[Rings]:
@@ -46,29 +59,32 @@ def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[R
     return [Rings(BoardView(m, lens), USUAL_RINGS_MM, True) for m in maps[misses_mm < misses_mm.min() + 12]]
 
 
-def find_board_through(picture: CameraImage, points_px: Array, ring_names: list[str]) -> BoardFit | None:
+def find_board_through(
+    picture: CameraImage, points_px: Array, ring_names: list[str], options: GuidedOptions = GUIDED_OPTIONS
+) -> BoardFit | None:
     """The board that a person's points lie on: by searching just there, or else by tracing from them."""
     guesses = rings_through(points_px, ring_names, picture.lens)
-    rough = BoardFit(guesses[len(guesses) // 2], 0)
+    rough = guesses[len(guesses) // 2]
     wanted_mm = USUAL_RINGS_MM[[RING_NAMES.index(name) for name in ring_names]]
     for board in find_boards(picture, np.array([rough.outline_px.min(axis=0), rough.outline_px.max(axis=0)])):
-        if np.median(np.abs(length(board.rings.view.to_board(points_px)) - wanted_mm)) < 20:
+        misses_mm = np.abs(length(board.rings.view.to_board(points_px)) - wanted_mm)
+        if np.median(misses_mm) < options.farthest_point_mm:
             return board
-    copy, onto_copy = shrink(picture.grey, min(1.0, ROUGH_RADIUS_PX / rough.radius_px))
-    fits = []
-    for guess in guesses:
-        for dark_lines in (True, False):
-            start = replace(guess, view=guess.view.in_picture(onto_copy), dark_lines=dark_lines)
-            rings, trace = settle(copy, start, SEARCH_PLACES, (24, 12))
-            fits.append(BoardFit(rings, float(coverage(rings, trace).mean())))
-    best = max(fits, key=lambda fit: fit.merit).rings
-    best = replace(best, view=BoardView(np.linalg.inv(onto_copy) @ best.view.board_to_image, picture.lens))
-    return find_board_again(picture, best)
+    resized, to_resized = resize(picture.grey, min(1.0, options.rough_radius_px / rough.radius_px))
+    starts = [
+        replace(guess, view=guess.view.in_picture(to_resized), dark_lines=dark_lines)
+        for guess in guesses
+        for dark_lines in (True, False)
+    ]
+    fits = (fit_lines(resized, start, options.reaches_steps) for start in starts)
+    best = max(fits, key=lambda fit: fit.quality).rings
+    best = replace(best, view=BoardView(np.linalg.inv(to_resized) @ best.view.board_to_image, picture.lens))
+    return find_board_again(picture, best, options)
 
 
-def find_board_again(picture: CameraImage, last: Rings) -> BoardFit | None:
+def find_board_again(
+    picture: CameraImage, last: Rings, options: GuidedOptions = GUIDED_OPTIONS
+) -> BoardFit | None:
     """The board, if it lies within a few millimetres of these rings."""
-    rings, trace = settle(picture.grey, last, SEARCH_PLACES, (12, 8))
-    seen = coverage(rings, trace)[0 if rings.inner_shows else 1 :]
-    board_fit = BoardFit(rings, float(seen.mean()))
-    return board_fit if board_fit.coverage > LEAST_GUIDED_COVERAGE and board_fit.is_plausible else None
+    fit = fit_lines(picture.grey, last, FIT_OPTIONS.reaches_steps)
+    return fit if fit.coverage > options.least_coverage and is_plausible(fit.rings) else None

@@ -10,16 +10,31 @@ from .presets import OUTER_RING_MM
 from .view import Array, BoardView, directions, inside, length, sample, turn
 
 USUAL_LINE_MM = 1.7
-SMALLEST_STEP_PX = 0.6
-STEPS_ACROSS_LINE = 3.0
-FAINTEST_CONTRAST = 0.003  # under one grey level
-WOBBLE_MM = 1.5  # how far hand-painted lines and phone lenses stray from true circles
 FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
-# A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
-LENS_GAIN = 0.7
-LENS_RANGE = (-0.5, 0.15)
-SMALLEST_LENS_K = 0.02
-HALO_CONTRAST = 1.5  # a line is at least this many times as bold as its fringe
+STRANDS = 4  # parallel profiles that are averaged at each place
+LENS_RANGE = (-0.5, 0.15)  # from an action camera's barrel to a zoom's pincushion
+
+
+@dataclass(frozen=True)
+class TraceOptions:
+    """How lines are sampled, and when a traced point counts as on its ring."""
+
+    smallest_step_px: float = 0.6  # finer samples add nothing to bilinear interpolation
+    steps_across_line: float = 3.0  # enough to place its middle
+    faintest_contrast: float = 0.003  # in log grey: under one grey level
+    usual_quantile: float = 0.6  # of a ring's contrasts; above the median, as discs and arms hide some
+    clear_share: float = 0.4  # a point with this share of the usual contrast is wholly trusted
+    least_clarity: float = 0.1  # a fainter point is not counted as seen
+    on_ring_steps: float = 1.6  # about half a line's width
+    wobble_mm: float = 1.5  # how far hand-painted lines and phone lenses stray from true circles
+    least_in_frame: float = 0.7  # of a ring: what is out of frame beyond the rest counts as unseen
+    # A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
+    lens_gain: float = 0.7
+    smallest_lens_k: float = 0.02  # less moves no ring by a pixel
+    halo_contrast: float = 1.5  # a line is at least this many times as bold as its fringe
+
+
+TRACE_OPTIONS = TraceOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +47,28 @@ class Rings:
     line_mm: float = USUAL_LINE_MM
     inner_shows: bool = True  # when False, the inner radius is that of the pegs
 
+    @property
+    def outline_px(self) -> Array:
+        """Points (N, 2) round the outer ring."""
+        return self.view.to_image(directions(turn(36)) * OUTER_RING_MM)
+
+    @property
+    def radius_px(self) -> float:
+        """Half the outer ring's extent in the picture."""
+        return float(np.ptp(self.outline_px, axis=0).max() / 2)
+
+    def contains(self, xy_px: Array) -> bool:
+        return bool(length(self.view.to_board(xy_px)) < OUTER_RING_MM)
+
 
 @dataclass(frozen=True)
 class Trace:
     """The best line found across each ring at evenly spread places; arrays are (ring, place, ...)."""
 
     xy_px: Array
-    contrast: Array  # in log grey, against the nearer in tone of its two sides; 0 where there is no line
+    contrast: (
+        Array  # in log grey, against the nearer in brightness of its two sides; 0 where there is no line
+    )
     in_frame: Array
     mm_per_px: Array
     step_px: Array
@@ -46,22 +76,23 @@ class Trace:
     peaks: Array  # where in its profile each line is
 
 
-def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Trace:
+def trace_rings(
+    grey: Array, rings: Rings, places: int, reach_steps: int, options: TraceOptions = TRACE_OPTIONS
+) -> Trace:
     """Look across each ring, `reach_steps` to either side, averaging along it between the places."""
-    strands = 4
-    outward = directions(turn(places * strands) - np.pi * (strands - 1) / (places * strands))
-    along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, strands, 2)
+    outward = directions(turn(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
+    along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
     on_ring_mm = rings.radii_mm[:, None, None] * directions(turn(places))
     centres_px = rings.view.to_image(on_ring_mm)
     tangents = along_px[:, :, -1] - along_px[:, :, 0]
     normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
     mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(turn(places)))
-    step_px = np.maximum(SMALLEST_STEP_PX, rings.line_mm / mm_per_px / STEPS_ACROSS_LINE)
+    step_px = np.maximum(options.smallest_step_px, rings.line_mm / mm_per_px / options.steps_across_line)
     steps_px = (normals * step_px[..., None]).astype(np.float32)
     margin = FLANK_STEPS + 1
     offsets = np.arange(-reach_steps - margin, reach_steps + margin + 1, dtype=np.float32)
     grid = along_px.astype(np.float32).view(np.complex64) + steps_px.view(np.complex64)[..., None] * offsets
-    seen = sample(grey, grid.view(np.float32).reshape(3 * places * strands, -1, 2))
+    seen = sample(grey, grid.view(np.float32).reshape(3 * places * STRANDS, -1, 2))
     profiles = cv2.resize(cv2.LUT(seen, LOG_GREY), (len(offsets), 3 * places), interpolation=cv2.INTER_AREA)
     profiles *= -1 if rings.dark_lines else 1
     smooth = cv2.GaussianBlur(profiles, (7, 1), 1.0)
@@ -95,19 +126,26 @@ def offsets_mm(rings: Rings, trace: Trace) -> Array:
     return length(rings.view.to_board(trace.xy_px)) - rings.radii_mm[:, None]
 
 
-def clarity(trace: Trace) -> Array:
+def clarity(trace: Trace, options: TraceOptions = TRACE_OPTIONS) -> Array:
     """From 0 to 1: how each point's contrast compares with what is usual on its ring."""
-    usual = np.sort(trace.contrast, axis=1)[:, int(0.6 * trace.contrast.shape[1]), None]
-    return np.minimum(trace.contrast / (0.4 * usual + FAINTEST_CONTRAST), 1) ** 2
+    usual = np.sort(trace.contrast, axis=1)[:, int(options.usual_quantile * trace.contrast.shape[1]), None]
+    return np.minimum(trace.contrast / (options.clear_share * usual + options.faintest_contrast), 1) ** 2
 
 
-def fit_rings(rings: Rings, trace: Trace, tolerance_steps: float, *, fit_lens: bool = False) -> Rings:
+def fit_rings(
+    rings: Rings,
+    trace: Trace,
+    tolerance_steps: float,
+    options: TraceOptions = TRACE_OPTIONS,
+    *,
+    fit_lens: bool = False,
+) -> Rings:
     """Minimise the points' robust distance in pixels from their rings, by Gauss-Newton steps.
 
     The unknowns are seven of the homography's (rings cannot show a turn about their centre), two ring
     ratios and, if asked, the lens term. The tolerance narrows to `tolerance_steps` as the fit settles.
     """
-    step_mm, trust = trace.mm_per_px * trace.step_px, clarity(trace)
+    step_mm, trust = trace.mm_per_px * trace.step_px, clarity(trace, options)
     which = np.eye(3)[:, None, :2] * np.ones_like(step_mm)[..., None]
     for slack in (3, 2, 1.4, 1, 1):
         view = rings.view
@@ -157,42 +195,49 @@ def fit_rings(rings: Rings, trace: Trace, tolerance_steps: float, *, fit_lens: b
     return rings
 
 
-def misfit_steps(rings: Rings, trace: Trace) -> float:
+def _misfit_steps(rings: Rings, trace: Trace, options: TraceOptions) -> float:
     """The mean distance of clear points from their rings, in steps, with strays counted as two."""
     errors = np.minimum(np.abs(offsets_mm(rings, trace)) / (trace.mm_per_px * trace.step_px), 2)
-    return float(np.average(errors, weights=clarity(trace) + 1e-9))
+    return float(np.average(errors, weights=clarity(trace, options) + 1e-9))
 
 
-def coverage(rings: Rings, trace: Trace) -> Array:
+def coverage(rings: Rings, trace: Trace, options: TraceOptions = TRACE_OPTIONS) -> Array:
     """For each ring, the share of the way round at which its line is clear and where it should be."""
-    on_ring = np.abs(offsets_mm(rings, trace)) < np.maximum(1.6 * trace.mm_per_px * trace.step_px, WOBBLE_MM)
-    return (on_ring * (clarity(trace) > 0.1)).sum(axis=1) / np.maximum(
-        trace.in_frame.sum(axis=1), 0.7 * on_ring.shape[1]
-    )
+    reach_mm = np.maximum(options.on_ring_steps * trace.mm_per_px * trace.step_px, options.wobble_mm)
+    seen = (np.abs(offsets_mm(rings, trace)) < reach_mm) & (clarity(trace, options) > options.least_clarity)
+    return seen.sum(axis=1) / np.maximum(trace.in_frame.sum(axis=1), options.least_in_frame * seen.shape[1])
 
 
-def settle(grey: Array, rings: Rings, places: int, reaches_steps: tuple[int, ...]) -> tuple[Rings, Trace]:
-    """Trace and fit in turn, looking less far each time."""
+def refine_rings(
+    grey: Array,
+    rings: Rings,
+    places: int,
+    reaches_steps: tuple[int, ...],
+    options: TraceOptions = TRACE_OPTIONS,
+) -> tuple[Rings, Trace]:
+    """Trace and fit once for each of `reaches_steps`. Returns the fitted rings and the last trace."""
     for reach_steps in reaches_steps:
-        trace = trace_rings(grey, rings, places, reach_steps)
-        rings = fit_rings(rings, trace, max(1, reach_steps / 5))
+        trace = trace_rings(grey, rings, places, reach_steps, options)
+        rings = fit_rings(rings, trace, max(1, reach_steps / 5), options)
     return rings, trace
 
 
-def is_halo(grey: Array, rings: Rings, trace: Trace) -> bool:
+def is_halo(grey: Array, rings: Rings, trace: Trace, options: TraceOptions = TRACE_OPTIONS) -> bool:
     """Whether the traced lines are only the fringes that sharpening leaves beside bolder, opposite ones."""
-    opposite = trace_rings(grey, replace(rings, dark_lines=not rings.dark_lines), trace.peaks.shape[1], 8)
-    return bool(np.median(opposite.contrast[1:]) > HALO_CONTRAST * np.median(trace.contrast[1:]))
+    inverted = replace(rings, dark_lines=not rings.dark_lines)
+    opposite = trace_rings(grey, inverted, trace.peaks.shape[1], 2 * FLANK_STEPS, options)
+    return bool(np.median(opposite.contrast[1:]) > options.halo_contrast * np.median(trace.contrast[1:]))
 
 
-def with_lens(grey: Array, rings: Rings, places: int) -> Rings:
+def with_lens(grey: Array, rings: Rings, places: int, options: TraceOptions = TRACE_OPTIONS) -> Rings:
     """The same rings with a lens term, if the picture clearly calls for one."""
-    trace = trace_rings(grey, rings, places, 10)
-    straight_misfit, bent = misfit_steps(rings, trace), rings
-    for attempt in range(3):
-        bent = fit_rings(bent, trace, 1.5, fit_lens=True)
-        if abs(bent.view.lens.k - rings.view.lens.k) < SMALLEST_LENS_K:
+    reach_steps, tolerance_steps, attempts = 10, 1.5, 3
+    trace = trace_rings(grey, rings, places, reach_steps, options)
+    straight_misfit, bent = _misfit_steps(rings, trace, options), rings
+    for attempt in range(attempts):
+        if attempt:
+            trace = trace_rings(grey, bent, places, reach_steps, options)
+        bent = fit_rings(bent, trace, tolerance_steps, options, fit_lens=True)
+        if abs(bent.view.lens.k - rings.view.lens.k) < options.smallest_lens_k:
             return rings
-        if attempt < 2:
-            trace = trace_rings(grey, bent, places, 10)
-    return bent if misfit_steps(bent, trace) < LENS_GAIN * straight_misfit else rings
+    return bent if _misfit_steps(bent, trace, options) < options.lens_gain * straight_misfit else rings

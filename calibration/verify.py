@@ -1,91 +1,69 @@
-"""Tell a crokinole board from other things with concentric rings, such as a target."""
+"""Verify: whether fitted rings are a crokinole board, and not a target, a plate or a wrong fit."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
-from .camera import locate_camera
-from .curves import LOG_GREY
+from .fit import BoardFit
+from .landmarks import sample_spokes
 from .presets import OUTER_RING_MM
-from .proposals import MIDDLE_RANGE
+from .proposals import INNER_RANGE, MIDDLE_RANGE
 from .rings import Rings
-from .view import Array, CameraImage, directions, sample, turn
+from .view import Array
 
-STEP_MM = 1.5
-CLEAR_OF_RING_MM = 12.0
-CLEAR_OF_HOLE_MM = 45.0
-FAINTEST_CIRCLE = 0.1  # in log colour
-FLANK_MM = 5
-NARROWEST_USUAL_MIDDLE = 0.645  # of the outer ring
-PEGS, PEGS_NEEDED = 8, 6
-PEG_HEIGHTS_MM = (4.0, 8.0, 12.0)
-FAINTEST_PEG = 0.12  # in log grey
+STEP_MM = 1.5  # between samples along a spoke: about a line's width
 
 
-def looks_like_a_board(rgb: Array, rings: Rings) -> bool:
-    """False when bold circles lie between the rings, or carry on beyond them at the same spacing."""
-    _, middle_mm, outer_mm = rings.radii_mm
-    beyond_mm = outer_mm + (outer_mm - middle_mm) * np.array([1, 2])
-    radii_mm = np.arange(CLEAR_OF_HOLE_MM, beyond_mm[1] + CLEAR_OF_RING_MM, STEP_MM)
-    spokes = cv2.LUT(
-        sample(rgb, rings.view.to_image(directions(turn(47))[:, None] * radii_mm[:, None])), LOG_GREY
+@dataclass(frozen=True)
+class VerifyOptions:
+    """What a fit must show to be taken for a board. Coverage is the share of a ring that is seen."""
+
+    least_coverage: float = 0.62  # wrong fits and other round things stay under 0.6
+    least_ring_coverage: float = 0.4  # of each ring alone
+    smallest_radius_px: float = 75  # of the outer ring, when a disc is 8 pixels wide
+    largest_radius: float = 3.0  # in half-diagonals of the picture
+    clear_of_ring_mm: float = 12.0  # a circle nearer than this belongs to the ring
+    clear_of_hole_mm: float = 45.0  # past the hole, and a logo round it
+    faintest_circle: float = 0.1  # in log colour
+    faintest_share: float = 0.15  # of the rings' own contrast
+
+
+VERIFY_OPTIONS = VerifyOptions()
+
+
+def verify_board(rgb: Array, fit: BoardFit, options: VerifyOptions = VERIFY_OPTIONS) -> bool:
+    """Whether enough of each ring was seen, they are spaced as on a board, and they are no target's."""
+    return (
+        fit.coverage > options.least_coverage
+        and fit.ring_coverage.min() > options.least_ring_coverage
+        and is_plausible(fit.rings, options)
+        and not _is_target(rgb, fit.rings, options)
     )
+
+
+def is_plausible(rings: Rings, options: VerifyOptions = VERIFY_OPTIONS) -> bool:
+    """Whether the rings are spaced as on a board, and large enough to score by."""
+    inner, middle, _ = rings.radii_mm / OUTER_RING_MM
+    usual = INNER_RANGE[0] < inner < INNER_RANGE[1] and MIDDLE_RANGE[0] < middle < MIDDLE_RANGE[1]
+    largest_px = options.largest_radius * rings.view.lens.unit_px
+    return bool(usual and options.smallest_radius_px <= rings.radius_px < largest_px)
+
+
+def _is_target(rgb: Array, rings: Rings, options: VerifyOptions) -> bool:
+    """Whether bold circles lie between the rings, or carry on beyond them at the same spacing."""
+    _, middle_mm, outer_mm = rings.radii_mm
+    clear_mm = options.clear_of_ring_mm
+    beyond_mm = outer_mm + (outer_mm - middle_mm) * np.array([1, 2])
+    radii_mm = np.arange(options.clear_of_hole_mm, beyond_mm[1] + clear_mm, STEP_MM)
+    spokes = sample_spokes(rgb, rings.view, radii_mm)
     slopes = np.abs(np.median(spokes[:, 3:] - spokes[:, :-3], axis=0)).max(axis=1)
     radii_mm = radii_mm[3:] - 1.5 * STEP_MM
     from_ring_mm = np.abs(radii_mm - rings.radii_mm[:, None])
-    boldness = np.median([slopes[row < CLEAR_OF_RING_MM].max() for row in from_ring_mm])
-    bold = (slopes > max(FAINTEST_CIRCLE, 0.15 * boldness)) & (from_ring_mm.min(axis=0) > CLEAR_OF_RING_MM)
+    ring_contrast = np.median([slopes[row < clear_mm].max() for row in from_ring_mm])
+    faintest = max(options.faintest_circle, options.faintest_share * ring_contrast)
+    bold = (slopes > faintest) & (from_ring_mm.min(axis=0) > clear_mm)
     # A board may have one decorative circle or painted band, but a target has one in every zone.
     between = all(bold[(radii_mm > low) & (radii_mm < high)].any() for low, high in pairwise(rings.radii_mm))
-    carries_on = all(
-        bold[np.abs(radii_mm - radius_mm) < CLEAR_OF_RING_MM / 2].any() for radius_mm in beyond_mm
-    )
-    return not (between or carries_on)
-
-
-def line_inside_edge_mm(picture: CameraImage, rings: Rings) -> float | None:
-    """The radius of the true outer line, when what was taken for it is the edge of the surface.
-
-    The shadow along that edge fits as well as a ring. But a printed line has the same colour on both
-    sides, and no other line just inside it.
-    """
-    _, middle_mm, outer_mm = rings.radii_mm
-    radii_mm = np.arange(middle_mm - 2 * FLANK_MM, outer_mm + 2 * FLANK_MM, 1.0)
-    spokes = cv2.LUT(
-        sample(picture.rgb, rings.view.to_image(directions(turn(47))[:, None] * radii_mm[:, None])), LOG_GREY
-    )
-    inward, outward = (np.roll(spokes, shift, axis=1) for shift in (FLANK_MM, -FLANK_MM))
-    sign = 1 if rings.dark_lines else -1
-    crests = np.median(
-        np.minimum(*(sign * (side - spokes).mean(axis=2) for side in (inward, outward))), axis=0
-    )
-    ratios = middle_mm / radii_mm
-    candidates = crests * ((radii_mm < outer_mm - 2 * FLANK_MM) & (ratios < MIDDLE_RANGE[1]))
-    if candidates.max() < 0.35 * crests[FLANK_MM : 3 * FLANK_MM].max():
-        return None
-    unlike_sides = np.median(np.abs(inward - outward).max(axis=2)[:, -2 * FLANK_MM]) > FAINTEST_CIRCLE
-    return (
-        float(radii_mm[candidates.argmax()])
-        if unlike_sides or middle_mm / outer_mm < NARROWEST_USUAL_MIDDLE
-        else None
-    )
-
-
-def ring_of_pegs_mm(grey: Array, rings: Rings) -> float | None:
-    """The radius at which eight evenly spaced pegs stand, for a board whose inner line does not show."""
-    camera = locate_camera(rings.view, None)
-    radii_mm = np.arange(0.29, 0.39, 0.002) * OUTER_RING_MM
-    feet_mm = radii_mm[:, None, None] * directions(turn(PEGS * 48))
-    tones = np.stack(
-        [
-            cv2.LUT(sample(grey, rings.view.to_image(camera.seen_at(feet_mm, z))), LOG_GREY)
-            for z in PEG_HEIGHTS_MM
-        ]
-    )
-    # A peg differs from the surface on both sides of it, at every height.
-    contrast = np.minimum(*(np.abs(tones - np.roll(tones, shift, axis=2)) for shift in (-20, 20))).min(axis=0)
-    by_radius = np.sort(contrast.reshape(len(radii_mm), PEGS, -1), axis=1)[:, -PEGS_NEEDED].max(axis=1)
-    if by_radius.max() < FAINTEST_PEG:
-        return None
-    return float(np.average(radii_mm, weights=np.maximum(by_radius - 0.6 * by_radius.max(), 0)))
+    carries_on = all(bold[np.abs(radii_mm - radius_mm) < clear_mm / 2].any() for radius_mm in beyond_mm)
+    return between or carries_on

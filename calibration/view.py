@@ -43,6 +43,13 @@ def resizing(zoom_xy: tuple[float, float], shift_px: tuple[float, float] = (0.0,
     )
 
 
+def resize(image: Array, zoom: float) -> tuple[Array, Array]:
+    """A resized copy of at least 8 pixels a side, and the 3 x 3 map onto it."""
+    size = (max(8, round(image.shape[1] * zoom)), max(8, round(image.shape[0] * zoom)))
+    pixel_map = resizing((size[0] / image.shape[1], size[1] / image.shape[0]))
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC), pixel_map
+
+
 @dataclass(frozen=True)
 class Lens:
     """Radial distortion by the division model: undistorted = seen / (1 + k r^2); barrel has k < 0.

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.board import Calibration, measure_board
+from calibration.fit import BoardFit
 from calibration.guided import find_board_again, find_board_through
 from calibration.hints import RING_NAMES, Hint
 from calibration.rings import Rings
-from calibration.search import ACCEPTABLE, CERTAIN, BoardFit, find_boards
+from calibration.search import CERTAIN, find_boards
 from calibration.view import Array, BoardView, CameraImage, Lens, resizing, transform
 from vision_scorer.errors import BadOptionError, NoBoardError
 from vision_scorer.media.photos import Photo
@@ -18,6 +19,7 @@ from vision_scorer.results import ScoreWarning
 
 SMALLEST_PICTURE_PX = 48
 SMALLEST_BOX_PX = 32
+WEAK_FIT_QUALITY = 0.67  # a little over the least that verification accepts
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +118,7 @@ def locate_board(
                 "Mark a box to choose another.",
             )
         )
-    if boards[0].merit < ACCEPTABLE + 0.05:
+    if boards[0].quality < WEAK_FIT_QUALITY:
         warnings.append(
             ScoreWarning(
                 "weak_fit",

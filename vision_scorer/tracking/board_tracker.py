@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from calibration.board import Calibration, measure_board
-from calibration.rings import Rings, coverage, settle
-from calibration.search import LIKELY, SEARCH_PLACES, BoardFit, find_boards
+from calibration.fit import fit_lines
+from calibration.rings import Rings
+from calibration.search import LIKELY, find_boards
+from calibration.verify import is_plausible
 from calibration.view import Array, CameraImage, Lens, directions, length, resizing, sample, transform, turn
 from vision_scorer.media.frames import Frame
 from vision_scorer.profile import Profile
@@ -90,15 +92,10 @@ class BoardTracker:
     ) -> bool:
         picture = picture_of(frame)
         for reaches_steps in attempts:
-            rings, trace = settle(picture.grey, last, SEARCH_PLACES, reaches_steps)
-            seen = coverage(rings, trace)[0 if rings.inner_shows else 1 :]
+            fit = fit_lines(picture.grey, last, reaches_steps)
+            rings, seen = fit.rings, fit.ring_coverage
             same_rings = np.abs(rings.radii_mm - last.radii_mm).max() < 3
-            if (
-                seen.mean() > FOLLOWED_COVERAGE
-                and seen.min() > 0.4
-                and same_rings
-                and BoardFit(rings, 1).is_plausible
-            ):
+            if seen.mean() > FOLLOWED_COVERAGE and seen.min() > 0.4 and same_rings and is_plausible(rings):
                 outer_px = last.view.to_image(directions(turn(8)) * last.radii_mm[2])
                 self.moved_mm = float(np.abs(length(rings.view.to_board(outer_px)) - last.radii_mm[2]).max())
                 if self.moved_mm >= least_mm:
@@ -130,7 +127,7 @@ class BoardTracker:
             return False
         picture, thorough = picture_of(frame), frame.time_s - self._thorough_s >= THOROUGH_S
         boards = [
-            board for board in find_boards(picture, quick=not thorough) if thorough or board.merit > LIKELY
+            board for board in find_boards(picture, quick=not thorough) if thorough or board.quality > LIKELY
         ]
         if boards:
             self._hold(frame, picture, boards[0].rings)

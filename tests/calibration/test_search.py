@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from calibration.board import measure_board
 from calibration.camera import locate_camera
+from calibration.fit import fit_board
 from calibration.guided import rings_through
 from calibration.rings import Rings
-from calibration.search import confirm, find_boards
+from calibration.search import find_boards
 from calibration.view import CameraImage, Lens, directions, length, resizing, transform, turn
 from training.render.renderer import render
 from training.render.scene import aim_camera
@@ -46,7 +47,7 @@ def test_the_fringe_that_sharpening_leaves_is_not_taken_for_the_line(dark_lines)
     rgb = render(replace(SAMPLES["overhead"], board=board, viewpoint=viewpoint)).rgb
     picture = picture_of(cv2.addWeighted(rgb, 2, cv2.GaussianBlur(rgb, (0, 0), 1.5), -1, 0))
     on_fringe = Rings(viewpoint.view, np.array(board.rings_mm) + np.array([2.5, 2.5, 0]), not dark_lines)
-    found = confirm(picture, on_fringe).rings
+    found = fit_board(picture, on_fringe).rings
     assert found.dark_lines == dark_lines and found.radii_mm == pytest.approx(board.rings_mm, abs=0.3)
 
 
@@ -101,7 +102,7 @@ def circles(radii_px, fills=None):
 
 def test_a_dark_edge_of_the_surface_is_not_taken_for_the_outer_line():
     (board,) = find_boards(circles([390, 360, 258, 122], [(200, 170, 120), None, None, None]))
-    assert board.radius_px == pytest.approx(360, abs=1)
+    assert board.rings.radius_px == pytest.approx(360, abs=1)
 
 
 @pytest.mark.parametrize(
