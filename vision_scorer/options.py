@@ -47,6 +47,7 @@ class RoundOptions(TypedDict):
 def parse_board_options(
     board: str | None, sides: int | None, box: str | None, points: Sequence[str]
 ) -> BoardOptions:
+    """A preset's name, the number of sides, and a hint's box and points, as keyword arguments."""
     if sides is not None:
         check_round_options(None, None, sides)
     if board is not None:
@@ -58,6 +59,7 @@ def parse_board_options(
 
 
 def parse_round_options(twenties: Sequence[str], players: Sequence[str], line_rule: str) -> RoundOptions:
+    """COLOUR=COUNT texts, COLOUR=NAME texts and a line rule's name, as keyword arguments."""
     items = (item for text in twenties for item in text.split(","))
     counts = {word: _count(text) for word, text in _pairs(items, "COLOUR=COUNT, such as red=2").items()}
     names = _pairs(players, "COLOUR=NAME, such as red=Ada")

@@ -26,6 +26,8 @@ from vision_scorer.matches.database import FILE_NAME
 KILLS, CLIENTS = 50, 4
 LONGEST_UPTIME_S = 4.0  # after the first answer: long enough for a new server to score a few photos
 ROUNDS_A_MATCH = 40
+# Enough discs for the photo's points and the 20s that mark each round.
+MATCH_SETTINGS = {"format": "tournament", "rounds": 50, "discs": 24}
 PHOTO = Path(__file__).resolve().parents[2] / "sample_images" / "side.jpg"
 
 
@@ -45,7 +47,7 @@ class PostingClient:
             try:
                 while True:
                     if self.match_id not in self.sent:
-                        match = {"id": self.match_id, "format": "tournament", "rounds": 50, "sides": sides}
+                        match = {"id": self.match_id, "sides": sides, **MATCH_SETTINGS}
                         http.post("/v1/matches", json=match).raise_for_status()
                         self.sent[self.match_id] = []
                     self._post_round(http).raise_for_status()
@@ -55,7 +57,7 @@ class PostingClient:
             except httpx.TransportError:
                 return
 
-    def _post_round(self, http: httpx.PostingClient) -> httpx.Response:
+    def _post_round(self, http: httpx.Client) -> httpx.Response:
         rounds, twenties = f"/v1/matches/{self.match_id}/rounds", _twenties(self.count)
         if self.number % CLIENTS:
             return http.post(
@@ -64,7 +66,7 @@ class PostingClient:
         image = {"image": PHOTO.read_bytes()}
         return http.put(f"{rounds}/{self.count}/photo", files=image, data={"set_aside": twenties})
 
-    def audit(self, http: httpx.PostingClient) -> tuple[int, int, bool]:
+    def audit(self, http: httpx.Client) -> tuple[int, int, bool]:
         """Rounds lost, rounds doubled, and whether the unanswered one had been written."""
         lost = doubled = 0
         was_written = False

@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 
 from tests.support import fake_scores
+from vision_scorer.crop import Crop
 from vision_scorer.draw import badges, panels, shapes
-from vision_scorer.draw.crop import Crop, line_beside_px, ring_curves_px
+from vision_scorer.draw.curves import line_beside_px, ring_curves_px
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import ScoreWarning
@@ -47,7 +48,8 @@ def test_a_close_call_is_shown_where_the_line_passes_the_disc():
 def test_a_view_puts_pixels_where_it_says(zoom):
     disc = fake_scores.DISCS[0]
     view = Crop((disc.xy_px[0] + 7.3, disc.xy_px[1] - 4.1), zoom, (round(80 * zoom), round(70 * zoom)))
-    rgb = view.render(open_photo(fake_scores.encoded(fake_scores.picture(), quality=98, subsampling=0)))
+    photo = open_photo(fake_scores.encoded(fake_scores.picture(), quality=98, subsampling=0))
+    rgb = view.render(photo, (0, 0, 0))
     weights = np.clip(fake_scores.WOOD[1] - 20.0 - rgb[..., 1], 0, None)
     centre = [np.average(axis, weights=weights) for axis in np.indices(weights.shape)[::-1]]
     assert centre == pytest.approx(view.place(disc.xy_px), abs=0.3)

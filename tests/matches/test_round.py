@@ -6,10 +6,10 @@ import pytest
 
 from tests.support import fake_scores
 from vision_scorer.errors import BadOptionError
-from vision_scorer.live.taps import tapped_disc
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.questions import answer, must_wait, open_questions
 from vision_scorer.matches.round import RoundRecord
+from vision_scorer.matches.taps import tapped_disc
 from vision_scorer.results import Round, ScoreWarning, Shot
 from vision_scorer.rules.formats import FORMATS
 

@@ -16,9 +16,8 @@ from tests.support import fake_scores
 from vision_scorer.media import limits
 from vision_scorer.results import Score
 from vision_scorer.server.app import create_app
-from vision_scorer.server.bodies import PhotoForm
 from vision_scorer.server.limits import FORM_ALLOWANCE_BYTES, PHOTOS_AT_ONCE
-from vision_scorer.server.schemas import CalibrateForm, ScoreForm
+from vision_scorer.server.schemas import CalibrateForm, PhotoForm, ScoreForm
 
 JPEG = fake_scores.encoded(fake_scores.picture())
 IMAGE = {"image": ("round.jpg", JPEG)}

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 from PIL import Image
 
+from vision_scorer.crop import Crop
 from vision_scorer.draw import panels, shapes
 from vision_scorer.draw.badges import (
     BADGE_RADIUS_PX,
@@ -19,7 +20,7 @@ from vision_scorer.draw.badges import (
     place_badges,
     place_flag,
 )
-from vision_scorer.draw.crop import Crop, ring_curves_px
+from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.media.photos import Photo
 from vision_scorer.results import REVIEW_CODES, Point, Score
 
@@ -94,7 +95,7 @@ def _frame(photo: Photo, score: Score) -> Crop:
 
 def _board(photo: Photo, score: Score, flags: Mapping[Doubt, str]) -> np.ndarray:
     view = _frame(photo, score)
-    plain = view.render(photo)
+    plain = view.render(photo, PAPER)
     rgb = plain.copy()
     for curve in view.place(ring_curves_px(score.board)):
         shapes.stroke(rgb, curve, RING, 2.2)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vision_scorer.crop import Crop
 from vision_scorer.draw import phrases, shapes
 from vision_scorer.draw.badges import DOUBT, FAINT_INK, INK, PAPER, draw_badge, draw_flag
-from vision_scorer.draw.crop import Crop, line_beside_px
+from vision_scorer.draw.curves import line_beside_px
 from vision_scorer.media.photos import Photo
 from vision_scorer.results import Disc, Score
 from vision_scorer.rules.discs import unseen_mm
@@ -94,7 +95,7 @@ def _inset(photo: Photo, score: Score, disc: Disc) -> np.ndarray:
     reach_px = float(np.linalg.norm(line_px - disc.xy_px))
     span_px = max(INSET_SPAN_DISCS * max(disc.top_px), 2 * reach_px, 1)
     view = Crop((line_px + disc.xy_px) / 2, INSET_PX / span_px, (INSET_PX, INSET_PX))
-    rgb = view.render(photo, full_size=True)
+    rgb = view.render(photo, PAPER, full_size=True)
     # A pointer from beyond the line, stopping short of the place to look.
     away = (line_px - disc.xy_px) / max(reach_px, 1e-6)
     tip, across = view.place(line_px) + 24 * away, np.array([-away[1], away[0]])

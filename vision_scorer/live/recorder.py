@@ -1,84 +1,77 @@
-"""Writes what the watching engine sees into a match's open round."""
+"""Write a watcher's readings into a match's open round."""
 
-from dataclasses import replace
+from functools import partial
 
 from calibration.view import Array
-from vision_scorer.live.snapshots import snapshot
+from vision_scorer.matches import edits
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.match import Status, StoredRound
+from vision_scorer.matches.match import Status
+from vision_scorer.matches.pictures import round_picture
 from vision_scorer.matches.questions import with_fragment_warning
-from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.jpeg import encode_jpeg
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Round, Score
 
 
 class MatchRecorder:
-    """One match's scribe. People may correct, play or undo rounds between any two of its calls."""
+    """Records one match. People may correct, play or undo rounds between any two of its calls."""
 
     def __init__(self, store: MatchStore, match_id: str) -> None:
         self._store, self.match_id = store, match_id
-        self._round_id: str | None = None  # the round that holds the engine's running reading
-        self._board_is_spent = False  # what lies on it has been scored or discarded
+        self._round_id: str | None = None  # the round that holds the watcher's running reading
+        self._awaiting_clear_board = False  # the discs in view have been scored or discarded already
 
-    def was_overtaken(self) -> bool:
-        """Whether a person has scored, or replaced, the round that the engine is watching. Says so once."""
-        now = self._store.get(self.match_id).open_round
-        if self._round_id is None or (self._round_id == now.id and isinstance(now.record.reading, Round)):
+    def release_replaced_round(self) -> bool:
+        """Stop recording the round in play if a person has scored or replaced it. Returns whether so."""
+        current = self._store.get(self.match_id).open_round
+        has_camera_reading = isinstance(current.record.reading, Round)
+        if self._round_id is None or (self._round_id == current.id and has_camera_reading):
             return False
-        self._round_id, self._board_is_spent = None, True
+        self._round_id, self._awaiting_clear_board = None, True
         return True
 
-    def follow(self, position: Round | Score, rgb: Array) -> None:
-        """Take the running position. A plain Score means that no round is in play."""
+    def record_position(self, position: Round | Score, rgb: Array) -> None:
+        """Update the open round from the running position. A plain Score means that no round is in play."""
         if isinstance(position, Round):
             self._write(position, rgb, "open")
             return
-        self._board_is_spent = self._board_is_spent and bool(position.discs)
+        self._awaiting_clear_board = self._awaiting_clear_board and bool(position.discs)
         if self._round_id:  # those shots were practice
-            self._forget_reading(self._round_id)
+            self._store.change_round(self.match_id, self._round_id, edits.drop_camera_reading)
+            self._round_id = None
 
-    def play(self, finished: Round, rgb: Array) -> None:
+    def record_round(self, finished: Round, rgb: Array) -> None:
+        """Play the open round with a finished reading."""
         self._write(with_fragment_warning(finished), rgb, "played")
 
-    def play_position(self, position: Score | None, rgb: Array | None) -> None:
-        """End a round in which no shot was seen, on what lies on the board."""
-        if position is None or rgb is None or self._board_is_spent or not position.discs:
+    def record_position_as_round(self, position: Score | None, rgb: Array | None) -> None:
+        """Play the open round on the discs in view, when no shot was seen. Raises ConflictError with none."""
+        if position is None or rgb is None or self._awaiting_clear_board or not position.discs:
             raise ConflictError("No round is in play. Shoot first, or type the round in.")
         self._write(position, rgb, "played")
 
     def discard(self) -> None:
-        """The round is kept as undone, so that a slip of the finger can be put right."""
-        round_id = self._store.get(self.match_id).open_round.id
-        self._store.change_round(self.match_id, round_id, lambda old: replace(old, status="undone"))
-        self._round_id, self._board_is_spent = None, True
+        """Undo the open round. It stays stored, so that it can be put back."""
+        self._store.change_round(self.match_id, self._store.get(self.match_id).open_round.id, edits.undo)
+        self._round_id, self._awaiting_clear_board = None, True
 
     def side_of(self, colour: str) -> int | None:
+        """The side that plays `colour` in the open round, if any does."""
         record = self._store.get(self.match_id).open_round.record
         return record.owners.get(colour, record.colours.index(colour) if colour in record.colours else None)
 
-    def _forget_reading(self, round_id: str) -> None:
-        def wiped(old: StoredRound) -> StoredRound:
-            taps = Corrections(tuple(max(0, count) for count in old.record.corrections.extra_twenties))
-            record = RoundRecord(old.record.colours, None, taps)
-            return replace(old, record=record, picture=None) if old.status == "open" else old
-
-        self._store.change_round(self.match_id, round_id, wiped)
-        self._round_id = None
-
     def _write(self, reading: Round | Score, rgb: Array, status: Status) -> None:
-        kept = self._store.get(self.match_id)
-        if kept.state.finished:
+        stored = self._store.get(self.match_id)
+        if stored.state.finished:
             return
-        picture = snapshot(open_photo(rgb), reading)
-
-        def written(old: StoredRound) -> StoredRound:
-            if old.status != "open":
-                return old
-            # A reading from before a restart knows of 20s that this engine never saw.
-            record = old.record if self._round_id else old.record.with_photo(None)
-            return replace(old, status=status, record=record.read_again(reading), picture=picture)
-
-        self._store.change_round(self.match_id, self._round_id or kept.open_round.id, written)
-        self._round_id = kept.open_round.id if status == "open" else None
-        self._board_is_spent = status == "played"
+        edit = partial(
+            edits.set_camera_reading,
+            reading=reading,
+            picture=round_picture(open_photo(rgb), reading, encode_jpeg),
+            status=status,
+            is_first=self._round_id is None,
+        )
+        self._store.change_round(self.match_id, self._round_id or stored.open_round.id, edit)
+        self._round_id = stored.open_round.id if status == "open" else None
+        self._awaiting_clear_board = status == "played"

@@ -1,4 +1,4 @@
-"""A camera over a table. One thread owns the feed and the engine, and takes commands between frames."""
+"""A camera over a table. One thread owns the feed and the watcher, and takes commands between frames."""
 
 import logging
 import os
@@ -6,36 +6,41 @@ import queue
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from typing import Any, Literal
+from typing import Any
 
 import cv2
 
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.live.recorder import MatchRecorder
-from vision_scorer.live.snapshots import encode_jpeg
+from vision_scorer.live.schemas import Action, LiveStatusJson, ShotJson, State, SunkJson
 from vision_scorer.matches.errors import ConflictError, NotFoundError
 from vision_scorer.matches.match import QUICK
+from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.frames import Frame
+from vision_scorer.media.jpeg import encode_jpeg
 from vision_scorer.profile import Profile
-from vision_scorer.results import REVIEW_CODES, Round, Score
+from vision_scorer.results import REVIEW_CODES, Round, Score, Shot, Sunk
 from vision_scorer.settings import Settings
 from vision_scorer.watcher import Watcher
 
-WAKE_S = 0.1  # how long a command waits when no frames are coming
-COMMAND_PATIENCE_S = 30.0
-PREVIEW_PX = 960
+POLL_S = 0.1  # how long a command waits when no frames are coming
+COMMAND_TIMEOUT_S = 30.0  # far longer than reading a frame or opening a camera takes
+PAUSE_AFTER_FAILURE_S = 1.0  # so that a failure on every frame does not flood the log
+PREVIEW_PX = 960  # the long side: enough to aim the camera by
 
-State = Literal["setup", "playing", "paused"]
 Publish = Callable[[str, Mapping[str, Any]], None]
 
 _log = logging.getLogger(__name__)
 
 
 class LiveTable:
-    """Raises UnreadableError when `source` gives no picture. A video file plays afresh for each match."""
+    """Watches the camera `source`, records rounds in `store`, and calls `publish` with each event.
+
+    Raises UnreadableError when `source` gives no picture. A video file plays afresh for each match.
+    """
 
     def __init__(
         self, source: str, store: MatchStore, publish: Publish, profile: Profile | None = None
@@ -49,32 +54,34 @@ class LiveTable:
         self._frame: Frame | None = None
         self._position: Score | None = None
         self._problem: str | None = None
-        self._has_ended = False
+        self._feed_has_ended = False
         self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
         self._closing = threading.Event()
-        self.status = self._describe()
+        self.status = self._current_status()
         self._thread = threading.Thread(target=self._run, name="crokinole-live", daemon=True)
         self._thread.start()
 
-    def command(self, action: str, match_id: str | None = None, round_id: str | None = None) -> None:
-        """Start, pause, end_round or discard. A `round_id` that is no longer open makes the last two idle."""
+    def command(self, action: Action, match_id: str | None = None, round_id: str | None = None) -> None:
+        """Run an action and wait for it. Ending or discarding does nothing if `round_id` is not open."""
         done: Future[None] = Future()
-        self._commands.put((lambda: self._obey(action, match_id, round_id), done))
+        self._commands.put((lambda: self._perform(action, match_id, round_id), done))
         try:
-            done.result(COMMAND_PATIENCE_S)
+            done.result(COMMAND_TIMEOUT_S)
         except TimeoutError:
             done.cancel()
             raise ConflictError("The camera is not answering. Try again, or restart the server.") from None
 
     def preview_jpeg(self) -> bytes:
+        """The newest frame, reduced. Raises NotFoundError before the first."""
         if (frame := self._frame) is None:
             raise NotFoundError("The camera has sent no picture yet.")
         zoom = min(1.0, PREVIEW_PX / max(frame.size))
-        return encode_jpeg(cv2.resize(frame.rgb(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA))
+        reduced = cv2.resize(frame.rgb(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        return encode_jpeg(reduced, JPEG_QUALITY)
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(COMMAND_PATIENCE_S)
+        self._thread.join(COMMAND_TIMEOUT_S)
         self._feed.close()
 
     def _run(self) -> None:
@@ -94,33 +101,33 @@ class LiveTable:
                 self._problem = f"Watching has stopped. {why} Check the score, and press Start."
                 self._state, self._recorder = "setup", None
                 self._watcher = Watcher(self._settings, source=self._feed.name)
-                self._closing.wait(1)
-            self._tell_status()
+                self._closing.wait(PAUSE_AFTER_FAILURE_S)
+            self._publish_status()
 
-    def _run_command(self, order: Callable[[], None], done: Future[None]) -> None:
+    def _run_command(self, command: Callable[[], None], done: Future[None]) -> None:
         if done.set_running_or_notify_cancel():
             try:
-                order()
-                self._tell_status()
+                command()
+                self._publish_status()
                 done.set_result(None)
             except Exception as error:  # handed to whoever asked
                 done.set_exception(error)
 
     def _step(self) -> None:
-        if frame := self._feed.read(WAKE_S):
+        if frame := self._feed.read(POLL_S):
             self._frame = frame
             if self._state != "paused":
-                self._take(self._watcher.feed(frame))
+                self._handle_events(self._watcher.feed(frame))
         elif self._feed.state == "ended":
-            if not self._has_ended:
-                self._has_ended = True
-                self._take(self._watcher.finish())
+            if not self._feed_has_ended:
+                self._feed_has_ended = True
+                self._handle_events(self._watcher.finish())
                 self._state = "setup"
-            self._closing.wait(WAKE_S)
+            self._closing.wait(POLL_S)
 
-    def _take(self, events: Iterable[Event]) -> None:
+    def _handle_events(self, events: Iterable[Event]) -> None:
         events, recorder = list(events), None if self._state == "setup" else self._recorder
-        if events and recorder and recorder.was_overtaken():
+        if events and recorder and recorder.release_replaced_round():
             self._watcher.discard_round()
             recorder = None
         for event in events:
@@ -129,14 +136,16 @@ class LiveTable:
             if not (recorder and self._frame):
                 continue
             if event.kind == "round" and isinstance(event.score, Round):
-                recorder.play(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
+                recorder.record_round(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
             elif event.kind == "position" and event.score:
-                recorder.follow(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
-            elif told := event.shot or event.sunk:
-                whose = {"match": recorder.match_id, "side": recorder.side_of(told.player)}
-                self._publish(event.kind, whose | vars(told))
+                recorder.record_position(event.score, self._frame.rgb() if event.rgb is None else event.rgb)
+            elif shot := event.shot:
+                shot_json: ShotJson = {**_play_json(recorder, shot), "valid": shot.valid}
+                self._publish("shot", shot_json)
+            elif event.sunk:
+                self._publish("sunk", _play_json(recorder, event.sunk))
 
-    def _obey(self, action: str, match_id: str | None, round_id: str | None) -> None:
+    def _perform(self, action: Action, match_id: str | None, round_id: str | None) -> None:
         if action == "start":
             return self._start(match_id or (self._recorder.match_id if self._recorder else None))
         if self._state == "setup" or self._recorder is None:
@@ -148,44 +157,52 @@ class LiveTable:
         elif action == "discard":
             self._watcher.discard_round()
             self._recorder.discard()
-        elif self._recorder.was_overtaken():
+        elif self._recorder.release_replaced_round():
             self._watcher.discard_round()
         elif events := self._watcher.end_round():
-            self._take(events)
+            self._handle_events(events)
         else:
-            self._recorder.play_position(self._position, self._frame.rgb() if self._frame else None)
+            self._recorder.record_position_as_round(
+                self._position, self._frame.rgb() if self._frame else None
+            )
 
     def _start(self, match_id: str | None) -> None:
         if match_id in (None, QUICK):
             raise BadOptionError("Say which match to play into.")
-        kept = self._store.get(str(match_id))
-        if kept.state.finished:
+        stored = self._store.get(str(match_id))
+        if stored.state.finished:
             raise ConflictError("This match is over. Start the next one.")
-        if self._state == "setup" or self._recorder is None or self._recorder.match_id != kept.id:
-            setup = kept.setup
+        if self._state == "setup" or self._recorder is None or self._recorder.match_id != stored.id:
+            setup = stored.setup
             if os.path.isfile(self._source) or self._feed.state == "ended":
                 self._feed.close()
-                self._feed, self._has_ended = open_feed(self._source), False
+                self._feed, self._feed_has_ended = open_feed(self._source), False
             self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
             self._watcher = Watcher(self._settings, setup.format.discs, self._feed.name)
-            self._recorder, self._position = MatchRecorder(self._store, kept.id), None
+            self._recorder, self._position = MatchRecorder(self._store, stored.id), None
         self._state, self._problem = "playing", None
 
-    def _describe(self) -> dict[str, Any]:
+    def _current_status(self) -> LiveStatusJson:
         position, camera = self._position, self._feed.state
         doubts = position.warnings if position else ()
         return {
             "state": self._state,
-            "match": self._recorder and self._recorder.match_id,
+            "match": self._recorder.match_id if self._recorder else None,
             "camera": camera,
             "problem": self._problem or (self._feed.problem if camera == "reconnecting" else None),
-            "image_size": self._frame and self._frame.size,
-            "rings_px": position and position.board.rings_px,
+            "image_size": self._frame.size if self._frame else None,
+            "rings_px": position.board.rings_px if position else None,
             "colours": sorted({disc.player for disc in position.discs}) if position else [],
             "advice": [each.message for each in doubts if each.code in REVIEW_CODES and not each.options],
         }
 
-    def _tell_status(self) -> None:
-        if (status := self._describe()) != self.status:
+    def _publish_status(self) -> None:
+        if (status := self._current_status()) != self.status:
             self.status = status
             self._publish("live", status)
+
+
+def _play_json(recorder: MatchRecorder, play: Shot | Sunk) -> SunkJson:
+    """The fields that a shot's event and a 20's share."""
+    side = recorder.side_of(play.player)
+    return {"match": recorder.match_id, "side": side, "time_s": play.time_s, "player": play.player}

@@ -1,21 +1,21 @@
-"""Kept matches and rounds as the JSON objects that the pages, the API and the exports share."""
+"""Fill the served and exported JSON objects of `served.py`, field by field, from stored matches."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime, timedelta
-from typing import Any
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.exports import match_summary, to_cmn, to_csv
+from vision_scorer.matches import served
+from vision_scorer.matches.exports import timestamp, to_cmn, to_csv
 from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
 from vision_scorer.matches.questions import Question, must_wait, open_questions
-from vision_scorer.matches.round import CorrectedDisc, RoundRecord
+from vision_scorer.matches.round import CorrectedDisc, Corrections, DiscCorrection, RoundRecord
 from vision_scorer.results import Round
+from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Team, pay_round, round_winner
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.sides import PLACEHOLDERS
-from vision_scorer.rules.standings import rank_entrants
+from vision_scorer.rules.standings import CRITERIA, Standing, rank_entrants
 
 EXPORT_FORMAT, EXPORT_VERSION = "crokinole-matches", 1
 EXPORT_KINDS = {"json": ".json", "csv": ".csv", "cmn": ".cmn.json"}
@@ -28,101 +28,236 @@ def start_of_tonight(now: datetime | None = None) -> datetime:
     return day.replace(hour=NIGHT_ENDS_HOUR, minute=0, second=0, microsecond=0).astimezone()
 
 
-def match_document(kept: StoredMatch) -> dict[str, Any]:
-    """`rounds` lists the played rounds. Those after the deciding one have `counts` false."""
-    summary = match_summary(kept.match)
-    counted = summary["rounds"]
-    rounds = [
-        {"id": each.id, "counts": number < len(counted), "waiting": result.waiting}
-        | {"totals": result.totals, "twenties": result.twenties}
-        | (counted[number] if number < len(counted) else {})
-        for number, (each, result) in enumerate(zip(kept.played, kept.match.rounds, strict=True))
-    ]
-    return summary | {
-        "revision": kept.revision,
-        "line_rule": kept.setup.line_rule,
-        "board": kept.setup.board,
-        "rounds": rounds,
-        "undone": [each.id for each in kept.rounds if each.status == "undone" and not each.record.is_blank],
-        "open_round": None if kept.state.finished else round_document(kept, kept.open_round),
+def match_document(stored: StoredMatch) -> served.MatchJson:
+    """A match with a line for each played round, and its open round in full."""
+    undone = [each for each in stored.rounds if each.status == "undone" and not each.record.is_blank]
+    return {
+        **_match_summary(stored),
+        "revision": stored.revision,
+        "rounds": _played_rounds(stored),
+        "undone": [each.id for each in undone],
+        "open_round": None if stored.state.finished else round_document(stored, stored.open_round),
     }
 
 
-def round_document(kept: StoredMatch, played: StoredRound) -> dict[str, Any]:
-    """A round as it now stands, with the reading and the corrections that it comes from."""
-    record, result, format = played.record, played.record.result, kept.setup.format
-    is_quick, totals, picture = kept.id == QUICK, result.totals, played.picture
-    players = [()] * len(record.colours) if is_quick else [team.players for team in kept.setup.teams]
-    url = f"/v1/matches/{kept.id}/rounds/{played.id}"
+def round_document(stored: StoredMatch, round: StoredRound) -> served.RoundJson:
+    """A round's corrected tally and open questions, with the reading and the corrections behind them."""
+    record, result, format = round.record, round.record.result, stored.setup.format
+    is_quick, totals, picture = stored.id == QUICK, result.totals, round.picture
+    questions = open_questions(record)
+    url = f"/v1/matches/{stored.id}/rounds/{round.id}/picture"
     return {
-        "id": played.id,
-        "match": kept.id,
-        "status": played.status,
-        "sides": [_side(number, team) for number, team in enumerate(map(Team, record.colours, players))],
+        "id": round.id,
+        "match": stored.id,
+        "status": round.status,
+        "sides": _round_sides(stored, record),
         "totals": totals,
         "set_aside": record.set_aside,
         "twenties": result.twenties,
         "winner": round_winner(result),
         "differential": find_lead(totals).differential if totals else None,
         "paid": None if is_quick else pay_round(format, result),
-        "waiting": bool(open_questions(record)) if is_quick else must_wait(record, format),
-        "questions": [_question(question) for question in open_questions(record)],
+        "waiting": bool(questions) and (is_quick or must_wait(record, format)),
+        "questions": [_question(question) for question in questions],
         "discs": [_disc(disc) for disc in record.discs],
         "discs_left": _discs_left(record, format.discs),
-        "picture": picture and {"url": f"{url}/picture?v={picture.digest}", "box_px": picture.box_px},
-        "reading": record.reading and record.reading.to_dict(),
-        "corrections": asdict(record.corrections),
+        "picture": {"url": f"{url}?v={picture.digest}", "box_px": picture.box_px} if picture else None,
+        "reading": record.reading.to_dict() if record.reading else None,
+        "corrections": _corrections(record.corrections),
     }
 
 
-def standings_document(matches: Sequence[StoredMatch], order: Sequence[str]) -> dict[str, Any]:
-    rows = rank_entrants([kept.match for kept in matches], order)
-    return {"order": list(order), "standings": [asdict(row) for row in rows]}
+def round_and_match_document(stored: StoredMatch, round_id: str) -> served.RoundAndMatchJson:
+    """The answer to any request about one round. Raises NotFoundError for an unknown id."""
+    return {
+        "round": round_document(stored, stored.round(round_id)),
+        "match": None if stored.id == QUICK else match_document(stored),
+    }
+
+
+def formats_document() -> served.FormatListJson:
+    """Every format with its usual numbers, and the criteria of the standings."""
+    return {"formats": [_format(format) for format in FORMATS.values()], "criteria": dict(CRITERIA)}
+
+
+def standings_document(matches: Sequence[StoredMatch], order: Sequence[str]) -> served.StandingsJson:
+    """The entrants of the finished matches, ranked by the criteria in `order`."""
+    rows = rank_entrants([stored.match for stored in matches], order)
+    return {"order": list(order), "standings": [_standing(row) for row in rows]}
 
 
 def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
     """An export's file, oldest match first. Raises BadOptionError."""
-    matches = sorted(matches, key=lambda kept: kept.started)
+    matches = sorted(matches, key=lambda stored: stored.started)
     if kind not in EXPORT_KINDS:
         raise BadOptionError(f"An export is one of {', '.join(EXPORT_KINDS)}.")
     if kind == "csv":
-        return to_csv(kept.match for kept in matches).encode()
+        return to_csv(stored.match for stored in matches).encode()
     if kind == "cmn":
-        return json.dumps(to_cmn([kept.match for kept in matches]), indent=1).encode() + b"\n"
-    whole = {"format": EXPORT_FORMAT, "version": EXPORT_VERSION, "matches": list(map(_in_full, matches))}
-    return json.dumps(whole, indent=1).encode() + b"\n"
+        return json.dumps(to_cmn([stored.match for stored in matches]), indent=1).encode() + b"\n"
+    document: served.ExportJson = {
+        "format": EXPORT_FORMAT,
+        "version": EXPORT_VERSION,
+        "matches": [_exported_match(stored) for stored in matches],
+    }
+    return json.dumps(document, indent=1).encode() + b"\n"
 
 
-def _in_full(kept: StoredMatch) -> dict[str, Any]:
-    document = match_document(kept)
-    for row, played in zip(document["rounds"], kept.played, strict=True):
-        detail = round_document(kept, played)
-        row.update({name: detail[name] for name in ("sides", "discs", "reading", "corrections")})
-    return {name: part for name, part in document.items() if name not in ("open_round", "undone", "revision")}
+def _exported_match(stored: StoredMatch) -> served.ExportedMatchJson:
+    records = [each.record for each in stored.played]
+    return {
+        **_match_summary(stored),
+        "rounds": [
+            {
+                **row,
+                "sides": _round_sides(stored, record),
+                "discs": [_disc(disc) for disc in record.discs],
+                "reading": record.reading.to_dict() if record.reading else None,
+                "corrections": _corrections(record.corrections),
+            }
+            for row, record in zip(_played_rounds(stored), records, strict=True)
+        ],
+    }
 
 
-def _side(number: int, team: Team) -> dict[str, str]:
-    return {"colour": team.colour, "name": f"Side {number + 1}" if team.colour in PLACEHOLDERS else team.name}
+def _match_summary(stored: StoredMatch) -> served.MatchSummaryJson:
+    setup, state = stored.setup, stored.state
+    return {
+        "id": stored.id,
+        "started": timestamp(stored.match),
+        "format": _format(setup.format),
+        "sides": [
+            {"colour": team.colour, "players": list(team.players), "name": team.name} for team in setup.teams
+        ],
+        "first": setup.first,
+        "ending": {"kind": setup.ending.kind, "side": setup.ending.side} if setup.ending else None,
+        "games": [
+            {"points": game.points, "winner": game.winner, "finished": game.finished} for game in state.games
+        ],
+        "games_won": state.games_won,
+        "twenties": state.twenties,
+        "finished": state.finished,
+        "winner": state.winner,
+        "starter": state.starter,
+        "hammer": state.hammer,
+        "points": state.points,
+        "line_rule": setup.line_rule,
+        "board": setup.board,
+    }
 
 
-def _question(question: Question) -> dict[str, Any]:
-    choices = [{"label": choice.label, "side": choice.side} for choice in question.choices]
-    return vars(question) | {"choices": choices}
+def _played_rounds(stored: StoredMatch) -> list[served.PlayedRoundJson]:
+    counted = stored.state.rounds
+    rows: list[served.PlayedRoundJson] = [
+        {
+            "id": played.id,
+            "counts": index < len(counted),
+            "waiting": result.waiting,
+            "totals": result.totals,
+            "twenties": result.twenties,
+        }
+        for index, (played, result) in enumerate(zip(stored.played, stored.match.rounds, strict=True))
+    ]
+    for row, state in zip(rows, counted, strict=False):
+        row |= {
+            "game": state.game,
+            "number": state.number,
+            "starter": state.starter,
+            "hammer": state.hammer,
+            "winner": state.winner,
+            "paid": state.paid,
+            "points": state.points,
+        }
+    return rows
 
 
-def _disc(disc: CorrectedDisc) -> dict[str, Any]:
+def _format(format: Format) -> served.FormatJson:
+    return {
+        "name": format.name,
+        "title": format.title,
+        "pays": format.pays,
+        "players": format.players,
+        "discs": format.discs,
+        "target": format.target,
+        "rounds": format.rounds,
+        "tie": format.tie,
+        "stops_early": format.stops_early,
+        "games": format.games,
+    }
+
+
+def _standing(row: Standing) -> served.StandingJson:
+    return {
+        "rank": row.rank,
+        "name": row.name,
+        "played": row.played,
+        "wins": row.wins,
+        "draws": row.draws,
+        "losses": row.losses,
+        "points": row.points,
+        "twenties": row.twenties,
+        "ahead_on": row.ahead_on,
+    }
+
+
+def _round_sides(stored: StoredMatch, record: RoundRecord) -> list[served.RoundSideJson]:
+    is_quick = stored.id == QUICK
+    players = [()] * len(record.colours) if is_quick else [team.players for team in stored.setup.teams]
+    return [
+        {"colour": team.colour, "name": f"Side {number}" if team.colour in PLACEHOLDERS else team.name}
+        for number, team in enumerate(map(Team, record.colours, players), 1)
+    ]
+
+
+def _question(question: Question) -> served.QuestionJson:
+    return {
+        "id": question.id,
+        "code": question.code,
+        "text": question.text,
+        "choices": [{"label": choice.label, "side": choice.side} for choice in question.choices],
+        "xy_px": question.xy_px,
+        "side": question.side,
+    }
+
+
+def _disc(disc: CorrectedDisc) -> served.DiscJson:
     return {
         "xy_mm": disc.xy_mm,
         "xy_px": disc.xy_px,
-        "top_px": disc.read and disc.read.top_px,
+        "top_px": disc.detected.top_px if disc.detected else None,
         "side": disc.side,
         "value": disc.value,
         "removed": disc.removed,
-        "added": disc.read is None,
+        "added": disc.detected is None,
+    }
+
+
+def _corrections(corrections: Corrections) -> served.CorrectionsJson:
+    return {
+        "extra_twenties": corrections.extra_twenties,
+        "fixes": [_disc_correction(each) for each in corrections.fixes],
+        "dismissed": [
+            {"code": each.code, "xy_px": each.xy_px, "time_s": each.time_s} for each in corrections.dismissed
+        ],
+        "board_points": corrections.board_points,
+        "winner": corrections.winner,
+    }
+
+
+def _disc_correction(correction: DiscCorrection) -> served.DiscCorrectionJson:
+    return {
+        "xy_mm": correction.xy_mm,
+        "side": correction.side,
+        "value": correction.value,
+        "removed": correction.removed,
+        "added_px": correction.added_px,
+        "options": correction.options,
+        "stale": correction.stale,
     }
 
 
 def _discs_left(record: RoundRecord, discs_each: int) -> list[int] | None:
+    """The shots that each side has still to take, or None when no camera counted them."""
     if not isinstance(record.reading, Round):
         return None
     shooters = [record.owners.get(shot.player) for shot in record.reading.shots]

@@ -1,7 +1,6 @@
 """Matches as JSON, CSV and Crokinole Match Notation. Nothing here needs the database."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from datetime import UTC
 from typing import Any
 
@@ -21,30 +20,6 @@ CMN_VERSION = "1.0"
 
 def timestamp(match: Match) -> str:
     return match.started.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def match_summary(match: Match) -> dict[str, Any]:
-    """The match and its state as a JSON object."""
-    state = play_match(match)
-    return {
-        "id": match.id,
-        "started": timestamp(match),
-        "format": asdict(match.format),
-        "sides": [
-            {"colour": team.colour, "players": list(team.players), "name": team.name} for team in match.teams
-        ],
-        "first": match.first,
-        "ending": match.ending and asdict(match.ending),
-        **asdict(state),
-        "points": state.points,
-        "rounds": [_round_summary(played) for played in state.rounds],
-    }
-
-
-def _round_summary(played: RoundState) -> dict[str, Any]:
-    summary = asdict(played)
-    del summary["result"]
-    return summary | {"totals": played.result.totals, "twenties": played.result.twenties}
 
 
 def to_csv(matches: Iterable[Match]) -> str:

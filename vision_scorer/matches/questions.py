@@ -1,4 +1,4 @@
-"""Each doubt on a sheet as one question, and whether its answer could change what the round pays."""
+"""Each doubt in a round as one question, and whether its answer could change what the round pays."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from vision_scorer.rules.matches import pay_round
 from vision_scorer.rules.round import HOLE_POINTS
 
 MAX_OUTCOMES = 64  # with more ways to answer than this, they are not all tried: the round waits
-REASONS_GIVEN = 2  # more would not fit a phone's screen
+MAX_REASONS_SHOWN = 2  # more would not fit a phone's screen
 SAME_PLACE_SHARE = 0.02  # of the picture's width: about a disc's radius
 
 
@@ -31,7 +31,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Question:
-    """With a single choice, it asks for a look: the machine cannot say what might be wrong."""
+    """A doubt and its answers. With a single choice it asks a person to check the whole score."""
 
     id: str
     code: str
@@ -42,27 +42,27 @@ class Question:
 
 
 def open_questions(record: RoundRecord) -> list[Question]:
-    """In the order to ask them. Points that were typed in leave nothing to ask."""
+    """The unanswered questions, in the order to ask them. A typed result has none."""
     reading = record.reading
     if reading is None or record.is_typed:
         return []
-    questions = [_whose_colour(record, colour) for colour in record.strays[:1]]
+    questions = [_colour_question(record, colour) for colour in record.unmatched_colours[:1]]
     doubts = [warning for warning in reading.warnings if warning.code in REVIEW_CODES]
     for disc in record.discs:
-        own = [warning for warning in doubts if disc.read and warning.disc == disc.read.id]
-        questions += [] if disc.removed else _about_disc(record, disc, own)
-    looks = []
+        own = [warning for warning in doubts if disc.detected and warning.disc == disc.detected.id]
+        questions += [] if disc.removed else _disc_questions(record, disc, own)
+    without_choices = []
     for warning in doubts:
         if warning.disc is None and not _is_dismissed(record, reading, warning):
-            if question := _about_place(record, reading, warning):
+            if question := _place_question(record, reading, warning):
                 questions.append(question)
             else:
-                looks.append(warning)
-    return [*questions, _have_a_look(looks)] if looks else questions
+                without_choices.append(warning)
+    return [*questions, _review_question(without_choices)] if without_choices else questions
 
 
 def answer(record: RoundRecord, question_id: str, choice: int) -> RoundRecord:
-    """A question that is no longer open has been answered already, so the same answer can be sent again."""
+    """`record` with a question's choice applied. A question that is not open changes nothing."""
     for question in open_questions(record):
         if question.id == question_id:
             if choice >= len(question.choices):
@@ -89,7 +89,7 @@ def must_wait(record: RoundRecord, format: Format) -> bool:
 
 
 def with_fragment_warning(watched: Round) -> Round:
-    """A round that was not seen whole counts only when a person says so."""
+    """`watched`, with a warning if it is incomplete, so that it counts only once a person confirms it."""
     message = "This round was not seen from its first shot to its end. Check the discs and the 20s."
     doubt = () if watched.complete else (ScoreWarning("missed_play", message, time_s=watched.end_s),)
     return replace(
@@ -97,22 +97,25 @@ def with_fragment_warning(watched: Round) -> Round:
     )
 
 
-def _whose_colour(record: RoundRecord, colour: str) -> Question:
-    def give(side: int, record: RoundRecord) -> RoundRecord:
+def _colour_question(record: RoundRecord, colour: str) -> Question:
+    def assign(side: int, record: RoundRecord) -> RoundRecord:
         record = record.with_colour(side, colour)
-        if len(record.colours) == 2 and len(record.strays) == 1:  # the other colour is the other side's
-            record = record.with_colour(1 - side, record.strays[0])
+        unmatched = record.unmatched_colours
+        if len(record.colours) == 2 and len(unmatched) == 1:  # the other colour is the other side's
+            record = record.with_colour(1 - side, unmatched[0])
         return record
 
-    example = next((disc.xy_px for disc in record.discs if disc.read and disc.read.player == colour), None)
-    choices = tuple(Choice(None, partial(give, side), side) for side in record.sides)
+    example = next(
+        (disc.xy_px for disc in record.discs if disc.detected and disc.detected.player == colour), None
+    )
+    choices = tuple(Choice(None, partial(assign, side), side) for side in record.sides)
     return Question(f"colour:{colour}", "whose_colour", f"Who is playing {colour}?", choices, example)
 
 
-def _about_disc(
+def _disc_questions(
     record: RoundRecord, disc: CorrectedDisc, warnings: Sequence[ScoreWarning]
 ) -> Iterator[Question]:
-    fix = disc.fix
+    correction = disc.correction
 
     def change(label: str | None, **changes: int) -> Choice:
         return Choice(label, lambda record: record.with_fix(disc.xy_mm, **changes), changes.get("side"))
@@ -125,27 +128,27 @@ def _about_disc(
         return ask(code, text, *(change(str(value), value=int(value)) for value in values))
 
     yes, no = change("Yes"), change("No", removed=True)
-    if fix and fix.stale:
+    if correction and correction.stale:
         yield ask("doubtful_disc", "Is the disc that you added still here?", yes, no)
-    if fix and fix.options:
-        yield ask_value("close_call", fix.options)
+    if correction and correction.options:
+        yield ask_value("close_call", correction.options)
     for warning in sorted(warnings, key=lambda warning: warning.code != "doubtful_disc"):
         options = warning.options or ()
         if warning.code == "doubtful_side":
-            if fix is None or fix.side is None:
+            if correction is None or correction.side is None:
                 yield ask(warning.code, "Whose disc is this?", *(change(None, side=n) for n in record.sides))
         elif warning.code == "doubtful_disc":
-            if fix is None:
+            if correction is None:
                 yield ask(warning.code, "Is this a disc?", yes, no)
         elif options == (0, HOLE_POINTS):
-            if fix is None or fix.value is None:
+            if correction is None or correction.value is None:
                 yield ask(warning.code, "Is a disc in the hole?", change("Yes", value=HOLE_POINTS), no)
-        elif options and (fix is None or fix.value is None):
+        elif options and (correction is None or correction.value is None):
             yield ask_value(warning.code, options)
 
 
 def _dismissal(warning: ScoreWarning) -> Dismissal:
-    """A doubt is known by its place, or failing that by its moment."""
+    """The record of dismissing `warning`, which is identified by its place, or else by its time."""
     return Dismissal(warning.code, warning.xy_px, None if warning.xy_px else warning.time_s)
 
 
@@ -162,20 +165,21 @@ def _dismiss(warnings: Sequence[ScoreWarning], record: RoundRecord) -> RoundReco
     return record.corrected(dismissed=(*record.corrections.dismissed, *map(_dismissal, warnings)))
 
 
-def _have_a_look(warnings: Sequence[ScoreWarning]) -> Question:
-    """All the doubts that have no answers to offer, settled together by one tap."""
-    text = " ".join(list(dict.fromkeys(warning.message for warning in warnings))[:REASONS_GIVEN])
+def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
+    """One question for all the warnings that have no choices to offer, dismissed together."""
+    text = " ".join(list(dict.fromkeys(warning.message for warning in warnings))[:MAX_REASONS_SHOWN])
     choice = Choice("The score is right", partial(_dismiss, warnings))
     return Question(f"look:{len(warnings)}", warnings[0].code, text, (choice,), warnings[0].xy_px)
 
 
-def _roughly_mm(reading: Score, xy_px: Point) -> Point:
-    """Good enough to draw a disc by, when its value is known already: the lens and its height are ignored."""
+def _approximate_xy_mm(reading: Score, xy_px: Point) -> Point:
+    """A picture point on the board, ignoring the lens and a disc's height: for drawing, not for scoring."""
     x, y, w = np.linalg.solve(reading.board.board_to_image, (*xy_px, 1)).tolist()
     return round(x / w, 2), round(y / w, 2)
 
 
-def _about_place(record: RoundRecord, reading: Score, warning: ScoreWarning) -> Question | None:
+def _place_question(record: RoundRecord, reading: Score, warning: ScoreWarning) -> Question | None:
+    """The question for a warning about no listed disc, or None when it has no choices to offer."""
     code, xy_px, options = warning.code, warning.xy_px, warning.options
     place = ",".join(f"{number:.1f}" for number in xy_px or (warning.time_s or 0,))
     ask, dismiss = partial(Question, f"{code}:{place}", code, xy_px=xy_px), partial(_dismiss, [warning])
@@ -183,15 +187,17 @@ def _about_place(record: RoundRecord, reading: Score, warning: ScoreWarning) -> 
     if code == "doubtful_twenty" and options and options[0] in record.owners:
         owner = record.owners[str(options[0])]
 
-        def strike(record: RoundRecord) -> RoundRecord:
+        def remove_twenty(record: RoundRecord) -> RoundRecord:
             return dismiss(record.with_set_aside(owner, record.set_aside[owner] - 1))
 
-        return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", strike)), side=owner)
+        return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", remove_twenty)), side=owner)
     if code in ("doubtful_hole", "doubtful_disc") and xy_px and options:
 
         def add(side: int, record: RoundRecord) -> RoundRecord:
-            fix = DiscCorrection(_roughly_mm(reading, xy_px), side, int(options[-1]), added_px=xy_px)
-            return dismiss(record.with_added(fix))
+            correction = DiscCorrection(
+                _approximate_xy_mm(reading, xy_px), side, int(options[-1]), added_px=xy_px
+            )
+            return dismiss(record.with_added(correction))
 
         text = "Is a disc in the hole?" if code == "doubtful_hole" else "Is a disc here?"
         return ask(text, (*(Choice(None, partial(add, n), n) for n in record.sides), Choice("No", dismiss)))

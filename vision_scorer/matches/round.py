@@ -1,6 +1,6 @@
-"""One round's score sheet: the machine's reading, a person's corrections, and the tally that follows.
+"""The one model of a round: the scorer's reading, a person's corrections, and the tally that follows.
 
-A correction is tied to a place on the board and not to a disc's number, so it outlasts a later reading.
+A correction is tied to a place on the board and not to a disc's number, so it applies to later readings too.
 """
 
 import math
@@ -20,13 +20,13 @@ SAME_PLACE_MM = 3.0  # two readings of a disc at rest agree within this
 
 @dataclass(frozen=True)
 class DiscCorrection:
-    """What a person said of the disc at one place. None leaves the machine's word standing."""
+    """A person's change to the disc at one place. None keeps the reading's side or value."""
 
     xy_mm: Point
     side: int | None = None
     value: int | None = None
     removed: bool = False
-    added_px: Point | None = None  # where they tapped, for a disc that the machine did not list
+    added_px: Point | None = None  # where they tapped, for a disc that the reading does not list
     options: tuple[int, ...] = ()  # an added disc's possible values, until one is chosen
     stale: bool = False  # it was added, and a shot since may have moved it
 
@@ -42,9 +42,9 @@ class Dismissal:
 
 @dataclass(frozen=True)
 class Corrections:
-    """All that people have said. `board_points` or a `winner` stands in for the discs."""
+    """Everything that people changed in a round. `board_points` or a `winner` replaces the discs."""
 
-    extra_twenties: tuple[int, ...] = ()  # on top of those that the machine saw set aside
+    extra_twenties: tuple[int, ...] = ()  # on top of those that the reading has set aside
     fixes: tuple[DiscCorrection, ...] = ()
     dismissed: tuple[Dismissal, ...] = ()
     board_points: tuple[int, ...] | None = None
@@ -53,23 +53,23 @@ class Corrections:
 
 @dataclass(frozen=True)
 class CorrectedDisc:
-    """A disc as it now stands, with the reading and the fix that it comes from."""
+    """A disc with its correction applied. `detected` is None for one that a person added."""
 
     xy_mm: Point
     xy_px: Point
     side: int
     value: int
-    read: Disc | None
-    fix: DiscCorrection | None
+    detected: Disc | None
+    correction: DiscCorrection | None
 
     @property
     def removed(self) -> bool:
-        return bool(self.fix and self.fix.removed)
+        return bool(self.correction and self.correction.removed)
 
 
 @dataclass(frozen=True)
 class RoundRecord:
-    """`colours` holds each side's colour word in this round."""
+    """One round. `colours` holds each side's colour word, and each `with_` method returns a changed copy."""
 
     colours: tuple[str, ...]
     reading: Round | Score | None = None
@@ -81,14 +81,16 @@ class RoundRecord:
 
     @property
     def is_typed(self) -> bool:
+        """Whether typed points or a typed winner replace the discs."""
         return self.corrections.board_points is not None or self.corrections.winner is not None
 
     @property
     def is_blank(self) -> bool:
+        """Whether there is neither a reading nor a typed result."""
         return self.reading is None and not self.is_typed
 
     @cached_property
-    def _seating(self) -> tuple[dict[str, int], list[str]]:
+    def _colour_matching(self) -> tuple[dict[str, int], list[str]]:
         players = self.reading.players if self.reading else ()
         discs = self.reading.discs if self.reading else ()
         in_view = {disc.player for disc in discs} | {each.colour for each in players if each.set_aside}
@@ -98,39 +100,38 @@ class RoundRecord:
             owners = {by_word[word]: side for side, word in enumerate(self.colours)}
         except UnknownSideError:
             owners = {word: side for side, word in enumerate(self.colours) if word in seen}
-        strays = [colour for colour in seen if colour in in_view and colour not in owners]
+        unmatched = [colour for colour in seen if colour in in_view and colour not in owners]
         free = [side for side in self.sides if side not in owners.values()]
-        return dict(zip(strays, [*free, *[0] * len(strays)], strict=False)) | owners, strays
+        return dict(zip(unmatched, [*free, *[0] * len(unmatched)], strict=False)) | owners, unmatched
 
     @property
     def owners(self) -> dict[str, int]:
         """The side that each colour in the reading belongs to."""
-        return self._seating[0]
+        return self._colour_matching[0]
 
     @property
-    def strays(self) -> list[str]:
+    def unmatched_colours(self) -> list[str]:
         """Colours in the reading whose side is only a guess."""
-        return self._seating[1]
+        return self._colour_matching[1]
 
     @cached_property
     def discs(self) -> tuple[CorrectedDisc, ...]:
-        """Removed discs are listed too, so that they can be put back."""
-        fixes, placed = self.corrections.fixes, []
+        """The detected discs, then the added ones. Removed ones are listed, so that they can be put back."""
+        fixes, listed = self.corrections.fixes, []
         for disc in self.reading.discs if self.reading else ():
-            near = (fix for fix in fixes if not fix.added_px and _same_place(fix.xy_mm, disc.xy_mm))
-            fix = next(near, None)
-            side = self.owners[disc.player] if fix is None or fix.side is None else fix.side
-            value = disc.value if fix is None or fix.value is None else fix.value
-            placed.append(CorrectedDisc(disc.xy_mm, disc.xy_px, side, value, disc, fix))
-        for fix in fixes:
-            if fix.added_px:
-                placed.append(
-                    CorrectedDisc(fix.xy_mm, fix.added_px, fix.side or 0, fix.value or 0, None, fix)
-                )
-        return tuple(placed)
+            found = next((each for each in fixes if not each.added_px and _applies_to(each, disc)), None)
+            side = self.owners[disc.player] if found is None or found.side is None else found.side
+            value = disc.value if found is None or found.value is None else found.value
+            listed.append(CorrectedDisc(disc.xy_mm, disc.xy_px, side, value, disc, found))
+        added = (
+            CorrectedDisc(each.xy_mm, each.added_px, each.side or 0, each.value or 0, None, each)
+            for each in fixes
+            if each.added_px
+        )
+        return (*listed, *added)
 
     @property
-    def _seen_aside(self) -> list[int]:
+    def _read_set_aside(self) -> list[int]:
         players = self.reading.players if self.reading else ()
         return [
             sum(player.set_aside or 0 for player in players if self.owners.get(player.colour) == side)
@@ -139,11 +140,13 @@ class RoundRecord:
 
     @property
     def set_aside(self) -> tuple[int, ...]:
+        """Each side's 20s that were lifted out: the reading's, as people adjusted them."""
         extras = self.corrections.extra_twenties or [0] * len(self.colours)
-        return tuple(max(0, seen + extra) for seen, extra in zip(self._seen_aside, extras, strict=True))
+        return tuple(max(0, seen + extra) for seen, extra in zip(self._read_set_aside, extras, strict=True))
 
     @cached_property
     def result(self) -> RoundResult:
+        """Each side's total and 20s, with every correction applied."""
         typed, winner = self.corrections.board_points, self.corrections.winner
         if winner is not None:
             return RoundResult(None, self.set_aside, None if winner == "tie" else winner)
@@ -156,16 +159,19 @@ class RoundRecord:
         )
 
     def corrected(self, **changes: Any) -> "RoundRecord":
+        """A copy with these fields of its Corrections replaced."""
         return replace(self, corrections=replace(self.corrections, **changes))
 
     def check_side(self, side: int) -> int:
+        """Return `side`, or raise BadOptionError if this round has no such side."""
         if side not in self.sides:
             raise BadOptionError(f"Sides are numbered from 0 to {len(self.colours) - 1}.")
         return side
 
     def with_set_aside(self, side: int, count: int) -> "RoundRecord":
+        """Set a side's 20s to `count`. Any more that a camera sees later are added to it."""
         extras = list(self.corrections.extra_twenties or [0] * len(self.colours))
-        extras[side] = max(0, count) - self._seen_aside[self.check_side(side)]
+        extras[side] = max(0, count) - self._read_set_aside[self.check_side(side)]
         return self.corrected(extra_twenties=tuple(extras))
 
     def with_colour(self, side: int, colour: str) -> "RoundRecord":
@@ -174,26 +180,34 @@ class RoundRecord:
         swap = {old: colour, colour: old}
         return replace(self, colours=tuple(swap.get(word, word) for word in self.colours))
 
-    def with_fix(self, xy_mm: Point, **changes: Any) -> "RoundRecord":
-        """Change the disc at this place. Raises ConflictError when none lies there."""
+    def disc_at(self, xy_mm: Point) -> CorrectedDisc:
+        """The listed disc at this place. Raises ConflictError when none lies there."""
         disc = min(self.discs, key=lambda disc: math.dist(disc.xy_mm, xy_mm), default=None)
         if disc is None or not _same_place(disc.xy_mm, xy_mm):
             raise ConflictError("No disc lies there any more. Look at the newest picture.")
+        return disc
+
+    def with_fix(self, xy_mm: Point, **changes: Any) -> "RoundRecord":
+        """Set the `side`, `value` or `removed` of the disc at this place. Raises as `disc_at` does."""
+        disc = self.disc_at(xy_mm)
         chosen: dict[str, Any] = {"options": ()} if "value" in changes else {}
-        return self._with(
-            replace(disc.fix or DiscCorrection(disc.xy_mm), stale=False, **chosen, **changes), disc.fix
+        return self._with_correction(
+            replace(disc.correction or DiscCorrection(disc.xy_mm), stale=False, **chosen, **changes),
+            disc.correction,
         )
 
-    def with_added(self, fix: DiscCorrection) -> "RoundRecord":
-        """The same tap sent again changes nothing."""
-        earlier = next((old for old in self.corrections.fixes if old.added_px == fix.added_px), None)
-        return self if earlier and not earlier.removed else self._with(fix, earlier)
+    def with_added(self, correction: DiscCorrection) -> "RoundRecord":
+        """Add a disc that the reading lacks. The same tap sent again changes nothing."""
+        earlier = next((old for old in self.corrections.fixes if old.added_px == correction.added_px), None)
+        return self if earlier and not earlier.removed else self._with_correction(correction, earlier)
 
-    def _with(self, fix: DiscCorrection, instead_of: DiscCorrection | None) -> "RoundRecord":
+    def _with_correction(
+        self, correction: DiscCorrection, instead_of: DiscCorrection | None
+    ) -> "RoundRecord":
         fixes = self.corrections.fixes
         if instead_of:
-            return self.corrected(fixes=tuple(fix if old is instead_of else old for old in fixes))
-        return self.corrected(fixes=(*fixes, fix))
+            return self.corrected(fixes=tuple(correction if old is instead_of else old for old in fixes))
+        return self.corrected(fixes=(*fixes, correction))
 
     def with_photo(self, reading: Score | None) -> "RoundRecord":
         """A fresh start from another picture, or from none. Only the 20s carry over."""
@@ -203,31 +217,32 @@ class RoundRecord:
         """A later reading from the same camera, with the corrections that still apply."""
         shot_since = _shot_count(reading) != _shot_count(self.reading)
         fixes = []
-        for fix in self.corrections.fixes:
-            near = [disc for disc in reading.discs if _is_about(fix, disc)]
-            if fix.added_px and near:  # the machine now sees it too
-                if not fix.removed:
-                    fixes.append(DiscCorrection(near[0].xy_mm, fix.side, None if fix.options else fix.value))
-            elif fix.added_px:
-                fixes.append(replace(fix, stale=fix.stale or shot_since))
+        for correction in self.corrections.fixes:
+            near = [disc for disc in reading.discs if _applies_to(correction, disc)]
+            if correction.added_px and near:  # the new reading lists it
+                if not correction.removed:
+                    value = None if correction.options else correction.value
+                    fixes.append(DiscCorrection(near[0].xy_mm, correction.side, value))
+            elif correction.added_px:
+                fixes.append(replace(correction, stale=correction.stale or shot_since))
             elif near or not shot_since:
-                fixes.append(fix)
-        lasting = (
+                fixes.append(correction)
+        dismissed = (
             each
             for each in self.corrections.dismissed
             if not shot_since or each.time_s is not None or each.code == "doubtful_disc"
         )
-        return replace(self, reading=reading).corrected(fixes=tuple(fixes), dismissed=tuple(lasting))
+        return replace(self, reading=reading).corrected(fixes=tuple(fixes), dismissed=tuple(dismissed))
 
 
 def _same_place(one_mm: Point, other_mm: Point) -> bool:
     return math.dist(one_mm, other_mm) <= SAME_PLACE_MM
 
 
-def _is_about(fix: DiscCorrection, disc: Disc) -> bool:
-    if fix.added_px:
-        return math.dist(fix.added_px, disc.xy_px) <= max(disc.top_px) / 2
-    return _same_place(fix.xy_mm, disc.xy_mm)
+def _applies_to(correction: DiscCorrection, disc: Disc) -> bool:
+    if correction.added_px:
+        return math.dist(correction.added_px, disc.xy_px) <= max(disc.top_px) / 2
+    return _same_place(correction.xy_mm, disc.xy_mm)
 
 
 def _shot_count(reading: Score | None) -> int:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -43,6 +44,13 @@ class MatchStore:
     def get(self, match_id: str) -> StoredMatch:
         with self.database.transaction() as db:
             return self._load(db, match_id)
+
+    def setup(self, match_id: str) -> Setup:
+        """A match's setup, without the cost of loading its rounds. Raises as `get` does."""
+        with self.database.transaction() as db, suppress(ValueError):
+            if row := db.execute("SELECT setup FROM matches WHERE id = ?", (match_id,)).fetchone():
+                return setup_from_json(row["setup"])
+        return self.get(match_id).setup  # it is missing or damaged, and `get` says which
 
     def recent(self, limit: int | None = None, since: datetime | None = None) -> list[StoredMatch]:
         """Matches, the one last played in or changed first."""

@@ -4,13 +4,16 @@ import os
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
 from fastapi import FastAPI
 
 import vision_scorer
 from vision_scorer.data_folder import data_folder
 from vision_scorer.matches.documents import match_document
+from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.jpeg import encode_jpeg
 from vision_scorer.server import live_routes, match_routes, pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
@@ -36,6 +39,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.state.store = MatchStore(
         data_folder(data), lambda kept: events.publish("match", match_document(kept))
     )
+    app.state.matches = MatchService(app.state.store, encode_jpeg, partial(events.publish, "deleted"))
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     app.state.table = None
 

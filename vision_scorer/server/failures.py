@@ -9,10 +9,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
-
-FIELD_NAME_LENGTH = 40  # how much of an unknown field's name an error repeats
-FAULTS_TOLD = 5
+from vision_scorer.errors import ScorerError, TooLargeError
+from vision_scorer.matches.validation import bad_fields_error, describe_fault
 
 _STATUS = {
     "bad_option": 400,
@@ -57,8 +55,8 @@ def handle_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def bad_fields(request: Request, error: RequestValidationError) -> Response:
-        explained = dict.fromkeys(_explain(fault, takes_photo(request.url.path)) for fault in error.errors())
-        return failure_response(BadOptionError(" ".join(list(explained)[:FAULTS_TOLD])))
+        is_upload = takes_photo(request.url.path)
+        return failure_response(bad_fields_error(_explain(fault, is_upload) for fault in error.errors()))
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
@@ -80,11 +78,8 @@ def takes_photo(path: str) -> bool:
 
 def _explain(fault: Mapping[str, Any], is_upload: bool) -> str:
     steps = fault["loc"][1 : 2 if is_upload else None]
-    field = ".".join(map(str, steps))[:FIELD_NAME_LENGTH]
-    if is_upload and field in ("", "image"):
+    if is_upload and tuple(steps) in ((), ("image",)):
         return "Send the photo as a multipart file named image, as in curl -F image=@round.jpg."
-    if not field or fault["type"] == "json_invalid":
+    if not steps or fault["type"] == "json_invalid":
         return "Send a JSON object, with Content-Type: application/json."
-    if fault["type"] == "extra_forbidden":
-        return f"There is no field {field!r}: see /openapi.json."
-    return f"{field}: {fault['msg']}."
+    return describe_fault(steps, fault)

@@ -1,15 +1,14 @@
 """The camera's routes, and the event stream."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
+from vision_scorer.live.schemas import LiveStatusJson, NoCameraJson
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.server import schemas
-from vision_scorer.server.bodies import LiveCommand
 from vision_scorer.server.events import Told
 from vision_scorer.server.failures import json_response
 
@@ -21,7 +20,7 @@ EVENT_STREAM = "text/event-stream"
 router = APIRouter(prefix="/v1", tags=["Live"], responses=schemas.FAILURES)
 
 
-def _status(request: Request) -> Mapping[str, Any]:
+def _status(request: Request) -> LiveStatusJson | NoCameraJson:
     table = request.app.state.table
     return table.status if table else {"state": "off"}
 
@@ -32,14 +31,14 @@ def _table(request: Request) -> "LiveTable":
     raise ConflictError("This server has no camera. Start it with crokinole serve --camera SOURCE.")
 
 
-@router.get("/live")
+@router.get("/live", response_model=LiveStatusJson | NoCameraJson)
 async def live_status(request: Request) -> Response:
     """What the camera is doing."""
     return json_response(_status(request))
 
 
-@router.post("/live")
-def live_command(request: Request, body: LiveCommand) -> Response:
+@router.post("/live", response_model=LiveStatusJson)
+def live_command(request: Request, body: schemas.LiveCommand) -> Response:
     """Start or pause watching, or end or discard the round in play. Returns the camera's status."""
     _table(request).command(body.action, body.match, body.round)
     return json_response(_status(request))

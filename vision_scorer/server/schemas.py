@@ -1,21 +1,21 @@
-"""The form fields that the API takes, and the bodies that its OpenAPI description shows."""
+"""The forms and commands that only HTTP takes, and the photo routes' answers and failures for OpenAPI."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
+from vision_scorer.live.schemas import Action
+from vision_scorer.matches.edits import ID_PATTERN, Body, NewPhoto
 from vision_scorer.options import HELP
 from vision_scorer.results import Score
 
 OVERLAY_FIELD = "overlay_jpeg_base64"
 
 
-class FormFields(BaseModel):
+class FormFields(Body):
     """A blank field counts as not given. Only some versions of FastAPI see to that themselves."""
-
-    model_config = ConfigDict(extra="forbid")  # a misspelt field must not silently change a score
 
     @model_validator(mode="before")
     @classmethod
@@ -44,6 +44,22 @@ class ScoreForm(CalibrateForm):
     line_rule: str = Field("base", description=HELP["line_rule"], examples=["base", "outline"])
     profile: UploadFile | str | None = Field(
         None, description="A saved table from /v1/calibrate: the file, or its JSON text. Never a path."
+    )
+
+
+class PhotoForm(FormFields, NewPhoto):
+    """A photo at round end."""
+
+    image: UploadFile
+
+
+class LiveCommand(Body):
+    """What the camera is to do."""
+
+    action: Action
+    match: str | None = Field(None, pattern=ID_PATTERN, description="For start: the match to play into.")
+    round: str | None = Field(
+        None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
     )
 
 

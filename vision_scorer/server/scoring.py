@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any
 
@@ -38,7 +38,7 @@ async def calibrate(form: Annotated[CalibrateForm, Form(media_type=MULTIPART)], 
 
 
 async def answer_on_worker(
-    request: Request, image: UploadFile, job: Callable[[], dict[str, Any]]
+    request: Request, image: UploadFile, job: Callable[[], Mapping[str, Any]]
 ) -> Response:
     try:
         if len((await request.form()).getlist("image")) > 1:

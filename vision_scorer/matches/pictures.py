@@ -1,23 +1,27 @@
-"""The picture that a round keeps: the board alone, drawn afresh so that no metadata comes with it."""
+"""The picture stored with a round: the board alone, encoded afresh so that no metadata comes with it."""
 
 import hashlib
-import io
+from collections.abc import Callable
 
 import numpy as np
-from PIL import Image
 
-from vision_scorer.draw.crop import Crop
+from vision_scorer.crop import Crop
 from vision_scorer.matches.match import RoundPicture
 from vision_scorer.media.photos import Photo
 from vision_scorer.results import Score
 
 LONG_SIDE_PX = 1800  # about 0.4 mm a pixel: enough to judge a line call on a phone
 MARGIN_SHARE = 0.09  # of the outer ring's width, on each side: out to the edge of the surface and beyond
-JPEG_QUALITY = 85
-DIGEST_BYTES = 8
+JPEG_QUALITY = 85  # keeps a painted line sharp
+DIGEST_BYTES = 8  # enough to tell one round's pictures apart, and short in a URL
+_BEYOND_EDGE_RGB = (0, 0, 0)  # the rectangle lies within the photo, so this tints at most its border pixels
+
+# An (H, W, 3) RGB array and a quality from 1 to 100 in, a JPEG file out.
+JpegEncoder = Callable[[np.ndarray, int], bytes]
 
 
-def snapshot(photo: Photo, reading: Score) -> RoundPicture:
+def round_picture(photo: Photo, reading: Score, encode_jpeg: JpegEncoder) -> RoundPicture:
+    """The rectangle of `photo` round the board in `reading`, reduced to at most LONG_SIDE_PX."""
     outer_px = np.array(reading.board.rings_px[-1])
     margin_px = MARGIN_SHARE * np.ptp(outer_px, axis=0).max()
     low = np.clip(outer_px.min(axis=0) - margin_px, 0, np.array(photo.size) - 2).round()
@@ -25,17 +29,12 @@ def snapshot(photo: Photo, reading: Score) -> RoundPicture:
     zoom = min(1.0, LONG_SIDE_PX / size.max())
     width, height = np.maximum(size * zoom, 1).round().astype(int).tolist()
     centre_x, centre_y = low + (size - 1) / 2
-    rgb = Crop((centre_x, centre_y), zoom, (width, height)).render(photo)
+    rgb = Crop((centre_x, centre_y), zoom, (width, height)).render(photo, _BEYOND_EDGE_RGB)
     left, top = (low - 0.5).tolist()  # a pixel's corner lies half a pixel before its centre
-    jpeg = encode_jpeg(rgb)
+    jpeg = encode_jpeg(rgb, JPEG_QUALITY)
     return RoundPicture(digest_of(jpeg), (left, top, float(size[0]), float(size[1])), jpeg)
 
 
-def encode_jpeg(rgb: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(rgb).save(file, "JPEG", quality=JPEG_QUALITY)
-    return file.getvalue()
-
-
 def digest_of(content: bytes) -> str:
+    """A short hash, in hexadecimal."""
     return hashlib.blake2b(content, digest_size=DIGEST_BYTES).hexdigest()

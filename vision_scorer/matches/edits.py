@@ -1,41 +1,48 @@
-"""The bodies of requests about matches, and the change that each one stands for."""
+"""Every edit to a match or a round: the fields that ask for it, and the change that it makes.
+
+An edit is a function from the old setup or round to the new one, which the store runs in a transaction.
+Applying one twice gives the same result as applying it once.
+"""
 
 from dataclasses import replace
 from typing import Annotated, Literal
 from uuid import UUID
 
-from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.live.taps import tapped_disc
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.match import Setup, StoredRound
+from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import answer
-from vision_scorer.matches.round import RoundRecord
+from vision_scorer.matches.round import Corrections, RoundRecord
+from vision_scorer.matches.tally_check import check_increases
+from vision_scorer.matches.taps import tapped_disc
 from vision_scorer.options import HELP, parse_board_options
-from vision_scorer.results import COLOUR_WORDS, LineRule
+from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
-from vision_scorer.server.schemas import FormFields
 
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
-FARTHEST = 1e6  # beyond any picture in pixels, and any board in millimetres
+MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetres
 
-Side = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
+SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
 Count = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE)]
 Points = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE * HOLE_POINTS, multiple_of=5)]
-Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Colour = Annotated[str, Field(json_schema_extra={"enum": list(COLOUR_WORDS)})]
 
 
-class _Body(BaseModel):
+class Body(BaseModel):
+    """The fields of a request."""
+
     model_config = ConfigDict(extra="forbid")  # a misspelt field must not silently change a score
 
 
-class TeamBody(_Body):
+class TeamBody(Body):
+    """A side. With no players named it goes by its colour."""
+
     colour: Colour
     players: list[str] = Field([], max_length=2, examples=[["Ada"]])
 
@@ -46,7 +53,7 @@ class TeamBody(_Body):
 Teams = Annotated[list[TeamBody], Field(min_length=MIN_SIDES, max_length=MAX_SIDES)]
 
 
-class NewMatch(_Body):
+class NewMatch(Body):
     """A match to start. Numbers that are left out are the format's own."""
 
     id: UUID | None = Field(None, description="Choose one, and a retry cannot start a second match.")
@@ -57,7 +64,7 @@ class NewMatch(_Body):
     tie: Tie | None = None
     discs: int | None = Field(None, description="For each side, in a round.")
     sides: Teams = Field(description="Clockwise round the table.")
-    first: Side = 0
+    first: SideNumber = 0
     line_rule: LineRule = "base"
     board: str | None = Field(None, description=HELP["board"])
 
@@ -76,16 +83,18 @@ class NewMatch(_Body):
         )
 
 
-class EndingBody(_Body):
+class EndingBody(Body):
+    """Why a match stops short. `side` is the one that forfeits."""
+
     kind: Literal["forfeit", "time"]
-    side: Side | None = None
+    side: SideNumber | None = None
 
 
-class MatchEdit(_Body):
+class MatchEdit(Body):
     """Fields that are left out stay as they are."""
 
     sides: Teams | None = None
-    first: Side | None = None
+    first: SideNumber | None = None
     ending: EndingBody | None = Field(None, description="Ends the match now. Null takes an ending back.")
 
     def apply(self, setup: Setup) -> Setup:
@@ -96,14 +105,14 @@ class MatchEdit(_Body):
         return setup if self.first is None else replace(setup, first=self.first)
 
 
-class _Typed(_Body):
+class _TypedTally(Body):
     set_aside: list[Count | None] | None = Field(
         None, description="Each side's 20s that were lifted out. Null leaves a side's as they are."
     )
     board_points: list[Points] | None = Field(None, description="Each side's points, without those 20s.")
-    winner: Side | Literal["tie"] | None = Field(None, description="When nothing more is known.")
+    winner: SideNumber | Literal["tie"] | None = Field(None, description="When nothing more is known.")
 
-    def write_on(self, record: RoundRecord) -> RoundRecord:
+    def _with_typed_tally(self, record: RoundRecord) -> RoundRecord:
         if any(
             len(each) != len(record.colours)
             for each in (self.set_aside, self.board_points)
@@ -122,35 +131,44 @@ class _Typed(_Body):
         return record
 
 
-class NewRound(_Typed):
+class NewRound(_TypedTally):
     """A round with no photo."""
 
     id: str = Field(pattern=ID_PATTERN, description="Chosen by the client, so that a retry adds nothing.")
 
-    def apply(self, old: StoredRound) -> StoredRound:
+    def apply(self, old: StoredRound, discs_each: int) -> StoredRound:
+        """`old` played with this tally. A round that was played or undone already is left as it is."""
         if old.status == "undone" or (old.status == "played" and not old.record.is_blank):
             return old
-        return replace(old, status="played", record=self.write_on(old.record))
+        record = self._with_typed_tally(old.record)
+        check_increases(old.record, record, discs_each)
+        return replace(old, status="played", record=record)
 
 
-class DiscEdit(_Body):
+class DiscEdit(Body):
+    """A change to a listed disc. With only its place, it confirms the disc."""
+
     xy_mm: tuple[Coordinate, Coordinate] = Field(description="Which disc: its place, as the round lists it.")
-    side: Side | None = None
+    side: SideNumber | None = None
     value: Literal[0, 5, 10, 15, 20] | None = None
     removed: bool | None = None
 
 
-class DiscTap(_Body):
+class DiscTap(Body):
+    """A disc to add."""
+
     xy_px: tuple[Coordinate, Coordinate] = Field(description="The top of a disc that was missed.")
-    side: Side
+    side: SideNumber
 
 
-class Answer(_Body):
+class Answer(Body):
+    """A question's id, and the index of one of its choices."""
+
     question: str
     choice: int = Field(ge=0)
 
 
-class RoundEdit(_Typed):
+class RoundEdit(_TypedTally):
     """Fields that are left out stay as they are. Sending an edit twice does no more than once."""
 
     disc: DiscEdit | None = None
@@ -160,16 +178,26 @@ class RoundEdit(_Typed):
     clear: bool = Field(False, description="Forget the picture and the points, and keep the 20s.")
     status: Literal["played", "undone"] | None = None
 
-    def apply(self, old: StoredRound) -> StoredRound:
+    def apply(self, old: StoredRound, discs_each: int) -> StoredRound:
+        """`old` with these changes. `discs_each` is how many discs a side shoots in a round."""
         if self.clear:
             if old.status != "open":
                 raise ConflictError("That round has been played. Undo it instead.")
             old = replace(old, record=old.record.with_photo(None), picture=None)
-        record = self.write_on(old.record)
-        if self.colours is not None:
-            if not len(record.colours) == len(self.colours) == len(set(self.colours) & set(COLOUR_WORDS)):
-                raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
-            record = replace(record, colours=tuple(self.colours))
+        record = self._with_discs(self._with_colours(self._with_typed_tally(old.record)))
+        check_increases(self._without_new_numbers(old.record, record), record, discs_each)
+        if self.answer:  # every choice comes from the reading, so none is refused
+            record = answer(record, self.answer.question, self.answer.choice)
+        return replace(old, record=record, status=self.status or old.status)
+
+    def _with_colours(self, record: RoundRecord) -> RoundRecord:
+        if self.colours is None:
+            return record
+        if not len(record.colours) == len(self.colours) == len(set(self.colours) & set(COLOUR_WORDS)):
+            raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
+        return replace(record, colours=tuple(self.colours))
+
+    def _with_discs(self, record: RoundRecord) -> RoundRecord:
         if self.disc:
             record.check_side(self.disc.side or 0)
             record = record.with_fix(**self.disc.model_dump(exclude_none=True))
@@ -177,23 +205,65 @@ class RoundEdit(_Typed):
             if record.reading is None:
                 raise ConflictError("This round has no picture to add a disc to. Type its points instead.")
             record = record.with_added(tapped_disc(record.reading, tap.xy_px, record.check_side(tap.side)))
-        if self.answer:
-            record = answer(record, self.answer.question, self.answer.choice)
-        return replace(old, record=record, status=self.status or old.status)
+        return record
+
+    def _without_new_numbers(self, old: RoundRecord, new: RoundRecord) -> RoundRecord:
+        """`old` with only those changes that bring back or reassign the reading, which are never refused."""
+        record = replace(old, colours=new.colours)
+        if not new.is_typed:
+            record = record.corrected(board_points=None, winner=None)
+        if self.disc and self.disc.removed is False and record.disc_at(self.disc.xy_mm).detected:
+            record = record.with_fix(self.disc.xy_mm, removed=False)
+        return record
 
 
-class PhotoForm(FormFields):
-    """A photo at round end."""
+class NewPhoto(Body):
+    """What comes with a photo at round end."""
 
-    image: UploadFile
     point: list[str] = Field([], description=HELP["point"])
     sides: int | None = Field(None, description="For a quick score: how many colours are playing.")
     set_aside: list[Count] = Field([], max_length=MAX_SIDES, description="Each side's 20s: repeat the field.")
 
+    def apply(
+        self, old: StoredRound, reading: Score, picture: RoundPicture, discs_each: int, is_quick: bool
+    ) -> StoredRound:
+        """`old` started afresh from a photo's `reading`. The same photo sent again changes nothing."""
+        if old.picture and old.picture.digest == picture.digest:
+            return old
+        if is_quick:
+            as_read = RoundRecord(tuple(player.colour for player in reading.players), reading)
+        elif old.status != "open" and not old.record.is_blank:
+            raise ConflictError("That round has been scored already. Open it in the history to change it.")
+        else:
+            as_read = old.record.with_photo(reading)
+        record = as_read
+        for side, count in enumerate(self.set_aside):
+            record = record.with_set_aside(side, count)
+        check_increases(as_read, record, discs_each)
+        return replace(old, record=record, picture=picture)
 
-class LiveCommand(_Body):
-    action: Literal["start", "pause", "end_round", "discard"]
-    match: str | None = Field(None, pattern=ID_PATTERN, description="For start: the match to play into.")
-    round: str | None = Field(
-        None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
-    )
+
+def undo(old: StoredRound) -> StoredRound:
+    """`old` taken out of its match. It keeps its place, so that it can be put back."""
+    return replace(old, status="undone")
+
+
+def set_camera_reading(
+    old: StoredRound, reading: Score, picture: RoundPicture, status: Status, is_first: bool
+) -> StoredRound:
+    """An open round with a camera's newest reading, and this `status`. Any other is left as it is.
+
+    A watcher's first reading replaces a photo's or an earlier watcher's, whose 20s are carried over.
+    """
+    if old.status != "open":
+        return old
+    record = old.record.with_photo(None) if is_first else old.record
+    return replace(old, status=status, record=record.read_again(reading), picture=picture)
+
+
+def drop_camera_reading(old: StoredRound) -> StoredRound:
+    """An open round with nothing but the 20s that people added. Any other is left as it is."""
+    if old.status != "open":
+        return old
+    added = Corrections(tuple(max(0, count) for count in old.record.corrections.extra_twenties))
+    return replace(old, record=RoundRecord(old.record.colours, None, added), picture=None)

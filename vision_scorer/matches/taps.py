@@ -1,4 +1,4 @@
-"""A tap on the picture as a disc on the board."""
+"""Turn a tap on a round's picture into a disc on the board, valued by the rules."""
 
 import math
 

@@ -1,0 +1,60 @@
+"""Score a photo for a round. A match saves its table from the first clear photo, to start later ones from."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import vision_scorer
+from calibration.hints import Hint
+from vision_scorer.errors import BadProfileError, NoBoardError
+from vision_scorer.matches.edits import NewPhoto
+from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
+from vision_scorer.matches.pictures import JpegEncoder, digest_of, round_picture
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.photos import Photo
+from vision_scorer.options import parse_board_options
+from vision_scorer.results import Score
+
+# With any of these warnings a photo is no basis for later ones.
+_UNCLEAR_CODES = frozenset(
+    {"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame", "overexposed"}
+)
+
+
+def read_photo(
+    store: MatchStore, match_id: str, photo: Photo, content: bytes, fields: NewPhoto, encode_jpeg: JpegEncoder
+) -> tuple[Score, RoundPicture]:
+    """The photo's score by the match's settings, and the picture to store with it.
+
+    The picture's digest covers the file's `content` and the fields that affect its score.
+    """
+    points = [point for point in fields.point if point.strip()]  # a browser sends blank fields too
+    hint = parse_board_options(None, fields.sides, None, points)["hint"]
+    if match_id == QUICK:
+        reading = vision_scorer.score_photo(photo, sides=fields.sides, hint=hint)
+    else:
+        reading = _score_in_match(store, store.get(match_id), photo, hint)
+    digest = digest_of(content + repr((hint, fields.sides)).encode())
+    return reading, replace(round_picture(photo, reading, encode_jpeg), digest=digest)
+
+
+def _score_in_match(store: MatchStore, stored: StoredMatch, photo: Photo, hint: Hint | None) -> Score:
+    """Score from the match's saved table. Failing that, measure afresh, and save a clear photo's."""
+    setup, sides = stored.setup, stored.setup.format.sides
+
+    def score(profile: "vision_scorer.Profile | None") -> Score:
+        return vision_scorer.score_photo(
+            photo, profile=profile, line_rule=setup.line_rule, board=setup.board, sides=sides, hint=hint
+        )
+
+    if stored.profile:
+        with suppress(BadProfileError):
+            reading = score(vision_scorer.Profile.from_json(stored.profile))
+            if not any(warning.code == "other_board" for warning in reading.warnings):
+                return reading
+    reading, table = score(None), None
+    all_in_view = len({disc.player for disc in reading.discs}) == sides
+    if all_in_view and not any(warning.code in _UNCLEAR_CODES for warning in reading.warnings):
+        with suppress(NoBoardError):
+            table = vision_scorer.calibrate_photo(photo, board=setup.board, sides=sides, hint=hint).to_json()
+    store.remember_table(stored.id, table)
+    return reading

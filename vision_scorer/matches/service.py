@@ -1,0 +1,139 @@
+"""Every operation on matches, with JSON in and out. The routes under /v1/matches each call one of them.
+
+A `body` is a model from `edits.py`, or the parsed JSON of one. Whatever a caller can get wrong raises a
+ScorerError. Nothing here needs a web framework, an image library or a thread.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from vision_scorer.matches import documents, edits, photos, served
+from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.match import QUICK
+from vision_scorer.matches.pictures import JpegEncoder
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.matches.validation import validated
+from vision_scorer.media.photos import Photo
+from vision_scorer.rules.formats import MAX_DISCS
+from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
+
+USUALLY_LISTED, MOST_LISTED = 20, 200
+DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
+
+Id = Annotated[str, Field(pattern=edits.ID_PATTERN)]
+Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
+ExportKind = Literal["json", "csv", "cmn"]
+
+
+@dataclass(frozen=True)
+class ExportFile:
+    """An export, with the name to save it under."""
+
+    name: str
+    media_type: str
+    content: bytes
+
+
+class MatchService:
+    """The matches in `store`. `on_delete` is called after a match is deleted.
+
+    Only the operations on one round take the match id `quick`, which holds photos outside any match.
+    """
+
+    def __init__(
+        self,
+        store: MatchStore,
+        encode_jpeg: JpegEncoder,
+        on_delete: Callable[[served.DeletedJson], None] | None = None,
+    ) -> None:
+        self._store, self._encode_jpeg, self._on_delete = store, encode_jpeg, on_delete
+
+    @validated
+    def list_matches(self, limit: Limit = USUALLY_LISTED) -> served.MatchListJson:
+        return {"matches": [documents.match_document(stored) for stored in self._store.recent(limit)]}
+
+    def list_formats(self) -> served.FormatListJson:
+        return documents.formats_document()
+
+    @validated
+    def standings(self, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False) -> served.StandingsJson:
+        criteria, since = parse_order(order), None if all_nights else documents.start_of_tonight()
+        return documents.standings_document(self._store.recent(since=since), criteria)
+
+    @validated
+    def start_match(self, body: edits.NewMatch) -> served.MatchJson:
+        return documents.match_document(self._store.create(body.setup(), str(body.id) if body.id else None))
+
+    @validated
+    def get_match(self, match_id: Id) -> served.MatchJson:
+        return documents.match_document(self._store.get(_not_quick(match_id)))
+
+    @validated
+    def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served.MatchJson:
+        return documents.match_document(self._store.change_setup(_not_quick(match_id), body.apply))
+
+    @validated
+    def delete_match(self, match_id: Id) -> served.DeletedJson:
+        self._store.delete(_not_quick(match_id))
+        deleted: served.DeletedJson = {"id": match_id}
+        if self._on_delete:
+            self._on_delete(deleted)
+        return deleted
+
+    @validated
+    def export_match(self, match_id: Id, kind: ExportKind = "json") -> ExportFile:
+        stored = self._store.get(_not_quick(match_id))
+        name = f"crokinole-{stored.started.astimezone():%Y-%m-%d-%H%M}{documents.EXPORT_KINDS[kind]}"
+        media_type = "text/csv" if kind == "csv" else "application/json"
+        return ExportFile(name, media_type, documents.export([stored], kind))
+
+    @validated
+    def add_round(self, match_id: Id, body: edits.NewRound) -> served.RoundAndMatchJson:
+        discs = self._discs_each(_not_quick(match_id))
+        stored = self._store.change_round(match_id, body.id, lambda old: body.apply(old, discs), create=True)
+        return documents.round_and_match_document(stored, body.id)
+
+    @validated
+    def get_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
+        return documents.round_and_match_document(self._store.get(match_id), round_id)
+
+    @validated
+    def edit_round(self, match_id: Id, round_id: Id, body: edits.RoundEdit) -> served.RoundAndMatchJson:
+        discs = self._discs_each(match_id)
+        stored = self._store.change_round(match_id, round_id, lambda old: body.apply(old, discs))
+        return documents.round_and_match_document(stored, round_id)
+
+    @validated
+    def undo_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
+        stored = self._store.change_round(match_id, round_id, edits.undo)
+        return documents.round_and_match_document(stored, round_id)
+
+    @validated
+    def put_photo(
+        self, match_id: Id, round_id: Id, photo: Photo, content: bytes, body: edits.NewPhoto
+    ) -> served.RoundAndMatchJson:
+        """Score `photo` into an open or a new round. `content`, its file, serves to recognise a retry."""
+        discs = self._discs_each(match_id)
+        reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_jpeg)
+        stored = self._store.change_round(
+            match_id, round_id, lambda old: body.apply(old, reading, picture, discs, match_id == QUICK), True
+        )
+        return documents.round_and_match_document(stored, round_id)
+
+    @validated
+    def get_picture(self, match_id: Id, round_id: Id) -> bytes:
+        """The round's picture, as a JPEG."""
+        return self._store.picture(match_id, round_id)
+
+    def _discs_each(self, match_id: str) -> int:
+        """How many discs a side shoots. A quick score has no format, so it gets the most that any allows."""
+        return MAX_DISCS if match_id == QUICK else self._store.setup(match_id).format.discs
+
+
+def _not_quick(match_id: str) -> str:
+    if match_id == QUICK:
+        raise NotFoundError("Quick scores belong to no match. Each has only its own round's address.")
+    return match_id
