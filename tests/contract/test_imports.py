@@ -36,7 +36,7 @@ MAY_IMPORT = {
     "video": WATCHING,
     "crop": {*TYPES, "media.photos"},
     "matches": {*TYPES, "calibration", "rules", "media.photos", "crop", "profile", "photo", "options"},
-    "draw": {*TYPES, "rules", "media", "crop"},
+    "draw": {*TYPES, "rules", "media", "crop", "matches"},
     "options": {*TYPES, "rules", "calibration.presets", "calibration.hints"},
     "live": LIBRARY,
     "batch": LIBRARY,

@@ -23,7 +23,7 @@ from vision_scorer.errors import ScorerError
 from vision_scorer.files import TEMPORARY_GLOB, atomic_path
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.sides import MIN_SIDES, is_known_word
+from vision_scorer.rules.sides import MIN_SIDES, known_words
 from vision_scorer.rules.standings import DEFAULT_ORDER
 
 CACHE, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
@@ -68,7 +68,7 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
         if not request.corrections and not (changes.exists() and _newer(changes, download)):
             results.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
     for file, word in dict.fromkeys((part.file, seat.colour) for part in parts for seat in part.seats):
-        if not is_known_word(word):
+        if word not in known_words():
             results.notes.append(
                 Note(file, f"The roster's '{word}' is no colour that is known. Is it a slip?")
             )

@@ -88,6 +88,18 @@ def must_wait(record: RoundRecord, format: Format) -> bool:
     return bool(questions) and any(outcome(choices) != outcome() for choices in ways)
 
 
+def open_doubts(record: RoundRecord) -> list[ScoreWarning]:
+    """The warnings of a summarised reading that could change a total, and that nobody has settled."""
+    warnings = record.summary.warnings if record.summary and not record.is_typed else ()
+    dismissed = record.corrections.dismissed
+    return [each for each in warnings if each.code in REVIEW_CODES and _dismissal(each) not in dismissed]
+
+
+def dismiss_doubts(record: RoundRecord) -> RoundRecord:
+    """The round with all of its `open_doubts` settled in the reading's favour."""
+    return _dismiss(open_doubts(record), record)
+
+
 def with_fragment_warning(watched: Round) -> Round:
     """`watched`, with a warning if it is incomplete, so that it counts only once a person confirms it."""
     message = "This round was not seen from its first shot to its end. Check the discs and the 20s."

@@ -4,13 +4,14 @@ A correction is tied to a place on the board and not to a disc's number, so it a
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.results import Disc, Point, Round, Score
+from vision_scorer.results import Disc, Player, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
@@ -67,6 +68,14 @@ class CorrectedDisc:
         return bool(self.correction and self.correction.removed)
 
 
+@dataclass(frozen=True, slots=True)
+class ReadingSummary:
+    """A reading without its discs and board, so that an archive's thousands of rounds fit in memory."""
+
+    players: tuple[Player, ...]
+    warnings: tuple[ScoreWarning, ...] = ()
+
+
 @dataclass(frozen=True)
 class RoundRecord:
     """One round. `colours` holds each side's colour word, and each `with_` method returns a changed copy."""
@@ -74,6 +83,7 @@ class RoundRecord:
     colours: tuple[str, ...]
     reading: Round | Score | None = None
     corrections: Corrections = Corrections()
+    summary: ReadingSummary | None = None  # in place of `reading`, where no disc will be corrected
 
     @property
     def sides(self) -> range:
@@ -87,13 +97,31 @@ class RoundRecord:
     @property
     def is_blank(self) -> bool:
         """Whether there is neither a reading nor a typed result."""
-        return self.reading is None and not self.is_typed
+        return self.reading is None and self.summary is None and not self.is_typed
+
+    @property
+    def twenties_known(self) -> bool:
+        """Whether the 20s set aside were seen in footage or given by a person."""
+        was_seen = all(player.set_aside is not None for player in self._players)
+        return was_seen or bool(self.corrections.extra_twenties)
+
+    @property
+    def _players(self) -> tuple[Player, ...]:
+        source = self.reading or self.summary
+        return source.players if source else ()
+
+    def _by_side(self, number_of: Callable[[Player], int]) -> list[int]:
+        """For each side, the sum of a number over the reading's players that belong to it."""
+        return [
+            sum(number_of(player) for player in self._players if self.owners.get(player.colour) == side)
+            for side in self.sides
+        ]
 
     @cached_property
     def _colour_matching(self) -> tuple[dict[str, int], list[str]]:
-        players = self.reading.players if self.reading else ()
+        players = self._players
         discs = self.reading.discs if self.reading else ()
-        in_view = {disc.player for disc in discs} | {each.colour for each in players if each.set_aside}
+        in_view = {disc.player for disc in discs} | {each.colour for each in players if each.total}
         seen = [each.colour for each in players if each.colour in in_view or each.colour not in PLACEHOLDERS]
         try:
             by_word = match_sides(seen, self.colours, len(self.colours)).by_word
@@ -132,11 +160,7 @@ class RoundRecord:
 
     @property
     def _read_set_aside(self) -> list[int]:
-        players = self.reading.players if self.reading else ()
-        return [
-            sum(player.set_aside or 0 for player in players if self.owners.get(player.colour) == side)
-            for side in self.sides
-        ]
+        return self._by_side(lambda player: player.set_aside or 0)
 
     @property
     def set_aside(self) -> tuple[int, ...]:
@@ -153,9 +177,13 @@ class RoundRecord:
         discs = [] if typed else [disc for disc in self.discs if not disc.removed]
         values = [[disc.value for disc in discs if disc.side == side] for side in self.sides]
         aside, on_board = self.set_aside, typed or [sum(own) for own in values]
+        in_hole = [own.count(HOLE_POINTS) for own in values]
+        if self.summary and not typed:
+            on_board = self._by_side(lambda player: player.total - HOLE_POINTS * (player.set_aside or 0))
+            in_hole = self._by_side(lambda player: player.twenties - (player.set_aside or 0))
         return RoundResult(
             tuple(on_board[side] + HOLE_POINTS * aside[side] for side in self.sides),
-            tuple(aside[side] + values[side].count(HOLE_POINTS) for side in self.sides),
+            tuple(aside[side] + in_hole[side] for side in self.sides),
         )
 
     def corrected(self, **changes: Any) -> "RoundRecord":
@@ -173,6 +201,31 @@ class RoundRecord:
         extras = list(self.corrections.extra_twenties or [0] * len(self.colours))
         extras[side] = max(0, count) - self._read_set_aside[self.check_side(side)]
         return self.corrected(extra_twenties=tuple(extras))
+
+    def with_tallies(
+        self, colours: Sequence[str], board_points: Sequence[int], set_aside: Sequence[int]
+    ) -> "RoundRecord":
+        """The round with these sides and typed numbers, in place of every earlier correction."""
+        record = replace(
+            self, colours=tuple(colours), corrections=Corrections(board_points=tuple(board_points))
+        )
+        for side, count in enumerate(set_aside):
+            record = record.with_set_aside(side, count)
+        return record
+
+    def with_sides(self, order: Sequence[int], colours: Sequence[str]) -> "RoundRecord":
+        """The round with its sides renumbered: new side n is old side `order[n]`, and has `colours[n]`."""
+        old = self.corrections
+        if old.board_points:
+            points, aside = old.board_points, self.set_aside
+            return self.with_tallies(colours, [points[n] for n in order], [aside[n] for n in order])
+        return replace(self, colours=tuple(colours)).corrected(
+            extra_twenties=old.extra_twenties and tuple(old.extra_twenties[n] for n in order),
+            fixes=tuple(
+                fix if fix.side is None else replace(fix, side=order.index(fix.side)) for fix in old.fixes
+            ),
+            winner=order.index(old.winner) if isinstance(old.winner, int) else old.winner,
+        )
 
     def with_colour(self, side: int, colour: str) -> "RoundRecord":
         """Give a side this colour. Whoever had it takes the side's old one."""

@@ -65,9 +65,9 @@ def plain_word(word: object) -> str:
     return text
 
 
-def is_known_word(word: str) -> bool:
-    """Whether a plain word names a colour that discs are told apart by."""
-    return any(word in words for words in (_OTHER_NAMES, _SYNONYMS, _NEAR, PLACEHOLDERS))
+def known_words() -> list[str]:
+    """Every plain word that names a side's colour, in alphabetical order."""
+    return sorted({*_OTHER_NAMES, *_SYNONYMS, *_NEAR, *PLACEHOLDERS})
 
 
 def match_sides(known: Sequence[str], words: Iterable[str], side_count: int = MIN_SIDES) -> Sides:
