@@ -8,7 +8,7 @@ import numpy as np
 
 from vision_scorer.draw import phrases, shapes
 from vision_scorer.draw.badges import DOUBT, FAINT_INK, INK, PAPER, RING, draw_badge, place_badges
-from vision_scorer.draw.crop import ring_curves_px
+from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.results import Disc, Point, Score
 
 DRAWN_PX = 900  # marks are drawn as if the picture's short side were this long, then scaled to it
