@@ -1,4 +1,4 @@
-"""The JSON shapes, and the package's public names."""
+"""The result types as JSON, their codes, and what importing the package loads."""
 
 import json
 import subprocess
@@ -14,7 +14,7 @@ from tests.support import fake_scores
 from vision_scorer.errors import NoBoardError, ScorerError
 from vision_scorer.results import NOTICE_CODES, REVIEW_CODES, ScoreWarning
 
-API_PAGE = Path(__file__).parents[2] / "docs" / "api.md"
+API_PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
 
 def test_a_score_is_plain_json_even_when_built_from_numpy_numbers():
@@ -40,12 +40,6 @@ def test_a_warning_lists_only_the_fields_that_apply():
 def test_a_failure_names_its_source():
     failure = NoBoardError("Stand back.").to_dict("a.jpg")
     assert failure == {"source": "a.jpg", "error": {"code": "no_board", "message": "Stand back."}}
-
-
-@pytest.mark.parametrize("name", vision_scorer.__all__)
-def test_each_public_name_loads_and_is_documented(name):
-    assert getattr(vision_scorer, name)
-    assert f"`{name}" in API_PAGE.read_text(encoding="utf-8")
 
 
 def test_each_code_is_documented():

@@ -1,0 +1,63 @@
+"""Compare a release's snapshot with the same description of the present code.
+
+Both are nested JSON. A key may be added, unless it is a required input. A key may not go, and its value may
+not change, except as COMPATIBLE allows. Sets, such as an option's choices, are written as keys so that they
+can grow.
+"""
+
+import json
+from pathlib import Path
+
+RELEASES = Path(__file__).parent / "released"
+
+
+def _gives_the_same_types(released, present):
+    """Null may stop appearing, and may start only if the release gave nothing else to go by."""
+    before, after = set(released.split("|")), set(present.split("|"))
+    if "number" in before and "integer" in after:
+        after.add("number")
+    if "number" in before:
+        before, after = before - {"integer"}, after - {"integer"}
+    return before == {"null"} or before - {"null"} <= after <= before
+
+
+# For each of these keys, whether a released value may become the present one.
+COMPATIBLE = {
+    "required": lambda released, present: released or not present,
+    "gives": _gives_the_same_types,
+    **dict.fromkeys(("minimum", "minItems", "minLength"), lambda released, present: present <= released),
+    **dict.fromkeys(("maximum", "maxItems", "maxLength"), lambda released, present: present >= released),
+}
+
+
+def breaks(released, present, path=()):
+    """A sentence for each way in which `present` would fail someone who relied on `released`."""
+    where = " > ".join(map(str, path))
+    if isinstance(released, dict) and isinstance(present, dict):
+        found = [f"{where} > {key} is gone" for key in released if key not in present]
+        for key, part in present.items():
+            if key in released:
+                found += breaks(released[key], part, (*path, key))
+            elif isinstance(part, dict) and part.get("required"):
+                found.append(f"{where} > {key} is new and required")
+        return found
+    if isinstance(released, list) and isinstance(present, list) and len(released) == len(present):
+        pairs = enumerate(zip(released, present, strict=True))
+        return [sentence for index, pair in pairs for sentence in breaks(*pair, (*path, index))]
+    if rule := COMPATIBLE.get(path[-1]):
+        holds = rule(released, present)
+    else:
+        holds = released == present and isinstance(released, bool) == isinstance(present, bool)
+    return [] if holds else [f"{where} was {released!r:.200} and is {present!r:.200}"]
+
+
+def snapshots(name):
+    """Each release's snapshot of this name, by version."""
+    paths = sorted(RELEASES.glob(f"*/{name}.json"))
+    assert paths, f"No release has a snapshot of {name}."
+    return {path.parent.name: json.loads(path.read_bytes()) for path in paths}
+
+
+def assert_compatible(name, present):
+    found = breaks(snapshots(name), dict.fromkeys(snapshots(name), json.loads(json.dumps(present))), (name,))
+    assert not found, "\n".join(found)
