@@ -15,7 +15,7 @@ from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.position import judge_position
 from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import Photo, PhotoSource, open_photo
-from vision_scorer.profile import Profile
+from vision_scorer.profile import Profile, SavedSide
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
 from vision_scorer.rules.sides import MIN_SIDES
@@ -95,7 +95,7 @@ def calibrate_photo(
         disc_mm=measured.disc_mm,
         surface_tone=tuple(to_lab(measurements.surface_rgb)[0].round(1).tolist()),
         empty_hole_tone=tuple(measurements.hole.lab.round(1).tolist()) if hole_is_clear else None,
-        sides=reading.position.sides,
+        sides=tuple(SavedSide(side.colour, side.lab) for side in reading.position.sides),
     )
 
 
@@ -158,7 +158,9 @@ def read_board(
                 )
             )
     empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
-    position = judge_position(measurements, settings.side_count, profile.sides if profile else (), empty_hole)
+    position = judge_position(
+        measurements, settings.side_count, profile.side_colours if profile else (), empty_hole
+    )
     return ScoredPosition(measurements, position, view, settings.preset, settings.line_rule), notices
 
 

@@ -57,7 +57,9 @@ class Observer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.board_tracker = BoardTracker(settings.profile)
-        self.roster = SideTracker(settings.side_count, settings.profile.sides if settings.profile else ())
+        self.roster = SideTracker(
+            settings.side_count, settings.profile.side_colours if settings.profile else ()
+        )
         self._hole = HoleMonitor()
         self._fitted: Calibration | None = None
         self._glimpser: TopDownSampler | None = None
