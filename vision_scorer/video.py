@@ -10,6 +10,7 @@ from vision_scorer.game.events import Event
 from vision_scorer.media.videos import open_video
 from vision_scorer.profile import Profile
 from vision_scorer.results import LineRule, Round, ScoreWarning, VideoScore
+from vision_scorer.rules.names import clean_name
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import match_sides
@@ -25,7 +26,7 @@ def with_names(played: Round, players: Mapping[str, str] | None) -> Round:
     colours, names = [player.colour for player in played.players], {}
     for word, name in sorted((players or {}).items(), key=lambda pair: pair[0].casefold() in colours):
         try:
-            names[match_sides(colours, [word], len(colours)).by_word[word]] = name.strip()
+            names[match_sides(colours, [word], len(colours)).by_word[word]] = clean_name(name)
         except UnknownSideError:
             continue
     return replace(

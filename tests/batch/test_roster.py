@@ -25,6 +25,7 @@ SAVED_AS = {
     "letter case": ROSTER.upper().replace("ZOË", "Zoë").replace("BO", "Bo"),
     "full-width letters": ROSTER.replace("red", "\uff52ed").replace(",,2", ",,\uff12"),
     "padding": ROSTER.replace(",", " ,\u00a0"),
+    "spellings of a name": ROSTER.replace("black,Zoë", "black,\u202aZOE\u0308\u200b"),
     "other headings": ROSTER.replace("file,colour,", "File name,Color,").replace("from", "From (h:mm:ss)"),
     "other columns": "".join(f",{line},note\n" for line in ROSTER.splitlines()),
     "merged cells": ROSTER.replace("a.mp4,black,Bo,1,tournament 1,0:00:00,0:01:30", ",black,Bo,,,,"),

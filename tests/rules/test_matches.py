@@ -1,7 +1,5 @@
 """Formats, match state, standings and the exports that need no database."""
 
-import csv
-import io
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.exports import to_cmn, to_csv
+from vision_scorer.matches.exports import to_cmn
 from vision_scorer.rules.formats import FORMATS, choose_format
 from vision_scorer.rules.matches import (
     Ending,
@@ -175,14 +173,6 @@ def test_a_classic_win_is_two_match_points_and_a_draw_one():
     night = [match("classic", [(100, 0)]), match("classic", ending=Ending("time"))]
     rows = [(row.name, row.points, row.wins, row.draws, row.losses) for row in rank_entrants(night)]
     assert rows == [("Ada", 3, 1, 1, 0), ("Bo", 1, 0, 1, 1)]
-
-
-def test_csv_keeps_a_formula_as_text():
-    rows = list(csv.DictReader(io.StringIO(to_csv([match("classic", [(65, 25)], ("=1+1", 'B,"o"'))]))))
-    assert [(row["name"], row["total"], row["paid"]) for row in rows] == [
-        ("'=1+1", "65", "40"),
-        ('B,"o"', "25", "0"),
-    ]
 
 
 def test_cmn_holds_raw_tallies_and_only_two_sides():

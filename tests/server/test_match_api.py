@@ -48,6 +48,11 @@ def run(folder, *arguments):
     return CliRunner().invoke(command_line, ["match", *arguments, "--data", str(folder)])
 
 
+def cells_by_position(content):
+    """Each line of a CSV as a dict, so that `holds` allows columns to be added only at the end."""
+    return [dict(enumerate(line.split(b","))) for line in content.splitlines()]
+
+
 def holds(new, old):
     """Equal, but that fields may have been added."""
     if isinstance(old, dict):
@@ -238,7 +243,7 @@ def test_a_version_1_database_gives_the_version_1_exports(tmp_path, monkeypatch,
     shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME)
     done = run(tmp_path, "export", "-o", str(tmp_path / name))
     assert done.exit_code == 0, done.output
-    parse = bytes.splitlines if name.endswith("csv") else json.loads
+    parse = cells_by_position if name.endswith("csv") else json.loads
     assert holds(parse((tmp_path / name).read_bytes()), parse((STORED / name).read_bytes()))
 
 

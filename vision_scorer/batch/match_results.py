@@ -9,6 +9,7 @@ from vision_scorer.batch.sequences import RoundSequence
 from vision_scorer.draw.archive_results import ArchiveMatch, ArchiveResults, ArchiveRound, Note, PlayerRecord
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Match, RoundResult, Team, play_match, split_into_matches
+from vision_scorer.rules.names import name_key, side_key
 from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
 from vision_scorer.rules.standings import rank_entrants
 
@@ -47,7 +48,7 @@ def counted(count: int, thing: str) -> str:
 
 
 def _who(name: str) -> frozenset[str]:
-    return frozenset(name.casefold().split(" & "))
+    return frozenset(side_key([name]))
 
 
 def _matches(run: RoundSequence, labels: Counter[str]) -> Iterator[ArchiveMatch]:
@@ -133,10 +134,10 @@ def _records(matches: Sequence[ArchiveMatch]) -> list[PlayerRecord]:
         for entry in played.entries:
             for side, team in zip(entry.sides, played.match.teams, strict=False) if entry.state else ():
                 for name in team.players or (team.name,):
-                    record = records.setdefault(name.casefold(), PlayerRecord(name))
+                    record = records.setdefault(name_key(name), PlayerRecord(name))
                     record.rounds += 1
                     record.won += side is entry.winner
                     record.twenties += side.twenties * entry.twenties_known
                     record.rounds_with_twenties += entry.twenties_known
                     record.partial |= bool(played.reasons)
-    return sorted(records.values(), key=lambda record: (-record.won, record.name.casefold()))
+    return sorted(records.values(), key=lambda record: (-record.won, name_key(record.name)))

@@ -14,6 +14,7 @@ from vision_scorer.batch.finding import Names, Source
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
+from vision_scorer.rules.names import PARTNER_SEPARATOR, clean_name, name_key, side_key
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.sides import MAX_SIDES, match_sides, plain_word
 
@@ -42,7 +43,7 @@ class RosterSide:
 
     @property
     def who(self) -> frozenset[str]:
-        return frozenset(name.casefold() for name in self.players or (self.colour,))
+        return frozenset(side_key(self.players or (self.colour,)))
 
 
 @dataclass(slots=True)
@@ -178,7 +179,7 @@ def _add_seat(part: RosterPart, row: dict[str, str]) -> None:
         raise BadOptionError(f"{row['twenties'][:QUOTE_LENGTH]!r} is not a number of 20s. Write, say, 2.")
     colour, twenties = plain_word(row["colour"]), int(count[1]) if count[1] else None
     check_round_options({colour: twenties or 0}, {colour: row["player"] or colour})
-    players = tuple(filter(None, row["player"].split(" & ")))
+    players = tuple(filter(None, clean_name(row["player"]).split(PARTNER_SEPARATOR)))
     words = [seat.colour for seat in part.seats]
     meant = match_sides([], [*words, colour], len(words) + 1).by_word  # tan and natural are one side
     index = next((at for at, word in enumerate(words) if meant[word] == meant[colour]), None)
@@ -186,12 +187,12 @@ def _add_seat(part: RosterPart, row: dict[str, str]) -> None:
         part.seats.append(RosterSide(colour, players, twenties))
     else:
         seat = part.seats[index]
-        partners = tuple(name for name in players if name.casefold() not in seat.who)
+        partners = tuple(name for name in players if name_key(name) not in seat.who)
         if seat.twenties and twenties and (partners or twenties != seat.twenties):
             raise BadOptionError(f"The 20s for {colour} are given twice. Put the side's number on one row.")
         counts = [each for each in (seat.twenties, twenties) if each is not None]
         part.seats[index] = RosterSide(seat.colour, seat.players + partners, max(counts, default=None))
-    everyone = [name.casefold() for seat in part.seats for name in seat.players]
+    everyone = [name_key(name) for seat in part.seats for name in seat.players]
     if (
         len(part.seats) > MAX_SIDES
         or len(set(everyone)) < len(everyone)

@@ -7,6 +7,7 @@ from vision_scorer.cli import paths, terminal
 from vision_scorer.draw import phrases
 from vision_scorer.draw.overlay import draw_calibration, encode
 from vision_scorer.errors import BadOptionError
+from vision_scorer.media.discovery import CHECK_ENDING
 from vision_scorer.media.photos import open_photo
 from vision_scorer.options import BoardOptions
 
@@ -17,7 +18,7 @@ def calibrate_and_save(
     """Save the table and its check picture; True if both were. Raises ScorerError for bad usage."""
     if output.suffix.lower() in paths.PICTURE_FORMATS:
         raise BadOptionError("-o names the saved table, such as table.json. --overlay names the picture.")
-    picture = output.parent / (output.stem + paths.CHECK_ENDING) if overlay is None else Path(overlay)
+    picture = output.parent / (output.stem + CHECK_ENDING) if overlay is None else Path(overlay)
     paths.prepare_outputs([picture], [source], [output])
     try:
         photo = open_photo(source)

@@ -1,19 +1,15 @@
 """Which files a command reads, and where it may write."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from vision_scorer.cli import terminal
-from vision_scorer.errors import BadOptionError, UnreadableError
+from vision_scorer.errors import BadOptionError
 from vision_scorer.files import write_atomically
-from vision_scorer.media.formats import SNIFF_BYTES, sniff
+from vision_scorer.media.discovery import OVERLAY_ENDING, list_folder, media_kind
 
 PICTURE_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
-OVERLAY_ENDING, CHECK_ENDING = ".overlay.jpg", ".check.jpg"
-_PHOTO_SUFFIXES = (*PICTURE_FORMATS, ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp", ".mpo")
-_RAW_SUFFIXES = (".dng", ".cr2", ".nef", ".arw")  # TIFF by content, but only their thumbnails decode
 
 
 def list_inputs(arguments: Iterable[str]) -> list[str]:
@@ -30,7 +26,7 @@ def plan_overlays(target: str, inputs: Sequence[str], also_read: Sequence[str] =
     if not target:
         raise BadOptionError("--overlay needs a file or a folder.")
     if os.path.isdir(path) or target.endswith(("/", os.sep)) or not path.suffix:
-        pictures = _names_in(path, inputs)
+        pictures = _overlay_paths(path, inputs)
     elif len(inputs) > 1:
         raise BadOptionError(f"Several photos need a folder for --overlay, such as {path.stem}{os.sep}.")
     else:
@@ -79,35 +75,12 @@ def save(path: Path, content: bytes) -> bool:
 
 def _photos_in(folder: str) -> list[str]:
     try:
-        names = os.listdir(folder)
+        return [path for path in list_folder(folder) if media_kind(path, probe_video=False) == "photo"]
     except OSError:
         return []
-    paths = (os.path.join(folder, name) for name in sorted(names, key=_counting_order) if name[0] != ".")
-    return [path for path in paths if _is_photo(path)]
 
 
-def _counting_order(name: str) -> tuple[list[str | int], str]:
-    """Sorts round-2 before round-10."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
-
-
-def _is_photo(path: str) -> bool:
-    """Named like a photo, so that a damaged one is reported; or one by content, whatever its name."""
-    name = path.lower()
-    if name.endswith((OVERLAY_ENDING, CHECK_ENDING, *_RAW_SUFFIXES)) or not os.path.isfile(path):
-        return False
-    if name.endswith(_PHOTO_SUFFIXES):
-        return True
-    try:
-        with open(path, "rb") as file:
-            sniff(file.read(SNIFF_BYTES))
-    except (OSError, UnreadableError):
-        return False
-    return True
-
-
-def _names_in(folder: Path, inputs: Sequence[str]) -> list[Path]:
+def _overlay_paths(folder: Path, inputs: Sequence[str]) -> list[Path]:
     """NAME.overlay.jpg for each input, numbered where two share a name."""
     taken: set[str] = set()
     pictures = []

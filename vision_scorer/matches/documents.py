@@ -92,7 +92,7 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
     if kind not in EXPORT_KINDS:
         raise BadOptionError(f"An export is one of {', '.join(EXPORT_KINDS)}.")
     if kind == "csv":
-        return to_csv(stored.match for stored in matches).encode()
+        return to_csv(matches).encode()
     if kind == "cmn":
         return json.dumps(to_cmn([stored.match for stored in matches]), indent=1).encode() + b"\n"
     document: served.ExportJson = {

@@ -21,6 +21,7 @@ from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team
+from vision_scorer.rules.names import clean_name
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
 
@@ -47,7 +48,7 @@ class TeamBody(Body):
     players: list[str] = Field([], max_length=2, examples=[["Ada"]])
 
     def team(self) -> Team:
-        return Team(self.colour, tuple(name.strip() for name in self.players if name.strip()))
+        return Team(self.colour, tuple(filter(None, map(clean_name, self.players))))
 
 
 Teams = Annotated[list[TeamBody], Field(min_length=MIN_SIDES, max_length=MAX_SIDES)]

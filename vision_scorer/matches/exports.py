@@ -7,46 +7,57 @@ from typing import Any
 import vision_scorer
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
+from vision_scorer.matches.match import StoredMatch
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.matches import Match, RoundState, play_match
+from vision_scorer.rules.matches import (
+    Match,
+    RoundState,
+    Team,
+    forfeiter,
+    match_outcome,
+    play_match,
+    round_outcome,
+)
 
 CSV_VERSION = 1
 CSV_COLUMNS = (
     *("version", "match", "date", "format", "game", "round", "side", "name", "colour"),
-    *("total", "twenties", "result", "paid", "points", "started", "hammer", "match_result"),
+    *("total", "twenties", "result", "paid", "points", "started", "hammer", "match_result", "forfeit"),
 )
 CMN_VERSION = "1.0"
 
 
 def timestamp(match: Match) -> str:
+    """When the match started, in ISO 8601 and UTC."""
     return match.started.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def to_csv(matches: Iterable[Match]) -> str:
+def to_csv(matches: Iterable[StoredMatch]) -> str:
     """One row for each side in each round that counts. A match with none has a row a side, for its result."""
-    rows = ([row.get(column) for column in CSV_COLUMNS] for match in matches for row in _csv_rows(match))
+    rows = ([row.get(column) for column in CSV_COLUMNS] for stored in matches for row in _csv_rows(stored))
     return "".join(csv_lines(CSV_COLUMNS, rows))
 
 
-def _csv_rows(match: Match) -> Iterator[dict[str, Any]]:
-    state = play_match(match)
-    counted: Sequence[RoundState | None] = [each for each in state.rounds if not each.result.waiting]
-    for played in counted or [None]:
-        for side, team in enumerate(match.teams):
+def _csv_rows(stored: StoredMatch) -> Iterator[dict[str, Any]]:
+    match, state, gave_up = stored.match, stored.state, forfeiter(stored.match)
+    counted: list[tuple[RoundState | None, tuple[str, ...]]] = [
+        (played, source.record.colours)
+        for played, source in zip(state.rounds, stored.played, strict=False)  # later ones do not count
+        if not played.result.waiting
+    ]
+    for played, colours in counted or [(None, stored.setup.colours)]:
+        for side, (team, colour) in enumerate(zip(match.teams, colours, strict=True)):
             yield {
                 "version": CSV_VERSION,
                 "match": match.id,
                 "date": Verbatim(timestamp(match)),
                 "format": match.format.name,
                 "side": side + 1,
-                "name": team.name,
-                "colour": team.colour,
-                "match_result": _verdict(state.winner, side) if state.finished else "",
+                "name": Team(colour, team.players).name,
+                "colour": colour,
+                "match_result": match_outcome(match, state, side) if state.finished else None,
+                "forfeit": int(side == gave_up),
             } | (_round_cells(played, side) if played else {})
-
-
-def _verdict(winner: int | None, side: int) -> str:
-    return "tie" if winner is None else "win" if winner == side else "loss"
 
 
 def _round_cells(played: RoundState, side: int) -> dict[str, Any]:
@@ -55,7 +66,7 @@ def _round_cells(played: RoundState, side: int) -> dict[str, Any]:
         "round": played.number,
         "total": played.result.totals[side] if played.result.totals else "",
         "twenties": played.result.twenties[side],
-        "result": _verdict(played.winner, side),
+        "result": round_outcome(played.result, side),
         "paid": played.paid[side],
         "points": played.points[side],
         "started": int(played.starter == side),
@@ -76,7 +87,7 @@ def _cmn_match(match: Match) -> dict[str, Any]:
             f"CMN holds only two sides, and {match.format.title} has more. Export it as JSON or CSV."
         )
     state = play_match(match)
-    players = [team.players or (team.name,) for team in match.teams]
+    players = [team.names for team in match.teams]
     return {
         "date": timestamp(match),
         "format": "doubles" if max(*match.format.players, *map(len, players)) > 1 else "singles",

@@ -1,6 +1,5 @@
 """A match as it is kept: how it was set up, and every round's sheet."""
 
-import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +12,7 @@ from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import COLOUR_WORDS, LineRule
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
-from vision_scorer.rules.round import MAX_NAME_LENGTH
+from vision_scorer.rules.names import check_names
 
 QUICK = "quick"  # the id under which photos that belong to no match are kept
 
@@ -36,8 +35,8 @@ class Setup:
     def colours(self) -> tuple[str, ...]:
         return tuple(team.colour for team in self.teams)
 
-    def check(self) -> None:
-        """Raise BadOptionError for whatever does not fit the format."""
+    def check(self, stored: "Setup | None" = None) -> None:
+        """Raise BadOptionError for whatever does not fit the format. Names in the `stored` setup pass."""
         format, sides = self.format, range(self.format.sides)
         if len(self.teams) != format.sides:
             raise BadOptionError(f"{format.title} has {format.sides} sides.")
@@ -47,12 +46,9 @@ class Setup:
             raise BadOptionError(f"The side that starts is a number from 0 to {format.sides - 1}.")
         if self.ending and self.ending.side not in (sides if self.ending.kind == "forfeit" else [None]):
             raise BadOptionError("A forfeit needs the number of the side that gives up, and time takes none.")
-        for name in (name for team in self.teams for name in team.players):
-            unprintable = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
-            if unprintable or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
-                raise BadOptionError(f"A name is one line of 1 to {MAX_NAME_LENGTH} characters.")
-        if len({team.name.casefold() for team in self.teams}) < format.sides:
-            raise BadOptionError("Two sides have the same name. Add an initial to tell them apart.")
+        check_names(
+            [team.names for team in self.teams], [team.names for team in stored.teams] if stored else ()
+        )
 
 
 @dataclass(frozen=True)

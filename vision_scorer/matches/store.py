@@ -86,7 +86,7 @@ class MatchStore:
         with self.database.transaction(write=True) as db:
             kept = self._load(db, match_id)
             setup = change(kept.setup)
-            setup.check()
+            setup.check(kept.setup)
             if setup.ending and not kept.setup.ending and kept.state.finished:
                 raise ConflictError("This match has been played out, so it cannot be cut short.")
             now = kept.open_round
@@ -174,7 +174,7 @@ def _setup_after(kept: StoredMatch, old: StoredRound | None, new: StoredRound) -
             replace(team, colour=word) for team, word in zip(setup.teams, new.record.colours, strict=True)
         )
         recoloured = replace(setup, teams=tuple(teams))
-        recoloured.check()
+        recoloured.check(setup)
         return recoloured if was == "open" else setup
     return setup
 

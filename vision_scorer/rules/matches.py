@@ -7,9 +7,12 @@ from typing import Literal
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.formats import Format
+from vision_scorer.rules.names import PARTNER_SEPARATOR
 from vision_scorer.rules.round import find_lead
 
 WIN_POINTS, TIE_POINTS = 2, 1
+
+Outcome = Literal["win", "tie", "loss"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,12 @@ class Team:
 
     @property
     def name(self) -> str:
-        return " & ".join(self.players) or self.colour.capitalize()
+        return PARTNER_SEPARATOR.join(self.names)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its players, or else its colour."""
+        return self.players or (self.colour.capitalize(),)
 
 
 @dataclass(frozen=True)
@@ -99,6 +107,13 @@ def round_winner(result: RoundResult) -> int | None:
     return result.winner if result.totals is None else find_lead(result.totals).winner
 
 
+def round_outcome(result: RoundResult, side: int) -> Outcome:
+    """How a round went for one side. Among three or four, only those level on top have tied."""
+    if (winner := round_winner(result)) is not None:
+        return "win" if side == winner else "loss"
+    return "tie" if result.totals is None or result.totals[side] == max(result.totals) else "loss"
+
+
 def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
     """What a round pays each side. Raises BadOptionError when the format needs tallies that it lacks.
 
@@ -127,12 +142,12 @@ def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
 
 def play_match(match: Match) -> MatchState:
     """Work out every total from the rounds, so that an edit to one of them carries through."""
-    format, nothing = match.format, (0,) * match.format.sides
+    format, zeros = match.format, (0,) * match.format.sides
     rounds: list[RoundState] = []
     games: list[GameState] = []
-    points, played, waiting, finished = nothing, 0, False, False
+    points, played, waiting, finished = zeros, 0, False, False
     for result in match.rounds:
-        paid = nothing if result.waiting else pay_round(format, result)
+        paid = zeros if result.waiting else pay_round(format, result)
         points, waiting = _add(points, paid), waiting or result.waiting
         won = None if result.waiting else round_winner(result)
         turns = _turns(match, len(games), played)
@@ -142,26 +157,46 @@ def play_match(match: Match) -> MatchState:
             games.append(GameState(points, find_lead(points).winner, True))
             if finished := _is_decided(_games_won(format, games), format.games - len(games)):
                 break
-            points, played = nothing, 0
+            points, played = zeros, 0
 
     starter, hammer = _turns(match, len(games), played)
     winner = find_lead(_games_won(format, games)).winner if finished else None
     if not finished and match.ending and not waiting:
         games.append(_cut_short(format, match.ending, points, played))
         finished = True
-        winner = find_lead(_without_forfeiter(_games_won(format, games), match.ending)).winner
+        winner = find_lead(_without(_games_won(format, games), match.ending.side)).winner
     elif not finished:
         games.append(GameState(points, None, False))
     return MatchState(
         rounds=tuple(rounds),
         games=tuple(games),
         games_won=_games_won(format, games),
-        twenties=_add(nothing, *(state.result.twenties for state in rounds if not state.result.waiting)),
+        twenties=_add(zeros, *(state.result.twenties for state in rounds if not state.result.waiting)),
         finished=finished,
         winner=winner,
         starter=None if finished else starter,
         hammer=None if finished else hammer,
     )
+
+
+def match_outcome(match: Match, state: MatchState, side: int) -> Outcome:
+    """How a finished match went for one side.
+
+    With no winner, the sides with most games have tied; or, when no game was won, those with most points.
+    """
+    if state.winner is not None:
+        return "win" if side == state.winner else "loss"
+    excluded = forfeiter(match)
+    games_won = _without(state.games_won, excluded)
+    scores = games_won if max(games_won) else _without(state.points, excluded)
+    return "tie" if scores[side] == max(scores) else "loss"
+
+
+def forfeiter(match: Match) -> int | None:
+    """The side that gave up, unless a later correction decided the match before it did."""
+    if match.ending is None or match.ending.side is None:
+        return None
+    return None if play_match(replace(match, ending=None)).finished else match.ending.side
 
 
 def split_into_matches(format: Format, results: Iterable[RoundResult]) -> list[tuple[RoundResult, ...]]:
@@ -203,8 +238,9 @@ def _game_is_over(format: Format, points: tuple[int, ...], played: int) -> bool:
     return format.tie == "stands" or (has_leader and (format.tie == "round" or left % 2 == 0))
 
 
-def _without_forfeiter(numbers: Sequence[int], ending: Ending) -> list[int]:
-    return [-1 if side == ending.side else number for side, number in enumerate(numbers)]
+def _without(numbers: Sequence[int], excluded: int | None) -> list[int]:
+    """`numbers`, with the `excluded` side's put below all the others."""
+    return [-1 if side == excluded else number for side, number in enumerate(numbers)]
 
 
 def _cut_short(format: Format, ending: Ending, points: tuple[int, ...], played: int) -> GameState:
@@ -212,4 +248,4 @@ def _cut_short(format: Format, ending: Ending, points: tuple[int, ...], played: 
     if ending.kind == "forfeit" and format.rounds:
         unplayed_points = WIN_POINTS * max(0, format.rounds - played)
         points = tuple(own + unplayed_points * (side != ending.side) for side, own in enumerate(points))
-    return GameState(points, find_lead(_without_forfeiter(points, ending)).winner, True)
+    return GameState(points, find_lead(_without(points, ending.side)).winner, True)

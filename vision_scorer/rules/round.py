@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.results import Disc, Player, ScoreWarning
 from vision_scorer.rules.discs import RING_POINTS
+from vision_scorer.rules.names import MAX_NAME_LENGTH, clean_name
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, Sides, match_sides, plain_word
 
 HOLE_POINTS = 20
 MAX_SET_ASIDE = 24  # twice the discs that any format gives a side: more is a typing slip
-MAX_NAME_LENGTH = 80  # room for a doubles team's full names
 
 _Value = TypeVar("_Value")
 
@@ -111,7 +111,7 @@ def tally_round(
     players = tuple(
         _player(
             colour,
-            named.get(colour, colour).strip(),
+            clean_name(named.get(colour, colour)),
             int(set_aside.get(colour, 0)) if twenties else None,
             [disc.value for disc in discs if disc.player == colour],
         )
@@ -143,7 +143,7 @@ def check_round_options(
             raise BadOptionError(f"The 20s for {side} must be a whole number from 0 to {MAX_SET_ASIDE}.")
     for word, name in (names or {}).items():
         side = plain_word(word)
-        if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+        if not isinstance(name, str) or not 0 < len(clean_name(name)) <= MAX_NAME_LENGTH:
             raise BadOptionError(f"The name for {side} must be text of 1 to {MAX_NAME_LENGTH} characters.")
 
 
