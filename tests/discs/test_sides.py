@@ -8,8 +8,8 @@ from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.sides import SideColour, sort_into_sides
 
 
-def labs(**counts):
-    """Tones of discs under light that varies by a tenth, in the order given."""
+def disc_lab(**counts):
+    """Lab colours of discs under light that varies by a tenth, in the order given."""
     rng = np.random.default_rng(0)
     paints = np.array([DISC_SHADES[word][0] for word, count in counts.items() for _ in range(count)])
     return to_lab(paints * rng.uniform(0.9, 1.1, (len(paints), 1)) + rng.normal(0, 2, paints.shape))
@@ -17,8 +17,8 @@ def labs(**counts):
 
 @pytest.mark.parametrize("word", [word for word in DISC_SHADES if word != "grey"])
 def test_one_colour_is_one_side_with_its_own_word(word):
-    sorting = sort_into_sides(labs(**{word: 5}), 2)
-    assert (sorting.owners, sorting.rivals) == ((word,) * 5, {})
+    assigned = sort_into_sides(disc_lab(**{word: 5}), 2)
+    assert (assigned.colours, assigned.alternatives) == ((word,) * 5, {})
 
 
 @pytest.mark.parametrize(
@@ -32,21 +32,21 @@ def test_one_colour_is_one_side_with_its_own_word(word):
     ],
 )
 def test_each_disc_goes_to_its_side(counts):
-    sorting = sort_into_sides(labs(**counts), len(counts))
-    assert list(sorting.owners) == [word for word, count in counts.items() for _ in range(count)]
-    assert not sorting.rivals and not sorting.more_colours
+    assigned = sort_into_sides(disc_lab(**counts), len(counts))
+    assert list(assigned.colours) == [word for word, count in counts.items() for _ in range(count)]
+    assert not assigned.alternatives and not assigned.more_colours
 
 
 def test_a_third_colour_in_a_game_of_two_is_noticed():
-    assert sort_into_sides(labs(red=4, black=4, blue=4), 2).more_colours
+    assert sort_into_sides(disc_lab(red=4, black=4, blue=4), 2).more_colours
 
 
 def test_a_disc_between_two_colours_is_in_doubt():
-    sure = labs(red=5, black=5)
-    sorting = sort_into_sides(np.vstack([sure, sure.mean(axis=0) * (1, 0.65, 0.65)]), 2)
-    assert list(sorting.rivals) == [10]
+    sure = disc_lab(red=5, black=5)
+    assigned = sort_into_sides(np.vstack([sure, sure.mean(axis=0) * (1, 0.65, 0.65)]), 2)
+    assert list(assigned.alternatives) == [10]
 
 
 def test_a_known_side_keeps_its_word():
-    orange = labs(orange=3)
-    assert sort_into_sides(orange, 2, [SideColour("red", tuple(orange[0]))]).owners == ("red",) * 3
+    orange = disc_lab(orange=3)
+    assert sort_into_sides(orange, 2, [SideColour("red", tuple(orange[0]))]).colours == ("red",) * 3

@@ -1,7 +1,7 @@
 """Fit each disc as a projected cylinder to the sub-pixel edges of its silhouette.
 
 All discs on a board have one shape, so its radius, height and rounding are fitted jointly with their
-centres. A disc that is half hidden, or the colour of the wood, leans on what the others show.
+centres. A disc that is half hidden, or the colour of the wood, gets its shape from the others.
 """
 
 from dataclasses import dataclass
@@ -9,31 +9,65 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration
+from calibration.camera import Camera
 from calibration.view import Array
-from vision_scorer.discs.edges import best_alignment, best_offsets, cast_rays, find_edges, prominence
+from vision_scorer.discs.edges import (
+    EDGE_OPTIONS,
+    EdgeOptions,
+    Rays,
+    best_alignment,
+    best_offsets,
+    cast_rays,
+    find_edges,
+    prominence,
+)
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, silhouettes
 
-INDEPENDENT_RAYS = 7  # neighbouring rays share their errors: a shadow misleads a whole side at once
-# An edge is rounded inwards by this share of the radius.
-USUAL_ROUNDING, ROUNDING_SIGMA = 0.055, 0.035
-# How well the network places a disc, and tells its radius.
-NETWORK_SIGMA_MM, NETWORK_RADIUS_SIGMA = 0.9, 0.04
-# The edge that shows may run all round inside or outside a disc's outline, by about this share of the
-# radius: a dark disc on a dark board shows the rim of its face. Such an edge still tells the centre.
-OFFSET_SIGMA_RADII = 0.02
-WIDE_WINDOW_STEPS, NARROW_WINDOW_STEPS = 4.5, 3.0  # how far from the outline edges are sought, in turn
-FIRM_SUPPORT, ASTRAY_SIGMA_MM = 0.5, 1.0
-EDGE_SIGMA_PX, EDGE_SIGMA_RADII = 0.12, 0.006  # errors that no averaging round one disc removes
+_MEAN_ERROR_TO_SIGMA = 1.25  # a normal distribution's sigma over its mean absolute value
 
 
 @dataclass(frozen=True)
-class ShapeGuess:
-    """What is believed of the discs beforehand: a radius, and a height as a share of it."""
+class CylinderOptions:
+    """The fit's priors, its robust loss and its error model. A step is as in `edges`."""
+
+    # The prior for how far a disc's edge is rounded inwards.
+    rounding_radii: float = 0.055
+    rounding_sigma_radii: float = 0.035
+    network_sigma_mm: float = 0.9  # the error of the network's centres, seen from above
+    # The edge that shows may run all round inside or outside a disc's outline, by about this much: a dark
+    # disc on a dark board shows the rim of its face. Such an edge still gives the centre.
+    offset_sigma_radii: float = 0.02
+    # Edges are sought twice: widely round the coarse alignment, then narrowly round the first fit.
+    wide_window_steps: float = 4.5
+    narrow_window_steps: float = 3.0
+    iterations: int = 3  # for each window; the problem is nearly linear
+    independent_rays: int = 7  # neighbouring rays share their errors: a shadow misleads a whole side at once
+    # A disc's residual scale has this floor, and residuals are capped so that outliers cannot inflate it.
+    min_scale_steps: float = 0.2
+    max_residual_steps: float = 3
+    loss_scales: float = 2  # the Geman-McClure loss gives a residual of this many scales a quarter weight
+    min_shape_share: float = 0.1  # of the prior shape: keeps a diverging fit's sizes positive
+    inlier_steps: float = 1.5  # an edge this near the fitted outline supports it
+    # An outline with less support than this may be on the wrong edges, which adds up to this error.
+    firm_support: float = 0.5
+    unsupported_sigma_mm: float = 1.0
+    # Errors that no averaging round one disc removes: the picture's, and the model's.
+    edge_sigma_px: float = 0.12
+    edge_sigma_radii: float = 0.006
+    edges: EdgeOptions = EDGE_OPTIONS
+
+
+CYLINDER_OPTIONS = CylinderOptions()
+
+
+@dataclass(frozen=True)
+class ShapePrior:
+    """The discs' expected radius and height, each with its standard deviation."""
 
     radius_mm: float
     radius_sigma_mm: float
-    tallness: float
-    tallness_sigma: float
+    height_radii: float
+    height_sigma_radii: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +77,7 @@ class Cylinders:
     xy_mm: Array
     shape_mm: Array  # radius, height, rounding
     covariance: Array
-    edge_support: Array  # for each disc, the share of its free outline at which an edge was found
+    edge_support: Array  # for each disc, the share of its visible outline at which an edge was found
     prominence: Array  # and how many times stronger its edges are than the grain round it
 
     @property
@@ -61,67 +95,127 @@ class Cylinders:
         return float(np.sqrt(slope @ self.covariance @ slope))
 
 
-def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, guess: ShapeGuess) -> Cylinders:
-    """Fit discs whose middles the network saw at `seen_mm` (N, 2), by robust Gauss-Newton steps."""
-    camera, count = board.camera, len(seen_mm)
-    believed_mm = guess.radius_mm * np.array([1, guess.tallness, USUAL_ROUNDING])
-    # An error in the camera's distance looks just like one in the discs' height, when seen from above.
-    tallness_sigma = np.hypot(
-        guess.tallness_sigma, guess.tallness * camera.doubt * np.cos(np.radians(camera.tilt_deg)) ** 2
-    )
-    belief_sigmas_mm = np.array(
-        [guess.radius_sigma_mm, guess.radius_mm * tallness_sigma, guess.radius_mm * ROUNDING_SIGMA]
-    )
-    if not count:
-        return Cylinders(seen_mm, believed_mm, np.diag(belief_sigmas_mm**2), np.zeros(0), np.zeros(0))
-    shape_mm, xy_mm = believed_mm.copy(), camera.beneath(seen_mm, believed_mm[1] / 2)
-    shifts_mm, growth_mm = best_alignment(
-        cast_rays(rgb, board, xy_mm, shape_mm), shape_mm[0], guess.radius_sigma_mm
-    )
+def fit_cylinders(
+    rgb: Array,
+    board: Calibration,
+    seen_mm: Array,
+    prior: ShapePrior,
+    options: CylinderOptions = CYLINDER_OPTIONS,
+) -> Cylinders:
+    """Fit discs whose middles the network saw at `seen_mm` (N, 2), which may be empty.
+
+    Minimises the robust distance from the outlines to the edges, with the network's centres and the shape
+    as priors.
+    """
+    prior_mm, prior_sigmas_mm = _shape_prior_mm(prior, board.camera, options)
+    if not len(seen_mm):
+        return Cylinders(seen_mm, prior_mm, np.diag(prior_sigmas_mm**2), np.zeros(0), np.zeros(0))
+    shape_mm, xy_mm = prior_mm.copy(), board.camera.beneath(seen_mm, prior_mm[1] / 2)
+    rays = cast_rays(rgb, board, xy_mm, shape_mm, options.edges.rays)
+    shifts_mm, growth_mm = best_alignment(rays, shape_mm[0], prior.radius_sigma_mm, options.edges)
     xy_mm, shape_mm[0] = xy_mm + shifts_mm, shape_mm[0] + growth_mm
-    believed_mm[1:] *= shape_mm[0] / believed_mm[0]
-    lean = camera.lean(xy_mm)
-    # Rows of the linear system: each disc's rays, then the x and y at which the network saw it.
-    # Columns: each disc's edge offset, then each one's x and y, then the shape.
-    slopes, offsets_mm = np.zeros((count, RAYS + 2, 3 * count + 3)), np.zeros(count)
-    for disc in range(count):
-        slopes[disc, :RAYS, disc] = 1
-        slopes[disc, :, count + 2 * disc : count + 2 * disc + 2] = np.vstack([OUTWARD, np.eye(2)])
-    slopes[:, RAYS:, -2] = lean / 2
-    network_weights = 1 / (NETWORK_SIGMA_MM**2 * (1 + lean**2))
-    belief = np.append(np.zeros(3 * count), belief_sigmas_mm**-2)
-    for window_steps in (WIDE_WINDOW_STEPS, NARROW_WINDOW_STEPS):
-        rays = cast_rays(rgb, board, xy_mm, shape_mm)
-        if window_steps == NARROW_WINDOW_STEPS:
-            offsets_mm = best_offsets(rays, shape_mm[0])
-        reach_mm, trust = find_edges(rays, window_steps, offsets_mm)
-        for _ in range(3):
-            # Most offsets are small and a few are large, so the larger one is, the less it is held back.
-            belief[:count] = 1 / ((OFFSET_SIGMA_RADII * shape_mm[0]) ** 2 + offsets_mm**2)
-            outlines_mm, slopes[:, :RAYS, -3:] = silhouettes(xy_mm, shape_mm, camera)
-            misses = (reach_mm - (outlines_mm * OUTWARD).sum(axis=2) - offsets_mm[:, None]) / rays.step_mm
-            scatter = (
-                0.2 + 1.25 * np.average(np.minimum(np.abs(misses), 3), axis=1, weights=trust + 1e-9)[:, None]
-            )
-            agreement = trust / (1 + (misses / scatter / 2) ** 2) ** 2
-            weights = np.hstack(
-                [agreement * (INDEPENDENT_RAYS / RAYS) / (scatter * rays.step_mm) ** 2, network_weights]
-            )
-            errors_mm = np.hstack([misses * rays.step_mm, seen_mm - camera.seen_at(xy_mm, shape_mm[1] / 2)])
-            weighted = (slopes * weights[..., None]).reshape(-1, len(belief)).T
-            covariance = np.linalg.inv(weighted @ slopes.reshape(-1, len(belief)) + np.diag(belief))
-            strayed_mm = np.concatenate([offsets_mm, np.zeros(2 * count), shape_mm - believed_mm])
-            change_mm = covariance @ (weighted @ errors_mm.ravel() - belief * strayed_mm)
-            offsets_mm = offsets_mm + change_mm[:count]
-            xy_mm = xy_mm + change_mm[count:-3].reshape(-1, 2)
-            shape_mm = np.maximum(shape_mm + change_mm[-3:], 0.1 * believed_mm)
-    covariance = covariance[count:, count:]
-    support = (trust * (np.abs(misses) < 1.5)).sum(axis=1) / (rays.free.sum(axis=1) + 1e-6)
-    # An outline with little edge under it may be on the wrong edges altogether.
-    astray_mm = ASTRAY_SIGMA_MM * np.clip(1 - support / FIRM_SUPPORT, 0, 1)
-    for disc, blur_mm in enumerate(rays.mm_per_px * EDGE_SIGMA_PX):
-        floor = 2 * (OUTWARD.T * blur_mm**2) @ OUTWARD / RAYS + np.eye(2) * (
-            (EDGE_SIGMA_RADII * shape_mm[0]) ** 2 + astray_mm[disc] ** 2
+    prior_mm[1:] *= shape_mm[0] / prior_mm[0]
+
+    fit = _GaussNewton(board.camera, seen_mm, xy_mm, shape_mm, prior_mm, prior_sigmas_mm, options)
+    fit.refine(cast_rays(rgb, board, xy_mm, shape_mm, options.edges.rays), options.wide_window_steps)
+    rays = cast_rays(rgb, board, fit.xy_mm, fit.shape_mm, options.edges.rays)
+    fit.offsets_mm = best_offsets(rays, fit.shape_mm[0], options.edges.alignment)
+    covariance, support = fit.refine(rays, options.narrow_window_steps)
+    _add_systematic_errors(covariance, rays, support, fit.shape_mm[0], options)
+    return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support, prominence(rays, options.edges))
+
+
+def _shape_prior_mm(prior: ShapePrior, camera: Camera, options: CylinderOptions) -> tuple[Array, Array]:
+    """The expected radius, height and rounding, and their standard deviations."""
+    # An error in the camera's distance looks just like one in the discs' height, when seen from above.
+    from_camera = prior.height_radii * camera.doubt * np.cos(np.radians(camera.tilt_deg)) ** 2
+    height_sigma_mm = prior.radius_mm * np.hypot(prior.height_sigma_radii, from_camera)
+    return (
+        prior.radius_mm * np.array([1, prior.height_radii, options.rounding_radii]),
+        np.array([prior.radius_sigma_mm, height_sigma_mm, prior.radius_mm * options.rounding_sigma_radii]),
+    )
+
+
+class _GaussNewton:
+    """The joint fit's unknowns, `offsets_mm`, `xy_mm` and `shape_mm`, and the steps that improve them.
+
+    The Jacobian's columns are in that order. Its rows are each disc's rays, then the network's x and y.
+    """
+
+    def __init__(
+        self,
+        camera: Camera,
+        seen_mm: Array,
+        xy_mm: Array,
+        shape_mm: Array,
+        prior_mm: Array,
+        prior_sigmas_mm: Array,
+        options: CylinderOptions,
+    ) -> None:
+        count, lean = len(seen_mm), camera.lean(xy_mm)
+        self.offsets_mm, self.xy_mm, self.shape_mm = np.zeros(count), xy_mm, shape_mm
+        self._camera, self._seen_mm, self._prior_mm, self._options = camera, seen_mm, prior_mm, options
+        self._jacobian = np.zeros((count, RAYS + 2, 3 * count + 3))
+        for disc in range(count):
+            self._jacobian[disc, :RAYS, disc] = 1
+            self._jacobian[disc, :, count + 2 * disc : count + 2 * disc + 2] = np.vstack([OUTWARD, np.eye(2)])
+        self._jacobian[:, RAYS:, -2] = lean / 2
+        self._network_weights = 1 / (options.network_sigma_mm**2 * (1 + lean**2))
+        self._prior_weights = np.append(np.zeros(3 * count), prior_sigmas_mm**-2)
+
+    def refine(self, rays: Rays, window_steps: float) -> tuple[Array, Array]:
+        """Fit to the edges on `rays`. Returns the `covariance` and `edge_support` of `Cylinders`."""
+        options, count = self._options, len(self.xy_mm)
+        edges_mm, edge_weights = find_edges(rays, window_steps, self.offsets_mm, options.edges)
+        for _ in range(options.iterations):
+            outlines_mm, self._jacobian[:, :RAYS, -3:] = silhouettes(self.xy_mm, self.shape_mm, self._camera)
+            residual_steps = (
+                edges_mm - (outlines_mm * OUTWARD).sum(axis=2) - self.offsets_mm[:, None]
+            ) / rays.step_mm
+            weights = _robust_weights(residual_steps, edge_weights, rays.step_mm, options)
+            covariance = self._step(residual_steps * rays.step_mm, weights)
+        inliers = edge_weights * (np.abs(residual_steps) < options.inlier_steps)
+        return covariance[count:, count:], inliers.sum(axis=1) / (rays.visibility.sum(axis=1) + 1e-6)
+
+    def _step(self, ray_residuals_mm: Array, ray_weights: Array) -> Array:
+        """Solve the normal equations once and update the unknowns. Returns their covariance."""
+        count, options, prior_weights = len(self.xy_mm), self._options, self._prior_weights
+        # Most offsets are small and a few are large, so the larger one is, the weaker its prior.
+        prior_weights[:count] = 1 / (
+            (options.offset_sigma_radii * self.shape_mm[0]) ** 2 + self.offsets_mm**2
         )
+        network_residuals_mm = self._seen_mm - self._camera.seen_at(self.xy_mm, self.shape_mm[1] / 2)
+        residuals_mm = np.hstack([ray_residuals_mm, network_residuals_mm])
+        weights = np.hstack([ray_weights, self._network_weights])
+        weighted = (self._jacobian * weights[..., None]).reshape(-1, len(prior_weights)).T
+        covariance = np.linalg.inv(
+            weighted @ self._jacobian.reshape(-1, len(prior_weights)) + np.diag(prior_weights)
+        )
+        from_prior_mm = np.concatenate([self.offsets_mm, np.zeros(2 * count), self.shape_mm - self._prior_mm])
+        change_mm = covariance @ (weighted @ residuals_mm.ravel() - prior_weights * from_prior_mm)
+        self.offsets_mm = self.offsets_mm + change_mm[:count]
+        self.xy_mm = self.xy_mm + change_mm[count:-3].reshape(-1, 2)
+        self.shape_mm = np.maximum(self.shape_mm + change_mm[-3:], options.min_shape_share * self._prior_mm)
+        return covariance
+
+
+def _robust_weights(
+    residual_steps: Array, edge_weights: Array, step_mm: Array, options: CylinderOptions
+) -> Array:
+    """(disc, ray): inverse variances in 1/mm^2, at each disc's own residual scale, with outliers reduced."""
+    capped = np.minimum(np.abs(residual_steps), options.max_residual_steps)
+    mean_steps = np.average(capped, axis=1, weights=edge_weights + 1e-9)[:, None]
+    scale_steps = options.min_scale_steps + _MEAN_ERROR_TO_SIGMA * mean_steps
+    agreement = edge_weights / (1 + (residual_steps / scale_steps / options.loss_scales) ** 2) ** 2
+    return agreement * (options.independent_rays / RAYS) / (scale_steps * step_mm) ** 2
+
+
+def _add_systematic_errors(
+    covariance: Array, rays: Rays, support: Array, radius_mm: float, options: CylinderOptions
+) -> None:
+    """Add to each centre's block of `covariance` the errors that the residuals do not show."""
+    unsupported_mm = options.unsupported_sigma_mm * np.clip(1 - support / options.firm_support, 0, 1)
+    for disc, blur_mm in enumerate(rays.mm_per_px * options.edge_sigma_px):
+        isotropic_mm2 = (options.edge_sigma_radii * radius_mm) ** 2 + unsupported_mm[disc] ** 2
+        floor = 2 * (OUTWARD.T * blur_mm**2) @ OUTWARD / RAYS + np.eye(2) * isotropic_mm2
         covariance[2 * disc : 2 * disc + 2, 2 * disc : 2 * disc + 2] += floor
-    return Cylinders(xy_mm, shape_mm, covariance, support, prominence(rays))

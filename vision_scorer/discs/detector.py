@@ -1,4 +1,4 @@
-"""Where the network sees discs, and what hides the board."""
+"""Decode the disc network's output into candidate discs and an occlusion map."""
 
 from dataclasses import dataclass
 
@@ -11,65 +11,88 @@ from calibration.view import Array, length
 from vision_scorer.discs.networks import Network, run_network
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
 
-CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)
-FAINTEST_SPOT = 0.02  # spots less likely than this are not worth a second look
-UNCLEAR_LOGIT = 2.0
-SURELY_HIDDEN = 0.85
-INNER_CELLS = length(CELLS.points_mm()) < OUTER_RING_MM
-_RIM_CELLS = length(CELLS.points_mm()) > OUTER_RING_MM + 15
-SAME_DISC_RADII = 1.1  # two discs' centres are never nearer than two radii
+CELLS = Grid(BOARD_GRID.size_px // CELL_PX, BOARD_GRID.mm_per_px * CELL_PX)  # the network's output grid
+_CELL_DISTANCES_MM = length(CELLS.points_mm())
+INNER_CELLS = _CELL_DISTANCES_MM < OUTER_RING_MM
+_MAX_LOGIT = 30  # keeps the exponential finite in float32
+
+
+@dataclass(frozen=True)
+class DetectionOptions:
+    min_probability: float = 0.02  # weaker candidates are not worth measuring
+    min_vote_probability: float = (
+        0.01  # the cells round a peak are weaker than it, and still help to place it
+    )
+    vote_reach_radii: float = 0.3  # votes this near the strongest are for the same centre, and are averaged
+    suppression_radii: float = 1.1  # two discs' centres are never nearer than two radii
+    peak_window_cells: int = 5  # a little wider than a disc
+    unclear_logit: float = 2.0  # a peak nearer to even odds than this is worth a second, mirrored pass
+    # Hysteresis for occlusion: a region over the first probability counts if it passes the second at the rim.
+    # An arm comes in from there, and bold grain does not.
+    occluded_probability: float = 0.5
+    rim_occluded_probability: float = 0.85
+    rim_margin_mm: float = (
+        15.0  # the rim starts this far beyond the outer line, clear of any disc that scores
+    )
+
+
+DETECTION_OPTIONS = DetectionOptions()
 
 
 @dataclass(frozen=True, eq=False)
 class Detections:
-    """Likely discs, the surest first, and a map of what is hidden."""
+    """Candidate discs, the most probable first, and a map of what is occluded."""
 
-    seen_mm: Array  # (N, 2): the spot on the surface that the middle of each disc hides
+    seen_mm: Array  # (N, 2): the point of the surface that the middle of each disc hides
     radii_mm: Array
-    likelihoods: Array
-    cells_mm: Array  # (rows, columns, 2): the middles of the map's cells, on the board
-    hidden: Array  # for each cell, whether a hand or a caption covers it
+    probabilities: Array
+    cells_mm: Array  # (rows, columns, 2): the centres of the map's cells, on the board
+    occluded: Array  # (rows, columns): whether a hand or a caption covers each cell
+
+
+def detect_discs(
+    top_down_rgb: Array, camera: Camera, network: Network, options: DetectionOptions = DETECTION_OPTIONS
+) -> Detections:
+    """Run the disc network on a picture on `BOARD_GRID`, and on its mirror image too if a peak is unclear.
+
+    The network gives five values for each cell: the logit of a disc's centre being near, the x and y offset
+    to that centre in cells, the disc's log radius, and the logit of being occluded.
+    """
+    outputs = run_network(network, top_down_rgb, BOARD_GRID, camera)
+    window = np.ones((options.peak_window_cells,) * 2, np.uint8)
+    peaks = outputs[0][(outputs[0] == cv2.dilate(outputs[0], window)) & INNER_CELLS]
+    if (np.abs(peaks) < options.unclear_logit).any():
+        mirrored = run_network(network, cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
+        mirrored[1] *= -1
+        outputs = (outputs + mirrored) / 2
+    centre_logit, offset_x, offset_y, log_radius, occluded_logit = outputs
+    probability, cells_mm, to_board = _sigmoid(centre_logit), CELLS.points_mm(), facing(camera).T
+    voting = probability > options.min_vote_probability
+    votes_mm = (cells_mm + cv2.merge([offset_x, offset_y]) * CELLS.mm_per_px)[voting]
+    found = _merge_votes(votes_mm, USUAL_RADIUS_MM * np.exp(log_radius[voting]), probability[voting], options)
+    occluded = _occluded_from_rim(_sigmoid(occluded_logit), options)
+    return Detections(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, occluded)
 
 
 def _sigmoid(logits: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return 1 / (1 + np.exp(-np.clip(logits, -_MAX_LOGIT, _MAX_LOGIT)))
 
 
-def _from_outside(hidden: Array) -> Array:
-    """The hidden cells that are joined to the rim: an arm comes from there, and bold grain does not."""
-    _, labels = cv2.connectedComponents((hidden > 0.5).view(np.uint8))
-    return np.isin(labels, labels[_RIM_CELLS & (hidden > SURELY_HIDDEN)])
-
-
-def detect_discs(top_down_rgb: Array, camera: Camera, network: Network) -> Detections:
-    """Run the disc network, and again on the mirrored picture if anything is unclear.
-
-    Each cell gives the logit of a centre near it, the way there in cells, the disc's log radius, and the
-    logit of being hidden.
-    """
-    answers = run_network(network, top_down_rgb, BOARD_GRID, camera)
-    peaks = answers[0][(answers[0] == cv2.dilate(answers[0], np.ones((5, 5), np.uint8))) & INNER_CELLS]
-    if (np.abs(peaks) < UNCLEAR_LOGIT).any():
-        mirrored = run_network(network, cv2.flip(top_down_rgb, 1), BOARD_GRID, camera)[..., ::-1]
-        mirrored[1] *= -1
-        answers = (answers + mirrored) / 2
-    centre, (way_x, way_y, log_radius), hidden = (
-        _sigmoid(answers[0]),
-        answers[1:4],
-        _from_outside(_sigmoid(answers[4])),
-    )
-    cells_mm, to_board = CELLS.points_mm(), facing(camera).T
-    firing = centre > FAINTEST_SPOT / 2
-    votes_mm = (cells_mm + cv2.merge([way_x, way_y]) * CELLS.mm_per_px)[firing]
-    strengths, radii_mm = centre[firing], USUAL_RADIUS_MM * np.exp(log_radius[firing])
+def _merge_votes(votes_mm: Array, radii_mm: Array, probabilities: Array, options: DetectionOptions) -> Array:
+    """Non-maximum suppression with weighted averaging. Gives rows of x, y, radius and probability."""
     rows = []
-    while strengths.size and strengths.max() > FAINTEST_SPOT:
-        best = strengths.argmax()
-        apart = length(votes_mm - votes_mm[best]) / radii_mm[best]
-        weights = strengths**2 * (apart < 0.3)
-        rows.append(
-            [*np.average(np.column_stack([votes_mm, radii_mm]), axis=0, weights=weights), strengths[best]]
-        )
-        strengths = strengths * (apart > SAME_DISC_RADII)
-    found = np.array(rows, float).reshape(-1, 4)
-    return Detections(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, hidden)
+    while probabilities.size and probabilities.max() > options.min_probability:
+        best = probabilities.argmax()
+        apart_radii = length(votes_mm - votes_mm[best]) / radii_mm[best]
+        weights = probabilities**2 * (apart_radii < options.vote_reach_radii)
+        circle_mm = np.average(np.column_stack([votes_mm, radii_mm]), axis=0, weights=weights)
+        rows.append([*circle_mm, probabilities[best]])
+        probabilities = probabilities * (apart_radii > options.suppression_radii)
+    return np.array(rows, float).reshape(-1, 4)
+
+
+def _occluded_from_rim(probability: Array, options: DetectionOptions) -> Array:
+    """The mask of occluded cells that are connected to the board's rim."""
+    _, labels = cv2.connectedComponents((probability > options.occluded_probability).view(np.uint8))
+    on_rim = OUTER_RING_MM + options.rim_margin_mm < _CELL_DISTANCES_MM
+    return np.isin(labels, labels[on_rim & (probability > options.rim_occluded_probability)])

@@ -1,4 +1,7 @@
-"""Find the sub-pixel edges of discs in the picture, along rays across their expected outlines."""
+"""Find the sub-pixel edges of discs in the picture, along rays across their expected outlines.
+
+A step is the spacing of the samples along one ray.
+"""
 
 from dataclasses import dataclass
 
@@ -9,73 +12,133 @@ from calibration.board import Calibration
 from calibration.view import Array, directions, inside, length, sample, turn
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
-STRANDS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, averaged
-REACH_STEPS, OUTLINE_STEPS = 22, 3  # how far a ray runs to either side, and how much of that is the outline
-LEAST_GRAIN = 0.1  # keeps prominence finite on plain paint
-SEARCH_RADII = 0.15  # how far from the network's place a disc is looked for
-TOP_EDGE_WEIGHT = 0.6
-# Alignments within about this share of the best are averaged. Picking one would let noise choose between
-# a disc's rim, wall and shadow, and so give another answer for every copy of a photo.
-NEARLY_AS_GOOD = 0.035
-OFFSETS_RADII = np.linspace(-0.1, 0, 11)  # the rim of a face lies inside the outline, by up to its rounding
+_SUB_RAYS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged
+_DERIVATIVE_KERNEL = np.array([[-1, -2, 0, 2, 1]], np.float32) / 16  # grey levels a step, from their sum
+# A grid of points over the unit circle, with those just outside it that round off its shape.
 _SHIFTS = np.array([(x, y) for x in range(-6, 7) for y in range(-6, 7) if x * x + y * y <= 40]) / 6
 
 
 @dataclass(frozen=True)
-class Rays:
-    """Edge strength along every ray of every disc, about the outline as it was then believed to be."""
+class RayOptions:
+    """How the picture is sampled across an outline, and how much each ray counts."""
 
-    strength: Array  # (disc, ray, step)
-    origin_mm: Array  # (disc, ray): the outline's reach along the ray's normal
+    step_px: float = 0.5  # fine enough to fit a parabola to an edge
+    steps_per_radius: float = 70  # at most, so that rays reach as far in a very fine picture
+    reach_steps: int = 22  # to either side of the outline: past the largest shift that is searched
+    blur_px: float = 2.0  # another disc's edge, or a line's, disturbs a ray from this far
+    crowded_weight: float = 0.3  # for a ray with a disc just behind it; one with a disc in front counts for 0
+    # A ray that crosses a ring line this squarely and this near may find the paint's edge, not the disc's.
+    line_cosine: float = 0.7
+    line_margin_mm: float = 0.3
+    line_weight: float = 0.15
+
+
+@dataclass(frozen=True)
+class AlignmentOptions:
+    """The coarse search that moves the network's outlines onto the edges."""
+
+    # The network's error is within this share of a radius, and this much more in a coarse picture.
+    search_radii: float = 0.15
+    search_px: float = 0.3
+    growths_sigmas: tuple[float, ...] = (-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2)  # changes of radius tried
+    # These favour the network's answer: the share of a score lost at one sigma, and at the search's limit.
+    growth_penalty: float = 0.01
+    shift_penalty: float = 0.1
+    top_edge_weight: float = 0.6  # the top face's near edge is bold, but depends on the guessed height
+    # Alignments within about this share of the best are averaged. Picking one would let noise choose between
+    # a disc's rim, wall and shadow, and so give another answer for every copy of a photo.
+    softmax_temperature: float = 0.035
+    # The rim of a face lies inside the outline by up to its rounding, and smaller insets are more likely.
+    max_inset_radii: float = 0.1
+    insets_tried: int = 11
+    inset_penalty: float = 0.5  # the share of a score lost for each radius of inset
+
+
+@dataclass(frozen=True)
+class EdgeOptions:
+    """How an edge is chosen on each ray, and the options of the steps before that."""
+
+    min_wall_steps: float = 2  # a thinner wall does not show its two edges apart
+    # An edge gets half weight at this share of its disc's median strength, or when it is as weak as noise.
+    half_weight_share: float = 0.5
+    noise_variance: float = 0.5
+    outline_steps: int = 3  # for prominence, an edge within this of the outline is the outline's
+    min_grain_strength: float = 0.1  # keeps prominence finite on plain paint
+    rays: RayOptions = RayOptions()
+    alignment: AlignmentOptions = AlignmentOptions()
+
+
+EDGE_OPTIONS = EdgeOptions()
+
+
+@dataclass(frozen=True)
+class Rays:
+    """Gradient magnitude along every ray of every disc, centred on its expected outline."""
+
+    strength: Array  # (disc, ray, step); the rest are (disc, ray)
+    origin_mm: Array  # the outline's position along the ray's normal
     step_mm: Array
     mm_per_px: Array
-    free: Array  # from 0 to 1: the ray is in the picture, not behind a disc and not along a line
+    visibility: Array  # from 0 to 1: the ray is in the picture, not behind a disc and not along a line
     wall_steps: Array  # on the near side, how far inside the outline the top face's own edge lies
 
+    @property
+    def reach_steps(self) -> int:
+        """The steps to either side of the outline, and so the index of the sample on it."""
+        return int(self.strength.shape[2]) // 2
 
-def cast_rays(rgb: Array, board: Calibration, xy_mm: Array, shape_mm: Array) -> Rays:
+
+def cast_rays(rgb: Array, board: Calibration, xy_mm: Array, shape_mm: Array, options: RayOptions) -> Rays:
+    """Sample the picture across the outlines of discs at `xy_mm` (N, 2), shaped as in `silhouettes`."""
     view, camera = board.view, board.camera
     outlines_mm, _ = silhouettes(xy_mm, shape_mm, camera)
     mm_per_px = view.mm_per_px(outlines_mm, OUTWARD)
-    step_mm = np.maximum(0.5 * mm_per_px, shape_mm[0] / 70)
-    strands_mm, _ = silhouettes(xy_mm, shape_mm, camera, STRANDS)
-    starts_px = view.to_image(strands_mm)
-    steps_px = view.to_image(strands_mm + STRANDS * step_mm.repeat(2, axis=1)[..., None]) - starts_px
+    step_mm = np.maximum(options.step_px * mm_per_px, shape_mm[0] / options.steps_per_radius)
+    starts_mm, _ = silhouettes(xy_mm, shape_mm, camera, _SUB_RAYS)
+    starts_px = view.to_image(starts_mm)
+    steps_px = view.to_image(starts_mm + _SUB_RAYS * step_mm.repeat(2, axis=1)[..., None]) - starts_px
+    # As complex numbers, points broadcast much faster than as pairs.
     starts, steps = (
         part.astype(np.float32).view(np.complex64).reshape(-1, 1) for part in (starts_px, steps_px)
     )
-    grid = starts + steps * np.arange(-REACH_STEPS, REACH_STEPS + 1, dtype=np.float32)
-    seen = sample(rgb, grid.view(np.float32).reshape(len(grid), -1, 2)).astype(np.float32)
+    grid = starts + steps * np.arange(-options.reach_steps, options.reach_steps + 1, dtype=np.float32)
+    samples = sample(rgb, grid.view(np.float32).reshape(len(grid), -1, 2)).astype(np.float32)
     slope = cv2.filter2D(
-        seen[::2] + seen[1::2],
-        -1,
-        np.array([[-1, -2, 0, 2, 1]], np.float32) / 16,
-        borderType=cv2.BORDER_REPLICATE,
+        samples[::2] + samples[1::2], -1, _DERIVATIVE_KERNEL, borderType=cv2.BORDER_REPLICATE
     )
     strength = np.sqrt(cv2.transform(slope * slope, np.ones((1, 3))).reshape(*step_mm.shape, -1) / 3)
+    visibility = _visibility(rgb, board, xy_mm, outlines_mm, options.blur_px * mm_per_px, options)
+    wall_mm = np.maximum(-camera.lean(xy_mm) @ OUTWARD.T, 0) * shape_mm[1] * (1 - ROUNDED_HEIGHT)
+    origin_mm = (outlines_mm * OUTWARD).sum(axis=2)
+    return Rays(strength, origin_mm, step_mm, mm_per_px, visibility, wall_mm / step_mm)
+
+
+def _visibility(
+    rgb: Array, board: Calibration, xy_mm: Array, outlines_mm: Array, blur_mm: Array, options: RayOptions
+) -> Array:
+    """(disc, ray): 1 for a clear ray, less beside a disc or a line, and 0 when hidden or out of frame."""
     depth_mm = depth_within(outlines_mm, outlines_mm)
     depth_mm[np.diag_indices(len(xy_mm))] = -np.inf
-    crowded = depth_mm > -2 * mm_per_px
-    free = np.where(
-        (crowded & in_front(xy_mm, camera)[..., None]).any(axis=0), 0, np.where(crowded.any(axis=0), 0.3, 1)
-    )
-    from_centre_mm = length(outlines_mm)
-    from_paint_mm = (
-        np.abs(from_centre_mm[..., None] - board.rings.radii_mm).min(axis=2) - board.rings.line_mm / 2
-    )
-    along_line = np.abs((outlines_mm * OUTWARD).sum(axis=2)) > 0.7 * from_centre_mm
-    free *= np.where(along_line & (from_paint_mm < 2 * mm_per_px + 0.3), 0.15, 1) * inside(
-        rgb, view.to_image(outlines_mm)
-    )
-    wall_mm = np.maximum(-camera.lean(xy_mm) @ OUTWARD.T, 0) * shape_mm[1] * (1 - ROUNDED_HEIGHT)
-    return Rays(strength, (outlines_mm * OUTWARD).sum(axis=2), step_mm, mm_per_px, free, wall_mm / step_mm)
+    crowded = depth_mm > -blur_mm
+    hidden = (crowded & in_front(xy_mm, board.camera)[..., None]).any(axis=0)
+    clear_of_discs = np.where(hidden, 0, np.where(crowded.any(axis=0), options.crowded_weight, 1))
+    from_centre_mm, rings = length(outlines_mm), board.rings
+    from_paint_mm = np.abs(from_centre_mm[..., None] - rings.radii_mm).min(axis=2) - rings.line_mm / 2
+    along_line = np.abs((outlines_mm * OUTWARD).sum(axis=2)) > options.line_cosine * from_centre_mm
+    on_line = along_line & (from_paint_mm < blur_mm + options.line_margin_mm)
+    in_picture = inside(rgb, board.view.to_image(outlines_mm))
+    return clear_of_discs * (np.where(on_line, options.line_weight, 1) * in_picture)
 
 
-def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tuple[Array, float]:
-    """The shift of each disc, and the growth of all, that put the most edge under their outlines.
+def best_alignment(
+    rays: Rays, radius_mm: float, radius_sigma_mm: float, options: EdgeOptions
+) -> tuple[Array, float]:
+    """The shift (N, 2) of each disc, and the growth of their radius, that put most edge on the outlines.
 
-    On the near side the top face's edge is often bolder than the outline, so it is expected too.
+    Both are in millimetres. On the near side the top face's edge is often stronger than the outline, so it
+    is expected too.
     """
+    search, reach_steps = options.alignment, rays.reach_steps
     votes = np.sqrt(rays.strength)
     inner = np.arange(votes.shape[2]) - np.rint(rays.wall_steps).astype(int)[..., None]
     top_votes = np.where(
@@ -83,60 +146,69 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
         np.take_along_axis(votes, np.maximum(inner, 0), 2),
         np.median(votes, axis=2, keepdims=True),
     )
-    votes = (votes + TOP_EDGE_WEIGHT * top_votes * (rays.wall_steps > 2)[..., None]) * rays.free[..., None]
-    firsts = np.arange(rays.free.size).reshape(-1, 1, RAYS) * votes.shape[2] + REACH_STEPS
-    reach_mm = SEARCH_RADII * radius_mm + 0.3 * rays.mm_per_px.min(axis=1)
+    wall_shows = (rays.wall_steps > options.min_wall_steps)[..., None]
+    votes = (votes + search.top_edge_weight * top_votes * wall_shows) * rays.visibility[..., None]
+    on_outline = np.arange(rays.visibility.size).reshape(-1, 1, RAYS) * votes.shape[2] + reach_steps
+    reach_mm = search.search_radii * radius_mm + search.search_px * rays.mm_per_px.min(axis=1)
     moves = (reach_mm[:, None, None] * (_SHIFTS @ OUTWARD.T) / rays.step_mm[:, None]).astype(np.float32)
-    growths = np.linspace(-2, 2, 9)
+    growths = np.array(search.growths_sigmas, float)
     scores = np.empty((len(growths), *moves.shape[:2]))
     for score, growth in zip(scores, growths, strict=True):
-        steps = np.clip(
-            np.rint(moves + (growth * radius_sigma_mm / rays.step_mm[:, None]).astype(np.float32)),
-            -REACH_STEPS,
-            REACH_STEPS,
-        )
-        score[:] = votes.ravel()[firsts + steps.astype(int)].sum(axis=2) * (1 - 0.01 * growth**2)
-    scores *= 1 - 0.1 * (_SHIFTS**2).sum(axis=1)
-    odds = np.exp((scores / (scores.max(axis=(0, 2), keepdims=True) + 1e-9) - 1) / NEARLY_AS_GOOD)
+        grown = (growth * radius_sigma_mm / rays.step_mm[:, None]).astype(np.float32)
+        steps = np.clip(np.rint(moves + grown), -reach_steps, reach_steps).astype(int)
+        score[:] = votes.ravel()[on_outline + steps].sum(axis=2) * (1 - search.growth_penalty * growth**2)
+    scores *= 1 - search.shift_penalty * (_SHIFTS**2).sum(axis=1)
+    odds = np.exp((scores / (scores.max(axis=(0, 2), keepdims=True) + 1e-9) - 1) / search.softmax_temperature)
     shifts = odds @ _SHIFTS / odds.sum(axis=2, keepdims=True)
     shares = np.exp(np.log(odds.sum(axis=2)).mean(axis=1))
     shares /= shares.sum()
     return np.tensordot(shares, shifts, 1) * reach_mm[:, None], float(shares @ growths * radius_sigma_mm)
 
 
-def best_offsets(rays: Rays, radius_mm: float) -> Array:
-    """For each disc, how far outside its outline the boldest edge that runs all round it lies."""
-    offsets_mm = OFFSETS_RADII * radius_mm
-    steps = np.clip(np.rint(offsets_mm / rays.step_mm[..., None]), -REACH_STEPS, REACH_STEPS).astype(int)
-    votes = np.sqrt(np.take_along_axis(rays.strength, steps + REACH_STEPS, 2)) * rays.free[..., None]
-    return offsets_mm[(votes.sum(axis=1) * (1 - 0.5 * np.abs(OFFSETS_RADII))).argmax(axis=1)]
-
-
-def prominence(rays: Rays) -> Array:
-    """For each disc, how many times stronger the edges on its outline are than those beyond it."""
-    on_outline = rays.strength[..., REACH_STEPS - OUTLINE_STEPS : REACH_STEPS + OUTLINE_STEPS + 1].max(axis=2)
-    beyond = rays.strength[..., -2 * OUTLINE_STEPS - 1 :].max(axis=2)
-    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + LEAST_GRAIN)
-
-
-def find_edges(rays: Rays, window_steps: float, offsets_mm: Array) -> tuple[Array, Array]:
-    """The reach of the likeliest edge on each ray, and from 0 to 1 how far to trust it.
-
-    Each disc's edge is expected `offsets_mm` outside its outline.
-    """
-    steps = np.arange(-REACH_STEPS + 1, REACH_STEPS)
-    before, at, after = rays.strength[..., :-2], rays.strength[..., 1:-1], rays.strength[..., 2:]
-    strayed = (steps - (offsets_mm[:, None] / rays.step_mm)[..., None]) / window_steps
-    merit = at * ((at >= before) & (at > after)) * np.exp(-(strayed**2) / 2)
-    merit *= steps > -np.maximum(
-        rays.wall_steps[..., None] / 2, np.where(rays.wall_steps[..., None] > 2, 0, REACH_STEPS)
+def best_offsets(rays: Rays, radius_mm: float, options: AlignmentOptions) -> Array:
+    """For each disc, the offset from its outline of the strongest edge all round it. Inside is negative."""
+    offsets_radii, reach_steps = (
+        np.linspace(-options.max_inset_radii, 0, options.insets_tried),
+        rays.reach_steps,
     )
-    best = merit.argmax(axis=2)[..., None]
-    before, at, after, merit = (
-        np.take_along_axis(part, best, 2)[..., 0] for part in (before, at, after, merit)
+    offsets_mm = offsets_radii * radius_mm
+    steps = np.clip(np.rint(offsets_mm / rays.step_mm[..., None]), -reach_steps, reach_steps).astype(int)
+    votes = np.sqrt(np.take_along_axis(rays.strength, steps + reach_steps, 2)) * rays.visibility[..., None]
+    return offsets_mm[
+        (votes.sum(axis=1) * (1 - options.inset_penalty * np.abs(offsets_radii))).argmax(axis=1)
+    ]
+
+
+def prominence(rays: Rays, options: EdgeOptions) -> Array:
+    """For each disc, how many times stronger the edges on its outline are than those beyond it."""
+    middle, half = rays.reach_steps, options.outline_steps
+    on_outline = rays.strength[..., middle - half : middle + half + 1].max(axis=2)
+    beyond = rays.strength[..., -2 * half - 1 :].max(axis=2)
+    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + options.min_grain_strength)
+
+
+def find_edges(
+    rays: Rays, window_steps: float, offsets_mm: Array, options: EdgeOptions
+) -> tuple[Array, Array]:
+    """The position in millimetres of the likeliest edge along each ray's normal, and its weight from 0 to 1.
+
+    Both are (disc, ray). Gradient peaks are ranked under a Gaussian window of sigma `window_steps`, centred
+    `offsets_mm` outside each disc's outline, and the best is refined with a parabola.
+    """
+    steps = np.arange(-rays.reach_steps + 1, rays.reach_steps)
+    before, at, after = rays.strength[..., :-2], rays.strength[..., 1:-1], rays.strength[..., 2:]
+    deviations = (steps - (offsets_mm[:, None] / rays.step_mm)[..., None]) / window_steps
+    score = at * ((at >= before) & (at > after)) * np.exp(-(deviations**2) / 2)
+    # Where the wall shows, an edge over halfway up it is the top face's.
+    wall_steps = rays.wall_steps[..., None]
+    score *= steps > -np.maximum(
+        wall_steps / 2, np.where(wall_steps > options.min_wall_steps, 0, rays.reach_steps)
+    )
+    best = score.argmax(axis=2)[..., None]
+    before, at, after, score = (
+        np.take_along_axis(part, best, 2)[..., 0] for part in (before, at, after, score)
     )
     fraction = np.clip((after - before) / (2 * np.maximum(2 * at - before - after, 1e-6)), -0.5, 0.5)
-    usual = np.median(at, axis=1, keepdims=True)
-    return rays.origin_mm + (steps[best[..., 0]] + fraction) * rays.step_mm, rays.free * (
-        merit > 0
-    ) * at**2 / (at**2 + (0.5 * usual) ** 2 + 0.5)
+    weak = options.half_weight_share * np.median(at, axis=1, keepdims=True)
+    weights = rays.visibility * (score > 0) * at**2 / (at**2 + weak**2 + options.noise_variance)
+    return rays.origin_mm + (steps[best[..., 0]] + fraction) * rays.step_mm, weights

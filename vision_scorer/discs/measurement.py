@@ -1,4 +1,4 @@
-"""Everything that one picture shows of the discs, before any of it is judged."""
+"""Measure one picture: detect candidate discs, fit them, sample their colours, and measure the hole."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,50 @@ import numpy as np
 from calibration.board import Calibration
 from calibration.presets import OUTER_RING_MM, Preset
 from calibration.view import Array, inside, length
-from vision_scorer.discs.cylinders import NETWORK_RADIUS_SIGMA, Cylinders, ShapeGuess, fit_cylinders
-from vision_scorer.discs.detector import INNER_CELLS, Detections, detect_discs
-from vision_scorer.discs.face_colour import Light
-from vision_scorer.discs.hole import Hole, look_at_hole
+from vision_scorer.discs.cylinders import (
+    CYLINDER_OPTIONS,
+    CylinderOptions,
+    Cylinders,
+    ShapePrior,
+    fit_cylinders,
+)
+from vision_scorer.discs.detector import (
+    DETECTION_OPTIONS,
+    INNER_CELLS,
+    DetectionOptions,
+    Detections,
+    detect_discs,
+)
+from vision_scorer.discs.face_colour import FACE_COLOUR_OPTIONS, FaceColourOptions, FaceColourSampler
+from vision_scorer.discs.hole import Hole, measure_hole
 from vision_scorer.discs.networks import Networks
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
 
-# Height over radius: 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards.
-USUAL_HEIGHT_RADII, TALLNESS_SIGMA, PRESET_TALLNESS_SIGMA = 0.62, 0.09, 0.015
-USUAL_DISC_RADIUS_MM = 15.9
-SURE_SPOT = 0.6
-IN_HOLE_RADII = 0.2  # a disc nearer than this to the middle has dropped in, and is the hole's to judge
-MOST_DISCS = 64  # more than four sides own: past this the picture is not of a game
-CLIPPED_LEVEL = 250  # JPEG's ringing keeps a clipped channel a little under 255
+USUAL_DISC_RADIUS_MM = 15.9  # a tournament disc
+USUAL_HEIGHT_RADII = 0.62  # 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards
+
+
+@dataclass(frozen=True)
+class MeasurementOptions:
+    """The prior for the discs' shape, which candidates are fitted, and the options of each step."""
+
+    sizing_probability: float = 0.6  # only candidates this probable set the radius, if there are any
+    radius_sigma_share: float = 0.04  # the error of the network's radius
+    # A radius known beforehand replaces the network's when they agree within this many of those sigmas.
+    known_radius_sigmas: float = 2
+    known_radius_sigma_share: float = 0.02
+    height_sigma_radii: float = 0.09  # covers every kind of board
+    preset_height_sigma_radii: float = 0.015  # covers the makers of one kind
+    in_hole_radii: float = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
+    beyond_line_radii: float = 0.5  # one centred farther than this past the outer line is in the ditch
+    max_discs: int = 64  # more than four sides own: past this the picture is not of a game
+    clipped_level: int = 250  # JPEG's ringing keeps a clipped channel a little under 255
+    detection: DetectionOptions = DETECTION_OPTIONS
+    cylinders: CylinderOptions = CYLINDER_OPTIONS
+    colour: FaceColourOptions = FACE_COLOUR_OPTIONS
+
+
+MEASUREMENT_OPTIONS = MeasurementOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,34 +59,14 @@ class Measurements:
 
     board: Calibration
     discs: Cylinders
-    likelihoods: Array
-    face_lab: Array
+    probabilities: Array  # for each candidate, the network's probability that it is a disc
+    face_lab: Array  # (N, 3): each candidate's colour
     surface_rgb: Array
     hole: Hole
-    occluded_mm: Array  # (N, 2): the middles of cells that a hand or a caption covers
-    hidden_mm: Array  # those of them in the scoring area
+    occluded_mm: Array  # (M, 2): the centres of the cells that a hand or a caption covers
+    hidden_mm: Array  # those of them that are in the scoring area
     out_of_frame_mm: Array  # cells of the scoring area that lie outside the picture
     overexposed_share: float  # of the scoring area
-
-
-def _shape_guess(spots: Detections, preset: Preset | None, radius_mm: float | None) -> ShapeGuess:
-    sure = spots.likelihoods > SURE_SPOT
-    sizes_mm = spots.radii_mm[sure] if sure.any() else spots.radii_mm
-    seen_mm = float(np.median(sizes_mm)) if len(sizes_mm) else radius_mm or USUAL_DISC_RADIUS_MM
-    sigma = NETWORK_RADIUS_SIGMA
-    if radius_mm and abs(np.log(radius_mm / seen_mm)) < 2 * sigma:
-        seen_mm, sigma = radius_mm, sigma / 2
-    if preset:
-        return ShapeGuess(
-            seen_mm, sigma * seen_mm, 2 * preset.disc_height_mm / preset.disc_mm, PRESET_TALLNESS_SIGMA
-        )
-    return ShapeGuess(seen_mm, sigma * seen_mm, USUAL_HEIGHT_RADII, TALLNESS_SIGMA)
-
-
-def _bleached_share(top_down_rgb: Array) -> float:
-    """Where two channels are clipped, no hue is left. One alone clips on any warm, well-lit wood."""
-    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS] >= CLIPPED_LEVEL
-    return float(np.mean(clipped.sum(axis=1) >= 2))
 
 
 def measure_discs(
@@ -65,35 +75,78 @@ def measure_discs(
     networks: Networks,
     preset: Preset | None = None,
     radius_mm: float | None = None,
+    options: MeasurementOptions = MEASUREMENT_OPTIONS,
 ) -> Measurements:
-    """Find and measure the discs. `radius_mm` is their size if known, with the outer ring at 304.8 mm."""
-    camera = board.camera
-    top_down = rectify(rgb, board.view, camera, BOARD_GRID)
-    spots = detect_discs(top_down, camera, networks.discs)
-    guess = _shape_guess(spots, preset, radius_mm)
-    from_centre_mm = length(camera.beneath(spots.seen_mm, guess.radius_mm * guess.tallness / 2))
-    on_surface = (from_centre_mm > IN_HOLE_RADII * guess.radius_mm) & (
-        from_centre_mm < OUTER_RING_MM + guess.radius_mm / 2
-    )
-    kept = np.flatnonzero(on_surface & inside(rgb, board.view.to_image(spots.seen_mm)))[:MOST_DISCS]
-    discs = fit_cylinders(rgb, board, spots.seen_mm[kept], guess)
-    light = Light(rgb, board, discs, top_down)
-    # A disc that scores has its middle at least a radius inside the outer line.
-    scoring = length(camera.beneath(spots.cells_mm, discs.height_mm / 2)) < OUTER_RING_MM - discs.radius_mm
-    cells_mm = spots.cells_mm[scoring]
-    framed = inside(rgb, board.view.to_image(cells_mm))
-    hidden_mm = cells_mm[framed & spots.hidden[scoring]]
-    hole = look_at_hole(rgb, board, discs, light, networks.hole)
-    occluded_mm = spots.cells_mm[spots.hidden]
+    """Find and measure the discs in the picture that `board` describes. `radius_mm` is theirs, if known."""
+    top_down_rgb = rectify(rgb, board.view, board.camera, BOARD_GRID)
+    detections = detect_discs(top_down_rgb, board.camera, networks.discs, options.detection)
+    prior = _shape_prior(detections, preset, radius_mm, options)
+    chosen = _on_surface(rgb, board, detections, prior, options)
+    discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior, options.cylinders)
+    colours = FaceColourSampler(rgb, board, discs, top_down_rgb, options.colour)
+    hidden_mm, out_of_frame_mm = _unseen_cells_mm(rgb, board, detections, discs)
     return Measurements(
-        board,
-        discs,
-        spots.likelihoods[kept],
-        light.disc_labs(),
-        light.surface_rgb,
-        hole,
-        occluded_mm,
-        hidden_mm,
-        cells_mm[~framed],
-        _bleached_share(top_down),
+        board=board,
+        discs=discs,
+        probabilities=detections.probabilities[chosen],
+        face_lab=colours.disc_lab(),
+        surface_rgb=colours.surface_rgb,
+        hole=measure_hole(rgb, board, discs, colours, networks.hole),
+        occluded_mm=detections.cells_mm[detections.occluded],
+        hidden_mm=hidden_mm,
+        out_of_frame_mm=out_of_frame_mm,
+        overexposed_share=_overexposed_share(top_down_rgb, options.clipped_level),
     )
+
+
+def _shape_prior(
+    detections: Detections, preset: Preset | None, known_radius_mm: float | None, options: MeasurementOptions
+) -> ShapePrior:
+    sure = detections.probabilities > options.sizing_probability
+    radii_mm = detections.radii_mm[sure] if sure.any() else detections.radii_mm
+    radius_mm = float(np.median(radii_mm)) if len(radii_mm) else known_radius_mm or USUAL_DISC_RADIUS_MM
+    sigma_share = options.radius_sigma_share
+    if (
+        known_radius_mm
+        and abs(np.log(known_radius_mm / radius_mm)) < options.known_radius_sigmas * sigma_share
+    ):
+        radius_mm, sigma_share = known_radius_mm, options.known_radius_sigma_share
+    if preset:
+        height = 2 * preset.disc_height_mm / preset.disc_mm, options.preset_height_sigma_radii
+    else:
+        height = USUAL_HEIGHT_RADII, options.height_sigma_radii
+    return ShapePrior(radius_mm, sigma_share * radius_mm, *height)
+
+
+def _on_surface(
+    rgb: Array, board: Calibration, detections: Detections, prior: ShapePrior, options: MeasurementOptions
+) -> Array:
+    """The indices of the candidates that are in the picture, and neither in the hole nor in the ditch."""
+    from_centre_mm = length(
+        board.camera.beneath(detections.seen_mm, prior.radius_mm * prior.height_radii / 2)
+    )
+    past_hole = from_centre_mm > options.in_hole_radii * prior.radius_mm
+    before_ditch = from_centre_mm < OUTER_RING_MM + options.beyond_line_radii * prior.radius_mm
+    in_picture = inside(rgb, board.view.to_image(detections.seen_mm))
+    return np.flatnonzero(past_hole & before_ditch & in_picture)[: options.max_discs]
+
+
+def _unseen_cells_mm(
+    rgb: Array, board: Calibration, detections: Detections, discs: Cylinders
+) -> tuple[Array, Array]:
+    """The centres of the scoring area's occluded cells, and of those outside the picture."""
+    # A disc that scores has its centre at least a radius inside the outer line.
+    from_centre_mm = length(board.camera.beneath(detections.cells_mm, discs.height_mm / 2))
+    scoring = from_centre_mm < OUTER_RING_MM - discs.radius_mm
+    cells_mm = detections.cells_mm[scoring]
+    in_picture = inside(rgb, board.view.to_image(cells_mm))
+    return cells_mm[in_picture & detections.occluded[scoring]], cells_mm[~in_picture]
+
+
+def _overexposed_share(top_down_rgb: Array, clipped_level: int) -> float:
+    """The share of the scoring area with two channels clipped, which leaves no hue.
+
+    One channel alone clips on any warm, well-lit wood.
+    """
+    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS] >= clipped_level
+    return float(np.mean(clipped.sum(axis=1) >= 2))

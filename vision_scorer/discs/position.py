@@ -1,4 +1,4 @@
-"""Decide from a survey which discs are really there, whose they are, and what is in the hole."""
+"""Decide which candidates are discs, whose they are, and whether a 20 is in the hole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,37 +10,73 @@ from calibration.view import Array, length
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.sides import SideColour, sort_into_sides
+from vision_scorer.discs.sides import SIDE_OPTIONS, SideColour, SideOptions, sort_into_sides
 
-# Evidence is added up as log odds. A finding within these of zero is in doubt.
-HOLE_DOUBT = 2.5
-# The network can be very sure of a round logo, or blind to an odd disc, so edges and colour have a say.
-NETWORK_ODDS = (-3.0, 3.5)
-# A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
-EVEN_SUPPORT, SUPPORT_WEIGHT = 0.33, 7.0
-# Curved grain can ring a bare spot, but no more boldly than the grain beside it. Most discs are over 3.
-GRAIN_PROMINENCE, LIKE_GRAIN = (1.1, 1.8), -4.0
-UNLIKE_ANY_DISC, DISCS_TO_COMPARE = -1.2, 3  # a faint spot is less likely when no plain disc has its colour
-# The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
-SUNK_PRIOR = -2.5
-SIDE_COLOURED, NO_SIDE_COLOURED, UNLIKE_EMPTY, LIKE_EMPTY = 1.5, -6.0, 4.0, -2.5
-OVER_HOLE_RADII = 1.0  # a spot this near the middle may be the sunk disc itself
-FINGER_REACH_RADII = 2.0
-SHOOTING_BAND_RADII = 2.2  # a disc about to be shot is no farther than this inside the outer line
+
+@dataclass(frozen=True)
+class DiscEvidenceOptions:
+    """The log odds that each cue adds to a candidate's being a disc. Pairs are the ends of a linear ramp."""
+
+    # The network can be very sure of a round logo, or blind to an odd disc, so its say is limited.
+    network_limits: tuple[float, float] = (-3.0, 3.5)
+    # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
+    neutral_support: float = 0.33
+    max_extra_support: float = 0.25
+    support_weight: float = 7.0
+    # Curved grain can ring a bare spot, but no more strongly than the grain beside it. Most discs are over 3.
+    grain_prominences: tuple[float, float] = (1.1, 1.8)
+    grain_log_odds: float = -4.0
+    # A candidate is less likely when no certain disc has its colour, given enough certain ones to compare.
+    certain_log_odds: float = 3.0
+    min_certain_discs: int = 3
+    odd_colour_distances: tuple[float, float] = (0.4 * SAME_PAINT_DISTANCE, SAME_PAINT_DISTANCE)
+    odd_colour_log_odds: float = -1.2
+
+
+@dataclass(frozen=True)
+class HoleEvidenceOptions:
+    """The log odds that each cue adds to a disc's being in the hole. Pairs are the ends of a linear ramp."""
+
+    # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
+    prior_log_odds: float = -2.5
+    # A side's colour in the hole is weak evidence, as floors are painted too. No side's colour is strong
+    # evidence, once every side is known.
+    side_distances: tuple[float, float] = (0.7 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    side_colour_log_odds: float = 1.5
+    no_side_colour_log_odds: float = -6.0
+    # A saved table has the empty hole's colour, from which only a disc or a shadow moves it.
+    empty_distances: tuple[float, float] = (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    empty_log_odds: tuple[float, float] = (-2.5, 4.0)
+    overhang_radii: float = 2.0  # a disc centred this near the hole may cover some of its floor
 
 
 @dataclass(frozen=True)
 class PositionOptions:
+    """The thresholds of the decisions, and the options of the evidence and of sorting into sides."""
+
+    # A decision whose log odds are within these of zero is in doubt. The hole's is wider: it is worth 20.
     disc_doubt_log_odds: float = 1.5
-    leaning_radii: float = 0.45
+    hole_doubt_log_odds: float = 2.5
+    over_hole_radii: float = 1.0  # a candidate this near the centre may be the sunk disc itself
+    leaning_radii: float = 0.45  # and one this near may be flat in the hole
+    # A disc this near the outer line, with a hand this near it, is about to be shot.
+    shooting_band_radii: float = 2.2
+    finger_reach_radii: float = 2.0
+    min_hole_slack_mm: float = (
+        0.5  # a sunk disc's place is uncertain by the gap round it, and by at least this
+    )
+    disc_evidence: DiscEvidenceOptions = DiscEvidenceOptions()
+    hole_evidence: HoleEvidenceOptions = HoleEvidenceOptions()
+    sides: SideOptions = SIDE_OPTIONS
 
 
 POSITION_OPTIONS = PositionOptions()
+_PROBABILITY_FLOOR = 1e-4  # keeps the logarithm finite
 
 
 @dataclass(frozen=True, eq=False)
 class DetectedDisc:
-    """One disc, with the outer ring at 304.8 mm."""
+    """One disc on the board or in the hole."""
 
     xy_mm: Array
     top_mm: float  # the height of its top face
@@ -54,112 +90,126 @@ class DetectedDisc:
 
 @dataclass(frozen=True, eq=False)
 class Position:
-    """What lies on the board, and what could not be settled."""
+    """What lies on the board, and what could not be decided."""
 
     discs: tuple[DetectedDisc, ...]
     sides: tuple[SideColour, ...]
-    more_colours: bool
+    more_colours: bool  # the discs show more colours than there are sides
     hole_in_doubt: bool
-    maybe_discs_mm: Array  # (N, 2): spots that were not counted but may be discs
+    maybe_discs_mm: Array  # (N, 2): candidates that were not counted but may be discs
     held_discs_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
 
 
-def disc_log_odds(measurements: Measurements) -> Array:
+def disc_log_odds(
+    measurements: Measurements, options: DiscEvidenceOptions = POSITION_OPTIONS.disc_evidence
+) -> Array:
     """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
-    seen = np.log(measurements.likelihoods + 1e-4) - np.log(1 - measurements.likelihoods + 1e-4)
-    odds = np.clip(seen, *NETWORK_ODDS) + SUPPORT_WEIGHT * np.minimum(
-        measurements.discs.edge_support - EVEN_SUPPORT, 0.25
-    )
-    odds += np.interp(measurements.discs.prominence, GRAIN_PROMINENCE, (LIKE_GRAIN, 0))
-    plain = odds > 2 * POSITION_OPTIONS.disc_doubt_log_odds
-    if plain.sum() < DISCS_TO_COMPARE:
-        return odds
-    nearest = colour_distance(measurements.face_lab[:, None], measurements.face_lab[plain]).min(axis=1)
-    return odds + np.interp(nearest, (0.4 * SAME_PAINT_DISTANCE, SAME_PAINT_DISTANCE), (0, UNLIKE_ANY_DISC))
-
-
-def _sunk_odds(
-    measurements: Measurements, sides: Sequence[SideColour], side_count: int, empty_lab: Array | None
-) -> float:
-    hole = measurements.hole
-    odds = hole.shape_logit + SUNK_PRIOR
-    nearest = min((float(colour_distance(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
-    unlike = NO_SIDE_COLOURED if len({side.colour for side in sides}) >= side_count else 0.0
-    odds += float(
-        np.interp(nearest, (0.7 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (SIDE_COLOURED, unlike))
-    )
-    if empty_lab is not None:
-        change = np.interp(
-            float(colour_distance(hole.lab, empty_lab)),
-            (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE),
-            (LIKE_EMPTY, UNLIKE_EMPTY),
-        )
-        overhung = (length(measurements.discs.xy_mm) < 2 * measurements.discs.radius_mm).any()
-        # The floor's tone says nothing when a disc overhangs it, or when a side's discs have that tone too.
-        odds += 0 if overhung or (change < 0 and nearest < SAME_PAINT_DISTANCE) else float(change)
-    return odds
+    discs, probabilities, face_lab = measurements.discs, measurements.probabilities, measurements.face_lab
+    logits = np.log(probabilities + _PROBABILITY_FLOOR) - np.log(1 - probabilities + _PROBABILITY_FLOOR)
+    extra_support = np.minimum(discs.edge_support - options.neutral_support, options.max_extra_support)
+    log_odds = np.clip(logits, *options.network_limits) + options.support_weight * extra_support
+    log_odds += np.interp(discs.prominence, options.grain_prominences, (options.grain_log_odds, 0))
+    certain = log_odds > options.certain_log_odds
+    if certain.sum() < options.min_certain_discs:
+        return log_odds
+    nearest = colour_distance(face_lab[:, None], face_lab[certain]).min(axis=1)
+    return log_odds + np.interp(nearest, options.odd_colour_distances, (0, options.odd_colour_log_odds))
 
 
 def judge_position(
     measurements: Measurements,
     side_count: int,
     known: Sequence[SideColour] = (),
-    empty_hole: Array | None = None,
+    empty_hole_lab: Array | None = None,
     sunk_log_odds: float | None = None,
     ruled_out: Array | None = None,
+    options: PositionOptions = POSITION_OPTIONS,
 ) -> Position:
-    """Weigh a survey. `known` sides and the tone of the `empty_hole` come from a saved table.
+    """The position that the measurements show. `known` sides and `empty_hole_lab` come from a saved table.
 
-    One who has watched the hole gives `sunk_log_odds`, the log odds that a disc is in it, and one who has
-    watched the hands marks the candidates that are `ruled_out`.
+    Footage knows more than one picture does, and may give `sunk_log_odds`, of a disc's being in the hole,
+    and `ruled_out`, a mask of the candidates that are not discs at rest. Otherwise both are estimated here.
     """
-    discs, hole = measurements.discs, measurements.hole
-    from_centre = length(discs.xy_mm) / discs.radius_mm
-    odds = disc_log_odds(measurements)
-    near_line = from_centre > OUTER_RING_MM / discs.radius_mm - SHOOTING_BAND_RADII
-    seen_mm = measurements.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
-    to_hand_mm = length(seen_mm[:, None] - measurements.occluded_mm).min(axis=1, initial=np.inf)
-    fingered = (
-        near_line & (to_hand_mm < FINGER_REACH_RADII * discs.radius_mm) if ruled_out is None else ruled_out
-    )
-    real, over_hole = (odds > 0) & ~fingered, from_centre < OVER_HOLE_RADII
+    discs, hole, face_lab = measurements.discs, measurements.hole, measurements.face_lab
+    from_centre_radii = length(discs.xy_mm) / discs.radius_mm
+    over_hole = from_centre_radii < options.over_hole_radii
+    log_odds = disc_log_odds(measurements, options.disc_evidence)
+    held = _held_by_shooter(measurements, options) if ruled_out is None else ruled_out
     if sunk_log_odds is None:
-        in_play = sort_into_sides(measurements.face_lab[real & ~over_hole], side_count, known).sides
-        sunk_log_odds = _sunk_odds(measurements, [*in_play, *known], side_count, empty_hole)
+        in_play = sort_into_sides(
+            face_lab[(log_odds > 0) & ~held & ~over_hole], side_count, known, options.sides
+        )
+        sunk_log_odds = _hole_log_odds(
+            measurements, [*in_play.sides, *known], side_count, empty_hole_lab, options.hole_evidence
+        )
     sunk = bool(sunk_log_odds > 0)
-    real &= ~(over_hole & sunk)
-    kept = np.flatnonzero(real)
-    sorting = sort_into_sides(np.vstack([measurements.face_lab[kept], *[hole.lab] * sunk]), side_count, known)
+    on_surface = ~held & ~(over_hole & sunk)
+    counted = np.flatnonzero(on_surface & (log_odds > 0))
+    assigned = sort_into_sides(
+        np.vstack([face_lab[counted], *[hole.lab] * sunk]), side_count, known, options.sides
+    )
     found = [
         DetectedDisc(
             discs.xy_mm[i],
             discs.height_mm,
             discs.edge_sigma_mm(int(i), discs.xy_mm[i] / length(discs.xy_mm[i])),
-            sorting.owners[place],
-            sorting.rivals.get(place),
-            doubtful=bool(odds[i] < POSITION_OPTIONS.disc_doubt_log_odds),
-            may_be_sunk=bool(from_centre[i] < POSITION_OPTIONS.leaning_radii),
+            assigned.colours[row],
+            assigned.alternatives.get(row),
+            doubtful=bool(log_odds[i] < options.disc_doubt_log_odds),
+            may_be_sunk=bool(from_centre_radii[i] < options.leaning_radii),
         )
-        for place, i in enumerate(kept)
+        for row, i in enumerate(counted)
     ]
     if sunk:
-        slack_mm = max(hole.radius_mm - discs.radius_mm, 0.5)
         found.append(
             DetectedDisc(
                 hole.xy_mm,
                 SUNK_TOP_HEIGHTS * discs.height_mm,
-                slack_mm,
-                sorting.owners[-1],
-                sorting.rivals.get(len(kept)),
+                max(hole.radius_mm - discs.radius_mm, options.min_hole_slack_mm),
+                assigned.colours[-1],
+                assigned.alternatives.get(len(counted)),
                 in_hole=True,
             )
         )
-    maybe = (odds <= 0) & (odds > -POSITION_OPTIONS.disc_doubt_log_odds) & ~fingered & ~(over_hole & sunk)
     return Position(
-        tuple(found),
-        sorting.sides,
-        sorting.more_colours,
-        abs(sunk_log_odds) < HOLE_DOUBT,
-        discs.xy_mm[maybe],
-        discs.xy_mm[fingered & (odds > 0)],
+        discs=tuple(found),
+        sides=assigned.sides,
+        more_colours=assigned.more_colours,
+        hole_in_doubt=abs(sunk_log_odds) < options.hole_doubt_log_odds,
+        maybe_discs_mm=discs.xy_mm[on_surface & (log_odds <= 0) & (log_odds > -options.disc_doubt_log_odds)],
+        held_discs_mm=discs.xy_mm[held & (log_odds > 0)],
     )
+
+
+def _held_by_shooter(measurements: Measurements, options: PositionOptions) -> Array:
+    """The mask of candidates that are by the outer line and next to a hand."""
+    discs = measurements.discs
+    near_line = (
+        length(discs.xy_mm) / discs.radius_mm > OUTER_RING_MM / discs.radius_mm - options.shooting_band_radii
+    )
+    seen_mm = measurements.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
+    to_hand_mm = length(seen_mm[:, None] - measurements.occluded_mm).min(axis=1, initial=np.inf)
+    return near_line & (to_hand_mm < options.finger_reach_radii * discs.radius_mm)
+
+
+def _hole_log_odds(
+    measurements: Measurements,
+    sides: Sequence[SideColour],
+    side_count: int,
+    empty_lab: Array | None,
+    options: HoleEvidenceOptions,
+) -> float:
+    """The log odds that a disc is in the hole, from the hole network and the colour there."""
+    hole, discs = measurements.hole, measurements.discs
+    log_odds = hole.shape_logit + options.prior_log_odds
+    to_side = min((float(colour_distance(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
+    all_sides_known = len({side.colour for side in sides}) >= side_count
+    unmatched = options.no_side_colour_log_odds if all_sides_known else 0.0
+    log_odds += float(np.interp(to_side, options.side_distances, (options.side_colour_log_odds, unmatched)))
+    if empty_lab is None:
+        return log_odds
+    to_empty = float(colour_distance(hole.lab, empty_lab))
+    change = float(np.interp(to_empty, options.empty_distances, options.empty_log_odds))
+    overhung = (length(discs.xy_mm) < options.overhang_radii * discs.radius_mm).any()
+    # The floor's colour says nothing when a disc overhangs it, or when a side's discs have that colour too.
+    return log_odds if overhung or (change < 0 and to_side < SAME_PAINT_DISTANCE) else log_odds + change

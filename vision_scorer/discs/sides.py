@@ -1,4 +1,4 @@
-"""Sort discs into sides by their colour, with no set-up."""
+"""Assign discs to sides by their colour, with no set-up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,100 +7,120 @@ from itertools import combinations
 import numpy as np
 
 from calibration.view import Array
+from vision_scorer.discs.clustering import (
+    CLUSTERING_OPTIONS,
+    ClusteringOptions,
+    likely_partitions,
+    ward_labels,
+)
+from vision_scorer.discs.colour_names import NAMING_OPTIONS, NamingOptions, name_sides
 from vision_scorer.discs.colour_space import (
     OTHER_PAINT_DISTANCE,
     SAME_PAINT_DISTANCE,
     colour_distance,
     to_weighted_lab,
 )
-from vision_scorer.discs.colour_words import name_sides
-from vision_scorer.discs.grouping import merged_groups, weigh_groupings
 
-DOUBTFUL_SHARE = 0.06  # a disc is in doubt when this much of the belief puts it on another side
-# So is one that glare or a peg has moved from its side's tone, by this share of its distance from another's.
-STRAYED_SHARE = 0.4
+
+@dataclass(frozen=True)
+class SideOptions:
+    doubtful_probability: float = 0.06  # a disc is in doubt when it is this likely to be on another side
+    # So is one that glare or a peg has moved from its side's colour by this share of its distance from
+    # the next side's.
+    outlier_share: float = 0.4
+    negligible_probability: float = 0.002  # partitions less likely than this add no doubt, and are skipped
+    clustering: ClusteringOptions = CLUSTERING_OPTIONS
+    naming: NamingOptions = NAMING_OPTIONS
+
+
+SIDE_OPTIONS = SideOptions()
 
 
 @dataclass(frozen=True)
 class SideColour:
-    """A colour word, and the Lab tone of its discs."""
+    """A colour word, and the Lab colour of its discs."""
 
     colour: str
     lab: tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Sorting:
-    """The sides in view, each disc's side, and for each disc in doubt the other side that it may be on."""
+class SideAssignment:
+    """Which side each disc is on."""
 
-    sides: tuple[SideColour, ...]
-    owners: tuple[str, ...]
-    rivals: dict[int, str]
+    sides: tuple[SideColour, ...]  # those in view, darkest first
+    colours: tuple[str, ...]  # each disc's colour word
+    alternatives: dict[int, str]  # for the index of each disc in doubt, the other word that it may have
     more_colours: bool = False  # the discs show more colours than there are sides
 
 
-def _words(centres: Array, known: Sequence[SideColour]) -> list[str]:
-    """Known sides keep their words; the rest are named afresh."""
+def sort_into_sides(
+    face_lab: Array, side_count: int, known: Sequence[SideColour] = (), options: SideOptions = SIDE_OPTIONS
+) -> SideAssignment:
+    """Split the discs' Lab colours (N, 3) into at most `side_count` sides. `known` sides keep their words."""
+    if not len(face_lab):
+        return SideAssignment((), (), {})
+    partitions, probabilities = likely_partitions(to_weighted_lab(face_lab), side_count, options.clustering)
+    labels = np.unique(partitions[probabilities.argmax()], return_inverse=True)[1]
+    centres = _cluster_medians(face_lab, labels)
+    words = _cluster_names(centres, known, options.naming)
+    doubt = np.zeros(len(face_lab))
+    for partition, probability in zip(partitions, probabilities, strict=True):
+        if probability > options.negligible_probability:
+            doubt += probability * _changes_side(labels, partition, side_count)
+    distances = colour_distance(face_lab[:, None], centres)
+    to_own = distances[np.arange(len(face_lab)), labels]
+    to_other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
+    outlier = to_own > np.clip(options.outlier_share * to_other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    alternatives = {}
+    for disc in np.flatnonzero((doubt > options.doubtful_probability) | outlier).tolist():
+        others = [words[label] for label in distances[disc].argsort() if label != labels[disc]]
+        second_nearest = np.sort(distances[disc])[1:].min(initial=np.inf)
+        may_be_new_side = len(words) < side_count and second_nearest > OTHER_PAINT_DISTANCE
+        alternatives[disc] = (
+            name_sides(face_lab[[disc]], tuple(words), options.naming)[0] if may_be_new_side else others[0]
+        )
+    sides = tuple(
+        SideColour(words[label], tuple(np.round(centres[label], 1).tolist()))
+        for label in np.argsort(centres[:, 0])
+    )
+    colours = tuple(words[label] for label in labels)
+    return SideAssignment(sides, colours, alternatives, _has_more_colours(face_lab, side_count))
+
+
+def _cluster_medians(face_lab: Array, labels: Array) -> Array:
+    return np.array([np.median(face_lab[labels == label], axis=0) for label in range(labels.max() + 1)])
+
+
+def _cluster_names(centres_lab: Array, known: Sequence[SideColour], options: NamingOptions) -> list[str]:
+    """A word for each cluster: a known side's where the colours match, nearest first, or else a new one."""
     pairs = sorted(
-        (float(colour_distance(lab, np.array(side.lab))), group, side.colour)
-        for group, lab in enumerate(centres)
+        (float(colour_distance(lab, np.array(side.lab))), label, side.colour)
+        for label, lab in enumerate(centres_lab)
         for side in known
     )
     words: dict[int, str] = {}
-    for apart, group, colour in pairs:
-        if apart < OTHER_PAINT_DISTANCE and group not in words and colour not in words.values():
-            words[group] = colour
-    fresh = [group for group in range(len(centres)) if group not in words]
-    words.update(zip(fresh, name_sides(centres[fresh], tuple(words.values())), strict=True))
-    return [words[group] for group in range(len(centres))]
+    for distance, label, colour in pairs:
+        if distance < OTHER_PAINT_DISTANCE and label not in words and colour not in words.values():
+            words[label] = colour
+    unnamed = [label for label in range(len(centres_lab)) if label not in words]
+    words.update(zip(unnamed, name_sides(centres_lab[unnamed], tuple(words.values()), options), strict=True))
+    return [words[label] for label in range(len(centres_lab))]
 
 
-def _centres(labs: Array, labels: Array) -> Array:
-    return np.array([np.median(labs[labels == group], axis=0) for group in range(labels.max() + 1)])
+def _changes_side(labels: Array, other_labels: Array, side_count: int) -> Array:
+    """Which discs two partitions disagree on, once their clusters are paired greedily by overlap."""
+    overlap = np.zeros((side_count, side_count), int)
+    np.add.at(overlap, (labels, other_labels), 1)
+    paired = np.full(side_count, -1)
+    for _ in range(side_count):
+        ours, theirs = np.unravel_index(overlap.argmax(), overlap.shape)
+        paired[ours], overlap[ours], overlap[:, theirs] = theirs, -1, -1
+    return paired[labels] != other_labels
 
 
-def sort_into_sides(labs: Array, side_count: int, known: Sequence[SideColour] = ()) -> Sorting:
-    """Split Lab tones (N, 3) into at most `side_count` sides, darkest first."""
-    if not len(labs):
-        return Sorting((), (), {})
-    groupings, odds = weigh_groupings(to_weighted_lab(labs), side_count)
-    best = groupings[odds.argmax()]
-    labels = np.unique(best, return_inverse=True)[1]
-    centres = _centres(labs, labels)
-    words = _words(centres, known)
-    # Each grouping's groups are called by the best one's that they share most discs with, largest first.
-    doubt = np.zeros(len(labs))
-    for grouping, weight in zip(groupings, odds, strict=True):
-        if weight > 0.002:
-            shared = np.zeros((side_count, side_count), int)
-            np.add.at(shared, (labels, grouping), 1)
-            matched = np.full(side_count, -1)
-            for _ in range(side_count):
-                ours, theirs = np.unravel_index(shared.argmax(), shared.shape)
-                matched[ours], shared[ours], shared[:, theirs] = theirs, -1, -1
-            doubt += weight * (matched[labels] != grouping)
-    distances = colour_distance(labs[:, None], centres)
-    own = distances[np.arange(len(labs)), labels]
-    other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
-    strayed = own > np.clip(STRAYED_SHARE * other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
-    rivals = {}
-    for disc in np.flatnonzero((doubt > DOUBTFUL_SHARE) | strayed).tolist():
-        others = [words[group] for group in distances[disc].argsort() if group != labels[disc]]
-        spare = (
-            len(words) < side_count
-            and np.sort(distances[disc])[1:].min(initial=np.inf) > OTHER_PAINT_DISTANCE
-        )
-        rivals[disc] = name_sides(labs[[disc]], tuple(words))[0] if spare else others[0]
-    sides = tuple(
-        SideColour(words[group], tuple(np.round(centres[group], 1).tolist()))
-        for group in np.argsort(centres[:, 0])
-    )
-    return Sorting(
-        sides, tuple(words[group] for group in labels), rivals, _has_more_colours(labs, side_count)
-    )
-
-
-def _has_more_colours(labs: Array, side_count: int) -> bool:
-    labels = merged_groups(to_weighted_lab(labs), side_count + 1)[-1]
-    pairs = list(combinations(_centres(labs, labels), 2))
+def _has_more_colours(face_lab: Array, side_count: int) -> bool:
+    """Whether the discs fall into one more clearly different colour than there are sides."""
+    labels = ward_labels(to_weighted_lab(face_lab), side_count + 1)[-1]
+    pairs = list(combinations(_cluster_medians(face_lab, labels), 2))
     return labels.max() == side_count and all(colour_distance(*pair) > OTHER_PAINT_DISTANCE for pair in pairs)

@@ -5,9 +5,10 @@ import numpy as np
 from calibration.camera import Camera
 from calibration.view import Array, directions, length, turn
 
-RAYS = 48
+RAYS = 48  # outward normals at which an outline is sampled
 OUTWARD = directions(turn(RAYS))
 ROUNDED_HEIGHT = 0.28  # the share of a disc's height that each of its edges is rounded over
+_DEPTH_RAY_STRIDE = 3  # a polygon of 16 sides is within 2% of a circle
 
 
 def silhouettes(
@@ -15,7 +16,8 @@ def silhouettes(
 ) -> tuple[Array, Array]:
     """Where each disc's silhouette has each outward normal, as seen on the surface: (disc, ray, 2).
 
-    Also how far it moves along that normal with each part of the shape: (disc, ray, 3).
+    `shape_mm` is the radius, the height and the edge's rounding. Also returns the derivative of each point
+    along its normal with respect to those three: (disc, ray, 3).
     """
     radius_mm, height_mm, rounding_mm = shape_mm
     rounded_mm = ROUNDED_HEIGHT * height_mm
@@ -32,8 +34,8 @@ def silhouettes(
 
 def depth_within(points_mm: Array, outlines_mm: Array) -> Array:
     """(disc, ...): how far inside each silhouette the points lie; negative outside."""
-    normals = OUTWARD[::3]
-    reach_mm = (outlines_mm[:, ::3] * normals).sum(axis=2)
+    normals = OUTWARD[::_DEPTH_RAY_STRIDE]
+    reach_mm = (outlines_mm[:, ::_DEPTH_RAY_STRIDE] * normals).sum(axis=2)
     along_mm = normals.astype(np.float32) @ points_mm.reshape(-1, 2).T.astype(np.float32)
     return (
         (reach_mm[..., None].astype(np.float32) - along_mm)

@@ -1,6 +1,7 @@
-"""The board as the networks see it: from straight above, with the camera towards the bottom.
+"""The networks' input: the board rectified to a view from above, with the camera towards the bottom.
 
-Training and scoring both go through this module, so the two cannot drift apart.
+Training and scoring both go through this module, so the two cannot drift apart. The shipped weights
+were trained with these numbers, which are therefore not options.
 """
 
 from dataclasses import dataclass
@@ -18,8 +19,11 @@ LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 # The width of the dip in the radius channel that tells the network where the hole is.
 HOLE_MARK_MM = 14.0
 CHANNELS = 6
-CELL_PX = 4  # the disc network answers once for each square of this many pixels
+CELL_PX = 4  # the disc network has one output for each square of this many pixels
 USUAL_RADIUS_MM = 18.0  # both networks give radii as the logarithm of a multiple of this
+# `rectify` averages the photo down only while it stays this much finer than the grid.
+_MIN_OVERSAMPLING = 1.2
+_CORNER_MARGIN = 0.22  # of the width of a circle: how far the corners of the square round it reach past it
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,9 @@ def rectify(rgb: Array, view: BoardView, camera: Camera, grid: Grid) -> Array:
     """The top-down picture on `grid`, averaged down first where the photo is much finer."""
     reach_mm = grid.size_px * grid.mm_per_px / 2
     rim_px = view.to_image(directions(turn(16)) * reach_mm)
-    factor = int(np.ptp(rim_px, axis=0).max() / grid.size_px / 1.2)
+    factor = int(np.ptp(rim_px, axis=0).max() / grid.size_px / _MIN_OVERSAMPLING)
     if factor > 1:
-        spare_px = 0.22 * np.ptp(rim_px, axis=0)  # the square's corners reach past the circle
+        spare_px = _CORNER_MARGIN * np.ptp(rim_px, axis=0)
         size = np.array(rgb.shape[1::-1])
         low = np.clip(rim_px.min(axis=0) - spare_px, 0, size).astype(int)
         count = (np.clip(rim_px.max(axis=0) + spare_px, 0, size).astype(int) - low) // factor
@@ -76,7 +80,7 @@ def exposure(top_down_rgb: Array) -> float:
 
 
 def network_input(top_down_rgb: Array, level: float, points_mm: Array, camera: Camera) -> Array:
-    """Channels (6, height, width): log colour, the lean of anything tall, and the distance from the hole."""
+    """Channels (6, height, width): log colour, the parallax of unit height, and distance from the hole."""
     foot_mm, height_mm = float(length(camera.position_mm[:2])), float(camera.position_mm[2])
     radius_mm = length(points_mm)
     channels = np.empty((CHANNELS, *radius_mm.shape), np.float32)

@@ -1,0 +1,102 @@
+"""Bayesian clustering of disc colours: the probability of each way to split the discs into sides.
+
+Discs of one paint scatter about its colour because of light and grain. The scatter is estimated from the
+picture itself (a shared covariance with an inverse-Wishart prior), so tight clusters may be near each other
+and loose ones must be far apart. Points are in weighted Lab (`colour_space.to_weighted_lab`).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.view import Array
+
+DIMENSIONS = 3
+
+
+@dataclass(frozen=True)
+class ClusteringOptions:
+    prior_scatter: tuple[float, float, float] = (3.0, 1.8, 1.8)  # usual standard deviations of one paint
+    prior_discs: int = 7  # that prior counts for as much as this many discs
+    colour_volume: float = 60_000.0  # paints are spread evenly over this much of weighted Lab
+    # Nobody plays with two paints much nearer than this distance, so such a pair loses up to these log odds.
+    near_paints_distance: float = 9.0
+    near_paints_penalty: float = 10.0
+    # Lightness may be all that separates two paints, or only shadow, so splits are proposed at each weight.
+    lightness_scales: tuple[float, ...] = (1.0, 0.3, 2.0)
+
+
+CLUSTERING_OPTIONS = ClusteringOptions()
+
+
+def ward_labels(points: Array, max_clusters: int) -> list[Array]:
+    """Labels (N,) of the points (N, 3) for 1, 2 ... `max_clusters` clusters, by Ward's agglomeration."""
+    labels, found = np.arange(len(points)), []
+    centres, sizes = points.copy(), np.ones(len(points))
+    for count in range(len(points), 0, -1):
+        if count <= max_clusters:
+            found.append(np.unique(labels, return_inverse=True)[1])
+        both = sizes[:, None] * sizes
+        costs = ((centres[:, None] - centres) ** 2).sum(axis=2) * both / (sizes[:, None] + sizes + 1e-9)
+        costs[np.eye(len(points), dtype=bool) | (both == 0)] = np.inf
+        keep, gone = divmod(int(costs.argmin()), len(points))
+        centres[keep] += (centres[gone] - centres[keep]) * sizes[gone] / (sizes[keep] + sizes[gone] + 1e-9)
+        sizes[keep], sizes[gone], labels[labels == gone] = sizes[keep] + sizes[gone], 0, keep
+    return found[::-1]
+
+
+def _log_evidence(points: Array, partitions: Array, side_count: int, options: ClusteringOptions) -> Array:
+    """The joint log probability of each partition (P, N) and the points, up to a constant."""
+    member = partitions[:, None, :] == np.arange(side_count)[:, None]
+    sizes = member.sum(axis=2)
+    centres = member @ points / np.maximum(sizes, 1)[..., None]
+    scatter = points.T @ points - (centres * sizes[..., None]).transpose(0, 2, 1) @ centres
+    clusters = (sizes > 0).sum(axis=1)
+    freedom = options.prior_discs + len(points) - clusters
+    table_size = 2 * (len(points) + side_count + 1) + options.prior_discs
+    log_gamma_of_half = np.array([math.inf, *(math.lgamma(n / 2) for n in range(1, table_size))])
+    prior_scatter = np.diag(options.prior_discs * np.array(options.prior_scatter) ** 2)
+    evidence = sum(log_gamma_of_half[freedom - axis] for axis in range(DIMENSIONS))
+    evidence -= freedom / 2 * np.linalg.slogdet(scatter + prior_scatter)[1]
+    per_cluster = DIMENSIONS / 2 * math.log(math.pi) - math.log(options.colour_volume)
+    evidence += clusters * per_cluster - DIMENSIONS / 2 * np.log(np.maximum(sizes, 1)).sum(axis=1)
+    # Any split of the discs between the sides is as likely as any other, and any side may be the absent one.
+    evidence += (
+        log_gamma_of_half[2 * sizes + 2].sum(axis=1) - log_gamma_of_half[2 * (side_count - clusters) + 2]
+    )
+    distances = np.linalg.norm(centres[:, :, None] - centres[:, None], axis=3)
+    pairs = np.triu((sizes[:, :, None] > 0) & (sizes[:, None] > 0), 1)
+    nearness = pairs * np.exp(-((distances / options.near_paints_distance) ** 2))
+    return evidence - options.near_paints_penalty * nearness.sum(axis=(1, 2))
+
+
+def _unique_partitions(partitions: Array, side_count: int) -> Array:
+    """Each partition once, with its clusters numbered in the order of their first points."""
+    member = partitions[:, None, :] == np.arange(side_count)[:, None]
+    firsts = np.where(member.any(axis=2), member.argmax(axis=2), partitions.shape[1])
+    return np.unique(np.take_along_axis(firsts.argsort(axis=1).argsort(axis=1), partitions, 1), axis=0)
+
+
+def likely_partitions(
+    points: Array, side_count: int, options: ClusteringOptions = CLUSTERING_OPTIONS
+) -> tuple[Array, Array]:
+    """Labellings (P, N) of the points (N, 3) into at most `side_count` clusters, and their probabilities.
+
+    Ward's method proposes them, and the best is improved by moving one point at a time.
+    """
+    proposed = [
+        labels
+        for scale in options.lightness_scales
+        for labels in ward_labels(points * (scale, 1, 1), side_count)
+    ]
+    partitions, tried = _unique_partitions(np.array(proposed), side_count), set()
+    while True:
+        evidence = _log_evidence(points, partitions, side_count, options)
+        best = partitions[evidence.argmax()]
+        if best.tobytes() in tried:
+            odds = np.exp(evidence - evidence.max())
+            return partitions, odds / odds.sum()
+        tried.add(best.tobytes())
+        one_moved = [np.where(np.eye(len(points), dtype=bool), label, best) for label in range(side_count)]
+        partitions = _unique_partitions(np.vstack([partitions, *one_moved]), side_count)
