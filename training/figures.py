@@ -15,8 +15,8 @@ from vision_scorer import score_photo
 from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.silhouettes import silhouettes
 from vision_scorer.discs.top_down import BOARD_GRID, facing, rectify
-from vision_scorer.draw.badges import DOUBT, RING
 from vision_scorer.draw.overlay import draw_overlay
+from vision_scorer.draw.palette import DOUBT, RING
 from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import open_photo
 from vision_scorer.onnx_networks import SHIPPED_NETWORKS

@@ -19,14 +19,14 @@ class Crop:
     zoom: float
     size_px: tuple[int, int]
 
-    def place(self, full_xy: Point | np.ndarray) -> np.ndarray:
-        """(..., 2) points in the full-size picture as points in the view."""
+    def from_full(self, full_xy: Point | np.ndarray) -> np.ndarray:
+        """(..., 2) points in the full-size picture as points in the crop."""
         return (np.asarray(full_xy) - self.centre_px) * self.zoom + (np.array(self.size_px) - 1) / 2
 
     def render(
         self, photo: Photo, background_rgb: tuple[int, int, int], full_size: bool = False
     ) -> np.ndarray:
-        """The view's pixels, from the smallest decoding that is sharp enough, or from the full size.
+        """The crop's pixels, from the smallest decoding that is sharp enough, or from the full size.
 
         Whatever lies outside the photo is `background_rgb`.
         """
@@ -43,8 +43,8 @@ class Crop:
         gain = self.zoom * pixels.scale
         if gain < 1:  # shrinking: remove the detail that would alias
             patch = cv2.GaussianBlur(patch, (0, 0), 0.4 / gain)
-        x, y = self.place(pixels.to_full(low))
-        patch_to_view = np.array([[gain, 0, x], [0, gain, y]])
+        x, y = self.from_full(pixels.to_full(low))
+        patch_to_crop = np.array([[gain, 0, x], [0, gain, y]])
         return cv2.warpAffine(
-            patch, patch_to_view, self.size_px, flags=cv2.INTER_CUBIC, borderValue=background_rgb
+            patch, patch_to_crop, self.size_px, flags=cv2.INTER_CUBIC, borderValue=background_rgb
         )

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.support import fake_scores
 from vision_scorer.crop import Crop
-from vision_scorer.draw import badges, panels, shapes
+from vision_scorer.draw import badges, palette, panels, shapes
 from vision_scorer.draw.curves import line_beside_px, ring_curves_px
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
 from vision_scorer.media.photos import open_photo
@@ -32,7 +32,7 @@ def area(rgb, colour):
 def test_a_doubt_does_not_hide_that_the_20s_are_unknown():
     score = fake_scores.score([CLOSE], [CLOSE_CALL])
     corner = panels.score_banner(score)[:76, -400:]
-    assert score.needs_review and area(corner, badges.DOUBT) and area(corner, badges.FAINT_INK)
+    assert score.needs_review and area(corner, palette.DOUBT) and area(corner, palette.FAINT_TEXT)
 
 
 def test_curves_through_the_listed_points_lie_on_the_rings():
@@ -45,14 +45,14 @@ def test_a_close_call_is_shown_where_the_line_passes_the_disc():
 
 
 @pytest.mark.parametrize("zoom", [0.2, 0.7, 3.0])
-def test_a_view_puts_pixels_where_it_says(zoom):
+def test_a_crop_puts_pixels_where_it_says(zoom):
     disc = fake_scores.DISCS[0]
-    view = Crop((disc.xy_px[0] + 7.3, disc.xy_px[1] - 4.1), zoom, (round(80 * zoom), round(70 * zoom)))
+    crop = Crop((disc.xy_px[0] + 7.3, disc.xy_px[1] - 4.1), zoom, (round(80 * zoom), round(70 * zoom)))
     photo = open_photo(fake_scores.encoded(fake_scores.picture(), quality=98, subsampling=0))
-    rgb = view.render(photo, (0, 0, 0))
+    rgb = crop.render(photo, (0, 0, 0))
     weights = np.clip(fake_scores.WOOD[1] - 20.0 - rgb[..., 1], 0, None)
     centre = [np.average(axis, weights=weights) for axis in np.indices(weights.shape)[::-1]]
-    assert centre == pytest.approx(view.place(disc.xy_px), abs=0.3)
+    assert centre == pytest.approx(crop.from_full(disc.xy_px), abs=0.3)
 
 
 def test_badges_in_a_cluster_hide_no_disc_and_no_other_badge():
@@ -75,8 +75,8 @@ def test_sides_differ_in_shape_and_not_only_in_colour():
 
 def test_a_plain_round_has_rings_and_no_marks_of_doubt():
     rgb = drawn()
-    assert area(rgb, badges.RING) > 5000
-    assert area(rgb, badges.DOUBT) == 0
+    assert area(rgb, palette.RING) > 5000
+    assert area(rgb, palette.DOUBT) == 0
 
 
 def test_a_close_call_is_magnified_below_the_board():
@@ -88,8 +88,8 @@ def test_a_close_call_is_magnified_below_the_board():
 @pytest.mark.parametrize("subject", [{"disc": 1}, {"xy_px": (500.0, 500.0)}])
 def test_a_doubt_is_marked_on_the_board_and_noted_below(subject):
     rgb, board_end = drawn(warnings=[ScoreWarning("doubtful_disc", "Look. " * 60, **subject)]), len(drawn())
-    assert area(rgb[panels.BANNER_PX : board_end], badges.DOUBT) > 200
-    assert area(rgb[board_end:], badges.DOUBT) > 200
+    assert area(rgb[panels.BANNER_PX : board_end], palette.DOUBT) > 200
+    assert area(rgb[board_end:], palette.DOUBT) > 200
 
 
 @pytest.mark.parametrize("name", ["Zoë 盤 \U0001f600", "a\nb\x1b[31m\udcff", "W" * 80])
@@ -101,7 +101,7 @@ def test_any_name_stays_inside_its_place_in_the_banner(name):
 
 def test_an_empty_board_partly_out_of_frame_is_drawn():
     photo = open_photo(fake_scores.picture(())[:500, :700])
-    assert area(np.asarray(draw_overlay(photo, fake_scores.score(()))), badges.RING) > 1000
+    assert area(np.asarray(draw_overlay(photo, fake_scores.score(()))), palette.RING) > 1000
 
 
 def test_the_check_picture_shows_measurements_over_the_same_drawing():

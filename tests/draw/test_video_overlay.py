@@ -1,4 +1,4 @@
-"""A copy of a video with the score burned in."""
+"""A copy of a video with the score drawn on."""
 
 import json
 from fractions import Fraction
@@ -13,8 +13,8 @@ from tests.support import fake_scores
 from tests.support.fake_videos import QUARTERS, quarters_of, write_video
 from vision_scorer.cli.app import app
 from vision_scorer.draw import video_writer
-from vision_scorer.draw.badges import PAPER, RING
-from vision_scorer.draw.video_overlay import Caption, Painter
+from vision_scorer.draw.palette import BACKGROUND, RING
+from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
 from vision_scorer.media.videos import open_video
 
 SAMPLE = str(Path(__file__).parents[2] / "sample_images" / "match.mp4")
@@ -24,28 +24,30 @@ def run(*arguments):
     return CliRunner().invoke(app, ["video", *map(str, arguments)], catch_exceptions=False)
 
 
-def changed_near(painted, plain, xy_px, reach_px):
+def changed_near(annotated, plain, xy_px, reach_px):
     x, y = map(round, xy_px)
-    return (painted != plain).any(axis=2)[y - reach_px : y + reach_px, x - reach_px : x + reach_px].any()
+    return (annotated != plain).any(axis=2)[y - reach_px : y + reach_px, x - reach_px : x + reach_px].any()
 
 
-def test_rings_values_and_score_are_painted_from_their_time_and_a_value_leaves_with_its_disc():
+def test_rings_values_and_score_are_drawn_from_their_time_and_a_value_leaves_with_its_disc():
     score, plain, lone = fake_scores.score(), fake_scores.picture(), fake_scores.DISCS[1].xy_px
-    painter = Painter([Caption(1, score, "Round 1", score), Caption(4, None)], fake_scores.SIZE_PX)
-    assert (painter.paint(plain, 0.9) == plain).all()
-    painted = painter.paint(plain, 1)
+    annotator = FrameAnnotator([Caption(1, score, "Round 1", score), Caption(4, None)], fake_scores.SIZE_PX)
+    assert (annotator.annotate(plain, 0.9) == plain).all()
+    annotated = annotator.annotate(plain, 1)
     x, y = map(round, fake_scores.to_px(fake_scores.RINGS_MM[2], 0))
-    assert np.abs(painted[y, x - 1 : x + 2].astype(int) - RING).max(axis=1).min() < 20
-    assert tuple(painted[30, 30]) == PAPER
-    assert changed_near(painted, plain, lone, 30)
+    assert np.abs(annotated[y, x - 1 : x + 2].astype(int) - RING).max(axis=1).min() < 20
+    assert tuple(annotated[30, 30]) == BACKGROUND
+    assert changed_near(annotated, plain, lone, 30)
     swept = fake_scores.picture(fake_scores.DISCS[::2])
-    assert not changed_near(painter.paint(swept, 2), swept, lone, 30)
-    assert (painter.paint(plain, 4) == plain).all()
+    assert not changed_near(annotator.annotate(swept, 2), swept, lone, 30)
+    assert (annotator.annotate(plain, 4) == plain).all()
 
 
 def test_the_copy_keeps_each_frames_time_and_colours(tmp_path):
     ticks = [0, 1, 2, 5, 6, 12, 13, 20]
-    video_writer.write_copy(write_video(tmp_path / "a.mp4", ticks=ticks), tmp_path / "b.mp4", [], 0.08, 0.6)
+    video_writer.write_annotated_video(
+        write_video(tmp_path / "a.mp4", ticks=ticks), tmp_path / "b.mp4", [], 0.08, 0.6
+    )
     with open_video(tmp_path / "b.mp4") as copy:
         frames = list(copy.frames())
     assert [frame.time_s for frame in frames] == pytest.approx([(tick - 2) / 25 for tick in ticks[2:-1]])
@@ -63,7 +65,7 @@ def test_the_sound_stays_with_its_picture(tmp_path):
             block.sample_rate, block.pts, block.time_base = rate, tenth * rate // 10, Fraction(1, rate)
             file.mux([*picture.encode(av.VideoFrame(64, 48)), *sound.encode(block)])
         file.mux(picture.encode(None))
-    video_writer.write_copy(tmp_path / "a.mkv", tmp_path / "b.mp4", [], 1.0, 2.5)
+    video_writer.write_annotated_video(tmp_path / "a.mkv", tmp_path / "b.mp4", [], 1.0, 2.5)
     with av.open(str(tmp_path / "b.mp4")) as copy:
         blocks = list(copy.decode(audio=0))
     assert next(block.time for block in blocks if block.to_ndarray().max() > 0.2) == pytest.approx(
@@ -90,7 +92,7 @@ def test_the_sound_goes_on_where_joined_recordings_change_their_clock(tmp_path, 
         return (tmp_path / "part.ts").read_bytes()
 
     (tmp_path / "a.ts").write_bytes(recording(50, 0) + recording(second_starts_s, 20_000))
-    video_writer.write_copy(tmp_path / "a.ts", tmp_path / "b.mp4", [])
+    video_writer.write_annotated_video(tmp_path / "a.ts", tmp_path / "b.mp4", [])
     with av.open(str(tmp_path / "b.mp4")) as copy:
         loud_s = [block.time for block in copy.decode(audio=0) if block.to_ndarray().max() > 0.2]
     assert loud_s[:1] + loud_s[-1:] == pytest.approx([2, 4], abs=0.25)
@@ -102,7 +104,7 @@ def test_an_interrupted_copy_leaves_the_old_file(tmp_path):
 
     (tmp_path / "b.mp4").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        video_writer.write_copy(
+        video_writer.write_annotated_video(
             write_video(tmp_path / "a.mp4"), tmp_path / "b.mp4", [], on_progress=interrupt
         )
     assert (tmp_path / "b.mp4").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
@@ -115,11 +117,11 @@ def test_the_command_prints_the_same_score_and_shows_a_tally_once_play_begins(tm
     )
     with open_video(tmp_path / "a.mp4") as copy:
         before, during = (copy.frame_at(time_s).rgb()[18:22, 18:22].mean(axis=(0, 1)) for time_s in (1, 10))
-    assert np.abs(during - PAPER).max() < 15 < np.abs(before - PAPER).max()
+    assert np.abs(during - BACKGROUND).max() < 15 < np.abs(before - BACKGROUND).max()
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"),
+    ("arguments", "reason"),
     [
         ("a.mp4 --render a.mp4", "overwrite"),
         ("a.mp4 --render b.gif", ".mp4"),
@@ -127,8 +129,8 @@ def test_the_command_prints_the_same_score_and_shows_a_tally_once_play_begins(tm
         ("a.mp4 a.mp4 --render b.mp4", "one file"),
     ],
 )
-def test_a_bad_output_is_refused_before_scoring(tmp_path, monkeypatch, arguments, said):
+def test_a_bad_output_is_refused_before_scoring(tmp_path, monkeypatch, arguments, reason):
     monkeypatch.chdir(tmp_path)
     write_video(tmp_path / "a.mp4")
     result = run(*arguments.split())
-    assert result.exit_code == 2 and said in result.stderr
+    assert result.exit_code == 2 and reason in result.stderr

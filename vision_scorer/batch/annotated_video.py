@@ -7,9 +7,9 @@ from typing import Any
 import av
 
 import vision_scorer
-from vision_scorer.draw.phrases import verdict
+from vision_scorer.draw.phrases import result_line
 from vision_scorer.draw.video_overlay import Caption
-from vision_scorer.draw.video_writer import write_copy
+from vision_scorer.draw.video_writer import write_annotated_video
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.results import Round, VideoScore
@@ -53,7 +53,9 @@ def render_video(
     )
     captions = list(_captions(events, scored.rounds, options.get("players")))
     try:
-        write_copy(path, output, captions, start_s, end_s, progress(SCORING_SHARE, 1 - SCORING_SHARE))
+        write_annotated_video(
+            path, output, captions, start_s, end_s, progress(SCORING_SHARE, 1 - SCORING_SHARE)
+        )
     except (OSError, av.FFmpegError) as error:
         raise ScorerError(f"Cannot write {output}: {error.strerror or error}.") from None
     return scored
@@ -89,7 +91,7 @@ def _captions(
         title = f"Round {sum(each.complete for each in begun)}" if played.complete else "Part of a round"
         if event.time_s >= played.end_s:
             doubt = "?" if played.needs_review else ""
-            title += f": {verdict(played)}{doubt}" if played.complete else ""
+            title += f": {result_line(played)}{doubt}" if played.complete else ""
             yield Caption(event.time_s, event.score, title, played)
         else:
             running = with_names(event.score, players) if isinstance(event.score, Round) else None

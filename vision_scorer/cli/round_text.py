@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from vision_scorer.draw.phrases import player_label, printable, verdict
+from vision_scorer.draw.phrases import player_label, printable, result_line
 from vision_scorer.results import REVIEW_CODES, Round, Score, ScoreWarning
 
 
@@ -27,7 +27,7 @@ def round_lines(played: Round, number: int) -> list[str]:
     """A line for the round, then one for each warning. An incomplete round gets no number or winner."""
     span = f"{clock(played.start_s)} to {clock(played.end_s)}"
     if played.complete:
-        line = f"Round {number}  {span}  {totals_text(played)}  {printable(verdict(played))}"
+        line = f"Round {number}  {span}  {totals_text(played)}  {printable(result_line(played))}"
     else:
         line = f"Part of a round  {span}  {totals_text(played)}  Not seen whole, so not counted"
     return [line, *(f"  {warning}" for warning in warning_lines(played.warnings))]

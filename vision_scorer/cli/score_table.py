@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vision_scorer.draw.phrases import player_label, printable, verdict
+from vision_scorer.draw.phrases import player_label, printable, result_line
 from vision_scorer.results import REVIEW_CODES, Score
 
 ZONE_POINTS = (15, 10, 5)
@@ -34,7 +34,7 @@ def format_score(score: Score) -> str:
     with console.capture() as captured:
         console.print(Text(printable(score.source), "underline"), soft_wrap=True)
         console.print(table)
-        console.print(Text(printable(verdict(score)), "bold"), soft_wrap=True)
+        console.print(Text(printable(result_line(score)), "bold"), soft_wrap=True)
         for warning in score.warnings:
             lead, style = ("Check", "yellow") if warning.code in REVIEW_CODES else ("Note", "dim")
             advice = " Use --twenties COLOUR=COUNT." if warning.code == "twenties_unknown" else ""

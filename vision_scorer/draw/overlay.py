@@ -11,25 +11,22 @@ from vision_scorer.crop import Crop
 from vision_scorer.draw import panels, shapes
 from vision_scorer.draw.badges import (
     BADGE_RADIUS_PX,
-    DOUBT,
-    INK,
-    PAPER,
-    RING,
     draw_badge,
-    draw_flag,
+    draw_doubt_mark,
     place_badges,
-    place_flag,
+    place_doubt_mark,
 )
 from vision_scorer.draw.curves import ring_curves_px
+from vision_scorer.draw.palette import BACKGROUND, DOUBT, RING, TEXT
 from vision_scorer.media.photos import Photo
 from vision_scorer.results import REVIEW_CODES, Point, Score
 
-SURROUND = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim
-MAX_VIEW_HEIGHT_PX = 1280
-FOOT_PX = 16
+MARGIN_SHARE = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim
+MAX_CROP_HEIGHT_PX = 1280
+BOTTOM_MARGIN_PX = 16
 JPEG_QUALITY = 90
 
-Doubt = int | Point | None  # what a flag marks: a disc's id, a place, or the picture as a whole
+Doubt = int | Point | None  # what a letter marks: a disc's id, a place, or the picture as a whole
 
 
 def draw_overlay(photo: Photo, score: Score) -> Image.Image:
@@ -37,12 +34,12 @@ def draw_overlay(photo: Photo, score: Score) -> Image.Image:
 
     Each close call is magnified from the full-size pixels. The picture carries no metadata.
     """
-    return _sheet(photo, score, panels.score_banner(score))
+    return _compose(photo, score, panels.score_banner(score))
 
 
 def draw_calibration(photo: Photo, score: Score) -> Image.Image:
     """The same drawing under the board's measurements, to check a calibration by."""
-    return _sheet(photo, score, panels.calibration_banner(score))
+    return _compose(photo, score, panels.calibration_banner(score))
 
 
 def encode(picture: Image.Image, format_name: str = "JPEG") -> bytes:
@@ -52,7 +49,8 @@ def encode(picture: Image.Image, format_name: str = "JPEG") -> bytes:
     return file.getvalue()
 
 
-def _sheet(photo: Photo, score: Score, banner: np.ndarray) -> Image.Image:
+def _compose(photo: Photo, score: Score, banner: np.ndarray) -> Image.Image:
+    """The banner, the board, the magnified close calls and the notes, from top to bottom."""
     calls = [disc for disc in score.discs if disc.close_call]
     notes: list[tuple[Doubt, str]] = [
         (_subject(warning.disc, warning.xy_px), warning.message)
@@ -61,18 +59,18 @@ def _sheet(photo: Photo, score: Score, banner: np.ndarray) -> Image.Image:
         and not (warning.code == "close_call" and any(disc.id == warning.disc for disc in calls))
     ]
     doubts = dict.fromkeys([disc.id for disc in calls] + [doubt for doubt, _ in notes if doubt is not None])
-    flags: dict[Doubt, str] = {
+    letters: dict[Doubt, str] = {
         doubt: ascii_uppercase[index % len(ascii_uppercase)] for index, doubt in enumerate(doubts)
     }
 
     below = [
-        panels.inset_row(photo, score, [(flags[d.id], d) for d in calls[at : at + panels.INSETS_IN_A_ROW]])
+        panels.inset_row(photo, score, [(letters[d.id], d) for d in calls[at : at + panels.INSETS_IN_A_ROW]])
         for at in range(0, len(calls), panels.INSETS_IN_A_ROW)
     ]
-    below += [panels.note(flags.get(doubt, "!"), message) for doubt, message in notes]
+    below += [panels.note(letters.get(doubt, "!"), message) for doubt, message in notes]
     if below:
-        below.append(shapes.blank(panels.WIDTH_PX, FOOT_PX, PAPER))
-    return Image.fromarray(np.vstack([banner, _board(photo, score, flags), *below]))
+        below.append(shapes.blank(panels.WIDTH_PX, BOTTOM_MARGIN_PX, BACKGROUND))
+    return Image.fromarray(np.vstack([banner, _draw_board(photo, score, letters), *below]))
 
 
 def _subject(disc: int | None, xy_px: Point | None) -> Doubt:
@@ -81,57 +79,58 @@ def _subject(disc: int | None, xy_px: Point | None) -> Doubt:
     return None if xy_px is None else (xy_px[0], xy_px[1])
 
 
-def _frame(photo: Photo, score: Score) -> Crop:
-    """The board and its rim; the whole photo when it matters which board was chosen."""
+def _board_crop(photo: Photo, score: Score) -> Crop:
+    """A crop of the board and its rim, or of the whole photo when it holds several boards."""
     low, high = np.full(2, -0.5), np.array(photo.size) - 0.5
     if not any(warning.code == "several_boards" for warning in score.warnings):
         outer = np.array(score.board.rings_px[-1])
-        margin_px = SURROUND * np.ptp(outer, axis=0).max()
+        margin_px = MARGIN_SHARE * np.ptp(outer, axis=0).max()
         low, high = np.clip([outer.min(axis=0) - margin_px, outer.max(axis=0) + margin_px], low, high)
     width_px, height_px = np.maximum(high - low, 1)
-    zoom = min(panels.WIDTH_PX / width_px, MAX_VIEW_HEIGHT_PX / height_px)
+    zoom = min(panels.WIDTH_PX / width_px, MAX_CROP_HEIGHT_PX / height_px)
     return Crop((low + high) / 2, zoom, (panels.WIDTH_PX, max(1, round(height_px * zoom))))
 
 
-def _board(photo: Photo, score: Score, flags: Mapping[Doubt, str]) -> np.ndarray:
-    view = _frame(photo, score)
-    plain = view.render(photo, PAPER)
+def _draw_board(photo: Photo, score: Score, letters: Mapping[Doubt, str]) -> np.ndarray:
+    """The cropped photo with its rings, disc outlines, badges, and the letter of each doubt."""
+    crop = _board_crop(photo, score)
+    plain = crop.render(photo, BACKGROUND)
     rgb = plain.copy()
-    for curve in view.place(ring_curves_px(score.board)):
+    for curve in crop.from_full(ring_curves_px(score.board)):
         shapes.stroke(rgb, curve, RING, 2.2)
 
-    centres = view.place(np.array([disc.xy_px for disc in score.discs], float).reshape(-1, 2))
-    radii = np.array([disc.top_px for disc in score.discs], float).reshape(-1, 2) * view.zoom / 2
+    centres = crop.from_full(np.array([disc.xy_px for disc in score.discs], float).reshape(-1, 2))
+    radii = np.array([disc.top_px for disc in score.discs], float).reshape(-1, 2) * crop.zoom / 2
     tops = np.zeros_like(rgb)
     for centre, radius in zip(centres, radii, strict=True):
         shapes.fill(tops, shapes.polygon(centre, radius), (1, 1, 1))
     np.copyto(rgb, plain, where=tops > 0)  # the rings pass under the discs, as the paint does
 
-    places = place_badges(centres, radii, view.size_px)
-    edges = [DOUBT if disc.id in flags else INK for disc in score.discs]
+    places = place_badges(centres, radii, crop.size_px)
+    edges = [DOUBT if disc.id in letters else TEXT for disc in score.discs]
     for centre, radius, place, edge in zip(centres, radii, places, edges, strict=True):
         outline = shapes.polygon(centre, radius + 2)
         nearest = outline[np.argmin(np.linalg.norm(outline - place, axis=1))]
         shapes.stroke(rgb, outline, edge, 2.5 if edge == DOUBT else 1.2)
-        for colour, width_px in ((PAPER, 3), (edge, 1.5)):
+        for colour, width_px in ((BACKGROUND, 3), (edge, 1.5)):
             shapes.stroke(rgb, np.array([nearest, place]), colour, width_px, closed=False)
     sides = [player.colour for player in score.players]
     for disc, place, edge in zip(score.discs, places, edges, strict=True):
         draw_badge(rgb, place, sides.index(disc.player), disc.player, str(disc.value), edge)
     for index, disc in enumerate(score.discs):
-        if disc.id in flags:
+        if disc.id in letters:
             others = np.vstack([centres, np.delete(places, index, axis=0)])
-            draw_flag(rgb, place_flag(places[index], others), flags[disc.id])
+            draw_doubt_mark(rgb, place_doubt_mark(places[index], others), letters[disc.id])
 
-    for doubt, flag in flags.items():
+    for doubt, letter in letters.items():
         if isinstance(doubt, tuple):
-            _mark_place(rgb, view.place(doubt), radii.max(initial=BADGE_RADIUS_PX) * 1.3, flag)
+            _mark_place(rgb, crop.from_full(doubt), radii.max(initial=BADGE_RADIUS_PX) * 1.3, letter)
     return rgb
 
 
-def _mark_place(rgb: np.ndarray, centre: np.ndarray, radius_px: float, flag: str) -> None:
+def _mark_place(rgb: np.ndarray, centre: np.ndarray, radius_px: float, letter: str) -> None:
     """A dashed circle round a place where no disc is listed."""
     for dash in shapes.polygon(centre, radius_px).reshape(-1, 4, 2)[:, :3]:
-        shapes.stroke(rgb, dash, PAPER, 4, closed=False)
+        shapes.stroke(rgb, dash, BACKGROUND, 4, closed=False)
         shapes.stroke(rgb, dash, DOUBT, 2, closed=False)
-    draw_flag(rgb, centre - (0, radius_px + 12), flag)
+    draw_doubt_mark(rgb, centre - (0, radius_px + 12), letter)

@@ -20,10 +20,12 @@ def printable(text: str) -> str:
 
 
 def player_label(player: Player) -> str:
+    """A side's name and colour, such as "Ada (red)", or only its colour when it has no name."""
     return player.colour if player.name == player.colour else f"{player.name} ({player.colour})"
 
 
-def verdict(score: Score) -> str:
+def result_line(score: Score) -> str:
+    """Who wins and by how much, such as "Ada wins by 30"."""
     winner = next((player for player in score.players if player.colour == score.winner), None)
     return f"{winner.name} wins by {score.differential}" if winner else "Tied round"
 

@@ -15,6 +15,7 @@ from urllib.parse import quote
 from jinja2 import Environment, StrictUndefined
 
 from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
+from vision_scorer.draw.palette import PALETTE_CSS
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.standings import CRITERIA
 
@@ -60,7 +61,7 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         statuses=STATUSES,
         criteria=CRITERIA,
         colours=COLOUR_WORDS,
-        style=style,
+        style=PALETTE_CSS + style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         draft_key=hashlib.sha256(identity).hexdigest(),

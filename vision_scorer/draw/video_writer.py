@@ -1,4 +1,4 @@
-"""Write a copy of a video with its score burned in, and its sound."""
+"""Write a copy of a video with its score drawn on, and its sound."""
 
 import math
 import os
@@ -10,7 +10,7 @@ from itertools import chain
 import av
 from av.container import InputContainer, OutputContainer
 
-from vision_scorer.draw.video_overlay import Caption, Painter
+from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
 from vision_scorer.files import atomic_path
 from vision_scorer.media.timing import USUAL_STEP_S, TimestampUnwrapper
 from vision_scorer.media.videos import clock_may_jump, frame_step_s, open_video, picture_stream
@@ -21,7 +21,7 @@ SAMPLE_RATE = 48_000
 _BT709, _VIDEO_RANGE = 1, 1  # as ITU-T H.273 and FFmpeg number them
 
 
-def write_copy(
+def write_annotated_video(
     path: str | os.PathLike[str],
     output: str | os.PathLike[str],
     captions: Sequence[Caption],
@@ -29,7 +29,10 @@ def write_copy(
     end_s: float | None = None,
     on_progress: Callable[[float, float | None], None] | None = None,
 ) -> None:
-    """An upright H.264 MP4 in which each frame keeps its time. Raises OSError or av.FFmpegError."""
+    """Write `path` with `captions` drawn on to `output`, as an upright H.264 MP4 with the same frame times.
+
+    `on_progress` gets each frame's time and the video's length. Raises OSError or av.FFmpegError.
+    """
     with (
         open_video(path) as video,
         av.open(f"file:{os.path.abspath(path)}", metadata_errors="replace") as source,
@@ -39,25 +42,25 @@ def write_copy(
         frames = video.frames(start_s, end_s)
         first = next(frames, None) or video.frame_at(start_s or 0)
         width, height = (max(2, side // 2 * 2) for side in first.size)  # H.264 needs even sides
-        stream = _add_picture(copy, width, height, frame_step_s(picture_stream(source)))
-        sound = _Sound(source, copy, first.time_s)
-        painter, last_tick = Painter(captions, (width, height)), -1
+        stream = _add_video_stream(copy, width, height, frame_step_s(picture_stream(source)))
+        audio = _AudioCopier(source, copy, first.time_s)
+        annotator, last_tick = FrameAnnotator(captions, (width, height)), -1
         for frame in chain([first], frames):
-            picture = av.VideoFrame.from_ndarray(painter.paint(frame.rgb(), frame.time_s), "rgb24")
+            picture = av.VideoFrame.from_ndarray(annotator.annotate(frame.rgb(), frame.time_s), "rgb24")
             picture = picture.reformat(
                 format="yuv420p", dst_colorspace="ITU709", dst_color_range=_VIDEO_RANGE
             )
             picture.pts = last_tick = max(last_tick + 1, round((frame.time_s - first.time_s) / TICK_S))
             picture.time_base = TICK_S
             copy.mux(stream.encode(picture))
-            sound.copy_until(frame.time_s - first.time_s)
+            audio.copy_until(frame.time_s - first.time_s)
             if on_progress:
                 on_progress(frame.time_s, video.duration_s)
         copy.mux(stream.encode(None))
-        sound.finish()
+        audio.finish()
 
 
-def _add_picture(copy: OutputContainer, width: int, height: int, step_s: float) -> av.VideoStream:
+def _add_video_stream(copy: OutputContainer, width: int, height: int, step_s: float) -> av.VideoStream:
     stream = copy.add_stream("libx264", Fraction(1 / step_s).limit_denominator(1001), ENCODER_OPTIONS)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
@@ -68,7 +71,7 @@ def _add_picture(copy: OutputContainer, width: int, height: int, step_s: float) 
     return stream
 
 
-class _Sound:
+class _AudioCopier:
     """The first sound track that can be decoded, as stereo AAC, from the copy's first frame on."""
 
     def __init__(self, source: InputContainer, copy: OutputContainer, first_s: float) -> None:
@@ -77,7 +80,7 @@ class _Sound:
         self._stream = copy.add_stream("aac", SAMPLE_RATE, layout="stereo") if track else None
         picture = picture_stream(source)
         origin_s = float((picture.start_time or 0) * (picture.time_base or 0)) + first_s
-        self._frames = _decoded(source, track, origin_s) if track else iter(())
+        self._frames = _decode_audio(source, track, origin_s) if track else iter(())
 
     def copy_until(self, time_s: float) -> None:
         while self._stream and self._samples < time_s * SAMPLE_RATE and (timed := next(self._frames, None)):
@@ -92,11 +95,11 @@ class _Sound:
             self._copy.mux(self._stream.encode(None))
 
 
-def _decoded(
+def _decode_audio(
     source: InputContainer, track: av.AudioStream, origin_s: float
 ) -> Iterator[tuple[float, av.AudioFrame]]:
-    """Sound in the copy's form, with its time there. Damage is passed over: the picture matters more."""
-    form, resampler, at_s = None, av.AudioResampler(), -math.inf
+    """Yield (time in the copy, stereo frame at SAMPLE_RATE). Damaged packets are skipped."""
+    audio_format, resampler, at_s = None, av.AudioResampler(), -math.inf
     unwrapper = TimestampUnwrapper(SAMPLE_RATE, USUAL_STEP_S) if clock_may_jump(source) else None
     with suppress(av.FFmpegError):
         for packet in source.demux(track):
@@ -107,6 +110,8 @@ def _decoded(
                         at_s = frame.time + shift / SAMPLE_RATE - origin_s
                     if at_s < 0:
                         continue
-                    if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
+                    if audio_format != (
+                        audio_format := (frame.format.name, frame.layout.name, frame.sample_rate)
+                    ):
                         resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
                     yield from ((at_s, converted) for converted in resampler.resample(frame))

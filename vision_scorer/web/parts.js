@@ -1,24 +1,24 @@
-// Pieces that every screen shares. A side is told by its name and its shape as well as by its colour.
+// Pieces that every screen shares. A side is known by its name and its shape as well as by its colour.
 
 import { button, h, icon, svg, unseen } from "./dom.js";
 import { notify, outbox, roundUrl, send, state } from "./link.js";
 
 export const COLOURS = "red black blue green natural white yellow orange purple pink brown grey".split(" ");
 const MOST_TWENTIES = 24;
-const SHAPES = [
-  "M0-1A1 1 0 1 0 0 1A1 1 0 1 0 0-1z",
-  "M-.65-.92h1.3q.27 0 .27.27v1.3q0 .27-.27.27h-1.3q-.27 0-.27-.27v-1.3q0-.27.27-.27z",
-  "M0-1.25L1.25 0L0 1.25L-1.25 0z",
-  "M0-1.15L1.12-.33L.69.98H-.69L-1.12-.33z",
-];
 
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
 export const dashed = (numbers) => numbers.join("–");
 export const names = (match) => match.sides.map((side) => side.name).join(" v ");
 
+const badgeCorners = [];
+
+/** The corners of a side's badge at radius 1, from palette.css. */
+export const corners = (side) =>
+  (badgeCorners[side] ||= getComputedStyle(document.documentElement).getPropertyValue(`--badge-${side}`));
+
 /** A side's shape at radius 1, for use inside a picture. */
 export const shape = (side, colour) =>
-  svg("path", { class: "shape", d: SHAPES[side], "data-colour": colour });
+  svg("polygon", { class: "shape", points: corners(side), "data-colour": colour });
 
 export const mark = (side, colour) =>
   svg("svg", { class: "mark", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": true }, shape(side, colour));

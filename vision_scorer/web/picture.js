@@ -1,7 +1,7 @@
 // A round's photo with its rings and values, magnified details of it, and the question about one.
 
 import { button, h, svg } from "./dom.js";
-import { editRound, shape, sideLabel, unsentEdits } from "./parts.js";
+import { corners, editRound, shape, sideLabel, unsentEdits } from "./parts.js";
 
 const BADGES_ACROSS = 16; // how many value badges would span the picture
 const DETAIL_DISCS = 2.6; // how many discs would span a magnified detail
@@ -87,6 +87,7 @@ export function boardPhoto(round, attention, onpick) {
       svg(
         "g",
         { transform: `translate(${badges[index]}) scale(${badgePx})`, "data-colour": colour },
+        svg("polygon", { class: "outline", points: corners(disc.side) }),
         shape(disc.side, colour),
         svg(
           "text",
@@ -107,7 +108,10 @@ export function boardPhoto(round, attention, onpick) {
     },
     image(round.picture),
     svg("path", { class: "rings", d: round.reading.board.rings_px.map(ringPath).join("") }),
-    attention && svg("circle", { class: "attention", cx: attention[0], cy: attention[1], r: discPx }),
+    attention &&
+      ["attention-outline", "attention"].map((layer) =>
+        svg("circle", { class: layer, cx: attention[0], cy: attention[1], r: discPx }),
+      ),
     round.discs.map(drawDisc),
   );
 }
