@@ -18,7 +18,7 @@ from vision_scorer.settings import Settings
 from vision_scorer.threads import one_thread
 from vision_scorer.watcher import Watcher
 
-LEAST_FPS = 14.0  # the engine needs no more, so frames that nothing else depends on may go undecoded
+MIN_FPS = 14.0  # tracking needs no more, so frames that nothing else depends on may go undecoded
 
 
 def with_names(played: Round, players: Mapping[str, str] | None) -> Round:
@@ -65,7 +65,7 @@ def score_video(
     rounds: list[Round] = []
     kinds_seen = set()
 
-    def note(events: list[Event]) -> None:
+    def collect(events: list[Event]) -> None:
         for event in events:
             kinds_seen.add(event.kind)
             if event.kind == "round" and isinstance(event.score, Round):
@@ -75,12 +75,12 @@ def score_video(
 
     time_s = 0.0
     with one_thread(), open_video(path) as video:
-        for frame in video.frames(start_s, end_s, least_fps=LEAST_FPS):
+        for frame in video.frames(start_s, end_s, least_fps=MIN_FPS):
             time_s = frame.time_s
-            note(watcher.feed(frame))
+            collect(watcher.feed(frame))
             if on_progress:
                 on_progress(time_s, video.duration_s)
-        note(watcher.finish())
+        collect(watcher.finish())
         warnings = []
         if video.cut_short:
             warnings.append(

@@ -1,16 +1,17 @@
-"""The watching engine, fed alike by files and cameras."""
+"""Frames in, events out: joins the observer of `tracking/` to the referee of `game/`."""
 
 from calibration.presets import PRESETS
 from vision_scorer.errors import BadOptionError
 from vision_scorer.game.events import Event
+from vision_scorer.game.options import RefereeOptions
 from vision_scorer.game.referee import Referee
 from vision_scorer.media.frames import Frame
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
 from vision_scorer.settings import Settings
-from vision_scorer.tracking.observer import Observer
+from vision_scorer.tracking.observer import Observer, ObserverOptions
 
-MOST_DISCS_EACH = 24
-LOST_S = 1.0  # the board is said to be lost when it has been out of view this long
+MAX_DISCS_EACH = 24  # twice what any usual game has
+BOARD_LOST_S = 1.0  # the board is reported lost when it has been out of view this long
 
 
 class Watcher:
@@ -26,37 +27,42 @@ class Watcher:
         discs: int | None = None,
         source: str = "",
         open_board: OpenBoardRule | None = None,
+        *,
+        observer_options: ObserverOptions | None = None,
+        referee_options: RefereeOptions | None = None,
     ) -> None:
-        if discs is not None and (not isinstance(discs, int) or not 1 <= discs <= MOST_DISCS_EACH):
+        if discs is not None and (not isinstance(discs, int) or not 1 <= discs <= MAX_DISCS_EACH):
             raise BadOptionError(
-                f"The discs that each side shoots must be a whole number from 1 to {MOST_DISCS_EACH}."
+                f"The discs that each side shoots must be a whole number from 1 to {MAX_DISCS_EACH}."
             )
         if open_board not in (None, *OPEN_BOARD_RULES):
             raise BadOptionError(f"The open-board rule must be one of {', '.join(OPEN_BOARD_RULES)}.")
-        self._observer = Observer(settings)
+        self._observer = Observer(settings, observer_options or ObserverOptions())
         rule = open_board or PRESETS[settings.preset or "tournament"].open_board
-        self._referee = Referee(self._observer.roster, settings.side_count, discs, rule, source)
-        self._in_view, self._seen_s = False, 0.0
+        self._referee = Referee(settings.side_count, discs, rule, source, referee_options or RefereeOptions())
+        self._in_view, self._last_in_view_s = False, 0.0
 
     @property
     def discs_each(self) -> int | None:
-        """As told, or as learned from finished rounds."""
+        """How many discs a side shoots in a round: as given, or as learned from finished rounds."""
         return self._referee.discs_each
 
     def feed(self, frame: Frame) -> list[Event]:
-        change = self._observer.feed(frame)
-        events = list(self._referee.take(change)) if change else []
-        if change and not self._in_view:
-            self._in_view = True
-            events.insert(
-                0, Event("board_found", change.after.time_s, self._referee.running_score(change.after))
-            )
-        if self._observer.board_tracker.board:
-            self._seen_s = frame.time_s
-            events += self._referee.pass_time(frame.time_s)
-        elif self._in_view and frame.time_s - self._seen_s > LOST_S:
+        """Take the next frame, and return what happened in it."""
+        events: list[Event] = []
+        if observation := self._observer.feed(frame):
+            events += self._referee.update(observation)
+            if self._referee.is_between_rounds:
+                self._observer.allow_new_colours()
+            if not self._in_view:
+                self._in_view, position = True, observation.position
+                events.insert(0, Event("board_found", position.time_s, self._referee.running_score(position)))
+        if self._observer.board_in_view:
+            self._last_in_view_s = frame.time_s
+            events += self._referee.advance_to(frame.time_s)
+        elif self._in_view and frame.time_s - self._last_in_view_s > BOARD_LOST_S:
             self._in_view = False
-            events.append(Event("board_lost", round(self._seen_s, 2)))
+            events.append(Event("board_lost", round(self._last_in_view_s, 2)))
         return events
 
     def finish(self) -> list[Event]:
@@ -64,9 +70,9 @@ class Watcher:
         return list(self._referee.finish())
 
     def end_round(self) -> list[Event]:
-        """A person says that the round is over."""
-        return list(self._referee.close(ended=True, by_request=True))
+        """End the round in play at a player's request, and return its event if there was one."""
+        return list(self._referee.close_round(ended=True, by_request=True))
 
     def discard_round(self) -> None:
-        """A person says to forget the round in play."""
-        self._referee.discard()
+        """Forget the round in play."""
+        self._referee.discard_round()

@@ -1,4 +1,4 @@
-"""What the engine tells of as it watches."""
+"""The events that watching a table reports."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -27,9 +27,9 @@ class Event:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON object, which leaves out the picture."""
-        told: dict[str, Any] = {"event": self.kind, "time_s": self.time_s}
+        fields: dict[str, Any] = {"event": self.kind, "time_s": self.time_s}
         if self.score:
-            told["score"] = self.score.to_dict()
-        return told | {
+            fields["score"] = self.score.to_dict()
+        return fields | {
             name: asdict(part) for name, part in (("shot", self.shot), ("sunk", self.sunk)) if part
         }

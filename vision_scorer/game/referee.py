@@ -1,4 +1,4 @@
-"""Changes in, rounds out: tell play from practice, replays and counting, and see where rounds end."""
+"""Observations in, events out: separate play from practice, replays and counting, and end the rounds."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,233 +6,235 @@ from itertools import pairwise
 from statistics import median
 
 from vision_scorer.game.events import Event
-from vision_scorer.game.rounds import (
-    FEWEST_SHOTS,
-    USUAL_DISCS_EACH,
-    RoundInPlay,
-    is_practice,
-    repeats,
-    tell_position,
-)
+from vision_scorer.game.options import DEFAULT_OPTIONS, RefereeOptions
+from vision_scorer.game.positions import same_position, score_position
+from vision_scorer.game.rounds import RoundInPlay, is_practice, repeat_indexes
 from vision_scorer.game.turns import Turn, judge_turn
 from vision_scorer.results import Score, ScoreWarning, Shot, Sunk
 from vision_scorer.rules.shots import OpenBoardRule
-from vision_scorer.tracking.observations import Change, Discs, Settled, differences, same_position
-from vision_scorer.tracking.side_tracker import SideTracker
-
-# With every disc shot, a round ends after this long untouched; longer when the count was only learned.
-TOLD_IDLE_S, LEARNED_IDLE_S = 8.0, 40.0
-ABANDONED_S = 120.0  # an empty board left this long ends a round of any length
-BREAK_PAUSES = 1.6  # a pause this many times the usual one, on an empty board, may be a new round
+from vision_scorer.tracking.observations import Discs, Observation, SettledPosition, unmatched_discs
 
 
 class Referee:
-    """Keeps the round in play, and the last one for as long as it may be replayed."""
+    """Holds the round in play, and the last round's turns so as to recognise their replays.
+
+    `discs_each` is how many discs a side shoots in a round, if known. `source` names the footage in results.
+    The methods that yield events do their work as they are iterated.
+    """
 
     def __init__(
-        self, roster: SideTracker, side_count: int, discs_each: int | None, rule: OpenBoardRule, source: str
+        self,
+        side_count: int,
+        discs_each: int | None,
+        open_board: OpenBoardRule,
+        source: str,
+        options: RefereeOptions = DEFAULT_OPTIONS,
     ) -> None:
-        self._roster, self._side_count, self._rule, self._source = roster, side_count, rule, source
-        self._told_discs = self.discs_each = discs_each
+        self._side_count, self._open_board, self._source = side_count, open_board, source
+        self._options = options
+        self._usual_shot_counts = [each * side_count for each in options.usual_discs_each]
+        self._given_discs_each = self.discs_each = discs_each  # the second is learned if none was given
         self._round: RoundInPlay | None = None
-        self._last_turns: list[Turn] = []
-        self._shown: Discs = ()  # what the camera shows
-        self._real: Discs = ()  # what lies on the board: other than that, while a replay is shown
-        self._cut_s: float | None = None  # a cut that no new shot has followed yet
-        self._adrift = False  # since that cut the camera shows a position other than the real one
-        self._active_s = 0.0
-        self._sides: tuple[str, ...] = ()
+        self._last_round_turns: list[Turn] = []
+        self._shown_discs: Discs = ()  # what the camera shows
+        self._actual_discs: Discs = ()  # what lies on the board, which differs during a replay
+        self._cut_s: float | None = None  # the time of a cut that no new shot has followed yet
+        self._in_replay = False  # since that cut, the camera shows a position other than the actual one
+        self._last_activity_s = 0.0
 
-    def take(self, change: Change) -> Iterator[Event]:
-        before, self._shown, now = self._shown, change.after.discs, change.after
-        if change.cause == "cut" and not self._is_still_lifting(now.discs):
-            self._cut_s, self._adrift = now.time_s, not same_position(self._real, now.discs)
-            if self._adrift and now.discs and not self._was_seen(now.discs):
-                yield from self._skip_to(now.discs, now)
-        elif change.flight:
-            yield from self._take_shot(change, before)
-        elif self._adrift:
-            self._adrift = not same_position(self._real, now.discs) or self._cut_s is not None
-        elif change.cause == "reveal" and self._round and not self._round.counting:
+    @property
+    def is_between_rounds(self) -> bool:
+        """Whether the board is empty with no round in play, so that the players may change discs."""
+        return not (self._round or self._actual_discs or self._in_replay)
+
+    def update(self, observation: Observation) -> Iterator[Event]:
+        """Take the next observation, and yield the events that follow from it."""
+        position, before = observation.position, self._shown_discs
+        discs = self._shown_discs = position.discs
+        if observation.cause == "cut" and not self._is_still_lifting(discs):
+            self._cut_s, self._in_replay = position.time_s, not self._same_position(self._actual_discs, discs)
+            if self._in_replay and discs and not self._was_seen(discs):
+                yield from self._skip_to(discs, position)
+        elif observation.trajectory:
+            yield from self._add_shot(observation, before)
+        elif self._in_replay:
+            self._in_replay = self._cut_s is not None or not self._same_position(self._actual_discs, discs)
+        elif observation.cause == "reveal" and self._round and not self._round.counting:
             last = self._round.turns.pop()
-            yield from self._take_shot(
-                replace(change, flight=last.flight, arrival=change.arrival or last.arrival),
-                last.before,
-                again=last,
-            )
-        elif self._round:
-            self._round.take_hand_move(now)
-            self._active_s = (
-                now.time_s if self._round.counting else max(self._active_s, self._round.standing.time_s)
-            )
-            if self._round.counting and not now.discs:
-                yield from self.close(ended=True)
-        if not self._adrift:
-            self._real = now.discs
-            if not self._round and not now.discs:
-                self._roster.new_round()
-            yield Event("position", now.time_s, self.running_score(now))
+            entry = observation.hole_entry or last.hole_entry
+            revised = replace(observation, trajectory=last.trajectory, hole_entry=entry)
+            yield from self._add_shot(revised, last.before, replaces=last)
+        elif current := self._round:
+            current.add_hand_move(position)
+            if current.counting:
+                self._last_activity_s = position.time_s
+            else:
+                self._last_activity_s = max(self._last_activity_s, current.scoring_position.time_s)
+            if current.counting and not discs:
+                yield from self.close_round(ended=True)
+        if not self._in_replay:
+            self._actual_discs = discs
+            yield Event("position", position.time_s, self.running_score(position))
 
-    def running_score(self, now: Settled) -> Score:
+    def running_score(self, position: SettledPosition) -> Score:
+        """The round in play so far, or with none the score of `position`."""
         if self._round:
-            return self._round.tell(
-                self._source, self._sides, self._side_count, self._told_discs, ended=False
-            )
-        return tell_position(now, self._source, self._roster.likely, self._side_count)
+            return self._round.result(self._source, self._side_count, self._given_discs_each, ended=False)
+        return score_position(position, self._source, position.sides, self._side_count, {})
 
-    def pass_time(self, time_s: float) -> Iterator[Event]:
-        """End a round that nobody has touched for long enough."""
-        idle_s, playing = time_s - self._active_s, self._round
-        if playing and idle_s > TOLD_IDLE_S and not self._adrift:
-            played_out = self._is_played_out() and (self._told_discs or idle_s > LEARNED_IDLE_S)
-            if played_out or (not self._real and idle_s > ABANDONED_S):
-                yield from self.close(ended=True)
+    def advance_to(self, time_s: float) -> Iterator[Event]:
+        """Yield the round in play as ended, if by `time_s` nobody has touched it for long enough."""
+        options, idle_s = self._options, time_s - self._last_activity_s
+        if self._round and idle_s > options.idle_s and not self._in_replay:
+            waited = self._given_discs_each or idle_s > options.idle_learned_count_s
+            abandoned = not self._actual_discs and idle_s > options.abandoned_s
+            if (self._all_discs_shot() and waited) or abandoned:
+                yield from self.close_round(ended=True)
 
     def finish(self) -> Iterator[Event]:
-        """No more frames: the round is over only if its shots were all taken, or the counting had begun."""
-        if playing := self._round:
-            usual = len(playing.play()) in [each * self._side_count for each in USUAL_DISCS_EACH]
-            guessed = usual and not (playing.counting or self._is_played_out() or self.discs_each)
+        """Yield the round in play when the footage stops: ended if its shots add up, or counting began."""
+        if current := self._round:
+            surely_over = current.counting or self._all_discs_shot()
+            guessed = self._shot_count() in self._usual_shot_counts and not (surely_over or self.discs_each)
             if guessed:
-                message = "The footage ends before the board is cleared, so more shots may have followed."
-                playing.doubts.append(ScoreWarning("missed_play", message, time_s=playing.standing.time_s))
-            yield from self.close(ended=playing.counting or self._is_played_out() or guessed)
+                self._warn_of_missed_play(
+                    "The footage ends before the board is cleared, so more shots may have followed.",
+                    current.scoring_position.time_s,
+                )
+            yield from self.close_round(ended=surely_over or guessed)
 
-    def discard(self) -> None:
+    def discard_round(self) -> None:
+        """Forget the round in play."""
         self._round = None
 
-    def close(self, *, ended: bool, by_request: bool = False) -> Iterator[Event]:
-        playing, self._round = self._round, None
-        if not playing:
-            return
-        turns = playing.play()
-        self._last_turns = turns
-        too_short = ended and playing.seen_from_start and len(turns) < FEWEST_SHOTS
-        if by_request or not (
-            is_practice(turns) or too_short or (turns is not playing.turns and len(turns) < FEWEST_SHOTS)
-        ):
-            each, spare = divmod(len(turns), self._side_count)
-            if ended and not spare and each in USUAL_DISCS_EACH and not self._told_discs:
-                self.discs_each = max(each, self.discs_each or 0)
-            told = playing.tell(self._source, self._sides, self._side_count, self._told_discs, ended=ended)
-            yield Event("round", told.end_s, told, rgb=playing.standing.rgb)
+    def close_round(self, *, ended: bool, by_request: bool = False) -> Iterator[Event]:
+        """Stop the round in play and yield it, unless it was only practice and nobody asked for it.
 
-    def _is_played_out(self) -> bool:
-        shots = len(self._round.play()) if self._round else 0
-        return shots == (self.discs_each or max(USUAL_DISCS_EACH)) * self._side_count
+        `ended` is False for a round that may have gone on unseen.
+        """
+        current, self._round = self._round, None
+        if not current:
+            return
+        turns = self._last_round_turns = current.turns_after_practice()
+        followed_practice = len(turns) < len(current.turns)
+        too_short = len(turns) < self._options.min_shots and (
+            (ended and current.seen_from_start) or followed_practice
+        )
+        if by_request or not (too_short or is_practice(turns, self._options)):
+            if ended and len(turns) in self._usual_shot_counts and not self._given_discs_each:
+                self.discs_each = max(len(turns) // self._side_count, self.discs_each or 0)
+            result = current.result(self._source, self._side_count, self._given_discs_each, ended=ended)
+            yield Event("round", result.end_s, result, rgb=current.scoring_position.rgb)
+
+    def _shot_count(self) -> int:
+        return len(self._round.turns_after_practice()) if self._round else 0
+
+    def _all_discs_shot(self) -> bool:
+        discs_each = self.discs_each or max(self._options.usual_discs_each)
+        return self._shot_count() == discs_each * self._side_count
+
+    def _same_position(self, first: Discs, second: Discs) -> bool:
+        return same_position(first, second, self._options.across_cameras_mm)
+
+    def _warn_of_missed_play(self, message: str, time_s: float | None) -> None:
+        assert self._round
+        self._round.warnings.append(ScoreWarning("missed_play", message, time_s=time_s))
 
     def _is_still_lifting(self, discs: Discs) -> bool:
-        """Whether hands were moving discs, and some of the round's still lie where its last shot left them.
+        """Whether hands were moving discs, and all that remain lie where the last shot left them.
 
         A cut then ends nothing: the hand may only have been taking off a foul.
         """
-        playing = self._round
-        if not (playing and playing.counting and discs) or self._adrift or self._is_played_out():
+        current = self._round
+        if not (current and current.counting and discs) or self._in_replay or self._all_discs_shot():
             return False
-        return not differences(playing.standing.discs, discs)[1]
+        _, new = unmatched_discs(current.scoring_position.discs, discs)
+        return not new
 
-    def _history(self) -> list[Turn]:
-        return [*self._last_turns, *(self._round.turns if self._round else [])]
+    def _recent_turns(self) -> list[Turn]:
+        return [*self._last_round_turns, *(self._round.turns if self._round else [])]
 
     def _was_seen(self, discs: Discs) -> bool:
-        return any(
-            same_position(discs, seen) for turn in self._history() for seen in (turn.before, turn.after)
-        )
+        """Whether this position came before or after any shot of this round or the last."""
+        positions = (seen for turn in self._recent_turns() for seen in (turn.before, turn.after))
+        return any(self._same_position(discs, seen) for seen in positions)
 
-    def _skip_to(self, discs: Discs, now: Settled) -> Iterator[Event]:
-        """Play went on unseen. An empty board means that the round ended meanwhile."""
-        self._adrift, playing = False, self._round
-        if not playing:
+    def _skip_to(self, discs: Discs, position: SettledPosition) -> Iterator[Event]:
+        """Catch up with play that went on unseen and left `discs`. With none, the round ended meanwhile."""
+        self._in_replay, current = False, self._round
+        if not current:
             return
-        over = playing.counting or self._is_played_out()
+        over = current.counting or self._all_discs_shot()
         if not over:
-            playing.doubts.append(
-                ScoreWarning(
-                    "missed_play", "Play went on while the board was out of view.", time_s=self._cut_s
-                )
-            )
+            self._warn_of_missed_play("Play went on while the board was out of view.", self._cut_s)
         if over or not discs:
-            usual = len(playing.play()) in [each * self._side_count for each in USUAL_DISCS_EACH]
-            yield from self.close(ended=over or usual)
+            yield from self.close_round(ended=over or self._shot_count() in self._usual_shot_counts)
         else:
-            playing.standing = now
+            current.scoring_position = position
 
-    def _take_shot(self, change: Change, before: Discs, again: Turn | None = None) -> Iterator[Event]:
-        assert change.flight
-        now, earlier = change.after, self._round.turns if self._round else []
+    def _add_shot(self, shot: Observation, before: Discs, replaces: Turn | None = None) -> Iterator[Event]:
+        """Judge a shot and add it to the round, unless it is a replay. It may revise an earlier turn."""
+        position = shot.position
         turn = judge_turn(
-            change.flight,
+            shot,
             before,
-            now,
-            change.arrival,
-            sides=self._roster.likely,
+            self._round.turns if self._round else [],
             side_count=self._side_count,
-            earlier=earlier,
-            rule=self._rule,
+            open_board=self._open_board,
             after_cut=self._cut_s is not None,
+            options=self._options.turn,
         )
-        if self._cut_s is not None and self._is_replay(turn):
-            self._adrift = True
+        if turn.after_cut and self._is_replay(turn):
+            self._in_replay = True
             return
-        if self._adrift and not same_position(self._real, before):
-            yield from self._skip_to(before, now)
-        self._cut_s, self._adrift = None, False
-        if self._round and not again and self._starts_a_round(turn):
-            yield from self.close(ended=True)
-        self._round = self._round or RoundInPlay(now, seen_from_start=not before)
-        self._round.turns.append(turn)
-        self._round.standing, self._round.counting, self._active_s, self._sides = (
-            now,
-            False,
-            now.time_s,
-            self._roster.likely,
-        )
-        if not again:
-            yield Event(
-                "shot",
-                turn.flight.time_s,
-                shot=Shot(turn.flight.time_s, turn.player or "unknown", turn.valid),
-            )
-        if turn.twenty and not (again and again.twenty):
+        if self._in_replay and not self._same_position(self._actual_discs, before):
+            yield from self._skip_to(before, position)
+        self._cut_s, self._in_replay = None, False
+        if self._round and not replaces and self._starts_next_round(turn):
+            yield from self.close_round(ended=True)
+        self._round = self._round or RoundInPlay(position, seen_from_start=not before, options=self._options)
+        self._round.add_turn(turn, position)
+        self._last_activity_s = position.time_s
+        if not replaces:
+            yield Event("shot", turn.time_s, shot=Shot(turn.time_s, turn.player or "unknown", turn.valid))
+        if turn.twenty and not (replaces and replaces.twenty):
             yield Event("sunk", turn.twenty.time_s, sunk=Sunk(turn.twenty.time_s, turn.twenty.colour))
 
     def _is_replay(self, turn: Turn) -> bool:
         """Whether a shot after a cut repeats one already seen, and does not follow on as the next would."""
-        history = self._history()
-        same = [
-            seen
-            for seen in history
-            if (seen.player, seen.arrival and seen.arrival.colour)
-            == (turn.player, turn.arrival and turn.arrival.colour)
-            and same_position(seen.before, turn.before)
-            and same_position(seen.after, turn.after)
-        ]
-        if not same or not self._round:
-            return bool(same) and bool(turn.before or turn.after)
-        return not same_position(self._real, turn.before) or (
-            turn.player == history[-1].player and not self._is_played_out()
+        recent = self._recent_turns()
+        seen_before = any(
+            seen.player == turn.player
+            and (seen.hole_entry and seen.hole_entry.colour) == (turn.hole_entry and turn.hole_entry.colour)
+            and self._same_position(seen.before, turn.before)
+            and self._same_position(seen.after, turn.after)
+            for seen in recent
+        )
+        if not seen_before or not self._round:
+            return seen_before and bool(turn.before or turn.after)
+        return not self._same_position(self._actual_discs, turn.before) or (
+            turn.player == recent[-1].player and not self._all_discs_shot()
         )
 
-    def _starts_a_round(self, turn: Turn) -> bool:
+    def _starts_next_round(self, turn: Turn) -> bool:
         """Whether a shot at an empty board, which no hand cleared, opens the next round.
 
         The start passes each round, so the side with the last shot of one has the first of the next.
         """
         assert self._round
-        turns = self._round.play()
-        if turn.before or is_practice(turns) or len(turns) <= FEWEST_SHOTS:
+        options, turns = self._options, self._round.turns_after_practice()
+        if turn.before or is_practice(turns, options) or len(turns) <= options.min_shots:
             return False
-        if self._is_played_out() and (
-            self._told_discs or len(turns) == max(USUAL_DISCS_EACH) * self._side_count
-        ):
+        if self._all_discs_shot() and (self._given_discs_each or len(turns) == max(self._usual_shot_counts)):
             return True
-        pauses_s = [later.flight.time_s - sooner.flight.time_s for sooner, later in pairwise([*turns, turn])]
-        long_pause = pauses_s[-1] > BREAK_PAUSES * median(pauses_s)
-        full = len(turns) in [each * self._side_count for each in USUAL_DISCS_EACH] and not repeats(turns)
-        again = turn.player == turns[-1].player
-        if again and not full and long_pause:
-            message = (
-                "The round was taken to end here, on an empty board, but a shot may have been missed instead."
+        pauses_s = [later.time_s - sooner.time_s for sooner, later in pairwise([*turns, turn])]
+        long_pause = pauses_s[-1] > options.break_pause_ratio * median(pauses_s)
+        usual_length = len(turns) in self._usual_shot_counts and not repeat_indexes(turns)
+        same_side = turn.player == turns[-1].player
+        if same_side and long_pause and not usual_length:
+            self._warn_of_missed_play(
+                "The round was taken to end here, on an empty board, "
+                "but a shot may have been missed instead.",
+                turn.time_s,
             )
-            self._round.doubts.append(ScoreWarning("missed_play", message, time_s=turn.flight.time_s))
-        return (again and (full or long_pause)) or (self._is_played_out() and long_pause)
+        return (same_side and (usual_length or long_pause)) or (self._all_discs_shot() and long_pause)

@@ -1,177 +1,159 @@
-"""A round in play: its shots, the position that stands to be scored, and how it is told."""
+"""A round in play: its turns, the position that would score if it ended, and its result."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from calibration.presets import OUTER_RING_MM
 from calibration.view import length
+from vision_scorer.game.options import RefereeOptions
+from vision_scorer.game.positions import score_position
 from vision_scorer.game.turns import Turn
-from vision_scorer.results import Round, Score, ScoreWarning, Shot, Sunk, needs_review
-from vision_scorer.rules.round import MAX_SET_ASIDE, tally_round
-from vision_scorer.tracking.observations import Discs, Settled, differences, pair_up
-
-USUAL_DISCS_EACH = (6, 8, 12)
-FEWEST_SHOTS = 3  # one each is shooting for the start
-# In play sides take turns, but for a shot that the camera missed. In practice they mostly do not.
-MOST_REPEATS_IN_PLAY = 0.34
+from vision_scorer.results import Round, ScoreWarning, Shot, Sunk, needs_review
+from vision_scorer.tracking.observations import Discs, SettledPosition, match_discs, unmatched_discs
 
 
-def repeats(turns: Sequence[Turn]) -> list[int]:
+def repeat_indexes(turns: Sequence[Turn]) -> list[int]:
     """The indexes of the shots taken by the side that had just shot."""
     return [
         i for i, (last, turn) in enumerate(pairwise(turns), 1) if turn.player == last.player and turn.player
     ]
 
 
-def is_practice(turns: Sequence[Turn]) -> bool:
-    count = len(repeats(turns))
-    return count >= 2 and count > MOST_REPEATS_IN_PLAY * (len(turns) - 1)
-
-
-def tell_position(
-    settled: Settled,
-    source: str,
-    sides: Sequence[str],
-    side_count: int,
-    twenties: dict[str, int] | None = None,
-) -> Score:
-    """The score of what lies on the surface, with these 20s."""
-    reading = settled.reading
-    reading = replace(reading, position=replace(reading.position, discs=settled.discs))
-    discs, doubts = reading.discs
-    colours = sorted({*sides, *(disc.player for disc in discs), *(twenties or ())})
-    tally = tally_round(
-        colours,
-        discs,
-        {colour: min((twenties or {}).get(colour, 0), MAX_SET_ASIDE) for colour in colours},
-        None,
-        side_count,
-    )
-    told = tuple(replace(warning, time_s=settled.time_s) for warning in (*doubts, *reading.place_warnings()))
-    return Score(
-        source,
-        settled.size_px,
-        tally.players,
-        tally.winner,
-        tally.differential,
-        discs,
-        reading.board(),
-        needs_review(told),
-        told,
-    )
+def is_practice(turns: Sequence[Turn], options: RefereeOptions) -> bool:
+    """Whether the sides fail to take turns more often than missed shots could explain."""
+    count = len(repeat_indexes(turns))
+    return count >= options.min_practice_repeats and count > options.max_repeat_share * (len(turns) - 1)
 
 
 @dataclass(eq=False)
 class RoundInPlay:
-    """`standing` is the position after the last shot and its legal removals; later hand moves leave it be."""
+    """The state of a round from its first shot until the referee ends it."""
 
-    standing: Settled
+    scoring_position: SettledPosition  # after the last shot and the removals that the rules call for
     seen_from_start: bool
+    options: RefereeOptions
+    sides: tuple[str, ...] = ()  # their colours, as of the last shot
     turns: list[Turn] = field(default_factory=list)
-    doubts: list[ScoreWarning] = field(default_factory=list)
+    warnings: list[ScoreWarning] = field(default_factory=list)  # of play that was missed
     counting: bool = False  # hands have moved discs that the rules do not take off
 
-    def take_hand_move(self, now: Settled) -> None:
-        gone, new = differences(self.standing.discs, now.discs)
-        self.counting = bool(new) or not all(self._may_be_lifted(gone, index) for index in range(len(gone)))
+    def add_turn(self, turn: Turn, position: SettledPosition) -> None:
+        """Record a shot, and the position that it left."""
+        self.turns.append(turn)
+        self.scoring_position, self.sides, self.counting = position, position.sides, False
+
+    def add_hand_move(self, position: SettledPosition) -> None:
+        """Take `position` as the one that scores, unless the players have begun to count."""
+        last = self.scoring_position
+        gone, new = unmatched_discs(last.discs, position.discs)
+        self.counting = bool(new) or not self._may_be_lifted(gone)
         if self.counting:
             return
-        had_twenty = len(self.standing.reading.position.discs) > len(self.standing.discs)
-        lifted_twenty = had_twenty and len(now.reading.position.discs) == len(now.discs)
-        clearer = len(now.reading.measurements.hidden_mm) <= len(self.standing.reading.measurements.hidden_mm)
-        if gone or lifted_twenty:
-            self.standing = now
-        elif clearer and not len(now.reading.measurements.occluded_mm) > len(
-            self.standing.reading.measurements.occluded_mm
-        ):
-            self.standing = replace(now, time_s=self.standing.time_s)
+        if gone or (last.hole_occupied and not position.hole_occupied):
+            self.scoring_position = position
+        elif position.hidden_cells <= last.hidden_cells and position.hand_cells <= last.hand_cells:
+            self.scoring_position = replace(position, time_s=last.time_s)  # the same, seen as well or better
 
-    def _may_be_lifted(self, gone: Discs, index: int) -> bool:
-        disc, last = gone[index], self.turns[-1]
-        on_outer_line = (
-            length(disc.xy_mm) > OUTER_RING_MM / 2
-            and 0 in self.standing.reading.call(disc.xy_mm, disc.sigma_mm)[0].options
+    def _may_be_lifted(self, discs: Discs) -> bool:
+        """Whether the rules take all of these off: each may be on the outer line, or part of a foul."""
+        scored, last = self.scoring_position.scored, self.turns[-1]
+        return all(
+            (
+                length(disc.xy_mm) > OUTER_RING_MM / 2
+                and 0 in scored.call(disc.xy_mm, disc.sigma_mm)[0].options
+            )
+            or (last.valid is not True and match_discs((disc,), last.moved_own_discs))
+            for disc in discs
         )
-        return bool(on_outer_line or (last.valid is not True and pair_up((disc,), last.moved_own)))
 
-    def play(self) -> list[Turn]:
-        """The shots of the round itself, less any practice that led straight into it on an empty board."""
+    def turns_after_practice(self) -> list[Turn]:
+        """The turns, less any practice that led straight into the round on an empty board."""
         turns = self.turns
-        for last_repeat in reversed(repeats(turns)):
+        for repeat in reversed(repeat_indexes(turns)):
             starts = [
                 i
-                for i in range(last_repeat, min(last_repeat + 3, len(turns)))
-                if not turns[i].before and is_practice(turns[: i + 1])
+                for i in range(repeat, min(repeat + self.options.practice_end_shots, len(turns)))
+                if not turns[i].before and is_practice(turns[: i + 1], self.options)
             ]
             if starts:
-                return turns[max(starts, key=lambda i: turns[i].flight.time_s - turns[i - 1].flight.time_s) :]
+                return turns[max(starts, key=lambda i: turns[i].time_s - turns[i - 1].time_s) :]
         return turns
 
-    def tell(
-        self, source: str, sides: Sequence[str], side_count: int, discs_each: int | None, *, ended: bool
-    ) -> Round:
-        turns = self.play()
+    def result(self, source: str, side_count: int, discs_each: int | None, *, ended: bool) -> Round:
+        """The round so far: the scoring position's score, with the 20s, the shots and every warning."""
+        turns = self.turns_after_practice()
         sunk = tuple(Sunk(turn.twenty.time_s, turn.twenty.colour) for turn in turns if turn.twenty)
-        score = tell_position(
-            self.standing, source, sides, side_count, Counter(twenty.player for twenty in sunk)
+        twenties = Counter(twenty.player for twenty in sunk)
+        score = score_position(self.scoring_position, source, self.sides, side_count, twenties)
+        shots = _shots(turns, [player.colour for player in score.players])
+        warnings = (
+            *score.warnings,
+            *(warning for warning in self.warnings if (warning.time_s or 0) >= turns[0].time_s),
+            *_twenty_warnings(turns),
+            *_repeat_warnings(turns),
+            *self._count_warnings(shots, twenties, discs_each or max(self.options.usual_discs_each)),
+            *(self._last_shot_warnings(turns[-1]) if ended else ()),
         )
-        shots: list[Shot] = []
-        for turn in turns:  # a side that had shown no disc yet is known by whose turn it was
-            near = [other.player for other in turns if other.player][:1] if not shots else [shots[-1].player]
-            waiting = next(player.colour for player in score.players if player.colour not in near)
-            shots.append(Shot(turn.flight.time_s, turn.player or waiting, turn.valid))
-        doubts = [doubt for doubt in self.doubts if (doubt.time_s or 0) >= turns[0].flight.time_s]
-        told = (*score.warnings, *doubts, *self._doubts_of_play(turns, shots, discs_each, ended))
         return Round(
-            **vars(replace(score, warnings=told, needs_review=needs_review(told))),
+            **vars(replace(score, warnings=warnings, needs_review=needs_review(warnings))),
             start_s=shots[0].time_s,
-            end_s=self.standing.time_s,
+            end_s=self.scoring_position.time_s,
             complete=ended and self.seen_from_start,
-            shots=tuple(shots),
+            shots=shots,
             sunk=sunk,
         )
 
-    def _doubts_of_play(
-        self, turns: list[Turn], shots: list[Shot], discs_each: int | None, ended: bool
-    ) -> list[ScoreWarning]:
-        doubts = []
-        for turn in turns:
-            if turn.twenty and not (turn.twenty.sure and (turn.valid or turn.twenty.colour != turn.player)):
-                why = "the shot may have been a foul" if turn.twenty.sure else "the hole was hard to see"
-                message = f"A {turn.twenty.colour} 20 was counted, but {why}."
-                doubts.append(
-                    ScoreWarning(
-                        "doubtful_twenty", message, options=(turn.twenty.colour,), time_s=turn.twenty.time_s
-                    )
-                )
-        for i in repeats(turns)[:1]:
-            message = (
-                f"The {turns[i].player} side seemed to shoot twice running, so a shot may have been missed."
-            )
-            doubts.append(ScoreWarning("missed_play", message, time_s=turns[i].flight.time_s))
+    def _count_warnings(
+        self, shots: Sequence[Shot], twenties: Counter[str], discs_each: int
+    ) -> Iterator[ScoreWarning]:
+        """A warning for each side with more shots than discs, or more discs scoring than shots."""
+        position, nothing_missed = self.scoring_position, self.seen_from_start and not self.warnings
         for colour, count in Counter(shot.player for shot in shots).items():
-            in_play = sum(disc.colour == colour for disc in self.standing.discs) + sum(
-                bool(turn.twenty and turn.twenty.colour == colour) for turn in turns
-            )
-            if count > (discs_each or max(USUAL_DISCS_EACH)) or (
-                self.seen_from_start and not self.doubts and in_play > count
-            ):
+            scoring = sum(disc.colour == colour for disc in position.discs) + twenties[colour]
+            if count > discs_each or (nothing_missed and scoring > count):
                 message = (
-                    f"The {colour} side took {count} shots and has {in_play} discs scoring, which cannot be."
+                    f"The {colour} side took {count} shots and has {scoring} discs scoring, which cannot be."
                 )
-                doubts.append(ScoreWarning("impossible_count", message, time_s=self.standing.time_s))
-        last = turns[-1]
-        if ended and last.valid is not True and last.moved_own:
-            stayed = bool(pair_up(last.moved_own, self.standing.discs))
-            if stayed == (last.valid is False):
-                fate = (
-                    "seemed a foul, but its disc stayed and was counted"
-                    if stayed
-                    else "may have been valid, but its disc was lifted and not counted"
-                )
-                doubts.append(
-                    ScoreWarning("doubtful_disc", f"The last shot {fate}.", time_s=last.flight.time_s)
-                )
-        return doubts
+                yield ScoreWarning("impossible_count", message, time_s=position.time_s)
+
+    def _last_shot_warnings(self, last: Turn) -> Iterator[ScoreWarning]:
+        """A warning if the players left or lifted the last shot's disc against the ruling."""
+        if last.valid is True or not last.moved_own_discs:
+            return
+        stayed = bool(match_discs(last.moved_own_discs, self.scoring_position.discs))
+        if stayed == (last.valid is False):
+            outcome = (
+                "seemed a foul, but its disc stayed and was counted"
+                if stayed
+                else "may have been valid, but its disc was lifted and not counted"
+            )
+            yield ScoreWarning("doubtful_disc", f"The last shot {outcome}.", time_s=last.time_s)
+
+
+def _shots(turns: Sequence[Turn], colours: Sequence[str]) -> tuple[Shot, ...]:
+    """The turns as public shots. One with no known player goes to a side whose turn it could have been."""
+    shots: list[Shot] = []
+    previous = next((turn.player for turn in turns if turn.player), None)
+    for turn in turns:
+        previous = turn.player or next(colour for colour in colours if colour != previous)
+        shots.append(Shot(turn.time_s, previous, turn.valid))
+    return tuple(shots)
+
+
+def _twenty_warnings(turns: Sequence[Turn]) -> Iterator[ScoreWarning]:
+    """A warning for each 20 that was hard to see, or that the shooter sank on what may have been a foul."""
+    for turn in turns:
+        twenty = turn.twenty
+        if twenty and not (twenty.sure and (turn.valid or twenty.colour != turn.player)):
+            why = "the shot may have been a foul" if twenty.sure else "the hole was hard to see"
+            message = f"A {twenty.colour} 20 was counted, but {why}."
+            yield ScoreWarning("doubtful_twenty", message, options=(twenty.colour,), time_s=twenty.time_s)
+
+
+def _repeat_warnings(turns: Sequence[Turn]) -> Iterator[ScoreWarning]:
+    """A warning at the first time that a side shot twice running."""
+    for i in repeat_indexes(turns)[:1]:
+        message = f"The {turns[i].player} side seemed to shoot twice running, so a shot may have been missed."
+        yield ScoreWarning("missed_play", message, time_s=turns[i].time_s)

@@ -1,4 +1,4 @@
-"""Tell when a disc drops into the hole and when it is lifted out, also if the two are one colour."""
+"""Detect a disc dropping into the hole and being lifted out, even when it is the colour of the floor."""
 
 from dataclasses import dataclass
 
@@ -11,117 +11,150 @@ from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.sides import SideColour
 from vision_scorer.discs.silhouettes import depth_within, silhouettes
 
-_AXIS = np.linspace(-1.35, 1.35, 24)
-PATCH_RADII = np.stack(np.meshgrid(_AXIS, _AXIS), axis=-1)  # in disc radii from the hole's centre
-IN_HOLE, ROUND_HOLE = length(PATCH_RADII) < 0.9, length(PATCH_RADII) > 1.35
-# The mean change in grey levels of a hole that is as it was, and of one that surely is not.
-UNCHANGED_LEVELS, CHANGED_LEVELS = 4.0, 20.0
-# Evidence of a sunk disc, as log odds: from that change, from a disc seen to stop there, from the
-# network's view of its shape, from a tone that no side has, and from a shot disc found elsewhere.
-CHANGE_ODDS, ARRIVAL_ODDS, SHAPE_WEIGHT, NO_SIDE_ODDS, ACCOUNTED_ODDS = (-5.0, 3.5), 4.0, 0.5, -7.0, -6.0
-SURE_ODDS = 2.0
-PLAINLY_SUNK_LOGIT = 5.0  # with nothing to compare, the hole is taken as empty below this
-LEAST_IN_VIEW = 0.3
+# The patch that is compared, in disc radii from the hole's centre: the hole, and corners of bare surface.
+_AXIS_RADII = np.linspace(-1.35, 1.35, 24)
+PATCH_RADII = np.stack(np.meshgrid(_AXIS_RADII, _AXIS_RADII), axis=-1)
+IN_HOLE, AROUND_HOLE = length(PATCH_RADII) < 0.9, length(PATCH_RADII) > 1.35
+PATCH_BLUR_PX = (4, 4)  # evens out grain and compression
+# A patch is scaled to put the surface near mid-grey. The offset keeps a dark board's noise down.
+MID_GREY, BRIGHTNESS_OFFSET = 128, 40
+SHIFTS_PX = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))  # two fits of the board differ by about a cell
+
+
+@dataclass(frozen=True)
+class HoleOptions:
+    """The evidence that a disc is in the hole. Odds are log odds, which add up."""
+
+    unchanged_levels: float = 4.0  # the mean change in grey levels of a hole that is as it was
+    changed_levels: float = 20.0  # and of one that surely is not
+    change_odds: tuple[float, float] = (-5.0, 3.5)  # at those two changes
+    arrival_odds: float = 4.0  # a moving disc was last seen at the hole
+    surface_gain_odds: float = -6.0  # the shot disc has been found elsewhere
+    no_side_colour_odds: float = -7.0  # the hole has the floor's colour, which is no side's
+    shape_weight: float = 0.5  # for the rise in the hole network's logit since the hole was empty
+    min_empty_logit: float = -2.0  # a rise from below this is no stronger evidence
+    logit_noise: float = 1.0  # an empty hole's logit wanders by about this much
+    logit_rise_range: tuple[float, float] = (-2.0, 8.0)  # so that the network cannot outvote all the rest
+    plainly_sunk_logit: float = 5.0  # with no empty patch to compare, the hole is taken as empty below this
+    sure_odds: float = 2.0  # nearer to zero than this, the finding is in doubt
+    # A sunk disc is still there while the hole's change from full is under this many times that from empty.
+    stay_ratio_handled: float = 0.5  # after an arm was over the hole, it has probably been lifted
+    stay_ratio_untouched: float = 1.5  # and otherwise it can hardly have been
+    min_visible_share: float = 0.3  # of the hole, for two patches to be compared
+    reference_visible_share: float = 0.9  # of the hole, for a patch to replace the empty one
+    disc_margin_radii: float = 0.35  # a neighbouring disc's blur and shadow reach this far past its outline
+    shadow_gain_range: tuple[float, float] = (0.6, 1.6)  # what an arm's shadow, coming or going, can explain
+
+
+DEFAULT_OPTIONS = HoleOptions()
 
 
 @dataclass(frozen=True, eq=False)
-class _Look:
-    patch: Array
-    clear: Array  # the parts that no disc covered
-    logit: float
+class _HolePatch:
+    """The hole in one frame."""
+
+    rgb: Array
+    visible: Array  # a mask of the parts of the hole that no disc covers
+    shape_logit: float  # from the hole network
     lab: Array
 
 
 @dataclass(frozen=True)
-class Circumstances:
-    """What has happened round the hole since it was last judged."""
+class HoleActivity:
+    """What has happened near the hole since it was last examined."""
 
     in_play: bool  # discs have moved by themselves
-    arrived: bool  # one was last seen at the hole
-    accounted: bool  # the surface has a disc more than before, which must be the one shot
+    disc_arrived: bool  # one was last seen at the hole
+    surface_gained_disc: bool  # the surface has a disc more than before, which must be the one shot
     handled: bool  # an arm has been over the hole
 
 
 class HoleMonitor:
-    """Remembers how the hole last looked, empty and full, in the present view.
+    """Compares the hole with how it last looked, empty and full, from the present camera.
 
-    Nothing is sunk but in play, so in a new view the hole is taken as empty, whatever it looks like.
+    Discs are only sunk in play, so in a new view the hole is taken as empty, whatever it looks like.
     """
 
-    def __init__(self) -> None:
-        self._empty: _Look | None = None
-        self._full: _Look | None = None
+    def __init__(self, options: HoleOptions = DEFAULT_OPTIONS) -> None:
+        self._options = options
+        self._empty: _HolePatch | None = None
+        self._full: _HolePatch | None = None
 
     @property
     def occupied(self) -> bool:
         return self._full is not None
 
-    def judge(
+    def update(
         self,
         rgb: Array,
         measurements: Measurements,
-        resting: Array,
+        on_surface: Array,
         sides: tuple[SideColour, ...] | None,
-        now: Circumstances,
+        activity: HoleActivity,
     ) -> float:
-        """The log odds that a disc is in the hole.
+        """Examine the hole in a settled frame, and return the log odds that a disc is in it.
 
-        `resting` marks the survey's discs that really lie on the surface. `sides` is None while some
-        side's colour is not yet known.
+        `on_surface` marks the measured candidates that really are discs on the surface. `sides` is None
+        while some side's colour is not yet known.
         """
-        look = _cut(rgb, measurements, resting)
-        if self._full and not now.arrived:
-            to_empty = _change(look, self._empty) if self._empty else CHANGED_LEVELS
-            stays = _change(look, self._full) < max(to_empty, UNCHANGED_LEVELS) * (
-                0.5 if now.handled else 1.5
-            )
-            odds = SURE_ODDS if stays else -SURE_ODDS
-            if not stays and now.in_play and to_empty > 2 * CHANGED_LEVELS:  # lifted unseen, and another sunk
-                odds = self._sunk_odds(look, sides, now)
+        options, patch = self._options, self._sample_patch(rgb, measurements, on_surface)
+        if self._full and not activity.disc_arrived:
+            from_empty = self._change_levels(patch, self._empty) if self._empty else options.changed_levels
+            ratio = options.stay_ratio_handled if activity.handled else options.stay_ratio_untouched
+            stays = self._change_levels(patch, self._full) < max(from_empty, options.unchanged_levels) * ratio
+            odds = options.sure_odds if stays else -options.sure_odds
+            if not stays and activity.in_play and from_empty > 2 * options.changed_levels:
+                odds = self._sunk_odds(patch, sides, activity)  # one was lifted unseen, and another sunk
         else:
-            odds = self._sunk_odds(look, sides, now) if now.in_play else -SURE_ODDS
-        self._full = look if odds > 0 else None
-        if odds <= -SURE_ODDS and (not self._empty or look.clear.sum() > 0.9 * IN_HOLE.sum()):
-            self._empty = look
+            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -options.sure_odds
+        self._full = patch if odds > 0 else None
+        clear_view = patch.visible.sum() > options.reference_visible_share * IN_HOLE.sum()
+        if odds <= -options.sure_odds and (not self._empty or clear_view):
+            self._empty = patch
         return float(odds)
 
-    def _sunk_odds(self, look: _Look, sides: tuple[SideColour, ...] | None, now: Circumstances) -> float:
-        odds = ARRIVAL_ODDS * now.arrived + ACCOUNTED_ODDS * now.accounted
-        if not self._empty or (look.clear & self._empty.clear).sum() < LEAST_IN_VIEW * IN_HOLE.sum():
-            return odds + look.logit - PLAINLY_SUNK_LOGIT
-        odds += SHAPE_WEIGHT * float(np.clip(look.logit - max(self._empty.logit, -2) - 1, -2, 8))
-        odds += float(np.interp(_change(look, self._empty), (UNCHANGED_LEVELS, CHANGED_LEVELS), CHANGE_ODDS))
-        if sides:
-            nearest = min(float(colour_distance(look.lab, np.array(side.lab))) for side in sides)
+    def _sunk_odds(
+        self, patch: _HolePatch, sides: tuple[SideColour, ...] | None, activity: HoleActivity
+    ) -> float:
+        """The log odds that a disc has newly dropped in."""
+        options, empty = self._options, self._empty
+        odds = options.arrival_odds * activity.disc_arrived
+        odds += options.surface_gain_odds * activity.surface_gained_disc
+        if not empty or (patch.visible & empty.visible).sum() < options.min_visible_share * IN_HOLE.sum():
+            return odds + patch.shape_logit - options.plainly_sunk_logit
+        rise = patch.shape_logit - max(empty.shape_logit, options.min_empty_logit) - options.logit_noise
+        odds += options.shape_weight * float(np.clip(rise, *options.logit_rise_range))
+        levels = (options.unchanged_levels, options.changed_levels)
+        odds += float(np.interp(self._change_levels(patch, empty), levels, options.change_odds))
+        if sides and colour_distance(patch.lab, empty.lab) < SAME_PAINT_DISTANCE:
+            nearest = min(float(colour_distance(patch.lab, np.array(side.lab))) for side in sides)
             odds += float(
-                np.interp(nearest, (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (0, NO_SIDE_ODDS))
-            ) * bool(colour_distance(look.lab, self._empty.lab) < SAME_PAINT_DISTANCE)
+                np.interp(
+                    nearest, (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (0, options.no_side_colour_odds)
+                )
+            )
         return float(odds)
 
+    def _sample_patch(self, rgb: Array, measurements: Measurements, on_surface: Array) -> _HolePatch:
+        """The hole from straight above, at a standard brightness of the surface."""
+        discs, board = measurements.discs, measurements.board
+        points_mm = PATCH_RADII * discs.radius_mm
+        gain = MID_GREY / (measurements.surface_rgb.mean() + BRIGHTNESS_OFFSET)
+        patch_rgb = cv2.blur(sample(rgb, board.view.to_image(points_mm)), PATCH_BLUR_PX) * gain
+        outlines_mm, _ = silhouettes(discs.xy_mm[on_surface], discs.shape_mm, board.camera)
+        margin_mm = self._options.disc_margin_radii * discs.radius_mm
+        visible = IN_HOLE & (depth_within(points_mm, outlines_mm) < -margin_mm).all(axis=0)
+        return _HolePatch(patch_rgb, visible, measurements.hole.shape_logit, measurements.hole.lab)
 
-def _cut(rgb: Array, measurements: Measurements, resting: Array) -> _Look:
-    """The hole at a standard brightness of the surface."""
-    discs, board = measurements.discs, measurements.board
-    points_mm = PATCH_RADII * discs.radius_mm
-    patch = cv2.blur(sample(rgb, board.view.to_image(points_mm)), (4, 4)) * (
-        128 / (measurements.surface_rgb.mean() + 40)
-    )
-    outlines_mm, _ = silhouettes(discs.xy_mm[resting], discs.shape_mm, board.camera)
-    clear = IN_HOLE & (depth_within(points_mm, outlines_mm) < -0.35 * discs.radius_mm).all(axis=0)
-    return _Look(patch, clear, measurements.hole.shape_logit, measurements.hole.lab)
-
-
-def _change(look: _Look, earlier: _Look) -> float:
-    """The mean difference between two looks, allowing for a shadow and for a slight shift."""
-    both = look.clear & earlier.clear
-    if not both.any():
-        return UNCHANGED_LEVELS
-    shade = np.clip(
-        np.median(look.patch[ROUND_HOLE]) / (np.median(earlier.patch[ROUND_HOLE]) + 1e-6), 0.6, 1.6
-    )
-    shifts = [np.roll(earlier.patch, shift, (0, 1)) for shift in ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))]
-    return min(
-        float(np.abs(look.patch / gain - shifted)[both].max(axis=1).mean())
-        for shifted in shifts
-        for gain in (1, shade)
-    )
+    def _change_levels(self, patch: _HolePatch, earlier: _HolePatch) -> float:
+        """The mean difference between two patches in grey levels, allowing for a shadow and a shift."""
+        visible = patch.visible & earlier.visible
+        if not visible.any():
+            return self._options.unchanged_levels
+        surface_gain = np.median(patch.rgb[AROUND_HOLE]) / (np.median(earlier.rgb[AROUND_HOLE]) + 1e-6)
+        shadow_gain = np.clip(surface_gain, *self._options.shadow_gain_range)
+        return min(
+            float(np.abs(patch.rgb / gain - shifted)[visible].max(axis=1).mean())
+            for shifted in [np.roll(earlier.rgb, shift, (0, 1)) for shift in SHIFTS_PX]
+            for gain in (1, shadow_gain)
+        )

@@ -1,62 +1,54 @@
-"""Watch a small top-down copy of each frame for arms, and for discs that move by themselves."""
+"""Background subtraction on the top-down grid: find arms, their shadows, and discs that move freely."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, BoardView, directions, length, transform, turn
-from vision_scorer.discs.top_down import Grid
-from vision_scorer.media.frames import Frame
+from calibration.view import Array, directions, turn
+from vision_scorer.tracking.grid import (
+    BORDER,
+    GRID,
+    NEIGHBOURS,
+    NO_CELLS,
+    POINTS_MM,
+    SCORING,
+    SURFACE,
+    WATCHED,
+    values_at,
+)
 
-GRID = Grid(size_px=144, mm_per_px=4.8)  # out to just past the edge of the surface
-POINTS_MM = GRID.points_mm()
-RADII_MM = length(POINTS_MM)
-WATCHED = RADII_MM < OUTER_RING_MM + 38
-BORDER = (RADII_MM > OUTER_RING_MM + 22) & WATCHED
-SURFACE = RADII_MM < OUTER_RING_MM
-SCORING = RADII_MM < OUTER_RING_MM - 10
-SCORING_CELLS = np.count_nonzero(SCORING)
-NOWHERE = np.zeros(RADII_MM.shape, bool)
-# A pixel has changed when its brightness or its colour differs by more than these, on a scale of 255.
-LUMA_LEVELS, CHROMA_LEVELS = 11.0, 7.0
-DEEPEST_SHADOW = 0.55
-# In disc areas: the least that counts as a thing, and the most that a few streaking discs cover.
-LEAST_THING, MOST_DISCS, LEAST_HAND = 0.22, 9.0, 2.5
-LEAST_SHADED_THING = 0.45  # near an arm, fingers and the fringe of its shadow make small specks
-_LEVELS = np.array([[LUMA_LEVELS], [CHROMA_LEVELS], [CHROMA_LEVELS]])
+NEUTRAL_CHROMA = 128
+SCORING_CELL_COUNT = np.count_nonzero(SCORING)
+_GAIN_SAMPLES = np.s_[:, 24:-24:6, 24:-24:6]  # 256 cells well inside the board are enough for a median
+_SURFACE_COLOUR_STRIDE = 7
 _COMPASS = directions(turn(8))
-_NEAR = np.ones((3, 3), np.uint8)
 
 
-class TopDownSampler:
-    """Cuts the top-down copy straight from a frame's planes, with no colour conversion."""
+@dataclass(frozen=True)
+class MotionOptions:
+    """What counts as a change, and as an arm, a shadow or a disc. Levels are on a scale of 255."""
 
-    def __init__(self, view: BoardView, frame: Frame) -> None:
-        luma, chroma, _ = frame.planes()
-        self.layout = (luma.shape, chroma.shape)
-        stored_px = transform(frame.upright_to_stored, view.to_image(POINTS_MM))
-        zoom = np.array(chroma.shape[::-1], np.float32) / np.array(luma.shape[::-1], np.float32)
-        luma_map, chroma_map = (
-            cv2.convertMaps(xy, None, cv2.CV_16SC2)  # type: ignore[call-overload]
-            for xy in (stored_px, (stored_px + 0.5) * zoom - 0.5)
-        )
-        self._maps = (luma_map, chroma_map, chroma_map)
+    luma_levels: float = 11.0  # a cell whose brightness differs from the background by more has changed
+    chroma_levels: float = 7.0  # the same for its colour, which is less noisy
+    frame_step_ratio: float = 0.7  # of those levels, from one frame to the next: a moving disc is blurred
+    deepest_shadow: float = 0.55  # a shadow leaves at least this much of the light
+    black_levels: float = 8.0  # added before brightnesses are divided, so that dark cells' noise is no shadow
+    # Sizes of connected regions, in disc areas.
+    min_blob_discs: float = 0.22  # anything smaller is noise
+    min_shaded_blob_discs: float = 0.45  # near an arm, fingers and the fringe of its shadow make specks
+    max_blob_discs: float = 9.0  # the most that a few streaking discs cover
+    min_hand_discs: float = 2.5  # for a region that comes in from the border
+    surround_radii: float = 2.2  # a blob is compared with the cells this far away, clear of a disc's blur
+    surround_contrast_ratio: float = 1.5  # and a disc differs from them by this many times the levels
 
-    def __call__(self, frame: Frame) -> Array:
-        """(3, size, size) floats: Y, U and V on a scale of 255."""
-        planes = [
-            cv2.remap(plane, whole, fraction, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for plane, (whole, fraction) in zip(frame.planes(), self._maps, strict=True)
-        ]
-        glimpse = np.array([cv2.GaussianBlur(plane, (3, 3), 0) for plane in planes], np.float32)
-        return glimpse if frame.depth_bits == 8 else glimpse / 2 ** (frame.depth_bits - 8)
+
+DEFAULT_OPTIONS = MotionOptions()
 
 
 @dataclass(frozen=True)
 class MovingBlob:
-    """Something disc-sized that moves with no arm attached."""
+    """Something disc-sized that moves with no arm attached, in one frame."""
 
     time_s: float
     xy_mm: tuple[float, float]
@@ -64,123 +56,129 @@ class MovingBlob:
 
 
 @dataclass(frozen=True, eq=False)
-class Activity:
-    """What one frame shows against the last settled picture."""
+class FrameMotion:
+    """How one frame differs from the background and from the frame before. Masks are on the grid."""
 
-    arms: Array  # a mask on GRID
-    reach: Array  # arms with their shadows, which an arm the colour of the wood cannot be told from
-    movers: list[MovingBlob]
-    at_rest: bool  # something free of any arm differs from the settled picture
-    stirring: float  # the share of the scoring area that changed since the frame before
-
-
-def cells_at(mask: Array, xy_mm: Array) -> Array:
-    """The mask's values at board points (..., 2)."""
-    at = np.clip(np.rint(GRID.to_px(xy_mm)).astype(int), 0, GRID.size_px - 1)
-    return mask[at[..., 1], at[..., 0]]
+    arms: Array
+    arms_and_shadows: Array  # an arm the colour of the wood looks just like a shadow
+    blobs: list[MovingBlob]
+    has_free_change: bool  # something clear of any arm differs from the background
+    moving_share: float  # of the scoring area, since the frame before
 
 
 class MotionDetector:
-    """Compares each glimpse with the one before it and with the board as it last settled."""
+    """Compares each top-down frame with the one before, and with the background: the last settled board.
 
-    def __init__(self, glimpse: Array) -> None:
-        self.latest = glimpse
-        self._reach = NOWHERE
-        self._settled = glimpse.copy()
-        self.settle(NOWHERE)
+    Frames are (3, size, size) arrays of Y, U and V from a TopDownSampler. The first is the background.
+    """
 
-    def settle(self, unseen: Array) -> None:
-        """Take the latest glimpse as the settled board, except where `unseen` is set."""
-        self._settled = np.where(unseen, self._settled * self._drift(self.latest), self.latest)
-        # A pixel may take any value that its neighbours had, so that a trembling camera changes nothing.
+    def __init__(self, yuv: Array, options: MotionOptions = DEFAULT_OPTIONS) -> None:
+        self._options = options
+        self._levels = np.array([[options.luma_levels], [options.chroma_levels], [options.chroma_levels]])
+        self._latest, self._background = yuv, yuv.copy()
+        self._arms_and_shadows = NO_CELLS
+        self.update_background(NO_CELLS)
+
+    def update_background(self, hidden: Array) -> None:
+        """Take the latest frame as the background, except under the mask `hidden`."""
+        self._background = np.where(hidden, self._background * self._exposure_gain(), self._latest)
+        # A cell may take any value that its neighbours had, so that a trembling camera changes nothing.
         self._low, self._high = (
-            np.array([spread(plane, _NEAR) for plane in self._settled]) for spread in (cv2.erode, cv2.dilate)
+            np.array([spread(plane, NEIGHBOURS) for plane in self._background])
+            for spread in (cv2.erode, cv2.dilate)
         )
 
-    def _drift(self, glimpse: Array) -> Array:
-        """The gain on Y, U and V that the camera's exposure and white balance have added."""
-        ratios = ((glimpse[:, 24:-24:6, 24:-24:6] + 1) / (self._settled[:, 24:-24:6, 24:-24:6] + 1)).reshape(
-            3, -1
-        )
-        return np.partition(ratios, ratios.shape[1] // 2, axis=1)[:, ratios.shape[1] // 2, None, None]
+    def yuv_at(self, xy_mm: Array) -> Array:
+        """The latest frame's Y, U and V, (..., 3), at board points (..., 2)."""
+        return values_at(self._latest.transpose(1, 2, 0), xy_mm)
 
     def is_unchanged(self, xy_mm: Array) -> bool:
-        """Whether the latest glimpse shows at these places just what the settled board had there."""
-        now, before = (
-            cells_at(glimpse.transpose(1, 2, 0), xy_mm).T
-            for glimpse in (self.latest / self._drift(self.latest), self._settled)
+        """Whether the latest frame closely matches the background at all of these (N, 2) points."""
+        latest, background = (
+            values_at(yuv.transpose(1, 2, 0), xy_mm).T
+            for yuv in (self._latest / self._exposure_gain(), self._background)
         )
-        return bool((np.abs(now - before) < _LEVELS / 2).all())
+        return bool((np.abs(latest - background) < self._levels / 2).all())
 
     def looks_bare(self, xy_mm: Array) -> bool:
-        """Whether the latest glimpse shows the surface's own colour here, and so no arm."""
-        usual = np.median(self._settled[:, SCORING][:, ::7], axis=1)
-        here = np.array([cells_at(plane, xy_mm) for plane in self.latest / self._drift(self.latest)])
-        return bool((np.abs(here - usual) < (2 * LUMA_LEVELS, CHROMA_LEVELS, CHROMA_LEVELS)).all())
+        """Whether the latest frame has the surface's own colour at this point, in or out of shadow."""
+        surface = np.median(self._background[:, SCORING][:, ::_SURFACE_COLOUR_STRIDE], axis=1)
+        here = np.array([values_at(plane, xy_mm) for plane in self._latest / self._exposure_gain()])
+        return bool((np.abs(here - surface) < self._levels[:, 0] * (2, 1, 1)).all())
 
-    def see(self, glimpse: Array, time_s: float, disc_px2: float) -> Activity:
-        """Sort what has changed into arms, shadows and free things. `disc_px2` is a disc's area on GRID."""
-        step = np.abs(glimpse - self.latest)
-        moving = (step[0] > 0.7 * LUMA_LEVELS) | (np.maximum(step[1], step[2]) > 0.7 * CHROMA_LEVELS)
-        stirring = np.count_nonzero(moving & SCORING) / SCORING_CELLS
-        self.latest, level = glimpse, glimpse / self._drift(glimpse)
-        beyond = np.maximum(level - self._high, self._low - level)
-        changed = ((beyond[0] > LUMA_LEVELS) | (np.maximum(beyond[1], beyond[2]) > CHROMA_LEVELS)) & WATCHED
-        was_reach, self._reach = self._reach, NOWHERE
-        if np.count_nonzero(changed & SURFACE) < LEAST_THING * disc_px2:
-            return Activity(NOWHERE, NOWHERE, [], False, stirring)
-        things = _Things(changed, disc_px2)
-        arms = self._reach = things.large
-        if self._reach.any():
-            # Where only the brightness has changed, and not by much, a large thing is a shadow.
-            light = (level[0] + 8) / (self._settled[0] + 8)
-            tint = np.abs(level[1:] - 128 - (self._settled[1:] - 128) * light).max(axis=0)
-            shaded = (light > DEEPEST_SHADOW) & (light < 1 / DEEPEST_SHADOW) & (tint < CHROMA_LEVELS)
-            things = _Things(changed & ~(shaded & self._reach), disc_px2)
-            arms = things.large
-        movers, at_rest = [], False
-        for pixels in things.free():
-            in_reach = self._reach.ravel()[pixels].any()
-            if in_reach and (
-                len(pixels) < LEAST_SHADED_THING * disc_px2 or not self._stands_out(pixels, disc_px2)
+    def detect(self, yuv: Array, time_s: float, disc_px2: float) -> FrameMotion:
+        """Sort the next frame's changes into arms, shadows and free blobs. `disc_px2` is a disc's area."""
+        options = self._options
+        moving = self._exceeds_levels(np.abs(yuv - self._latest), options.frame_step_ratio)
+        moving_share = np.count_nonzero(moving & SCORING) / SCORING_CELL_COUNT
+        self._latest = yuv
+        corrected = yuv / self._exposure_gain()
+        excess = np.maximum(corrected - self._high, self._low - corrected)
+        changed = self._exceeds_levels(excess) & WATCHED
+        last_arms_and_shadows, self._arms_and_shadows = self._arms_and_shadows, NO_CELLS
+        if np.count_nonzero(changed & SURFACE) < options.min_blob_discs * disc_px2:
+            return FrameMotion(NO_CELLS, NO_CELLS, [], False, moving_share)
+        arms, free_regions = self._split_regions(changed, disc_px2)
+        self._arms_and_shadows = arms
+        if arms.any():
+            arms, free_regions = self._split_regions(changed & ~(self._shadows(corrected) & arms), disc_px2)
+        blobs, has_free_change = [], False
+        for cells in free_regions:
+            if self._arms_and_shadows.ravel()[cells].any() and (
+                len(cells) < options.min_shaded_blob_discs * disc_px2 or not self._stands_out(cells, disc_px2)
             ):
                 continue
-            at_rest = True
-            stirred = pixels[moving.ravel()[pixels]]
+            has_free_change = True
+            moved = cells[moving.ravel()[cells]]
             # The place that an arm has just left changes too, and there a disc is gone and not coming.
-            if len(stirred) > LEAST_THING * disc_px2 and (
-                not was_reach.ravel()[stirred].any() or self._stands_out(stirred, disc_px2)
+            if len(moved) > options.min_blob_discs * disc_px2 and (
+                not last_arms_and_shadows.ravel()[moved].any() or self._stands_out(moved, disc_px2)
             ):
-                boldness = np.maximum(beyond.reshape(3, -1)[:, stirred], 0).sum(axis=0) ** 2 + 1e-3
-                x, y = POINTS_MM.reshape(-1, 2)[stirred].mean(axis=0).tolist()
-                yuv = np.average(glimpse.reshape(3, -1)[:, stirred], axis=1, weights=boldness)
-                movers.append(MovingBlob(time_s, (x, y), tuple(yuv.tolist())))
-        return Activity(arms, self._reach, movers, at_rest, stirring)
+                weights = np.maximum(excess.reshape(3, -1)[:, moved], 0).sum(axis=0) ** 2 + 1e-3
+                x, y = POINTS_MM.reshape(-1, 2)[moved].mean(axis=0).tolist()
+                colour = np.average(yuv.reshape(3, -1)[:, moved], axis=1, weights=weights)
+                blobs.append(MovingBlob(time_s, (x, y), tuple(colour.tolist())))
+        return FrameMotion(arms, self._arms_and_shadows, blobs, has_free_change, moving_share)
 
-    def _stands_out(self, pixels: Array, disc_px2: float) -> bool:
-        """Whether these pixels of the latest glimpse differ from what is round them on nearly every side."""
-        inner = self.latest.reshape(3, -1)[:, pixels].mean(axis=1, keepdims=True)
-        reach_mm = 2.2 * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
-        round_mm = POINTS_MM.reshape(-1, 2)[pixels].mean(axis=0) + _COMPASS * reach_mm
-        apart = np.abs(cells_at(self.latest.transpose(1, 2, 0), round_mm).T - inner) / _LEVELS
-        return bool(np.count_nonzero(apart.max(axis=0) > 1.5) >= len(_COMPASS) - 1)
+    def _exposure_gain(self) -> Array:
+        """The gain on Y, U and V, (3, 1, 1), that exposure and white balance added to the latest frame."""
+        ratios = ((self._latest[_GAIN_SAMPLES] + 1) / (self._background[_GAIN_SAMPLES] + 1)).reshape(3, -1)
+        middle = ratios.shape[1] // 2
+        return np.partition(ratios, middle, axis=1)[:, middle, None, None]
 
-
-class _Things:
-    """The connected parts of a mask: large ones, which are arms or their shadows, and free ones."""
-
-    def __init__(self, mask: Array, disc_px2: float) -> None:
-        count, labels = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), _NEAR, iterations=2))
-        self._where = np.flatnonzero(mask)
-        self._owners = labels.ravel()[self._where]
-        areas, at_border, on_surface = (
-            np.bincount(self._owners, weights, count) / disc_px2
-            for weights in (None, BORDER.ravel()[self._where], SURFACE.ravel()[self._where])
+    def _exceeds_levels(self, change_yuv: Array, ratio: float = 1.0) -> Array:
+        """A mask of the cells whose brightness or colour changed by more than `ratio` times the levels."""
+        return (change_yuv[0] > ratio * self._options.luma_levels) | (
+            np.maximum(change_yuv[1], change_yuv[2]) > ratio * self._options.chroma_levels
         )
-        is_large = (areas > MOST_DISCS) | ((at_border > 0) & (areas > LEAST_HAND))
-        self.large = is_large.take(np.asarray(labels, int)) if is_large.any() else NOWHERE
-        self._free = np.flatnonzero(~is_large & (areas > LEAST_THING) & (on_surface > areas / 2))
 
-    def free(self) -> list[Array]:
-        """The flat indexes of each free thing's pixels."""
-        return [self._where[self._owners == label] for label in self._free]
+    def _shadows(self, yuv: Array) -> Array:
+        """A mask of the cells that differ from the background only in brightness, and not by much."""
+        options, background = self._options, self._background
+        light = (yuv[0] + options.black_levels) / (background[0] + options.black_levels)
+        tint = np.abs(yuv[1:] - NEUTRAL_CHROMA - (background[1:] - NEUTRAL_CHROMA) * light).max(axis=0)
+        slight = (light > options.deepest_shadow) & (light < 1 / options.deepest_shadow)
+        return slight & (tint < options.chroma_levels)
+
+    def _split_regions(self, mask: Array, disc_px2: float) -> tuple[Array, list[Array]]:
+        """A mask of the arm-sized connected regions, and the flat cell indexes of each disc-sized one."""
+        options = self._options
+        count, labels = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), NEIGHBOURS, iterations=2))
+        cells = np.flatnonzero(mask)
+        cell_labels = labels.ravel()[cells]
+        areas, at_border, on_surface = (
+            np.bincount(cell_labels, weights, count) / disc_px2
+            for weights in (None, BORDER.ravel()[cells], SURFACE.ravel()[cells])
+        )
+        is_large = (areas > options.max_blob_discs) | ((at_border > 0) & (areas > options.min_hand_discs))
+        is_free = ~is_large & (areas > options.min_blob_discs) & (on_surface > areas / 2)
+        large = is_large.take(np.asarray(labels, int)) if is_large.any() else NO_CELLS
+        return large, [cells[cell_labels == label] for label in np.flatnonzero(is_free)]
+
+    def _stands_out(self, cells: Array, disc_px2: float) -> bool:
+        """Whether these cells of the latest frame differ from their surroundings on all sides but one."""
+        inner = self._latest.reshape(3, -1)[:, cells].mean(axis=1, keepdims=True)
+        radius_mm = self._options.surround_radii * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
+        around_mm = POINTS_MM.reshape(-1, 2)[cells].mean(axis=0) + _COMPASS * radius_mm
+        contrast = (np.abs(self.yuv_at(around_mm).T - inner) / self._levels).max(axis=0)
+        return bool(np.count_nonzero(contrast > self._options.surround_contrast_ratio) >= len(_COMPASS) - 1)

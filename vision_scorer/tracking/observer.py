@@ -1,7 +1,7 @@
-"""Frames in, changes out: decide when the discs have settled, read them, and say what moved them."""
+"""Frames in, observations out: wait for the discs to settle, measure them, and say what moved them."""
 
 from collections import Counter, deque
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -9,245 +9,302 @@ import numpy as np
 from calibration.board import Calibration
 from calibration.presets import PRESETS
 from calibration.view import Array, length
-from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_RADII, measure_discs
+from vision_scorer.discs.measurement import (
+    USUAL_DISC_RADIUS_MM,
+    USUAL_HEIGHT_RADII,
+    Measurements,
+    measure_discs,
+)
 from vision_scorer.discs.position import POSITION_OPTIONS, Position, disc_log_odds, judge_position
 from vision_scorer.media.frames import Frame
 from vision_scorer.scored_position import ScoredPosition
 from vision_scorer.settings import Settings
-from vision_scorer.tracking.board_tracker import BoardTracker
-from vision_scorer.tracking.hole_monitor import SURE_ODDS, Circumstances, HoleMonitor
-from vision_scorer.tracking.motion import (
-    GRID,
-    POINTS_MM,
-    SCORING,
-    Activity,
-    MotionDetector,
-    TopDownSampler,
-    cells_at,
-)
-from vision_scorer.tracking.motion_history import MotionHistory
+from vision_scorer.tracking.board_tracker import BoardTracker, BoardTrackerOptions
+from vision_scorer.tracking.grid import GRID, NO_CELLS, POINTS_MM, SCORING, TopDownSampler, values_at
+from vision_scorer.tracking.hole_monitor import HoleActivity, HoleMonitor, HoleOptions
+from vision_scorer.tracking.motion import FrameMotion, MotionDetector, MotionOptions
+from vision_scorer.tracking.motion_history import MotionHistory, MotionHistoryOptions
 from vision_scorer.tracking.observations import (
-    Arrival,
+    BoardGeometry,
     Cause,
-    Change,
     Discs,
-    Flight,
-    Settled,
-    differences,
-    places_mm,
+    HoleEntry,
+    Observation,
+    SettledPosition,
+    Trajectory,
+    centres_mm,
+    unmatched_discs,
 )
-from vision_scorer.tracking.occlusion import OcclusionMask, realigned
-from vision_scorer.tracking.side_tracker import SideTracker
+from vision_scorer.tracking.occlusion import OcclusionMask, OcclusionOptions
+from vision_scorer.tracking.registration import RegistrationOptions, register_discs
+from vision_scorer.tracking.shot_detector import ShotOptions, detect_shot
+from vision_scorer.tracking.side_tracker import SideTracker, SideTrackerOptions
 
-GLIMPSE_S = 0.05  # frames closer together than this are passed over: a hard shot still shows in three
-SETTLE_S = 0.25  # discs are at rest when nothing has moved by itself for this long
-RESTLESS_S = 4.0  # past this, read the board anyway
-LINGER_S = 3.0  # an arm that stays this long is checked, as it may be a change of light
-GAP_S = 1.5  # frames farther apart than this may have missed a shot
-# A board that leaps this far between frames has been cut to. During a shot it is taken for a bump,
-# unless this share of it changes too.
-LEAP_MM, UPHEAVAL = 12.0, 0.25
-STILL_FRAMES = 2  # frames averaged for a reading
-CENTRE = np.zeros(2)
+CENTRE_MM = np.zeros(2)
+
+
+@dataclass(frozen=True)
+class ObserverOptions:
+    """When the board is measured and what counts as a cut, followed by the options of each stage."""
+
+    min_frame_interval_s: float = 0.05  # closer frames are skipped: a hard shot still shows in three
+    settle_s: float = 0.25  # discs are at rest when nothing has moved by itself for this long
+    max_wait_s: float = 4.0  # no shot lasts this long, so the board is measured even if something moves
+    max_wait_after_cut_s: float = 1.0  # the same in a new view, where there is no position yet
+    linger_s: float = 3.0  # an arm that stays this long is checked, as it may be a change of light
+    min_still_to_average_s: float = 0.1  # two frames are averaged against noise when both are still
+    max_frame_gap_s: float = 1.5  # frames farther apart may have missed a shot, which is a cut
+    max_board_jump_mm: float = 12.0  # a board that moves farther between frames has been cut to
+    max_bump_moving_share: float = 0.25  # but in mid-shot it is a bump, unless this much of it changes too
+    radius_learning_rate: float = 0.1  # the discs' size is constant, so it is averaged over many
+
+    board: BoardTrackerOptions = field(default_factory=BoardTrackerOptions)
+    motion: MotionOptions = field(default_factory=MotionOptions)
+    history: MotionHistoryOptions = field(default_factory=MotionHistoryOptions)
+    shot: ShotOptions = field(default_factory=ShotOptions)
+    registration: RegistrationOptions = field(default_factory=RegistrationOptions)
+    occlusion: OcclusionOptions = field(default_factory=OcclusionOptions)
+    hole: HoleOptions = field(default_factory=HoleOptions)
+    sides: SideTrackerOptions = field(default_factory=SideTrackerOptions)
+
+
+DEFAULT_OPTIONS = ObserverOptions()
 
 
 class Observer:
-    """Turns frames into changes of position. It runs the detector only when something has happened."""
+    """Turns frames into observations. It runs the disc network only when something has happened."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.board_tracker = BoardTracker(settings.profile)
-        self.roster = SideTracker(
-            settings.side_count, settings.profile.side_colours if settings.profile else ()
-        )
-        self._hole = HoleMonitor()
-        self._fitted: Calibration | None = None
-        self._glimpser: TopDownSampler | None = None
-        self._motion: MotionDetector | None = None
-        self._stirrings = MotionHistory(0.0)
-        self._still: deque[Frame] = deque(maxlen=STILL_FRAMES)
-        self._discs: Discs = ()
-        self._blind = np.zeros(SCORING.shape, bool)  # what arms have hidden ever since the last shot
+    def __init__(self, settings: Settings, options: ObserverOptions = DEFAULT_OPTIONS) -> None:
+        self._settings, self._options = settings, options
+        self._board_tracker = BoardTracker(settings.profile, options.board)
+        saved_sides = settings.profile.side_colours if settings.profile else ()
+        self._sides = SideTracker(settings.side_count, saved_sides, options.sides)
+        self._hole = HoleMonitor(options.hole)
+        self._sampler: TopDownSampler | None = None
+        self._sampled_board: Calibration | None = None
+        self._detector: MotionDetector | None = None
+        self._history = MotionHistory(0.0, options.history)
+        self._still_frames: deque[Frame] = deque(maxlen=2)
+        self._discs: Discs = ()  # on the surface, in the last observation
+        self._unseen = NO_CELLS  # what arms have hidden ever since the last shot
         self._radius_mm: float | None = None
-        self._last_s = -np.inf
-        self._after_cut, self._refitted = True, False
+        self._last_frame_s = -np.inf
+        self._after_cut, self._board_refitted = True, False
 
-    def feed(self, frame: Frame) -> Change | None:
-        if frame.time_s - self._last_s < GLIMPSE_S:
-            return None
-        gap, self._last_s = frame.time_s - self._last_s > GAP_S, frame.time_s
-        cut = self.board_tracker.update(frame) or gap
-        if not (board := self.board_tracker.board):
-            self._motion = None
-            return None
-        glimpse = self._glimpse(board, frame)
-        if self._motion and not cut:
-            lean = float(length(board.camera.lean(CENTRE)))
-            disc_px2 = (np.pi + 2 * lean * USUAL_HEIGHT_RADII) * (
-                (self._radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
-            ) ** 2
-            activity = self._motion.see(glimpse, frame.time_s, disc_px2)
-            leapt = self.board_tracker.moved_mm > LEAP_MM and (
-                activity.stirring > UPHEAVAL or not self._stirrings.movers
-            )
-            if not leapt:
-                self._stirrings.add(activity, frame.time_s)
-                if activity.movers:
-                    self._still.clear()
-                else:
-                    self._still.append(frame)
-                return (
-                    self._look(frame, self._motion, activity)
-                    if self._is_time(frame.time_s, activity)
-                    else None
-                )
-        self._motion, self._after_cut, self._stirrings = (
-            MotionDetector(glimpse),
-            True,
-            MotionHistory(frame.time_s),
-        )
-        self._hole = HoleMonitor()
-        return None
+    @property
+    def board_in_view(self) -> bool:
+        return self._board_tracker.board is not None
 
-    def _glimpse(self, board: Calibration, frame: Frame) -> Array:
+    def allow_new_colours(self) -> None:
+        """Take the next discs seen as the sides, whatever their colours."""
+        self._sides.allow_new_colours()
+
+    def feed(self, frame: Frame) -> Observation | None:
+        """Take the next frame. Returns an observation when the board has settled after a change."""
+        interval_s = frame.time_s - self._last_frame_s
+        if interval_s < self._options.min_frame_interval_s:
+            return None
+        self._last_frame_s = frame.time_s
+        cut = self._board_tracker.update(frame) or interval_s > self._options.max_frame_gap_s
+        if not (board := self._board_tracker.board):
+            self._detector = None
+            return None
+        yuv = self._sample_top_down(board, frame)
+        if cut or not self._detector:
+            self._start_view(yuv, frame.time_s)
+            return None
+        motion = self._detector.detect(yuv, frame.time_s, self._disc_area_px2(board))
+        if self._has_jumped(motion):
+            self._start_view(yuv, frame.time_s)
+            return None
+        self._history.add(motion, frame.time_s)
+        if motion.blobs:
+            self._still_frames.clear()
+        else:
+            self._still_frames.append(frame)
+        return self._observe(frame, self._detector, motion) if self._is_due(frame.time_s, motion) else None
+
+    def _sample_top_down(self, board: Calibration, frame: Frame) -> Array:
         luma, chroma, _ = frame.planes()
         if (
-            not self._glimpser
-            or board is not self._fitted
-            or self._glimpser.layout != (luma.shape, chroma.shape)
+            not self._sampler
+            or board is not self._sampled_board
+            or self._sampler.plane_shapes != (luma.shape, chroma.shape)
         ):
-            self._glimpser, self._fitted, self._refitted = TopDownSampler(board.view, frame), board, True
-            self._still.clear()
-        return self._glimpser(frame)
+            self._sampler, self._sampled_board = TopDownSampler(board.view, frame), board
+            self._board_refitted = True
+            self._still_frames.clear()
+        return self._sampler(frame)
 
-    def _is_time(self, time_s: float, activity: Activity) -> bool:
-        stirred = self._stirrings
+    def _start_view(self, yuv: Array, time_s: float) -> None:
+        """After a cut, drop everything that compares one frame with another."""
+        self._detector = MotionDetector(yuv, self._options.motion)
+        self._history = MotionHistory(time_s, self._options.history)
+        self._hole = HoleMonitor(self._options.hole)
+        self._after_cut = True
+
+    def _disc_area_px2(self, board: Calibration) -> float:
+        """The area on the grid of a disc's top and of the side that the camera sees."""
+        lean = float(length(board.camera.lean(CENTRE_MM)))
+        radius_px = (self._radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
+        return (np.pi + 2 * lean * USUAL_HEIGHT_RADII) * radius_px**2
+
+    def _has_jumped(self, motion: FrameMotion) -> bool:
+        """Whether the board's last move was a cut to a similar view, and no bump."""
+        return self._board_tracker.moved_mm > self._options.max_board_jump_mm and (
+            motion.moving_share > self._options.max_bump_moving_share or not self._history.blobs
+        )
+
+    def _is_due(self, time_s: float, motion: FrameMotion) -> bool:
+        """Whether to measure the discs in this frame."""
+        options, history = self._options, self._history
+        elapsed_s, still_s = time_s - history.start_s, time_s - history.still_since_s
         if self._after_cut:
-            return not activity.movers or time_s - stirred.since_s > 4 * SETTLE_S
-        if stirred.movers:
-            return (
-                time_s - stirred.movers[-1].time_s >= SETTLE_S
-                or time_s - stirred.movers[0].time_s > RESTLESS_S
-            )
-        hole_is_free = stirred.touched(CENTRE) and not cells_at(activity.reach, CENTRE)
-        lingering = time_s - stirred.covered_since_s > LINGER_S and time_s - stirred.calm_since_s > SETTLE_S
-        return bool(
-            (
-                time_s - stirred.resting_since_s >= SETTLE_S
-                and (time_s - stirred.calm_since_s > GLIMPSE_S or not activity.reach[SCORING].any())
-            )
-            or (self._hole.occupied and hole_is_free and time_s - stirred.since_s > SETTLE_S)
-            or (
-                self._blind.any()
-                and not (activity.arms & self._blind).any()
-                and time_s - stirred.since_s > SETTLE_S
-            )
-            or lingering
+            return not motion.blobs or elapsed_s > options.max_wait_after_cut_s
+        if history.blobs:
+            stopped = time_s - history.blobs[-1].time_s >= options.settle_s
+            return stopped or time_s - history.blobs[0].time_s > options.max_wait_s
+        if time_s - history.free_change_since_s >= options.settle_s and (
+            still_s > options.min_frame_interval_s or not motion.arms_and_shadows[SCORING].any()
+        ):
+            return True  # a hand has moved a disc
+        if time_s - history.occluded_since_s > options.linger_s and still_s > options.settle_s:
+            return True
+        arm_left_full_hole = (
+            self._hole.occupied
+            and history.was_under_arm(CENTRE_MM)
+            and not values_at(motion.arms_and_shadows, CENTRE_MM)
         )
+        arm_left_unseen_area = self._unseen.any() and not (motion.arms & self._unseen).any()
+        return bool(arm_left_full_hole or arm_left_unseen_area) and elapsed_s > options.settle_s
 
-    def _look(self, frame: Frame, motion: MotionDetector, activity: Activity) -> Change:
-        """Read the board, and compare it with what was known."""
-        self.board_tracker.sharpen(frame)
-        board, settings, stirred, cut = (
-            self.board_tracker.board,
-            self._settings,
-            self._stirrings,
-            self._after_cut,
+    def _observe(self, frame: Frame, detector: MotionDetector, motion: FrameMotion) -> Observation:
+        """Measure the discs, compare them with the last position, and start a new motion history."""
+        options, history, cut = self._options, self._history, self._after_cut
+        rgb, measurements = self._measure(frame)
+        occlusion = OcclusionMask(measurements, motion.arms, options.occlusion)
+        before = () if cut else self._discs
+        if self._board_refitted:
+            before = register_discs(before, measurements.discs.xy_mm, options.registration)
+        rejected = occlusion.rejected(None if cut else before, history.path_after_launch_mm(), detector)
+        visible, entry = self._judge_visible(rgb, occlusion, rejected, motion)
+        hidden = occlusion.hidden_discs(before, visible.discs, detector)
+        self._discs = (*(disc for disc in visible.discs if not disc.in_hole), *hidden)
+
+        gone, new = unmatched_discs(before, self._discs)
+        trajectory = None if cut else self._detect_shot(gone, new, entry)
+        cause: Cause = "shot" if trajectory else self._cause_without_shot(occlusion, gone, new, entry)
+
+        may_hide_disc = history.stopping_area() if trajectory else self._unseen | cut
+        self._unseen = occlusion.arms & SCORING & may_hide_disc
+        # Whatever has lingered becomes part of the background, unless the network sees a hand in it.
+        lingered = frame.time_s - history.occluded_since_s > options.linger_s
+        foreground = (
+            occlusion.hands | occlusion.disc_mask(hidden) | (motion.arms_and_shadows & (not lingered))
         )
+        detector.update_background(NO_CELLS if cut else foreground)
+        self._history = MotionHistory(frame.time_s, options.history)
+        self._after_cut = self._board_refitted = False
+        self._learn_appearance(occlusion, visible.discs, detector)
+        position = self._settled_position(frame.time_s, rgb, measurements, visible)
+        return Observation(cause, position, trajectory, entry if cause in ("shot", "reveal") else None)
+
+    def _measure(self, frame: Frame) -> tuple[Array, Measurements]:
+        """The frame's RGB, averaged with the one before if both are still, and the discs measured in it."""
+        self._board_tracker.refine(frame)
+        board, rgb, frames = self._board_tracker.board, frame.rgb(), self._still_frames
         assert board
-        rgb = frame.rgb()
-        if (
-            self._still
-            and self._still[0] is not frame
-            and frame.time_s - stirred.calm_since_s > 2 * GLIMPSE_S
-        ):
-            rgb = cv2.addWeighted(self._still[0].rgb(), 0.5, rgb, 0.5, 0)
-        measurements = measure_discs(
-            rgb, board, settings.networks, PRESETS.get(settings.preset or ""), self._radius_mm
+        is_still = frame.time_s - self._history.still_since_s > self._options.min_still_to_average_s
+        if frames and frames[0] is not frame and is_still:
+            rgb = cv2.addWeighted(frames[0].rgb(), 0.5, rgb, 0.5, 0)
+        return rgb, measure_discs(
+            rgb, board, self._settings.networks, PRESETS.get(self._settings.preset or ""), self._radius_mm
         )
-        cover = OcclusionMask.of(measurements, activity)
-        before = () if cut else realigned(self._discs, measurements) if self._refitted else self._discs
-        position, arrival = self._read(
-            rgb, cover, cover.disbelieved(None if cut else before, stirred.movers, motion), activity
-        )
-        hidden = cover.still_there(before, position.discs, motion)
-        self._discs = (*(disc for disc in position.discs if not disc.in_hole), *hidden)
-        gone, new = differences(before, self._discs)
-        flight = None if cut else self._flight(gone, new, arrival)
-        changed_mm = cover.seen_mm(np.vstack([places_mm((*gone, *new)), *[np.zeros(2)] * bool(arrival)]))
-        cause: Cause = "shot" if flight else "hand"
-        if cut or (not flight and len(changed_mm) and stirred.jumped(changed_mm)):
-            cause = "cut"
-        elif (
-            not flight
-            and len(changed_mm)
-            and cells_at(self._blind, changed_mm).all()
-            and (len(new) >= len(gone) or not stirred.movers)
-        ):
-            cause = "reveal"
-        self._blind = cover.arms & SCORING & (stirred.near_travel() if flight else self._blind | cut)
-        # Whatever has lingered becomes part of the settled picture, unless the network sees a hand in it.
-        lingered = frame.time_s - stirred.covered_since_s > LINGER_S
-        motion.settle((cover.hands | cover.round(hidden) | (activity.reach & (not lingered))) & (not cut))
-        self._stirrings, self._after_cut, self._refitted = MotionHistory(frame.time_s), False, False
-        self._learn(cover, position.discs, motion)
-        discs = (*position.discs, *hidden)
-        sides = tuple(side for side in self.roster.known if any(disc.colour == side.colour for disc in discs))
-        measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self._blind[::2, ::2]])
-        position = Position(discs, sides, False, False, position.maybe_discs_mm, np.zeros((0, 2)))
-        settled = Settled(
-            round(frame.time_s, 2),
-            ScoredPosition(measurements, position, board.view, settings.preset, settings.line_rule),
-            rgb,
-        )
-        return Change(cause, settled, flight, arrival if cause in ("shot", "reveal") else None)
 
-    def _read(
-        self, rgb: Array, cover: OcclusionMask, disbelieved: Array, activity: Activity
-    ) -> tuple[Position, Arrival | None]:
+    def _judge_visible(
+        self, rgb: Array, occlusion: OcclusionMask, rejected: Array, motion: FrameMotion
+    ) -> tuple[Position, HoleEntry | None]:
         """The discs in view, and a disc that has just dropped into the hole."""
-        measurements, stirred, was_occupied = cover.measurements, self._stirrings, self._hole.occupied
-        resting = (disc_log_odds(measurements) > 0) & (
-            length(measurements.discs.xy_mm) > POSITION_OPTIONS.leaning_radii * measurements.discs.radius_mm
+        measurements, history, was_occupied = occlusion.measurements, self._history, self._hole.occupied
+        xy_mm, sure_odds = measurements.discs.xy_mm, self._options.hole.sure_odds
+        on_surface = (disc_log_odds(measurements) > 0) & (
+            length(xy_mm) > POSITION_OPTIONS.leaning_radii * measurements.discs.radius_mm
         )
-        in_play = not self._after_cut and (stirred.has_travel() or bool(cells_at(self._blind, CENTRE)))
-        arrived_s = (
-            stirred.last_at_hole_s(measurements.discs.xy_mm[resting], measurements) if in_play else None
+        in_play = not self._after_cut and (history.has_travel() or bool(values_at(self._unseen, CENTRE_MM)))
+        arrived_s = history.vanished_at_hole_s(xy_mm[on_surface], measurements) if in_play else None
+        activity = HoleActivity(
+            in_play=in_play,
+            disc_arrived=arrived_s is not None,
+            surface_gained_disc=int(np.count_nonzero(on_surface & ~rejected)) > len(self._discs),
+            handled=bool(history.was_under_arm(CENTRE_MM)),
         )
-        handled, odds = stirred.touched(CENTRE), -SURE_ODDS
-        if not cells_at(cover.arms if in_play else cover.arms | activity.reach, CENTRE):
-            accounted = int(np.count_nonzero(resting & ~disbelieved)) > len(self._discs)
-            now = Circumstances(in_play, arrived_s is not None, accounted, handled)
-            odds = self._hole.judge(rgb, measurements, resting, self.roster.full_set, now)
+        odds = -sure_odds
+        if not values_at(occlusion.arms if in_play else occlusion.arms | motion.arms_and_shadows, CENTRE_MM):
+            odds = self._hole.update(rgb, measurements, on_surface, self._sides.all_sides, activity)
         position = judge_position(
-            measurements,
-            self._settings.side_count,
-            self.roster.known,
-            sunk_log_odds=odds,
-            ruled_out=disbelieved,
+            measurements, self._settings.side_count, self._sides.known, sunk_log_odds=odds, ruled_out=rejected
         )
-        position = self.roster.enrol(position)
+        position = self._sides.update(position)
         sunk = next((disc for disc in position.discs if disc.in_hole), None)
-        if not sunk or (was_occupied and not (handled and arrived_s is not None)):
+        if not sunk or (was_occupied and not (activity.handled and activity.disc_arrived)):
             return position, None
-        time_s = arrived_s or stirred.nearest_hole_s()
-        return position, Arrival(
-            round(time_s, 2), sunk.colour, odds >= SURE_ODDS and not sunk.alternative_colour
+        time_s = arrived_s or history.nearest_hole_s()
+        return position, HoleEntry(
+            round(time_s, 2), sunk.colour, odds >= sure_odds and not sunk.alternative_colour
         )
 
-    def _flight(self, gone: Discs, new: Discs, arrival: Arrival | None) -> Flight | None:
-        gains = Counter([disc.colour for disc in new] + ([arrival.colour] if arrival else []))
-        gained = bool(gains - Counter(disc.colour for disc in gone))
-        looks = {colour: look for colour, look in self.roster.looks.items() if colour in self.roster.likely}
-        return self._stirrings.flight(places_mm(gone), gained=gained, changed=bool(gone or new), looks=looks)
+    def _detect_shot(self, gone: Discs, new: Discs, entry: HoleEntry | None) -> Trajectory | None:
+        arrivals = Counter([disc.colour for disc in new] + ([entry.colour] if entry else []))
+        return detect_shot(
+            self._history,
+            centres_mm(gone),
+            {colour: yuv for colour, yuv in self._sides.yuv.items() if colour in self._sides.likely_colours},
+            side_gained_disc=bool(arrivals - Counter(disc.colour for disc in gone)),
+            position_changed=bool(gone or new),
+            options=self._options.shot,
+        )
 
-    def _learn(self, cover: OcclusionMask, seen: Discs, motion: MotionDetector) -> None:
-        """Keep the discs' size, and how each side looks in a glimpse."""
-        radius_mm = cover.measurements.discs.radius_mm
-        for disc in (disc for disc in seen if not (disc.doubtful or disc.alternative_colour)):
+    def _cause_without_shot(
+        self, occlusion: OcclusionMask, gone: Discs, new: Discs, entry: HoleEntry | None
+    ) -> Cause:
+        if self._after_cut:
+            return "cut"
+        if not (gone or new or entry):
+            return "hand"
+        changed_mm = occlusion.apparent_mm(np.vstack([centres_mm((*gone, *new)), *[CENTRE_MM] * bool(entry)]))
+        if self._history.is_jump_cut(changed_mm):
+            return "cut"
+        all_unseen = values_at(self._unseen, changed_mm).all()
+        return "reveal" if all_unseen and (len(new) >= len(gone) or not self._history.blobs) else "hand"
+
+    def _learn_appearance(self, occlusion: OcclusionMask, visible: Discs, detector: MotionDetector) -> None:
+        """Update the discs' radius, and each side's colour on the grid, from the discs not in doubt."""
+        radius_mm, rate = occlusion.measurements.discs.radius_mm, self._options.radius_learning_rate
+        for disc in (disc for disc in visible if not (disc.doubtful or disc.alternative_colour)):
             if not disc.in_hole:
-                self._radius_mm = 0.9 * (self._radius_mm or radius_mm) + 0.1 * radius_mm
-            if not disc.in_hole or disc.colour not in self.roster.looks:
-                self.roster.looks[disc.colour] = cells_at(
-                    motion.latest.transpose(1, 2, 0), cover.seen_mm(disc.xy_mm)
-                )
+                self._radius_mm = (1 - rate) * (self._radius_mm or radius_mm) + rate * radius_mm
+            if not disc.in_hole or disc.colour not in self._sides.yuv:
+                self._sides.yuv[disc.colour] = detector.yuv_at(occlusion.apparent_mm(disc.xy_mm))
+
+    def _settled_position(
+        self, time_s: float, rgb: Array, measurements: Measurements, visible: Position
+    ) -> SettledPosition:
+        board, shape, settings = measurements.board, measurements.discs, self._settings
+        # Every other cell each way, which is about the spacing of the disc network's cells.
+        hidden_mm = POINTS_MM[::2, ::2][self._unseen[::2, ::2]]
+        colours = {disc.colour for disc in self._discs}
+        sides = tuple(side for side in self._sides.known if side.colour in colours)
+        surface = Position(self._discs, sides, False, False, visible.maybe_discs_mm, np.zeros((0, 2)))
+        measurements = replace(measurements, hidden_mm=hidden_mm)
+        return SettledPosition(
+            time_s=round(time_s, 2),
+            discs=self._discs,
+            sides=self._sides.likely_colours,
+            geometry=BoardGeometry(board.rings.radii_mm, shape.radius_mm, shape.height_mm, board.camera),
+            scored=ScoredPosition(measurements, surface, board.view, settings.preset, settings.line_rule),
+            image_size=(rgb.shape[1], rgb.shape[0]),
+            hole_occupied=any(disc.in_hole for disc in visible.discs),
+            hidden_cells=len(hidden_mm),
+            hand_cells=len(measurements.occluded_mm),
+            rgb=rgb,
+        )

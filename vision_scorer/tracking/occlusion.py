@@ -1,6 +1,6 @@
-"""What to believe of a reading, and what to remember instead, while arms are over the board."""
+"""While arms are over the board: which detections to reject, and which hidden discs to carry forward."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,84 +9,88 @@ from calibration.presets import OUTER_RING_MM
 from calibration.view import Array, length
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import POSITION_OPTIONS, disc_log_odds
-from vision_scorer.tracking.motion import GRID, POINTS_MM, Activity, MotionDetector, MovingBlob, cells_at
-from vision_scorer.tracking.observations import SAME_PLACE_MM, Discs, pair_up, places_mm, turning_by
+from vision_scorer.tracking.grid import NEIGHBOURS, POINTS_MM, cell_indexes, values_at
+from vision_scorer.tracking.motion import MotionDetector
+from vision_scorer.tracking.observations import SAME_PLACE_MM, Discs, centres_mm, match_discs
 
-WAITING_BAND_RADII = 1.2  # a disc put down touching the outer line, or nearly, is waiting to be shot
-CAMERA_TURNS_DEG = (0, 0.7, -0.7, 1.5, -1.5, 2.5, -2.5, 4, -4)
-_ACROSS_FACE = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.7
+_FACE_RADII = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.7  # five points well inside a disc
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class OcclusionOptions:
+    """How detections are weighed against what was known. Radii are a disc's."""
+
+    waiting_band_radii: float = 1.2  # a disc put down on the outer line, or nearly, is waiting to be shot
+    path_reach_radii: float = 2.0  # a disc this near to a blob's path slid there
+    stayed_mm: float = 2 * SAME_PLACE_MM  # wider than a match, as a disc beside an arm is measured badly
+    # A detection weaker than this, where nothing changed, is a mark on the board.
+    max_mark_odds: float = 3 * POSITION_OPTIONS.disc_doubt_log_odds
+    # One under an arm and weaker than this may be a finger, even if a disc slid there.
+    min_slid_odds: float = POSITION_OPTIONS.disc_doubt_log_odds
+    overlap_radii: float = 1.5  # a hidden disc cannot be this near to a visible one
+    mask_radii: float = 2.5  # covers a disc with its side and its shadow
+
+
+DEFAULT_OPTIONS = OcclusionOptions()
+
+
 class OcclusionMask:
-    """What hides the board in one reading, as masks on the motion grid."""
+    """What hides the board in one measured frame, as masks on the grid.
 
-    measurements: Measurements
-    hands: Array  # as the network sees them
-    arms: Array  # those, and whatever else large has come over the board
+    `hands` is what the disc network marks. `arms` adds `moving_arms`, from the motion detector.
+    """
 
-    @classmethod
-    def of(cls, measurements: Measurements, activity: Activity) -> "OcclusionMask":
-        marks = np.zeros(activity.arms.shape, np.uint8)
-        at = np.clip(np.rint(GRID.to_px(measurements.occluded_mm)).astype(int), 0, GRID.size_px - 1)
-        marks[at[:, 1], at[:, 0]] = 1
-        hands = cv2.dilate(marks, np.ones((3, 3), np.uint8)) > 0
-        return cls(measurements, hands, hands | activity.arms)
+    def __init__(
+        self, measurements: Measurements, moving_arms: Array, options: OcclusionOptions = DEFAULT_OPTIONS
+    ) -> None:
+        self.measurements, self._options = measurements, options
+        self._radius_mm = measurements.discs.radius_mm
+        marks = np.zeros(moving_arms.shape, np.uint8)
+        marks[cell_indexes(measurements.occluded_mm)] = 1
+        self.hands = cv2.dilate(marks, NEIGHBOURS) > 0
+        self.arms = self.hands | moving_arms
 
-    def seen_mm(self, xy_mm: Array) -> Array:
-        """Where the middles of discs at these places show on the motion grid."""
+    def apparent_mm(self, xy_mm: Array) -> Array:
+        """Where discs that stand at these points appear on the grid, being above the surface."""
         return self.measurements.board.camera.seen_at(xy_mm, self.measurements.discs.height_mm / 2)
 
-    def round(self, discs: Discs) -> Array:
+    def disc_mask(self, discs: Discs) -> Array:
         """A mask of these discs and a margin about them."""
-        apart_mm = length(POINTS_MM[:, :, None] - self.seen_mm(places_mm(discs)))
-        return apart_mm.min(axis=2, initial=np.inf) < 2.5 * self.measurements.discs.radius_mm
+        distances_mm = length(POINTS_MM[:, :, None] - self.apparent_mm(centres_mm(discs)))
+        return distances_mm.min(axis=2, initial=np.inf) < self._options.mask_radii * self._radius_mm
 
-    def disbelieved(self, known: Discs | None, movers: list[MovingBlob], motion: MotionDetector) -> Array:
-        """Which of the survey's discs are in a hand, wait on the shooting line, or are marks on the board.
+    def rejected(self, known: Discs | None, path_mm: Array, detector: MotionDetector) -> Array:
+        """For each measured candidate, whether it is in a hand, waits to be shot, or is a mark on the board.
 
-        One that was there before, or that was seen to slide there, is none of these. `known` is None in a
-        new view.
+        `known` is the discs of the last position, or None in a new view. `path_mm` is (N, 2): where discs
+        were seen to slide since.
         """
-        xy_mm, radius_mm = self.measurements.discs.xy_mm, self.measurements.discs.radius_mm
-        seen_mm = self.seen_mm(xy_mm)
+        options, xy_mm, radius_mm = self._options, self.measurements.discs.xy_mm, self._radius_mm
+        apparent_mm = self.apparent_mm(xy_mm)
         if known is None:
-            return cells_at(self.hands, seen_mm) | (length(xy_mm) > OUTER_RING_MM - radius_mm)
-        trail_mm = np.array([mover.xy_mm for mover in movers[2:]]).reshape(-1, 2)
-        slid = (length(seen_mm[:, None] - trail_mm) < 2 * radius_mm).any(axis=1)
-        stayed = (length(xy_mm[:, None] - places_mm(known)) < 2 * SAME_PLACE_MM).any(axis=1)
-        waiting = (length(xy_mm) > OUTER_RING_MM - WAITING_BAND_RADII * radius_mm) & ~slid & ~stayed
+            return values_at(self.hands, apparent_mm) | (length(xy_mm) > OUTER_RING_MM - radius_mm)
+        slid = (length(apparent_mm[:, None] - path_mm) < options.path_reach_radii * radius_mm).any(axis=1)
+        stayed = (length(xy_mm[:, None] - centres_mm(known)) < options.stayed_mm).any(axis=1)
+        waiting = (length(xy_mm) > OUTER_RING_MM - options.waiting_band_radii * radius_mm) & ~slid & ~stayed
         odds = disc_log_odds(self.measurements)
-        unchanged = np.array([motion.is_unchanged(xy + _ACROSS_FACE * radius_mm) for xy in seen_mm], bool)
-        marks = unchanged & ~stayed & (odds < 3 * POSITION_OPTIONS.disc_doubt_log_odds)
-        return (
-            waiting
-            | marks
-            | (cells_at(self.arms, seen_mm) & ~(slid & (odds > POSITION_OPTIONS.disc_doubt_log_odds)))
+        unchanged = np.array(
+            [detector.is_unchanged(xy + _FACE_RADII * radius_mm) for xy in apparent_mm], bool
         )
+        marks = unchanged & ~stayed & (odds < options.max_mark_odds)
+        in_hand = values_at(self.arms, apparent_mm) & ~(slid & (odds > options.min_slid_odds))
+        return waiting | marks | in_hand
 
-    def still_there(self, known: Discs, seen: Discs, motion: MotionDetector) -> Discs:
-        """The known discs that go unseen because an arm is in the way, or though nothing has changed."""
-        radius_mm, paired, kept = self.measurements.discs.radius_mm, pair_up(known, seen), []
-        for disc in (disc for i, disc in enumerate(known) if i not in paired):
-            seen_mm = self.seen_mm(disc.xy_mm)
-            face_mm = seen_mm + _ACROSS_FACE * radius_mm
-            covered = cells_at(self.hands, face_mm).any() or (
-                cells_at(self.arms, face_mm).any() and not motion.looks_bare(seen_mm)
+    def hidden_discs(self, known: Discs, visible: Discs, detector: MotionDetector) -> Discs:
+        """The known discs that went undetected but remain: under an arm, or where nothing changed."""
+        matches, hidden = match_discs(known, visible), []
+        for disc in (disc for i, disc in enumerate(known) if i not in matches):
+            apparent_mm = self.apparent_mm(disc.xy_mm)
+            face_mm = apparent_mm + _FACE_RADII * self._radius_mm
+            occluded = values_at(self.hands, face_mm).any() or (
+                values_at(self.arms, face_mm).any() and not detector.looks_bare(apparent_mm)
             )
-            if (covered or (motion.is_unchanged(face_mm) and not disc.doubtful)) and not (
-                length(places_mm(seen) - disc.xy_mm) < 1.5 * radius_mm
-            ).any():
-                kept.append(disc)
-        return tuple(kept)
-
-
-def realigned(known: Discs, measurements: Measurements) -> Discs:
-    """The known discs, turned a little if the camera has been: rings cannot show such a turn."""
-
-    def misfit_mm(turning: Array) -> float:
-        apart_mm = length((places_mm(known) @ turning)[:, None] - measurements.discs.xy_mm)
-        return float(apart_mm.min(axis=1, initial=2 * SAME_PLACE_MM).sum())
-
-    best = min((turning_by(angle) for angle in np.radians(CAMERA_TURNS_DEG)), key=misfit_mm)
-    return tuple(replace(disc, xy_mm=disc.xy_mm @ best, sigma_mm=max(disc.sigma_mm, 1.0)) for disc in known)
+            gaps_mm = length(centres_mm(visible) - disc.xy_mm)
+            displaced = (gaps_mm < self._options.overlap_radii * self._radius_mm).any()
+            if (occluded or (detector.is_unchanged(face_mm) and not disc.doubtful)) and not displaced:
+                hidden.append(disc)
+        return tuple(hidden)

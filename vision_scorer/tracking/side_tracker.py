@@ -1,6 +1,6 @@
-"""The sides at a table, whose words hold across cuts and change only with the discs."""
+"""Track the sides' disc colours, so that each side has one colour word across cuts and changes of light."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,73 +9,80 @@ from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distan
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.discs.sides import SideColour
 
-LEARNING_RATE = 0.3  # how fast a side's tone follows the light
+
+@dataclass(frozen=True)
+class SideTrackerOptions:
+    """How the sides' colours are followed."""
+
+    learning_rate: float = 0.3  # follows a change of light in a few shots, but not one bad measurement
+
+
+DEFAULT_OPTIONS = SideTrackerOptions()
 
 
 class SideTracker:
-    """Every side seen so far, the most recently seen first, and which of them play this round."""
+    """Holds every side seen so far, the most recently seen first, and which of them are playing."""
 
-    def __init__(self, side_count: int, known: tuple[SideColour, ...]) -> None:
-        self._side_count = side_count
+    def __init__(
+        self, side_count: int, known: tuple[SideColour, ...], options: SideTrackerOptions = DEFAULT_OPTIONS
+    ) -> None:
+        self._side_count, self._options = side_count, options
         self._sides = {side.colour: side for side in known}
         self._playing: list[str] = []
-        self.looks: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
+        self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
     @property
     def known(self) -> tuple[SideColour, ...]:
         return tuple(self._sides.values())
 
     @property
-    def likely(self) -> tuple[str, ...]:
-        """This round's sides, made up from the last round's while some have not shown a disc."""
+    def likely_colours(self) -> tuple[str, ...]:
+        """The playing sides' colours, filled up with the latest others while some have shown no disc."""
         return tuple(dict.fromkeys([*self._playing, *self._sides]))[: self._side_count]
 
     @property
-    def full_set(self) -> tuple[SideColour, ...] | None:
-        """The likely sides, once there are as many as play."""
-        return (
-            tuple(self._sides[colour] for colour in self.likely)
-            if len(self._sides) >= self._side_count
-            else None
-        )
+    def all_sides(self) -> tuple[SideColour, ...] | None:
+        """The likely sides, or None until as many have been seen as play."""
+        if len(self._sides) < self._side_count:
+            return None
+        return tuple(self._sides[colour] for colour in self.likely_colours)
 
-    def new_round(self) -> None:
+    def allow_new_colours(self) -> None:
+        """Forget which sides are playing, so that the next discs seen may be of other colours."""
         self._playing = []
 
-    def enrol(self, position: Position) -> Position:
-        """The position in this table's words. A colour that the round has no room for is a doubt."""
-        words, strangers = {}, set()
+    def update(self, position: Position) -> Position:
+        """Learn from a position, and return it with the playing sides' colour words.
+
+        Once every side is playing, a further colour goes to the nearest side, as a doubt if it is distinct.
+        """
+        words, unexpected = {}, set()
         for side in sorted(position.sides, key=lambda side: side.colour not in self._playing):
             sure = any(disc.colour == side.colour and not disc.doubtful for disc in position.discs)
             words[side.colour], lab = side.colour, np.array(side.lab)
-            if side.colour in self._playing or (
-                len(self._playing) < self._side_count and (sure or not self._playing)
-            ):
+            may_join = len(self._playing) < self._side_count and (sure or not self._playing)
+            if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
-                last = np.array(self._sides.pop(side.colour, side).lab)
-                self._sides = {
-                    side.colour: replace(side, lab=tuple((last + LEARNING_RATE * (lab - last)).tolist())),
-                    **self._sides,
-                }
+                last_lab = np.array(self._sides.pop(side.colour, side).lab)
+                lab = last_lab + self._options.learning_rate * (lab - last_lab)
+                self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
                 continue
-            apart = {
+            distances = {
                 colour: float(colour_distance(lab, np.array(self._sides[colour].lab)))
-                for colour in self.likely
+                for colour in self.likely_colours
             }
-            words[side.colour] = min(apart, key=apart.__getitem__)
-            strangers |= {side.colour} if min(apart.values()) > OTHER_PAINT_DISTANCE else set()
+            words[side.colour] = min(distances, key=distances.__getitem__)
+            if min(distances.values()) > OTHER_PAINT_DISTANCE:
+                unexpected.add(side.colour)
 
         def renamed(disc: DetectedDisc) -> DetectedDisc:
             colour = words[disc.colour]
-            in_doubt = disc.alternative_colour or disc.colour in strangers
-            return replace(
-                disc,
-                colour=colour,
-                alternative_colour=next((c for c in self.likely if c != colour and in_doubt), None),
-            )
+            in_doubt = disc.alternative_colour or disc.colour in unexpected
+            alternative = next((other for other in self.likely_colours if other != colour and in_doubt), None)
+            return replace(disc, colour=colour, alternative_colour=alternative)
 
         return replace(
             position,
             discs=tuple(map(renamed, position.discs)),
-            sides=tuple(self._sides[c] for c in dict.fromkeys(words.values())),
+            sides=tuple(self._sides[colour] for colour in dict.fromkeys(words.values())),
         )

@@ -1,0 +1,55 @@
+"""Score a settled position, and recognise one that is seen again from another camera."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.view import length
+from vision_scorer.results import Score, needs_review
+from vision_scorer.rules.round import MAX_SET_ASIDE, tally_round
+from vision_scorer.tracking.observations import Discs, SettledPosition, centres_mm, match_discs
+
+
+def score_position(
+    position: SettledPosition, source: str, sides: Sequence[str], side_count: int, twenties: Mapping[str, int]
+) -> Score:
+    """The score of the discs on the surface, plus each colour's count of `twenties`."""
+    scored = position.scored
+    discs, doubts = scored.discs
+    colours = sorted({*sides, *(disc.player for disc in discs), *twenties})
+    set_aside = {colour: min(twenties.get(colour, 0), MAX_SET_ASIDE) for colour in colours}
+    tally = tally_round(colours, discs, set_aside, None, side_count)
+    warnings = tuple(
+        replace(warning, time_s=position.time_s) for warning in (*doubts, *scored.place_warnings())
+    )
+    return Score(
+        source,
+        position.image_size,
+        tally.players,
+        tally.winner,
+        tally.differential,
+        discs,
+        scored.board(),
+        needs_review(warnings),
+        warnings,
+    )
+
+
+def same_position(first: Discs, second: Discs, within_mm: float) -> bool:
+    """Whether some rotation about the centre puts each disc of `first` on one of its colour in `second`."""
+    if sorted(disc.colour for disc in first) != sorted(disc.colour for disc in second):
+        return False
+    if len(match_discs(first, second, within_mm)) == len(first):
+        return True
+    # This brings in SciPy, which footage from one camera seldom needs.
+    from skimage.transform import EuclideanTransform
+
+    farthest = max(first, key=lambda disc: float(length(disc.xy_mm)))  # it fixes the angle best
+    for partner in (disc for disc in second if disc.colour == farthest.colour):
+        rotation = EuclideanTransform(rotation=np.angle(complex(*partner.xy_mm) / complex(*farthest.xy_mm)))
+        rotated_mm = rotation(centres_mm(first))
+        rotated = tuple(replace(disc, xy_mm=xy_mm) for disc, xy_mm in zip(first, rotated_mm, strict=True))
+        if len(match_discs(rotated, second, within_mm)) == len(first):
+            return True
+    return False
