@@ -79,6 +79,8 @@ class RoundState:
 
 @dataclass(frozen=True)
 class GameState:
+    """One game's score. `winner` is None until it is finished, and for a draw."""
+
     points: tuple[int, ...]
     winner: int | None
     finished: bool
@@ -141,7 +143,7 @@ def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
 
 
 def play_match(match: Match) -> MatchState:
-    """Work out every total from the rounds, so that an edit to one of them carries through."""
+    """The match's state, worked out from its rounds alone, so that an edit to one changes later totals."""
     format, zeros = match.format, (0,) * match.format.sides
     rounds: list[RoundState] = []
     games: list[GameState] = []
@@ -225,6 +227,7 @@ def _games_won(format: Format, games: Sequence[GameState]) -> tuple[int, ...]:
 
 
 def _is_decided(scores: Sequence[int], still_to_win: int) -> bool:
+    """Whether nothing is left to play for, or too little for anyone to catch the leader."""
     return still_to_win == 0 or find_lead(scores).differential > still_to_win
 
 

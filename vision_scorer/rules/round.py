@@ -19,7 +19,7 @@ _Value = TypeVar("_Value")
 
 @dataclass(frozen=True)
 class RoundTally:
-    """The outcome of one round."""
+    """Each side's tally in one round. `winner` is a colour, or None on a tie."""
 
     players: tuple[Player, ...]
     winner: str | None
@@ -152,6 +152,7 @@ def _is_whole(number: object) -> bool:
 
 
 def _by_side(given: Mapping[str, _Value], sides: Sides) -> dict[str, _Value]:
+    """`given`, keyed by each side's own colour in place of the person's word for it."""
     word_of: dict[str, str] = {}
     for word in given:
         earlier = word_of.setdefault(sides.by_word[word], word)

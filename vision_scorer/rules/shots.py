@@ -13,7 +13,7 @@ UNSURE_SIGMAS = 2.0
 def rule_on_contact(moves_mm: Sequence[float], sigma_mm: float, grazed: bool) -> bool | None:
     """Rule on a shot at opposing discs, given how far each moved (infinity for one that left the board).
 
-    A graze may move a disc less than a camera can tell, so a path that touched one leaves it unsure.
+    A graze may move a disc less than a camera can measure, so a path that touched one leaves it unsure.
     """
     farthest_mm = max(moves_mm)
     if farthest_mm > 2 * UNSURE_SIGMAS * sigma_mm:

@@ -73,7 +73,7 @@ def known_words() -> list[str]:
 def match_sides(known: Sequence[str], words: Iterable[str], side_count: int = MIN_SIDES) -> Sides:
     """Give each word a side, and pad the `known` colours to `side_count` sides.
 
-    The best claim goes first: the side's own word, another name for its colour, white for natural,
+    Matches are tried in this order: the side's own word, another name for its colour, white for natural,
     a side with no disc in view (which takes the word), and last a near colour. Words share a side only
     when they name the same colour. Raises UnknownSideError for a word that fits no side, or two.
 
@@ -86,20 +86,20 @@ def match_sides(known: Sequence[str], words: Iterable[str], side_count: int = MI
     colours = list(known)
 
     side_of = {colour: colour for colour in wanted if colour in colours}
-    _claim(side_of, wanted, colours, _INTERCHANGEABLE)
+    _assign_unique_fits(side_of, wanted, colours, _INTERCHANGEABLE)
     unplaced = [colour for colour in wanted if colour not in side_of]
     vacancies = max(0, side_count - len(colours))
-    # Words that no side resembles have the first claim on a vacancy.
+    # Words that no side resembles get a vacant side first.
     unplaced_by_need = sorted(unplaced, key=lambda colour: bool(_fits(colour, wanted, known, _NEAR)))
     for colour in unplaced:
         if colour in unplaced_by_need[:vacancies]:
             colours.append(colour)
             side_of[colour] = colour
-    _claim(side_of, wanted, known, _NEAR)
+    _assign_unique_fits(side_of, wanted, known, _NEAR)
 
     for colour in wanted:
         if colour not in side_of:
-            raise UnknownSideError(_refusal(colour, wanted, colours, side_of))
+            raise UnknownSideError(_error_message(colour, wanted, colours, side_of))
     spare = [word for word in PLACEHOLDERS if word not in colours]
     colours += spare[: max(0, side_count - len(colours))]
     return Sides(tuple(colours), {word: side_of[colour] for word, colour in meant.items()})
@@ -111,20 +111,20 @@ def _fits(
     return [side for side in sides if side in table.get(wanted[colour], table.get(colour, ()))]
 
 
-def _claim(
+def _assign_unique_fits(
     side_of: dict[str, str],
     wanted: Mapping[str, str],
     sides: Sequence[str],
     table: Mapping[str, tuple[str, ...]],
 ) -> None:
-    """Place each waiting colour that fits exactly one free side, unless another colour fits it too."""
+    """Add to `side_of` each colour that fits exactly one free side, unless another colour fits it too."""
     free = [side for side in sides if side not in side_of.values()]
     fits = {colour: _fits(colour, wanted, free, table) for colour in wanted if colour not in side_of}
     only = {colour: found[0] for colour, found in fits.items() if len(found) == 1}
     side_of.update({colour: side for colour, side in only.items() if list(only.values()).count(side) == 1})
 
 
-def _refusal(colour: str, wanted: Mapping[str, str], sides: Sequence[str], side_of: Mapping[str, str]) -> str:
+def _error_message(colour: str, wanted: Mapping[str, str], sides: Sequence[str], side_of: Mapping[str, str]) -> str:
     fits = _fits(colour, wanted, sides, _INTERCHANGEABLE) or _fits(colour, wanted, sides, _NEAR)
     rivals = [wanted[other] for other, side in side_of.items() if side in fits]
     if rivals:

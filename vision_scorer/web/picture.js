@@ -4,6 +4,7 @@ import { button, h, svg } from "./dom.js";
 import { corners, editRound, shape, sideLabel, unsentEdits } from "./parts.js";
 
 const BADGES_ACROSS = 16; // how many value badges would span the picture
+const BADGE_GAP_RADII = 1.25; // from a disc's edge to its badge's centre, so that a corner does not hide it
 const DETAIL_DISCS = 2.6; // how many discs would span a magnified detail
 const FULL_WIDTH_PX = 1000; // wider than the page, which then shrinks it to fit
 const FINGER_PX = 16; // a tap this near a disc, on the screen, means that disc
@@ -53,7 +54,7 @@ export function boardPhoto(round, attention, onpick) {
   const badgePx = box[2] / BADGES_ACROSS / 2;
   const taken = round.discs.map((disc) => disc.xy_px);
   const badges = round.discs.map((disc) =>
-    placeBadge(disc.xy_px, discPx / 2 + 0.9 * badgePx, badgePx, taken, box),
+    placeBadge(disc.xy_px, discPx / 2 + BADGE_GAP_RADII * badgePx, badgePx, taken, box),
   );
   const onclick = (event) => {
     const { xy, unitsPerPx } = tapped(event);
