@@ -22,7 +22,7 @@ import psutil
 
 from benchmarks.support.clusters import local_cluster
 from vision_scorer.batch.archive import OUTPUTS
-from vision_scorer.batch.finding import find_sources
+from vision_scorer.batch.sources import find_sources
 
 CROKINOLE = (sys.executable, "-m", "vision_scorer")
 SAMPLES = Path(__file__).parents[2] / "sample_images"

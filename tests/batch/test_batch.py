@@ -12,8 +12,8 @@ from tests.support import fake_scores
 from tests.support.fake_archive import Archive, doubt_at, played
 from tests.support.fake_videos import write_video
 from vision_scorer.batch import exports
-from vision_scorer.batch.finding import Names, find_sources
 from vision_scorer.batch.result_cache import ResultCache
+from vision_scorer.batch.sources import SourceIndex, find_sources
 
 STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1"
 ADA_AND_BO = "file,colour,player\na.mp4,red,Ada\na.mp4,black,Bo\n"
@@ -63,7 +63,7 @@ def test_files_are_found_by_content_once_each_and_in_counting_order(tmp_path):
 def test_a_file_is_looked_up_as_people_write_it(archive, written, found):
     archive.video("sat/cam/a.mp4")
     archive.video("sun/cam/a.mp4")
-    names = Names(find_sources(["weekend/sat/cam", "weekend/sun/cam"], pytest.fail))
+    names = SourceIndex(find_sources(["weekend/sat/cam", "weekend/sun/cam"], pytest.fail))
     assert [source.name for source in names.find(written)] == [f"{day}/cam/a.mp4" for day in found.split()]
 
 

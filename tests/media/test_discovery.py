@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support import fake_scores
 from tests.support.fake_videos import write_video
-from vision_scorer.batch.finding import find_sources
+from vision_scorer.batch.sources import find_sources
 from vision_scorer.cli.paths import list_inputs
 
 

@@ -11,11 +11,11 @@ from vision_scorer.batch import exports
 from vision_scorer.batch.cluster import run_on_cluster
 from vision_scorer.batch.corrections import read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
-from vision_scorer.batch.finding import Names, Source, find_sources
 from vision_scorer.batch.match_results import fill_tables
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.roster import RosterPart, read_roster
 from vision_scorer.batch.sequences import lay_out
+from vision_scorer.batch.sources import Source, SourceIndex, find_sources
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.archive_results import ArchiveResults, Note
 from vision_scorer.draw.report import report_html
@@ -57,7 +57,7 @@ class BatchListener(WorkerListener, Protocol):
 def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResults:
     """A file that fails is listed in the results. Bad usage raises BadOptionError before any is scored."""
     sources = find_sources(request.folders, progress.report)
-    parts = read_roster(request.roster, Names(sources), request.format) if request.roster else []
+    parts = read_roster(request.roster, SourceIndex(sources), request.format) if request.roster else []
     changes = request.corrections or request.output / CORRECTIONS
     corrections = read_corrections(changes) if request.corrections or changes.exists() else []
     results = ArchiveResults(

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from vision_scorer.batch.finding import Source
 from vision_scorer.batch.result_cache import ResultCache
+from vision_scorer.batch.sources import Source
 from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.matches.csv_writer import escape_text
 from vision_scorer.matches.exports import to_cmn

@@ -14,7 +14,7 @@ import cv2
 from PIL import ExifTags, Image
 
 import vision_scorer
-from vision_scorer.batch.finding import Source
+from vision_scorer.batch.sources import Source
 from vision_scorer.draw.overlay import draw_overlay
 from vision_scorer.draw.panels import BANNER_PX
 from vision_scorer.errors import ScorerError

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import vision_scorer
 from vision_scorer.batch.file_scoring import FileOutcome, FileTask
-from vision_scorer.batch.finding import Source
+from vision_scorer.batch.sources import Source
 from vision_scorer.errors import BadOptionError, NoBoardError
 
 VERSION = 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from vision_scorer.batch.csv_reader import read_table
-from vision_scorer.batch.finding import Names, Source
+from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
@@ -61,7 +61,7 @@ class RosterPart:
     twenties_unknown: bool = False  # said so for some side, which an empty cell does not say
 
 
-def read_roster(path: str, names: Names, usual: Format | None) -> list[RosterPart]:
+def read_roster(path: str, names: SourceIndex, usual: Format | None) -> list[RosterPart]:
     """The parts in the roster's order. `usual` is the format of those that name none.
 
     The parts of one match list their sides in one order. Raises BadOptionError, naming the line.
@@ -109,7 +109,7 @@ def _at(path: str, line: int) -> Iterator[None]:
         raise BadOptionError(f"{path}, line {line}: {error.message}") from None
 
 
-def _part_of(line: int, row: dict[str, str], above: RosterPart | None, names: Names) -> RosterPart:
+def _part_of(line: int, row: dict[str, str], above: RosterPart | None, names: SourceIndex) -> RosterPart:
     """Cells left empty under a row for the same file, as merged cells are saved, repeat that row's."""
     written = row["file"] or (above.file if above else "")
     if not written:

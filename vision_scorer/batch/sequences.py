@@ -10,8 +10,8 @@ from itertools import groupby, pairwise
 from vision_scorer.batch import rounds
 from vision_scorer.batch.corrections import Correction
 from vision_scorer.batch.file_scoring import FileOutcome
-from vision_scorer.batch.finding import Names, Source
 from vision_scorer.batch.roster import RosterPart, RosterSide
+from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, FileSection, Note, full_clock
 from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Team
@@ -53,7 +53,7 @@ def lay_out(
     results: ArchiveResults,
 ) -> Iterator[RoundSequence]:
     """The roster's runs in its order, then the rest. Adds to the results's failures, notes and places."""
-    names = Names(sources)
+    names = SourceIndex(sources)
     unused = dict(enumerate(corrections))
     changes: dict[str, list[int]] = defaultdict(list)
     for number, correction in unused.items():

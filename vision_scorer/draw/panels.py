@@ -11,7 +11,7 @@ from vision_scorer.draw.curves import line_beside_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, FAINT_TEXT, TEXT, Colour
 from vision_scorer.media.photos import Photo
 from vision_scorer.results import Disc, Score
-from vision_scorer.rules.discs import unseen_mm
+from vision_scorer.rules.discs import base_inset_mm
 
 WIDTH_PX = 1280
 MARGIN_PX = 28
@@ -68,7 +68,7 @@ def inset_row(photo: Photo, score: Score, calls: Sequence[tuple[str, Disc]]) -> 
             (w.options for w in score.warnings if (w.code, w.disc) == ("close_call", disc.id)), None
         )
         title = f"{disc.player} {disc.value}" + "".join(f" or {n}?" for n in options or () if n != disc.value)
-        doubt_mm = disc.sigma_mm + unseen_mm(score.board.disc_mm / 2, score.board.line_rule)
+        doubt_mm = disc.sigma_mm + base_inset_mm(score.board.disc_mm / 2, score.board.line_rule)
         gap = f"gap {disc.margin_mm:+.1f} mm, give or take {doubt_mm:.1f}"
         shapes.draw_text(rgb, (left, top + INSET_PX + 22), title, 23, TEXT, max_width_px=INSET_PX)
         shapes.draw_text(rgb, (left, top + INSET_PX + 50), gap, 19, FAINT_TEXT, max_width_px=INSET_PX)

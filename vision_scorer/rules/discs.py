@@ -32,7 +32,7 @@ class Call:
     overlap: float
 
 
-def unseen_mm(radius_mm: float, line_rule: LineRule) -> float:
+def base_inset_mm(radius_mm: float, line_rule: LineRule) -> float:
     """How far inside its outline a disc is judged, which is also how far off that guess may be."""
     return HIDDEN_STRIP_RADII * radius_mm / 2 if line_rule == "base" else 0.0
 
@@ -48,7 +48,7 @@ def call_disc(
     >>> call_disc(80.0, 16.0, [Line(100.0, 2.0), Line(200.0, 2.0), Line(300.0, 2.0)], 0.2, "outline").value
     15
     """
-    inset_mm = unseen_mm(radius_mm, line_rule)
+    inset_mm = base_inset_mm(radius_mm, line_rule)
     judged_mm, doubt_mm = radius_mm - inset_mm, inset_mm + CLOSE_SIGMAS * sigma_mm
     values = [_points(distance_mm + judged_mm + error_mm, lines) for error_mm in (0, -doubt_mm, doubt_mm)]
     nearest = min(lines, key=lambda line: abs(distance_mm - line.radius_mm))

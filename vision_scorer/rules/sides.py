@@ -124,7 +124,9 @@ def _assign_unique_fits(
     side_of.update({colour: side for colour, side in only.items() if list(only.values()).count(side) == 1})
 
 
-def _error_message(colour: str, wanted: Mapping[str, str], sides: Sequence[str], side_of: Mapping[str, str]) -> str:
+def _error_message(
+    colour: str, wanted: Mapping[str, str], sides: Sequence[str], side_of: Mapping[str, str]
+) -> str:
     fits = _fits(colour, wanted, sides, _INTERCHANGEABLE) or _fits(colour, wanted, sides, _NEAR)
     rivals = [wanted[other] for other, side in side_of.items() if side in fits]
     if rivals:

@@ -51,7 +51,7 @@ def find_sources(folders: Sequence[str], warn: Callable[[str], None]) -> list[So
     return sources
 
 
-class Names:
+class SourceIndex:
     """Looks files up as people write them: in any case, with either slash, and without folder or suffix."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
