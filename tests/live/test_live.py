@@ -1,4 +1,4 @@
-"""A camera feeding a match, with the engine's part scripted, and the event stream."""
+"""A camera feeding a match, with the watcher's part scripted, and the event stream."""
 
 import json
 import queue
@@ -7,14 +7,16 @@ import threading
 from dataclasses import replace
 
 import pytest
+from pydantic import TypeAdapter
 
 from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.game.events import Event
 from vision_scorer.live import table
+from vision_scorer.live.schemas import LiveStatusJson, SunkJson
 from vision_scorer.media.frames import Frame
-from vision_scorer.results import Round, ScoreWarning, Shot
+from vision_scorer.results import Round, ScoreWarning, Shot, Sunk
 from vision_scorer.server.app import create_app
 
 RGB = fake_scores.picture()
@@ -28,7 +30,7 @@ def reading(*warnings, shots=3, twenties=None):  # red 20, black 10
 
 
 class Scene(HttpClient):
-    """Stands in for both the feed and the engine: each `show` is one frame, and what is seen in it."""
+    """Stands in for both the feed and the watcher: each `show` is one frame, and what is seen in it."""
 
     name, state, problem = "camera", "live", None
 
@@ -88,7 +90,7 @@ def scene(tmp_path, monkeypatch):
     scene = Scene(create_app(data=tmp_path))
     monkeypatch.setattr(table, "open_feed", lambda source: scene)
     monkeypatch.setattr(table, "Watcher", lambda *_, **__: scene)
-    live = table.LiveTable("camera", scene.app.state.store, lambda *told: scene.published.append(told))
+    live = table.LiveTable("camera", scene.app.state.store, lambda *event: scene.published.append(event))
     scene.app.state.table, scene.match = live, scene.start()
     scene.command("start", match=scene.match.rpartition("/")[2])
     yield scene
@@ -99,7 +101,10 @@ def test_the_running_tally_follows_play_and_a_finished_round_enters_by_itself(sc
     foul = Event("shot", 2, shot=Shot(2, "black", False))
     running = scene.show(foul, position(reading(twenties={"black": 1})))["open_round"]
     assert (running["totals"], running["twenties"], running["discs_left"]) == ([20, 30], [0, 1], [10, 11])
-    assert [(told["side"], told["valid"]) for name, told in scene.published if name == "shot"] == [(1, False)]
+    whose = {"match": running["match"], "side": 1, "player": "black"}
+    assert [event for name, event in scene.published if name == "shot"] == [
+        {**whose, "time_s": 2, "valid": False}
+    ]
     match = scene.show(finished(reading(twenties={"black": 1})), position(fake_scores.score()))
     assert (match["points"], match["open_round"]["totals"]) == ([0, 10], [0, 0])
 
@@ -156,6 +161,18 @@ def test_a_round_typed_in_meanwhile_is_not_counted_again(scene):
     assert scene.show(finished(reading()))["points"] == [35, 0]
 
 
+def test_a_cameras_impossible_reading_is_recorded(scene):
+    assert scene.show(finished(reading(twenties={"red": 13})))["rounds"][0]["totals"] == [280, 10]
+
+
+def test_the_status_and_a_20_are_published_as_their_schemas_say(scene):
+    scene.show(Event("sunk", 2, sunk=Sunk(2, "red")), position(reading()))
+    published = dict(scene.published)
+    for schema, event in ((LiveStatusJson, published["live"]), (SunkJson, published["sunk"])):
+        assert TypeAdapter(schema).validate_json(json.dumps(event), strict=True).keys() == event.keys()
+    assert (published["live"]["colours"], published["sunk"]["side"]) == (["black", "red"], 0)
+
+
 def test_practice_shots_leave_no_trace(scene):
     scene.show(position(reading(twenties={"red": 2})))
     assert scene.show(position(fake_scores.score(discs=())))["open_round"]["totals"] == [0, 0]
@@ -174,13 +191,13 @@ def test_a_failure_is_shown_and_starting_again_keeps_the_20s_seen(scene):
     assert scene.show(position(reading(twenties={"red": 1})))["open_round"]["twenties"] == [3, 0]
 
 
-def test_the_stream_tells_the_present_then_each_change_and_ends_with_the_server(tmp_path):
+def test_the_stream_sends_the_present_then_each_change_and_ends_with_the_server(tmp_path):
     with serving(tmp_path) as served, served.client() as http:
         match = http.post("/v1/matches", json={"sides": ADA_AND_BO}).json()
         with http.stream("GET", "/v1/events") as stream:
-            told = (line.partition(" ")[2] for line in stream.iter_lines() if line[:5] in ("event", "data:"))
+            lines = (line.partition(" ")[2] for line in stream.iter_lines() if line[:5] in ("event", "data:"))
             events = (
-                (name, json.loads(data)) for name, data in zip(told, told, strict=True) if name != "beat"
+                (name, json.loads(data)) for name, data in zip(lines, lines, strict=True) if name != "beat"
             )
             assert [next(events), next(events)] == [("live", {"state": "off"}), ("match", match)]
             added = http.post(f"/v1/matches/{match['id']}/rounds", json={"id": "a", "board_points": [5, 0]})

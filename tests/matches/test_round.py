@@ -1,4 +1,4 @@
-"""A round's sheet: corrections, the questions that doubts become, and when a round must wait."""
+"""A round's corrections, the questions that doubts become, and when a round must wait."""
 
 from dataclasses import replace
 
@@ -57,7 +57,7 @@ def test_each_doubt_is_one_question_that_one_answer_settles(warning, text, outco
     assert answer(answered[-1], question.id, 0) == answered[-1]
 
 
-def test_a_doubtful_twenty_can_be_struck_out():
+def test_a_doubtful_twenty_can_be_removed():
     doubtful = record(
         ScoreWarning("doubtful_twenty", "", options=("black",), time_s=3.0), twenties={"black": 2}
     )
@@ -87,11 +87,15 @@ def test_typed_points_settle_every_doubt_and_the_20s_are_added_to_them():
 
 def test_colours_are_matched_by_their_words_or_else_asked_about():
     assert record(colours=("black", "red")).result.totals == (10, 20)
-    strange = record(colours=("blue", "green"))
-    (question,) = open_questions(strange)
-    assert (question.text, must_wait(strange, FORMATS["classic"])) == ("Who is playing black?", True)
-    told = answer(strange, question.id, 1)
-    assert (told.colours, told.result.totals, open_questions(told)) == (("red", "black"), (20, 10), [])
+    unmatched = record(colours=("blue", "green"))
+    (question,) = open_questions(unmatched)
+    assert (question.text, must_wait(unmatched, FORMATS["classic"])) == ("Who is playing black?", True)
+    answered = answer(unmatched, question.id, 1)
+    assert (answered.colours, answered.result.totals, open_questions(answered)) == (
+        ("red", "black"),
+        (20, 10),
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,9 +103,9 @@ def test_colours_are_matched_by_their_words_or_else_asked_about():
     [(50, 15, ()), (150, 10, ()), (85, 15, (10, 15)), (0, 15, (15, 20)), (325, 0, ())],
 )
 def test_a_tapped_disc_is_valued_by_the_rules_and_asked_about_near_a_line(distance_mm, value, options):
-    fix = tapped_disc(fake_scores.score(), fake_scores.to_px(distance_mm, 0), 1)
-    added = record().with_added(fix).with_added(fix)
-    assert (fix.options, added.result.totals) == (options, (20, 10 + value))
+    tapped = tapped_disc(fake_scores.score(), fake_scores.to_px(distance_mm, 0), 1)
+    added = record().with_added(tapped).with_added(tapped)
+    assert (tapped.options, added.result.totals) == (options, (20, 10 + value))
     assert len(open_questions(added)) == bool(options)
 
 

@@ -13,6 +13,7 @@ import pytest
 import requests
 import schemathesis
 from hypothesis import HealthCheck, given, settings
+from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from benchmarks.robustness.server_kills import PHOTO
 from benchmarks.support.server_process import TIMEOUT_S, serving
@@ -190,7 +191,7 @@ def described(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("method", "path"), [each for each in OPERATIONS if each[1] != "/v1/events"])
-def test_schemathesis_finds_no_server_error(described, method, path):
+def test_schemathesis_finds_no_server_error_and_no_answer_unlike_its_schema(described, method, path):
     """Each case is sent again with real ids, to get past the look-up. The event stream never ends."""
     http, session, schema = described
     operation, modes = schema[path][method], schemathesis.GenerationMode
@@ -207,6 +208,7 @@ def test_schemathesis_finds_no_server_error(described, method, path):
             case.path_parameters = parameters
             response = case.call(base_url=str(http.base_url), session=session)
             assert response.status_code < 500 and response.status_code != 403
+            case.validate_response(response, checks=[response_schema_conformance])
 
     check()
     assert http.get("/v1/matches").status_code == 200

@@ -20,6 +20,8 @@ def check_increases(before: RoundRecord, after: RoundRecord, discs_each: int) ->
                 "Remove a wrong disc or a 20 first."
             )
     points, old_points = _board_points(after), _board_points(before)
+    if after.corrections.board_points and not before.corrections.board_points:
+        old_points = [0] * len(points)  # an impossible reading is no excuse for typed points
     set_aside, old_set_aside = list(after.set_aside), before.set_aside
     try:
         check_tally(old_points, old_set_aside, discs_each)

@@ -1,0 +1,52 @@
+"""`crokinole match`, on what the server stored and on files that it must not touch."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.http_client import ADA_AND_BO, HttpClient
+from vision_scorer.cli.app import app as command_line
+from vision_scorer.matches.database import FILE_NAME
+from vision_scorer.server.app import create_app
+
+STORED = Path(__file__).parents[1] / "contract" / "stored"
+
+
+def run(folder, *arguments):
+    return CliRunner().invoke(command_line, ["match", *arguments, "--data", str(folder)])
+
+
+def test_the_command_line_lists_shows_and_ranks_what_the_server_stored(tmp_path):
+    api = HttpClient(create_app(data=tmp_path))
+    match = api.start(sides=[{"colour": "red", "players": ["[bold]Zoë"]}, ADA_AND_BO[1]])
+    state = api.json("POST", f"{match}/rounds", {"id": "a", "board_points": [110, 5]})["match"]
+    assert json.loads(run(tmp_path, "show", state["id"][:6], "--json").stdout) == state
+    assert "[bold]Zoë won, 105-0" in run(tmp_path, "show").stdout
+    assert state["id"][:8] in run(tmp_path, "list").stdout
+    assert "Ordered by wins, then 20s." in run(tmp_path, "standings", "--order", "wins,twenties").stdout
+    failures = [("show", "zz"), ("standings", "--order", "luck"), ("export", "--format", "xls")]
+    assert [run(tmp_path, *arguments).exit_code for arguments in failures] == [1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("PRAGMA user_version = 2", "newer"),
+        ("PRAGMA application_id = 7", "another program"),
+        (None, "--data"),
+    ],
+)
+def test_a_newer_foreign_or_damaged_database_is_refused_and_left_alone(tmp_path, statement, advice):
+    path = Path(shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME))
+    if statement:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(statement)
+    else:
+        path.write_bytes(b"not a database" * 100)
+    before, done = path.read_bytes(), run(tmp_path, "list")
+    assert (done.exit_code, advice in done.stderr, path.read_bytes()) == (1, True, before)

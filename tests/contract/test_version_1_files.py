@@ -1,0 +1,45 @@
+"""Files written in version 1 of each format still open, and give the same exports."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import vision_scorer
+from vision_scorer.cli.app import app as command_line
+from vision_scorer.matches.database import FILE_NAME
+
+STORED = Path(__file__).parent / "stored"
+
+
+def cells_by_position(content):
+    """Each line of a CSV as a dict, so that `holds` allows columns to be added only at the end."""
+    return [dict(enumerate(line.split(b","))) for line in content.splitlines()]
+
+
+def holds(new, old):
+    """Equal, but that fields may have been added."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], part) for name, part in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+
+
+@pytest.mark.parametrize("name", ["matches-1.json", "matches-1.csv", "matches-1.cmn"])
+def test_a_version_1_database_gives_the_version_1_exports(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(vision_scorer, "__version__", "0.1.0")
+    shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME)
+    done = CliRunner().invoke(
+        command_line, ["match", "export", "-o", str(tmp_path / name), "--data", str(tmp_path)]
+    )
+    assert done.exit_code == 0, done.output
+    parse = cells_by_position if name.endswith("csv") else json.loads
+    assert holds(parse((tmp_path / name).read_bytes()), parse((STORED / name).read_bytes()))
+
+
+def test_a_version_1_saved_table_still_loads():
+    assert holds(
+        vision_scorer.Profile.load(STORED / "table-1.json").to_dict(),
+        json.loads((STORED / "table-1.json").read_bytes()),
+    )

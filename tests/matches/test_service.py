@@ -1,0 +1,181 @@
+"""The operations on matches, called with parsed JSON and no server."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+
+import pytest
+from pydantic import TypeAdapter
+
+import vision_scorer
+from tests.support import fake_scores
+from tests.support.http_client import ADA_AND_BO
+from vision_scorer.errors import BadOptionError
+from vision_scorer.matches import served
+from vision_scorer.matches.documents import start_of_tonight
+from vision_scorer.matches.service import MatchService
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.photos import open_photo
+from vision_scorer.results import ScoreWarning
+
+PHOTO = open_photo(fake_scores.picture())
+TAP = {"add_disc": {"xy_px": fake_scores.to_px(150, 0), "side": 0}}
+
+
+def red_discs(count, value=15):
+    return tuple(fake_scores.disc(n, "red", value, (-35.0 * n, 30.0)) for n in range(count))
+
+
+class Match:
+    """A tournament match, in which a side has 8 discs."""
+
+    def __init__(self, store, monkeypatch):
+        self.store, self.monkeypatch = store, monkeypatch
+        self.service = MatchService(store, lambda rgb, quality: b"a JPEG")
+        started = self.service.start_match({"format": "tournament", "sides": ADA_AND_BO})
+        self.id, self.round_id = started["id"], started["open_round"]["id"]
+
+    def edit(self, **fields):
+        return self.service.edit_round(self.id, self.round_id, fields)["round"]
+
+    def photograph(self, discs, *warnings, **fields):
+        reading = fake_scores.score(discs, warnings)
+        self.monkeypatch.setitem(vars(vision_scorer), "score_photo", lambda photo, **options: reading)
+        return self.service.put_photo(self.id, self.round_id, PHOTO, b"file", fields)["round"]
+
+    def assert_refuses(self, reason, **fields):
+        before = self.service.get_match(self.id)
+        with pytest.raises(BadOptionError, match=reason):
+            self.edit(**fields)
+        assert self.service.get_match(self.id) == before
+
+
+@pytest.fixture
+def match(tmp_path, monkeypatch):
+    fake_scores.FakeVision().install(monkeypatch)
+    store = MatchStore(tmp_path)
+    with closing(store.database):
+        yield Match(store, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("possible", "impossible", "reason"),
+    [
+        (
+            {"board_points": [125, 0]},
+            {"board_points": [130, 0]},
+            "Side 1 .red. cannot have 130.* most is 125",
+        ),
+        (
+            {"board_points": [0, 0], "set_aside": [0, 8]},
+            {"board_points": [0, 5], "set_aside": [0, 8]},
+            "most is 0",
+        ),
+        ({"board_points": [125, 120]}, {"board_points": [125, 125]}, "hole"),
+        ({"winner": 0, "set_aside": [8, 0]}, {"winner": 0, "set_aside": [9, 0]}, "9 20s with 8 discs"),
+    ],
+)
+def test_a_typed_tally_must_be_one_that_the_discs_can_make(match, possible, impossible, reason):
+    with pytest.raises(BadOptionError, match=reason):
+        match.service.add_round(match.id, {"id": "a", **impossible})
+    assert len(match.service.add_round(match.id, {"id": "a", **possible})["match"]["rounds"]) == 1
+    match.assert_refuses(reason, **impossible)
+    match.edit(**possible)
+    match.assert_refuses(reason, **impossible)
+
+
+def test_points_and_20s_that_are_given_apart_are_judged_together(match):
+    match.edit(set_aside=[2, None])
+    match.assert_refuses("most is 95", board_points=[100, 0])
+    match.edit(board_points=[95, 0])
+    match.assert_refuses("most is 80", set_aside=[3, None])
+
+
+def test_a_stored_impossible_tally_can_be_undone_put_back_and_lowered_but_not_raised(match):
+    def as_once_accepted(old):
+        record = old.record.corrected(board_points=(300, 10)).with_set_aside(0, 12)
+        return replace(old, status="played", record=record)
+
+    match.store.change_round(match.id, match.round_id, as_once_accepted)
+    assert match.service.undo_round(match.id, match.round_id)["round"]["totals"] == (540, 10)
+    assert match.edit(status="played")["paid"] == (2, 0)
+    assert match.edit(set_aside=[11, 1])["totals"] == (520, 30)
+    assert match.edit(board_points=[200, 15])["totals"] == (420, 35)
+    match.assert_refuses("Side 1", board_points=[205, 15])
+    match.assert_refuses("Side 2", board_points=[200, 200])
+
+
+def test_an_impossible_reading_is_never_refused_but_typing_it_in_is(match):
+    discs = red_discs(10)
+    assert match.photograph(discs, set_aside=[0, 1])["totals"] == (150, 20)
+    match.assert_refuses("Side 1", board_points=[145, 0])
+    match.assert_refuses("Side 1", set_aside=[1, None])
+    match.edit(board_points=[60, 0])
+    assert match.edit(board_points=None)["totals"] == (150, 20)
+    match.edit(disc={"xy_mm": discs[0].xy_mm, "removed": True})
+    assert match.edit(disc={"xy_mm": discs[0].xy_mm, "removed": False})["totals"] == (150, 20)
+    assert match.edit(colours=["black", "red"], status="played")["totals"] == (0, 170)
+
+
+def test_an_answer_is_never_refused(match):
+    discs = (*red_discs(8), fake_scores.disc(8, "red", 10, (150.0, 0.0)))
+    (question,) = match.photograph(discs, ScoreWarning("close_call", "", 8, (10, 15)))["questions"]
+    assert match.edit(answer={"question": question["id"], "choice": 1})["totals"] == (135, 0)
+
+
+def test_a_disc_cannot_be_added_or_put_back_beyond_a_sides_number(match):
+    match.photograph(red_discs(6, value=5), set_aside=[2, 0])
+    match.assert_refuses("9 discs", **TAP)
+    added = match.edit(set_aside=[1, None], **TAP)
+    assert added["totals"] == match.edit(**TAP)["totals"] == (60, 0)
+    place = added["discs"][-1]["xy_mm"]
+    match.edit(set_aside=[2, None], disc={"xy_mm": place, "removed": True})
+    match.assert_refuses("9 discs", disc={"xy_mm": place, "removed": False})
+
+
+def test_discs_cannot_be_given_values_beyond_the_most_possible(match):
+    first, second, *_ = discs = red_discs(8)
+    match.photograph(discs)
+    assert match.edit(disc={"xy_mm": first.xy_mm, "value": 20})["totals"] == (125, 0)
+    match.assert_refuses("most is 125", disc={"xy_mm": second.xy_mm, "value": 20})
+
+
+def test_a_quick_score_may_have_as_many_discs_as_any_format(match):
+    match.service.put_photo("quick", "a", PHOTO, b"file", {"set_aside": [23, 0]})
+    with pytest.raises(BadOptionError, match="most is 0"):
+        match.service.edit_round("quick", "a", {"set_aside": [24, 0]})
+
+
+def test_every_answer_has_exactly_the_fields_of_its_schema(match):
+    hidden = ScoreWarning("hidden_area", "An arm.", xy_px=(5.0, 5.0))
+    (question,) = match.photograph(fake_scores.DISCS, hidden)["questions"]
+    service, asking = match.service, match.service.get_match(match.id)
+    match.edit(answer={"question": question["id"], "choice": 0}, status="played", **TAP)
+    answers = [
+        (served.MatchJson, asking),
+        (served.MatchJson, service.edit_match(match.id, {"ending": {"kind": "forfeit", "side": 1}})),
+        (served.RoundAndMatchJson, service.get_round(match.id, match.round_id)),
+        (served.MatchListJson, service.list_matches()),
+        (served.FormatListJson, service.list_formats()),
+        (served.StandingsJson, service.standings()),
+        (served.ExportJson, json.loads(service.export_match(match.id).content)),
+        (served.CmnJson, json.loads(service.export_match(match.id, "cmn").content)),
+        (served.DeletedJson, service.delete_match(match.id)),
+    ]
+    for schema, answer in answers:
+        assert field_names(TypeAdapter(schema).validate_json(json.dumps(answer), strict=True)) == field_names(
+            answer
+        )
+
+
+def field_names(part):
+    """The keys at every depth, but for a reading's, which the public result types fix."""
+    if isinstance(part, dict):
+        return {name: field_names(each) for name, each in part.items() if name != "reading"}
+    return [field_names(each) for each in part] if isinstance(part, list | tuple) else None
+
+
+@pytest.mark.parametrize(("now", "day"), [("2030-03-02 00:30", 1), ("2030-03-02 19:00", 2)])
+def test_tonight_runs_past_midnight(now, day):
+    assert start_of_tonight(datetime.fromisoformat(now)) == datetime(2030, 3, day, 5).astimezone()
