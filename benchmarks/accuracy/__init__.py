@@ -1,1 +1,1 @@
-"""How right the scores are."""
+"""Accuracy on rendered scenes, and repeatability on real photos."""
