@@ -8,7 +8,6 @@ import pytest
 
 BROWSER_VARIABLE = "CROKINOLE_CHROMIUM"  # its path; when this is set, the browser tests always run
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
-_LEFT_OUT = pytest.StashKey[int]()
 
 
 def find_browser():
@@ -41,19 +40,9 @@ def chromium():
         browser.close()
 
 
-def pytest_collection_modifyitems(config, items):
-    left_out = [] if find_browser() else [item for item in items if "chromium" in item.fixturenames]
-    config.stash[_LEFT_OUT] = len(left_out)
-    if left_out:
-        config.hook.pytest_deselected(items=left_out)
-        items[:] = [item for item in items if item not in left_out]
-
-
-def pytest_terminal_summary(terminalreporter, config):
-    if count := config.stash.get(_LEFT_OUT, 0):
-        terminalreporter.write_line(
-            f"LEFT OUT: the {count} tests of the phone page and scoreboard, as no Chromium was found. "
-            f"Install it, or set {BROWSER_VARIABLE} to its path.",
-            yellow=True,
-            bold=True,
-        )
+def pytest_collection_modifyitems(items):
+    if not find_browser():
+        reason = f"no Chromium for the page tests: install it, or set {BROWSER_VARIABLE} to its path"
+        for item in items:
+            if "chromium" in item.fixturenames:
+                item.add_marker(pytest.mark.skip(reason=reason))
