@@ -1,1 +1,1 @@
-"""Accuracy on rendered scenes, and speed and memory as ratios within one run."""
+"""Measurements of accuracy, speed and robustness. Run each module with `python -m`."""

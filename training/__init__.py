@@ -1,1 +1,1 @@
-"""The seeded scene renderer, which needs no PyTorch, and the trainer of the shipped networks."""
+"""Synthetic data and training: `render` draws scenes, `simulate` plays games, `train` fits the networks."""

@@ -1,5 +1,6 @@
 """Draw the manual's pictures of how a sample is scored: `python -m training.figures`."""
 
+import argparse
 from collections.abc import Iterable
 
 import cv2
@@ -28,7 +29,7 @@ WHITE = (255, 255, 255)
 
 
 def _panel(rgb: Array, centre_px: Array, reach_px: float) -> tuple[Array, Array]:
-    """A square about a point, at the panel's size, and the map to_panel it."""
+    """A square crop around a point at the panel's size, and the 3 x 3 map from `rgb` onto it."""
     zoom = PANEL_PX / (2 * reach_px)
     to_panel = resizing((zoom, zoom), tuple((reach_px - centre_px) * zoom))
     if zoom < 1:
@@ -69,6 +70,7 @@ def _steps(rgb: Array, measurements: Measurements) -> Array:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     side = FOLDER / "side.jpg"
     draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1})).save(IMAGES / "overlay.jpg")
     image = WorkingImage.of(open_photo(FOLDER / "standing.jpg"), None)

@@ -1,5 +1,6 @@
 """Render the pictures in `sample_images/` and their true scores: `python -m training.samples`."""
 
+import argparse
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -53,7 +54,7 @@ def lay_out(**places: list[tuple[float, float]]) -> tuple[SceneDisc, ...]:
 
 
 def true_value(disc: SceneDisc, scene: Scene) -> int:
-    """What a disc is worth at its base, worked out from the scene and not by the product's rules."""
+    """A disc's value by the base rule, worked out from the scene and not by the product's rules."""
     if disc.place != "surface":
         return 20 if disc.place == "hole" else 0
     reach_mm = (
@@ -66,6 +67,7 @@ def true_value(disc: SceneDisc, scene: Scene) -> int:
 
 
 def true_totals(scene: Scene) -> dict[str, int]:
+    """Each colour's points on the board."""
     words = sorted({disc.colour_word for disc in scene.discs})
     return {
         word: sum(true_value(disc, scene) for disc in scene.discs if disc.colour_word == word)
@@ -114,6 +116,7 @@ SAMPLES = {
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     for name, scene in SAMPLES.items():
         save_photo(scene, FOLDER / f"{name}.jpg", with_focal_length=name != "side", quality=85)
     totals = {f"{name}.jpg": true_totals(scene) for name, scene in SAMPLES.items()}

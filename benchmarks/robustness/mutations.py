@@ -132,7 +132,7 @@ def mutate_text(content: bytes, rng: Random) -> bytes:
 
 @dataclass(frozen=True)
 class MutationTarget:
-    """Sound files of one kind, and the command that reads one when its path is added."""
+    """Valid files of one kind, how to mutate them, and the command that reads one when its path is added."""
 
     originals: list[bytes]
     mutate: Callable[[bytes, Random], bytes]

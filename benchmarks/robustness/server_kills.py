@@ -7,6 +7,7 @@ unanswered round again, as the phone page does. The check is exact: a match must
 rounds, each once, in order and with its own numbers, and at most the one that was in flight.
 """
 
+import argparse
 import random
 import sqlite3
 import sys
@@ -86,6 +87,7 @@ def _twenties(number: int) -> list[int]:
 
 
 def kill_repeatedly(folder: Path, kills: int) -> dict[str, int]:
+    """Counts of the rounds acknowledged, lost and doubled over this many kills of a server on `folder`."""
     rng, clients = random.Random(1), [PostingClient(number) for number in range(CLIENTS)]
     counts = dict.fromkeys(("lost", "doubled", "written but unanswered"), 0)
     for start in range(kills + 1):
@@ -109,7 +111,9 @@ def kill_repeatedly(folder: Path, kills: int) -> dict[str, int]:
 
 
 def main() -> None:
-    kills = int(sys.argv[1]) if sys.argv[1:] else KILLS
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kills", nargs="?", type=int, default=KILLS)
+    kills = parser.parse_args().kills
     with tempfile.TemporaryDirectory() as folder:
         counts = kill_repeatedly(Path(folder), kills)
     print(f"{kills} kills:", ", ".join(f"{count} {name}" for name, count in counts.items()))

@@ -44,14 +44,14 @@ def start(folders: Sequence[str | Path], output: Path, *options: str) -> subproc
 
 
 def _peak_mb(process: psutil.Process) -> float:
-    """Linux keeps the true peak. Elsewhere this is a sample."""
+    """A process's peak resident memory on Linux, and its current one elsewhere."""
     with suppress(OSError, IndexError):
         return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
     return process.memory_info().rss / 2**20
 
 
 def measure(folders: Sequence[Path], workers: int) -> BatchCost:
-    """One command for each folder, all at once."""
+    """The cost of one batch command for each folder, all run at once."""
     with tempfile.TemporaryDirectory() as scratch:
         began_s, main_mb, worker_mb = time.perf_counter(), 0.0, 0.0
         runs = [start([folder], Path(scratch, folder.name), "--workers", str(workers)) for folder in folders]
@@ -67,7 +67,7 @@ def measure(folders: Sequence[Path], workers: int) -> BatchCost:
 
 
 def scale(photos_from: str, count: int, scratch: Path) -> bool:
-    """The same few photos fill both folders, so that ten times the files is ten times the work."""
+    """Whether time and memory scale within their bars. The same photos repeat, so work grows with files."""
     photos = [source.path for source in find_sources([photos_from], print) if source.kind == "photo"]
     tenth = list(islice(cycle(photos), count // 10))
     folders = {}
@@ -104,7 +104,7 @@ def _by_source(lines: str) -> dict[str, Any]:
 
 
 def same(folders: Sequence[str], scratch: Path) -> bool:
-    """Every field of every result must be equal, not only the totals."""
+    """Whether a local, a clustered and a resumed batch each equal the single commands in every field."""
     sources = find_sources(folders, print)
     expected: dict[str, Any] = {}
     for command, kind in (("score", "photo"), ("video", "video")):

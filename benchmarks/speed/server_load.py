@@ -1,10 +1,11 @@
 """Sixteen clients post 12-megapixel photos for a minute: `python -m benchmarks.speed.server_load`.
 
 The photos are the samples, enlarged and given sensor noise. An answer is correct when its totals are the
-sample's true ones. Half of the clients use /v1/score, and half the phone page's route, which also keeps a
+sample's true ones. Half of the clients use /v1/score, and half the phone page's route, which also stores a
 picture. A client that is turned away comes back after a tenth of a second, far sooner than it is asked to.
 """
 
+import argparse
 import io
 import json
 import statistics
@@ -74,6 +75,7 @@ def classify_response(response: httpx.Response, truth: dict[str, int]) -> str:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     truths = json.loads((SAMPLES / "truth.json").read_text(encoding="utf-8"))
     samples = [(enlarged(SAMPLES / name), truth) for name, truth in truths.items()]
     waits_s, memory_mb = [], 0.0

@@ -90,15 +90,15 @@ def live(clip: Path, _: Path) -> Verdicts:
 
 
 def delay(_: Path, folder: Path) -> Verdicts:
-    """On a rendered game, because only there is it known when the discs stop and what they then score."""
+    """How far the live tally lags the discs, on a simulated game, whose true times and scores are known."""
     from training.simulate.games import Game
 
     game = Game(LIVE_SITUATION)
     game.write(folder / "live.mp4", LIVE_SIZE_PX, LIVE_FPS)
-    *_costs, tallies_shown = _watch(folder / "live.mp4", math.inf)
+    *_costs, timed_tallies = _watch(folder / "live.mp4", math.inf)
     ends_s = [tally.flicked_s for tally in game.tallies[1:]] + [game.rounds[-1].end_s + 2 * MOST_DELAY_S]
     delays_s = [
-        max(right_from_s(tallies_shown, tally.totals, end_s) - tally.stopped_s, 0)
+        max(right_from_s(timed_tallies, tally.totals, end_s) - tally.stopped_s, 0)
         for tally, end_s in zip(game.tallies, ends_s, strict=True)
     ]
     summary = (
@@ -108,10 +108,10 @@ def delay(_: Path, folder: Path) -> Verdicts:
     yield max(delays_s) <= MOST_DELAY_S, summary
 
 
-def right_from_s(tallies_shown: TimedTallies, totals: dict[str, int], end_s: float) -> float:
+def right_from_s(timed_tallies: TimedTallies, totals: dict[str, int], end_s: float) -> float:
     """When the tally came to be `totals` and stayed so until `end_s`; infinity if it is wrong then."""
     wanted, since_s = {word: total for word, total in totals.items() if total}, math.inf
-    for shown_s, tally in tallies_shown:
+    for shown_s, tally in timed_tallies:
         if shown_s <= end_s:
             is_right = wanted == {word: total for word, total in tally.items() if total}
             since_s = min(since_s, shown_s) if is_right else math.inf

@@ -14,6 +14,7 @@ TIMEOUT_S = 120
 
 
 def wait_until(is_ready: Callable[[], object]) -> None:
+    """Poll until `is_ready()` is true. Raises TimeoutError after `TIMEOUT_S`."""
     deadline_s = time.monotonic() + TIMEOUT_S
     while not is_ready():
         if time.monotonic() > deadline_s:
@@ -23,7 +24,7 @@ def wait_until(is_ready: Callable[[], object]) -> None:
 
 @contextmanager
 def local_cluster(folder: Path) -> Iterator[tuple[str, list[subprocess.Popen[bytes]]]]:
-    """The scheduler's address, and the processes: the scheduler, then its two workers."""
+    """Yields the scheduler's address and the processes: the scheduler, then its two workers."""
     from distributed import Client
 
     processes: list[subprocess.Popen[bytes]] = []

@@ -32,7 +32,7 @@ class ServerProcess:
 
 @contextmanager
 def serving(data: Path, *options: str, port: int = 0) -> Iterator[ServerProcess]:
-    """A server that answers, and is killed afterwards."""
+    """Start a server on the data folder, yield it once it answers, and kill it afterwards."""
     command = [sys.executable, "-m", "vision_scorer", "serve", "--host", "127.0.0.1", "--port", str(port)]
     with tempfile.TemporaryDirectory() as folder:
         log_path = Path(folder) / "log"

@@ -49,7 +49,7 @@ class Screen:
 
 @contextmanager
 def opened(browser, url, device=PHONE, **options):
-    """Fails on any script error, and on any request that leaves the server."""
+    """Yields a `Screen` at `url`. Fails on any script error, and on any request that leaves the server."""
     with browser.new_context(**device, **options) as context:
         context.set_default_timeout(TIMEOUT_MS)
         page, faults, origin = context.new_page(), [], "/".join(url.split("/")[:3])

@@ -101,7 +101,7 @@ class FakeProfile:
 
 @dataclass
 class FakeVision:
-    """Stands in for the vision behind a door, and records the options that reach it."""
+    """Replaces `score_photo`, `calibrate_photo` and `Profile`, and records the options of each call."""
 
     calls: list = field(default_factory=list)
     before: object = None  # called first, to raise or to wait

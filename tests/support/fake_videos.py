@@ -1,4 +1,4 @@
-"""Small video files of every kind that cameras write, whose frames can be told apart."""
+"""Small video files of every kind that cameras write, with numbered frames."""
 
 from fractions import Fraction
 
@@ -13,6 +13,7 @@ QUIET = {"libx265": {"x265-params": "log-level=none:pools=none"}, "libvpx-vp9": 
 
 
 def numbered_picture(number=0, size=SIZE):
+    """Four coloured quarters, and a grey bar whose level `number_of` reads back as `number`."""
     rgb = QUARTERS.repeat(size[1] // 2, axis=0).repeat(size[0] // 2, axis=1)
     rgb[:8, size[0] // 2 - 16 : size[0] // 2 + 16] = 8 * (number % NUMBER_LEVELS) + 4
     return rgb

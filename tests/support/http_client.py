@@ -25,11 +25,12 @@ class HttpClient:
         return response.json()
 
     def refusal(self, method, path, body=None, **request):
+        """The status and error code of a request that is expected to fail."""
         response = self.ask(method, path, json=body, **request)
         return response.status_code, response.json()["error"]["code"]
 
     def start(self, **fields):
-        """A new match's address."""
+        """Create a match, and return its path."""
         return "/v1/matches/" + self.json("POST", "/v1/matches", {"sides": ADA_AND_BO} | fields)["id"]
 
     def open_round(self, match):

@@ -1,6 +1,6 @@
 """A network camera on loopback, in a process of its own so that it can be killed.
 
-It plays a video file round and round by the wall clock, behind a password, as `/mjpeg` or `/ts` over HTTP
+It plays a video file in a loop by the wall clock, behind a password, as `/mjpeg` or `/ts` over HTTP
 and as H.264 over RTSP. `/file` is the file itself, and `/stall` sends MJPEG for a moment and then hangs.
 """
 
@@ -27,7 +27,7 @@ LIVE_H264 = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
 
 
 class NetworkCamera:
-    """The server, from outside. After `kill`, `start` brings it back on the same port and clock."""
+    """Runs the server process. After `kill`, `start` restarts it on the same port and clock."""
 
     def __init__(self, video):
         self._video, self._epoch_s, self.port = video, time.time(), 0

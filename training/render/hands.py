@@ -1,4 +1,4 @@
-"""Arms and hands, built from tapered limbs."""
+"""Draw arms and hands as tapered limbs."""
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ Limb = tuple[Array, Array, float, float, Colour]  # two ends (x, y, z), their ra
 
 
 def _limbs(hand: Hand, rng: Generator) -> list[Limb]:
+    """The limbs of a randomly posed hand and sleeve, in drawing order."""
     back = np.array([*directions(np.array(hand.from_rad)), 0])
     side, up = np.array([-back[1], back[0], 0]) * rng.choice([-1, 1]), np.array([0, 0, 1])
     size, skin = rng.uniform(0.85, 1.35), paints.mix(rng, paints.SKINS)
@@ -38,7 +39,7 @@ def _limbs(hand: Hand, rng: Generator) -> list[Limb]:
 
 
 def draw_hand(image: Array, hidden: Array, viewpoint: Viewpoint, hand: Hand, rng: Generator) -> None:
-    """Draw a hand with its shadow, and mark what it covers in `hidden`."""
+    """Draw a hand and its shadow on `image`, and mark the pixels that it covers in the mask `hidden`."""
     limbs = _limbs(hand, rng)
     shadow, slope = np.zeros(image.shape[:2], np.float32), rng.normal(0, 0.4, 2)
     px_per_mm = float(length(np.diff(viewpoint.view.to_image(np.array([[0.0, 0], [1, 0]])), axis=0))[0])

@@ -1,4 +1,4 @@
-"""The colours that boards, discs and people come in."""
+"""Random colours for boards, discs and skin."""
 
 import numpy as np
 from numpy.random import Generator
@@ -43,17 +43,19 @@ SKINS = [(235, 190, 165), (205, 145, 120), (170, 115, 90), (100, 65, 48), (220, 
 
 
 def as_colour(values: np.ndarray) -> Colour:
+    """Three floats, clipped to the range of a `Colour`."""
     red, green, blue = np.clip(values, 0.01, 1).tolist()
     return red, green, blue
 
 
 def mix(rng: Generator, shades: list[tuple[int, int, int]], jitter: float = 0.03) -> Colour:
-    """A colour somewhere among the shades."""
+    """A random blend of 8-bit RGB shades; `jitter` is each channel's relative standard deviation."""
     blend = rng.dirichlet(np.full(len(shades), 0.4)) @ np.array(shades) / 255
     return as_colour(blend * (1 + rng.normal(0, jitter, 3)))
 
 
 def random_colour_words(rng: Generator, count: int) -> list[str]:
+    """`count` different keys of `DISC_SHADES`, the common colours being likelier."""
     odds = DISC_COLOUR_ODDS / DISC_COLOUR_ODDS.sum()
     return [str(word) for word in rng.choice(list(DISC_SHADES), count, replace=False, p=odds)]
 

@@ -18,12 +18,13 @@ from training.render.scene import (
     aim_camera,
 )
 
-# The real radius of the outer ring. With the presets' discs these span 0.08 to 0.20 of it across.
+# The real radius of the outer ring. A preset's disc is then 0.08 to 0.20 of that radius across.
 TRUE_OUTER_MM = {"tournament": (304.8, 304.8), "traditional": (205.0, 355.0), "crokette": (95.0, 175.0)}
 PEG_CLEARANCE_MM = 5.0
 
 
 def random_board(rng: Generator, preset: str) -> tuple[SceneBoard, DiscShape]:
+    """A board and its discs' shape, within the preset's range of sizes."""
     known = PRESETS[preset]
     scale = rng.uniform(*TRUE_OUTER_MM[preset]) / OUTER_RING_MM
     height_mm = known.disc_height_mm * rng.uniform(0.98, 1.02) / scale
@@ -91,7 +92,7 @@ def random_lighting(rng: Generator) -> Lighting:
 def random_viewpoint(
     rng: Generator, size_px: tuple[int, int], tilt_deg: float, fill: float, lens_k: float = 0.0
 ) -> Viewpoint:
-    """A view in which the outer ring takes about `fill` of the room that the frame has for it."""
+    """A camera at this tilt, zoomed so that the outer ring spans about `fill` of the frame."""
     distance_mm = rng.uniform(1100, 3200) if tilt_deg > 55 else 650 * np.exp(rng.uniform(0, 1.1))
     roll_deg = rng.normal(0, 2 if tilt_deg > 55 else 8)
     x, y = rng.uniform(-1, 1, 2) * min(220, 0.6 * OUTER_RING_MM * (1 / fill - 1))
@@ -111,11 +112,12 @@ def random_viewpoint(
 
 
 def peg_positions_mm(board: SceneBoard) -> np.ndarray:
+    """The (8, 2) centres of the pegs."""
     return directions(turn(8) + board.turn_rad + np.pi / 8) * board.rings_mm[0]
 
 
 def is_free(xy_mm: np.ndarray, discs: list[SceneDisc], board: SceneBoard, shape: DiscShape) -> bool:
-    """Whether a disc can lie flat here, clear of the others, of the pegs and of falling into the hole."""
+    """Whether a disc can lie flat here: clear of other discs and the pegs, and not over the hole."""
     others_mm = np.array([disc.xy_mm for disc in discs]).reshape(-1, 2)
     return bool(
         (length(others_mm - xy_mm) >= 2 * shape.radius_mm).all()
@@ -127,6 +129,7 @@ def is_free(xy_mm: np.ndarray, discs: list[SceneDisc], board: SceneBoard, shape:
 def _random_position(
     rng: Generator, discs: list[SceneDisc], board: SceneBoard, shape: DiscShape
 ) -> np.ndarray:
+    """A position for a disc, often a hard one: touching another disc, by the hole or by a peg."""
     heading, kind = directions(rng.uniform(0, 2 * np.pi, ())), rng.random()
     if kind < 0.25 and discs:
         return discs[rng.integers(len(discs))].xy_mm + heading * (2 * shape.radius_mm + rng.exponential(2))
@@ -140,6 +143,7 @@ def _random_position(
 def ditch_discs(
     rng: Generator, sides: dict[str, Colour], board: SceneBoard, shape: DiscShape
 ) -> list[SceneDisc]:
+    """Up to eleven discs lying in the ditch."""
     discs, angle = [], rng.uniform(0, 2 * np.pi)
     for _ in range(rng.integers(0, 12)):
         radius_mm = board.surface_mm + rng.uniform(shape.radius_mm, board.ditch_mm - shape.radius_mm)
@@ -151,19 +155,21 @@ def ditch_discs(
 
 
 def sunk_disc(rng: Generator, word: str, colour: Colour, board: SceneBoard, shape: DiscShape) -> SceneDisc:
+    """A disc lying in the hole, a little off centre."""
     slack_mm = (board.hole_radius_mm - shape.radius_mm) * rng.random()
     x, y = board.hole_xy_mm + directions(rng.uniform(0, 2 * np.pi, ())) * slack_mm
     return SceneDisc((x, y), word, colour, "hole", -board.hole_depth_mm)
 
 
 def random_sides(rng: Generator, count: int) -> dict[str, Colour]:
+    """The colours of `count` sides, by colour word."""
     return {
         word: paints.mix(rng, paints.DISC_SHADES[word]) for word in paints.random_colour_words(rng, count)
     }
 
 
 def random_scene(seed: int) -> Scene:
-    """A scene to train on: any board, any camera, and every kind of distraction."""
+    """A training scene: any board and camera, with hands, holders and captions."""
     rng = np.random.default_rng([seed, 0])
     board, shape = random_board(rng, str(rng.choice(list(PRESETS), p=[0.5, 0.33, 0.17])))
     height_mm = shape.radius_mm * rng.uniform(0.42, 0.8)
@@ -173,7 +179,7 @@ def random_scene(seed: int) -> Scene:
     size_px = (width_px, int(width_px * min(1, np.cos(np.radians(tilt_deg)) + 0.17)))
     viewpoint = random_viewpoint(rng, size_px, tilt_deg, rng.uniform(0.74, 0.84))
     sides = random_sides(rng, int(rng.choice([2, 3, 4])))
-    if rng.random() < 0.25:  # discs all but the colour of the board
+    if rng.random() < 0.25:  # discs nearly the colour of the board
         sides["natural"] = paints.as_colour(
             np.array(board.surface) * rng.uniform(0.85, 1.2) + rng.normal(0, 0.02, 3)
         )

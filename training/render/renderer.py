@@ -1,4 +1,4 @@
-"""Turn a scene into a photograph."""
+"""Render a `Scene` as an RGB picture or a JPEG file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +57,7 @@ def _peg(rng: Generator, scene: Scene) -> list[tuple[Array, tuple[float, float, 
 
 
 def draw_objects(image: Array, scene: Scene, rng: Generator) -> None:
-    """The hole and all that stands on the surface or the rim, from the farthest to the nearest."""
+    """Draw the hole, pegs, discs and holders on `image`, from the farthest to the nearest."""
     viewpoint, shape, lighting, board = scene.viewpoint, scene.shape, scene.lighting, scene.board
     sunk = next(((*disc.xy_mm, shape.radius_mm) for disc in scene.discs if disc.place == "hole"), None)
     peg, pegs_mm = _peg(rng, scene), peg_positions_mm(board)[rng.random(8) > 0.04]
@@ -156,7 +156,7 @@ def add_camera_effects(image: Array, degradation: float, rng: Generator) -> Arra
 
 
 def _draw_caption(rgb: Array, hidden: Array, rng: Generator) -> None:
-    """A broadcast's score box over the bottom of the picture: solid, or a see-through band."""
+    """Draw a broadcast's score box, solid or see-through, and mark a solid one in `hidden`."""
     height, width = hidden.shape
     top, right = int(height * rng.uniform(0.68, 0.85)), int(width * rng.uniform(0.2, 0.45))
     if rng.random() < 0.4:
@@ -181,7 +181,7 @@ def _draw_caption(rgb: Array, hidden: Array, rng: Generator) -> None:
 
 
 def save_photo(scene: Scene, path: Path, *, with_focal_length: bool, quality: int = 90) -> None:
-    """Render a scene to a JPEG; a phone's has its focal length in EXIF, in whole millimetres."""
+    """Render a scene to a JPEG file, optionally with its 35 mm focal length in EXIF, as a phone gives."""
     exif = Image.Exif()
     if with_focal_length:
         focal_mm = scene.viewpoint.focal_px * FULL_FRAME_DIAGONAL_MM / np.hypot(*scene.viewpoint.size_px)
@@ -192,6 +192,6 @@ def save_photo(scene: Scene, path: Path, *, with_focal_length: bool, quality: in
 
 
 def as_jpeg(rgb: Array, quality: int) -> Array:
-    """The picture after a trip through JPEG."""
+    """The picture after JPEG encoding and decoding."""
     _, data = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR_RGB))

@@ -1,4 +1,4 @@
-"""What a rendered scene holds. Lengths are millimetres on a board scaled to a 304.8 mm outer ring."""
+"""The description of a scene. Lengths are millimetres on a board scaled to a 304.8 mm outer ring."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ Colour = tuple[float, float, float]  # red, green and blue from 0 to 1
 
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
-    """A camera and the picture that it takes."""
+    """The true camera of a scene: its picture size, homography, position and focal length."""
 
     size_px: tuple[int, int]
     view: BoardView
@@ -21,6 +21,7 @@ class Viewpoint:
     focal_px: float
 
     def project(self, xy_mm: Array, z_mm: float) -> Array:
+        """The pixels (..., 2) of board points (..., 2) at the height `z_mm`."""
         return self.view.to_image(self.camera.seen_at(xy_mm, z_mm))
 
     def window(self, points_px: Array, margin_px: float = 2) -> tuple[slice, slice] | None:
@@ -30,6 +31,7 @@ class Viewpoint:
         return None if (high - low).min() < 2 else np.s_[low[1] : high[1], low[0] : high[0]]
 
     def window_around(self, xy_mm: Array, radius_mm: float, *z_mm: float) -> tuple[slice, slice] | None:
+        """The `window` of a circle at each of the heights `z_mm`."""
         circle_mm = xy_mm + BOUNDING_POLYGON * radius_mm
         return self.window(np.concatenate([self.project(circle_mm, z) for z in z_mm]))
 
@@ -92,7 +94,7 @@ class Hand:
 
 @dataclass(frozen=True)
 class SceneBoard:
-    """A board's geometry and main colours; its finer looks follow from the scene's seed."""
+    """A board's geometry and main colours. Its texture and markings come from the scene's seed."""
 
     rings_mm: tuple[float, float, float]
     line_mm: float

@@ -1,4 +1,4 @@
-"""Ray-cast round things onto a picture: discs, pegs, holders and the hole, with their shadows."""
+"""Ray-cast discs, pegs, holders and the hole onto a picture, with their shadows."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ def coverage(depth_mm: Array) -> Array:
 
 
 def blend(patch: Array, colour: Array | Colour, opacity: Array) -> None:
-    """Lay a colour, or a picture of the same size, over the patch."""
+    """Alpha-blend a colour, or a picture of the same size, onto `patch` in place."""
     layer, weight = np.asarray(colour, np.float32), opacity.astype(np.float32, copy=False)
     if layer.ndim == 1:
         layer = np.tile(np.tile(layer, (1, patch.shape[1], 1)), (len(patch), 1, 1))
@@ -119,7 +119,7 @@ def draw_solid(
 
 
 def disc_pattern(rng: Generator, radius_mm: float, grain: float, dish: float, groove: float) -> Pattern:
-    """The shading of one disc: its grain, the hollow of its face and a turned groove."""
+    """A random shading function for one disc: its grain, its dished face and a lathe groove."""
     (across_x, across_y), (lit_x, lit_y) = rng.normal(0, 1, (2, 2)).tolist()
     phase, groove_mm = rng.uniform(0, 7), radius_mm * rng.uniform(0.62, 0.72)
 
@@ -152,7 +152,7 @@ def draw_hole(
     rng: Generator,
     occupant_mm: tuple[float, float, float] | None,
 ) -> None:
-    """The hole's wall and floor; `occupant_mm` is the (x, y, radius) of a sunk disc, which shades the gap."""
+    """Draw the hole's wall and floor. `occupant_mm` is a sunk disc's (x, y, radius), which darkens them."""
     window = viewpoint.window_around(np.array(board.hole_xy_mm), board.hole_radius_mm * 1.2, 0)
     if window is None:
         return
@@ -192,7 +192,7 @@ def draw_hole(
 def draw_holder(
     image: Array, viewpoint: Viewpoint, xy_mm: Array, bottom_mm: float, radius_mm: float, rng: Generator
 ) -> None:
-    """A clear tube for 20s: a haze, brighter at its sides and ends."""
+    """Draw a clear tube for 20s, as a haze that is brighter at its sides and ends."""
     top_mm = bottom_mm + rng.uniform(55, 125)
     window = viewpoint.window_around(xy_mm, radius_mm, bottom_mm, top_mm)
     if window is None:

@@ -1,4 +1,4 @@
-"""The empty board in its room: rim, ditch, surface and the three rings."""
+"""Draw the empty board and its background: rim, ditch, surface and the three rings."""
 
 from dataclasses import replace
 
@@ -17,6 +17,7 @@ RING_ROWS = 128  # rings are drawn in bands of rows, to keep the working arrays 
 
 
 def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
+    """The same viewpoint, with a picture of at most `BACKDROP_PX` a side."""
     factor = -(-max(viewpoint.size_px) // BACKDROP_PX)
     width, height = viewpoint.size_px[0] // factor, viewpoint.size_px[1] // factor
     zoom = (width / viewpoint.size_px[0], height / viewpoint.size_px[1])
@@ -24,7 +25,7 @@ def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
 
 
 def draw_table(scene: Scene, rng: Generator) -> Array:
-    """The picture, as floats from 0 to 1, of everything that lies at or below the surface but the hole."""
+    """The RGB floats (0 to 1) of the background, the board without its hole, and the discs in the ditch."""
     board, viewpoint = scene.board, _shrunk(scene.viewpoint)
     ground = viewpoint.surface_xy(np.s_[0 : viewpoint.size_px[1], 0 : viewpoint.size_px[0]])
     octagon = rng.random() < 0.35
@@ -85,6 +86,7 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
 
 
 def _draw_rings(image: Array, in_view: Array, scene: Scene) -> None:
+    """Draw the three anti-aliased rings where the mask `in_view` says that the rim does not hide them."""
     board, viewpoint = scene.board, scene.viewpoint
     inner, middle, outer = map(float, board.rings_mm)
     for first in range(0, viewpoint.size_px[1], RING_ROWS):

@@ -1,4 +1,4 @@
-"""Flat pictures to lay on things: wood, a decorated playing surface, and the clutter of a background."""
+"""Procedural textures: wood, a decorated playing surface, and a cluttered background."""
 
 from typing import Any
 
@@ -16,13 +16,13 @@ LETTERS = list("ABCDEGHKMNOOQRSTaeocbd&0123456789")
 
 
 def smooth_noise(rng: Generator, size_px: tuple[int, int], cells_xy: tuple[Any, Any]) -> Array:
-    """Smooth noise of about unit spread, with this many bumps across and down."""
+    """Smooth noise of about unit standard deviation, interpolated from a grid of `cells_xy`."""
     coarse = rng.standard_normal(cells_xy[::-1], dtype=np.float32)
     return cv2.resize(coarse, size_px, interpolation=cv2.INTER_CUBIC)
 
 
 def wood(rng: Generator, size_px: int, colour: Colour, contrast: float) -> Array:
-    """A square of wood with streaks, swirling growth rings and joined planks, as bold as `contrast`."""
+    """A square of wood with streaks, growth rings and joined planks, whose strength is `contrast`."""
     size = (size_px, size_px)
     across = np.linspace(0, 1, size_px, dtype=np.float32)[:, None]
     swirl = smooth_noise(rng, size, (rng.integers(2, 7), rng.integers(3, 14))) * rng.uniform(0.005, 0.06)
@@ -49,7 +49,7 @@ def paint_mask(image: Array, mask: Array, centre_px: Array, colour: Colour, opac
 
 
 def text_mask(text: str, height_px: float, weight: int, angle_rad: float) -> Array:
-    """An 8-bit mask of the text, turned."""
+    """An 8-bit mask of the text, rotated by `angle_rad`."""
     side = 34 * len(text) + 30
     mask = np.zeros((side, side), np.uint8)
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 1.3, 1)
@@ -121,7 +121,7 @@ def surface_texture(rng: Generator, board: SceneBoard, size_px: int, degradation
 
 
 def _logo(rng: Generator, px_per_mm: float) -> Array:
-    """A word, a leaf, a ringed monogram or a knot in the wood: things that are not discs."""
+    """An 8-bit mask of a mark that must not be taken for a disc: a word, leaf, monogram or knot."""
     kind = rng.random()
     if kind < 0.4:
         text = "".join(rng.choice(LETTERS, rng.integers(1, 6)))
@@ -155,7 +155,7 @@ def _logo(rng: Generator, px_per_mm: float) -> Array:
 
 
 def background(rng: Generator, size_px: tuple[int, int], degradation: float) -> Array:
-    """Whatever is behind the board: a floor, with blocks, bars and blobs on it."""
+    """RGB floats of a floor with random shapes on it, more of them at a higher `degradation`."""
     floor = (
         paints.random_wood(rng)
         if rng.random() < 0.5

@@ -1,7 +1,7 @@
 """Rendered games whose true scores are known.
 
 `python -m training.simulate.games` makes `sample_images/match.mp4` and `match.json`.
-`python -m training.simulate.games SITUATION FILE.mp4` films any of `situations.SITUATIONS`.
+`python -m training.simulate.games SITUATION FILE.mp4` renders any of `situations.SITUATIONS`.
 """
 
 import argparse
@@ -25,7 +25,7 @@ PLAIN_TABLE = 24  # the seed of a tournament board with a dark ditch
 
 
 class Game:
-    """One of the situations, played out from `seed`. `rounds` and `tallies` are the truth."""
+    """One of `SITUATIONS`, simulated from `seed`. `rounds` and `tallies` are the truth."""
 
     def __init__(
         self, situation: str, seed: int = 0, camera: str = "above", table: int = PLAIN_TABLE
@@ -60,7 +60,7 @@ class Game:
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        description="GameRenderer a game, and write its true rounds beside it as JSON."
+        description="Render a game, and write its true rounds beside it as JSON."
     )
     parser.add_argument("situation", nargs="?", default="match", choices=SITUATIONS)
     parser.add_argument("file", nargs="?", type=Path)

@@ -1,7 +1,7 @@
-"""Slide discs across a tournament board, and search for a shot that turns out as wanted.
+"""Simulate discs sliding on a tournament board, and search for a shot of a given kind.
 
-Places are complex numbers, x + iy, in millimetres from the centre. Rulings are worked out here from the
-contacts that happened, and not by the product's rules.
+Positions are complex numbers, x + iy, in millimetres from the centre. Rulings are worked out here from
+the collisions, and not by the product's rules.
 """
 
 import cmath
@@ -21,14 +21,14 @@ RADIUS_MM, PEG_RADIUS_MM = TOURNAMENT_DISC.radius_mm, 4.5
 PEGS = tuple(complex(x, y) for x, y in peg_positions_mm(MAPLE))
 DROP_MM, DROP_MM_S = 8.0, 450.0  # a disc this near the centre and this slow drops into the hole
 INNER_MM, _, OUTER_MM = MAPLE.rings_mm
-# What a viewer could not be sure of is never staged: a close call, a near miss or the faintest touch.
+# What a viewer could not be sure of is never simulated: a close call, a near miss or the faintest touch.
 CLEAR_OF_LINE_MM, CLEAR_MISS_MM, CLEAR_HIT_MM = 5.0, 25.0, 30.0
 TRIES = 1500
 
 
 @dataclass(frozen=True)
 class SimulatedDisc:
-    """One disc, as itself: `side` is 0 or 1."""
+    """The identity of one disc. `side` is 0 or 1."""
 
     number: int
     side: int
@@ -37,7 +37,7 @@ class SimulatedDisc:
 
 @dataclass
 class SimulatedShot:
-    """What came of one shot. `paths` hold (seconds after the shot, place) for each disc that moved."""
+    """The result of one shot. `paths` has (seconds after the shot, position) for each disc that moved."""
 
     shooter: SimulatedDisc
     before: Mapping[SimulatedDisc, complex]
@@ -51,10 +51,12 @@ class SimulatedShot:
 
     @property
     def is_open(self) -> bool:
+        """Whether no opposing disc was on the board."""
         return all(disc.side == self.shooter.side for disc in self.before)
 
     @property
     def struck(self) -> list[SimulatedDisc]:
+        """The opposing discs that moved."""
         return [disc for disc in self.paths if disc.side != self.shooter.side]
 
     @property
@@ -65,17 +67,19 @@ class SimulatedShot:
 
     @property
     def to_lift(self) -> list[SimulatedDisc]:
-        """What the rules take off the surface: the discs of a foul, and any on the outer line."""
+        """The discs that the rules remove: those moved by a foul, and any on the outer line."""
         fouled = () if self.valid else self.paths
         return [d for d, at in self.resting.items() if d in fouled or abs(at) > OUTER_MM - RADIUS_MM]
 
     @property
     def after(self) -> dict[SimulatedDisc, complex]:
+        """The discs on the surface once `to_lift` are removed."""
         lifted = self.to_lift
         return {disc: at for disc, at in self.resting.items() if disc not in lifted}
 
     @property
     def is_unambiguous(self) -> bool:
+        """Whether a viewer could be sure of it: no close call, near miss, faint touch or double 20."""
         for disc, path in self.paths.items():
             if abs(path[-1][1] - path[0][1]) < CLEAR_HIT_MM:
                 return False
@@ -85,6 +89,7 @@ class SimulatedShot:
 
 
 def _lies_clear(distance_mm: float) -> bool:
+    """Whether a disc this far from the centre is no close call on any line, nor at the hole."""
     if abs(distance_mm - OUTER_MM) < RADIUS_MM - CLEAR_OF_LINE_MM:
         return True  # plainly on the outer line
     rims_mm = (MAPLE.hole_radius_mm, *MAPLE.rings_mm)
@@ -96,7 +101,7 @@ def _lies_clear(distance_mm: float) -> bool:
 def slide(
     before: Mapping[SimulatedDisc, complex], shooter: SimulatedDisc, start: complex, velocity: complex
 ) -> SimulatedShot:
-    """Follow a shot from `start`, at `velocity` in mm/s, until everything has stopped."""
+    """Simulate a shot from `start`, at `velocity` in mm/s, until every disc has stopped."""
     shot = SimulatedShot(shooter, before, velocity / abs(velocity))
     positions, moving = {**before, shooter: start}, {shooter: velocity}
     while moving:
@@ -124,6 +129,7 @@ def _collide(
     moving: dict[SimulatedDisc, complex],
     shot: SimulatedShot,
 ) -> None:
+    """Bounce `disc` off any peg or disc that it touches, updating the velocities in `moving`."""
     at = positions[disc]
     if abs(abs(at) - INNER_MM) < RADIUS_MM + PEG_RADIUS_MM:
         for peg in PEGS:
@@ -141,7 +147,7 @@ def _collide(
 
 
 def _approach_velocity(velocity: complex, towards: complex) -> complex:
-    """The part of `velocity` that heads in the direction `towards`; nothing when it heads away."""
+    """The component of `velocity` in the direction `towards`; zero when it heads away."""
     return max((velocity / towards).real, 0) * towards
 
 
@@ -176,7 +182,7 @@ def seat_direction(side: int) -> complex:
 def find_shot(
     before: Mapping[SimulatedDisc, complex], shooter: SimulatedDisc, kind: str, rng: Random
 ) -> SimulatedShot | None:
-    """A shot from the shooter's quadrant that turns out as `SHOT_KINDS[kind]`; None when none is found."""
+    """A shot from the shooter's quadrant that satisfies `SHOT_KINDS[kind]`; None when none is found."""
     targets = [at for disc, at in before.items() if disc.side != shooter.side]
     for _ in range(TRIES):
         start = seat_direction(shooter.side) * cmath.rect(OUTER_MM, rng.uniform(-0.7, 0.7))
@@ -191,7 +197,7 @@ def find_shot(
 
 
 def _aim(kind: str, targets: list[complex], rng: Random) -> tuple[complex, float]:
-    """A place to shoot at, and how far past it the disc would slide if it met nothing."""
+    """A point to aim at, and how many millimetres past it the disc would slide if it hit nothing."""
     scatter = cmath.rect(rng.random(), rng.uniform(0, math.tau))
     if kind == "foul-twenty" or (kind == "twenty" and not targets):
         return 4 * scatter, rng.uniform(0, 30)

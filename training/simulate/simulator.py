@@ -14,16 +14,16 @@ from training.simulate.physics import RADIUS_MM, SimulatedDisc, SimulatedShot, f
 from vision_scorer.results import Shot, Sunk
 
 DITCH_MM = MAPLE.surface_mm + MAPLE.ditch_mm / 2
-HOME_MM, PILE_MM = 425.0, 450.0  # where a hand waits and where the 20s are kept, just outside the rim
+HOME_MM, PILE_MM = 425.0, 450.0  # where a hand waits and where the 20s are piled, just outside the rim
 CARRY_HEIGHT_MM, TABLE_MM = 35.0, -25.0
 REACH_S, GRIP_S, AIM_S, SETTLED_PAUSE_S = 0.45, 0.15, 0.55, 0.85
-TWENTY_PAUSE_S = 0.7  # before a hand sets out for it
+TWENTY_PAUSE_S = 0.7  # how long a sunk or dead disc lies before a hand reaches for it
 PLANS_TRIED = 30
 
 
 @dataclass
 class Trajectory:
-    """A place and a height over time, straight between waypoints. It is nowhere before the first."""
+    """A position and a height over time, linear between waypoints."""
 
     times_s: list[float] = field(default_factory=list)
     positions: list[tuple[complex, float]] = field(default_factory=list)
@@ -42,6 +42,7 @@ class Trajectory:
             self.add(start_s + share * seconds, at, old_z_mm + (z_mm - old_z_mm) * eased)
 
     def at(self, time_s: float) -> tuple[complex, float] | None:
+        """The (position, z_mm) at this time; None before the first waypoint and from `gone_s` on."""
         index = bisect_right(self.times_s, time_s)
         if index == 0 or time_s >= self.gone_s:
             return None
@@ -54,7 +55,7 @@ class Trajectory:
 
 @dataclass(frozen=True)
 class CameraCut:
-    """From `video_s` in the film, `camera` shows the table from `table_s` on, at `speed`."""
+    """From `video_s` in the video, `camera` shows the table from its time `table_s` on, at `speed`."""
 
     video_s: float
     table_s: float
@@ -64,7 +65,7 @@ class CameraCut:
 
 @dataclass(frozen=True)
 class TrueRound:
-    """A round as it was played. Times are the film's; totals include the 20s."""
+    """A round as it was played. Times are the video's; totals include the 20s."""
 
     start_s: float
     end_s: float
@@ -84,7 +85,7 @@ class TrueTally:
 
 
 class GameSimulator:
-    """Each method acts something out at `now_s`, and moves `now_s` on to its end."""
+    """Records a scripted game. Each action starts at the table's time `now_s`, and advances it."""
 
     def __init__(self, seed: str, camera: str = "above") -> None:
         self.colour_words = ("red", "black")
@@ -108,7 +109,7 @@ class GameSimulator:
 
     @property
     def video_s(self) -> float:
-        """The film's time now, which replays and skipped play set apart from the table's."""
+        """The video's current time. It differs from `now_s` after a replay or skipped play."""
         return self.cuts[-1].video_s + self.now_s - self.cuts[-1].table_s
 
     def wait(self, seconds: float) -> None:
@@ -117,16 +118,16 @@ class GameSimulator:
     # Play
 
     def play_round(self, kinds: str) -> None:
-        """A whole round, from `physics.SHOT_KINDS` words with spaces between. The discs are left lying."""
+        """Play a round, given keys of `physics.SHOT_KINDS` separated by spaces. The board is not cleared."""
         for _ in self.shot_by_shot(kinds):
             pass
 
     def shot_by_shot(self, kinds: str) -> Iterator[int]:
-        """As `play_round`, but pauses after each shot with its number, so that things can happen between."""
-        words = kinds.split()
+        """As `play_round`, but yields each shot's number after it, so that a script can act between shots."""
+        shot_kinds = kinds.split()
         shots: list[Shot] = []
         sunk: list[Sunk] = []
-        for shot in self._plan(words, [(self.starter + turn) % 2 for turn in range(len(words))]):
+        for shot in self._plan(shot_kinds, [(self.starter + turn) % 2 for turn in range(len(shot_kinds))]):
             shot_s, end_s = self._play_shot(shot)
             shots.append(Shot(round(shot_s, 2), shot.shooter.colour_word, shot.valid))
             for disc in shot.sunk if shot.valid else ():
@@ -144,12 +145,13 @@ class GameSimulator:
         self.wait(1.0)
 
     def practise(self, side: int, kinds: str) -> None:
-        """One player shoots several discs running, which is no round."""
-        words = kinds.split()
-        for shot in self._plan(words, [side] * len(words)):
+        """One player shoots several discs in a row. No round is recorded."""
+        shot_kinds = kinds.split()
+        for shot in self._plan(shot_kinds, [side] * len(shot_kinds)):
             self._play_shot(shot)
 
     def _plan(self, kinds: list[str], sides: list[int]) -> list[SimulatedShot]:
+        """A sequence of shots of these kinds, by these sides. Raises ValueError when none is found."""
         for _ in range(PLANS_TRIED):
             board, shots = dict(self.board), []
             for kind, side in zip(kinds, sides, strict=True):
@@ -165,7 +167,7 @@ class GameSimulator:
         raise ValueError(f"No way was found to play: {' '.join(kinds)}")
 
     def _play_shot(self, shot: SimulatedShot) -> tuple[float, float]:
-        """Place, aim, shot and tidy up. Gives the film's times of the shot and of the settled position."""
+        """Place, aim, shoot and remove dead discs. Returns the video times of the shot and of its end."""
         side, start = shot.shooter.side, shot.paths[shot.shooter][0][1]
         hand = self.hands[side]
         if self.lingering:
@@ -262,7 +264,7 @@ class GameSimulator:
     def count_by_pairs(self) -> None:
         """Discs that cancel are lifted off, a pair at a time."""
         if not self._cancelling_pair():
-            raise ValueError("No two discs cancel. TableRenderer the round from another seed.")
+            raise ValueError("No two discs cancel. Simulate the round from another seed.")
         while pair := self._cancelling_pair():
             for disc in pair:
                 self._lift(disc)
@@ -270,7 +272,9 @@ class GameSimulator:
 
     def _cancelling_pair(self) -> Sequence[SimulatedDisc]:
         discs = [(disc, _value(at)) for disc, at in self.board.items()]
-        pairs = ((a, b) for a, a_is in discs for b, b_is in discs if a.side < b.side and a_is == b_is)
+        pairs = (
+            (a, b) for a, a_value in discs for b, b_value in discs if a.side < b.side and a_value == b_value
+        )
         return next(pairs, ())
 
     def slide_together(self) -> None:
@@ -297,7 +301,7 @@ class GameSimulator:
         self._gather()
 
     def _sweep(self, side: int) -> float:
-        """A hand rakes in the discs of its half, farthest first. Gives the seconds that this takes."""
+        """A hand rakes in the discs of its half, farthest first. Returns the seconds that this takes."""
         seat, hand, seconds = seat_direction(side), self.hands[side], 0.0
         half = [disc for disc, at in self.board.items() if (at.real > 0) == side]
         half.sort(key=lambda disc: abs(self.board[disc].real))
@@ -318,6 +322,7 @@ class GameSimulator:
         return seconds + REACH_S + 0.2
 
     def _gather(self) -> None:
+        """Both hands take away the discs in the ditch and the piles of 20s."""
         lying = {disc: self.discs[disc].positions[-1][0] for disc in (*self._ditch, *self._piles)}
         longest_s = 0.0
         for side in (0, 1):
@@ -338,7 +343,7 @@ class GameSimulator:
     # The camera and the edit
 
     def cut_to(self, camera: str) -> None:
-        """Go over to one of `video_frames.CAMERAS` or `video_frames.CUTAWAYS`."""
+        """Cut to one of `video_frames.CAMERAS` or `video_frames.CUTAWAYS`."""
         self.cuts.append(CameraCut(self.video_s, self.now_s, camera))
 
     def cut_away(self, picture: str, seconds: float, back_to: str | None = None) -> None:
@@ -355,7 +360,7 @@ class GameSimulator:
 
     @contextmanager
     def edited_out(self) -> Iterator[None]:
-        """What is acted inside this is left out of the film."""
+        """Play inside this block is left out of the video."""
         video_s = self.video_s
         yield
         self.cuts.append(CameraCut(video_s, self.now_s, self.cuts[-1].camera))

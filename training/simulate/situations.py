@@ -1,4 +1,4 @@
-"""What happens at real tables and in real edits, each as a short script for the Director."""
+"""Scripts for the `GameSimulator`: what happens at real tables and in edited footage."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from training.simulate.simulator import GameSimulator
 Script = Callable[[GameSimulator], None]
 SITUATIONS: dict[str, Script] = {}
 
-# Rounds, in the words of `physics.SHOT_KINDS`. The short ones are conceded.
+# Rounds, as keys of `physics.SHOT_KINDS`. The short ones are conceded.
 FULL_SIX = "twenty stay takeout stay foul stay takeout edge stay takeout stay stay"
 SHORT = "twenty stay stay takeout stay stay"
 NO_TWENTIES = "stay stay takeout stay stay stay"
@@ -15,6 +15,7 @@ CROWDED = "stay stay stay stay stay stay stay stay"
 
 
 def situation(script: Script) -> Script:
+    """Register a script in `SITUATIONS` under its function's name."""
     SITUATIONS[script.__name__] = script
     return script
 
@@ -89,7 +90,7 @@ def skipped_play(game: GameSimulator) -> None:
 
 @situation
 def warm_up(game: GameSimulator) -> None:
-    """Each player shoots a few discs running before the round."""
+    """Each player shoots a few discs in a row before the round."""
     game.practise(0, "stay twenty stay")
     game.practise(1, "takeout stay stay")
     game.clear()

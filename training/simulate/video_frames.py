@@ -25,13 +25,13 @@ SHUTTER_S = 1 / 90
 BLUR_SIGMA_PX = 0.55
 PAN_MARGIN = 0.2  # of the picture's width, rendered on each side when the camera moves
 SHOULDER_MM, PEG_HEIGHT_MM = 950.0, 18.0
-BLUR_CELL_MM = 60  # a blurred disc looks the same this far around, so one cut-out serves
-NOISE_LEVELS, DRIFT, DRIFT_PERIOD_S = 1.5, 0.05, 23.0  # the sensor's noise, and the exposure's wandering
+BLUR_CELL_MM = 60  # a blurred disc looks the same this far around, so one sprite serves
+NOISE_LEVELS, DRIFT, DRIFT_PERIOD_S = 1.5, 0.05, 23.0  # the sensor's noise, and the exposure's drift
 
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
-    """(H, W, 4) floats: the light that a item adds, then the share of what is behind it that it hides."""
+    """(H, W, 4) floats of premultiplied RGB and alpha, and the pixel of their top left corner."""
 
     layers: Array
     corner_px: tuple[int, int]
@@ -43,7 +43,7 @@ class Sprite:
         patch[:] = np.clip(patch * (1 - layers[..., 3:]) + layers[..., :3] * 255 + 0.5, 0, 255)
 
     def motion_blurred(self, shifts_px: Array) -> "Sprite":
-        """The mean of this cut-out moved by each of (N, 2) shifts."""
+        """The mean of this sprite moved by each of (N, 2) shifts."""
         low = np.floor(shifts_px.min(axis=0)).astype(int)
         size = (self.layers.shape[1::-1] + np.ceil(shifts_px.max(axis=0) - low).astype(int)).tolist()
         moves = (np.array([[1, 0, x], [0, 1, y]]) for x, y in shifts_px - low)
@@ -52,7 +52,7 @@ class Sprite:
 
 
 def _layers(draw: Callable[[Array], None], canvas: Array, window: tuple[slice, slice]) -> Array:
-    """What `draw` does inside `window`, learned by letting it draw on black and then on white."""
+    """The premultiplied RGBA of what `draw` draws in `window`, found by drawing on black and on white."""
     drawn = []
     for level in (0, 1):
         canvas[window] = level
@@ -66,7 +66,7 @@ def _xy(place: complex) -> Array:
 
 
 class TableRenderer:
-    """The table as one camera sees it, with `margin_px` to spare on every side."""
+    """Draws the table from one of `CAMERAS`, with an extra `margin_px` on every side."""
 
     def __init__(
         self, camera: str, table: int, board: SceneBoard, size_px: tuple[int, int], margin_px: int
@@ -84,6 +84,7 @@ class TableRenderer:
         self._disc = lru_cache(maxsize=1024)(self._draw_disc)
 
     def picture(self, game: GameSimulator, time_s: float) -> Array:
+        """The 8-bit RGB picture at the table's time `time_s`."""
         sprites = list(self._pegs)
         for disc, trajectory in game.discs.items():
             if now := trajectory.at(time_s):
@@ -184,7 +185,7 @@ class TableRenderer:
 
 @cache
 def _arm(side: int) -> tuple[Array, complex]:
-    """An arm from above as an 8-bit cut-out, a pixel to a millimetre, and where its fingertip is."""
+    """An arm from above as an 8-bit sprite at one pixel a millimetre, and its fingertip's pixel."""
     size_px, wrist_px, far_mm = (520, 360), 260, 9000
     viewpoint = aim_camera(size_px, 0, far_mm, far_mm, (200, 0))
 
@@ -204,7 +205,7 @@ _table_renderer = lru_cache(maxsize=6)(TableRenderer)
 
 
 class GameRenderer:
-    """The pictures of a staged game. `table` seeds the looks of the board and the room."""
+    """Draws a game's frames, with its cuts, pans and noise. `table` seeds the board's appearance."""
 
     def __init__(self, game: GameSimulator, table: int, size_px: tuple[int, int], noisy: bool) -> None:
         self._game, self._table, self._size_px = game, table, size_px
@@ -216,6 +217,7 @@ class GameRenderer:
         self._noise = np.rint(128 + noise).astype(np.uint8).repeat(3, axis=2)
 
     def picture(self, video_s: float) -> Array:
+        """The 8-bit RGB frame at this time in the video."""
         cut = next(cut for cut in reversed(self._game.cuts) if cut.video_s <= video_s)
         time_s = cut.table_s + (video_s - cut.video_s) * cut.speed
         if cut.camera in CUTAWAYS:

@@ -1,6 +1,6 @@
-"""Render the examples, train the networks and write their ONNX files: `python -m training`.
+"""Render the examples, train the networks and write their ONNX files: `python -m training.train`.
 
-Examples and checkpoints are kept in a work folder, so the same command resumes after a stop. Empty that
+Examples and checkpoints are saved in a work folder, so the same command resumes after a stop. Empty that
 folder after changing the renderer.
 """
 
@@ -26,7 +26,7 @@ from vision_scorer.onnx_networks import WEIGHTS
 SEEDS_PER_SHARD = 250
 STEPS_PER_CHECKPOINT = 500
 PEAK_LEARNING_RATE = 4e-3
-# Short floats are quicker where the processor has them, and many times slower where it has not.
+# bfloat16 is quicker where the processor has it, and many times slower where it has not.
 HAS_BFLOAT16 = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
 
 
@@ -69,6 +69,7 @@ PLANS = {
 
 
 def load_examples(plan: TrainingPlan, folder: Path) -> list[Any]:
+    """The plan's examples, rendering any shard that is not yet cached in `folder`."""
     examples = []
     for first in range(0, plan.seeds, SEEDS_PER_SHARD):
         shard = folder / f"examples-{first:05}.pickle"
@@ -82,6 +83,7 @@ def load_examples(plan: TrainingPlan, folder: Path) -> list[Any]:
 
 
 def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path) -> torch.nn.Module:
+    """The trained network, resumed from `checkpoint` if that exists."""
     torch.manual_seed(0)
     network = plan.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)

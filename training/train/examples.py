@@ -1,4 +1,4 @@
-"""Rendered scenes as the networks' examples: top-down pictures with their truth."""
+"""Training examples: top-down pictures of rendered scenes, with their labels."""
 
 from dataclasses import dataclass, replace
 
@@ -24,7 +24,7 @@ class BoardExample:
     hidden: Array  # 8-bit: what hands and captions cover
     camera: Camera
     discs_mm: Array  # (N, 2): where the middle of each disc is seen, in top-down axes
-    ignored_mm: Array  # (M, 2): discs that are neither wanted nor held against the network
+    ignored_mm: Array  # (M, 2): discs that are left out of the loss
     radius_mm: float
 
 
@@ -49,6 +49,7 @@ def _compressed(rgb: Array, rng: Generator) -> Array:
 
 
 def board_example(seed: int) -> BoardExample:
+    """The disc network's example for the scene of this seed."""
     scene, rng = random_scene(seed), np.random.default_rng([seed, 9])
     picture, viewpoint, shape = render(scene), scene.viewpoint, scene.shape
     view, camera = _as_calibrated(viewpoint, rng)
@@ -94,6 +95,7 @@ def _with_new_hole(scene: Scene, rng: Generator) -> Scene:
 
 
 def hole_examples(seed: int) -> list[HoleExample]:
+    """The hole network's examples for the scene of this seed."""
     scene, rng = random_scene(seed), np.random.default_rng([seed, 10])
     zoom = float(np.exp(rng.uniform(-0.1, 0.9)))
     view = scene.viewpoint.view.in_picture(resizing((zoom, zoom)))
@@ -118,7 +120,7 @@ def hole_examples(seed: int) -> list[HoleExample]:
 
 
 def recoloured(rgb: Array, rng: Generator) -> Array:
-    """The picture as another camera might have taken it: tone, white balance, saturation, or no colour."""
+    """The picture with random gamma, white balance and saturation, and sometimes in grey."""
     saturation = 0.0 if rng.random() < 0.06 else np.exp(rng.normal(0, 0.3))
     mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.3, 0.59, 0.11])
     mixing = mixing * np.exp(rng.normal(0, 0.07 * bool(saturation), (3, 1)) + rng.normal(0, 0.12))

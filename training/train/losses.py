@@ -1,4 +1,4 @@
-"""What each network is shown and how its outputs are marked."""
+"""Each network's augmented (input, target) samples, and its loss."""
 
 import cv2
 import numpy as np
@@ -22,12 +22,12 @@ CROP_PX = 112
 CELL_MM = CELL_PX * BOARD_GRID.mm_per_px
 BOARD_POINTS_MM = BOARD_GRID.points_mm()
 HOLE_POINTS_MM = HOLE_GRID.points_mm()
-# Cells this near a disc's centre should fire; those out to twice as far may do as they like.
+# Cells this near a disc's centre are positives; those a little farther out are left out of the loss.
 CENTRE_MM = 0.75 * CELL_MM
 
 
 def nearest_mm(points_mm: Array, places_mm: Array) -> tuple[Array, Array]:
-    """For a grid of points, the way to the nearest of the places, and its length."""
+    """For a grid of points (H, W, 2), the offset to the nearest of `places_mm` (N, 2), and its length."""
     points = points_mm.view(np.complex64)[..., 0]
     places = np.append(places_mm @ (1, 1j), 1e4).astype(np.complex64)
     offsets = places[np.abs(points[..., None] - places).argmin(axis=-1)] - points
@@ -35,7 +35,7 @@ def nearest_mm(points_mm: Array, places_mm: Array) -> tuple[Array, Array]:
 
 
 def disc_sample(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
-    """A random crop, and its targets: centre, x, y, log radius, hidden, and whether the centre is counted."""
+    """A random crop as network input, and its targets: centre, x, y, log radius, hidden and loss mask."""
     mirror = rng.choice([-1, 1])
     rgb, hidden = (cv2.flip(p, 1) if mirror < 0 else p for p in (example.rgb, example.hidden))
     middle_px = BOARD_GRID.size_px / 2 + (
@@ -61,6 +61,7 @@ def disc_sample(example: BoardExample, rng: Generator) -> tuple[Array, Array]:
 
 
 def disc_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy on centres and hidden cells, plus smooth L1 on offsets and radii near a centre."""
     centre, counted = targets[:, 0], targets[:, 5]
     near = (targets[:, 1:3].square().sum(1) < 1.2**2).float()
     centre_losses = functional.binary_cross_entropy_with_logits(outputs[:, 0], centre, reduction="none")
@@ -72,6 +73,7 @@ def disc_loss(outputs: Tensor, targets: Tensor) -> Tensor:
 
 
 def hole_sample(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
+    """The hole as network input, and its targets: sunk, x, y and log radius."""
     mirror = rng.choice([-1, 1])
     rgb = recoloured(cv2.flip(example.rgb, 1) if mirror < 0 else example.rgb, rng)
     x, y, radius_mm = example.hole_mm
@@ -80,6 +82,7 @@ def hole_sample(example: HoleExample, rng: Generator) -> tuple[Array, Array]:
 
 
 def hole_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy on whether a disc is sunk, plus smooth L1 on the hole's position and radius."""
     outputs = outputs.float()
     errors = functional.smooth_l1_loss(outputs[:, 1:], targets[:, 1:], reduction="none", beta=0.02).mean(0)
     sunk = functional.binary_cross_entropy_with_logits(outputs[:, 0], targets[:, 0])
