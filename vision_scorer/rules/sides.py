@@ -117,7 +117,7 @@ def _assign_unique_fits(
     sides: Sequence[str],
     table: Mapping[str, tuple[str, ...]],
 ) -> None:
-    """Add to `side_of` each colour that fits exactly one free side, unless another colour fits it too."""
+    """Add to `side_of` each colour that fits exactly one free side which no other colour fits."""
     free = [side for side in sides if side not in side_of.values()]
     fits = {colour: _fits(colour, wanted, free, table) for colour in wanted if colour not in side_of}
     only = {colour: found[0] for colour, found in fits.items() if len(found) == 1}
