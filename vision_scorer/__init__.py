@@ -11,6 +11,8 @@ Names load on first use, so that importing the package does not import OpenCV.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from vision_scorer import _calibration
+
 if TYPE_CHECKING:
     from calibration.hints import Hint
     from vision_scorer.errors import (
@@ -65,12 +67,15 @@ _HOMES = {
     **{name: "vision_scorer.errors" for name in __all__ if name.endswith("Error")},
 }
 
+_calibration.redirect_if_hidden()
+
 if not TYPE_CHECKING:  # hidden from type checkers, which would otherwise accept any misspelt name
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name]), name)
+        _calibration.redirect_if_hidden()  # the program may have changed `sys.path` since the import
+        return getattr(import_module(_calibration.module_name(_HOMES[name])), name)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""Find the board in a picture: where a saved table had it, where a person points, or anywhere."""
+"""Choose the board in a photo: where a saved table had it, where a hint points, or by a full search."""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,18 +13,28 @@ from calibration.rings import Rings
 from calibration.search import CERTAIN, find_boards
 from calibration.view import Array, BoardView, CameraImage, Lens, resizing, transform
 from vision_scorer.errors import BadOptionError, NoBoardError
-from vision_scorer.media.photos import Photo
+from vision_scorer.images import Photo
 from vision_scorer.profile import Profile
 from vision_scorer.results import ScoreWarning
 
-SMALLEST_PICTURE_PX = 48
-SMALLEST_BOX_PX = 32
-WEAK_FIT_QUALITY = 0.67  # a little over the least that verification accepts
+
+@dataclass(frozen=True)
+class LocateOptions:
+    # In a picture or a hint's box with a shorter side than these, three rings cannot be resolved.
+    min_picture_px: int = 48
+    min_box_px: int = 32
+    # A saved table is tried on a photo of another size only if it has the same shape, to within rounding.
+    aspect_tolerance: float = 0.01
+    saved_coverage: float = CERTAIN  # with this share of its lines found in place, no search is needed
+    weak_fit_quality: float = 0.67  # a little over the least that verification accepts
+
+
+LOCATE_OPTIONS = LocateOptions()
 
 
 @dataclass(frozen=True, eq=False)
 class WorkingImage:
-    """A photo at the size that it is worked on, and the map onto that from its full-size pixels."""
+    """A photo at the size that it is worked on, and the 3 x 3 map onto that from its full-size pixels."""
 
     picture: CameraImage
     from_full: Array
@@ -32,6 +42,7 @@ class WorkingImage:
 
     @classmethod
     def of(cls, photo: Photo, long_side_px: int | None) -> "WorkingImage":
+        """The photo with a long side of at least `long_side_px` if it has that many; full size for None."""
         pixels = photo.pixels(long_side_px)
         zoom = 1 / pixels.scale
         from_full = resizing((zoom, zoom), (-pixels.offset_px[0] * zoom, -pixels.offset_px[1] * zoom))
@@ -40,14 +51,44 @@ class WorkingImage:
             CameraImage(pixels.rgb, lens, photo.focal_px and photo.focal_px * zoom), from_full, photo.size
         )
 
-    def to_full(self, rings: Rings) -> Rings:
+    def rings_to_full(self, rings: Rings) -> Rings:
+        """Rings in this image, as they lie in the full-size photo."""
         return replace(rings, view=rings.view.in_picture(np.linalg.inv(self.from_full)))
 
-    def to_copy(self, rings: Rings) -> Rings:
+    def rings_from_full(self, rings: Rings) -> Rings:
+        """Rings in the full-size photo, as they lie in this image."""
         return replace(rings, view=rings.view.in_picture(self.from_full))
 
 
-def check_hint(hint: Hint, size_px: tuple[int, int]) -> None:
+def locate_board(
+    image: WorkingImage,
+    profile: Profile | None = None,
+    hint: Hint | None = None,
+    options: LocateOptions = LOCATE_OPTIONS,
+) -> tuple[Calibration, list[ScoreWarning]]:
+    """The measured board, and warnings about the choice of it. Raises NoBoardError or BadOptionError."""
+    hint = hint or Hint()
+    _check_hint(hint, image.full_size, options.min_box_px)
+    is_hinted = hint.box_px is not None or hint.points_px != ()
+    boards: list[BoardFit] = []
+    if min(image.picture.rgb.shape[:2]) >= options.min_picture_px:
+        saved = _find_saved(image, profile, options.aspect_tolerance) if profile and not is_hinted else None
+        boards = [saved] if saved and saved.coverage > options.saved_coverage else _search(image, hint)
+        if saved and not boards:  # a table too faint to be searched for is still found where it was
+            boards = [saved]
+    if not boards:
+        advice = (
+            "Check that the points or box are on the board."
+            if is_hinted
+            else "If it is, mark a box round it or five points on its outer ring."
+        )
+        raise NoBoardError(
+            f"No crokinole board was found. Its three rings must be in view and in focus. {advice}"
+        )
+    return measure_board(image.picture, boards[0].rings), _choice_warnings(boards, options.weak_fit_quality)
+
+
+def _check_hint(hint: Hint, size_px: tuple[int, int], min_box_px: int) -> None:
     """Raise BadOptionError unless the hint's box and points are numbers in or near the picture."""
     width, height = size_px
     try:
@@ -61,54 +102,36 @@ def check_hint(hint: Hint, size_px: tuple[int, int]) -> None:
             f"and a place within the {width} x {height} picture."
         )
     overlap_px = min(min(right, width) - max(left, 0), min(bottom, height) - max(top, 0))
-    if hint.box_px and not (math.isfinite(left + top + right + bottom) and overlap_px >= SMALLEST_BOX_PX):
+    if hint.box_px and not (math.isfinite(left + top + right + bottom) and overlap_px >= min_box_px):
         raise BadOptionError(
             f"The box must be left, top, right and bottom, round the board in the {width} x {height} picture."
         )
 
 
-def _where_saved(copy: WorkingImage, profile: Profile) -> BoardFit | None:
-    zoom_x, zoom_y = np.array(copy.full_size) / profile.image_size
-    if abs(zoom_x / zoom_y - 1) > 0.01:
+def _find_saved(image: WorkingImage, profile: Profile, aspect_tolerance: float) -> BoardFit | None:
+    """The board fitted from where the saved table had it, if it is still near there."""
+    zoom_x, zoom_y = np.array(image.full_size) / profile.image_size
+    if abs(zoom_x / zoom_y - 1) > aspect_tolerance:
         return None
     rings = profile.rings()
     rings = replace(rings, view=rings.view.in_picture(resizing((zoom_x, zoom_y))))
-    return find_board_again(copy.picture, copy.to_copy(rings))
+    return find_board_again(image.picture, image.rings_from_full(rings))
 
 
-def _where_hinted(copy: WorkingImage, hint: Hint) -> list[BoardFit]:
+def _search(image: WorkingImage, hint: Hint) -> list[BoardFit]:
+    """The boards through the hint's points, or in its box, or else anywhere. The best is first."""
     if not hint.points_px:
-        box_px = hint.box_px and transform(copy.from_full, np.array(hint.box_px, float).reshape(2, 2))
-        return find_boards(copy.picture, box_px)
-    points_px = transform(copy.from_full, np.array([point[1:] for point in hint.points_px], float))
+        box_px = hint.box_px and transform(image.from_full, np.array(hint.box_px, float).reshape(2, 2))
+        return find_boards(image.picture, box_px)
+    points_px = transform(image.from_full, np.array([point[1:] for point in hint.points_px], float))
     try:
-        board_fit = find_board_through(copy.picture, points_px, [point[0] for point in hint.points_px])
+        board_fit = find_board_through(image.picture, points_px, [point[0] for point in hint.points_px])
     except ValueError as error:
         raise BadOptionError(str(error)) from None
     return [board_fit] if board_fit else []
 
 
-def locate_board(
-    copy: WorkingImage, profile: Profile | None = None, hint: Hint | None = None
-) -> tuple[Calibration, list[ScoreWarning]]:
-    """Measure the board, and say what is doubtful about the choice of it. Raises NoBoardError."""
-    hint = hint or Hint()
-    check_hint(hint, copy.full_size)
-    boards: list[BoardFit] = []
-    if min(copy.picture.rgb.shape[:2]) >= SMALLEST_PICTURE_PX:
-        saved = _where_saved(copy, profile) if profile and hint == Hint() else None
-        boards = [saved] if saved and saved.coverage > CERTAIN else _where_hinted(copy, hint)
-        if saved and not boards:  # a table too faint to be searched for is still found where it was
-            boards = [saved]
-    if not boards:
-        advice = (
-            "Check that the points or box are on the board."
-            if hint != Hint()
-            else "If it is, mark a box round it or five points on its outer ring."
-        )
-        raise NoBoardError(
-            f"No crokinole board was found. Its three rings must be in view and in focus. {advice}"
-        )
+def _choice_warnings(boards: list[BoardFit], weak_fit_quality: float) -> list[ScoreWarning]:
     warnings = []
     if len(boards) > 1:
         warnings.append(
@@ -118,11 +141,11 @@ def locate_board(
                 "Mark a box to choose another.",
             )
         )
-    if boards[0].quality < WEAK_FIT_QUALITY:
+    if boards[0].quality < weak_fit_quality:
         warnings.append(
             ScoreWarning(
                 "weak_fit",
                 "The rings are faint or partly hidden. Check on the overlay that they were found rightly.",
             )
         )
-    return measure_board(copy.picture, boards[0].rings), warnings
+    return warnings

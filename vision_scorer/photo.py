@@ -2,35 +2,52 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from calibration.board import Calibration, measure_board
 from calibration.hints import Hint
-from calibration.presets import OUTER_RING_MM, PRESETS
-from calibration.rings import Rings
-from calibration.view import BoardView, directions, length, turn
-from vision_scorer.discs.colour_space import colour_distance, to_lab
-from vision_scorer.discs.measurement import Measurements, measure_discs
-from vision_scorer.discs.position import judge_position
-from vision_scorer.locate import WorkingImage, locate_board
-from vision_scorer.media.photos import Photo, PhotoSource, open_photo
+from calibration.presets import PRESETS
+from calibration.view import length
+from vision_scorer.discs.colour_space import to_lab
+from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
+from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
+from vision_scorer.images import ArrayPhoto, Photo, PhotoSource
+from vision_scorer.locate import LOCATE_OPTIONS, LocateOptions, WorkingImage, locate_board
 from vision_scorer.profile import Profile, SavedSide
+from vision_scorer.profile_check import (
+    BOARD_MOVED,
+    OTHER_BOARD,
+    PROFILE_CHECK_OPTIONS,
+    ProfileCheckOptions,
+    has_moved,
+    is_other_board,
+)
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
-from vision_scorer.rules.sides import MIN_SIDES
-from vision_scorer.scored_position import ScoredPosition
+from vision_scorer.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
 from vision_scorer.settings import Settings
 from vision_scorer.threads import one_thread
 
-WORKING_PX = 1400  # the least long side that a photo is decoded at
-# More pixels are decoded when the board is this coarse, or when a call is close and it is not this fine.
-COARSEST_MM_PER_PX, FINEST_MM_PER_PX = 1.1, 0.45
-# Two photos of one board agree within these: ring radii as a share of the outer, and surface `difference`.
-SAME_RINGS, SAME_SURFACE = 0.012, 24.0
-# A change of lamp can shift the surface this much too, so it counts only when the discs are others as well.
-SHIFTED_SURFACE = 15.0
-MOVED_MM = 3.0
+
+@dataclass(frozen=True)
+class PhotoOptions:
+    """How finely a photo is decoded, and the options of each step."""
+
+    working_px: int = 1400  # the least long side for the search: its lines still show, and it decodes fast
+    # More pixels are decoded when the board is coarser than this, as a line is then about a pixel wide.
+    coarsest_mm_per_px: float = 1.1
+    close_call_mm_per_px: float = 0.45  # and down to this for a close call, as finer edges may decide it
+    clear_hole_radii: float = 2.2  # the hole's colour is saved only with no disc this near to tint it
+    locate: LocateOptions = LOCATE_OPTIONS
+    measurement: MeasurementOptions = MEASUREMENT_OPTIONS
+    profile_check: ProfileCheckOptions = PROFILE_CHECK_OPTIONS
+    position: PositionOptions = POSITION_OPTIONS
+    scoring: ScoringOptions = SCORING_OPTIONS
+
+
+PHOTO_OPTIONS = PhotoOptions()
 
 
 def score_photo(
@@ -51,14 +68,78 @@ def score_photo(
     """
     settings = Settings.of(profile, board, sides, line_rule)
     check_round_options(twenties, players, settings.side_count)
-    photo = open_photo(source)
-    reading, warnings = _read_photo(photo, settings, hint)
-    discs, doubts = reading.discs
-    colours = [side.colour for side in reading.position.sides]
-    same_table = settings.profile and not any(warning.code == "other_board" for warning in warnings)
-    absent = settings.profile.colours if settings.profile and same_table else ()
-    tally = tally_round(colours, discs, twenties, players, settings.side_count, absent)
-    told = (*doubts, *reading.place_warnings(), *warnings, *tally.warnings)
+    photo = _as_photo(source)
+    position, warnings = analyse_photo(photo, settings, hint)
+    return tally_score(photo, position, warnings, settings, twenties, players)
+
+
+def calibrate_photo(
+    source: PhotoSource, *, board: str | None = None, sides: int | None = None, hint: Hint | None = None
+) -> Profile:
+    """Measure a table from a photo. With a few discs of each side in view, their colours are saved too."""
+    settings = Settings.of(None, board, sides)
+    photo = _as_photo(source)
+    position, _ = analyse_photo(photo, settings, hint)
+    return _profile_of(photo, position, PHOTO_OPTIONS.clear_hole_radii)
+
+
+@one_thread()
+def analyse_photo(
+    photo: Photo, settings: Settings, hint: Hint | None = None, options: PhotoOptions = PHOTO_OPTIONS
+) -> tuple[ScoredPosition, list[ScoreWarning]]:
+    """Find the board and score its discs, again with more pixels if a call is close.
+
+    The warnings are those about the choice of board and about the saved table.
+    """
+    image = WorkingImage.of(photo, options.working_px)
+    board, board_warnings = locate_board(image, settings.profile, hint, options.locate)
+    image, board = _at_resolution(options.coarsest_mm_per_px, photo, image, board)
+    position, table_warnings = read_board(image, board, settings, options)
+    if any(disc.close_call for disc in position.discs[0]):
+        finer, board = _at_resolution(options.close_call_mm_per_px, photo, image, board)
+        if finer is not image:
+            position, table_warnings = read_board(finer, board, settings, options)
+    return position, board_warnings + table_warnings
+
+
+def read_board(
+    image: WorkingImage, board: Calibration, settings: Settings, options: PhotoOptions = PHOTO_OPTIONS
+) -> tuple[ScoredPosition, list[ScoreWarning]]:
+    """Measure and judge the discs on a measured board. A saved table helps, unless it is of another board."""
+    profile, view, warnings = settings.profile, image.rings_to_full(board.rings).view, []
+    preset = PRESETS.get(settings.preset or "")
+    radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
+    measured = measure_discs(
+        image.picture.rgb, board, settings.networks, preset, radius_mm, options.measurement
+    )
+    if profile and is_other_board(profile, measured, options.profile_check, options.position):
+        profile, warnings = None, [OTHER_BOARD]
+    elif profile and has_moved(profile, view, image.full_size, options.profile_check):
+        warnings = [BOARD_MOVED]
+    known_sides = profile.side_colours if profile else ()
+    empty_hole_lab = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
+    position = judge_position(
+        measured, settings.side_count, known_sides, empty_hole_lab, options=options.position
+    )
+    return ScoredPosition(
+        measured, position, view, settings.preset, settings.line_rule, options.scoring
+    ), warnings
+
+
+def tally_score(
+    photo: Photo,
+    scored: ScoredPosition,
+    warnings: list[ScoreWarning],
+    settings: Settings,
+    twenties: Mapping[str, int] | None = None,
+    players: Mapping[str, str] | None = None,
+) -> Score:
+    """Add up the output of `analyse_photo`, and the 20s set aside, into the public result."""
+    discs, disc_warnings = scored.discs
+    colours = [side.colour for side in scored.position.sides]
+    saved_colours = settings.profile.colours if settings.profile and OTHER_BOARD not in warnings else ()
+    tally = tally_round(colours, discs, twenties, players, settings.side_count, saved_colours)
+    all_warnings = (*disc_warnings, *scored.place_warnings(), *warnings, *tally.warnings)
     return Score(
         photo.name,
         photo.size,
@@ -66,110 +147,50 @@ def score_photo(
         tally.winner,
         tally.differential,
         discs,
-        reading.board(),
-        needs_review(told),
-        told,
+        scored.board(),
+        needs_review(all_warnings),
+        all_warnings,
     )
 
 
-def calibrate_photo(
-    source: PhotoSource, *, board: str | None = None, sides: int | None = None, hint: Hint | None = None
-) -> Profile:
-    """Measure a table from a photo. With a few discs of each side in view, their colours are kept too."""
-    settings = Settings.of(None, board, sides)
-    photo = open_photo(source)
-    reading, _ = _read_photo(photo, settings, hint)
-    measured, measurements = reading.board(), reading.measurements
-    hole_is_clear = all(length(disc.xy_mm) > 2.2 * reading.radius_mm for disc in reading.position.discs)
+def _as_photo(source: PhotoSource) -> Photo:
+    if isinstance(source, Photo):
+        return source
+    if isinstance(source, np.ndarray):
+        return ArrayPhoto(source)
+    from vision_scorer.media.photos import open_photo  # only a file needs Pillow, which a browser lacks
+
+    return open_photo(source)
+
+
+def _at_resolution(
+    mm_per_px: float, photo: Photo, image: WorkingImage, board: Calibration
+) -> tuple[WorkingImage, Calibration]:
+    """An image in which the board is at least this fine, if the photo has the pixels, and the board in it."""
+    current_mm_per_px = float(board.view.mm_per_px(np.zeros((1, 2)), np.array([[1.0, 0]]))[0])
+    long_side_px = max(image.picture.rgb.shape[:2])
+    if current_mm_per_px <= mm_per_px or long_side_px == max(photo.size):
+        return image, board
+    finer = WorkingImage.of(photo, int(long_side_px * current_mm_per_px / mm_per_px) + 1)
+    return finer, measure_board(finer.picture, finer.rings_from_full(image.rings_to_full(board.rings)))
+
+
+def _profile_of(photo: Photo, scored: ScoredPosition, clear_hole_radii: float) -> Profile:
+    board, measurements, position = scored.board(), scored.measurements, scored.position
+    hole_is_clear = all(length(disc.xy_mm) > clear_hole_radii * scored.radius_mm for disc in position.discs)
     return Profile(
         image_size=photo.size,
-        board_to_image=measured.board_to_image,
-        lens_k=measured.lens_k,
-        tilt_deg=measured.tilt_deg,
-        preset=measured.preset,
-        rings_mm=measured.rings_mm,
-        line_mm=measured.line_mm,
+        board_to_image=board.board_to_image,
+        lens_k=board.lens_k,
+        tilt_deg=board.tilt_deg,
+        preset=board.preset,
+        rings_mm=board.rings_mm,
+        line_mm=board.line_mm,
         dark_lines=measurements.board.rings.dark_lines,
         inner_line_shows=measurements.board.rings.inner_shows,
-        hole_mm=measured.hole_mm,
-        disc_mm=measured.disc_mm,
+        hole_mm=board.hole_mm,
+        disc_mm=board.disc_mm,
         surface_tone=tuple(to_lab(measurements.surface_rgb)[0].round(1).tolist()),
         empty_hole_tone=tuple(measurements.hole.lab.round(1).tolist()) if hole_is_clear else None,
-        sides=tuple(SavedSide(side.colour, side.lab) for side in reading.position.sides),
+        sides=tuple(SavedSide(side.colour, side.lab) for side in position.sides),
     )
-
-
-@one_thread()
-def _read_photo(
-    photo: Photo, settings: Settings, hint: Hint | None
-) -> tuple[ScoredPosition, list[ScoreWarning]]:
-    copy = WorkingImage.of(photo, WORKING_PX)
-    board, warnings = locate_board(copy, settings.profile, hint)
-    copy, board = _at_least(COARSEST_MM_PER_PX, photo, copy, board)
-    reading, notices = read_board(copy, board, settings)
-    if any(disc.close_call for disc in reading.discs[0]):
-        finer, board = _at_least(FINEST_MM_PER_PX, photo, copy, board)
-        if finer is not copy:
-            reading, notices = read_board(finer, board, settings)
-    return reading, warnings + notices
-
-
-def _at_least(
-    mm_per_px: float, photo: Photo, copy: WorkingImage, board: Calibration
-) -> tuple[WorkingImage, Calibration]:
-    """A copy in which the board is this fine, if the photo has the pixels, and the board in it."""
-    now_mm_per_px = float(board.view.mm_per_px(np.zeros((1, 2)), np.array([[1.0, 0]]))[0])
-    long_side_px = max(copy.picture.rgb.shape[:2])
-    if now_mm_per_px <= mm_per_px or long_side_px == max(photo.size):
-        return copy, board
-    finer = WorkingImage.of(photo, int(long_side_px * now_mm_per_px / mm_per_px) + 1)
-    return finer, measure_board(finer.picture, finer.to_copy(copy.to_full(board.rings)))
-
-
-def read_board(
-    copy: WorkingImage, board: Calibration, settings: Settings
-) -> tuple[ScoredPosition, list[ScoreWarning]]:
-    """Survey and judge a measured board, with the help of a saved table if it is that table's board."""
-    profile, view, notices = settings.profile, copy.to_full(board.rings).view, []
-    radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
-    measurements = measure_discs(
-        copy.picture.rgb, board, settings.networks, PRESETS.get(settings.preset or ""), radius_mm
-    )
-    if profile:
-        saved = profile.rings()
-        other_rings = np.abs(saved.radii_mm - board.rings.radii_mm).max() > SAME_RINGS * OUTER_RING_MM
-        shift = colour_distance(to_lab(measurements.surface_rgb), np.array(profile.surface_tone))[0]
-        other_surface = shift > SAME_SURFACE or (
-            shift > SHIFTED_SURFACE and _other_discs(measurements, profile)
-        )
-        if other_rings or other_surface or saved.dark_lines != board.rings.dark_lines:
-            profile = None
-            notices.append(
-                ScoreWarning(
-                    "other_board",
-                    "This is not the saved table's board, so it was measured afresh. Calibrate this one too.",
-                )
-            )
-        elif profile.image_size != copy.full_size or _moved_mm(saved, view) > MOVED_MM:
-            notices.append(
-                ScoreWarning(
-                    "board_moved",
-                    "The board or camera has moved since the table was saved. The rings were fitted again.",
-                )
-            )
-    empty_hole = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
-    position = judge_position(
-        measurements, settings.side_count, profile.side_colours if profile else (), empty_hole
-    )
-    return ScoredPosition(measurements, position, view, settings.preset, settings.line_rule), notices
-
-
-def _other_discs(measurements: Measurements, profile: Profile) -> bool:
-    """Whether there are discs in view, and none has a colour of the saved table's."""
-    seen = {side.colour for side in judge_position(measurements, MIN_SIDES).sides}
-    return bool(seen and profile.colours) and seen.isdisjoint(profile.colours)
-
-
-def _moved_mm(saved: Rings, view: BoardView) -> float:
-    outer_px = saved.view.to_image(directions(turn(8)) * OUTER_RING_MM)
-    return float(np.abs(length(view.to_board(outer_px)) - OUTER_RING_MM).max())

@@ -1,4 +1,7 @@
-"""A judged position as the public discs, board and warnings, in real millimetres and full-size pixels."""
+"""Apply the rules to a position, giving the public discs, board and warnings.
+
+These are in real millimetres and full-size pixels.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,44 +17,67 @@ from vision_scorer.results import Board, Disc, LineRule, Point, ScoreWarning
 from vision_scorer.rules.discs import Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
 
-RING_POINTS_GIVEN = 24
-HOLE_TO_DISC = 1.15  # how much wider than a disc a hole looks, for a board with no disc in view
-# A tournament board is told from another kind by a disc or a ring this far, as a share, from its size.
-PRESET_DISC_TOLERANCE, PRESET_RING_TOLERANCE = 0.12, 0.025
-MOST_BLEACHED = 0.5  # a lamp's glare covers less; past this the whole picture is overexposed
+RING_POINTS_GIVEN = 24  # in `Board.rings_px`
+_FACE_OUTLINE = directions(turn(16))  # enough points for the box round a disc's top face
+_EVEN_RING_SHARES = np.array([1, 2, 3]) / 3  # a tournament board's radii, as shares of the outer
 
 
-def _point(xy: Array, digits: int) -> Point:
+@dataclass(frozen=True)
+class ScoringOptions:
+    """How lines are measured for a call, and the thresholds of the warnings about the whole board."""
+
+    hole_radii: float = (
+        1.15  # a hole looks this much wider than a disc, which sizes discs when none is in view
+    )
+    # A line is not measured where a disc and its shadow may disturb it: within this many disc radii of the
+    # disc's centre, counted from this many line widths to the side of the paint.
+    disturbed_radii: float = 1.15
+    disturbed_line_widths: float = 2
+    # A board is not of its preset's kind when a disc or a ring is off by more than this share.
+    preset_disc_tolerance: float = 0.12
+    preset_ring_tolerance: float = 0.025
+    max_overexposed_share: float = (
+        0.5  # a lamp's glare covers less; past this the whole picture is too bright
+    )
+
+
+SCORING_OPTIONS = ScoringOptions()
+
+
+def _rounded_point(xy: Array, digits: int) -> Point:
     return round(float(xy[0]), digits), round(float(xy[1]), digits)
 
 
-def _either(options: tuple[object, ...]) -> str:
+def _join_with_or(options: tuple[object, ...]) -> str:
     return " or ".join(map(str, options))
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredPosition:
-    """One picture's position, ready to be told. `view` maps onto the full-size picture."""
+    """One picture's position, with each disc's value. `view` maps onto the full-size picture."""
 
     measurements: Measurements
     position: Position
     view: BoardView
     preset: str | None
     line_rule: LineRule
+    options: ScoringOptions = SCORING_OPTIONS
 
     @cached_property
     def radius_mm(self) -> float:
+        """The radius of a disc, with the outer ring at 304.8 mm."""
         if any(not disc.in_hole for disc in self.position.discs):
             return self.measurements.discs.radius_mm
-        return self.measurements.hole.radius_mm / HOLE_TO_DISC
+        return self.measurements.hole.radius_mm / self.options.hole_radii
 
     @cached_property
     def scale(self) -> float:
-        """Real millimetres to each of the survey's."""
+        """Real millimetres to each measured one, for which the outer ring is 304.8 mm."""
         known = PRESETS.get(self.preset or "")
         return known.disc_mm / 2 / self.radius_mm if known and not known.rings_are_fixed else 1.0
 
     def board(self) -> Board:
+        """The board as a result gives it."""
         rings, scale = self.measurements.board.rings, self.scale
         homography = self.view.board_to_image / self.view.board_to_image[2, 2] / (scale, scale, 1)
         rings_px = self.view.to_image(rings.radii_mm[:, None, None] * directions(turn(RING_POINTS_GIVEN)))
@@ -65,7 +91,7 @@ class ScoredPosition:
             tilt_deg=round(self.measurements.board.camera.tilt_deg, 1),
             preset=self.preset,
             lens_k=round(self.view.lens.k, 5),
-            rings_px=tuple(tuple(_point(xy, 1) for xy in ring) for ring in rings_px),
+            rings_px=tuple(tuple(_rounded_point(xy, 1) for xy in ring) for ring in rings_px),
         )
 
     def call(self, xy_mm: Array, disc_sigma_mm: float) -> tuple[Call, float]:
@@ -76,8 +102,13 @@ class ScoredPosition:
             for radius_mm in board.rings.radii_mm.tolist()
         ]
         ring = int(np.abs(board.rings.radii_mm - distance_mm).argmin())
-        clear_mm = abs(board.rings.radii_mm[ring] - distance_mm) - 2 * board.rings.line_mm
-        covered_mm = np.sqrt(max((1.15 * self.radius_mm) ** 2 - max(clear_mm, 0) ** 2, 0))
+        clear_mm = (
+            abs(board.rings.radii_mm[ring] - distance_mm)
+            - self.options.disturbed_line_widths * board.rings.line_mm
+        )
+        covered_mm = np.sqrt(
+            max((self.options.disturbed_radii * self.radius_mm) ** 2 - max(clear_mm, 0) ** 2, 0)
+        )
         here = board.line_at(ring, float(np.arctan2(xy_mm[1], xy_mm[0])), covered_mm)
         lines[ring] = Line(here.radius_mm * scale, here.width_mm * scale)
         sigma_mm = float(np.hypot(disc_sigma_mm, here.sigma_mm)) * scale
@@ -90,37 +121,37 @@ class ScoredPosition:
 
     @cached_property
     def discs(self) -> tuple[tuple[Disc, ...], list[ScoreWarning]]:
-        """The discs, side by side and from the centre outwards, and the doubts about each."""
+        """The discs, ordered by side and then from the centre outwards, and the warnings about them."""
         order = [side.colour for side in self.position.sides]
         discs, warnings = [], []
         for number, found in enumerate(
             sorted(self.position.discs, key=lambda disc: (order.index(disc.colour), length(disc.xy_mm)))
         ):
             call, sigma_mm = self.call(found.xy_mm, found.sigma_mm)
-            face_px = self._top_px(found.xy_mm + directions(turn(16)) * self.radius_mm, found.top_mm)
+            face_px = self._top_px(found.xy_mm + _FACE_OUTLINE * self.radius_mm, found.top_mm)
             disc = Disc(
                 id=number,
                 player=found.colour,
                 value=HOLE_POINTS if found.in_hole else call.value,
-                xy_px=_point(self._top_px(found.xy_mm, found.top_mm), 1),
-                xy_mm=_point(found.xy_mm * self.scale, 2),
+                xy_px=_rounded_point(self._top_px(found.xy_mm, found.top_mm), 1),
+                xy_mm=_rounded_point(found.xy_mm * self.scale, 2),
                 margin_mm=round(call.margin_mm, 2),
                 sigma_mm=round(sigma_mm, 2),
                 overlap=round(call.overlap, 3),
                 close_call=len(call.options) > 1,
-                top_px=_point(np.ptp(face_px, axis=0), 1),
+                top_px=_rounded_point(np.ptp(face_px, axis=0), 1),
             )
             discs.append(disc)
-            warnings += self._doubts(found, disc, call)
+            warnings += self._disc_warnings(found, disc, call)
         return tuple(discs), warnings
 
-    def _doubts(self, found: DetectedDisc, disc: Disc, call: Call) -> list[ScoreWarning]:
+    def _disc_warnings(self, found: DetectedDisc, disc: Disc, call: Call) -> list[ScoreWarning]:
         doubts: list[tuple[str, str, tuple[int, ...] | tuple[str, ...]]] = []
         if disc.close_call:
             doubts.append(
                 (
                     "close_call",
-                    f"One {disc.player} disc is {_either(call.options)}: look at it.",
+                    f"One {disc.player} disc is {_join_with_or(call.options)}: look at it.",
                     call.options,
                 )
             )
@@ -150,18 +181,22 @@ class ScoredPosition:
             )
         if found.alternative_colour and max(call.options):
             sides = (found.colour, found.alternative_colour)
-            doubts.append(("doubtful_side", f"One disc's colour is unclear: it is {_either(sides)}.", sides))
+            doubts.append(
+                ("doubtful_side", f"One disc's colour is unclear: it is {_join_with_or(sides)}.", sides)
+            )
         return [ScoreWarning(code, message, disc.id, options) for code, message, options in doubts]
 
     def place_warnings(self) -> list[ScoreWarning]:
-        """Doubts about places where no disc is listed, and about the board as a whole."""
+        """Warnings about places where no disc is listed, and about the board as a whole."""
         measurements, position, warnings = self.measurements, self.position, []
 
         def warn(
             code: str, message: str, xy_mm: Array, top_mm: float = 0.0, options: tuple[int, ...] | None = None
         ) -> None:
             warnings.append(
-                ScoreWarning(code, message, options=options, xy_px=_point(self._top_px(xy_mm, top_mm), 1))
+                ScoreWarning(
+                    code, message, options=options, xy_px=_rounded_point(self._top_px(xy_mm, top_mm), 1)
+                )
             )
 
         if position.hole_in_doubt and not any(disc.in_hole or disc.may_be_sunk for disc in position.discs):
@@ -195,7 +230,11 @@ class ScoredPosition:
                 "Part of the scoring area is out of the picture. Step back and take it again.",
                 measurements.out_of_frame_mm[0],
             )
-        if measurements.overexposed_share > MOST_BLEACHED:
+        return warnings + self._board_warnings()
+
+    def _board_warnings(self) -> list[ScoreWarning]:
+        measurements, position, warnings = self.measurements, self.position, []
+        if measurements.overexposed_share > self.options.max_overexposed_share:
             warnings.append(
                 ScoreWarning(
                     "overexposed",
@@ -211,7 +250,7 @@ class ScoredPosition:
                     "Give the number of sides if more are playing.",
                 )
             )
-        if self._belies_preset():
+        if self._contradicts_preset():
             warnings.append(
                 ScoreWarning(
                     "preset_mismatch",
@@ -221,14 +260,12 @@ class ScoredPosition:
             )
         return warnings
 
-    def _belies_preset(self) -> bool:
+    def _contradicts_preset(self) -> bool:
         known = PRESETS.get(self.preset or "")
         if not known or not known.rings_are_fixed:
             return False
-        ring_error = np.abs(
-            self.measurements.board.rings.radii_mm / OUTER_RING_MM - np.array([1, 2, 3]) / 3
-        ).max()
+        ring_error = np.abs(self.measurements.board.rings.radii_mm / OUTER_RING_MM - _EVEN_RING_SHARES).max()
         return bool(
-            ring_error > PRESET_RING_TOLERANCE
-            or abs(2 * self.radius_mm / known.disc_mm - 1) > PRESET_DISC_TOLERANCE
+            ring_error > self.options.preset_ring_tolerance
+            or abs(2 * self.radius_mm / known.disc_mm - 1) > self.options.preset_disc_tolerance
         )

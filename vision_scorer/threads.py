@@ -7,7 +7,7 @@ and of NumPy's BLAS spin meanwhile: that doubles the CPU time, and the score com
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -24,13 +24,13 @@ THREAD_VARIABLES = (
 
 
 def start_no_pools() -> None:
-    """For a process of our own, before it imports NumPy or OpenCV."""
+    """Limit this whole process, before it imports NumPy or OpenCV. Only for processes of our own."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For a call from another program, which gets its pools back afterwards.
+    """Limit the pools during a call from another program, and restore them afterwards.
 
     A pool cannot safely be resized while it is in use, so a program with other threads is left as it is.
     """
@@ -42,15 +42,17 @@ def one_thread() -> Iterator[None]:
     count = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
-        with _pools().limit(limits=1, user_api="blas"):
+        with pools.limit(limits=1, user_api="blas") if (pools := _blas_pools()) else nullcontext():
             yield
     finally:
         cv2.setNumThreads(count)
 
 
 @cache
-def _pools() -> "ThreadpoolController":
-    """Finding the loaded libraries takes milliseconds, so it is done once."""
-    from threadpoolctl import ThreadpoolController
-
+def _blas_pools() -> "ThreadpoolController | None":
+    """The loaded libraries' pools, which take milliseconds to find. None where threadpoolctl is absent."""
+    try:
+        from threadpoolctl import ThreadpoolController
+    except ImportError:  # as in a browser, which has no pools to limit
+        return None
     return ThreadpoolController()

@@ -12,8 +12,9 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
 TYPES = {"results", "errors", "files"}
-PHOTO = {"photo", "locate", "scored_position", "settings", "onnx_networks"}
-VISION = {*TYPES, "threads", "calibration", "rules", "media", "discs", "profile", *PHOTO}
+IMAGES = {"images", "rgb_arrays"}
+PHOTO = {"photo", "locate", "scored_position", "settings", "onnx_networks", "profile_check"}
+VISION = {*TYPES, *IMAGES, "threads", "calibration", "rules", "images", "media", "discs", "profile", *PHOTO}
 WATCHING = {*VISION, "tracking", "game", "watcher"}
 LIBRARY = {*WATCHING, "video", "matches", "draw", "options"}
 EVERYTHING = {*LIBRARY, "data_folder", "live", "batch"}
@@ -26,7 +27,9 @@ MAY_IMPORT = {
     "data_folder": set(),
     "threads": set(),
     "rules": {*TYPES, "calibration.presets"},
-    "media": TYPES,
+    "_calibration": set(),
+    **dict.fromkeys(IMAGES, TYPES | IMAGES),
+    "media": TYPES | IMAGES,
     "discs": {*TYPES, "calibration"},
     "profile_schema": {*TYPES, "calibration.presets", "rules.sides"},
     "profile": {*TYPES, "calibration", "discs", "profile_schema"},
@@ -35,16 +38,16 @@ MAY_IMPORT = {
     "game": {*TYPES, "rules", "calibration.presets", "calibration.view", "tracking.observations"},
     "watcher": WATCHING,
     "video": WATCHING,
-    "crop": {*TYPES, "media.photos"},
-    "matches": {*TYPES, "calibration", "rules", "media.photos", "crop", "profile", "photo", "options"},
-    "draw": {*TYPES, "rules", "media", "crop", "matches"},
+    "crop": {*TYPES, "images"},
+    "matches": {*TYPES, "calibration", "rules", "images", "crop", "profile", "photo", "options"},
+    "draw": {*TYPES, "rules", "images", "media", "crop", "matches"},
     "options": {*TYPES, "rules", "calibration.presets", "calibration.hints"},
     "live": LIBRARY,
     "batch": LIBRARY,
     "server": EVERYTHING,
     "cli": {*EVERYTHING, "server"},
     "__main__": {"cli"},
-    "__init__": {*WATCHING, "video"},
+    "__init__": {"_calibration", *WATCHING, "video"},
 }
 
 

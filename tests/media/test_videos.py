@@ -15,8 +15,8 @@ from PIL import Image
 from tests.support.fake_videos import QUARTERS, SIZE, number_of, numbered_picture, quarters_of, write_video
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
 from vision_scorer.media import videos
-from vision_scorer.media.frames import Frame, FrameMaker
-from vision_scorer.media.timing import Clock
+from vision_scorer.media.frames import Frame, FrameFactory
+from vision_scorer.media.timing import FrameClock
 from vision_scorer.media.videos import open_video
 
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:keyint=16:scenecut=0"}
@@ -100,7 +100,7 @@ def test_threads_that_share_an_hdr_frame_all_get_its_true_colours():
             format="yuv420p10le"
         )
         decoded.color_primaries, decoded.color_trc = 9, 18
-        return FrameMaker(None)(decoded, 0.0)
+        return FrameFactory(None)(decoded, 0.0)
 
     alone = hdr_frame().rgb()
     with ThreadPoolExecutor(2) as threads:
@@ -186,7 +186,7 @@ def test_joined_recordings_run_on_one_clock(tmp_path, second_starts):
 @settings(derandomize=True, max_examples=100)
 @given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=2, max_size=20))
 def test_times_rise_from_zero_whatever_the_timestamps(stamps_s):
-    clock = Clock(0.04)
+    clock = FrameClock(0.04)
     times_s = [clock.time_s(stamp_s) for stamp_s in stamps_s]
     assert times_s[0] == 0 and (np.diff(times_s) > 0).all()
 

@@ -19,8 +19,9 @@ from vision_scorer.draw.overlay import draw_overlay
 from vision_scorer.draw.panels import BANNER_PX
 from vision_scorer.errors import ScorerError
 from vision_scorer.game.events import Event
+from vision_scorer.images import Photo
 from vision_scorer.media import formats
-from vision_scorer.media.photos import Photo, open_photo
+from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Score
 
 # About 30 kB a round, so that a weekend's pictures fit in one page.

@@ -18,7 +18,7 @@ from vision_scorer.draw.badges import (
 )
 from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, RING, TEXT
-from vision_scorer.media.photos import Photo
+from vision_scorer.images import Photo
 from vision_scorer.results import REVIEW_CODES, Point, Score
 
 MARGIN_SHARE = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim

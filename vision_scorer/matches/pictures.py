@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from vision_scorer.crop import Crop
+from vision_scorer.images import Photo
 from vision_scorer.matches.match import RoundPicture
-from vision_scorer.media.photos import Photo
 from vision_scorer.results import Score
 
 LONG_SIDE_PX = 1800  # about 0.4 mm a pixel: enough to judge a line call on a phone

@@ -10,13 +10,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from vision_scorer.images import Photo
 from vision_scorer.matches import documents, edits, photos, served
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import JpegEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
-from vision_scorer.media.photos import Photo
 from vision_scorer.rules.formats import MAX_DISCS
 from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
 

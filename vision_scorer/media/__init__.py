@@ -1,1 +1,1 @@
-"""Files and arrays become upright RGB pictures."""
+"""Decode photo files, video files and cameras into upright RGB pictures, with their true times."""

@@ -1,4 +1,4 @@
-"""Names for live sources that are safe to show. Free of heavy imports."""
+"""Parse the address of a live source, and name it without its password. Free of heavy imports."""
 
 import os
 import re

@@ -15,7 +15,7 @@ from vision_scorer.errors import ScorerError, UnreadableError
 from vision_scorer.media import videos
 from vision_scorer.media.addresses import STREAM_SCHEMES, public_name, scheme_of
 from vision_scorer.media.devices import CameraDevice, Capture, find_device, list_cameras
-from vision_scorer.media.frames import Frame, FrameMaker
+from vision_scorer.media.frames import Frame, FrameFactory
 from vision_scorer.media.timing import LEAST_STEP_S, LiveClock
 
 __all__ = ["CameraDevice", "Feed", "list_cameras", "open_feed", "public_name"]
@@ -23,7 +23,7 @@ __all__ = ["CameraDevice", "Feed", "list_cameras", "open_feed", "public_name"]
 FeedState = Literal["live", "reconnecting", "ended"]
 
 STALL_S = 5.0  # a source that sends nothing for this long is opened again
-PATIENCE = 3  # stalls to wait for a connection or a picture: key frames can be 10 s apart
+CONNECT_STALLS = 3  # stalls to wait for a connection or a picture: key frames can be 10 s apart
 RETRY_WAITS_S = (0.25, 0.5, 1.0, 2.0)  # the last repeats for ever
 POLL_S = 0.005  # macOS cameras answer "not yet" instead of waiting
 WAKE_S = 0.25  # on Windows, Ctrl-C cannot break a wait
@@ -84,14 +84,14 @@ class Feed:
             return None if self._closing.is_set() else frame
 
     def close(self) -> None:
-        """Stop reading and let go of the source. Any thread may call this."""
+        """Stop reading and release the source. Any thread may call this."""
         self._closing.set()
         with self._changed:
             self._changed.notify_all()
         self._thread.join(CLOSE_WAIT_S)
 
     def _wait(self, timeout_s: float | None) -> None:
-        """Until there is a frame or never will be one. Raises what stopped the reader."""
+        """Block until there is a frame or never will be one. Raises what stopped the reader."""
         deadline_s = time.monotonic() + (float("inf") if timeout_s is None else timeout_s)
         with self._changed:
             while not (self._newest or self._finished or self._closing.is_set()):
@@ -109,17 +109,17 @@ class Feed:
         try:
             # FFmpeg's log quotes the address, so none of it gets out, whatever level a program has set.
             with av.logging.Capture() as self._log:
-                self._keep_reading()
+                self._read_with_reconnection()
         except Exception as error:  # handed to whoever reads
             self._failure = error
         with self._changed:
             self._finished = True
             self._changed.notify_all()
 
-    def _keep_reading(self) -> None:
+    def _read_with_reconnection(self) -> None:
         failures = 0
         while not self._closing.is_set():
-            problem = self._read_until_it_stops()
+            problem = self._read_one_connection()
             if self._last_time_s is None:
                 raise problem
             if self._is_recording:  # to play it again would count its rounds twice
@@ -128,22 +128,22 @@ class Feed:
             self._connected, self.problem = False, problem.message
             self._closing.wait(RETRY_WAITS_S[min(failures, len(RETRY_WAITS_S) - 1)])
 
-    def _read_until_it_stops(self) -> ScorerError:
+    def _read_one_connection(self) -> ScorerError:
         try:
             with closing(self._frames()) as frames:
                 for frame in frames:
                     if self._closing.wait(max(frame.time_s - self._now_s(), 0)):
                         break
-                    self._offer(frame)
+                    self._publish(frame)
         except ScorerError as error:
             return error
         except (av.FFmpegError, OSError) as error:  # its text quotes the address, so it goes no further
-            return UnreadableError(_explain(error, is_stream=bool(scheme_of(self._source))))
+            return UnreadableError(_failure_message(error, is_stream=bool(scheme_of(self._source))))
         finally:
             self._log.clear()
         return UnreadableError("No picture is coming. Check that the camera is on and sending video.")
 
-    def _offer(self, frame: Frame) -> None:
+    def _publish(self, frame: Frame) -> None:
         with self._changed:
             if self._last_time_s is not None:
                 frame.time_s = max(frame.time_s, self._last_time_s + LEAST_STEP_S)
@@ -151,7 +151,7 @@ class Feed:
             self._changed.notify_all()
 
     def _frames(self) -> Generator[Frame, None, None]:
-        capture = _stream(self._source) or find_device(self._source)
+        capture = _stream_capture(self._source) or find_device(self._source)
         if capture:
             with self._connect(capture) as container:
                 yield from self._live_frames(container)
@@ -176,8 +176,8 @@ class Feed:
                 container_options=options,
                 metadata_errors="replace",
                 timeout=(
-                    PATIENCE * self._stall_s,
-                    self._stall_s * (PATIENCE if ".m3u" in capture.address else 1),
+                    CONNECT_STALLS * self._stall_s,
+                    self._stall_s * (CONNECT_STALLS if ".m3u" in capture.address else 1),
                 ),
             )
 
@@ -191,10 +191,10 @@ class Feed:
         # A file on a web server states its length, and comes faster than it plays, as HLS's pieces do.
         is_recording = bool(container.duration and scheme_of(self._source) in ("http", "https"))
         clock = LiveClock(paced=is_recording or container.format.name == "hls")
-        make, seen_s = FrameMaker(videos.pixel_aspect(stream)), self._now_s()
+        make, seen_s = FrameFactory(videos.pixel_aspect(stream)), self._now_s()
         for packet in _packets(container):
             self._log.clear()
-            if self._closing.is_set() or self._now_s() - seen_s > PATIENCE * self._stall_s:
+            if self._closing.is_set() or self._now_s() - seen_s > CONNECT_STALLS * self._stall_s:
                 return
             if packet is not None and packet.stream.index == stream.index:
                 for decoded in videos.decode_packet(stream, packet):
@@ -209,8 +209,8 @@ def open_feed(
     """Start to read a camera (index, device or name), an RTSP or HTTP address, or a file at real speed.
 
     Returns once the first frame has come, and raises UnreadableError when none does. From then on, a drop
-    or a stall of `stall_s` is mended by opening the source again, for as long as it takes. `least_fps`
-    spares the decoding of a file, as in `Video.frames`.
+    or a stall of `stall_s` is handled by opening the source again, for as long as it takes. `least_fps`
+    skips frames of a file, as in `Video.frames`.
     """
     feed = Feed(str(source) if isinstance(source, int) else os.fspath(source), least_fps, stall_s)
     try:
@@ -221,7 +221,7 @@ def open_feed(
     return feed
 
 
-def _stream(source: str) -> Capture | None:
+def _stream_capture(source: str) -> Capture | None:
     scheme = scheme_of(source)
     if scheme is None:
         return None
@@ -241,7 +241,7 @@ def _packets(container: InputContainer) -> Iterator[av.Packet | None]:
             yield None
 
 
-def _explain(error: Exception, is_stream: bool) -> str:
+def _failure_message(error: Exception, is_stream: bool) -> str:
     reason = getattr(error, "strerror", None) or "unknown error"
     if not is_stream:
         return (

@@ -1,4 +1,4 @@
-"""Tell picture formats apart by content, and read their headers."""
+"""Identify picture formats by content, and read their headers."""
 
 import io
 import math
@@ -11,10 +11,8 @@ from importlib import import_module
 from PIL import ExifTags, Image
 
 from vision_scorer.errors import ScorerError, TooLargeError, UnreadableError
-from vision_scorer.media.limits import check_pixel_count
-
-FILM_DIAGONAL_MM = math.hypot(36, 24)
-FOCAL_RANGE_MM = (8, 600)  # 35 mm equivalents outside this are placeholders such as 0 and 65535
+from vision_scorer.images import focal_length_px
+from vision_scorer.rgb_arrays import check_pixel_count
 
 _SIGNATURES = {
     "JPEG": (b"\xff\xd8\xff",),
@@ -25,7 +23,7 @@ _SIGNATURES = {
 _PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "TIFF": "Tiff", "BMP": "Bmp", "WEBP": "WebP", "AVIF": "Avif"}
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIF_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
-SNIFF_BYTES = 256  # enough to tell a format: more than any real list of HEIF brands
+SNIFF_BYTES = 256  # enough to identify a format: more than any real list of HEIF brands
 
 _settings_lock = threading.Lock()
 
@@ -76,9 +74,7 @@ def read_exif(image: Image.Image) -> tuple[int, float | None]:
             pass
     if image.format == "TIFF" or not 1 <= orientation <= 8:  # Pillow turns a TIFF as it decodes
         orientation = 1
-    if not FOCAL_RANGE_MM[0] <= focal_mm <= FOCAL_RANGE_MM[1]:
-        return orientation, None
-    return orientation, focal_mm / FILM_DIAGONAL_MM * math.hypot(*image.size)
+    return orientation, focal_length_px(focal_mm, image.size)
 
 
 @contextmanager
@@ -98,7 +94,7 @@ def decoding(format_name: str) -> Iterator[None]:
 
 @contextmanager
 def pillow_unguarded() -> Iterator[None]:
-    """Lift Pillow's pixel limit, which is below ours, and hush its notes on odd metadata.
+    """Lift Pillow's pixel limit, which is below ours, and silence its warnings about odd metadata.
 
     Both are process-wide settings, so they are changed under a lock and put back.
     """

@@ -1,4 +1,4 @@
-"""One picture of a video or a camera, with its time. No pixel is touched until it is asked for."""
+"""One picture of a video or a camera, with its time. Pixels are converted only on request."""
 
 import threading
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision_scorer.media import hdr
-from vision_scorer.media.colour import array_to_rgb
+from vision_scorer.rgb_arrays import array_to_rgb
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -127,7 +127,7 @@ class Frame:
             return self._rgb
 
 
-class FrameMaker:
+class FrameFactory:
     """Makes the Frames of one stream, working out their layout only when the picture's size changes."""
 
     # Beyond these a pixel aspect ratio is damage: the widest lenses squeeze by 2.
@@ -141,7 +141,7 @@ class FrameMaker:
     def __call__(self, decoded: "VideoFrame", time_s: float) -> Frame:
         size = decoded.width, decoded.height
         if size != self._layout.stored_size:
-            self._layout = Layout(size, self._pixel_aspect, *_turn_of(decoded))
+            self._layout = Layout(size, self._pixel_aspect, *_orientation_of(decoded))
         return Frame(decoded, time_s, self._layout)
 
 
@@ -150,7 +150,7 @@ def _plain_layout(size: tuple[int, int]) -> Layout:
     return Layout(size)
 
 
-def _turn_of(decoded: "VideoFrame") -> tuple[bool, bool, bool]:
+def _orientation_of(decoded: "VideoFrame") -> tuple[bool, bool, bool]:
     """(swap the axes, mirror x, mirror y), from the display matrix at its nearest quarter turn."""
     stored = decoded.side_data.get("DISPLAYMATRIX")
     if stored is None:

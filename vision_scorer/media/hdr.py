@@ -1,4 +1,4 @@
-"""High-dynamic-range and wide-gamut video becomes sRGB, with the colours that a viewer saw."""
+"""Tone-map high-dynamic-range and wide-gamut video to sRGB, with the colours that a viewer saw."""
 
 from functools import cache
 
@@ -11,7 +11,7 @@ BT2020 = 9  # primaries
 
 PAPER_WHITE_NITS = 203.0  # ITU-R BT.2408: where HDR puts the white of ordinary video
 HLG_PEAK_NITS, HLG_GAMMA = 1000.0, 1.2  # the reference display
-KNEE = 0.7  # light below this share of white is left alone; glare above it is squeezed into the rest
+KNEE = 0.7  # light below this share of white is left alone; glare above it is compressed into the rest
 _LEVELS = 65535  # of linear light: fine enough for a black disc
 _BT2020_TO_SRGB = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -34,17 +34,17 @@ def _light_table(transfer: int) -> np.ndarray:
     if transfer == PQ:
         root = signal ** (1 / 78.84375)
         nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610)
-        light = _squeeze(nits / PAPER_WHITE_NITS)
+        light = _compress_highlights(nits / PAPER_WHITE_NITS)
     elif transfer == HLG:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         scene = np.where(signal <= 0.5, signal**2 / 3, upper)
-        light = _squeeze(HLG_PEAK_NITS * scene**HLG_GAMMA / PAPER_WHITE_NITS)
+        light = _compress_highlights(HLG_PEAK_NITS * scene**HLG_GAMMA / PAPER_WHITE_NITS)
     else:
         light = np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
     return np.round(light * _LEVELS).astype(np.uint16)
 
 
-def _squeeze(light: np.ndarray) -> np.ndarray:
+def _compress_highlights(light: np.ndarray) -> np.ndarray:
     return np.where(light <= KNEE, light, KNEE + (1 - KNEE) * np.tanh((light - KNEE) / (1 - KNEE)))
 
 

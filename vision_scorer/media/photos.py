@@ -1,22 +1,21 @@
-"""Open a photo, and decode no more of it than each step needs."""
+"""Open a photo file, and decode no more of it than each step needs."""
 
 import os
 import stat
-from abc import ABC, abstractmethod
 from contextlib import nullcontext
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from vision_scorer.errors import UnreadableError
+from vision_scorer.images import ArrayPhoto, Photo, PhotoSource, Pixels
 from vision_scorer.media import formats
-from vision_scorer.media.colour import array_to_rgb, image_to_rgb, srgb_conversion
+from vision_scorer.media.colour import image_to_rgb, srgb_conversion
 from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size
 
 # EXIF orientation: (swap the axes, then mirror x, then mirror y).
-_TURNS = {
+_ORIENTATIONS = {
     1: (False, False, False),
     2: (False, True, False),
     3: (False, True, True),
@@ -35,94 +34,35 @@ _JPEG_SCALE_FLAGS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Pixels:
-    """An upright picture, perhaps reduced: full_xy = (xy + 0.5) * scale - 0.5 + offset_px."""
-
-    rgb: np.ndarray  # (H, W, 3) uint8, contiguous, read-only because later calls share it
-    scale: int  # full-size pixels across one of these
-    offset_px: tuple[float, float] = (0.0, 0.0)
-
-    def to_full(self, xy: np.ndarray) -> np.ndarray:
-        """(..., 2) points in `rgb` as points in the full-size picture."""
-        return (np.asarray(xy) + 0.5) * self.scale - 0.5 + self.offset_px
-
-    def from_full(self, full_xy: np.ndarray) -> np.ndarray:
-        """(..., 2) points in the full-size picture as points in `rgb`."""
-        return (np.asarray(full_xy) - self.offset_px + 0.5) / self.scale - 0.5
-
-
-class Photo(ABC):
-    """An opened photo. `size` is its upright (width, height); `focal_px` comes from EXIF, or is None."""
-
-    def __init__(self, name: str, size: tuple[int, int], focal_px: float | None) -> None:
-        self.name = name
-        self.size = size
-        self.focal_px = focal_px
-        self._decoded: dict[int, Pixels] = {}
-
-    def pixels(self, min_long_side_px: int | None = None) -> Pixels:
-        """The smallest cheap reduction whose long side is at least this; full size for None.
-
-        Each size is made once. Raises UnreadableError when a JPEG turns out to be cut short.
-        """
-        most = 1 if min_long_side_px is None else max(self.size) // max(1, int(min_long_side_px))
-        scale = self._scale_up_to(max(1, min(most, *self.size)))
-        if scale not in self._decoded:
-            self._decoded[scale] = self._decode(scale)
-            self._decoded[scale].rgb.flags.writeable = False
-        return self._decoded[scale]
-
-    def _scale_up_to(self, most: int) -> int:
-        return most
-
-    @abstractmethod
-    def _decode(self, scale: int) -> Pixels: ...
-
-
-PhotoSource = str | os.PathLike[str] | bytes | bytearray | memoryview | np.ndarray | Photo
-
-
-class _ArrayPhoto(Photo):
-    """A picture that is already decoded in full."""
-
-    def __init__(self, name: str, rgb: np.ndarray, focal_px: float | None = None) -> None:
-        super().__init__(name, (rgb.shape[1], rgb.shape[0]), focal_px)
-        self._rgb = rgb
-
-    def _decode(self, scale: int) -> Pixels:
-        if scale == 1:
-            return Pixels(self._rgb.view(), 1)  # a view, so that the caller's array stays writeable
-        width, height = self.size[0] // scale, self.size[1] // scale
-        whole_blocks = self._rgb[: height * scale, : width * scale]
-        return Pixels(cv2.resize(whole_blocks, (width, height), interpolation=cv2.INTER_AREA), scale)
-
-
 class _JpegPhoto(Photo):
     """A JPEG, decoded at 1/1, 1/2, 1/4 or 1/8 when asked."""
 
     def __init__(self, name: str, content: bytes, header: Image.Image) -> None:
         self._orientation, focal_px = formats.read_exif(header)
         width, height = header.size
-        super().__init__(name, (height, width) if _TURNS[self._orientation][0] else (width, height), focal_px)
+        super().__init__(
+            name, (height, width) if _ORIENTATIONS[self._orientation][0] else (width, height), focal_px
+        )
         self._content = content
         self._to_srgb = srgb_conversion(header)
-        self._is_plain = header.mode != "CMYK" and self._to_srgb is None
+        self._opencv_can_decode = header.mode != "CMYK" and self._to_srgb is None
 
     def _scale_up_to(self, most: int) -> int:
         return max(scale for scale in _JPEG_SCALE_FLAGS if scale <= most)
 
     def _decode(self, scale: int) -> Pixels:
         with formats.decoding("JPEG"):
-            rgb = _turn_upright(self._decode_as_stored(scale), self._orientation)
+            rgb = _apply_orientation(self._decode_as_stored(scale), self._orientation)
         # The last stored row and column may overhang the picture; mirroring brings them to the front.
-        _, mirror_x, mirror_y = _TURNS[self._orientation]
+        _, mirror_x, mirror_y = _ORIENTATIONS[self._orientation]
         offset_x = self.size[0] - rgb.shape[1] * scale if mirror_x else 0
         offset_y = self.size[1] - rgb.shape[0] * scale if mirror_y else 0
         return Pixels(rgb, scale, (float(offset_x), float(offset_y)))
 
     def _decode_as_stored(self, scale: int) -> np.ndarray:
-        if self._is_plain:  # OpenCV gives the same pixels as Pillow, without a four-byte copy of each
+        if (
+            self._opencv_can_decode
+        ):  # OpenCV gives the same pixels as Pillow, without a four-byte copy of each
             flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION | _JPEG_SCALE_FLAGS[scale]
             rgb = cv2.imdecode(np.frombuffer(self._content, np.uint8), flags)
             if rgb is not None:
@@ -135,13 +75,13 @@ class _JpegPhoto(Photo):
 def open_photo(source: PhotoSource, name: str | None = None) -> Photo:
     """Open a path, a file's bytes, or an array in RGB order. A Photo is returned as it is.
 
-    The format is told by content. `name` defaults to the path, "<bytes>" or "<array>".
+    The format is identified by content. `name` defaults to the path, "<bytes>" or "<array>".
     Raises UnreadableError or TooLargeError.
     """
     if isinstance(source, Photo):
         return source
     if isinstance(source, np.ndarray):
-        return _ArrayPhoto(name or "<array>", array_to_rgb(source))
+        return ArrayPhoto(source, name)
     if isinstance(source, bytes | bytearray | memoryview):
         return _open_content(bytes(source), name or "<bytes>")
     if isinstance(source, str | os.PathLike):
@@ -181,12 +121,12 @@ def _open_content(content: bytes, name: str) -> Photo:
         with formats.pillow_unguarded() if format_name == "TIFF" else nullcontext():  # it checks again
             rgb = image_to_rgb(image, srgb_conversion(image))
         image.close()
-        return _ArrayPhoto(name, _turn_upright(rgb, orientation), focal_px)
+        return ArrayPhoto(_apply_orientation(rgb, orientation), name, focal_px)
 
 
-def _turn_upright(rgb: np.ndarray, orientation: int) -> np.ndarray:
+def _apply_orientation(rgb: np.ndarray, orientation: int) -> np.ndarray:
     """Apply an EXIF orientation. May overwrite `rgb`."""
-    swap, mirror_x, mirror_y = _TURNS[orientation]
+    swap, mirror_x, mirror_y = _ORIENTATIONS[orientation]
     if swap:
         rgb = cv2.transpose(rgb)
     if mirror_x or mirror_y:

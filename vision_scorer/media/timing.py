@@ -1,15 +1,15 @@
-"""Timestamps, however damaged, become times that rise; and which frames need not be decoded."""
+"""Turn damaged or restarting timestamps into increasing times, and choose frames to leave undecoded."""
 
 from collections import deque
 
 USUAL_STEP_S = 1 / 25  # between frames, when nothing says otherwise
-LEAST_STEP_S = 1e-4  # parts two frames that carry one timestamp
+LEAST_STEP_S = 1e-4  # separates two frames that carry one timestamp
 REORDER_S = 1.0  # frames are stored out of order by less than this; a longer step back is a new clock
 LONGEST_PAUSE_S = 600.0  # a longer step forward, in a format whose clock may jump, is a new clock too
 
 
 class TimestampUnwrapper:
-    """Joins the clocks of a file's packets into one, where they wrap round or start again."""
+    """Makes the timestamps of a file's packets continuous where they wrap round or restart."""
 
     def __init__(self, ticks_per_s: float, step_s: float) -> None:
         self._back, self._forward = -REORDER_S * ticks_per_s, LONGEST_PAUSE_S * ticks_per_s
@@ -25,7 +25,7 @@ class TimestampUnwrapper:
         return self._shift
 
 
-class Clock:
+class FrameClock:
     """Times for frames in the order shown. They start at 0 unless `origin_s` is given, and always rise."""
 
     def __init__(self, step_s: float, origin_s: float | None = None) -> None:
@@ -50,7 +50,7 @@ class Clock:
         return time_s
 
 
-class Thinner:
+class FrameSkipper:
     """Says which packets may go undecoded while no two frames end up over `1 / least_fps` apart.
 
     A frame that nothing refers to is stored after the frames on both sides of it, so by then the gap
@@ -58,17 +58,19 @@ class Thinner:
     """
 
     _DEEPEST_REORDERING = 32  # frames
-    _ROUNDING_S = 0.002  # Matroska keeps whole milliseconds
+    _ROUNDING_S = 0.002  # Matroska stores whole milliseconds
 
     def __init__(self, least_fps: float) -> None:
         self._longest_s = 1 / least_fps + self._ROUNDING_S
-        self._kept_s: deque[float] = deque(maxlen=self._DEEPEST_REORDERING)
+        self._decoded_s: deque[float] = deque(maxlen=self._DEEPEST_REORDERING)
 
     def may_skip(self, stamp_s: float) -> bool:
-        after_s = min((kept for kept in self._kept_s if kept > stamp_s), default=None)
-        if after_s is not None and any(after_s - self._longest_s <= kept < stamp_s for kept in self._kept_s):
+        after_s = min((decoded_s for decoded_s in self._decoded_s if decoded_s > stamp_s), default=None)
+        if after_s is not None and any(
+            after_s - self._longest_s <= decoded_s < stamp_s for decoded_s in self._decoded_s
+        ):
             return True
-        self._kept_s.append(stamp_s)
+        self._decoded_s.append(stamp_s)
         return False
 
 

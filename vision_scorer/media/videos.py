@@ -11,8 +11,8 @@ import av
 from av.container import InputContainer
 
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
-from vision_scorer.media.frames import Frame, FrameMaker
-from vision_scorer.media.timing import USUAL_STEP_S, Clock, Thinner, TimestampUnwrapper
+from vision_scorer.media.frames import Frame, FrameFactory
+from vision_scorer.media.timing import USUAL_STEP_S, FrameClock, FrameSkipper, TimestampUnwrapper
 
 MAX_FRAME_PIXELS = 8192 * 4608  # 8K
 MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the scorer
@@ -23,8 +23,8 @@ STAMP_ROUNDING_S = 1e-6
 # What cameras and editors write. Playlists and picture sequences are left out: they name other files.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,ogg,dv,nut,ivf,wtv,dhav,yuv4mpegpipe"
 BARE_STREAMS = "h264,hevc,mpegvideo,m4v,obu"
-_INDEXED = ("mov", "matroska")  # these seek exactly, and keep one clock
-_THINNABLE = ("h264", "hevc", "mpeg2video")
+_INDEXED_FORMATS = ("mov", "matroska")  # these seek exactly, and keep one clock
+_SKIPPABLE_CODECS = ("h264", "hevc", "mpeg2video")
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
@@ -54,7 +54,7 @@ class Video:
                     else "The video has no frame that can be decoded. Copy it again, or convert it to MP4."
                 )
             self._origin_s = stamp_s(first[0], stream)
-            self._can_thin = stream.codec_context.name in _THINNABLE and not first[0].interlaced_frame
+            self._can_skip = stream.codec_context.name in _SKIPPABLE_CODECS and not first[0].interlaced_frame
             self.duration_s = _duration_s(container, stream)
         self.cut_short = False
 
@@ -65,14 +65,14 @@ class Video:
         self.close()
 
     def close(self) -> None:
-        """Let go of the file, even if `frames` was left unfinished."""
+        """Close the file, even if `frames` was left unfinished."""
         while self._readers:
             self._readers.pop().close()
 
     def frames(
         self, start_s: float | None = None, end_s: float | None = None, *, least_fps: float | None = None
     ) -> Generator[Frame, None, None]:
-        """The frames from `start_s` to `end_s`, both included. Damaged ones are passed over.
+        """The frames from `start_s` to `end_s`, both included. Damaged ones are skipped.
 
         With `least_fps`, frames that no other depends on are left undecoded wherever that rate remains.
         Raises BadOptionError when the video is over before `start_s`.
@@ -110,20 +110,22 @@ class Video:
             stream.thread_type = "AUTO"
             stream.thread_count = min(MOST_THREADS, os.cpu_count() or 1)
             tick_s = float(stream.time_base or 0)
-            packets, is_lost = self._packets(container, stream), False
+            packets, awaits_stamp = self._packets(container, stream), False
             if time_s > SEEK_MARGIN_S and self._origin_s is not None and tick_s:
                 ticks = int((self._origin_s + min(time_s, 1e9) - SEEK_MARGIN_S) / tick_s)
-                if self._format in _INDEXED and not self._seek(container, stream, ticks):
+                if self._format in _INDEXED_FORMATS and not self._seek(container, stream, ticks):
                     self._seek(container, stream, 0)
-                packets, is_lost = _from_key_frame(packets, ticks), True
-            thinner = Thinner(least_fps) if least_fps and self._can_thin else None
-            clock, make = Clock(self._step_s, self._origin_s), FrameMaker(pixel_aspect(stream))
-            for decoded in self._decode(stream, packets, thinner):
+                packets, awaits_stamp = _from_key_frame(packets, ticks), True
+            skipper = FrameSkipper(least_fps) if least_fps and self._can_skip else None
+            clock, make = FrameClock(self._step_s, self._origin_s), FrameFactory(pixel_aspect(stream))
+            for decoded in self._decode(stream, packets, skipper):
                 stamp = stamp_s(decoded, stream)
-                is_lost = is_lost and stamp is None  # after a jump, only a timestamp says where we are
-                if not is_lost:
+                awaits_stamp = (
+                    awaits_stamp and stamp is None
+                )  # after a jump, only a timestamp says where we are
+                if not awaits_stamp:
                     yield make(decoded, clock.time_s(stamp))
-            if is_lost:  # the last frames of an AVI have none
+            if awaits_stamp:  # the last frames of an AVI have none
                 yield from self._frames_near(0.0, least_fps)
         finally:
             self._readers.discard(container)
@@ -147,7 +149,7 @@ class Video:
         except PermissionError:
             raise UnreadableError("The file may not be read. Check its permissions.") from None
         except (av.FFmpegError, OSError):
-            raise UnreadableError(_why_unopened(self._path)) from None
+            raise UnreadableError(_open_failure_message(self._path)) from None
 
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
         """The stream's packets on one clock. At their end, judges whether the file was cut short."""
@@ -170,9 +172,8 @@ class Video:
                     reached_s = max(reached_s, end_ticks * tick.numerator / tick.denominator)
                 if packet.stream_index != stream.index:
                     continue
-                if (
-                    self._format == "avi"
-                ):  # it stores no times of showing, and FFmpeg's guesses are out of order
+                # AVI stores no presentation times, and FFmpeg's guesses are out of order.
+                if self._format == "avi":
                     packet.pts = pts = None
                 if unwrapper and ticks is not None and (shift := unwrapper.shift(ticks)):
                     packet.pts = None if pts is None else pts + shift
@@ -195,12 +196,12 @@ class Video:
 
     @staticmethod
     def _decode(
-        stream: av.VideoStream, packets: Iterator[av.Packet], thinner: Thinner | None
+        stream: av.VideoStream, packets: Iterator[av.Packet], skipper: FrameSkipper | None
     ) -> Iterator[av.VideoFrame]:
         decoder, tick_s = stream.codec_context, float(stream.time_base or 0)
         for packet in packets:
-            if thinner:
-                skip = packet.pts is not None and thinner.may_skip(packet.pts * tick_s)
+            if skipper:
+                skip = packet.pts is not None and skipper.may_skip(packet.pts * tick_s)
                 decoder.skip_frame = "NONREF" if skip else "DEFAULT"
             yield from decode_packet(stream, packet)
         yield from decode_packet(stream, None)
@@ -231,7 +232,7 @@ def picture_stream(container: InputContainer) -> av.VideoStream:
 
 
 def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
-    """The sound frames that `packet` completes; None drains the decoder."""
+    """The undamaged frames that `packet` completes; None drains the decoder."""
     try:
         return [frame for frame in stream.codec_context.decode(packet) if not frame.is_corrupt]
     except av.FFmpegError:
@@ -240,7 +241,7 @@ def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.V
 
 def clock_may_jump(container: InputContainer) -> bool:
     """Whether its timestamps can wrap round or start again, as where recordings were joined."""
-    return container.format.name.split(",")[0] not in _INDEXED
+    return container.format.name.split(",")[0] not in _INDEXED_FORMATS
 
 
 def frame_step_s(stream: av.VideoStream) -> float:
@@ -302,7 +303,7 @@ def _check_is_file(path: str) -> None:
         raise UnreadableError("The file is empty. Copy it from the camera again.")
 
 
-def _why_unopened(path: str) -> str:
+def _open_failure_message(path: str) -> str:
     with open(path, "rb") as file:
         is_mp4 = file.read(8)[4:] == b"ftyp"
     if is_mp4:

@@ -12,8 +12,9 @@ from PIL import Image
 import vision_scorer
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
+from vision_scorer.images import Photo
 from vision_scorer.media.limits import MAX_FILE_BYTES
-from vision_scorer.media.photos import Photo, open_photo
+from vision_scorer.media.photos import open_photo
 from vision_scorer.options import parse_board_options, parse_round_options
 from vision_scorer.server import schemas
 from vision_scorer.server.failures import failure_response, json_response
