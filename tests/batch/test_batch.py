@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -67,7 +68,7 @@ def test_a_file_is_looked_up_as_people_write_it(archive, written, found):
     assert [source.name for source in names.find(written)] == [f"{day}/cam/a.mp4" for day in found.split()]
 
 
-def test_only_changed_files_and_passing_failures_are_scored_again(archive):
+def test_only_changed_files_and_temporary_failures_are_scored_again(archive):
     archive.photo("a.jpg", red=5, black=0)
     archive.photo("b.jpg", red=5, black=0)
     archive.put("cat.jpg", {"error": {"code": "no_board", "message": "No board."}})
@@ -233,9 +234,52 @@ def test_a_missing_file_leaves_its_match_partial_until_its_round_is_added(archiv
     assert archive.standings() == ["Ada 4 1 no", "Bo 0 0 no"]
 
 
-def test_a_start_past_the_end_of_the_file_is_explained(archive):
+@pytest.mark.parametrize("times", ["12:30:00,", "1:00:00,", "0:01:00,12:30:00", "12:30 PM,"])
+def test_a_roster_time_far_past_the_end_of_the_video_is_refused(archive, times):
     archive.video("a.mp4", played(800))
-    assert "write 0:12:30" in archive.run(roster="file,colour,player,from\na,red,Ada,12:30:00\n,black,Bo,")
+    roster = f"file,colour,player,from,to\na,red,Ada,{times}\n,black,Bo,,"
+    output = archive.run(roster=roster, status=2)
+    assert "line 2: The time" in output and "write 0:12:30" in output
+    archive.run(roster=ADA_AND_BO)
+    assert not archive.scored
+
+
+@pytest.mark.parametrize(
+    ("start", "warnings"),
+    [("0:59:59", []), ("2:00:00", [{"code": "cut_short", "message": "It is cut short."}])],
+)
+def test_a_match_that_the_camera_missed_is_partial(archive, start, warnings):
+    archive.video("a.mp4", played(800), warnings=warnings)
+    assert "but the file ends at" in archive.run(
+        roster=f"file,colour,player,from\na,red,Ada,{start}\n,black,Bo,"
+    )
+
+
+def test_the_hammer_is_given_only_where_the_footage_shows_it(archive):
+    red_first = played(100, totals={"red": 5, "black": 0})
+    missed = played(400, doubt={"code": "missed_play", "message": "Play was missed."})
+    archive.video("a.mp4", played(0), red_first, played(200, shots=15), played(300, complete=False), missed)
+    archive.photo("b.jpg", red=5, black=0)
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 300, "sides": sides(5, 0)})
+    archive.run(roster=ADA_AND_BO.replace("Bo", "007"))
+    assert archive.table("rounds", "hammer") == ["Ada", "'007", "_", "_", "_", "_"]
+    lines = Path("results/rounds.jsonl").read_text().splitlines()
+    assert [json.loads(line)["hammer"] for line in lines] == ["red", "black", None, None, None, None]
+
+
+def test_the_hammer_keeps_its_column_when_rounds_have_different_numbers_of_sides(archive):
+    archive.video("a.mp4", played(0))
+    archive.video("b.mp4", played(0, shots=18, totals={"black": 5, "red": 10, "blue": 15}))
+    archive.run()
+    assert archive.table("rounds", "name_3", "hammer") == ["_ Red", "Blue Blue"]
+
+
+@pytest.mark.parametrize(("shots", "hammer"), [(8, "Ada"), (6, "_")])
+def test_a_split_round_has_a_hammer_only_when_every_shot_was_seen(archive, shots, hammer):
+    archive.video("b.mp4", played(0, shots=8, complete=False))
+    archive.video("a.mp4", played(1, shots=shots, complete=False))
+    archive.run("--format", "tournament", roster=JOINED)
+    assert archive.table("rounds", "hammer") == [hammer]
 
 
 def test_three_colours_are_scored_as_three_and_left_out_of_cmn(archive):
@@ -264,6 +308,13 @@ def test_names_stay_text_in_a_spreadsheet(archive, name, cell):
     assert archive.table("rounds", "winner") == archive.table("standings", "name")[:1] == [cell]
 
 
+def test_a_match_label_stays_text_and_an_escaped_name_is_read_back(archive):
+    archive.video("a.mp4", played(0))
+    archive.run(roster="file,colour,player,match\na,red,'TRUE,1-2\na,black,'t Hart,1-2")
+    assert archive.table("rounds", "match", "name_1", "name_2") == ["'1-2 'TRUE 't Hart"]
+    assert json.loads(Path("results/rounds.jsonl").read_text())["players"][0]["name"] == "TRUE"
+
+
 def test_semicolons(archive):
     archive.video("a.mp4", played(3725.4))
     archive.run("--semicolons")
@@ -278,8 +329,13 @@ def test_stored_corrections_give_the_stored_exports(archive):
     )
     assert archive.table("rounds", "status") == ["ok", "corrected", "discarded", "added", "ok"]
     assert archive.standings() == ["Bo 5 0 no", "Ada 3 1 no"]
-    for name in ("rounds.csv", "rounds.jsonl", "standings.csv"):
-        assert Path("results", name).read_text("utf-8") == (STORED / name).read_text("utf-8")
+    for name, added in (
+        ("rounds.csv", r",[^,\n]*$"),  # the hammer
+        ("rounds.jsonl", r', "hammer": [^}]*'),
+        ("standings.csv", "$"),
+    ):
+        written = re.sub(added, "", Path("results", name).read_text("utf-8"), flags=re.MULTILINE)
+        assert written == (STORED / name).read_text("utf-8")
 
 
 def test_a_correction_is_doubted_when_its_round_changes_and_reported_when_it_goes(archive):
@@ -303,6 +359,11 @@ def test_a_correction_is_doubted_when_its_round_changes_and_reported_when_it_goe
         ({"sides": sides(5, 0)[:1]}, "two sides"),
         ({"action": "mend"}, "action"),
         ({"time_s": float("nan")}, "time_s"),
+        ({"action": "add", "time_s": 45_000}, "correction 1: The time 12:30:00 is far past the end"),
+        (
+            {"sides": [sides(5, 0)[0], {"colour": "blak", "total": 0, "twenties": 0}]},
+            "correction 1: 'blak' is not a colour. Did you mean black?",
+        ),
     ],
 )
 def test_an_impossible_correction_stops_the_run(archive, change, said):
@@ -318,3 +379,33 @@ def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):
     assert "corrections (1).json: It is not applied" in archive.run()
     archive.correct()
     assert "not applied" not in archive.run()
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b'{"format": "crokinole-corrections",\n"version": 1\n"corrections": []}', "line 3, column 1"),
+        (b'{"format":\n"Zo\xeb"}', "line 2: This is not Unicode"),
+    ],
+)
+def test_a_corrections_file_that_is_not_json_is_refused_with_its_line(archive, content, said):
+    archive.video("a.mp4", played(0))
+    Path("mine.json").write_bytes(content)
+    assert said in archive.run("--corrections", "mine.json", status=2)
+
+
+def test_a_stored_tally_that_the_discs_cannot_make_is_applied_with_a_note(archive):
+    archive.video("a.mp4", played(0))
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": sides(150, 0)})
+    assert "Red cannot have 150" in archive.run("--format", "tournament")
+    assert archive.table("rounds", "status", "total_1") == ["corrected 150"]
+    assert "cannot" not in archive.run("--format", "tournament", "--discs", "12")
+
+
+def test_a_round_added_after_its_match_was_decided_stays_in_doubt(archive):
+    archive.video("b.mp4", played(0), played(100))
+    archive.video("a.mp4")
+    archive.correct({"action": "add", "file": "a.mp4", "time_s": 1200, "sides": sides(5, 0)})
+    archive.run("--format", "tournament-long", roster=JOINED)
+    assert archive.table("rounds", "round", "status") == ["1 ok", "2 ok", "_ doubtful"]
+    assert 'data-do="accept"' not in Path("results/report.html").read_text("utf-8")

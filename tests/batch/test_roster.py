@@ -54,7 +54,12 @@ def test_every_saved_form_reads_alike(archive, form):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("colour", "hue", "no heading row"),
+        ("file,colour,player", "a,b,c", "no heading row"),
+        ("colour", "hue", "line 1: No column is headed colour. It needs"),
+        ("player", "Plyer", "No column is headed player. Is 'Plyer' meant to be player?"),
+        ("file,colour", "Open\nfiel,colur", "line 2: No column is headed file or colour. Is 'fiel'"),
+        ("black,Bo", "blak,Bo", "line 3: 'blak' is not a colour. Did you mean black?"),
+        ("Zoë", "\0" * 99, "not text that can be read"),
         ("20s", "player", "two columns"),
         ("file", "PK\x03\x04", "is a workbook"),
         ("b.jpg", "c.jpg", "line 4: 'c.jpg' could be weekend/one/c.jpg or weekend/two/c.jpg"),
@@ -77,8 +82,30 @@ def test_a_roster_that_could_be_misread_is_refused(archive, old, new, said):
     assert not archive.scored
 
 
-def test_a_mistyped_colour_is_named(archive):
-    assert "'rde' is no colour" in archive.run(roster=ROSTER.replace("red,Bo", "rde,Bo"))
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ("François", "Jürgen")),
+        ("mac-roman", ("Renée Côté", "Søren")),
+        ("cp1250", ("Jiří Černý", "Łukasz")),
+        ("cp1254", ("Gökhan Şahin", "Y\u0131lmaz")),
+        ("cp1251", ("Ольга", "Дмитрий")),
+        ("cp1253", ("Νίκος", "Μαρία")),
+    ],
+)
+def test_a_roster_that_is_not_unicode_is_read_with_a_note(archive, encoding, names):
+    roster = "file,colour,player\r\nb,red,{}\r\nb,black,{}\r\n".format(*names)
+    output = archive.run(roster=roster.encode(encoding))
+    assert archive.table("standings", "name") == list(names)
+    assert f"which gives {', '.join(names)}." in output and "CSV UTF-8" in output
+    for unicode in ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"):
+        assert "not Unicode" not in archive.run(roster=roster.encode(unicode))
+        assert archive.table("standings", "name") == list(names)
+
+
+def test_a_misspelt_optional_column_gets_a_note(archive):
+    assert "is not used" not in archive.run(roster=SAVED_AS["other columns"])
+    assert "'form' is not used. If it means from" in archive.run(roster=ROSTER.replace("from", "form"))
 
 
 def test_no_mutation_of_a_roster_gives_a_traceback(archive):

@@ -32,14 +32,14 @@ STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1" / "files.
 
 @dataclass
 class RecordingListener:
-    """Hears a batch's progress, and may act as each file finishes."""
+    """Records a batch's progress, and may act as each file finishes."""
 
     on_finish: object = None
-    told: list = field(default_factory=list)
+    messages: list = field(default_factory=list)
     shares: list = field(default_factory=list)
 
     def report(self, message):
-        self.told.append(message)
+        self.messages.append(message)
 
     def advance(self, _task, share):
         self.shares.append(share)
@@ -52,7 +52,7 @@ class RecordingListener:
             self.on_finish()
 
 
-class Poison:
+class CrashOnUnpickle:
     """Ends the process that unpickles it, as a crash in a decoder would."""
 
     def __reduce__(self):
@@ -116,14 +116,14 @@ def test_results_name_a_file_as_it_was_given_and_never_by_its_absolute_path(week
 def test_a_file_that_kills_its_worker_is_reported_and_the_rest_go_on(weekend):
     sources = find_sources([str(weekend[0] / name) for name in ("side.jpg", "overhead.jpg")], pytest.fail)
     tasks, listener = (
-        [make_task(sources[0], {"board": Poison()}), make_task(sources[1], {})],
+        [make_task(sources[0], {"board": CrashOnUnpickle()}), make_task(sources[1], {})],
         RecordingListener(),
     )
     with closing(run_locally(tasks, 1, listener)) as finished:
-        poisoned, sound = (outcome.result for _, outcome in finished)
-    assert poisoned["error"]["code"] == "worker_died"
-    assert sound == weekend[1][sources[1].path]
-    assert len(listener.told) == 1 and "side.jpg: Its worker died" in listener.told[0]
+        crashed, scored = (outcome.result for _, outcome in finished)
+    assert crashed["error"]["code"] == "worker_died"
+    assert scored == weekend[1][sources[1].path]
+    assert len(listener.messages) == 1 and "side.jpg: Its worker died" in listener.messages[0]
 
 
 def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss_is_reported(
@@ -134,7 +134,7 @@ def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss
         listener = RecordingListener(worker.kill)
         score_archive(BatchRequest([str(folder)], tmp_path / "results", scheduler=address), listener)
         assert scores(tmp_path / "results") == expected
-        assert any("is gone" in message for message in listener.told)
+        assert any("is gone" in message for message in listener.messages)
         assert any(0 < share < 1 for share in listener.shares)
 
         photos = [str(path) for path in folder.glob("*.jpg")]
@@ -157,10 +157,10 @@ def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform
 
 def test_a_scheduler_that_does_not_answer_is_bad_usage(weekend, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_S", 0.5)
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
         request = BatchRequest(
-            [str(weekend[0])], tmp_path, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+            [str(weekend[0])], tmp_path, scheduler=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         )
         with pytest.raises(vision_scorer.BadOptionError, match="No Dask scheduler answers"):
             score_archive(request, RecordingListener())

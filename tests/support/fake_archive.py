@@ -13,10 +13,10 @@ from vision_scorer.cli.app import app
 
 JPEG_START = b"\xff\xd8\xff"
 WEBP = fake_scores.encoded(fake_scores.picture()[::20, ::20], "WEBP")
-ROUND_S = 40
+ROUND_S, VIDEO_S = 40, 1000.0
 
 
-def told(totals, twenties=None, doubt=None, **of_video):
+def result_fields(totals, twenties=None, doubt=None, **of_video):
     """The fields of a photo's or a round's result that a batch reads."""
     aside = {colour: (twenties or {}).get(colour, 0) for colour in totals}
     players = [
@@ -32,11 +32,20 @@ def told(totals, twenties=None, doubt=None, **of_video):
 
 
 def played(start_s, red=30, black=10, *, shots=16, complete=True, totals=None, **rest):
+    """A round of a video. The sides shoot in turn, black first."""
     totals = totals or {"black": black, "red": red}
     sides = list(totals)
-    flicks = [{"time_s": start_s + n, "player": sides[n % len(sides)], "valid": n != 3} for n in range(shots)]
-    return told(
-        totals, **rest, start_s=start_s, end_s=start_s + ROUND_S, complete=complete, shots=flicks, sunk=[]
+    shot_fields = [
+        {"time_s": start_s + n, "player": sides[n % len(sides)], "valid": n != 3} for n in range(shots)
+    ]
+    return result_fields(
+        totals,
+        **rest,
+        start_s=start_s,
+        end_s=start_s + ROUND_S,
+        complete=complete,
+        shots=shot_fields,
+        sunk=[],
     )
 
 
@@ -57,7 +66,7 @@ class Archive:
             self.scored.append(task)
             result = json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START))
             rounds = result.get("rounds", [result])
-            duration_s = 1000.0 if "rounds" in result else None
+            duration_s = VIDEO_S if "rounds" in result else None
             yield task, FileOutcome(result, (WEBP,) * len(rounds), "2025-06-07T09:30:00+00:00", duration_s)
 
     def put(self, name, result):
@@ -66,7 +75,7 @@ class Archive:
         path.write_bytes(JPEG_START * name.endswith(".jpg") + json.dumps(result).encode())
 
     def photo(self, name, doubt=None, **totals):
-        self.put(name, told(totals, doubt=doubt))
+        self.put(name, result_fields(totals, doubt=doubt))
 
     def video(self, name, *rounds, warnings=()):
         self.put(name, {"rounds": rounds, "warnings": warnings})

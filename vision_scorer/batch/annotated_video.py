@@ -1,4 +1,4 @@
-"""Score a video, then write a copy of it with the score burned in."""
+"""Score a video, then write a copy of it with the score drawn on it."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,21 +35,26 @@ def render_video(
     events: list[Event] = []
     first_s = start_s or 0.0
 
-    def keep(event: Event) -> None:
+    def collect(event: Event) -> None:
         events.append(Event(event.kind, event.time_s, event.score))  # without its picture
 
     def progress(before: float, share: float) -> Callable[[float, float | None], None]:
-        """Both passes as one journey through the file."""
+        """A callback that reports one pass as `share` of the whole job, of which `before` is already done."""
 
-        def tell(time_s: float, duration_s: float | None) -> None:
+        def report(time_s: float, duration_s: float | None) -> None:
             last_s = min((limit_s for limit_s in (end_s, duration_s) if limit_s), default=first_s)
             if on_progress:
                 on_progress(first_s + before * (last_s - first_s) + share * (time_s - first_s), duration_s)
 
-        return tell
+        return report
 
     scored = vision_scorer.score_video(
-        path, start_s=start_s, end_s=end_s, on_event=keep, on_progress=progress(0, SCORING_SHARE), **options
+        path,
+        start_s=start_s,
+        end_s=end_s,
+        on_event=collect,
+        on_progress=progress(0, SCORING_SHARE),
+        **options,
     )
     captions = list(_captions(events, scored.rounds, options.get("players")))
     try:

@@ -9,21 +9,22 @@ from typing import Any, Protocol
 
 from vision_scorer.batch import exports
 from vision_scorer.batch.cluster import run_on_cluster
-from vision_scorer.batch.corrections import read_corrections
+from vision_scorer.batch.corrections import ArchiveCorrectionV1, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
-from vision_scorer.batch.match_results import fill_tables
+from vision_scorer.batch.input_checks import check_video_time
+from vision_scorer.batch.match_results import add_matches
 from vision_scorer.batch.result_cache import ResultCache
-from vision_scorer.batch.roster import RosterPart, read_roster
-from vision_scorer.batch.sequences import lay_out
+from vision_scorer.batch.roster import RosterPart, errors_at_line, read_roster
+from vision_scorer.batch.sequences import MISSING_FILE, group_rounds
 from vision_scorer.batch.sources import Source, SourceIndex, find_sources
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.archive_results import ArchiveResults, Note
 from vision_scorer.draw.report import report_html
-from vision_scorer.errors import ScorerError
+from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.files import TEMPORARY_GLOB, atomic_path
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.sides import MIN_SIDES, known_words
+from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import DEFAULT_ORDER
 
 CACHE, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
@@ -48,41 +49,55 @@ class BatchRequest:
 
 
 class BatchListener(WorkerListener, Protocol):
+    """Receives a batch's progress."""
+
     def begin(self, costs: Mapping[str, float], done: int) -> None:
-        """How much work each file that is left needs, by its name, and how many are already done."""
+        """Called once, with the work that each remaining file needs by its name, and the number done."""
 
     def finish(self, task: FileTask) -> None: ...
 
 
 def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResults:
-    """A file that fails is listed in the results. Bad usage raises BadOptionError before any is scored."""
+    """Score the files that are not in the cache, write every output, and return the results.
+
+    A file that fails is listed in them. Bad usage raises BadOptionError before any file is scored, except
+    for a time far past the end of a video, whose length is sure only once it has been read.
+    """
     sources = find_sources(request.folders, progress.report)
-    parts = read_roster(request.roster, SourceIndex(sources), request.format) if request.roster else []
-    changes = request.corrections or request.output / CORRECTIONS
-    corrections = read_corrections(changes) if request.corrections or changes.exists() else []
+    source_index = SourceIndex(sources)
+    parts, roster_notes = (
+        read_roster(request.roster, source_index, request.format) if request.roster else ([], [])
+    )
+    corrections_path = request.corrections or request.output / CORRECTIONS
+    corrections = (
+        read_corrections(corrections_path) if request.corrections or corrections_path.exists() else []
+    )
     results = ArchiveResults(
         {source.name: source.path for source in sources},
         [correction.model_dump(exclude_defaults=True) for correction in corrections],
     )
+    results.notes += [Note(str(request.roster), message) for message in roster_notes]
     for download in request.output.glob("corrections?*.json"):  # a browser numbers a second download
-        if not request.corrections and not (changes.exists() and _newer(changes, download)):
+        if not request.corrections and not (
+            corrections_path.exists() and _is_newer(corrections_path, download)
+        ):
             results.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
-    for file, word in dict.fromkeys((part.file, seat.colour) for part in parts for seat in part.seats):
-        if word not in known_words():
-            results.notes.append(
-                Note(file, f"The roster's '{word}' is no colour that is known. Is it a slip?")
-            )
     for file in dict.fromkeys(part.file for part in parts if not part.source):
-        progress.report(f"{file}: The roster names this file, but it is not in the folders.")
+        progress.report(f"{file}: {MISSING_FILE}")
     try:
         request.output.mkdir(parents=True, exist_ok=True)
-        with closing(ResultCache(request.output / CACHE)) as saved:
-            for draft in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
-                draft.unlink()
-            _score(_tasks(sources, parts, request), request, saved, progress)
-            runs = lay_out(sources, saved.outcome, parts, corrections, request.format, results)
-            fill_tables(results, runs, request.order)
-            _write(request, sources, saved, results)
+        with closing(ResultCache(request.output / CACHE)) as cache:
+            for temporary in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
+                temporary.unlink()
+            _score(_tasks(sources, parts, request), request, cache, progress)
+            _check_roster_times(str(request.roster), parts, cache)
+            _check_added_times(corrections_path, corrections, source_index, cache)
+            discs_each = request.options.get("discs")
+            sequences = group_rounds(
+                sources, cache.outcome, parts, corrections, request.format, discs_each, results
+            )
+            add_matches(results, sequences, request.order)
+            _write(request, sources, cache, results)
     except (OSError, sqlite3.Error) as error:
         reason = getattr(error, "strerror", None) or error
         raise ScorerError(
@@ -91,18 +106,38 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
     return results
 
 
-def _newer(path: Path, other: Path) -> bool:
+def _is_newer(path: Path, other: Path) -> bool:
     return path.lstat().st_mtime_ns >= other.lstat().st_mtime_ns
 
 
-def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:
-    """Names and 20s are applied afterwards, so a new roster or format scores nothing again.
+def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCache) -> None:
+    for part in parts:
+        if part.source and part.latest_time_s:
+            with errors_at_line(path, part.line):
+                check_video_time(part.latest_time_s, part.file, cache.outcome(part.source).whole_duration_s)
 
-    Only the number of sides, when it is more than two, has to be known first.
+
+def _check_added_times(
+    path: Path, corrections: Sequence[ArchiveCorrectionV1], source_index: SourceIndex, cache: ResultCache
+) -> None:
+    """Only an added round needs this: any other correction at such a time fits no round."""
+    for number, correction in enumerate(corrections, 1):
+        found = source_index.find(correction.file)
+        if correction.action == "add" and correction.time_s and len(found) == 1:
+            try:
+                check_video_time(correction.time_s, found[0].name, cache.outcome(found[0]).whole_duration_s)
+            except BadOptionError as error:
+                raise BadOptionError(f"{path}, correction {number}: {error.message}") from None
+
+
+def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:
+    """A task for each file. Of the roster and the format it takes only a number of sides above two.
+
+    Names and 20s are applied afterwards, so that changing them scores nothing again.
     """
     sides: dict[str, int] = {}
     for part in parts:
-        count = part.format.sides if part.format else len(part.seats)
+        count = part.format.sides if part.format else len(part.sides)
         sides[part.file] = max(count, sides.get(part.file, 0))
     tasks = []
     for source in sources:
@@ -113,9 +148,9 @@ def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: Batc
 
 
 def _score(
-    tasks: Sequence[FileTask], request: BatchRequest, saved: ResultCache, progress: BatchListener
+    tasks: Sequence[FileTask], request: BatchRequest, cache: ResultCache, progress: BatchListener
 ) -> None:
-    left = [task for task in tasks if not saved.is_done(task)]
+    left = [task for task in tasks if not cache.is_done(task)]
     costs = {task.source.name: _cost_s(task.source) for task in left}
     progress.begin(costs, len(tasks) - len(left))
     if not left:
@@ -127,13 +162,14 @@ def _score(
         finished = run_on_cluster(left, request.scheduler, progress)
     with closing(finished):
         for task, outcome in finished:
-            saved.keep(task, outcome)
+            cache.store(task, outcome)
             if error := outcome.result.get("error"):
                 progress.report(f"{task.source.path}: {error['message']}")
             progress.finish(task)
 
 
 def _cost_s(source: Source) -> float:
+    """The work of scoring a file, in seconds of footage."""
     try:
         if source.kind == "video":
             with open_video(source.path) as video:
@@ -144,24 +180,24 @@ def _cost_s(source: Source) -> float:
 
 
 def _write(
-    request: BatchRequest, sources: Sequence[Source], saved: ResultCache, results: ArchiveResults
+    request: BatchRequest, sources: Sequence[Source], cache: ResultCache, results: ArchiveResults
 ) -> None:
-    if beyond := [played for played in results.matches if played.match.format.sides > 2]:
-        message = f"CMN holds only two sides, so it leaves out {len(beyond)} of the matches."
+    if left_out := sum(each.match.format.sides > 2 for each in results.matches):
+        message = f"CMN holds only two sides, so it leaves out {left_out} of the matches."
         results.notes.append(Note("matches.cmn.json", message))
     texts: Sequence[Iterable[str]] = (
-        exports.files_jsonl(sources, saved),
+        exports.files_jsonl(sources, cache),
         exports.rounds_jsonl(results),
         exports.rounds_csv(results, request.delimiter),
         exports.standings_csv(results, request.delimiter),
         exports.matches_cmn(results),
-        report_html(results, saved.picture, request.output),
+        report_html(results, cache.picture, request.output),
     )
     for name, pieces in zip(OUTPUTS, texts, strict=True):
         try:
             with (
-                atomic_path(request.output / name) as draft,
-                draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file,
+                atomic_path(request.output / name) as temporary,
+                temporary.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file,
             ):
                 file.writelines(pieces)
         except PermissionError:

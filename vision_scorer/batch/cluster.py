@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 
 import vision_scorer
 from vision_scorer.batch.file_scoring import FileOutcome, FileTask, failure, run_task
-from vision_scorer.batch.workers import DIED_MESSAGE, WORKER_DIED, Finished, WorkerListener
+from vision_scorer.batch.workers import DIED_MESSAGE, WORKER_DIED, FinishedTasks, WorkerListener
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 CONNECT_S = 10
-ROLL_CALL_S = 0.5
+POLL_S = 0.5
 
 
-def run_on_cluster(tasks: Sequence[FileTask], address: str, listener: WorkerListener) -> Finished:
+def run_on_cluster(tasks: Sequence[FileTask], address: str, listener: WorkerListener) -> FinishedTasks:
     """Each task's outcome as it comes. Dask gives a dead worker's task to another.
 
     Raises BadOptionError when the scheduler cannot be reached, and ScorerError when it is lost.
@@ -56,26 +56,26 @@ def _connect(address: str) -> "Client":
         ) from None
 
 
-def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) -> Finished:
+def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) -> FinishedTasks:
     topic = f"crokinole-{uuid.uuid4().hex}"
-    news: queue.SimpleQueue[tuple[str, float | None]] = queue.SimpleQueue()  # a key, and its share or None
-    client.subscribe_topic(topic, lambda event: news.put(tuple(event[1])))
+    updates: queue.SimpleQueue[tuple[str, float | None]] = queue.SimpleQueue()  # a key, and its share or None
+    client.subscribe_topic(topic, lambda event: updates.put(tuple(event[1])))
     waiting = deque(enumerate(tasks))
     running: dict[str, tuple[Future, FileTask]] = {}
     threads: dict[str, int] | None = None
-    called_s = 0.0
+    polled_s = 0.0
     while waiting or running:
-        if threads is None or time.monotonic() - called_s > ROLL_CALL_S:
-            threads, called_s = _roll_call(client, threads, listener), time.monotonic()
+        if threads is None or time.monotonic() - polled_s > POLL_S:
+            threads, polled_s = _poll_workers(client, threads, listener), time.monotonic()
         # No more than can run: Dask blames a worker's death on the tasks queued there too.
         while waiting and len(running) < sum(threads.values()):
             number, task = waiting.popleft()
             key = f"{topic}-{number}"
             future = client.submit(_remote_task, task, vision_scorer.__version__, topic, key, key=key)
-            future.add_done_callback(lambda done: news.put((done.key, None)))
+            future.add_done_callback(lambda done: updates.put((done.key, None)))
             running[key] = future, task
         try:
-            key, share = news.get(timeout=ROLL_CALL_S)
+            key, share = updates.get(timeout=POLL_S)
         except queue.Empty:
             continue
         if key in running and share is not None:
@@ -85,8 +85,10 @@ def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) 
             yield task, _outcome(future, task)
 
 
-def _roll_call(client: "Client", before: dict[str, int] | None, listener: WorkerListener) -> dict[str, int]:
-    """The threads of each worker. Tells of those that have gone."""
+def _poll_workers(
+    client: "Client", before: dict[str, int] | None, listener: WorkerListener
+) -> dict[str, int]:
+    """The number of threads of each worker, by address. Reports those that have gone since `before`."""
     if client.status != "running":
         raise ConnectionError
     now: dict[str, int] = client.nthreads()

@@ -1,4 +1,4 @@
-"""The changes that a person makes in the report, as the file that the next run reads."""
+"""The corrections file that the report saves: its stored schema, and how each item changes a round."""
 
 import json
 from pathlib import Path
@@ -7,20 +7,32 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from vision_scorer.batch.csv_reader import read_small_file
+from vision_scorer.batch.input_checks import check_colour_word
+from vision_scorer.draw.archive_results import ArchiveRound, CorrectionKind
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.questions import dismiss_doubts
+from vision_scorer.matches.round import RoundRecord
+from vision_scorer.rules.discs import RING_POINTS
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MAX_WORD_LENGTH, MIN_SIDES
 
 FORMAT, VERSION = "crokinole-corrections", 1
-POINT_STEP = 5  # every disc is worth a multiple of this
-_Colour = Annotated[str, Field(pattern=r"^\p{Ll}+[23]?$", max_length=MAX_WORD_LENGTH)]
+SAME_ROUND_S = 1.0  # a correction still finds its round when a new scoring moves the first shot this much
+_KINDS: dict[str, CorrectionKind] = {
+    "accept": "accepted",
+    "correct": "corrected",
+    "discard": "discarded",
+    "add": "added",
+}
 
 
-class Tally(BaseModel):
+class CorrectedSideV1(BaseModel):
+    """One side's numbers, as stored."""
+
     model_config = ConfigDict(strict=True, frozen=True)
 
-    colour: _Colour
-    total: int = Field(ge=0, le=HOLE_POINTS * MAX_SET_ASIDE, multiple_of=POINT_STEP)
+    colour: Annotated[str, Field(pattern=r"^\p{Ll}+[23]?$", max_length=MAX_WORD_LENGTH)]
+    total: int = Field(ge=0, le=HOLE_POINTS * MAX_SET_ASIDE, multiple_of=min(RING_POINTS))
     twenties: int = Field(ge=0, le=MAX_SET_ASIDE)
 
     @model_validator(mode="after")
@@ -30,44 +42,93 @@ class Tally(BaseModel):
         return self
 
 
-class Correction(BaseModel):
-    """It belongs to the round that was in play in `file` at `time_s`, or to a photo's only round."""
+class ArchiveCorrectionV1(BaseModel):
+    """One stored correction, to the round in play in `file` at `time_s`, or to a photo's only round."""
 
     model_config = ConfigDict(strict=True, frozen=True)
 
-    action: Literal["correct", "discard", "add"]
+    action: Literal["correct", "accept", "discard", "add"]
     file: str
     time_s: float | None = Field(default=None, ge=0, le=10**6)
-    sides: list[Tally] = Field(default=[], max_length=MAX_SIDES)
+    sides: list[CorrectedSideV1] = Field(default=[], max_length=MAX_SIDES)
     seen: dict[str, int] | None = None  # the scorer's totals then, to show when they have changed since
+
+    @property
+    def has_tallies(self) -> bool:
+        return self.action in ("correct", "add")
 
     @model_validator(mode="after")
     def _has_its_sides(self) -> Self:
         colours = {side.colour for side in self.sides}
-        if self.action != "discard" and not MIN_SIDES <= len(colours) == len(self.sides):
+        if self.has_tallies and not MIN_SIDES <= len(colours) == len(self.sides):
             raise ValueError("a round needs at least two sides, of different colours")
         return self
 
+    def to_model(self, record: RoundRecord) -> RoundRecord:
+        """`record` with this correction's tallies typed in, or with its doubts dismissed."""
+        if not self.has_tallies:
+            return dismiss_doubts(record)
+        return record.with_tallies(
+            [side.colour for side in self.sides],
+            [side.total - HOLE_POINTS * side.twenties for side in self.sides],
+            [side.twenties for side in self.sides],
+        )
 
-def read_corrections(path: Path) -> list[Correction]:
-    """Raises BadOptionError, since results without a person's corrections would be wrong."""
-    remedy = "Save it again from the report."
+
+def read_corrections(path: Path) -> list[ArchiveCorrectionV1]:
+    """The corrections in a file. Raises BadOptionError, since results without them would be wrong."""
+    remedy = "Mend it, or save it again from the report."
     try:
         document = json.loads(read_small_file(path))
         json.dumps(document, ensure_ascii=False).encode()  # refuses half of a surrogate pair
         is_ours = document["format"] == FORMAT and isinstance(document["corrections"], list)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise BadOptionError(f"{path}, {where}: This is not JSON ({error.msg}). {remedy}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadOptionError(f"{path}, line {line}: This is not Unicode text. Save it as UTF-8.") from None
     except (ValueError, TypeError, KeyError, RecursionError):
         is_ours = False
     if not is_ours:
-        raise BadOptionError(f"{path} is not a file of corrections. {remedy}")
+        raise BadOptionError(f"{path} is not a file of corrections. Save it again from the report.")
     if document.get("version") != VERSION:
         raise BadOptionError(f"{path} is from another version of the scorer. Upgrade the scorer.")
     corrections = []
     for number, item in enumerate(document["corrections"], 1):
         try:
-            corrections.append(Correction.model_validate(item))
+            corrections.append(ArchiveCorrectionV1.model_validate(item))
+            for side in corrections[-1].sides:
+                check_colour_word(side.colour)
         except ValidationError as error:
             first = error.errors()[0]
             where = "".join(f", {step}" for step in first["loc"] if isinstance(step, str))
             raise BadOptionError(f"{path}, correction {number}{where}: {first['msg']}. {remedy}") from None
+        except BadOptionError as error:
+            raise BadOptionError(f"{path}, correction {number}: {error.message}") from None
     return corrections
+
+
+def applies_to(correction: ArchiveCorrectionV1, round_: ArchiveRound) -> bool:
+    """Whether a correction to a round's file is one to that round."""
+    if round_.correction_kind == "added":
+        return False
+    if correction.time_s is None or round_.start_s is None:
+        return round_.start_s is None
+    ends_here = round_.end_file == round_.file
+    last_s = round_.end_s if ends_here and round_.end_s is not None else correction.time_s
+    return round_.start_s - SAME_ROUND_S <= correction.time_s <= last_s
+
+
+def apply_correction(round_: ArchiveRound, correction: ArchiveCorrectionV1, index: int) -> None:
+    """Change a round by the correction at `index` in the file.
+
+    That settles its doubts, unless the scorer's totals have changed since the correction was made.
+    """
+    round_.record = correction.to_model(round_.record)
+    round_.correction_kind, round_.correction_index = _KINDS[correction.action], index
+    round_.complete |= correction.has_tallies
+    round_.archive_doubts = ()
+    if correction.seen and round_.scorer_totals and correction.seen != round_.scorer_totals:
+        message = "The scorer sees other totals than when this was changed by hand. Check it again."
+        round_.add_doubt(message, round_.start_s)

@@ -35,6 +35,8 @@ OnShare = Callable[[float], None]
 
 @dataclass(frozen=True)
 class FileTask:
+    """One file to score, and how."""
+
     source: Source
     path: str  # absolute, since a worker has a working folder of its own
     options: Mapping[str, Any]  # keyword arguments of score_photo or score_video
@@ -42,12 +44,18 @@ class FileTask:
 
 @dataclass(frozen=True)
 class FileOutcome:
-    """`result` is the object that the single command prints. There is a WebP picture for each round."""
+    """What scoring a file gave: the object that `score` or `video` prints, and a WebP of each round."""
 
     result: dict[str, Any]
     pictures: tuple[bytes, ...] = ()
     recorded: str | None = None  # ISO 8601, with its time zone
-    duration_s: float | None = None
+    duration_s: float | None = None  # of as much of a video as could be read
+
+    @property
+    def whole_duration_s(self) -> float | None:
+        """A video's length, or None when it is cut short and its true end is unknown."""
+        is_cut_short = any(warning["code"] == "cut_short" for warning in self.result.get("warnings", ()))
+        return None if is_cut_short else self.duration_s
 
 
 def make_task(source: Source, options: Mapping[str, Any]) -> FileTask:
@@ -60,10 +68,10 @@ def failure(task: FileTask, code: str, message: str) -> FileOutcome:
 
 
 def run_task(task: FileTask, on_share: OnShare) -> FileOutcome:
-    """`on_share` hears how much of a video has been watched. A failure is an outcome like any other."""
+    """Score a file, calling `on_share` with the share of a video that is done. A failure is returned."""
     cv2.setNumThreads(1)  # Dask holds the other libraries to one thread, but not this one
     try:
-        return _photo(task) if task.source.kind == "photo" else _video(task, on_share)
+        return _score_photo(task) if task.source.kind == "photo" else _score_video(task, on_share)
     except ScorerError as error:
         return failure(task, error.code, error.message)
     except Exception as error:  # a fault of ours in one file must not cost the others
@@ -76,50 +84,50 @@ def run_task(task: FileTask, on_share: OnShare) -> FileOutcome:
         )
 
 
-def _photo(task: FileTask) -> FileOutcome:
+def _score_photo(task: FileTask) -> FileOutcome:
     photo = open_photo(task.path)
     score = vision_scorer.score_photo(photo, **task.options)
-    return FileOutcome(score.to_dict(), (_picture(photo, score),), _recorded(task))
+    return FileOutcome(score.to_dict(), (_overlay_webp(photo, score),), _recording_time(task))
 
 
-def _video(task: FileTask, on_share: OnShare) -> FileOutcome:
+def _score_video(task: FileTask, on_share: OnShare) -> FileOutcome:
     pictures = []
-    reached_s = told = 0.0
+    reached_s = reported_share = 0.0
 
     def on_event(event: Event) -> None:
         if event.kind == "round" and event.score:
-            pictures.append(b"" if event.rgb is None else _picture(open_photo(event.rgb), event.score))
+            pictures.append(b"" if event.rgb is None else _overlay_webp(open_photo(event.rgb), event.score))
 
     def on_progress(time_s: float, duration_s: float | None) -> None:
-        nonlocal reached_s, told
+        nonlocal reached_s, reported_share
         reached_s = time_s
-        if duration_s and told + PROGRESS_STEP < time_s / duration_s <= 1:
-            on_share(told := time_s / duration_s)
+        if duration_s and reported_share + PROGRESS_STEP < time_s / duration_s <= 1:
+            on_share(reported_share := time_s / duration_s)
 
     scored = vision_scorer.score_video(task.path, on_event=on_event, on_progress=on_progress, **task.options)
-    return FileOutcome(scored.to_dict(), tuple(pictures), _recorded(task), round(reached_s, 2))
+    return FileOutcome(scored.to_dict(), tuple(pictures), _recording_time(task), round(reached_s, 2))
 
 
-def _picture(photo: Photo, score: Score) -> bytes:
-    """The overlay less its banner, whose totals a roster or a correction would contradict."""
-    sheet = draw_overlay(photo, score)
-    sheet = sheet.crop((0, BANNER_PX, *sheet.size))
-    size_px = PICTURE_WIDTH_PX, max(1, sheet.height * PICTURE_WIDTH_PX // sheet.width)
+def _overlay_webp(photo: Photo, score: Score) -> bytes:
+    """A WebP of the overlay without its banner, whose totals a roster or a correction would contradict."""
+    overlay = draw_overlay(photo, score)
+    overlay = overlay.crop((0, BANNER_PX, *overlay.size))
+    size_px = PICTURE_WIDTH_PX, max(1, overlay.height * PICTURE_WIDTH_PX // overlay.width)
     file = io.BytesIO()
-    sheet.resize(size_px, Image.Resampling.HAMMING).save(file, "WEBP", quality=PICTURE_QUALITY, method=1)
+    overlay.resize(size_px, Image.Resampling.HAMMING).save(file, "WEBP", quality=PICTURE_QUALITY, method=1)
     return file.getvalue()
 
 
-def _recorded(task: FileTask) -> str:
+def _recording_time(task: FileTask) -> str:
     """When the camera says that it made the file; failing that, when the file was last changed."""
     with suppress(Exception):  # metadata is missing or damaged in any number of ways
-        stated = _taken(task.path) if task.source.kind == "photo" else _filmed(task.path)
+        stated = _exif_time(task.path) if task.source.kind == "photo" else _container_time(task.path)
         if stated.year >= EARLIEST_YEAR:
             return stated.astimezone(UTC).isoformat()
     return datetime.fromtimestamp(int(os.path.getmtime(task.path)), UTC).isoformat()
 
 
-def _taken(path: str) -> datetime:
+def _exif_time(path: str) -> datetime:
     content = Path(path).read_bytes()
     with formats.open_header(content, formats.sniff(content)) as header, formats.pillow_unguarded():
         tags = header.getexif().get_ifd(ExifTags.IFD.Exif)
@@ -127,6 +135,6 @@ def _taken(path: str) -> datetime:
     return datetime.fromisoformat(when + tags.get(ExifTags.Base.OffsetTimeOriginal, ""))
 
 
-def _filmed(path: str) -> datetime:
+def _container_time(path: str) -> datetime:
     with av.open(f"file:{path}", metadata_errors="replace") as container:
         return datetime.fromisoformat(container.metadata["creation_time"])

@@ -1,4 +1,4 @@
-"""The outcomes of finished tasks, kept so that a run can resume. SQLite makes each one whole or absent."""
+"""A cache of the files that have been scored, so that a run can resume. Each is written atomically."""
 
 import json
 import sqlite3
@@ -59,8 +59,8 @@ class ResultCache:
         query = "SELECT 1 FROM files WHERE name = ? AND stamp = ?"
         return self._db.execute(query, (task.source.name, _stamp(task))).fetchone() is not None
 
-    def keep(self, task: FileTask, outcome: FileOutcome) -> None:
-        """A failure that may pass, such as a dead worker or a locked file, stays to be done."""
+    def store(self, task: FileTask, outcome: FileOutcome) -> None:
+        """Save an outcome. A failure that may not recur, such as a dead worker, does not count as done."""
         name, error = task.source.name, outcome.result.get("error")
         stamp = _stamp(task) if not error or error["code"] == NoBoardError.code else None
         row = name, stamp, json.dumps(outcome.result), outcome.recorded, outcome.duration_s
@@ -71,7 +71,7 @@ class ResultCache:
             self._db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
 
     def outcome(self, source: Source) -> FileOutcome:
-        """Without its pictures, which are fetched one at a time."""
+        """A file's stored outcome, without its pictures: `picture` fetches those one at a time."""
         query = "SELECT result, recorded, duration_s FROM files WHERE name = ?"
         text, recorded, duration_s = self._db.execute(query, (source.name,)).fetchone()
         result = json.loads(text)
@@ -85,6 +85,6 @@ class ResultCache:
 
 
 def _stamp(task: FileTask) -> str:
-    """All that a result depends on."""
+    """Text that changes with anything that a result depends on: the scorer, the file or the options."""
     facts = [vision_scorer.__version__, task.source.stamp, task.options]
     return json.dumps(facts, sort_keys=True, default=lambda profile: profile.to_dict())

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from vision_scorer.batch.csv_reader import read_table
+from vision_scorer.batch.input_checks import check_colour_word
 from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH
@@ -42,13 +43,14 @@ class RosterSide:
     twenties: int | None = None  # set aside, in a photo
 
     @property
-    def who(self) -> frozenset[str]:
+    def identity(self) -> frozenset[str]:
+        """Its players whatever their order or spelling, or its colour when nobody is named."""
         return frozenset(side_key(self.players or (self.colour,)))
 
 
 @dataclass(slots=True)
 class RosterPart:
-    """A file, or a stretch of one, with its sides. `source` is None when the file is not in the folders."""
+    """A file, or a time range in one, with its sides. `source` is None when the file was not found."""
 
     line: int
     file: str
@@ -57,28 +59,33 @@ class RosterPart:
     from_s: float
     to_s: float
     format: Format | None = None
-    seats: list[RosterSide] = field(default_factory=list)
-    twenties_unknown: bool = False  # said so for some side, which an empty cell does not say
+    sides: list[RosterSide] = field(default_factory=list)
+    twenties_unknown: bool = False  # some side's cell says so, which an empty cell does not
+    latest_time_s: float = 0.0  # the later of the times on its line, before any is filled in
 
 
-def read_roster(path: str, names: SourceIndex, usual: Format | None) -> list[RosterPart]:
-    """The parts in the roster's order. `usual` is the format of those that name none.
+def read_roster(
+    path: str, source_index: SourceIndex, default_format: Format | None
+) -> tuple[list[RosterPart], list[str]]:
+    """The parts in the roster's order, and notes about how the file was read.
 
-    The parts of one match list their sides in one order. Raises BadOptionError, naming the line.
+    `default_format` is for parts that name none. The parts of one match list their sides in one order.
+    Raises BadOptionError, naming the line.
     """
     parts: dict[tuple[str, str, float, float], RosterPart] = {}
     part = None
-    for line, cells in read_table(path, HEADINGS, REQUIRED):
-        row = {column: _plain(column, cell) for column, cell in cells.items()}
+    table = read_table(path, HEADINGS, REQUIRED)
+    for line, cells in table.rows:
+        row = {column: _plain_cell(column, cell) for column, cell in cells.items()}
         if not (row["colour"] or row["player"] or (row["file"] and row["match"])):
             continue  # a subheading, a total or a footnote
-        with _at(path, line):
-            found = _part_of(line, row, part, names)
+        with errors_at_line(path, line):
+            found = _part_of(line, row, part, source_index)
             part = parts.setdefault((found.file, found.match.casefold(), found.from_s, found.to_s), found)
-            part.format = _agreed([part.format, _format(row["format"], usual)])
+            part.format = _single_format([part.format, _read_format(row["format"], default_format)])
             part.twenties_unknown |= cells["twenties"].casefold() in _UNKNOWN
             if row["colour"] or row["player"]:
-                _add_seat(part, row)
+                _add_side(part, row)
     if not any(part.source for part in parts.values()):
         raise BadOptionError(f"{path} names no file that is in the folders. Check its file column.")
 
@@ -88,37 +95,40 @@ def read_roster(path: str, names: SourceIndex, usual: Format | None) -> list[Ros
         by_match[part.match.casefold() or part.line].append(part)
         by_file[part.file].append(part)
     for together in by_match.values():
-        _join(together, usual, path)
+        _unify_match(together, default_format, path)
     for together in by_file.values():
-        _share_out(together, path)
-    return list(parts.values())
+        _fill_open_times(together, path)
+    return list(parts.values()), table.notes
 
 
-def _plain(column: str, cell: str) -> str:
-    """Names stay as typed. Elsewhere, full-width letters and digits are the ordinary ones."""
+def _plain_cell(column: str, cell: str) -> str:
+    """A cell with 'unknown' as empty and, except in names, full-width letters and digits as ordinary ones."""
     if cell.casefold() in _UNKNOWN:
         return ""
     return cell if column in ("file", "player", "match") else unicodedata.normalize("NFKC", cell)
 
 
 @contextmanager
-def _at(path: str, line: int) -> Iterator[None]:
+def errors_at_line(path: str, line: int) -> Iterator[None]:
+    """Put the file and the line in front of any BadOptionError raised inside."""
     try:
         yield
     except BadOptionError as error:
         raise BadOptionError(f"{path}, line {line}: {error.message}") from None
 
 
-def _part_of(line: int, row: dict[str, str], above: RosterPart | None, names: SourceIndex) -> RosterPart:
-    """Cells left empty under a row for the same file, as merged cells are saved, repeat that row's."""
+def _part_of(
+    line: int, row: dict[str, str], above: RosterPart | None, source_index: SourceIndex
+) -> RosterPart:
+    """The part that a row is about. Empty cells repeat those `above`, which is how merged cells are saved."""
     written = row["file"] or (above.file if above else "")
     if not written:
         raise BadOptionError("The file is missing. Name the photo or video.")
-    fits = names.find(written)
+    fits = source_index.find(written)
     if len(fits) > 1:
         raise BadOptionError(f"{written!r} could be {fits[0].name} or {fits[1].name}. Write it in full.")
     file = fits[0].name if fits else written
-    from_s, to_s = _time_s(row["from"], 0), _time_s(row["to"], math.inf)
+    from_s, to_s = _read_time_s(row["from"], 0), _read_time_s(row["to"], math.inf)
     if (
         above
         and above.file == file
@@ -130,10 +140,11 @@ def _part_of(line: int, row: dict[str, str], above: RosterPart | None, names: So
         raise BadOptionError("'To' must be later than 'from'.")
     if fits and fits[0].kind == "photo":
         from_s, to_s = 0, math.inf
-    return RosterPart(line, file, fits[0] if fits else None, row["match"], from_s, to_s)
+    source, latest_s = fits[0] if fits else None, from_s if to_s == math.inf else to_s
+    return RosterPart(line, file, source, row["match"], from_s, to_s, latest_time_s=latest_s)
 
 
-def _time_s(text: str, blank: float) -> float:
+def _read_time_s(text: str, blank: float) -> float:
     if text.casefold() in ("", "start", "end"):
         return blank
     if not (time := _TIME.fullmatch(text.casefold())):
@@ -146,7 +157,7 @@ def _time_s(text: str, blank: float) -> float:
     return sum(number * 60**place for place, number in enumerate(numbers[::-1])) + float(f"0.{time[2] or 0}")
 
 
-def _format(text: str, usual: Format | None) -> Format | None:
+def _read_format(text: str, default_format: Format | None) -> Format | None:
     """A format's name or title, then perhaps its target or its number of rounds: 'race to 5'."""
     if not text:
         return None
@@ -156,7 +167,7 @@ def _format(text: str, usual: Format | None) -> Format | None:
     titles = {"-".join(re.findall(r"\w+", known.title.casefold())): known.name for known in FORMATS.values()}
     format = choose_format(titles.get(name, name))
     if number is None:
-        return usual if usual and usual.name == format.name else format
+        return default_format if default_format and default_format.name == format.name else format
     return (
         choose_format(format.name, target=number)
         if format.target
@@ -164,39 +175,41 @@ def _format(text: str, usual: Format | None) -> Format | None:
     )
 
 
-def _agreed(formats: Sequence[Format | None]) -> Format | None:
+def _single_format(formats: Sequence[Format | None]) -> Format | None:
+    """The one format among those given, if any. Raises BadOptionError when they differ."""
     given = set(filter(None, formats))
     if len(given) > 1:
         raise BadOptionError("This match is given two formats. Keep one.")
     return given.pop() if given else None
 
 
-def _add_seat(part: RosterPart, row: dict[str, str]) -> None:
+def _add_side(part: RosterPart, row: dict[str, str]) -> None:
     if not row["colour"]:
         raise BadOptionError(f"{row['player'][:QUOTE_LENGTH]!r} has no colour. Give one, such as red.")
     count = re.fullmatch(r"([0-9]{1,9})(?:[.,]0+)?|", row["twenties"])
     if not count:
         raise BadOptionError(f"{row['twenties'][:QUOTE_LENGTH]!r} is not a number of 20s. Write, say, 2.")
     colour, twenties = plain_word(row["colour"]), int(count[1]) if count[1] else None
+    check_colour_word(colour)
     check_round_options({colour: twenties or 0}, {colour: row["player"] or colour})
     players = tuple(filter(None, clean_name(row["player"]).split(PARTNER_SEPARATOR)))
-    words = [seat.colour for seat in part.seats]
+    words = [side.colour for side in part.sides]
     meant = match_sides([], [*words, colour], len(words) + 1).by_word  # tan and natural are one side
     index = next((at for at, word in enumerate(words) if meant[word] == meant[colour]), None)
     if index is None:
-        part.seats.append(RosterSide(colour, players, twenties))
+        part.sides.append(RosterSide(colour, players, twenties))
     else:
-        seat = part.seats[index]
-        partners = tuple(name for name in players if name_key(name) not in seat.who)
-        if seat.twenties and twenties and (partners or twenties != seat.twenties):
+        side = part.sides[index]
+        partners = tuple(name for name in players if name_key(name) not in side.identity)
+        if side.twenties and twenties and (partners or twenties != side.twenties):
             raise BadOptionError(f"The 20s for {colour} are given twice. Put the side's number on one row.")
-        counts = [each for each in (seat.twenties, twenties) if each is not None]
-        part.seats[index] = RosterSide(seat.colour, seat.players + partners, max(counts, default=None))
-    everyone = [name_key(name) for seat in part.seats for name in seat.players]
+        counts = [each for each in (side.twenties, twenties) if each is not None]
+        part.sides[index] = RosterSide(side.colour, side.players + partners, max(counts, default=None))
+    everyone = [name_key(name) for side in part.sides for name in side.players]
     if (
-        len(part.seats) > MAX_SIDES
+        len(part.sides) > MAX_SIDES
         or len(set(everyone)) < len(everyone)
-        or any(len(seat.players) > 2 for seat in part.seats)
+        or any(len(side.players) > 2 for side in part.sides)
     ):
         raise BadOptionError(
             f"{part.file} has too many sides or partners, or a player on two sides. "
@@ -204,38 +217,38 @@ def _add_seat(part: RosterPart, row: dict[str, str]) -> None:
         )
 
 
-def _join(parts: Sequence[RosterPart], usual: Format | None, path: str) -> None:
+def _unify_match(parts: Sequence[RosterPart], default_format: Format | None, path: str) -> None:
     """Give the parts of one match one format and one order of sides. Players may change colours."""
-    fullest = max(parts, key=lambda part: sum(len(seat.players) + 1 for seat in part.seats))
-    with _at(path, parts[-1].line):
-        format = _agreed([part.format for part in parts]) or usual
+    fullest = max(parts, key=lambda part: sum(len(side.players) + 1 for side in part.sides))
+    with errors_at_line(path, parts[-1].line):
+        format = _single_format([part.format for part in parts]) or default_format
     for part in parts:
-        with _at(path, part.line):
+        with errors_at_line(path, part.line):
             part.format = format
-            if format and len(part.seats) > format.sides:
+            if format and len(part.sides) > format.sides:
                 raise BadOptionError(
-                    f"{part.file} has {len(part.seats)} colours, but {format.title} has {format.sides}. "
+                    f"{part.file} has {len(part.sides)} colours, but {format.title} has {format.sides}. "
                     "Check the format, or give each match its 'from' and 'to'."
                 )
-            seats = [replace(seat, twenties=None) for seat in fullest.seats]
-            for own in part.seats:
+            sides = [replace(side, twenties=None) for side in fullest.sides]
+            for own in part.sides:
                 fits = [
                     index
-                    for index, seat in enumerate(fullest.seats)
-                    if (own.who <= seat.who if own.players else own.colour == seat.colour)
+                    for index, side in enumerate(fullest.sides)
+                    if (own.identity <= side.identity if own.players else own.colour == side.colour)
                 ]
                 if not fits:
                     raise BadOptionError(
                         f"Match {part.match!r} has other players on line {fullest.line}. "
                         "Check the spelling, or give each match a name of its own."
                     )
-                seats[fits[0]] = replace(own, players=seats[fits[0]].players)
-            if len({seat.colour for seat in seats}) < len(seats):
+                sides[fits[0]] = replace(own, players=sides[fits[0]].players)
+            if len({side.colour for side in sides}) < len(sides):
                 raise BadOptionError(f"Two sides have one colour in {part.file}. Give each side a row.")
-            part.seats = [replace(seat, twenties=None) for seat in seats] if part.twenties_unknown else seats
+            part.sides = [replace(side, twenties=None) for side in sides] if part.twenties_unknown else sides
 
 
-def _share_out(parts: Sequence[RosterPart], path: str) -> None:
+def _fill_open_times(parts: Sequence[RosterPart], path: str) -> None:
     """A part with no end lasts until the next begins, and one with no start begins as the last ends."""
     for earlier, later in pairwise(sorted(parts, key=lambda part: (part.from_s, part.to_s))):
         if earlier.to_s == math.inf and earlier.from_s < later.from_s:

@@ -26,11 +26,11 @@ DIED_MESSAGE = (
     "Each worker that tried this file died. It may be damaged, or memory may be short: try fewer workers."
 )
 
-Finished = Generator[tuple["FileTask", "FileOutcome"], None, None]
+FinishedTasks = Generator[tuple["FileTask", "FileOutcome"], None, None]
 
 
 class WorkerListener(Protocol):
-    """Hears how the work is going."""
+    """Receives messages for the user, and the share of each task that is done."""
 
     def report(self, message: str) -> None: ...
 
@@ -44,10 +44,10 @@ def core_count() -> int:
 class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")  # a fork would inherit locked thread pools
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self.pipe, child_pipe = context.Pipe()
+        self.process = context.Process(target=_run_worker, args=(child_pipe,), daemon=True)
         self.process.start()
-        theirs.close()
+        child_pipe.close()
 
     def stop(self) -> None:
         self.process.kill()
@@ -55,7 +55,7 @@ class _Worker:
         self.pipe.close()
 
 
-def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: WorkerListener) -> Finished:
+def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: WorkerListener) -> FinishedTasks:
     """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one."""
     from vision_scorer.batch.file_scoring import FileOutcome, failure
 
@@ -63,7 +63,7 @@ def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: Worker
     busy: dict[Connection, tuple[_Worker, FileTask]] = {}
     retried: set[str] = set()
 
-    def employ(worker: _Worker | None) -> None:
+    def give_next_task(worker: _Worker | None) -> None:
         if waiting:
             worker, task = worker or _Worker(), waiting.popleft()
             busy[worker.pipe] = worker, task
@@ -74,7 +74,7 @@ def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: Worker
 
     try:
         for _ in range(min(worker_count, MOST_ON_WINDOWS) if sys.platform == "win32" else worker_count):
-            employ(None)
+            give_next_task(None)
         while busy:
             ready = wait(list(busy))
             for worker, task in [job for pipe, job in busy.items() if pipe in ready]:
@@ -89,11 +89,11 @@ def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: Worker
                         listener.report(f"{task.source.path}: Its worker died, so it is being tried again.")
                         retried.add(task.source.name)
                         waiting.appendleft(task)
-                    employ(None)
+                    give_next_task(None)
                     continue
                 if isinstance(message, FileOutcome):
                     del busy[worker.pipe]
-                    employ(worker)  # first, so that it works while this outcome is saved
+                    give_next_task(worker)  # first, so that it works while this outcome is saved
                     yield task, message
                 else:
                     listener.advance(task, message)
@@ -102,7 +102,7 @@ def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: Worker
             worker.stop()
 
 
-def _serve(pipe: Connection) -> None:
+def _run_worker(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
     threading.Thread(target=_die_with_parent, daemon=True).start()
     start_no_pools()

@@ -109,17 +109,17 @@ def _summary(results: "ArchiveResults") -> Iterator[str]:
         yield f"Note: {note.file}: {note.message}"
     if len(results.notes) > MOST_NOTES:
         yield f"The report has {counted(len(results.notes) - MOST_NOTES, 'more note')}."
-    rounds = [entry for entry in results.entries if entry.counts]
+    rounds = [round_ for round_ in results.rounds if round_.is_scored]
     yield f"{counted(len(rounds), 'round')} in {counted(len(results.paths), 'file')}."
     for count, thing, what in (
         (len(results.failures), "file", "not scored"),
-        (sum(entry.in_doubt for entry in results.entries), "round", "to check"),
-        (sum(not entry.twenties_known for entry in rounds), "round", "with 20s unknown"),
-        (sum(entry.hand is not None for entry in results.entries), "correction", "applied"),
+        (sum(round_.in_doubt for round_ in results.rounds), "round", "to check"),
+        (sum(round_.lacks_twenties for round_ in rounds), "round", "with 20s unknown"),
+        (sum(round_.correction_kind is not None for round_ in results.rounds), "correction", "applied"),
     ):
         if count:
             yield f"{counted(count, thing)} {what}."
     if results.standings:
-        yield "Standings (partial):" if results.reasons else "Standings:"
+        yield "Standings (partial):" if results.partial_reasons else "Standings:"
     for row, _ in results.standings:
         yield f"{row.rank:3}  {row.name}: {counted(row.points, 'point')}, {row.twenties} x 20"

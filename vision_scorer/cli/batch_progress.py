@@ -18,7 +18,7 @@ REDRAWS_PER_S = 2
 
 
 class BatchProgress:
-    """The time left assumes that the rest of the work goes as fast as the part that is done."""
+    """Shows a batch's progress. The time left assumes that the rest goes as fast as the part that is done."""
 
     def __init__(self) -> None:
         self._bar = Progress(

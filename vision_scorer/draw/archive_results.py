@@ -1,36 +1,26 @@
-"""An archive's results as people read them: what the report and the exports are both made from."""
+"""An archive's rounds, matches and standings: what the report and the exports are both made from."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from vision_scorer.matches.questions import open_doubts
+from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.matches import Match, MatchState, RoundState, Team
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.standings import Standing
 
-Hand = Literal["corrected", "added", "discarded"]
+CorrectionKind = Literal["accepted", "corrected", "added", "discarded"]
 
 
 def full_clock(time_s: float) -> str:
-    """H:MM:SS, the one spelling that spreadsheets read alike in every country."""
+    """A time as H:MM:SS, the one spelling that spreadsheets read alike in every country."""
     return str(timedelta(seconds=int(time_s)))
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
-    colour: str
-    total: int
-    twenties: int
-    players: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return Team(self.colour, self.players).name
-
-
-@dataclass(frozen=True, slots=True)
 class Note:
-    """Something said of a file, or of a moment in it."""
+    """A message about a file, or about a moment in it."""
 
     file: str
     message: str
@@ -38,8 +28,8 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class PlayEvent:
-    """A shot or a 20."""
+class TimelineItem:
+    """A shot or a 20, as the report lists it under its round."""
 
     file: str
     time_s: float
@@ -47,68 +37,118 @@ class PlayEvent:
     kind: Literal["valid", "foul", "unjudged", "twenty"]
 
 
+class SideScore(NamedTuple):
+    """One side's row in a round's table. `total` includes its 20s."""
+
+    team: Team
+    total: int
+    twenties: int
+
+
 @dataclass(slots=True, eq=False)
 class ArchiveRound:
-    """One round. A photo's has no times, and one that a camera split ends in another file."""
+    """A round's `record`, with where it is in the archive and in its match.
+
+    A photo's round has no times. One that a camera split starts in `file` and ends in `end_file`.
+    """
 
     file: str
-    sides: tuple[Side, ...]
+    record: RoundRecord
     start_s: float | None = None
     end_s: float | None = None
     complete: bool = True
-    twenties_known: bool = True
-    doubts: tuple[Note, ...] = ()
-    happenings: tuple[PlayEvent, ...] = ()
-    picture: tuple[str, int] | None = None  # the file that it ends in, and its place among that file's rounds
-    seen: dict[str, int] | None = None  # the scorer's own totals
-    hand: Hand | None = None
-    correction: int | None = None  # its place in the corrections
-    seated: bool = True  # its sides are in the order of its match's teams
+    timeline: tuple[TimelineItem, ...] = ()
+    hammer: str | None = None  # the colour that had the last shot, when the footage shows it
+    picture: tuple[str, int] | None = None  # the file that it ends in, and its index among that file's rounds
+    archive_doubts: tuple[Note, ...] = ()  # from the roster, the match, or a split over two files
+    correction_kind: CorrectionKind | None = None
+    correction_index: int | None = None  # in the corrections file
+    discs_each: int = 0  # what each side has to shoot, which limits a typed tally
+    players: tuple[tuple[str, ...], ...] = ()  # of the first sides, as far as the roster names them
+    fits_match: bool = True  # its sides are its match's teams, in their order
     match: str = ""
     state: RoundState | None = None  # None when it does not count towards a match
+    after_match: bool = False  # played when its match was already decided
 
     @property
-    def counts(self) -> bool:
-        return self.complete and self.hand != "discarded"
+    def end_file(self) -> str:
+        return self.picture[0] if self.picture else self.file
+
+    @property
+    def sides(self) -> list[SideScore]:
+        result = self.record.result
+        players = (*self.players, *[()] * (len(self.record.colours) - len(self.players)))
+        teams = map(Team, self.record.colours, players)
+        return list(map(SideScore, teams, result.totals or (), result.twenties))
+
+    @property
+    def scorer_totals(self) -> dict[str, int] | None:
+        """The totals by colour before any roster or correction. None for a round that a person added."""
+        summary = self.record.summary
+        return {player.colour: player.total for player in summary.players} if summary else None
+
+    @property
+    def doubts(self) -> list[Note]:
+        """All that a person should check: the scorer's open doubts, then the archive's."""
+        warnings = [] if self.correction_kind == "discarded" else open_doubts(self.record)
+        return [*(Note(self.file, each.message, each.time_s) for each in warnings), *self.archive_doubts]
+
+    def add_doubt(self, message: str, time_s: float | None) -> None:
+        self.archive_doubts += (Note(self.file, message, time_s),)
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it has a result: it was seen whole or given a score, and was not discarded."""
+        return self.complete and self.correction_kind != "discarded"
+
+    @property
+    def lacks_twenties(self) -> bool:
+        """Whether its match's 20s are unknown because of it."""
+        return self.is_scored and not self.after_match and not self.record.twenties_known
 
     @property
     def status(self) -> str:
-        if self.hand == "discarded":
+        """The `status` of the exports."""
+        if self.correction_kind == "discarded":
             return "discarded"
         if not self.complete:
             return "fragment"
         if self.doubts:
             return "doubtful"
-        return self.hand or ("ok" if self.twenties_known else "twenties_unknown")
+        if not self.record.twenties_known:
+            return "twenties_unknown"
+        return "corrected" if self.correction_kind == "accepted" else self.correction_kind or "ok"
 
     @property
     def in_doubt(self) -> bool:
         return self.status in ("fragment", "doubtful")
 
     @property
-    def winner(self) -> Side | None:
-        side = find_lead([side.total for side in self.sides]).winner
-        return None if side is None else self.sides[side]
+    def winner(self) -> Team | None:
+        side = find_lead(self.record.result.totals or ()).winner
+        return None if side is None else self.sides[side].team
 
     @property
     def differential(self) -> int:
-        return find_lead([side.total for side in self.sides]).differential
+        return find_lead(self.record.result.totals or ()).differential
 
 
 @dataclass(frozen=True, slots=True)
 class ArchiveMatch:
-    """One match. It is partial for each of its `reasons`."""
+    """One match, with all of its rounds whether or not they count."""
 
     label: str
     match: Match
     state: MatchState
-    entries: tuple[ArchiveRound, ...]
-    reasons: tuple[str, ...]
+    rounds: tuple[ArchiveRound, ...]
+    partial_reasons: tuple[str, ...]  # why its result may still change
     declared: bool  # by a roster or a format; otherwise it is only a file's rounds
 
 
 @dataclass(slots=True)
 class PlayerRecord:
+    """One player's figures over the whole archive."""
+
     name: str
     rounds: int = 0
     won: int = 0
@@ -119,11 +159,13 @@ class PlayerRecord:
 
 @dataclass(frozen=True, slots=True)
 class FileSection:
-    """Where a round can be added by hand: a file, or a match's part of one."""
+    """A file, or one match's part of it, to which a round can be added in the report."""
 
     file: str
     is_video: bool
     sides: tuple[Team, ...]
+    discs_each: int
+    duration_s: float | None  # of the whole video, when it is known
     match: str = ""
     from_s: float = 0.0
     to_s: float | None = None
@@ -131,16 +173,16 @@ class FileSection:
 
 @dataclass
 class ArchiveResults:
+    """All that one run found."""
+
     paths: dict[str, str]  # of each file, by its name
-    corrections: list[dict[str, Any]]
-    entries: list[ArchiveRound] = field(default_factory=list)
-    places: list[FileSection] = field(default_factory=list)
+    corrections: list[dict[str, Any]]  # as in the corrections file, for the report to save again
+    rounds: list[ArchiveRound] = field(default_factory=list)
+    sections: list[FileSection] = field(default_factory=list)
     matches: list[ArchiveMatch] = field(default_factory=list)
-    standings: list[tuple[Standing, bool]] = field(
-        default_factory=list
-    )  # each row, and whether it is partial
-    order: tuple[str, ...] = ()
-    reasons: list[str] = field(default_factory=list)  # why the standings are partial
+    standings: list[tuple[Standing, bool]] = field(default_factory=list)  # a row, and whether it is partial
+    order: tuple[str, ...] = ()  # the criteria that rank the standings
+    partial_reasons: list[str] = field(default_factory=list)  # why the standings may still change
     players: list[PlayerRecord] = field(default_factory=list)
-    failures: list[Note] = field(default_factory=list)  # files that gave nothing
+    failures: list[Note] = field(default_factory=list)  # files that could not be scored
     notes: list[Note] = field(default_factory=list)

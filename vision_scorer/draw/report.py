@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import math
 import os
 from collections.abc import Callable, Iterator
@@ -17,6 +16,9 @@ from jinja2 import Environment, StrictUndefined
 from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.draw.palette import PALETTE_CSS
 from vision_scorer.results import COLOUR_WORDS
+from vision_scorer.rules.discs import RING_POINTS
+from vision_scorer.rules.round import HOLE_POINTS
+from vision_scorer.rules.sides import known_words
 from vision_scorer.rules.standings import CRITERIA
 
 LEAD_IN_S = 2  # a link starts this long before its moment, to show what led to it
@@ -48,28 +50,32 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["clock"] = full_clock
-    identity = json.dumps([str(folder.resolve()), results.corrections]).encode()
     return environment.from_string(template).generate(
         results=results,
-        doubtful=[entry for entry in results.entries if entry.in_doubt],
-        others=[entry for entry in results.entries if not entry.in_doubt],
-        number_of={entry: number for number, entry in enumerate(results.entries, 1)},
-        picture=lambda entry: entry.picture and base64.b64encode(picture(*entry.picture)).decode(),
+        doubtful=[round_ for round_ in results.rounds if round_.in_doubt],
+        others=[round_ for round_ in results.rounds if not round_.in_doubt],
+        number_of={round_: number for number, round_ in enumerate(results.rounds, 1)},
+        picture=lambda round_: round_.picture and base64.b64encode(picture(*round_.picture)).decode(),
         link=link,
-        editable=_editable,
-        plain=asdict,
+        round_data=_round_data,
+        asdict=asdict,
         statuses=STATUSES,
         criteria=CRITERIA,
         colours=COLOUR_WORDS,
         style=PALETTE_CSS + style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        draft_key=hashlib.sha256(identity).hexdigest(),
+        draft_key=hashlib.sha256(os.fsencode(folder.resolve())).hexdigest(),
+        rules={
+            "hole_points": HOLE_POINTS,
+            "best_ring_points": max(RING_POINTS),
+            "colour_words": known_words(),
+        },
     )
 
 
 def _address(path: str, folder: Path) -> str:
-    """Relative where it can be, so that the archive and its results can move together."""
+    """A file's URL, relative to `folder` where it can be, so that both can move together."""
     try:
         relative = os.path.relpath(os.path.abspath(path), os.path.abspath(folder))
     except ValueError:  # on another Windows drive
@@ -77,13 +83,16 @@ def _address(path: str, folder: Path) -> str:
     return quote(os.fsencode(Path(relative).as_posix()))
 
 
-def _editable(entry: ArchiveRound) -> dict[str, Any]:
+def _round_data(round_: ArchiveRound) -> dict[str, Any]:
     """What the page's script needs to change a round."""
     return {
-        "file": entry.file,
-        "time_s": entry.start_s,
-        "seen": entry.seen,
-        "correction": entry.correction,
-        "twenties_known": entry.twenties_known,
-        "sides": [asdict(side) for side in entry.sides],
+        "file": round_.file,
+        "time_s": round_.start_s,
+        "seen": round_.scorer_totals,
+        "correction": round_.correction_index,
+        "twenties_known": round_.record.twenties_known,
+        "discs_each": round_.discs_each,
+        "sides": [
+            asdict(side.team) | {"total": side.total, "twenties": side.twenties} for side in round_.sides
+        ],
     }

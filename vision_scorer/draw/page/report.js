@@ -1,9 +1,9 @@
 "use strict";
-// Collects a person's changes and saves them as a file. The next run does the sums, so no rule lives here.
+// Collects a person's changes and saves them as a file. The next run works out the results.
 
-const HOLE_POINTS = 20;
 const $ = (selector, within = document) => within.querySelector(selector);
-const given = JSON.parse($("#given").textContent);
+const report = JSON.parse($("#report-data").textContent);
+const { hole_points: HOLE_POINTS, best_ring_points: BEST_RING_POINTS, colour_words: COLOUR_WORDS } = report.rules;
 const editor = $("#editor"),
   form = $("form", editor),
   viewer = $("#viewer"),
@@ -13,14 +13,14 @@ const editor = $("#editor"),
 const rounds = new Map(
   [...document.querySelectorAll("article")].map((card) => [card.id, JSON.parse(card.dataset.round)]),
 );
-const applied = new Map(given.corrections.map((change, number) => [`unplaced-${number}`, change]));
+const applied = new Map(report.corrections.map((change, number) => [`unplaced-${number}`, change]));
 for (const [id, round] of rounds) {
   if (round.correction === null) continue;
-  applied.set(id, given.corrections[round.correction]);
+  applied.set(id, report.corrections[round.correction]);
   applied.delete(`unplaced-${round.correction}`);
 }
 const changes = new Map(applied);
-let savedText = text();
+let lastSaved = fingerprint();
 let editing = null;
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -30,14 +30,19 @@ const inWords = (sides) =>
   sides.map((side) => `${side.colour} ${side.total} with ${side.twenties} × 20`).join(", ");
 const clock = (seconds) =>
   `${Math.floor(seconds / 3600)}:${new Date(seconds * 1000).toISOString().slice(14, 19)}`;
-const touched = () =>
+const changedIds = () =>
   [...new Set([...applied.keys(), ...changes.keys()])].filter(
     (id) => !same(applied.get(id), changes.get(id)),
   );
 
-function text() {
+function correctionsJson() {
   const file = { format: "crokinole-corrections", version: 1, corrections: [...changes.values()] };
   return JSON.stringify(file, null, 1) + "\n";
+}
+
+// Equal for the same corrections in any order, since undoing and redoing one moves it to the end.
+function fingerprint() {
+  return JSON.stringify([...changes.values()].map((each) => JSON.stringify(each)).sort());
 }
 
 // A round's id shifts when files are added, so the draft names each round by its file and time.
@@ -46,12 +51,11 @@ function draftName(id) {
   return round ? JSON.stringify([round.file, round.time_s, round.seen ? null : round.correction]) : id;
 }
 
-function keepDraft() {
+// A results folder has one draft, which holds only for the corrections that its report was made with.
+function storeDraft() {
+  const edits = changedIds().map((id) => [draftName(id), changes.get(id) ?? null]);
   try {
-    localStorage.setItem(
-      given.key,
-      JSON.stringify(touched().map((id) => [draftName(id), changes.get(id) ?? null])),
-    );
+    localStorage.setItem(report.key, JSON.stringify({ base: report.corrections, edits, lastSaved }));
   } catch {
     // Without storage the warning on leaving still guards the changes.
   }
@@ -60,8 +64,13 @@ function keepDraft() {
 function restoreDraft() {
   const ids = new Map([...rounds.keys()].map((id) => [draftName(id), id]));
   try {
-    for (const [name, change] of JSON.parse(localStorage.getItem(given.key)) ?? [])
-      put(ids.get(name) ?? name, change);
+    const draft = JSON.parse(localStorage.getItem(report.key));
+    if (same(draft.base, report.corrections)) {
+      for (const [name, change] of draft.edits) put(ids.get(name) ?? name, change);
+      lastSaved = draft.lastSaved;
+    } else {
+      localStorage.removeItem(report.key); // or it would return when its corrections are undone
+    }
   } catch {
     // There is no draft.
   }
@@ -74,7 +83,7 @@ function put(id, change) {
 
 function change(id, to) {
   put(id, to);
-  keepDraft();
+  storeDraft();
   show();
 }
 
@@ -88,6 +97,7 @@ function describe(id) {
   const now = changes.get(id);
   if (same(now, applied.get(id))) return "";
   if (!now) return rounds.get(id).seen ? "Goes back to the scorer's reading." : "To be removed.";
+  if (now.action === "accept") return "To be accepted, with its 20s still unknown.";
   return now.action === "discard" ? "To be discarded." : `To count as ${inWords(now.sides)}.`;
 }
 
@@ -112,11 +122,13 @@ function show() {
     });
   $("#additions ul").replaceChildren(...additions);
   $("#additions").hidden = !additions.length;
-  const count = touched().length,
-    unsaved = text() !== savedText;
+  const count = changedIds().length,
+    unsaved = fingerprint() !== lastSaved;
   $("#save").disabled = !count && !unsaved;
   $("#pending").textContent = unsaved
-    ? `${counted(count, "change")} not saved yet.`
+    ? count
+      ? `${counted(count, "change")} not saved yet.`
+      : "The file that you saved holds changes that you have undone. Save it again."
     : count
       ? "Saved to your downloads. Put the file beside this report as corrections.json, replacing any that is there, and run the same command again."
       : "";
@@ -124,10 +136,11 @@ function show() {
 
 function save() {
   const link = document.createElement("a");
-  savedText = text();
-  link.href = URL.createObjectURL(new Blob([savedText], { type: "application/json" }));
+  lastSaved = fingerprint();
+  link.href = URL.createObjectURL(new Blob([correctionsJson()], { type: "application/json" }));
   link.download = "corrections.json";
   link.click();
+  storeDraft();
   show();
 }
 
@@ -154,10 +167,10 @@ function fillSides(sides, twentiesKnown) {
   );
 }
 
-function choosePlace() {
-  const place = given.places[form.place.selectedIndex];
-  $("#when").hidden = !place.is_video;
-  fillSides([...place.sides, { colour: "" }, { colour: "" }].slice(0, Math.max(2, place.sides.length)), true);
+function chooseSection() {
+  const section = report.sections[form.section.selectedIndex];
+  $("#when").hidden = !section.is_video;
+  fillSides([...section.sides, { colour: "" }, { colour: "" }].slice(0, Math.max(2, section.sides.length)), true);
 }
 
 function edit(id) {
@@ -167,37 +180,73 @@ function edit(id) {
   $("#problem").textContent = "";
   if (id) {
     const round = rounds.get(id),
-      told = changes.get(id)?.sides;
-    const sides = told?.map((side) => ({
+      typed = changes.get(id)?.sides;
+    const sides = typed?.map((side) => ({
       ...round.sides.find((own) => own.colour === side.colour),
       ...side,
     }));
-    fillSides(sides ?? round.sides, round.twenties_known || Boolean(told));
+    fillSides(sides ?? round.sides, round.twenties_known || Boolean(typed));
   } else {
-    if (!form.place.length) {
-      for (const place of given.places)
-        form.place.add(new Option(place.match ? `${place.file} (${place.match})` : place.file));
+    if (!form.section.length) {
+      for (const section of report.sections)
+        form.section.add(new Option(section.match ? `${section.file} (${section.match})` : section.file));
     }
-    choosePlace();
+    chooseSection();
   }
   editor.showModal();
 }
 
-function readTime(place) {
-  if (!place.is_video) return null;
+function readTime(section) {
+  if (!section.is_video) return null;
   const written = form.time.value.trim();
   if (!/^\d{1,5}$|^\d{1,3}:[0-5]\d$|^\d\d?(:[0-5]\d){2}$/.test(written))
     throw new RangeError("Give the time as 0:12:30, 12:30 or 750.");
   const seconds = written.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-  if (seconds < place.from_s || seconds >= (place.to_s ?? Infinity)) {
+  if (seconds < section.from_s || seconds >= (section.to_s ?? Infinity)) {
     throw new RangeError(
-      `This match runs from ${clock(place.from_s)} to ${place.to_s === null ? "the end" : clock(place.to_s)}.`,
+      `This match runs from ${clock(section.from_s)} to ${section.to_s === null ? "the end" : clock(section.to_s)}.`,
+    );
+  }
+  const last = Math.ceil(Math.max(section.duration_s ?? Infinity, section.from_s));
+  if (seconds > last) {
+    throw new RangeError(
+      `${clock(seconds)} is past the end of the video. For a round after the camera stopped, give ${clock(last)}.`,
     );
   }
   return seconds;
 }
 
-function readSides() {
+// Why a side's discs cannot make its numbers, or "" when they can. Its 20s include one lying in the hole.
+function tallyProblem({ colour, total, twenties }, discsEach) {
+  const most = HOLE_POINTS * twenties + BEST_RING_POINTS * (discsEach - twenties),
+    remedy = "Check the numbers. If each side has more discs, run the command again with --discs.";
+  if (total < HOLE_POINTS * twenties) return "A total includes its 20s, so it cannot be less than they are.";
+  if (twenties > discsEach) return `With ${counted(discsEach, "disc")}, ${colour} cannot have ${twenties} × 20. ${remedy}`;
+  if (total <= most) return "";
+  return `With ${counted(discsEach, "disc")} and ${twenties} × 20, ${colour} cannot have ${total}: the most is ${most}. ${remedy}`;
+}
+
+// The first reason why these sides cannot be a round, or "".
+function sidesProblem(sides, discsEach) {
+  const unknown = sides.find((side) => !COLOUR_WORDS.includes(side.colour));
+  if (unknown) {
+    const choices = [...$("#colours").options].map((option) => option.value).join(", ");
+    return `"${unknown.colour}" is not a colour. Use one of ${choices}.`;
+  }
+  if (new Set(sides.map((side) => side.colour)).size < sides.length) return "Give each side its own colour.";
+  return sides.map((side) => tallyProblem(side, discsEach)).find(Boolean) ?? "";
+}
+
+// Takes a round's numbers as they are shown. If they are impossible, opens the editor with the reason.
+function confirmTallies(id) {
+  const { sides, discs_each } = rounds.get(id),
+    problem = sidesProblem(sides, discs_each);
+  if (!problem) return changeRound(id, "correct", tallies(sides));
+  edit(id);
+  $("#problem").textContent = problem;
+}
+
+function readSides(discsEach) {
   const sides = [...$("tbody", form).rows].map((row) => {
     const [colour, twenties, total] = row.querySelectorAll("input");
     return {
@@ -206,10 +255,8 @@ function readSides() {
       twenties: twenties.valueAsNumber,
     };
   });
-  if (new Set(sides.map((side) => side.colour)).size < sides.length)
-    throw new RangeError("Give each side its own colour.");
-  if (sides.some((side) => side.total < HOLE_POINTS * side.twenties))
-    throw new RangeError("A total includes its 20s, so it cannot be less than they are.");
+  const problem = sidesProblem(sides, discsEach);
+  if (problem) throw new RangeError(problem);
   return sides;
 }
 
@@ -217,14 +264,14 @@ form.onsubmit = (event) => {
   event.preventDefault();
   try {
     if (editing) {
-      changeRound(editing, "correct", readSides());
+      changeRound(editing, "correct", readSides(rounds.get(editing).discs_each));
     } else {
-      const place = given.places[form.place.selectedIndex];
+      const section = report.sections[form.section.selectedIndex];
       change(`new-${Date.now()}`, {
         action: "add",
-        file: place.file,
-        time_s: readTime(place),
-        sides: readSides(),
+        file: section.file,
+        time_s: readTime(section),
+        sides: readSides(section.discs_each),
       });
     }
     editor.close();
@@ -250,7 +297,8 @@ function view(picture, link) {
 }
 
 const actions = {
-  accept: (id) => changeRound(id, "correct", tallies(rounds.get(id).sides)),
+  accept: (id) => (rounds.get(id).twenties_known ? confirmTallies(id) : changeRound(id, "accept")),
+  noTwenties: confirmTallies,
   correct: edit,
   discard: (id) => changeRound(id, "discard"),
   undo: (id) => change(id, same(changes.get(id), applied.get(id)) ? null : applied.get(id)),
@@ -269,11 +317,11 @@ document.onclick = (event) => {
   }
 };
 viewer.onclose = () => video.pause();
-form.place.onchange = choosePlace;
+form.section.onchange = chooseSection;
 $("#add").onclick = () => edit(null);
 $("#save").onclick = save;
 addEventListener("beforeunload", (event) => {
-  if (text() !== savedText) event.preventDefault();
+  if (fingerprint() !== lastSaved) event.preventDefault();
 });
 restoreDraft();
 show();
