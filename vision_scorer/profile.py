@@ -142,4 +142,5 @@ def _parse(fields: dict[str, Any]) -> Profile:
         raise _damaged(str(error.errors()[0]["loc"][0])) from None
     width, height = stored.image_size
     sides = tuple(SavedSide(side.colour, side.tone) for side in stored.sides)
-    return Profile(**dict(stored, image_size=(int(width), int(height)), sides=sides))
+    values: dict[str, Any] = dict(stored, image_size=(int(width), int(height)), sides=sides)
+    return Profile(**values)
