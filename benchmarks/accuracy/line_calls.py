@@ -84,7 +84,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenes", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED, help="use another range while tuning")
-    parser.add_argument("--no-presets", action="store_true", help="do not tell the scorer the kind of board")
+    parser.add_argument("--no-presets", action="store_true", help="score without the preset of the board")
     parser.add_argument("--workers", type=int, help="by default, one for each core")
     parser.add_argument(
         "--work", type=Path, default=Path("runs/scenes"), help="folder in which renders are cached"

@@ -96,7 +96,7 @@ def delay(_: Path, folder: Path) -> Verdicts:
     game = Game(LIVE_SITUATION)
     game.write(folder / "live.mp4", LIVE_SIZE_PX, LIVE_FPS)
     *_costs, timed_tallies = _watch(folder / "live.mp4", math.inf)
-    ends_s = [tally.flicked_s for tally in game.tallies[1:]] + [game.rounds[-1].end_s + 2 * MOST_DELAY_S]
+    ends_s = [tally.shot_s for tally in game.tallies[1:]] + [game.rounds[-1].end_s + 2 * MOST_DELAY_S]
     delays_s = [
         max(right_from_s(timed_tallies, tally.totals, end_s) - tally.stopped_s, 0)
         for tally, end_s in zip(game.tallies, ends_s, strict=True)

@@ -60,7 +60,7 @@ DAMAGE = {
     "wrong_holes": each_disc(lambda disc: {"value": min(disc.value, 15)}),
     "needless_disc_flags": flag_every_disc,
     "picture_flags": lambda score: replace(score, warnings=(ScoreWarning("weak_fit", ""),)),
-    "silent_errors": lambda score: replace(score, warnings=(), needs_review=False),
+    "silent_errors": lambda score: replace(flag_every_disc(swap_first_side(score)), needs_review=False),
 }
 
 

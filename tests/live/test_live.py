@@ -29,7 +29,7 @@ def reading(*warnings, shots=3, twenties=None):  # red 20, black 10
     return Round(**fields, start_s=0, end_s=9, complete=True, shots=taken, sunk=())
 
 
-class Scene(HttpClient):
+class FakeTable(HttpClient):
     """Stands in for both the feed and the watcher: each `show` is one frame, and what is seen in it."""
 
     name, state, problem = "camera", "live", None
@@ -87,7 +87,7 @@ def finished(score):
 
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
-    scene = Scene(create_app(data=tmp_path))
+    scene = FakeTable(create_app(data=tmp_path))
     monkeypatch.setattr(table, "open_feed", lambda source: scene)
     monkeypatch.setattr(table, "Watcher", lambda *_, **__: scene)
     live = table.LiveTable("camera", scene.app.state.store, lambda *event: scene.published.append(event))

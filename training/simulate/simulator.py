@@ -1,4 +1,4 @@
-"""Simulate a game: each disc's and hand's trajectory, the camera cuts, and the true scores."""
+"""Simulate a game: the motion of each disc and hand, the camera cuts, and the true scores."""
 
 import cmath
 from bisect import bisect_right
@@ -22,7 +22,7 @@ PLANS_TRIED = 30
 
 
 @dataclass
-class Trajectory:
+class Keyframes:
     """A position and a height over time, linear between waypoints."""
 
     times_s: list[float] = field(default_factory=list)
@@ -93,10 +93,10 @@ class GameSimulator:
         self.starter = 0
         self.lingering = False  # hands stay over the board between shots
         self.now_s = 0.0
-        self.discs: dict[SimulatedDisc, Trajectory] = {}
-        self.hands = tuple(Trajectory([0.0], [(seat_direction(side) * HOME_MM, 10.0)]) for side in (0, 1))
+        self.discs: dict[SimulatedDisc, Keyframes] = {}
+        self.hands = tuple(Keyframes([0.0], [(seat_direction(side) * HOME_MM, 10.0)]) for side in (0, 1))
         self.cuts = [CameraCut(0.0, 0.0, camera)]
-        self.framing = Trajectory(
+        self.framing = Keyframes(
             [0.0], [(0j, 1.0)]
         )  # the picture's shift, as a share of its width, and its zoom
         self.rounds: list[TrueRound] = []
@@ -172,7 +172,7 @@ class GameSimulator:
         hand = self.hands[side]
         if self.lingering:
             self._reach(side, seat_direction(side) * HOME_MM)
-        self.discs[shot.shooter] = Trajectory([self.now_s], [(hand.positions[-1][0], CARRY_HEIGHT_MM)])
+        self.discs[shot.shooter] = Keyframes([self.now_s], [(hand.positions[-1][0], CARRY_HEIGHT_MM)])
         self._carry(side, shot.shooter, start, 0.0)
         hand.move(self.now_s, 0.2, start - shot.heading * (RADIUS_MM + 10), 8)
         self.wait(AIM_S + self._rng.uniform(0, 0.2))
@@ -192,14 +192,14 @@ class GameSimulator:
 
     def _slide(self, shot: SimulatedShot) -> None:
         for disc, path in shot.paths.items():
-            trajectory, (last_s, last) = self.discs[disc], path[-1]
-            trajectory.add(self.now_s + path[0][0], path[0][1])
+            keyframes, (last_s, last) = self.discs[disc], path[-1]
+            keyframes.add(self.now_s + path[0][0], path[0][1])
             for seconds, at in (*path[1::5], path[-1]):
-                trajectory.add(self.now_s + seconds, at)
+                keyframes.add(self.now_s + seconds, at)
             if disc in shot.sunk:
-                trajectory.add(self.now_s + last_s + 0.03, 0j, -MAPLE.hole_depth_mm)
+                keyframes.add(self.now_s + last_s + 0.03, 0j, -MAPLE.hole_depth_mm)
             elif disc in shot.ditched:
-                trajectory.add(
+                keyframes.add(
                     self.now_s + last_s + 0.08, self._ditch_place(disc, last), -MAPLE.ditch_depth_mm
                 )
         self.board = dict(shot.resting)

@@ -15,7 +15,7 @@ from training.render.scene import Hand, Scene, SceneBoard, aim_camera
 from training.render.table import draw_table
 from training.samples import MAPLE, PAINTS, ROOM_LIGHT, TOURNAMENT_DISC
 from training.simulate.physics import PEG_RADIUS_MM, PEGS, RADIUS_MM, seat_direction
-from training.simulate.simulator import GameSimulator, Trajectory
+from training.simulate.simulator import GameSimulator, Keyframes
 
 # Tilt and roll in degrees, distance in millimetres, and the picture's height at the board in millimetres.
 CAMERAS = {"above": (10, 0, 1100, 830), "angled": (34, 0, 1200, 760), "turned": (20, 25, 1300, 860)}
@@ -86,9 +86,9 @@ class TableRenderer:
     def picture(self, game: GameSimulator, time_s: float) -> Array:
         """The 8-bit RGB picture at the table's time `time_s`."""
         sprites = list(self._pegs)
-        for disc, trajectory in game.discs.items():
-            if now := trajectory.at(time_s):
-                sprites.append((*now, self._disc_in_motion(disc.colour_word, trajectory, time_s, *now)))
+        for disc, keyframes in game.discs.items():
+            if now := keyframes.at(time_s):
+                sprites.append((*now, self._disc_in_motion(disc.colour_word, keyframes, time_s, *now)))
         eye = complex(*self.viewpoint.camera.position_mm[:2])
         rgb = self._table.copy()
         for *_, sprite in sorted(sprites, key=lambda item: (item[1], -abs(item[0] - eye))):
@@ -100,14 +100,12 @@ class TableRenderer:
         return rgb
 
     def _disc_in_motion(
-        self, word: str, trajectory: Trajectory, time_s: float, at: complex, z_mm: float
+        self, word: str, keyframes: Keyframes, time_s: float, at: complex, z_mm: float
     ) -> Sprite:
-        if trajectory.at(time_s - SHUTTER_S) == (at, z_mm):
+        if keyframes.at(time_s - SHUTTER_S) == (at, z_mm):
             return self._disc(word, at, z_mm)
         cell = complex(*np.round(_xy(at) / BLUR_CELL_MM)) * BLUR_CELL_MM
-        exposed = [
-            trajectory.at(moment_s) or (at, z_mm) for moment_s in time_s - np.linspace(0, SHUTTER_S, 5)
-        ]
+        exposed = [keyframes.at(moment_s) or (at, z_mm) for moment_s in time_s - np.linspace(0, SHUTTER_S, 5)]
         tops_px = np.array(
             [
                 self.viewpoint.project(_xy(xy), z + TOURNAMENT_DISC.height_mm)
