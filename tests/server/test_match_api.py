@@ -135,7 +135,7 @@ def test_the_stored_picture_has_no_location(api, vision, tmp_path):
 
 
 def test_quick_scores_are_no_match_and_only_the_latest_are_kept(api, vision, monkeypatch):
-    monkeypatch.setattr(store, "QUICK_SCORES_KEPT", 2)
+    monkeypatch.setattr(store, "MAX_QUICK_SCORES", 2)
     for round_id in "abc":
         api.json("PUT", f"/v1/matches/quick/rounds/{round_id}/photo", files=IMAGE)
     assert [api.ask("GET", f"/v1/matches/quick/rounds/{name}/picture").status_code for name in "abc"] == [

@@ -1,4 +1,4 @@
-"""Who the server answers, and how much it takes on."""
+"""Who the server answers, and its limits."""
 
 import asyncio
 import os
@@ -48,36 +48,42 @@ OPERATIONS = [
     ],
 )
 def test_another_website_cannot_drive_a_local_server(tmp_path, headers, status):
-    door = HttpClient(create_app(data=tmp_path))
-    assert door.ask("POST", "/v1/matches", json={"sides": ADA_AND_BO}, headers=headers).status_code == status
-    assert len(door.json("GET", "/v1/matches")["matches"]) == (status == 200)
+    client = HttpClient(create_app(data=tmp_path))
+    assert (
+        client.ask("POST", "/v1/matches", json={"sides": ADA_AND_BO}, headers=headers).status_code == status
+    )
+    assert len(client.json("GET", "/v1/matches")["matches"]) == (status == 200)
 
 
 def test_with_no_token_another_computer_gets_only_the_health_check():
-    door = HttpClient(create_app(), client=("192.0.2.7", 1234))  # only a label: no socket is opened
-    assert [door.ask("GET", path).status_code for path in ("/v1/matches", "/", "/healthz")] == [403, 403, 200]
+    client = HttpClient(create_app(), client=("192.0.2.7", 1234))  # only a label: no socket is opened
+    assert [client.ask("GET", path).status_code for path in ("/v1/matches", "/", "/healthz")] == [
+        403,
+        403,
+        200,
+    ]
 
 
 def test_with_a_token_every_route_but_the_health_check_needs_it():
-    door = HttpClient(create_app(token=TOKEN))
+    client = HttpClient(create_app(token=TOKEN))
     routes = [
         *OPERATIONS,
         *(("GET", path) for path in (*PAGES, "/web/phone.js", "/openapi.json", "/nowhere")),
     ]
     for wrong in ({}, {"params": {"token": "é" * len(TOKEN)}}, {"headers": {"authorization": "Bearer x"}}):
-        assert [path for method, path in routes if door.ask(method, path, **wrong).status_code != 401] == [
+        assert [path for method, path in routes if client.ask(method, path, **wrong).status_code != 401] == [
             "/healthz"
         ]
 
 
 def test_the_token_is_taken_from_the_address_a_cookie_or_a_header_but_not_from_another_site():
-    door = HttpClient(create_app(token=TOKEN))
-    cookie = door.ask("GET", f"/?token={TOKEN}").headers["set-cookie"]
+    client = HttpClient(create_app(token=TOKEN))
+    cookie = client.ask("GET", f"/?token={TOKEN}").headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=Lax" in cookie
     for headers in ({"cookie": cookie.partition(";")[0]}, {"authorization": f"Bearer {TOKEN}"}):
-        assert door.ask("GET", "/v1/matches", headers=headers | {"host": "club.example"}).status_code == 200
+        assert client.ask("GET", "/v1/matches", headers=headers | {"host": "club.example"}).status_code == 200
         assert (
-            door.ask("GET", "/v1/matches", headers=headers | {"origin": "http://x.example"}).status_code
+            client.ask("GET", "/v1/matches", headers=headers | {"origin": "http://x.example"}).status_code
             == 403
         )
 
@@ -124,13 +130,16 @@ def test_the_wifi_address_comes_before_virtual_ones(monkeypatch):
 
 
 def test_the_pages_load_nothing_from_elsewhere_and_no_path_reaches_other_files():
-    door = HttpClient(create_app())
+    client = HttpClient(create_app())
     for path in PAGES:
-        assert door.ask("GET", path).headers["content-security-policy"].startswith("default-src 'self'")
+        assert client.ask("GET", path).headers["content-security-policy"].startswith("default-src 'self'")
     assert {
-        door.ask("GET", f"/web/{name}").status_code for name in ("..%2Fapp.py", "..%5Capp.py", "%00")
+        client.ask("GET", f"/web/{name}").status_code for name in ("..%2Fapp.py", "..%5Capp.py", "%00")
     } == {404}
-    assert door.refusal("POST", "/v1/live", {"action": "start", "source": "clip.mp4"}) == (400, "bad_option")
+    assert client.refusal("POST", "/v1/live", {"action": "start", "source": "clip.mp4"}) == (
+        400,
+        "bad_option",
+    )
 
 
 def test_a_long_json_body_is_cut_off():
@@ -168,7 +177,7 @@ def test_past_the_queue_photos_get_503_and_the_rest_still_works(monkeypatch):
 
 
 def test_an_upload_that_stalls_gives_up_its_place(monkeypatch):
-    monkeypatch.setattr(limits, "STALL_S", 0.01)
+    monkeypatch.setattr(limits, "STALL_TIMEOUT_S", 0.01)
 
     async def body():
         yield b"--edge\r\n"

@@ -1,8 +1,10 @@
-"""The HTTP API as a door: what it parses, returns and refuses."""
+"""What the HTTP API parses, returns and refuses."""
 
 import asyncio
 import base64
 import io
+import os
+import tempfile
 import threading
 
 import httpx
@@ -22,7 +24,7 @@ from vision_scorer.server.schemas import CalibrateForm, PhotoForm, ScoreForm
 JPEG = fake_scores.encoded(fake_scores.picture())
 IMAGE = {"image": ("round.jpg", JPEG)}
 TABLE = '{"colours": ["blue"]}'
-PATIENCE_S = 60  # only so that a deadlock fails the test and does not hang it
+TIMEOUT_S = 60  # only so that a deadlock fails the test and does not hang it
 
 
 @pytest.fixture(autouse=True)
@@ -157,13 +159,13 @@ def test_an_endless_upload_is_cut_off_as_it_arrives(monkeypatch, headers, most_c
 
 def test_health_answers_while_every_worker_is_busy_and_other_photos_wait(vision):
     started, release = threading.Semaphore(0), threading.Event()
-    vision.before = lambda: (started.release(), release.wait(PATIENCE_S))
+    vision.before = lambda: (started.release(), release.wait(TIMEOUT_S))
 
     async def scenario():
         http = client()
         scores = [asyncio.create_task(http.post("/v1/score", files=IMAGE)) for _ in range(PHOTOS_AT_ONCE + 2)]
         for _ in range(PHOTOS_AT_ONCE):
-            await asyncio.to_thread(started.acquire, timeout=PATIENCE_S)
+            await asyncio.to_thread(started.acquire, timeout=TIMEOUT_S)
         health, at_work = await http.get("/healthz"), len(vision.calls)
         release.set()
         return health.json()["status"], at_work, {done.status_code for done in await asyncio.gather(*scores)}
@@ -176,3 +178,28 @@ def test_openapi_describes_the_form_and_has_a_true_example():
     example = operation["responses"]["200"]["content"]["application/json"]["example"]
     assert list(operation["requestBody"]["content"]) == ["multipart/form-data"]
     assert TypeAdapter(Score).validate_python(example).to_dict() == example
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        (b'{\n "first": 0\n "sides": []}', "line 3, column 2"),
+        (b'{"format": "clas', "line 1, column 12"),
+        (b'{\n "format": "Zo\xeb"}', "line 2, column 15: Not UTF-8"),
+    ],
+)
+def test_broken_json_is_placed_by_line_and_column(content, place):
+    response = ask("/v1/matches", content=content, headers={"content-type": "application/json"})
+    assert response.status_code == 400 and place in response.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("state", ["full", "missing"])
+def test_an_unusable_temporary_folder_is_the_servers_fault(monkeypatch, tmp_path, state):
+    if state == "missing":
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    elif os.path.exists("/dev/full"):
+        monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b"))  # noqa: SIM115
+    else:
+        pytest.skip("needs /dev/full")
+    response = ask(files={"image": ("round.jpg", JPEG + bytes(2_000_000))})  # too large to stay in memory
+    assert failure(response) == (507, "storage") and "temporary folder" in response.text

@@ -1,8 +1,9 @@
-"""`crokinole match`: list, show and export the matches that the server has kept."""
+"""`crokinole match`: list, show, export and delete the matches that the server has stored."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,18 +11,18 @@ from vision_scorer.cli import terminal
 from vision_scorer.errors import BadOptionError, ScorerError
 
 if TYPE_CHECKING:
-    from vision_scorer.matches.match import StoredMatch
+    from vision_scorer.matches.loading import MatchList
     from vision_scorer.matches.store import MatchStore
 
 DataOption = Annotated[
     str | None,
-    typer.Option("--data", metavar="DIR", help="Where matches are kept. By default, your own data folder."),
+    typer.Option("--data", metavar="DIR", help="Where matches are stored. By default, your own data folder."),
 ]
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line, and nothing else.")]
 _ID_HELP = "The start of a match's id, or 'last'."
 
 commands = typer.Typer(
-    help="List, show and export the matches played through 'crokinole serve'.",
+    help="List, show, export and delete the matches played through 'crokinole serve'.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -29,13 +30,14 @@ commands = typer.Typer(
 
 @contextmanager
 def _opened(data: str | None) -> Iterator["MatchStore"]:
+    """The store in a data folder. A ScorerError raised inside is printed, and ends the command."""
     from vision_scorer.data_folder import data_folder
     from vision_scorer.matches.store import MatchStore
 
     store = MatchStore(data_folder(data))
     if not store.database.path.exists():
         terminal.stop(
-            f"No matches are kept in {store.database.path.parent}. Play one with 'crokinole serve'."
+            f"No matches are stored in {store.database.path.parent}. Play one with 'crokinole serve'."
         )
     try:
         yield store
@@ -46,18 +48,25 @@ def _opened(data: str | None) -> Iterator["MatchStore"]:
         store.database.close()
 
 
-def _find(store: "MatchStore", name: str) -> "StoredMatch":
-    found = [kept.id for kept in store.recent(1)] if name == "last" else store.ids(name.lower())
+def _find_id(store: "MatchStore", name: str) -> str:
+    """The id of the one match that `name` stands for, damaged or not. Exits if there is not just one."""
+    ids = store.ids()
+    if name in ids:
+        return name
+    found = ids[:1] if name == "last" else [each for each in ids if name and each.startswith(name.lower())]
     if len(found) != 1:
         problem = "More than one match's id starts" if found else "No match's id starts"
         terminal.stop(f"{problem} with {name[:40]!r}. See 'crokinole match list'.")
-    return store.get(found[0])
+    return found[0]
 
 
-def _night(store: "MatchStore", tonight: bool) -> Sequence["StoredMatch"]:
-    from vision_scorer.matches.documents import start_of_tonight
+def _is_interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
 
-    return store.recent(since=start_of_tonight() if tonight else None)
+
+def _report_damaged(found: "MatchList[Any]") -> None:
+    for error in found.damaged:
+        terminal.print_status(error.message)
 
 
 @commands.command("list")
@@ -71,11 +80,12 @@ def list_matches(
     from vision_scorer.matches.documents import match_document
 
     with _opened(data) as store:
-        matches = store.recent(limit)
-    for kept in matches if as_json else ():
-        terminal.print_json(match_document(kept))
-    if not as_json:
-        terminal.print_result(format_list(matches))
+        found = store.recent(limit)
+    for stored in found.matches if as_json else ():
+        terminal.print_json(match_document(stored))
+    if not as_json and (found.matches or not found.damaged):
+        terminal.print_result(format_list(found.matches))
+    _report_damaged(found)
 
 
 @commands.command()
@@ -89,11 +99,11 @@ def show(
     from vision_scorer.matches.documents import match_document
 
     with _opened(data) as store:
-        kept = _find(store, match)
+        stored = store.get(_find_id(store, match))
     if as_json:
-        terminal.print_json(match_document(kept))
+        terminal.print_json(match_document(stored))
     else:
-        terminal.print_result(format_match(kept))
+        terminal.print_result(format_match(stored))
 
 
 @commands.command()
@@ -107,17 +117,20 @@ def standings(
     as_json: _Json = False,
 ) -> None:
     """Rank tonight's entrants."""
-    from vision_scorer.cli.match_tables import format_standings
-    from vision_scorer.matches.documents import standings_document
+    from vision_scorer.matches.documents import standings_document, start_of_tonight
     from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
 
     with _opened(data) as store:
         criteria = DEFAULT_ORDER if order is None else parse_order(order)
-        table = standings_document(_night(store, not all_nights), criteria)
+        found = store.results(None if all_nights else start_of_tonight())
+    table = standings_document(found, criteria)
     if as_json:
         terminal.print_json(table)
     else:
+        from vision_scorer.cli.match_tables import format_standings
+
         terminal.print_result(format_standings(table))
+    _report_damaged(found)
 
 
 @commands.command()
@@ -143,9 +156,14 @@ def export(
         name = (output or "").lower().removesuffix(".json")
         kind = name[-3:] if name.endswith((".csv", ".cmn")) else "json"
     with _opened(data) as store:
-        chosen = [_find(store, name) for name in matches] if matches else _night(store, tonight)
+        if matches:
+            chosen = [store.get(_find_id(store, name)) for name in matches]
+        else:
+            found = store.recent(since=documents.start_of_tonight() if tonight else None)
+            _report_damaged(found)
+            chosen = found.matches
         if kind == "cmn" and not matches:
-            two_sided = [kept for kept in chosen if kept.setup.format.sides == 2]
+            two_sided = [stored for stored in chosen if stored.setup.format.sides == 2]
             if left_out := len(chosen) - len(two_sided):
                 terminal.print_status(
                     f"CMN holds only two sides, so it leaves out {left_out} of these matches."
@@ -159,3 +177,18 @@ def export(
         write_atomically(output, content)
     except (OSError, ValueError) as error:
         terminal.stop(f"Cannot write {output}: {terminal.reason(error)}.")
+
+
+@commands.command()
+def delete(
+    match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)],
+    yes: Annotated[bool, typer.Option("--yes", help="At a terminal, do not ask first.")] = False,
+    data: DataOption = None,
+) -> None:
+    """Delete a match, damaged or not, with its rounds and pictures."""
+    with _opened(data) as store:
+        match_id = _find_id(store, match)
+        if not yes and _is_interactive():
+            typer.confirm(f"Delete match {match_id} for good?", abort=True, err=True)
+        store.delete(match_id)
+    terminal.print_status(f"Deleted match {match_id}.")

@@ -13,31 +13,40 @@ from vision_scorer.draw.phrases import printable
 from vision_scorer.matches.match import StoredMatch
 from vision_scorer.rules.standings import CRITERIA
 
-ID_SHOWN = 8
+ID_LENGTH = 8  # enough of a UUID to name one match among thousands
 
 
 def format_list(matches: Sequence[StoredMatch]) -> str:
+    """A table with one row for each match."""
     rows = (
-        (kept.id[:ID_SHOWN], _when(kept), kept.setup.format.name, _names(kept), _outcome(kept))
-        for kept in matches
+        (
+            stored.id[:ID_LENGTH],
+            _start_time(stored),
+            stored.setup.format.name,
+            _names(stored),
+            _outcome(stored),
+        )
+        for stored in matches
     )
     return _table(("Match", "Started", "Format", "Sides", "Result"), rows) if matches else "No matches yet."
 
 
-def format_match(kept: StoredMatch) -> str:
-    teams, rows = kept.setup.teams, []
-    for played in kept.state.rounds:
+def format_match(stored: StoredMatch) -> str:
+    """A title, a table of the rounds that count, and the result."""
+    teams, rows = stored.setup.teams, []
+    for played in stored.state.rounds:
         result = played.result
-        number = f"{played.game}.{played.number}" if kept.setup.format.games > 1 else played.number
+        number = f"{played.game}.{played.number}" if stored.setup.format.games > 1 else played.number
         paid = "waiting" if result.waiting else _dashed(played.paid)
         numbers = (_dashed(result.totals or ()), _dashed(result.twenties), paid, _dashed(played.points))
         rows.append((number, teams[played.hammer].name, *numbers))
-    title = printable(f"{_names(kept)}: {kept.setup.format.title}, {_when(kept)}")
+    title = printable(f"{_names(stored)}: {stored.setup.format.title}, {_start_time(stored)}")
     table = _table(("Round", "Hammer", "Tallies", "20s", "Paid", "Score"), rows)
-    return f"{title}\n{table}\n{printable(_outcome(kept))}"
+    return f"{title}\n{table}\n{printable(_outcome(stored))}"
 
 
 def format_standings(document: Mapping[str, Any]) -> str:
+    """The table of a standings document, and a line that gives its order."""
     fields = ("rank", "name", "played", "wins", "draws", "losses", "points", "twenties")
     rows = [
         (*(row[field] for field in fields), CRITERIA.get(row["ahead_on"], ""))
@@ -48,26 +57,26 @@ def format_standings(document: Mapping[str, Any]) -> str:
     return f"{_table(headings, rows)}\nOrdered by {order}." if rows else "No match has been finished."
 
 
-def _when(kept: StoredMatch) -> str:
-    return f"{kept.started.astimezone():%Y-%m-%d %H:%M}"
+def _start_time(stored: StoredMatch) -> str:
+    return f"{stored.started.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _names(kept: StoredMatch) -> str:
-    return " v ".join(team.name for team in kept.setup.teams)
+def _names(stored: StoredMatch) -> str:
+    return " v ".join(team.name for team in stored.setup.teams)
 
 
 def _dashed(numbers: Iterable[int]) -> str:
     return "-".join(map(str, numbers))
 
 
-def _outcome(kept: StoredMatch) -> str:
-    state, ending = kept.state, kept.setup.ending
-    score = f"{_dashed(state.games_won)} in games" if kept.setup.format.games > 1 else _dashed(state.points)
+def _outcome(stored: StoredMatch) -> str:
+    state, ending = stored.state, stored.setup.ending
+    score = f"{_dashed(state.games_won)} in games" if stored.setup.format.games > 1 else _dashed(state.points)
     if not state.finished:
         return f"In play, {score}"
     how = {"forfeit": " by forfeit", "time": " on time"}[ending.kind] if ending else ""
     return (
-        f"{'Drawn' if state.winner is None else kept.setup.teams[state.winner].name + ' won'}{how}, {score}"
+        f"{'Drawn' if state.winner is None else stored.setup.teams[state.winner].name + ' won'}{how}, {score}"
     )
 
 

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 DEFAULT_PORT = 8000
-LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+LOOPBACK, ALL_ADDRESSES = "127.0.0.1", "0.0.0.0"
 SHUTDOWN_GRACE_S = 5  # lets a score finish, within the ten seconds that container engines allow
-QUIET_ZONE_MODULES = 2
+LISTEN_BACKLOG = 2048  # connections that wait in the kernel, where they hold no descriptor
+QUIET_ZONE_MODULES = 2  # the margin round the QR code
 
 
 def serve(
@@ -60,26 +61,26 @@ def serve(
         if token and reset_token:
             raise BadOptionError(f"The token comes from {access.TOKEN_VARIABLE}. Change it there.")
         profile = vision_scorer.Profile.load(calibration) if calibration else None
-    with _listen(host or (EVERYWHERE if lan else LOOPBACK), port) as listener:
+    with _listen(host or (ALL_ADDRESSES if lan else LOOPBACK), port) as listener:
         try:
             if reset_token:
                 access.saved_token(folder, reset=True)
             if lan or not access.is_loopback(listener.getsockname()[0]):
                 token = token or access.saved_token(folder)
             app = create_app(data=folder, token=token)
-            app.state.store.recent(1)  # a folder that cannot be used is told of now, not in mid-match
+            app.state.store.ids()  # a folder that cannot be read is reported at the start, not in mid-match
             if camera is not None:
                 from vision_scorer.live.table import LiveTable
 
                 app.state.table = LiveTable(camera, app.state.store, app.state.events.publish, profile)
         except ScorerError as error:
             terminal.stop(error.message)
-        _announce(listener.getsockname()[0], listener.getsockname()[1], token, with_code=lan)
+        _print_addresses(listener.getsockname()[0], listener.getsockname()[1], token, with_qr_code=lan)
         _run(app, listener)
 
 
 def _listen(host: str, port: int) -> "socket.socket":
-    """Opened here, so that a failure gets a plain message."""
+    """A listening socket. It is opened here and not by Uvicorn, so that a failure gets a plain message."""
     import socket
 
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -94,31 +95,32 @@ def _listen(host: str, port: int) -> "socket.socket":
     return listener
 
 
-def _announce(host: str, port: int, token: str | None, with_code: bool) -> None:
+def _print_addresses(host: str, port: int, token: str | None, with_qr_code: bool) -> None:
+    """Print the server's addresses, and a QR code for phones if asked."""
     from vision_scorer.server.access import lan_addresses
 
     def url(address: str, path: str = "/") -> str:
         root = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         return f"{root}{path}?token={token}" if token else root + path.rstrip("/")
 
-    everywhere = host in (EVERYWHERE, "::")
-    here = {EVERYWHERE: LOOPBACK, "::": "::1"}.get(host, host)
+    everywhere = host in (ALL_ADDRESSES, "::")
+    here = {ALL_ADDRESSES: LOOPBACK, "::": "::1"}.get(host, host)
     terminal.print_status(f"Serving on {url(here)} (Ctrl-C stops it)")
     terminal.print_status(f"Scoreboard: {url(here, '/scoreboard')}")
     if not token:
         terminal.print_status("To use a phone, start again with --lan.")
-    if with_code:
+    if with_qr_code:
         addresses = lan_addresses() if everywhere else [host]
         if not addresses:
             terminal.print_status("This computer is on no network. Join the phone's Wi-Fi, and start again.")
             return
-        _show_code(url(addresses[0]))
+        _print_qr_code(url(addresses[0]))
         terminal.print_status(f"Scan this with a phone on the same Wi-Fi, or open {url(addresses[0])}")
         for address in addresses[1:]:
             terminal.print_status(f"If that fails, try {url(address)}")
 
 
-def _show_code(url: str) -> None:
+def _print_qr_code(url: str) -> None:
     """White on black whatever the terminal's own colours, as some phones cannot read a code reversed."""
     import io
 
@@ -127,21 +129,34 @@ def _show_code(url: str) -> None:
     drawn = io.StringIO()
     has_blocks = (sys.stderr.encoding or "").lower().startswith("utf")
     segno.make(url, error="l", micro=False).terminal(drawn, QUIET_ZONE_MODULES, compact=has_blocks)
-    shapes, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
+    colours, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
     for line in drawn.getvalue().splitlines():
-        print(f"{shapes}{line}{reset}", file=sys.stderr, flush=True)
+        print(f"{colours}{line}{reset}", file=sys.stderr, flush=True)
 
 
 def _run(app: "FastAPI", listener: "socket.socket") -> None:
+    """Serve until interrupted."""
     import uvicorn
 
+    from vision_scorer.server.connections import ACCEPTED_AT_ONCE, LimitedProtocol
+
     class Server(uvicorn.Server):
+        async def startup(self, sockets: "list[socket.socket] | None" = None) -> None:
+            await super().startup(sockets)
+            listener.listen(LISTEN_BACKLOG)  # asyncio set it to the number that it accepts at once
+
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
             app.state.events.close()
             super().handle_exit(sig, frame)
 
-    # An access log would record the token, and scroll the QR code away.
     config = uvicorn.Config(
-        app, timeout_graceful_shutdown=SHUTDOWN_GRACE_S, access_log=False, log_level="warning"
+        app,
+        loop="asyncio",
+        http=LimitedProtocol,
+        ws="none",
+        backlog=ACCEPTED_AT_ONCE,
+        timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
+        access_log=False,  # it would record the token, and scroll the QR code away
+        log_level="warning",
     )
     Server(config).run(sockets=[listener])

@@ -1,1 +1,1 @@
-"""Matches kept in SQLite, and their exports."""
+"""Matches stored in SQLite, and their exports."""

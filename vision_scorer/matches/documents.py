@@ -6,13 +6,15 @@ from datetime import datetime, timedelta
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches import served
+from vision_scorer.matches.errors import DamagedMatchError
 from vision_scorer.matches.exports import timestamp, to_cmn, to_csv
+from vision_scorer.matches.loading import MatchList
 from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
 from vision_scorer.matches.questions import Question, must_wait, open_questions
 from vision_scorer.matches.round import CorrectedDisc, Corrections, DiscCorrection, RoundRecord
 from vision_scorer.results import Round
 from vision_scorer.rules.formats import FORMATS, Format
-from vision_scorer.rules.matches import Team, pay_round, round_winner
+from vision_scorer.rules.matches import Match, Team, pay_round, round_winner
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.sides import PLACEHOLDERS
 from vision_scorer.rules.standings import CRITERIA, Standing, rank_entrants
@@ -80,10 +82,21 @@ def formats_document() -> served.FormatListJson:
     return {"formats": [_format(format) for format in FORMATS.values()], "criteria": dict(CRITERIA)}
 
 
-def standings_document(matches: Sequence[StoredMatch], order: Sequence[str]) -> served.StandingsJson:
-    """The entrants of the finished matches, ranked by the criteria in `order`."""
-    rows = rank_entrants([stored.match for stored in matches], order)
-    return {"order": list(order), "standings": [_standing(row) for row in rows]}
+def match_list_document(found: MatchList[StoredMatch]) -> served.MatchListJson:
+    """The matches that loaded. The field `damaged` is there only when some did not."""
+    document: served.MatchListJson = {"matches": [match_document(stored) for stored in found.matches]}
+    if found.damaged:
+        document["damaged"] = _damaged(found.damaged)
+    return document
+
+
+def standings_document(found: MatchList[Match], order: Sequence[str]) -> served.StandingsJson:
+    """The entrants of the finished matches, ranked by the criteria in `order`, and any `damaged` matches."""
+    rows = rank_entrants(found.matches, order)
+    document: served.StandingsJson = {"order": list(order), "standings": [_standing(row) for row in rows]}
+    if found.damaged:
+        document["damaged"] = _damaged(found.damaged)
+    return document
 
 
 def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
@@ -101,6 +114,10 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
         "matches": [_exported_match(stored) for stored in matches],
     }
     return json.dumps(document, indent=1).encode() + b"\n"
+
+
+def _damaged(errors: Sequence[DamagedMatchError]) -> list[served.DamagedMatchJson]:
+    return [{"id": error.match_id, "message": error.message} for error in errors]
 
 
 def _exported_match(stored: StoredMatch) -> served.ExportedMatchJson:

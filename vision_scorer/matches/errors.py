@@ -1,4 +1,4 @@
-"""What can go wrong with a kept match."""
+"""The errors of stored matches."""
 
 from vision_scorer.errors import ScorerError
 
@@ -10,7 +10,7 @@ class NotFoundError(ScorerError):
 
 
 class ConflictError(ScorerError):
-    """The request made sense, but not in the state that the match is now in."""
+    """The request is valid, but not in the match's present state."""
 
     code = "conflict"
 
@@ -19,3 +19,14 @@ class StorageError(ScorerError):
     """The data folder cannot be read or written."""
 
     code = "storage"
+
+
+class DamagedMatchError(StorageError):
+    """A match's rows cannot be parsed, or make no sense. They stay in the database."""
+
+    def __init__(self, match_id: str, reason: str) -> None:
+        super().__init__(
+            f"Match {match_id} is damaged: {reason}. Restore the data folder from a backup, "
+            f"or remove the match with 'crokinole match delete {match_id}'."
+        )
+        self.match_id = match_id

@@ -1,4 +1,4 @@
-"""A match as it is kept: how it was set up, and every round's sheet."""
+"""A stored match: how it was set up, and every round's record."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.errors import NotFoundError, StorageError
 from vision_scorer.matches.questions import must_wait
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import COLOUR_WORDS, LineRule
@@ -14,7 +14,7 @@ from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
 from vision_scorer.rules.names import check_names
 
-QUICK = "quick"  # the id under which photos that belong to no match are kept
+QUICK = "quick"  # the id under which photos that belong to no match are stored
 
 Status = Literal["open", "played", "undone"]
 Box = tuple[float, float, float, float]  # left, top, width, height
@@ -53,7 +53,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class RoundPicture:
-    """The part `box_px` of a round's full-size picture. `digest` tells one source from another."""
+    """The part `box_px` of a round's full-size picture. `digest` is a hash of its source."""
 
     digest: str
     box_px: Box
@@ -80,6 +80,7 @@ class StoredMatch:
     setup: Setup
     rounds: tuple[StoredRound, ...]
     profile: str | None = None
+    damaged_rounds: tuple[str, ...] = ()  # ids of quick scores that could not be loaded
 
     @property
     def played(self) -> list[StoredRound]:
@@ -93,12 +94,16 @@ class StoredMatch:
         return next((each for each in self.rounds if each.id == round_id), None)
 
     def round(self, round_id: str) -> StoredRound:
+        """As `find`, but raises NotFoundError for an unknown id."""
         if found := self.find(round_id):
             return found
+        if round_id in self.damaged_rounds:
+            raise StorageError("This quick score is damaged. Score the photo again.")
         raise NotFoundError("There is no such round. Load the match again.")
 
     @cached_property
     def match(self) -> Match:
+        """The setup and the played rounds' results, as the rules take them."""
         setup = self.setup
         results = tuple(
             replace(each.record.result, waiting=must_wait(each.record, setup.format)) for each in self.played

@@ -1,38 +1,49 @@
 """Version 1 of the JSON in the database's `setup` and `sheet` columns, and its conversion to the model.
 
 The field names here are the stored keys: they never change, whatever the model calls them. A field may
-be added if it has a default.
+be added if it has a default. The checks refuse only what no version has written: the limits on new names
+and tallies do not apply to stored ones.
 """
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from vision_scorer.matches.match import Setup
 from vision_scorer.matches.round import Corrections, DiscCorrection, Dismissal, RoundRecord
 from vision_scorer.results import Board, Disc, Player, Round, Score, ScoreWarning, Shot, Sunk
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Team
+from vision_scorer.rules.round import HOLE_POINTS
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
 
-_Pair = tuple[float, float]
+MAX_NUMBER = 10**6  # beyond any count, total or picture size
+
+Pair = tuple[float, float]
+Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
+DiscValue = Annotated[int, Field(ge=0, le=HOLE_POINTS)]
+_Positive = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+_MatrixRow = tuple[float, float, float]
 
 
-class _Schema(BaseModel):
+class Schema(BaseModel):
+    """The base of every stored object. Unknown keys are ignored."""
+
     # Built on first use, so that a command pays only for the schemas that it reads.
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
 
-class FormatV1(_Schema):
+class FormatV1(Schema):
     name: str
     title: str
     pays: Literal["difference", "rank", "tally"]
-    players: tuple[int, ...]
-    discs: int
-    target: int | None = None
-    rounds: int | None = None
+    players: tuple[_Positive, ...] = Field(min_length=MIN_SIDES, max_length=MAX_SIDES)
+    discs: _Positive
+    target: _Positive | None = None
+    rounds: _Positive | None = None
     tie: Literal["stands", "round", "pair"] = "stands"
     stops_early: bool = False
-    games: int = 1
+    games: _Positive = 1
 
     @classmethod
     def of(cls, format: Format) -> "FormatV1":
@@ -64,17 +75,17 @@ class FormatV1(_Schema):
         )
 
 
-class TeamV1(_Schema):
+class TeamV1(Schema):
     colour: str
     players: tuple[str, ...] = ()
 
 
-class EndingV1(_Schema):
+class EndingV1(Schema):
     kind: Literal["forfeit", "time"]
     side: int | None = None
 
 
-class SetupV1(_Schema):
+class SetupV1(Schema):
     """The column `matches.setup`."""
 
     format: FormatV1
@@ -83,6 +94,19 @@ class SetupV1(_Schema):
     ending: EndingV1 | None = None
     line_rule: Literal["base", "outline"] = "base"
     board: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        sides = range(len(self.format.players))
+        if len(self.teams) not in (0, len(sides)):  # the quick scores' setup has none
+            raise ValueError("it has the wrong number of sides")
+        if self.first not in sides:
+            raise ValueError("the side that starts does not exist")
+        if self.ending and self.ending.side not in (sides if self.ending.kind == "forfeit" else [None]):
+            raise ValueError("its ending names the wrong side")
+        if self.format.target is None and self.format.rounds is None:
+            raise ValueError("its format never ends")
+        return self
 
     @classmethod
     def of(cls, setup: Setup) -> "SetupV1":
@@ -106,30 +130,30 @@ class SetupV1(_Schema):
         )
 
 
-class PlayerV1(_Schema):
+class PlayerV1(Schema):
     colour: str
     name: str
-    set_aside: int | None
-    twenties: int
-    total: int
+    set_aside: Count | None
+    twenties: Count
+    total: Count
 
 
-class DiscV1(_Schema):
+class DiscV1(Schema):
     id: int
     player: str
-    value: int
-    xy_px: _Pair
-    xy_mm: _Pair
+    value: DiscValue
+    xy_px: Pair
+    xy_mm: Pair
     margin_mm: float
     sigma_mm: float
     overlap: float
     close_call: bool
-    top_px: _Pair
+    top_px: Pair
 
 
-class BoardV1(_Schema):
-    board_to_image: tuple[tuple[float, ...], ...]
-    rings_mm: tuple[float, ...]
+class BoardV1(Schema):
+    board_to_image: tuple[_MatrixRow, _MatrixRow, _MatrixRow]
+    rings_mm: tuple[float, ...] = Field(min_length=1)
     disc_mm: float
     line_rule: Literal["base", "outline"]
     line_mm: float
@@ -137,37 +161,37 @@ class BoardV1(_Schema):
     tilt_deg: float
     preset: str | None
     lens_k: float
-    rings_px: tuple[tuple[_Pair, ...], ...]
+    rings_px: tuple[tuple[Pair, ...], ...]
 
 
-class WarningV1(_Schema):
+class WarningV1(Schema):
     code: str
     message: str
     disc: int | None = None
     options: tuple[int, ...] | tuple[str, ...] | None = None
-    xy_px: _Pair | None = None
+    xy_px: Pair | None = None
     time_s: float | None = None
 
 
-class ShotV1(_Schema):
+class ShotV1(Schema):
     time_s: float
     player: str
     valid: bool | None
 
 
-class SunkV1(_Schema):
+class SunkV1(Schema):
     time_s: float
     player: str
 
 
-class ReadingV1(_Schema):
+class ReadingV1(Schema):
     """A scored photo, or with the last five fields a watched round.
 
     It is converted by field name, as the names of the public result types are fixed too.
     """
 
     source: str
-    image_size: tuple[int, int]
+    image_size: tuple[_Positive, _Positive]
     players: tuple[PlayerV1, ...]
     winner: str | None
     differential: int
@@ -209,13 +233,13 @@ class ReadingV1(_Schema):
         )
 
 
-class FixV1(_Schema):
-    xy_mm: _Pair
+class FixV1(Schema):
+    xy_mm: Pair
     side: int | None = None
-    value: int | None = None
+    value: DiscValue | None = None
     removed: bool = False
-    added_px: _Pair | None = None
-    options: tuple[int, ...] = ()
+    added_px: Pair | None = None
+    options: tuple[DiscValue, ...] = ()
     stale: bool = False
 
     @classmethod
@@ -242,18 +266,27 @@ class FixV1(_Schema):
         )
 
 
-class DismissalV1(_Schema):
+class DismissalV1(Schema):
     code: str
-    xy_px: _Pair | None = None
+    xy_px: Pair | None = None
     time_s: float | None = None
 
 
-class CorrectionsV1(_Schema):
-    extra_twenties: tuple[int, ...] = ()
+class CorrectionsV1(Schema):
+    extra_twenties: tuple[Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)], ...] = ()
     fixes: tuple[FixV1, ...] = ()
     dismissed: tuple[DismissalV1, ...] = ()
-    board_points: tuple[int, ...] | None = None
+    board_points: tuple[Count, ...] | None = None
     winner: int | Literal["tie"] | None = None
+
+    def check_sides(self, side_count: int) -> None:
+        """Raise ValueError unless the corrections fit a round of this many sides."""
+        for numbers in (self.extra_twenties or None, self.board_points):
+            if numbers is not None and len(numbers) != side_count:
+                raise ValueError("a correction is for the wrong number of sides")
+        for side in (self.winner, *[fix.side for fix in self.fixes]):
+            if isinstance(side, int) and not 0 <= side < side_count:
+                raise ValueError("a correction names a side that does not exist")
 
     @classmethod
     def of(cls, corrections: Corrections) -> "CorrectionsV1":
@@ -280,12 +313,17 @@ class CorrectionsV1(_Schema):
         )
 
 
-class RoundV1(_Schema):
+class RoundV1(Schema):
     """The column `rounds.sheet`."""
 
-    colours: tuple[str, ...]
+    colours: tuple[str, ...] = Field(min_length=MIN_SIDES, max_length=MAX_SIDES)
     reading: ReadingV1 | None = None
-    corrections: CorrectionsV1
+    corrections: CorrectionsV1 = Field(default_factory=CorrectionsV1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.corrections.check_sides(len(self.colours))
+        return self
 
     @classmethod
     def of(cls, record: RoundRecord) -> "RoundV1":

@@ -207,10 +207,18 @@ class MatchJson(MatchSummaryJson):
     open_round: RoundJson | None
 
 
+class DamagedMatchJson(TypedDict):
+    """A match that cannot be loaded. It can still be deleted."""
+
+    id: str
+    message: str
+
+
 class MatchListJson(TypedDict):
     """Matches, the last changed first."""
 
     matches: list[MatchJson]
+    damaged: NotRequired[list[DamagedMatchJson]]
 
 
 class RoundAndMatchJson(TypedDict):
@@ -245,6 +253,7 @@ class StandingsJson(TypedDict):
 
     order: list[str]
     standings: list[StandingJson]
+    damaged: NotRequired[list[DamagedMatchJson]]
 
 
 class ExportedRoundJson(PlayedRoundJson):

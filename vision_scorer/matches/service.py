@@ -53,7 +53,7 @@ class MatchService:
 
     @validated
     def list_matches(self, limit: Limit = USUALLY_LISTED) -> served.MatchListJson:
-        return {"matches": [documents.match_document(stored) for stored in self._store.recent(limit)]}
+        return documents.match_list_document(self._store.recent(limit))
 
     def list_formats(self) -> served.FormatListJson:
         return documents.formats_document()
@@ -61,7 +61,7 @@ class MatchService:
     @validated
     def standings(self, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False) -> served.StandingsJson:
         criteria, since = parse_order(order), None if all_nights else documents.start_of_tonight()
-        return documents.standings_document(self._store.recent(since=since), criteria)
+        return documents.standings_document(self._store.results(since), criteria)
 
     @validated
     def start_match(self, body: edits.NewMatch) -> served.MatchJson:

@@ -20,7 +20,7 @@ _VIRTUAL = re.compile(r"docker|br-|veth|virbr|vmnet|vbox|virtual|tun|tap|tailsca
 
 
 def is_loopback(host: str) -> bool:
-    """Judged by its spelling alone: nothing is looked up."""
+    """Whether `host` is localhost or a loopback address. No name is looked up."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
@@ -49,7 +49,7 @@ def saved_token(folder: Path, reset: bool = False) -> str:
                 file.write(token + "\n")
     except OSError as error:
         raise StorageError(
-            f"The access token cannot be kept in {folder}: {error.strerror}. Choose another --data folder."
+            f"The access token cannot be saved in {folder}: {error.strerror}. Choose another --data folder."
         ) from None
     return token
 

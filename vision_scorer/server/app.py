@@ -1,4 +1,4 @@
-"""The application: its routes, what they share, and what stands in front of them."""
+"""The application: its routes, their shared state and the middleware."""
 
 import os
 from collections.abc import AsyncIterator
@@ -18,7 +18,7 @@ from vision_scorer.server import live_routes, match_routes, pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
 from vision_scorer.server.failures import handle_failures
-from vision_scorer.server.guard import OPEN_PATH, Guard
+from vision_scorer.server.guard import HEALTH_PATH, Guard
 from vision_scorer.server.limits import PHOTOS_AT_ONCE, Limits
 
 
@@ -37,7 +37,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     )
     events = app.state.events = Events()
     app.state.store = MatchStore(
-        data_folder(data), lambda kept: events.publish("match", match_document(kept))
+        data_folder(data), lambda stored: events.publish("match", match_document(stored))
     )
     app.state.matches = MatchService(app.state.store, encode_jpeg, partial(events.publish, "deleted"))
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
@@ -49,7 +49,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     for module in (scoring, match_routes, live_routes, pages):
         app.include_router(module.router)
 
-    @app.get(OPEN_PATH)
+    @app.get(HEALTH_PATH)
     async def health() -> dict[str, str]:
         """Answers at once, even while photos are being scored, and needs no token."""
         return {"status": "ok", "version": vision_scorer.__version__}

@@ -1,4 +1,4 @@
-"""The event stream that keeps every open screen in step."""
+"""Server-sent events, published to every open stream."""
 
 import asyncio
 import json
@@ -10,9 +10,9 @@ from starlette.concurrency import run_in_threadpool
 
 HEARTBEAT_S = 10  # lets a page notice a dead connection, and keeps proxies from closing a quiet one
 RECONNECT_MS = 1000
-BACKLOG = 200  # a screen this many events behind is cut off, and starts afresh when it reconnects
+MAX_QUEUED_EVENTS = 200  # a client this many events behind is cut off, and starts afresh when it reconnects
 
-Told = tuple[str, Mapping[str, Any]]
+Event = tuple[str, Mapping[str, Any]]  # its name and its data
 
 
 def _encode(name: str, body: Mapping[str, Any]) -> str:
@@ -20,35 +20,36 @@ def _encode(name: str, body: Mapping[str, Any]) -> str:
 
 
 class Events:
-    """Any thread may publish. None in a listener's queue ends its stream."""
+    """The open streams, each with a queue of encoded events. None in a queue ends its stream."""
 
     def __init__(self) -> None:
         self._listeners: dict[asyncio.Queue[str | None], asyncio.AbstractEventLoop] = {}
         self._closed = False
 
     def publish(self, name: str, body: Mapping[str, Any]) -> None:
-        self._offer_all(_encode(name, body))
+        """Send an event to every stream. Any thread may call this."""
+        self._enqueue_for_all(_encode(name, body))
 
     def close(self) -> None:
         """End every stream, which would otherwise hold up the server's exit."""
         self._closed = True
-        self._offer_all(None)
+        self._enqueue_for_all(None)
 
-    def _offer_all(self, text: str | None) -> None:
-        def offer(queue: asyncio.Queue[str | None]) -> None:
-            if queue.qsize() <= BACKLOG:
-                queue.put_nowait(text if queue.qsize() < BACKLOG else None)
+    def _enqueue_for_all(self, text: str | None) -> None:
+        def enqueue(queue: asyncio.Queue[str | None]) -> None:
+            if queue.qsize() <= MAX_QUEUED_EVENTS:
+                queue.put_nowait(text if queue.qsize() < MAX_QUEUED_EVENTS else None)
 
         for queue, loop in self._listeners.copy().items():
             with suppress(RuntimeError):  # its loop has closed
-                loop.call_soon_threadsafe(offer, queue)
+                loop.call_soon_threadsafe(enqueue, queue)
 
-    async def stream(self, present: Callable[[], Sequence[Told]]) -> AsyncIterator[str]:
-        """The present state, then each change. Listening starts first, so that nothing falls between."""
+    async def stream(self, current_state: Callable[[], Sequence[Event]]) -> AsyncIterator[str]:
+        """The events of `current_state()`, then each one published from just before that call."""
         queue: asyncio.Queue[str | None] = asyncio.Queue()
         self._listeners[queue] = asyncio.get_running_loop()
         try:
-            opening = "".join(_encode(*told) for told in await run_in_threadpool(present))
+            opening = "".join(_encode(*event) for event in await run_in_threadpool(current_state))
             text: str | None = f"retry: {RECONNECT_MS}\n\n{opening}"
             while text is not None and not self._closed:
                 yield text

@@ -1,4 +1,4 @@
-"""Every failure as the one JSON shape."""
+"""Error responses, which all have the same JSON shape."""
 
 import json
 import re
@@ -9,7 +9,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from vision_scorer.errors import ScorerError, TooLargeError
+from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
+from vision_scorer.matches.errors import StorageError
 from vision_scorer.matches.validation import bad_fields_error, describe_fault
 
 _STATUS = {
@@ -31,23 +32,24 @@ _HTTP_FAILURES = {
 
 
 def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
-    """Encoded as on the command line: ASCII, so that no name can fail to encode."""
+    """A JSON response. It is ASCII, as on the command line, so that no name can fail to encode."""
     return Response(json.dumps(body, allow_nan=False), status, media_type="application/json")
 
 
 def failure_response(error: ScorerError, source: str | None = None) -> Response:
+    """An error with its HTTP status. `source` is the upload's name."""
     return json_response(error.to_dict(source), _STATUS.get(error.code, _UNSCORABLE))
 
 
 def refusal(status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    """A failure of the request itself, before anything in it is looked at."""
+    """An error response for a request that no route has handled."""
     response = json_response({"source": None, "error": {"code": code, "message": message}}, status)
     response.headers.update(headers or {})
     return response
 
 
 def handle_failures(app: FastAPI) -> None:
-    """Give our own errors, and the framework's, the one shape."""
+    """Register the handlers that turn our errors, and the framework's, into error responses."""
 
     @app.exception_handler(ScorerError)
     async def refused(request: Request, error: ScorerError) -> Response:
@@ -55,13 +57,25 @@ def handle_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def bad_fields(request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.__cause__, json.JSONDecodeError):
+            return failure_response(BadOptionError(_json_fault(error.__cause__)))
         is_upload = takes_photo(request.url.path)
-        return failure_response(bad_fields_error(_explain(fault, is_upload) for fault in error.errors()))
+        return failure_response(
+            bad_fields_error(_describe_field_fault(fault, is_upload) for fault in error.errors())
+        )
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
         if error.status_code == 413:
             return failure_response(TooLargeError(error.detail))
+        cause = error.__cause__  # FastAPI turns whatever is raised while it reads a body into a 400
+        if isinstance(cause, OSError):
+            return failure_response(_upload_not_stored(cause))
+        if isinstance(cause, UnicodeDecodeError) and not takes_photo(request.url.path):
+            text = cause.object[: cause.start].decode(errors="replace")
+            return refusal(
+                400, "bad_request", _json_fault(json.JSONDecodeError("Not UTF-8", text, len(text)))
+            )
         form = "the photo as multipart/form-data" if takes_photo(request.url.path) else "JSON"
         unparsed = ("bad_request", f"{str(error.detail).rstrip('.')}. Send {form}.")
         return refusal(error.status_code, *_HTTP_FAILURES.get(error.status_code, unparsed), error.headers)
@@ -72,14 +86,29 @@ def handle_failures(app: FastAPI) -> None:
         return refusal(500, ScorerError.code, message)
 
 
+def _json_fault(error: json.JSONDecodeError) -> str:
+    return (
+        f"The body is not valid JSON at line {error.lineno}, column {error.colno}: "
+        f"{error.msg.removesuffix(' at').removesuffix(' starting')}. Correct it, and send it again."
+    )
+
+
+def _upload_not_stored(error: OSError) -> StorageError:
+    return StorageError(
+        f"The server cannot write the upload to its temporary folder: {error.strerror or error}. "
+        "Free some space on the server, or start it with TMPDIR set to another folder."
+    )
+
+
 def takes_photo(path: str) -> bool:
+    """Whether the route at this path takes a photo as a multipart form."""
     return bool(_PHOTO_PATH.fullmatch(path))
 
 
-def _explain(fault: Mapping[str, Any], is_upload: bool) -> str:
+def _describe_field_fault(fault: Mapping[str, Any], is_upload: bool) -> str:
     steps = fault["loc"][1 : 2 if is_upload else None]
     if is_upload and tuple(steps) in ((), ("image",)):
         return "Send the photo as a multipart file named image, as in curl -F image=@round.jpg."
-    if not steps or fault["type"] == "json_invalid":
+    if not steps:
         return "Send a JSON object, with Content-Type: application/json."
     return describe_fault(steps, fault)

@@ -1,4 +1,4 @@
-"""Who may ask: this computer alone, or whoever holds the token, and never another website."""
+"""Access control: this computer alone, or whoever holds the token, and never another website."""
 
 import hashlib
 import secrets
@@ -13,10 +13,10 @@ from vision_scorer.server.access import is_loopback
 from vision_scorer.server.failures import refusal
 from vision_scorer.server.pages import PAGES, locked_page
 
-OPEN_PATH = "/healthz"
-COOKIE_LIFE_S = 400 * 24 * 3600  # the longest that browsers allow
+HEALTH_PATH = "/healthz"  # the one route that needs no token
+COOKIE_MAX_AGE_S = 400 * 24 * 3600  # the longest that browsers allow
 
-_SAFETY_HEADERS = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -27,7 +27,10 @@ _SAFETY_HEADERS = {
 
 
 class Guard:
-    """With a token, a name that points here by trickery gains nothing, so any Host will do."""
+    """Middleware that refuses requests that may not be made, and adds security headers to every response.
+
+    With a token DNS rebinding gains nothing, so any Host is accepted.
+    """
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app = app
@@ -40,20 +43,21 @@ class Guard:
             return await self._app(scope, receive, send)
         request = Request(scope)
 
-        async def send_safely(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _SAFETY_HEADERS.items():
+                for name, value in _SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
                 if self._is_token(request.query_params.get("token")):
-                    cookie = f"{self._cookie}={self._token}; Max-Age={COOKIE_LIFE_S}"
+                    cookie = f"{self._cookie}={self._token}; Max-Age={COOKIE_MAX_AGE_S}"
                     headers.append("Set-Cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Lax")
             await send(message)
 
-        refused = None if scope["path"] == OPEN_PATH else self._refusal(request)
-        await (refused or self._app)(scope, receive, send_safely)
+        refused = None if scope["path"] == HEALTH_PATH else self._refusal(request)
+        await (refused or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
+        """The 401 or 403 for this request, or None when it is allowed."""
         is_page = request.method == "GET" and request.scope["path"] in PAGES
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_page

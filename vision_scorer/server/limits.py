@@ -1,4 +1,4 @@
-"""How much the server takes on: the size of a request, and the photos in hand."""
+"""Limits on the size of a request, the photos in progress and the open event streams."""
 
 import asyncio
 
@@ -11,40 +11,57 @@ from vision_scorer.server.failures import refusal, takes_photo
 
 PHOTOS_AT_ONCE = 2  # each can take a few hundred megabytes
 PHOTOS_WAITING = 8  # arriving, or on disk until a worker is free: a few seconds' work
+MAX_EVENT_STREAMS = 64  # one for each open page: half of the connections, so that the rest can ask
+EVENTS_PATH = "/v1/events"
 RETRY_AFTER_S = 2
-STALL_S = 30  # an upload that sends nothing for this long gives up its place
+STALL_TIMEOUT_S = 30  # an upload that sends nothing for this long gives up its place
 MAX_PROFILE_BYTES = 1_000_000  # far more than a saved table needs
 FORM_ALLOWANCE_BYTES = 2 * MAX_PROFILE_BYTES  # beside the photo: a profile, the fields and their framing
 MAX_JSON_BYTES = 20_000  # a match with the longest names is under a fifth of this
 
 
 class Limits:
-    """Turns a photo away before reading it when the queue is full, and cuts a body off as it arrives."""
+    """Middleware that answers 503 to a photo or a stream past its limit, and 413 to a body past its size."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._photos_in_hand = 0
+        self._photo_count = 0
+        self._stream_count = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and (scope["method"], scope["path"]) == ("GET", EVENTS_PATH):
+            return await self._stream(scope, receive, send)
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             return await self._app(scope, receive, send)
         if not takes_photo(scope["path"]):
             advice = f"The request is over {MAX_JSON_BYTES // 1000} kB. See /openapi.json for its fields."
             return await self._app(scope, _limited(scope, receive, MAX_JSON_BYTES, advice), send)
-        if self._photos_in_hand >= PHOTOS_AT_ONCE + PHOTOS_WAITING:
+        if self._photo_count >= PHOTOS_AT_ONCE + PHOTOS_WAITING:
             message = f"The scorer is busy with other photos. Try again in {RETRY_AFTER_S} seconds."
             busy = refusal(503, "busy", message, {"Retry-After": str(RETRY_AFTER_S)})
             return await busy(scope, receive, send)
         advice = f"The upload is over {limits.MAX_FILE_BYTES // 10**6} MB. Send a JPEG, or a smaller copy."
         limit_bytes = limits.MAX_FILE_BYTES + FORM_ALLOWANCE_BYTES
-        self._photos_in_hand += 1
+        self._photo_count += 1
         try:
             await self._app(scope, _limited(scope, receive, limit_bytes, advice), send)
         finally:
-            self._photos_in_hand -= 1
+            self._photo_count -= 1
+
+    async def _stream(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._stream_count >= MAX_EVENT_STREAMS:
+            message = f"The server has its limit of {MAX_EVENT_STREAMS} event streams. Close a page first."
+            busy = refusal(503, "busy", message, {"Retry-After": str(RETRY_AFTER_S), "Connection": "close"})
+            return await busy(scope, receive, send)
+        self._stream_count += 1
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            self._stream_count -= 1
 
 
 def _limited(scope: Scope, receive: Receive, limit_bytes: int, advice: str) -> Receive:
+    """`receive`, raising a 413 with `advice` past `limit_bytes` and a 408 when the body stalls."""
     declared = Headers(scope=scope).get("content-length", "")
     received_bytes = 0
 
@@ -53,7 +70,7 @@ def _limited(scope: Scope, receive: Receive, limit_bytes: int, advice: str) -> R
         if declared.isdecimal() and int(declared) > limit_bytes:
             raise HTTPException(413, advice)
         try:
-            async with asyncio.timeout(STALL_S):
+            async with asyncio.timeout(STALL_TIMEOUT_S):
                 message = await receive()
         except TimeoutError:
             raise HTTPException(408) from None

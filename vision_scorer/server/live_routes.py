@@ -9,7 +9,7 @@ from vision_scorer.live.schemas import LiveStatusJson, NoCameraJson
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.server import schemas
-from vision_scorer.server.events import Told
+from vision_scorer.server.events import Event
 from vision_scorer.server.failures import json_response
 
 if TYPE_CHECKING:
@@ -50,13 +50,20 @@ def live_picture(request: Request) -> Response:
     return Response(_table(request).preview_jpeg(), media_type="image/jpeg")
 
 
-@router.get("/events", response_class=Response, responses={200: {"content": {EVENT_STREAM: {}}}})
+@router.get(
+    "/events",
+    response_class=Response,
+    responses={
+        200: {"content": {EVENT_STREAM: {}}},
+        503: {"model": schemas.Failure, "description": "Too many streams are open. See Retry-After."},
+    },
+)
 async def events(request: Request) -> Response:
     """Server-sent events, without end: the camera's status and the latest match, then every change."""
 
-    def present() -> list[Told]:
-        latest = request.app.state.store.recent(1)
-        return [("live", _status(request)), *(("match", match_document(kept)) for kept in latest)]
+    def current_state() -> list[Event]:
+        latest = request.app.state.store.recent(1).matches
+        return [("live", _status(request)), *(("match", match_document(stored)) for stored in latest)]
 
-    stream = request.app.state.events.stream(present)
+    stream = request.app.state.events.stream(current_state)
     return StreamingResponse(stream, media_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})

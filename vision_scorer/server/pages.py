@@ -37,6 +37,6 @@ for _path in PAGES:
 
 
 def locked_page(headers: Mapping[str, str]) -> Response:
-    """Whole in itself, because its reader can fetch nothing else."""
+    """The 401 page. It loads no other file, since a browser without the token could fetch none."""
     policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
     return Response(_files()["locked.html"], 401, {**headers, **policy}, "text/html")

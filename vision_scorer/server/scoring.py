@@ -1,4 +1,4 @@
-"""The routes that take a photo and keep nothing: parse the form, call the library, return its result."""
+"""The routes that take a photo and store nothing: parse the form, call the library, return its result."""
 
 import asyncio
 import base64
@@ -41,6 +41,7 @@ async def calibrate(form: Annotated[CalibrateForm, Form(media_type=MULTIPART)], 
 async def answer_on_worker(
     request: Request, image: UploadFile, job: Callable[[], Mapping[str, Any]]
 ) -> Response:
+    """Run `job` on a scoring thread, and answer with its JSON or with its error and the upload's name."""
     try:
         if len((await request.form()).getlist("image")) > 1:
             raise BadOptionError("Send one image in each request.")
@@ -55,7 +56,7 @@ def _score(form: ScoreForm) -> dict[str, Any]:
     profile = _read_profile(form.profile)
     photo = _open(form.image)
     score = vision_scorer.score_photo(photo, profile=profile, **round_options, **board_options)
-    return score.to_dict() | (_attach(draw_overlay(photo, score)) if form.overlay else {})
+    return score.to_dict() | (_overlay_field(draw_overlay(photo, score)) if form.overlay else {})
 
 
 def _calibrate(form: CalibrateForm) -> dict[str, Any]:
@@ -64,13 +65,13 @@ def _calibrate(form: CalibrateForm) -> dict[str, Any]:
     profile = vision_scorer.calibrate_photo(photo, **board_options)
     if not form.overlay:
         return profile.to_dict()
-    return profile.to_dict() | _attach(
+    return profile.to_dict() | _overlay_field(
         draw_calibration(photo, vision_scorer.score_photo(photo, profile=profile))
     )
 
 
 def filled(values: list[str]) -> list[str]:
-    """A browser sends the fields that were left blank too."""
+    """The values that are not blank: a browser sends empty fields too."""
     return [value for value in values if value.strip()]
 
 
@@ -87,7 +88,7 @@ def _open(image: UploadFile) -> Photo:
 
 
 def _read_profile(given: UploadFile | str | None) -> "vision_scorer.Profile | None":
-    """Always parsed here: the library would take a string for a path."""
+    """The saved table in a form field, or None. Parsed here, as the library takes a string for a path."""
     if given is None:
         return None
     content = given if isinstance(given, str) else given.file.read(MAX_PROFILE_BYTES + 1)
@@ -100,5 +101,5 @@ def _read_profile(given: UploadFile | str | None) -> "vision_scorer.Profile | No
     return vision_scorer.Profile.from_json(content)
 
 
-def _attach(picture: Image.Image) -> dict[str, str]:
+def _overlay_field(picture: Image.Image) -> dict[str, str]:
     return {OVERLAY_FIELD: base64.b64encode(encode(picture)).decode()}

@@ -29,7 +29,7 @@ function matchRow(match) {
 }
 
 function homeScreen() {
-  const matches = fetched("/v1/matches")?.matches ?? [];
+  const { matches = [], damaged = [] } = fetched("/v1/matches") ?? {};
   const colours = h(
     "select",
     {
@@ -63,6 +63,7 @@ function homeScreen() {
       h("h2", { class: "heading" }, "Matches"),
       h("ul", { class: "list card" }, matches.map(matchRow)),
     ],
+    damaged.map(({ message }) => h("p", { class: "hint" }, message)),
   ]);
 }
 

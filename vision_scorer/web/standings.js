@@ -64,6 +64,7 @@ export function standingsScreen() {
           h("tbody", {}, table.standings.map(row)),
         )
       : h("p", { class: "empty" }, table ? "No match has been finished tonight." : "Loading…"),
+    table?.damaged?.map(({ message }) => h("p", { class: "hint" }, message)),
     h(
       "label",
       { class: "field" },

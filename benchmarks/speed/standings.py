@@ -1,0 +1,79 @@
+"""Standings over 2,000 photographed matches: `python -m benchmarks.speed.standings [FOLDER]`.
+
+Each match is a tournament game of four rounds, read from the sample photos, with 20s drawn at random. Half
+of the close calls have been answered. The time is compared with that of loading every match in full.
+With FOLDER, which must be new, the database is left there.
+"""
+
+import random
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import vision_scorer
+from vision_scorer.matches.match import Setup
+from vision_scorer.matches.questions import answer, open_questions
+from vision_scorer.matches.round import Corrections, RoundRecord
+from vision_scorer.matches.schemas import round_to_json, setup_to_json
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.rules.formats import FORMATS
+from vision_scorer.rules.matches import Match, Team
+from vision_scorer.rules.standings import Standing, rank_entrants
+
+MATCHES, ROUNDS, PLAYERS = 2000, 4, 40
+REPEATS = 3
+SAMPLES = Path(__file__).resolve().parents[2] / "sample_images"
+
+
+def fill(store: MatchStore) -> None:
+    """Write the matches in one transaction, which spares the 10,000 syncs of playing them."""
+    rng, now = random.Random(0), datetime.now(UTC).isoformat(timespec="microseconds")
+    readings = [vision_scorer.score_photo(path) for path in sorted(SAMPLES.glob("*.jpg"))]
+    with store.database.transaction(write=True) as db:
+        for _ in range(MATCHES):
+            match_id, reading = str(uuid.uuid4()), rng.choice(readings)
+            colours = tuple(player.colour for player in reading.players)
+            names = [(f"Player {number}",) for number in rng.sample(range(PLAYERS), 2)]
+            setup = setup_to_json(Setup(FORMATS["tournament"], tuple(map(Team, colours, names))))
+            db.execute("INSERT INTO matches VALUES (?, ?, ?, 1, ?, NULL)", (match_id, now, now, setup))
+            rounds = []
+            for _ in range(ROUNDS):
+                record = RoundRecord(colours, reading, Corrections((rng.randrange(4), rng.randrange(4))))
+                for question in open_questions(record) if rng.random() < 0.5 else ():
+                    record = answer(record, question.id, 0)
+                rounds.append(("played", record))
+            for position, (status, record) in enumerate([*rounds, ("open", RoundRecord(colours))], 1):
+                row = (match_id, str(uuid.uuid4()), position, status, round_to_json(record))
+                db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", row)
+
+
+def timed(load: Callable[[], list[Match]]) -> tuple[float, list[Standing]]:
+    """The least CPU time, in seconds, to load and rank the matches; and the table."""
+    times_s = []
+    for _ in range(REPEATS):
+        start_s = time.process_time()
+        table = rank_entrants(load())
+        times_s.append(time.process_time() - start_s)
+    return min(times_s), table
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        store = MatchStore(Path(sys.argv[1] if sys.argv[1:] else temporary))
+        with closing(store.database):
+            fill(store)
+            fast_s, table = timed(lambda: store.results().matches)
+            full_s, expected = timed(lambda: [stored.match for stored in store.recent().matches])
+    print(
+        f"Standings take {fast_s:.2f} s, and {full_s:.2f} s from whole matches: {full_s / fast_s:.1f} times"
+    )
+    sys.exit(0 if table and table == expected else "The two tables differ.")
+
+
+if __name__ == "__main__":
+    main()
