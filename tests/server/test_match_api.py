@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -238,7 +239,11 @@ def test_the_photo_form_refuses_impossible_20s_and_stores_nothing(api, vision):
 
 
 def test_every_json_answer_is_described(api):
-    paths = api.json("GET", "/openapi.json")["paths"]
+    description = api.json("GET", "/openapi.json")
+    paths, defined = description["paths"], description["components"]["schemas"]
+    assert set(re.findall(r"#/components/schemas/([\w-]+)", json.dumps(description))) == set(defined)
+    assert "discs_left" in defined["RoundJson"]["required"]
+    assert description == api.json("GET", "/openapi.json")
     undescribed = [
         (method, path)
         for path, item in paths.items()

@@ -222,7 +222,8 @@ class RoundRecord:
         return replace(self, colours=tuple(colours)).corrected(
             extra_twenties=old.extra_twenties and tuple(old.extra_twenties[n] for n in order),
             fixes=tuple(
-                fix if fix.side is None else replace(fix, side=order.index(fix.side)) for fix in old.fixes
+                each if each.side is None else replace(each, side=order.index(each.side))
+                for each in old.fixes
             ),
             winner=order.index(old.winner) if isinstance(old.winner, int) else old.winner,
         )

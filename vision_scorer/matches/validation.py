@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from pydantic import ConfigDict, ValidationError, validate_call
@@ -34,20 +34,20 @@ def validated(function: Callable[_Parameters, _Result]) -> Callable[_Parameters,
 
     An argument that does not fit raises BadOptionError. Fields of the argument `body` are named alone.
     """
-    signature = inspect.signature(function)
+    names = list(inspect.signature(function).parameters)
 
     @wraps(function)
     def convert(*arguments: Any, **named: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return arguments, named
 
     # Only the conversion is guarded: a ValidationError from within the function is not the caller's fault.
-    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(convert)
-    names = list(signature.parameters)
+    # Its validator is built on the first call, to keep start-up short.
+    converter = cache(lambda: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(convert))
 
     @wraps(function)
     def call(*arguments: _Parameters.args, **named: _Parameters.kwargs) -> _Result:
         try:
-            converted, converted_named = checked(*arguments, **named)
+            converted, converted_named = converter()(*arguments, **named)
         except ValidationError as error:
             faults = error.errors()
             raise bad_fields_error(describe_fault(_path(f["loc"], names), f) for f in faults) from None

@@ -20,6 +20,7 @@ from vision_scorer.server.events import Events
 from vision_scorer.server.failures import handle_failures
 from vision_scorer.server.guard import HEALTH_PATH, Guard
 from vision_scorer.server.limits import PHOTOS_AT_ONCE, Limits
+from vision_scorer.server.openapi import DescribedApi
 
 
 def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None = None) -> FastAPI:
@@ -27,7 +28,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
 
     With no `token`, here or in the environment, it answers only its own computer.
     """
-    app = FastAPI(
+    app = DescribedApi(
         title="Crokinole scorer",
         summary="Score crokinole from photos or a camera, and keep matches.",
         version=vision_scorer.__version__,

@@ -11,6 +11,7 @@ from vision_scorer.matches.errors import ConflictError
 from vision_scorer.server import schemas
 from vision_scorer.server.events import Event
 from vision_scorer.server.failures import json_response
+from vision_scorer.server.openapi import answers
 
 if TYPE_CHECKING:
     from vision_scorer.live.table import LiveTable
@@ -31,13 +32,13 @@ def _table(request: Request) -> "LiveTable":
     raise ConflictError("This server has no camera. Start it with crokinole serve --camera SOURCE.")
 
 
-@router.get("/live", response_model=LiveStatusJson | NoCameraJson)
+@router.get("/live", responses=answers(LiveStatusJson, NoCameraJson))
 async def live_status(request: Request) -> Response:
     """What the camera is doing."""
     return json_response(_status(request))
 
 
-@router.post("/live", response_model=LiveStatusJson)
+@router.post("/live", responses=answers(LiveStatusJson))
 def live_command(request: Request, body: schemas.LiveCommand) -> Response:
     """Start or pause watching, or end or discard the round in play. Returns the camera's status."""
     _table(request).command(body.action, body.match, body.round)

@@ -16,11 +16,11 @@ from vision_scorer.matches.service import (
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server import schemas
 from vision_scorer.server.failures import json_response
+from vision_scorer.server.openapi import answers
 from vision_scorer.server.scoring import MULTIPART, answer_on_worker, upload_bytes, upload_name
 
 ROUND = "/{match_id}/rounds/{round_id}"
 
-# A route's `response_model` only describes it: the answer is encoded as the service returns it.
 router = APIRouter(prefix="/v1/matches", tags=["Matches"], responses=schemas.FAILURES)
 
 
@@ -31,53 +31,49 @@ async def _service(request: Request) -> MatchService:
 Matches = Annotated[MatchService, Depends(_service)]
 
 
-@router.get("", response_model=served.MatchListJson)
+@router.get("", responses=answers(served.MatchListJson))
 def list_matches(matches: Matches, limit: Limit = USUALLY_LISTED) -> Response:
     """Matches, the one that changed last first."""
     return json_response(matches.list_matches(limit))
 
 
-@router.post("", response_model=served.MatchJson)
+@router.post("", responses=answers(served.MatchJson))
 def start_match(matches: Matches, body: edits.NewMatch) -> Response:
     """Start a match, and return it."""
     return json_response(matches.start_match(body))
 
 
-@router.get("/formats", response_model=served.FormatListJson)
+@router.get("/formats", responses=answers(served.FormatListJson))
 async def list_formats(matches: Matches) -> Response:
     """The formats with their usual numbers, and the criteria that standings can be ordered by."""
     return json_response(matches.list_formats())
 
 
-@router.get("/standings", response_model=served.StandingsJson)
+@router.get("/standings", responses=answers(served.StandingsJson))
 def standings(matches: Matches, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False) -> Response:
     """The table of tonight's finished matches."""
     return json_response(matches.standings(order, all_nights))
 
 
-@router.get("/{match_id}", response_model=served.MatchJson)
+@router.get("/{match_id}", responses=answers(served.MatchJson))
 def get_match(matches: Matches, match_id: Id) -> Response:
     """A match, with its open round."""
     return json_response(matches.get_match(match_id))
 
 
-@router.patch("/{match_id}", response_model=served.MatchJson)
+@router.patch("/{match_id}", responses=answers(served.MatchJson))
 def edit_match(matches: Matches, match_id: Id, body: edits.MatchEdit) -> Response:
     """Change names, colours or the first starter, or end the match by a forfeit or on time."""
     return json_response(matches.edit_match(match_id, body))
 
 
-@router.delete("/{match_id}", response_model=served.DeletedJson)
+@router.delete("/{match_id}", responses=answers(served.DeletedJson))
 def delete_match(matches: Matches, match_id: Id) -> Response:
     """Delete a match with its rounds and pictures, for good."""
     return json_response(matches.delete_match(match_id))
 
 
-@router.get(
-    "/{match_id}/export",
-    response_model=served.ExportJson | served.CmnJson,
-    responses={200: {"content": {"text/csv": {}}}},
-)
+@router.get("/{match_id}/export", responses=answers(served.ExportJson, served.CmnJson, also="text/csv"))
 def export_match(matches: Matches, match_id: Id, kind: ExportKind = "json") -> Response:
     """A match as a file to save: JSON, CSV or Crokinole Match Notation."""
     file = matches.export_match(match_id, kind)
@@ -85,31 +81,31 @@ def export_match(matches: Matches, match_id: Id, kind: ExportKind = "json") -> R
     return Response(file.content, media_type=file.media_type, headers=headers)
 
 
-@router.post("/{match_id}/rounds", response_model=served.RoundAndMatchJson)
+@router.post("/{match_id}/rounds", responses=answers(served.RoundAndMatchJson))
 def add_round(matches: Matches, match_id: Id, body: edits.NewRound) -> Response:
     """Add a round with no photo. Returns the round and its match."""
     return json_response(matches.add_round(match_id, body))
 
 
-@router.get(ROUND, response_model=served.RoundAndMatchJson)
+@router.get(ROUND, responses=answers(served.RoundAndMatchJson))
 def get_round(matches: Matches, match_id: Id, round_id: Id) -> Response:
     """A round and its match."""
     return json_response(matches.get_round(match_id, round_id))
 
 
-@router.patch(ROUND, response_model=served.RoundAndMatchJson)
+@router.patch(ROUND, responses=answers(served.RoundAndMatchJson))
 def edit_round(matches: Matches, match_id: Id, round_id: Id, body: edits.RoundEdit) -> Response:
     """Correct a round, answer a question about it, play it, or bring it back. Later totals follow."""
     return json_response(matches.edit_round(match_id, round_id, body))
 
 
-@router.delete(ROUND, response_model=served.RoundAndMatchJson)
+@router.delete(ROUND, responses=answers(served.RoundAndMatchJson))
 def undo_round(matches: Matches, match_id: Id, round_id: Id) -> Response:
     """Take a round out of its match. Setting its status to played puts it back in its place."""
     return json_response(matches.undo_round(match_id, round_id))
 
 
-@router.put(f"{ROUND}/photo", response_model=served.RoundAndMatchJson, responses=schemas.PHOTO_FAILURES)
+@router.put(f"{ROUND}/photo", responses=answers(served.RoundAndMatchJson) | schemas.PHOTO_FAILURES)
 async def put_photo(
     matches: Matches,
     match_id: Id,
