@@ -386,12 +386,24 @@ def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):
     [
         (b'{"format": "crokinole-corrections",\n"version": 1\n"corrections": []}', "line 3, column 1"),
         (b'{"format":\n"Zo\xeb"}', "line 2: This is not Unicode"),
+        (
+            b'{"format": "crokinole-corrections", "version": "1", "corrections": []}',
+            "a number for its version",
+        ),
     ],
 )
-def test_a_corrections_file_that_is_not_json_is_refused_with_its_line(archive, content, said):
+def test_a_corrections_file_that_cannot_be_read_is_refused_with_the_cause(archive, content, said):
     archive.video("a.mp4", played(0))
     Path("mine.json").write_bytes(content)
     assert said in archive.run("--corrections", "mine.json", status=2)
+
+
+def test_a_colour_typed_into_the_corrections_file_may_be_in_any_case(archive):
+    archive.video("a.mp4", played(0))
+    typed = [side | {"colour": f" {side['colour'].title()}"} for side in sides(5, 0)]
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": typed})
+    archive.run()
+    assert archive.table("rounds", "status", "colour_1", "total_1") == ["corrected red 5"]
 
 
 def test_a_stored_tally_that_the_discs_cannot_make_is_applied_with_a_note(archive):

@@ -59,6 +59,7 @@ def test_every_saved_form_reads_alike(archive, form):
         ("player", "Plyer", "No column is headed player. Is 'Plyer' meant to be player?"),
         ("file,colour", "Open\nfiel,colur", "line 2: No column is headed file or colour. Is 'fiel'"),
         ("black,Bo", "blak,Bo", "line 3: 'blak' is not a colour. Did you mean black?"),
+        ("black,Bo", "black,\x1b[32mBo", "line 3: A name is one line"),
         ("Zoë", "\0" * 99, "not text that can be read"),
         ("20s", "player", "two columns"),
         ("file", "PK\x03\x04", "is a workbook"),

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from vision_scorer.batch.csv_reader import read_small_file
 from vision_scorer.batch.input_checks import check_colour_word
@@ -31,7 +31,9 @@ class CorrectedSideV1(BaseModel):
 
     model_config = ConfigDict(strict=True, frozen=True)
 
-    colour: Annotated[str, Field(pattern=r"^\p{Ll}+[23]?$", max_length=MAX_WORD_LENGTH)]
+    colour: Annotated[
+        str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=MAX_WORD_LENGTH)
+    ]
     total: int = Field(ge=0, le=HOLE_POINTS * MAX_SET_ASIDE, multiple_of=min(RING_POINTS))
     twenties: int = Field(ge=0, le=MAX_SET_ASIDE)
 
@@ -92,7 +94,9 @@ def read_corrections(path: Path) -> list[ArchiveCorrectionV1]:
         is_ours = False
     if not is_ours:
         raise BadOptionError(f"{path} is not a file of corrections. Save it again from the report.")
-    if document.get("version") != VERSION:
+    if not isinstance(document.get("version"), int | float):
+        raise BadOptionError(f'{path} needs a number for its version, as in "version": {VERSION}. {remedy}')
+    if document["version"] != VERSION:
         raise BadOptionError(f"{path} is from another version of the scorer. Upgrade the scorer.")
     corrections = []
     for number, item in enumerate(document["corrections"], 1):

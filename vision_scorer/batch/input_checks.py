@@ -17,7 +17,7 @@ def check_colour_word(word: str) -> None:
     """Raise BadOptionError, with the likeliest spelling, unless a lower-case word names a colour."""
     if word not in known_words():
         hint = "".join(f" Did you mean {close}?" for close in get_close_matches(word, COLOUR_WORDS, 1))
-        raise BadOptionError(f"'{word}' is not a colour.{hint} Use one of {', '.join(COLOUR_WORDS)}.")
+        raise BadOptionError(f"{word!r} is not a colour.{hint} Use one of {', '.join(COLOUR_WORDS)}.")
 
 
 def check_video_time(time_s: float, file: str, duration_s: float | None) -> None:

@@ -15,7 +15,7 @@ from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
-from vision_scorer.rules.names import PARTNER_SEPARATOR, clean_name, name_key, side_key
+from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, side_key
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.sides import MAX_SIDES, match_sides, plain_word
 
@@ -193,6 +193,7 @@ def _add_side(part: RosterPart, row: dict[str, str]) -> None:
     check_colour_word(colour)
     check_round_options({colour: twenties or 0}, {colour: row["player"] or colour})
     players = tuple(filter(None, clean_name(row["player"]).split(PARTNER_SEPARATOR)))
+    check_names([players])
     words = [side.colour for side in part.sides]
     meant = match_sides([], [*words, colour], len(words) + 1).by_word  # tan and natural are one side
     index = next((at for at, word in enumerate(words) if meant[word] == meant[colour]), None)

@@ -219,11 +219,12 @@ function readTime(section) {
 // Why a side's discs cannot make its numbers, or "" when they can. Its 20s include one lying in the hole.
 function tallyProblem({ colour, total, twenties }, discsEach) {
   const most = HOLE_POINTS * twenties + BEST_RING_POINTS * (discsEach - twenties),
+    discs = counted(discsEach, "disc"),
     remedy = "Check the numbers. If each side has more discs, run the command again with --discs.";
   if (total < HOLE_POINTS * twenties) return "A total includes its 20s, so it cannot be less than they are.";
-  if (twenties > discsEach) return `With ${counted(discsEach, "disc")}, ${colour} cannot have ${twenties} × 20. ${remedy}`;
+  if (twenties > discsEach) return `With ${discs}, ${colour} cannot have ${twenties} × 20. ${remedy}`;
   if (total <= most) return "";
-  return `With ${counted(discsEach, "disc")} and ${twenties} × 20, ${colour} cannot have ${total}: the most is ${most}. ${remedy}`;
+  return `With ${discs} and ${twenties} × 20, ${colour} cannot have ${total}: the most is ${most}. ${remedy}`;
 }
 
 // The first reason why these sides cannot be a round, or "".
