@@ -191,11 +191,11 @@ def test_times_rise_from_zero_whatever_the_timestamps(stamps_s):
     assert times_s[0] == 0 and (np.diff(times_s) > 0).all()
 
 
-@pytest.mark.parametrize(("least_fps", "kept"), [(12, 17), (13, 33)])
-def test_frames_go_undecoded_only_while_the_rate_holds(tmp_path, least_fps, kept):
+@pytest.mark.parametrize(("least_fps", "frame_count"), [(12, 17), (13, 33)])
+def test_frames_go_undecoded_only_while_the_rate_holds(tmp_path, least_fps, frame_count):
     path = write_video(tmp_path / "a.mp4", ticks=range(33), options={"x264-params": "b-adapt=0:scenecut=0"})
     frames, _ = read(path, least_fps=least_fps)
-    assert len(frames) == kept
+    assert len(frames) == frame_count
     assert np.diff(times(frames)).max() <= 1 / least_fps
     assert [number_of(frame) for frame in frames] == [round(25 * time_s) % 32 for time_s in times(frames)]
 

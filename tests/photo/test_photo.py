@@ -149,10 +149,10 @@ def test_a_crokette_scores_alike_with_and_without_its_preset():
         board=replace(MAPLE, hole_radius_mm=31),
         discs=lay_out(natural=[(58, 200), (150, 310)], black=[(250, 90)]),
     )
-    told, untold = score_photo(small, board="crokette"), score_photo(small)
-    assert totals(told) == totals(untold) == {"natural": 25, "black": 5}
-    assert (told.board.disc_mm, untold.board.rings_mm[2]) == (19, 304.8)
-    assert told.board.rings_mm[2] == pytest.approx(304.8 * scale, rel=0.02)
+    preset, measured = score_photo(small, board="crokette"), score_photo(small)
+    assert totals(preset) == totals(measured) == {"natural": 25, "black": 5}
+    assert (preset.board.disc_mm, measured.board.rings_mm[2]) == (19, 304.8)
+    assert preset.board.rings_mm[2] == pytest.approx(304.8 * scale, rel=0.02)
     assert "preset_mismatch" in codes(score_photo(small, board="tournament"))
 
 
