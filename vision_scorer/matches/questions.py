@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-import numpy as np
-
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
@@ -186,6 +184,8 @@ def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
 
 def _approximate_xy_mm(reading: Score, xy_px: Point) -> Point:
     """A picture point on the board, ignoring the lens and a disc's height: for drawing, not for scoring."""
+    import numpy as np  # here, so that `crokinole match` starts without it
+
     x, y, w = np.linalg.solve(reading.board.board_to_image, (*xy_px, 1)).tolist()
     return round(x / w, 2), round(y / w, 2)
 
