@@ -26,7 +26,6 @@ from vision_scorer.rules.matches import Match, Team
 from vision_scorer.rules.standings import Standing, rank_entrants
 
 MATCHES, ROUNDS, PLAYERS = 2000, 4, 40
-REPEATS = 3
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_images"
 
 
@@ -53,13 +52,10 @@ def fill(store: MatchStore) -> None:
 
 
 def timed(load: Callable[[], list[Match]]) -> tuple[float, list[Standing]]:
-    """The least CPU time, in seconds, to load and rank the matches; and the table."""
-    times_s = []
-    for _ in range(REPEATS):
-        start_s = time.process_time()
-        table = rank_entrants(load())
-        times_s.append(time.process_time() - start_s)
-    return min(times_s), table
+    """The CPU time, in seconds, to load and rank the matches; and the table."""
+    start_s = time.process_time()
+    table = rank_entrants(load())
+    return time.process_time() - start_s, table
 
 
 def main() -> None:
@@ -67,12 +63,13 @@ def main() -> None:
         store = MatchStore(Path(sys.argv[1] if sys.argv[1:] else temporary))
         with closing(store.database):
             fill(store)
-            fast_s, table = timed(lambda: store.results().matches)
+            first_s, table = timed(lambda: store.results().matches)
+            again_s, cached = timed(lambda: store.results().matches)
             full_s, expected = timed(lambda: [stored.match for stored in store.recent().matches])
-    print(
-        f"Standings take {fast_s:.2f} s, and {full_s:.2f} s from whole matches: {full_s / fast_s:.1f} times"
-    )
-    sys.exit(0 if table and table == expected else "The two tables differ.")
+    print(f"From matches loaded in full: {full_s:.2f} s")
+    print(f"A process's first standings: {first_s:.2f} s, {full_s / first_s:.1f} times as fast")
+    print(f"Its later ones: {again_s:.2f} s, {full_s / again_s:.1f} times as fast")
+    sys.exit(0 if table and table == cached == expected else "The tables differ.")
 
 
 if __name__ == "__main__":

@@ -223,3 +223,10 @@ def test_a_database_that_cannot_be_written_is_read_whole_and_refuses_changes(sto
         copy.delete("good")
         assert copy.ids() == ["latest", "bad"]
         copy.database.close()
+
+
+def test_the_standings_follow_a_change_that_leaves_the_revision_as_it_was(store, tmp_path):
+    assert store.results().matches[0].rounds[0].totals == (20, 10)
+    execute(tmp_path, in_record("corrections.board_points", "[5, 45]"))
+    assert store.results().matches[0].rounds[0].totals == (5, 45)
+    assert store.results().matches == [stored.match for stored in store.recent().matches]

@@ -2,10 +2,13 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Generic, TypeVar, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -21,23 +24,31 @@ from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Match, pay_round
 
 QUICK_SETUP = Setup(FORMATS["classic"], ())
+CACHED_MATCHES = 4096  # at about 6 kB each: every open page asks for the standings after each change
 START_YEARS = range(1970, 3000)  # every system can give these in local time
 
 _ID = re.compile(rb"[A-Za-z0-9_-]{1,64}")
 _STATUSES: dict[bytes, Status] = {status.encode(): status for status in get_args(Status)}
 _BOX = TypeAdapter(Box, config=ConfigDict(allow_inf_nan=False))
 
+# A start time that is damaged may be of any night, so its match is always selected, and then reported.
+_STARTED_SINCE = f"""matches.id IS NOT '{QUICK}' AND (started >= ?
+    OR started NOT GLOB '[1-9][0-9][0-9][0-9]-*+00:00' OR julianday(started) IS NULL)"""
 # Text is fetched as bytes: sqlite3 fails a whole query at one cell that is not UTF-8.
 _MATCH_ROW = """SELECT CAST(started AS BLOB) AS started, CAST(setup AS BLOB) AS setup,
     CAST(profile AS BLOB) AS profile, iif(typeof(revision) = 'integer', revision, NULL) AS revision
     FROM matches WHERE id = ?"""
-_ROUND_COLUMNS = "CAST(id AS BLOB), CAST(status AS BLOB), typeof(position) = 'integer'"
-_ROUND_ROWS = f"""SELECT {_ROUND_COLUMNS}, CAST(sheet AS BLOB), CAST(digest AS BLOB), CAST(box_px AS BLOB)
+_ROUND_ROWS = """SELECT CAST(id AS BLOB), CAST(status AS BLOB), typeof(position) = 'integer',
+    CAST(sheet AS BLOB), CAST(digest AS BLOB), CAST(box_px AS BLOB)
     FROM rounds LEFT JOIN pictures ON pictures.match_id = rounds.match_id AND round_id = id
     WHERE rounds.match_id = ? ORDER BY position"""
-_SUMMARY_ROWS = f"""SELECT {_ROUND_COLUMNS}, iif(status = 'played', {SUMMARY_SQL}, NULL)
-    FROM rounds WHERE match_id = ? ORDER BY position"""
+_SUMMARY_ROWS = f"""SELECT matches.rowid, CAST(started AS BLOB), CAST(setup AS BLOB), CAST(status AS BLOB),
+    iif(status = 'played', {SUMMARY_SQL}, NULL),
+    typeof(position) = 'integer' AND typeof(revision) = 'integer' AND revision > 0
+    FROM matches CROSS JOIN rounds ON match_id = matches.id
+    WHERE {_STARTED_SINCE} ORDER BY matches.rowid, position"""
 
+_SummaryRow = tuple[int, bytes, bytes, bytes, bytes | None, int]
 _Loaded = TypeVar("_Loaded", StoredMatch, Match)
 
 
@@ -55,28 +66,21 @@ def match_rowids(db: sqlite3.Connection, since: str = "") -> dict[str, int]:
     With `since`, a stored time, matches that are known to have started earlier are left out.
     """
     rows = db.execute(
-        """SELECT rowid, iif(typeof(id) = 'text', CAST(id AS BLOB), x'') FROM matches
-        WHERE id IS NOT ? AND (started >= ? OR started NOT GLOB '[1-9][0-9][0-9][0-9]-*+00:00'
-            OR julianday(started) IS NULL)
-        ORDER BY julianday(changed) IS NULL, changed DESC""",
-        (QUICK, since),
+        f"""SELECT rowid, iif(typeof(id) = 'text', CAST(id AS BLOB), x'') FROM matches
+        WHERE {_STARTED_SINCE} ORDER BY julianday(changed) IS NULL, changed DESC""",
+        (since,),
     )
     return {name.decode() if _ID.fullmatch(name) else f"row-{rowid}": rowid for rowid, name in rows}
 
 
-def load_each(
-    db: sqlite3.Connection,
-    load: Callable[[sqlite3.Connection, str], _Loaded],
-    since: str = "",
-    limit: int | None = None,
-) -> MatchList[_Loaded]:
-    """Load matches, the last changed first, until `limit` of them have loaded."""
-    found: MatchList[_Loaded] = MatchList()
+def load_matches(db: sqlite3.Connection, since: str = "", limit: int | None = None) -> MatchList[StoredMatch]:
+    """Matches in full, the last changed first, until `limit` of them have loaded."""
+    found: MatchList[StoredMatch] = MatchList()
     for match_id in match_rowids(db, since):
         if len(found.matches) == limit:
             break
         try:
-            found.matches.append(load(db, match_id))
+            found.matches.append(load_match(db, match_id))
         except DamagedMatchError as error:
             found.damaged.append(error)
     return found
@@ -95,9 +99,9 @@ def load_match(db: sqlite3.Connection, match_id: str) -> StoredMatch:
         return _quick_scores(round_rows)
 
     with _checking(match_id, "its setup"):
-        setup = _setup(row)
+        setup = _setup(row["setup"])
     with _checking(match_id, "its start time"):
-        started = _started(row)
+        started = _started(row["started"])
     if row["revision"] is None or row["revision"] < 1:
         raise DamagedMatchError(match_id, "its revision is not a count")
     rounds = []
@@ -118,29 +122,42 @@ def load_setup(db: sqlite3.Connection, match_id: str) -> Setup:
     """A match's setup alone. Raises as `load_match` does."""
     with _checking(match_id, "its setup"):
         if row := db.execute(_MATCH_ROW, (match_id,)).fetchone():
-            return _setup(row)
+            return _setup(row["setup"])
     return load_match(db, match_id).setup
 
 
-def load_results(db: sqlite3.Connection, match_id: str) -> Match:
-    """The same as `load_match(...).match`, several times faster.
+def load_results(db: sqlite3.Connection, since: str = "") -> MatchList[Match]:
+    """The `match` of each of `load_matches`, several times faster.
 
     It may not notice damage that has no bearing on the score, such as to a picture or a board's geometry.
     """
+    cursor = db.cursor()
+    cursor.row_factory = None
     try:
-        match = _match_from_summaries(db, match_id)
-    except (ValueError, sqlite3.DatabaseError):
-        match = None
-    return match or load_match(db, match_id).match
+        rows = cursor.execute(_SUMMARY_ROWS, (since,)).fetchall()
+    except sqlite3.DatabaseError:  # loading the matches one by one shows which is at fault
+        rows = []
+    by_rowid = {rowid: tuple(own) for rowid, own in groupby(rows, itemgetter(0))}
+    found: MatchList[Match] = MatchList()
+    for match_id, rowid in match_rowids(db, since).items():
+        try:
+            match = _match_from_summaries(match_id, by_rowid.get(rowid, ()))
+            found.matches.append(match or load_match(db, match_id).match)
+        except DamagedMatchError as error:
+            found.damaged.append(error)
+    return found
 
 
-def _match_from_summaries(db: sqlite3.Connection, match_id: str) -> Match | None:
-    row = db.execute(_MATCH_ROW, (match_id,)).fetchone()
-    if row is None or (row["revision"] or 0) < 1:
+@lru_cache(maxsize=CACHED_MATCHES)  # keyed by the rows' content, so it cannot go stale
+def _match_from_summaries(match_id: str, rows: tuple[_SummaryRow, ...]) -> Match | None:
+    """A match from its _SUMMARY_ROWS, or None when it must be loaded in full."""
+    try:
+        started, setup = _started(rows[0][1]), _setup(rows[0][2])
+    except (ValueError, IndexError):
         return None
-    setup, results, open_count = _setup(row), [], 0
-    for _, status, has_position, summary in db.execute(_SUMMARY_ROWS, (match_id,)).fetchall():
-        if status not in _STATUSES or not has_position:
+    results, open_count = [], 0
+    for _, _, _, status, summary, has_numbers in rows:
+        if status not in _STATUSES or not has_numbers:
             return None
         open_count += status == b"open"
         if status == b"played":
@@ -149,9 +166,7 @@ def _match_from_summaries(db: sqlite3.Connection, match_id: str) -> Match | None
             results.append(result)
     if open_count != 1:
         return None
-    return Match(
-        match_id, _started(row), setup.format, setup.teams, tuple(results), setup.first, setup.ending
-    )
+    return Match(match_id, started, setup.format, setup.teams, tuple(results), setup.first, setup.ending)
 
 
 @contextmanager
@@ -172,15 +187,15 @@ def _checking(match_id: str, part: str) -> Iterator[None]:
         raise DamagedMatchError(match_id, "its part of the database file is corrupt") from None
 
 
-def _setup(row: sqlite3.Row) -> Setup:
-    setup = setup_from_json(row["setup"])
+def _setup(text: bytes) -> Setup:
+    setup = setup_from_json(text)
     if not setup.teams:
         raise ValueError("no sides")
     return setup
 
 
-def _started(row: sqlite3.Row) -> datetime:
-    started = datetime.fromisoformat((row["started"] or b"").decode())
+def _started(text: bytes | None) -> datetime:
+    started = datetime.fromisoformat((text or b"").decode())
     if started.tzinfo is None or started.year not in START_YEARS:
         raise ValueError("not a time that was stored")
     return started

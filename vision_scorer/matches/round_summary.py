@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
+from operator import add
 
 from pydantic import ConfigDict, TypeAdapter
 
@@ -63,46 +64,53 @@ def summary_result(summary: bytes | None, format: Format) -> RoundResult | None:
 
 def _result(parts: _Parts, format: Format) -> RoundResult | None:
     colours, corrections, players, differential, warnings, discs, source = parts
-    count = format.sides
+    count, winner, typed = len(colours), corrections.winner, corrections.board_points
     corrections.check_sides(count)
-    is_typed = corrections.board_points is not None or corrections.winner is not None
-    if len(colours) != count or (not is_typed if source is None else players is None or warnings is None):
+    if count != format.sides or (source is not None and (players is None or warnings is None)):
         return None
 
-    owners = _owners(colours, tuple([player.colour for player in players or ()]))
+    players = players or ()
+    owners = _owners(colours, tuple([player.colour for player in players]))
     aside, on_board, in_hole = list(corrections.extra_twenties) or [0] * count, [0] * count, [0] * count
-    for player in players or ():
+    for player in players:
         if player.total or player.colour not in PLACEHOLDERS:
             side, seen = owners[player.colour], player.set_aside or 0
             aside[side] += seen
             on_board[side] += player.total - HOLE_POINTS * seen
             in_hole[side] += player.twenties - seen
-    aside = [max(0, number) for number in aside]
+    if min(aside) < 0:
+        aside = [max(0, number) for number in aside]
 
-    close_calls: list[_CloseCall] | None = []
-    if corrections.winner is not None:
-        result = RoundResult(None, tuple(aside), None if corrections.winner == "tie" else corrections.winner)
+    if winner is not None:
+        result = RoundResult(None, tuple(aside), None if winner == "tie" else winner)
         pay_round(format, result)  # raises if the format needs points
         return result
-    if corrections.board_points is not None:
-        on_board, in_hole = list(corrections.board_points), [0] * count
-    else:
-        second, best = sorted([player.total for player in players or ()])[-2:]
-        doubts = [warning for warning in warnings or () if warning.code in REVIEW_CODES]
-        if best - second != differential:  # a total is damaged
-            return None
-        if doubts or corrections.fixes:
-            if discs is None:
-                return None
-            placed, close_calls = _corrected_discs(discs, owners, corrections, doubts)
-            on_board = [sum([value for owner, value in placed if owner == side]) for side in range(count)]
-            in_hole = [placed.count((side, HOLE_POINTS)) for side in range(count)]
-    if close_calls is None:
+    if typed is not None:
+        return RoundResult(*_totals_and_twenties(typed, [0] * count, aside))
+    second, best = sorted([player.total for player in players])[-2:]  # raises for a round with no reading
+    if best - second != differential:  # a total is damaged
         return None
-    totals = tuple([points + HOLE_POINTS * number for points, number in zip(on_board, aside, strict=True)])
-    twenties = tuple([lying + number for lying, number in zip(in_hole, aside, strict=True)])
+    doubts = [warning for warning in warnings or () if warning.code in REVIEW_CODES]
+    if not doubts and not corrections.fixes:
+        return RoundResult(*_totals_and_twenties(on_board, in_hole, aside))
+
+    placed, close_calls = _corrected_discs(discs or (), owners, corrections, doubts)
+    if discs is None or close_calls is None:
+        return None
+    on_board, in_hole = [0] * count, [0] * count
+    for side, value in placed:
+        on_board[side] += value
+        in_hole[side] += value == HOLE_POINTS
+    totals, twenties = _totals_and_twenties(on_board, in_hole, aside)
     waiting = bool(close_calls) and _could_pay_otherwise(totals, twenties, close_calls, format)
     return RoundResult(totals, twenties, None, waiting)
+
+
+def _totals_and_twenties(
+    on_board: Sequence[int], in_hole: Sequence[int], aside: Sequence[int]
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    totals = [on_board[side] + HOLE_POINTS * number for side, number in enumerate(aside)]
+    return tuple(totals), tuple(map(add, in_hole, aside))
 
 
 @lru_cache

@@ -284,6 +284,8 @@ class CorrectionsV1(Schema):
         for numbers in (self.extra_twenties or None, self.board_points):
             if numbers is not None and len(numbers) != side_count:
                 raise ValueError("a correction is for the wrong number of sides")
+        if self.winner is None and not self.fixes:
+            return
         for side in (self.winner, *[fix.side for fix in self.fixes]):
             if isinstance(side, int) and not 0 <= side < side_count:
                 raise ValueError("a correction names a side that does not exist")

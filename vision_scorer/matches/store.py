@@ -14,8 +14,8 @@ from vision_scorer.matches.errors import ConflictError, NotFoundError
 from vision_scorer.matches.loading import (
     QUICK_SETUP,
     MatchList,
-    load_each,
     load_match,
+    load_matches,
     load_results,
     load_setup,
     match_rowids,
@@ -61,12 +61,12 @@ class MatchStore:
     def recent(self, limit: int | None = None, since: datetime | None = None) -> MatchList[StoredMatch]:
         """Up to `limit` matches that started no earlier than `since`, the last changed first."""
         with self.database.transaction() as db:
-            return load_each(db, load_match, _timestamp(since) if since else "", limit)
+            return load_matches(db, _timestamp(since) if since else "", limit)
 
     def results(self, since: datetime | None = None) -> MatchList[Match]:
         """As `recent`, with only each match's setup and round results, which load much faster."""
         with self.database.transaction() as db:
-            return load_each(db, load_results, _timestamp(since) if since else "")
+            return load_results(db, _timestamp(since) if since else "")
 
     def ids(self) -> list[str]:
         """Every match's id, the last changed first. Damaged matches are included."""

@@ -65,8 +65,11 @@ def rank_entrants(matches: Iterable[Match], order: Sequence[str] = DEFAULT_ORDER
         keys, points = [side_key(team.names) for team in match.teams], match_points(match, state)
         for side, key in enumerate(keys):
             names.setdefault(key, match.teams[side].name)
-            counts[key].update({"played": 1, _OUTCOME_COLUMNS[match_outcome(match, state, side)]: 1})
-            counts[key].update(points=points[side], twenties=state.twenties[side])
+            columns = counts[key]
+            columns["played"] += 1
+            columns[_OUTCOME_COLUMNS[match_outcome(match, state, side)]] += 1
+            columns["points"] += points[side]
+            columns["twenties"] += state.twenties[side]
         for side, other in permutations(range(len(keys)), 2):
             lead_over[keys[side], keys[other]] += points[side] - points[other]
 
