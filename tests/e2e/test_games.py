@@ -1,4 +1,4 @@
-"""Rendered games, watched from end to end with nothing told, give the rounds that were played."""
+"""Rendered games, watched from end to end with no options given, give the rounds that were played."""
 
 import json
 

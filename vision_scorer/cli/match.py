@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from vision_scorer.cli import terminal
+from vision_scorer.cli import flags, terminal
 from vision_scorer.errors import BadOptionError, ScorerError
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ DataOption = Annotated[
     str | None,
     typer.Option("--data", metavar="DIR", help="Where matches are stored. By default, your own data folder."),
 ]
-_Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line, and nothing else.")]
 _ID_HELP = "The start of a match's id, or 'last'."
 
 commands = typer.Typer(
@@ -73,7 +72,7 @@ def _report_damaged(found: "MatchList[Any]") -> None:
 def list_matches(
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many to list.")] = 20,
     data: DataOption = None,
-    as_json: _Json = False,
+    as_json: flags.JsonOption = False,
 ) -> None:
     """List matches, the latest first."""
     from vision_scorer.cli.match_tables import format_list
@@ -92,7 +91,7 @@ def list_matches(
 def show(
     match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)] = "last",
     data: DataOption = None,
-    as_json: _Json = False,
+    as_json: flags.JsonOption = False,
 ) -> None:
     """Show a match round by round."""
     from vision_scorer.cli.match_tables import format_match
@@ -114,7 +113,7 @@ def standings(
     ] = None,
     all_nights: Annotated[bool, typer.Option("--all", help="Count every match, not only tonight's.")] = False,
     data: DataOption = None,
-    as_json: _Json = False,
+    as_json: flags.JsonOption = False,
 ) -> None:
     """Rank tonight's entrants."""
     from vision_scorer.matches.documents import standings_document, start_of_tonight

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.view import length
 from vision_scorer.results import Score, needs_review
 from vision_scorer.rules.round import MAX_SET_ASIDE, tally_round
-from vision_scorer.tracking.observations import Discs, SettledPosition, centres_mm, match_discs
+from vision_scorer.tracking.observations import Discs, SettledPosition, match_discs
 
 
 def score_position(
@@ -40,16 +40,19 @@ def same_position(first: Discs, second: Discs, within_mm: float) -> bool:
     """Whether some rotation about the centre puts each disc of `first` on one of its colour in `second`."""
     if sorted(disc.colour for disc in first) != sorted(disc.colour for disc in second):
         return False
-    if len(match_discs(first, second, within_mm)) == len(first):
+    if not first:
         return True
-    # This brings in SciPy, which footage from one camera seldom needs.
-    from skimage.transform import EuclideanTransform
-
     farthest = max(first, key=lambda disc: float(length(disc.xy_mm)))  # it fixes the angle best
-    for partner in (disc for disc in second if disc.colour == farthest.colour):
-        rotation = EuclideanTransform(rotation=np.angle(complex(*partner.xy_mm) / complex(*farthest.xy_mm)))
-        rotated_mm = rotation(centres_mm(first))
-        rotated = tuple(replace(disc, xy_mm=xy_mm) for disc, xy_mm in zip(first, rotated_mm, strict=True))
-        if len(match_discs(rotated, second, within_mm)) == len(first):
-            return True
-    return False
+    angles_rad = (
+        np.angle(complex(*disc.xy_mm) / complex(*farthest.xy_mm))
+        for disc in second
+        if disc.colour == farthest.colour
+    )
+    return any(
+        len(match_discs(_rotated(first, angle), second, within_mm)) == len(first) for angle in angles_rad
+    )
+
+
+def _rotated(discs: Discs, angle_rad: float) -> Discs:
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return tuple(replace(disc, xy_mm=disc.xy_mm @ np.array([[cos, sin], [-sin, cos]])) for disc in discs)

@@ -41,7 +41,7 @@ def _registered_mm(known_mm: Array, detected_mm: Array, options: RegistrationOpt
     unmoved_count = np.count_nonzero(distances_mm < options.inlier_mm)
     if np.count_nonzero(candidates) == unmoved_count:
         return known_mm
-    # These bring in SciPy, which a steady camera never needs.
+    # These bring in SciPy, which a camera that never moves does not need.
     from skimage.measure import ransac
     from skimage.transform import EuclideanTransform
 
