@@ -10,6 +10,8 @@ import vision_scorer
 from benchmarks.support.server_process import serving
 from tests.support.browser import SAMPLES, TELEVISION, opened
 from tests.support.http_client import ADA_AND_BO
+from tests.support.stored_matches import execute, play
+from vision_scorer.matches.store import MatchStore
 
 MARKUP = "<img src=x onerror=boom()>"
 
@@ -186,3 +188,17 @@ def test_the_scanned_address_lets_a_phone_in_for_good(chromium, tmp_path):
         phone.tap("Start a match")
         phone.tap("Start the match")
         phone.shows(".score .side-label", "Red", "Black")
+
+
+def test_a_damaged_match_is_named_beside_the_others(chromium, tmp_path):
+    store = MatchStore(tmp_path)
+    play(store, "good")
+    play(store, "bad")
+    store.database.close()
+    execute(tmp_path, "UPDATE matches SET setup = '{' WHERE id = 'bad'")
+    with serving(tmp_path) as served, opened(chromium, served.url) as phone:
+        expect(phone.page.locator(".list li")).to_have_count(1)
+        expect(phone.page.get_by_text("Match bad is damaged")).to_be_visible()
+        phone.tap("Standings")
+        expect(phone.page.locator(".standings tbody tr")).to_have_count(2)
+        expect(phone.page.get_by_text("Match bad is damaged")).to_be_visible()
