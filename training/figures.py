@@ -72,14 +72,16 @@ def _steps(rgb: Array, measurements: Measurements) -> Array:
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     side = FOLDER / "side.jpg"
-    draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1})).save(IMAGES / "overlay.jpg")
+    Image.fromarray(draw_overlay(open_photo(side), score_photo(side, twenties={"red": 1}))).save(
+        IMAGES / "overlay.jpg"
+    )
     image = WorkingImage.of(open_photo(FOLDER / "standing.jpg"), None)
     rgb = image.picture.rgb
     Image.fromarray(_steps(rgb, measure_discs(rgb, locate_board(image)[0], SHIPPED_NETWORKS))).save(
         IMAGES / "steps.jpg", quality=88
     )
     overhead = FOLDER / "overhead.jpg"
-    close_call = draw_overlay(open_photo(overhead), score_photo(overhead))
+    close_call = Image.fromarray(draw_overlay(open_photo(overhead), score_photo(overhead)))
     close_call.reduce(2).save(IMAGES / "close-call.jpg", quality=88)
 
 

@@ -359,6 +359,17 @@ def test_a_correction_is_doubted_when_its_round_changes_and_reported_when_it_goe
         ({"sides": sides(5, 0)[:1]}, "two sides"),
         ({"action": "mend"}, "action"),
         ({"time_s": float("nan")}, "time_s"),
+    ],
+)
+def test_an_impossible_correction_stops_the_run(archive, change, said):
+    archive.video("a.mp4", played(0))
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": sides(5, 0)} | change)
+    assert said in archive.run(status=2)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
         ({"action": "add", "time_s": 45_000}, "correction 1: The time 12:30:00 is far past the end"),
         (
             {"sides": [sides(5, 0)[0], {"colour": "blak", "total": 0, "twenties": 0}]},
@@ -366,10 +377,11 @@ def test_a_correction_is_doubted_when_its_round_changes_and_reported_when_it_goe
         ),
     ],
 )
-def test_an_impossible_correction_stops_the_run(archive, change, said):
+def test_a_saved_correction_that_the_report_would_refuse_is_applied_with_a_note(archive, change, said):
     archive.video("a.mp4", played(0))
     archive.correct({"action": "correct", "file": "a.mp4", "time_s": 0, "sides": sides(5, 0)} | change)
-    assert said in archive.run(status=2)
+    assert said in archive.run()
+    assert archive.table("rounds", "total_1", "total_2")[-1] in ("5 0", "0 5")
 
 
 def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):

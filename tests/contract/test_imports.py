@@ -11,7 +11,7 @@ import vision_scorer
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
-TYPES = {"results", "errors", "files"}
+TYPES = {"results", "errors", "files", "printable"}
 IMAGES = {"images", "rgb_arrays"}
 PHOTO = {"photo", "locate", "scored_position", "settings", "onnx_networks", "profile_check"}
 VISION = {*TYPES, *IMAGES, "threads", "calibration", "rules", "images", "media", "discs", "profile", *PHOTO}
@@ -24,6 +24,7 @@ MAY_IMPORT = {
     "results": set(),
     "errors": set(),
     "files": set(),
+    "printable": set(),
     "data_folder": set(),
     "threads": set(),
     "rules": {*TYPES, "calibration.presets"},

@@ -11,7 +11,8 @@ from tests.support import fake_scores
 from vision_scorer.crop import Crop
 from vision_scorer.draw import badges, palette, panels, shapes
 from vision_scorer.draw.curves import line_beside_px, ring_curves_px
-from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
+from vision_scorer.draw.overlay import draw_calibration, draw_overlay
+from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import ScoreWarning
 
@@ -116,6 +117,6 @@ def test_no_metadata_is_carried_over():
     tags = Image.Exif()
     tags[0x013B] = "A Photographer"
     photo = open_photo(fake_scores.encoded(fake_scores.picture(), exif=tags, comment="At Home"))
-    content = encode(draw_overlay(photo, fake_scores.score()))
+    content = encode_drawing(draw_overlay(photo, fake_scores.score()))
     assert b"Photographer" not in content and b"At Home" not in content
     assert not Image.open(io.BytesIO(content)).getexif()

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from tests.support import fake_scores
 from tests.support.fake_videos import QUARTERS, quarters_of, write_video
 from vision_scorer.cli.app import app
-from vision_scorer.draw import video_writer
 from vision_scorer.draw.palette import BACKGROUND, RING
 from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
+from vision_scorer.media import video_writer
 from vision_scorer.media.videos import open_video
 
 SAMPLE = str(Path(__file__).parents[2] / "sample_images" / "match.mp4")
@@ -43,10 +43,14 @@ def test_rings_values_and_score_are_drawn_from_their_time_and_a_value_leaves_wit
     assert (annotator.annotate(plain, 4) == plain).all()
 
 
+def no_captions(size_px):
+    return FrameAnnotator([], size_px).annotate
+
+
 def test_the_copy_keeps_each_frames_time_and_colours(tmp_path):
     ticks = [0, 1, 2, 5, 6, 12, 13, 20]
     video_writer.write_annotated_video(
-        write_video(tmp_path / "a.mp4", ticks=ticks), tmp_path / "b.mp4", [], 0.08, 0.6
+        write_video(tmp_path / "a.mp4", ticks=ticks), tmp_path / "b.mp4", no_captions, 0.08, 0.6
     )
     with open_video(tmp_path / "b.mp4") as copy:
         frames = list(copy.frames())
@@ -65,7 +69,7 @@ def test_the_sound_stays_with_its_picture(tmp_path):
             block.sample_rate, block.pts, block.time_base = rate, tenth * rate // 10, Fraction(1, rate)
             file.mux([*picture.encode(av.VideoFrame(64, 48)), *sound.encode(block)])
         file.mux(picture.encode(None))
-    video_writer.write_annotated_video(tmp_path / "a.mkv", tmp_path / "b.mp4", [], 1.0, 2.5)
+    video_writer.write_annotated_video(tmp_path / "a.mkv", tmp_path / "b.mp4", no_captions, 1.0, 2.5)
     with av.open(str(tmp_path / "b.mp4")) as copy:
         blocks = list(copy.decode(audio=0))
     assert next(block.time for block in blocks if block.to_ndarray().max() > 0.2) == pytest.approx(
@@ -92,7 +96,7 @@ def test_the_sound_goes_on_where_joined_recordings_change_their_clock(tmp_path, 
         return (tmp_path / "part.ts").read_bytes()
 
     (tmp_path / "a.ts").write_bytes(recording(50, 0) + recording(second_starts_s, 20_000))
-    video_writer.write_annotated_video(tmp_path / "a.ts", tmp_path / "b.mp4", [])
+    video_writer.write_annotated_video(tmp_path / "a.ts", tmp_path / "b.mp4", no_captions)
     with av.open(str(tmp_path / "b.mp4")) as copy:
         loud_s = [block.time for block in copy.decode(audio=0) if block.to_ndarray().max() > 0.2]
     assert loud_s[:1] + loud_s[-1:] == pytest.approx([2, 4], abs=0.25)
@@ -105,7 +109,7 @@ def test_an_interrupted_copy_leaves_the_old_file(tmp_path):
     (tmp_path / "b.mp4").write_text("old")
     with pytest.raises(KeyboardInterrupt):
         video_writer.write_annotated_video(
-            write_video(tmp_path / "a.mp4"), tmp_path / "b.mp4", [], on_progress=interrupt
+            write_video(tmp_path / "a.mp4"), tmp_path / "b.mp4", no_captions, on_progress=interrupt
         )
     assert (tmp_path / "b.mp4").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 

@@ -4,14 +4,12 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-import av
-
 import vision_scorer
 from vision_scorer.draw.phrases import result_line
-from vision_scorer.draw.video_overlay import Caption
-from vision_scorer.draw.video_writer import write_annotated_video
+from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
+from vision_scorer.media.video_writer import write_annotated_video
 from vision_scorer.results import Round, VideoScore
 from vision_scorer.video import with_names
 
@@ -59,9 +57,14 @@ def render_video(
     captions = list(_captions(events, scored.rounds, options.get("players")))
     try:
         write_annotated_video(
-            path, output, captions, start_s, end_s, progress(SCORING_SHARE, 1 - SCORING_SHARE)
+            path,
+            output,
+            lambda size_px: FrameAnnotator(captions, size_px).annotate,
+            start_s,
+            end_s,
+            progress(SCORING_SHARE, 1 - SCORING_SHARE),
         )
-    except (OSError, av.FFmpegError) as error:
+    except OSError as error:
         raise ScorerError(f"Cannot write {output}: {error.strerror or error}.") from None
     return scored
 

@@ -1,7 +1,7 @@
 """Score an archive: find its files, score those not yet done, and write the results."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,7 @@ from vision_scorer.batch import exports
 from vision_scorer.batch.cluster import run_on_cluster
 from vision_scorer.batch.corrections import ArchiveCorrectionV1, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
-from vision_scorer.batch.input_checks import check_video_time
+from vision_scorer.batch.input_checks import check_colour_word, check_video_time
 from vision_scorer.batch.match_results import add_matches
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.roster import RosterPart, errors_at_line, read_roster
@@ -91,7 +91,7 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
                 temporary.unlink()
             _score(_tasks(sources, parts, request), request, cache, progress)
             _check_roster_times(str(request.roster), parts, cache)
-            _check_added_times(corrections_path, corrections, source_index, cache)
+            results.notes += _implausible_corrections(corrections, source_index, cache)
             discs_each = request.options.get("discs")
             sequences = group_rounds(
                 sources, cache.outcome, parts, corrections, request.format, discs_each, results
@@ -117,17 +117,20 @@ def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCac
                 check_video_time(part.latest_time_s, part.file, cache.outcome(part.source).whole_duration_s)
 
 
-def _check_added_times(
-    path: Path, corrections: Sequence[ArchiveCorrectionV1], source_index: SourceIndex, cache: ResultCache
-) -> None:
-    """Only an added round needs this: any other correction at such a time fits no round."""
+def _implausible_corrections(
+    corrections: Sequence[ArchiveCorrectionV1], source_index: SourceIndex, cache: ResultCache
+) -> Iterator[Note]:
+    """A note for each saved correction that the report would refuse. It is applied all the same."""
     for number, correction in enumerate(corrections, 1):
         found = source_index.find(correction.file)
-        if correction.action == "add" and correction.time_s and len(found) == 1:
-            try:
+        try:
+            for side in correction.sides:
+                check_colour_word(side.colour)
+            # Only an added round has a time to check: any other correction at such a time fits no round.
+            if correction.action == "add" and correction.time_s and len(found) == 1:
                 check_video_time(correction.time_s, found[0].name, cache.outcome(found[0]).whole_duration_s)
-            except BadOptionError as error:
-                raise BadOptionError(f"{path}, correction {number}: {error.message}") from None
+        except BadOptionError as error:
+            yield Note(correction.file, f"Check correction {number}: {error.message}")
 
 
 def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:

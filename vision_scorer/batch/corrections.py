@@ -7,7 +7,6 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from vision_scorer.batch.csv_reader import read_small_file
-from vision_scorer.batch.input_checks import check_colour_word
 from vision_scorer.draw.archive_results import ArchiveRound, CorrectionKind
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.questions import dismiss_doubts
@@ -102,14 +101,10 @@ def read_corrections(path: Path) -> list[ArchiveCorrectionV1]:
     for number, item in enumerate(document["corrections"], 1):
         try:
             corrections.append(ArchiveCorrectionV1.model_validate(item))
-            for side in corrections[-1].sides:
-                check_colour_word(side.colour)
         except ValidationError as error:
             first = error.errors()[0]
             where = "".join(f", {step}" for step in first["loc"] if isinstance(step, str))
             raise BadOptionError(f"{path}, correction {number}{where}: {first['msg']}. {remedy}") from None
-        except BadOptionError as error:
-            raise BadOptionError(f"{path}, correction {number}: {error.message}") from None
     return corrections
 
 

@@ -1,17 +1,11 @@
 """Score one file: the task that a local worker and a Dask worker both run. It writes nothing."""
 
-import io
 import os
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
-import av
 import cv2
-from PIL import ExifTags, Image
 
 import vision_scorer
 from vision_scorer.batch.sources import Source
@@ -20,15 +14,15 @@ from vision_scorer.draw.panels import BANNER_PX
 from vision_scorer.errors import ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.images import Photo
-from vision_scorer.media import formats
+from vision_scorer.media.encoding import encode_thumbnail
 from vision_scorer.media.photos import open_photo
+from vision_scorer.media.recording_time import recording_time
 from vision_scorer.results import Score
 
 # About 30 kB a round, so that a weekend's pictures fit in one page.
 PICTURE_WIDTH_PX, PICTURE_QUALITY = 960, 70
 PROGRESS_STEP = 0.005
 VIDEO_ONLY_OPTIONS = ("discs", "open_board")
-EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 
 OnShare = Callable[[float], None]
 
@@ -87,7 +81,9 @@ def run_task(task: FileTask, on_share: OnShare) -> FileOutcome:
 def _score_photo(task: FileTask) -> FileOutcome:
     photo = open_photo(task.path)
     score = vision_scorer.score_photo(photo, **task.options)
-    return FileOutcome(score.to_dict(), (_overlay_webp(photo, score),), _recording_time(task))
+    return FileOutcome(
+        score.to_dict(), (_overlay_webp(photo, score),), recording_time(task.path, task.source.kind)
+    )
 
 
 def _score_video(task: FileTask, on_share: OnShare) -> FileOutcome:
@@ -105,36 +101,11 @@ def _score_video(task: FileTask, on_share: OnShare) -> FileOutcome:
             on_share(reported_share := time_s / duration_s)
 
     scored = vision_scorer.score_video(task.path, on_event=on_event, on_progress=on_progress, **task.options)
-    return FileOutcome(scored.to_dict(), tuple(pictures), _recording_time(task), round(reached_s, 2))
+    return FileOutcome(
+        scored.to_dict(), tuple(pictures), recording_time(task.path, task.source.kind), round(reached_s, 2)
+    )
 
 
 def _overlay_webp(photo: Photo, score: Score) -> bytes:
     """A WebP of the overlay without its banner, whose totals a roster or a correction would contradict."""
-    overlay = draw_overlay(photo, score)
-    overlay = overlay.crop((0, BANNER_PX, *overlay.size))
-    size_px = PICTURE_WIDTH_PX, max(1, overlay.height * PICTURE_WIDTH_PX // overlay.width)
-    file = io.BytesIO()
-    overlay.resize(size_px, Image.Resampling.HAMMING).save(file, "WEBP", quality=PICTURE_QUALITY, method=1)
-    return file.getvalue()
-
-
-def _recording_time(task: FileTask) -> str:
-    """When the camera says that it made the file; failing that, when the file was last changed."""
-    with suppress(Exception):  # metadata is missing or damaged in any number of ways
-        stated = _exif_time(task.path) if task.source.kind == "photo" else _container_time(task.path)
-        if stated.year >= EARLIEST_YEAR:
-            return stated.astimezone(UTC).isoformat()
-    return datetime.fromtimestamp(int(os.path.getmtime(task.path)), UTC).isoformat()
-
-
-def _exif_time(path: str) -> datetime:
-    content = Path(path).read_bytes()
-    with formats.open_header(content, formats.sniff(content)) as header, formats.pillow_unguarded():
-        tags = header.getexif().get_ifd(ExifTags.IFD.Exif)
-    when = tags[ExifTags.Base.DateTimeOriginal].replace(":", "-", 2)
-    return datetime.fromisoformat(when + tags.get(ExifTags.Base.OffsetTimeOriginal, ""))
-
-
-def _container_time(path: str) -> datetime:
-    with av.open(f"file:{path}", metadata_errors="replace") as container:
-        return datetime.fromisoformat(container.metadata["creation_time"])
+    return encode_thumbnail(draw_overlay(photo, score)[BANNER_PX:], PICTURE_WIDTH_PX, PICTURE_QUALITY)

@@ -8,8 +8,8 @@ import typer
 
 from vision_scorer.cli import flags, terminal
 from vision_scorer.cli.play_options import parse_play_options
-from vision_scorer.draw.phrases import printable
 from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.printable import printable
 
 if TYPE_CHECKING:
     from vision_scorer.draw.archive_results import ArchiveResults

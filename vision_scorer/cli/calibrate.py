@@ -5,9 +5,10 @@ from pathlib import Path
 import vision_scorer
 from vision_scorer.cli import paths, terminal
 from vision_scorer.draw import phrases
-from vision_scorer.draw.overlay import draw_calibration, encode
+from vision_scorer.draw.overlay import draw_calibration
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.discovery import CHECK_ENDING
+from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.photos import open_photo
 from vision_scorer.options import BoardOptions
 
@@ -24,7 +25,7 @@ def calibrate_and_save(
         photo = open_photo(source)
         profile = vision_scorer.calibrate_photo(photo, **board_options)
         score = vision_scorer.score_photo(photo, profile=profile)
-        drawn = encode(draw_calibration(photo, score), paths.picture_format(picture))
+        drawn = encode_drawing(draw_calibration(photo, score), paths.picture_format(picture))
     except Exception as error:
         terminal.report_failure(source, error, as_json)
         return False

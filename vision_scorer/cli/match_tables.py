@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vision_scorer.draw.phrases import printable
 from vision_scorer.matches.match import StoredMatch
+from vision_scorer.printable import printable
 from vision_scorer.rules.standings import CRITERIA
 
 ID_LENGTH = 8  # enough of a UUID to name one match among thousands

@@ -7,8 +7,8 @@ import typer
 
 from vision_scorer.cli import flags, terminal
 from vision_scorer.cli.play_options import parse_play_options, parse_time_s
-from vision_scorer.draw.phrases import printable
 from vision_scorer.errors import BadOptionError
+from vision_scorer.printable import printable
 
 
 def video(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from vision_scorer.draw.phrases import player_label, printable, result_line
+from vision_scorer.draw.phrases import player_label, result_line
+from vision_scorer.printable import printable
 from vision_scorer.results import REVIEW_CODES, Round, Score, ScoreWarning
 
 

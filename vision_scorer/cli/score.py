@@ -52,9 +52,10 @@ def score_all(
 
 
 def _encoded_overlay(photo: Photo, score: Score, picture: Path) -> bytes:
-    from vision_scorer.draw.overlay import draw_overlay, encode
+    from vision_scorer.draw.overlay import draw_overlay
+    from vision_scorer.media.encoding import encode_drawing
 
-    return encode(draw_overlay(photo, score), paths.picture_format(picture))
+    return encode_drawing(draw_overlay(photo, score), paths.picture_format(picture))
 
 
 def _print_score(score: Score, as_json: bool) -> None:

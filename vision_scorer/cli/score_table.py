@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vision_scorer.draw.phrases import player_label, printable, result_line
+from vision_scorer.draw.phrases import player_label, result_line
+from vision_scorer.printable import printable
 from vision_scorer.results import REVIEW_CODES, Score
 
 ZONE_POINTS = (15, 10, 5)

@@ -9,7 +9,7 @@ import vision_scorer
 from vision_scorer.cli import terminal
 from vision_scorer.cli.play_options import PlayOptions
 from vision_scorer.cli.round_text import round_lines, warning_lines
-from vision_scorer.draw.phrases import printable
+from vision_scorer.printable import printable
 from vision_scorer.results import VideoScore
 
 REDRAWS_PER_S = 4

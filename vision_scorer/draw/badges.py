@@ -7,6 +7,7 @@ import numpy as np
 from vision_scorer.draw import shapes
 from vision_scorer.draw.palette import BACKGROUND, BADGE_CORNERS, DOUBT, TEXT, Colour, disc_colours
 from vision_scorer.draw.shapes import XY
+from vision_scorer.media.text import draw_text
 
 BADGE_RADIUS_PX = 19
 BADGE_TEXT_PX = 22
@@ -21,14 +22,14 @@ def draw_badge(rgb: np.ndarray, centre: XY, side: int, colour: str, text: str, e
     corners, colours = np.array(BADGE_CORNERS[side % len(BADGE_CORNERS)]), disc_colours(colour)
     for grow_px, layer in ((2.5, BACKGROUND), (1.5, edge), (-1.0, colours.fill)):
         shapes.fill(rgb, corners * (BADGE_RADIUS_PX + grow_px) + centre, layer)
-    shapes.draw_text(rgb, centre, text, BADGE_TEXT_PX, colours.text, "mm")
+    draw_text(rgb, centre, text, BADGE_TEXT_PX, colours.text, "mm")
 
 
 def draw_doubt_mark(rgb: np.ndarray, centre: XY, text: str) -> None:
     """Draw the small lettered circle that links a doubt on the board to its note below."""
     shapes.fill(rgb, shapes.polygon(centre, 13), BACKGROUND)
     shapes.fill(rgb, shapes.polygon(centre, 11.5), DOUBT)
-    shapes.draw_text(rgb, centre, text, 16, BACKGROUND, "mm")
+    draw_text(rgb, centre, text, 16, BACKGROUND, "mm")
 
 
 def place_doubt_mark(badge_px: np.ndarray, others_px: np.ndarray) -> np.ndarray:

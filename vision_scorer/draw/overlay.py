@@ -1,11 +1,9 @@
 """The picture that explains a score, and the one that checks a calibration."""
 
-import io
 from collections.abc import Mapping
 from string import ascii_uppercase
 
 import numpy as np
-from PIL import Image
 
 from vision_scorer.crop import Crop
 from vision_scorer.draw import panels, shapes
@@ -24,32 +22,24 @@ from vision_scorer.results import REVIEW_CODES, Point, Score
 MARGIN_SHARE = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim
 MAX_CROP_HEIGHT_PX = 1280
 BOTTOM_MARGIN_PX = 16
-JPEG_QUALITY = 90
 
 Doubt = int | Point | None  # what a letter marks: a disc's id, a place, or the picture as a whole
 
 
-def draw_overlay(photo: Photo, score: Score) -> Image.Image:
+def draw_overlay(photo: Photo, score: Score) -> np.ndarray:
     """The board with its rings and each disc's value, under the tallies and over any doubts.
 
-    Each close call is magnified from the full-size pixels. The picture carries no metadata.
+    Each close call is magnified from the full-size pixels. Returns an RGB array.
     """
     return _compose(photo, score, panels.score_banner(score))
 
 
-def draw_calibration(photo: Photo, score: Score) -> Image.Image:
+def draw_calibration(photo: Photo, score: Score) -> np.ndarray:
     """The same drawing under the board's measurements, to check a calibration by."""
     return _compose(photo, score, panels.calibration_banner(score))
 
 
-def encode(picture: Image.Image, format_name: str = "JPEG") -> bytes:
-    """The bytes of a JPEG, PNG or WEBP file."""
-    file = io.BytesIO()
-    picture.save(file, format_name, quality=JPEG_QUALITY, subsampling=0)  # full colour keeps thin lines crisp
-    return file.getvalue()
-
-
-def _compose(photo: Photo, score: Score, banner: np.ndarray) -> Image.Image:
+def _compose(photo: Photo, score: Score, banner: np.ndarray) -> np.ndarray:
     """The banner, the board, the magnified close calls and the notes, from top to bottom."""
     calls = [disc for disc in score.discs if disc.close_call]
     notes: list[tuple[Doubt, str]] = [
@@ -70,7 +60,7 @@ def _compose(photo: Photo, score: Score, banner: np.ndarray) -> Image.Image:
     below += [panels.note(letters.get(doubt, "!"), message) for doubt, message in notes]
     if below:
         below.append(shapes.blank(panels.WIDTH_PX, BOTTOM_MARGIN_PX, BACKGROUND))
-    return Image.fromarray(np.vstack([banner, _draw_board(photo, score, letters), *below]))
+    return np.vstack([banner, _draw_board(photo, score, letters), *below])
 
 
 def _subject(disc: int | None, xy_px: Point | None) -> Doubt:

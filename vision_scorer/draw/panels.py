@@ -10,6 +10,7 @@ from vision_scorer.draw.badges import draw_badge, draw_doubt_mark
 from vision_scorer.draw.curves import line_beside_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, FAINT_TEXT, TEXT, Colour
 from vision_scorer.images import Photo
+from vision_scorer.media.text import draw_text, wrap
 from vision_scorer.results import Disc, Score
 from vision_scorer.rules.discs import base_inset_mm
 
@@ -34,13 +35,13 @@ def score_banner(score: Score) -> np.ndarray:
     for side, player in enumerate(score.players):
         left = MARGIN_PX + side * cell_px
         draw_badge(rgb, (left + 24, 110), side, player.colour, "")
-        shapes.draw_text(
+        draw_text(
             rgb, (left + 64, 92), phrases.player_label(player), 20, FAINT_TEXT, max_width_px=cell_px - 76
         )
-        shapes.draw_text(rgb, (left + 64, 124), str(player.total), 32, TEXT)
+        draw_text(rgb, (left + 64, 124), str(player.total), 32, TEXT)
         if player.twenties:
             after_total = left + 76 + 19 * len(str(player.total))
-            shapes.draw_text(rgb, (after_total, 128), f"with {player.twenties} x 20", 20, FAINT_TEXT)
+            draw_text(rgb, (after_total, 128), f"with {player.twenties} x 20", 20, FAINT_TEXT)
     return rgb
 
 
@@ -52,8 +53,8 @@ def calibration_banner(score: Score) -> np.ndarray:
     for (what, value), left in zip(
         rows, MARGIN_PX + CONTENT_WIDTH_PX * shares[:-1] / shares[-1], strict=True
     ):
-        shapes.draw_text(rgb, (left, 92), what, 20, FAINT_TEXT)
-        shapes.draw_text(rgb, (left, 124), value, 30, TEXT)
+        draw_text(rgb, (left, 92), what, 20, FAINT_TEXT)
+        draw_text(rgb, (left, 124), value, 30, TEXT)
     return rgb
 
 
@@ -70,28 +71,28 @@ def inset_row(photo: Photo, score: Score, calls: Sequence[tuple[str, Disc]]) -> 
         title = f"{disc.player} {disc.value}" + "".join(f" or {n}?" for n in options or () if n != disc.value)
         doubt_mm = disc.sigma_mm + base_inset_mm(score.board.disc_mm / 2, score.board.line_rule)
         gap = f"gap {disc.margin_mm:+.1f} mm, give or take {doubt_mm:.1f}"
-        shapes.draw_text(rgb, (left, top + INSET_PX + 22), title, 23, TEXT, max_width_px=INSET_PX)
-        shapes.draw_text(rgb, (left, top + INSET_PX + 50), gap, 19, FAINT_TEXT, max_width_px=INSET_PX)
+        draw_text(rgb, (left, top + INSET_PX + 22), title, 23, TEXT, max_width_px=INSET_PX)
+        draw_text(rgb, (left, top + INSET_PX + 50), gap, 19, FAINT_TEXT, max_width_px=INSET_PX)
     return rgb
 
 
 def note(letter: str, message: str) -> np.ndarray:
     """A doubt in words, beside its letter."""
     indent_px = 38
-    lines = shapes.wrap(message, NOTE_SIZE_PX, CONTENT_WIDTH_PX - indent_px)
+    lines = wrap(message, NOTE_SIZE_PX, CONTENT_WIDTH_PX - indent_px)
     rgb = shapes.blank(WIDTH_PX, NOTE_STEP_PX * len(lines) + 12, BACKGROUND)
     draw_doubt_mark(rgb, (MARGIN_PX + 12, 26), letter)
     for number, line in enumerate(lines):
-        shapes.draw_text(rgb, (MARGIN_PX + indent_px, 26 + number * NOTE_STEP_PX), line, NOTE_SIZE_PX, TEXT)
+        draw_text(rgb, (MARGIN_PX + indent_px, 26 + number * NOTE_STEP_PX), line, NOTE_SIZE_PX, TEXT)
     return rgb
 
 
 def _banner(title: str, cautions: Sequence[tuple[str, Colour]]) -> np.ndarray:
     rgb = shapes.blank(WIDTH_PX, BANNER_PX, BACKGROUND)
-    shapes.draw_text(rgb, (MARGIN_PX, 42), title, 38, TEXT, max_width_px=CONTENT_WIDTH_PX * 0.7)
+    draw_text(rgb, (MARGIN_PX, 42), title, 38, TEXT, max_width_px=CONTENT_WIDTH_PX * 0.7)
     for number, (text, colour) in enumerate(cautions):
         y_px = 44 + 28 * (number - (len(cautions) - 1) / 2)
-        shapes.draw_text(rgb, (WIDTH_PX - MARGIN_PX, y_px), text, 22, colour, "rm")
+        draw_text(rgb, (WIDTH_PX - MARGIN_PX, y_px), text, 22, colour, "rm")
     return rgb
 
 

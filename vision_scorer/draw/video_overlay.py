@@ -10,6 +10,7 @@ from vision_scorer.draw import phrases, shapes
 from vision_scorer.draw.badges import draw_badge, place_badges
 from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, FAINT_TEXT, RING, TEXT
+from vision_scorer.media.text import draw_text
 from vision_scorer.results import Disc, Point, Score
 
 REFERENCE_SIDE_PX = 900  # marks are drawn as if the picture's short side were this long, then scaled to it
@@ -127,18 +128,16 @@ class FrameAnnotator:
         def draw(rgb: np.ndarray, corner: np.ndarray) -> None:
             left, top = box[0] - corner + (14, PANEL_ROW_PX / 2)
             shapes.fill(rgb, box - corner, BACKGROUND)
-            shapes.draw_text(
+            draw_text(
                 rgb, (left, top), title, 24, DOUBT if score.needs_review else TEXT, max_width_px=width - 28
             )
             for side, player in enumerate(score.players):
                 y = top - 4 + PANEL_ROW_PX * (side + 1)
                 draw_badge(rgb, (left + 24, y), side, player.colour, "")
-                shapes.draw_text(
-                    rgb, (left + 60, y), phrases.player_label(player), 24, TEXT, max_width_px=140
-                )
+                draw_text(rgb, (left + 60, y), phrases.player_label(player), 24, TEXT, max_width_px=140)
                 if player.twenties:
-                    shapes.draw_text(rgb, (left + 272, y), f"{player.twenties} x 20", 20, FAINT_TEXT, "rm")
-                shapes.draw_text(rgb, (left + width - 28, y), str(player.total), 34, TEXT, "rm")
+                    draw_text(rgb, (left + 272, y), f"{player.twenties} x 20", 20, FAINT_TEXT, "rm")
+                draw_text(rgb, (left + width - 28, y), str(player.total), 34, TEXT, "rm")
 
         return self._render_layer(box, 2, draw)
 

@@ -9,7 +9,7 @@ from vision_scorer.matches.match import Status
 from vision_scorer.matches.pictures import round_picture
 from vision_scorer.matches.questions import with_fragment_warning
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.jpeg import encode_jpeg
+from vision_scorer.media.encoding import encode_jpeg
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Round, Score
 

@@ -19,8 +19,8 @@ from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
+from vision_scorer.media.encoding import encode_jpeg
 from vision_scorer.media.frames import Frame
-from vision_scorer.media.jpeg import encode_jpeg
 from vision_scorer.profile import Profile
 from vision_scorer.results import REVIEW_CODES, Round, Score, Shot, Sunk
 from vision_scorer.settings import Settings

@@ -13,7 +13,7 @@ from vision_scorer.data_folder import data_folder
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.jpeg import encode_jpeg
+from vision_scorer.media.encoding import encode_jpeg
 from vision_scorer.server import live_routes, match_routes, pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events

@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Form, Request, Response, UploadFile
-from PIL import Image
 
 import vision_scorer
-from vision_scorer.draw.overlay import draw_calibration, draw_overlay, encode
+from vision_scorer.draw.overlay import draw_calibration, draw_overlay
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
 from vision_scorer.images import Photo
+from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.limits import MAX_FILE_BYTES
 from vision_scorer.media.photos import open_photo
 from vision_scorer.options import parse_board_options, parse_round_options
@@ -101,5 +102,5 @@ def _read_profile(given: UploadFile | str | None) -> "vision_scorer.Profile | No
     return vision_scorer.Profile.from_json(content)
 
 
-def _overlay_field(picture: Image.Image) -> dict[str, str]:
-    return {OVERLAY_FIELD: base64.b64encode(encode(picture)).decode()}
+def _overlay_field(picture: np.ndarray) -> dict[str, str]:
+    return {OVERLAY_FIELD: base64.b64encode(encode_drawing(picture)).decode()}

@@ -1,16 +1,16 @@
-"""Write a copy of a video with its score drawn on, and its sound."""
+"""Write a copy of a video with something drawn on each frame, and its sound."""
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import chain
 
 import av
+import numpy as np
 from av.container import InputContainer, OutputContainer
 
-from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
 from vision_scorer.files import atomic_path
 from vision_scorer.media.timing import USUAL_STEP_S, TimestampUnwrapper
 from vision_scorer.media.videos import clock_may_jump, frame_step_s, open_video, picture_stream
@@ -20,20 +20,24 @@ ENCODER_OPTIONS = {"preset": "veryfast", "crf": "21"}
 SAMPLE_RATE = 48_000
 _BT709, _VIDEO_RANGE = 1, 1  # as ITU-T H.273 and FFmpeg number them
 
+Annotator = Callable[[np.ndarray, float], np.ndarray]  # an RGB frame and its time, to the frame to write
+
 
 def write_annotated_video(
     path: str | os.PathLike[str],
     output: str | os.PathLike[str],
-    captions: Sequence[Caption],
+    make_annotator: Callable[[tuple[int, int]], Annotator],
     start_s: float | None = None,
     end_s: float | None = None,
     on_progress: Callable[[float, float | None], None] | None = None,
 ) -> None:
-    """Write `path` with `captions` drawn on to `output`, as an upright H.264 MP4 with the same frame times.
+    """Copy `path` to `output` as an upright H.264 MP4 with the same frame times.
 
-    `on_progress` gets each frame's time and the video's length. Raises OSError or av.FFmpegError.
+    `make_annotator` is called once, with the copy's width and height.
+    `on_progress` gets each frame's time and the video's length. Raises OSError.
     """
     with (
+        _as_os_error(),
         open_video(path) as video,
         av.open(f"file:{os.path.abspath(path)}", metadata_errors="replace") as source,
         atomic_path(output) as temporary,
@@ -44,9 +48,9 @@ def write_annotated_video(
         width, height = (max(2, side // 2 * 2) for side in first.size)  # H.264 needs even sides
         stream = _add_video_stream(copy, width, height, frame_step_s(picture_stream(source)))
         audio = _AudioCopier(source, copy, first.time_s)
-        annotator, last_tick = FrameAnnotator(captions, (width, height)), -1
+        annotate, last_tick = make_annotator((width, height)), -1
         for frame in chain([first], frames):
-            picture = av.VideoFrame.from_ndarray(annotator.annotate(frame.rgb(), frame.time_s), "rgb24")
+            picture = av.VideoFrame.from_ndarray(annotate(frame.rgb(), frame.time_s), "rgb24")
             picture = picture.reformat(
                 format="yuv420p", dst_colorspace="ITU709", dst_color_range=_VIDEO_RANGE
             )
@@ -58,6 +62,14 @@ def write_annotated_video(
                 on_progress(frame.time_s, video.duration_s)
         copy.mux(stream.encode(None))
         audio.finish()
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise OSError(error.strerror or str(error)) from None
 
 
 def _add_video_stream(copy: OutputContainer, width: int, height: int, step_s: float) -> av.VideoStream:

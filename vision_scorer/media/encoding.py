@@ -1,0 +1,32 @@
+"""Encode an RGB array as a picture file with no metadata."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+DRAWING_QUALITY = 90  # small text shows no ringing
+
+
+def encode_jpeg(rgb: np.ndarray, quality: int) -> bytes:
+    """An (H, W, 3) RGB array as a JPEG with no metadata. `quality` is from 1 to 100."""
+    file = io.BytesIO()
+    Image.fromarray(rgb).save(file, "JPEG", quality=quality)
+    return file.getvalue()
+
+
+def encode_drawing(rgb: np.ndarray, format_name: str = "JPEG") -> bytes:
+    """A JPEG, PNG or WEBP at full colour resolution, which keeps thin lines crisp."""
+    file = io.BytesIO()
+    Image.fromarray(rgb).save(file, format_name, quality=DRAWING_QUALITY, subsampling=0)
+    return file.getvalue()
+
+
+def encode_thumbnail(rgb: np.ndarray, width_px: int, quality: int) -> bytes:
+    """A quickly encoded WebP, resized to `width_px`."""
+    size_px = width_px, max(1, rgb.shape[0] * width_px // rgb.shape[1])
+    file = io.BytesIO()
+    Image.fromarray(rgb).resize(size_px, Image.Resampling.HAMMING).save(
+        file, "WEBP", quality=quality, method=1
+    )
+    return file.getvalue()
