@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .camera import Camera, locate_camera
+from .geometry import Array, directions, even_angles
 from .rings import (
     TRACE_OPTIONS,
     USUAL_LINE_MM,
@@ -17,7 +18,7 @@ from .rings import (
     refine_rings,
     with_lens,
 )
-from .view import Array, BoardView, CameraImage, directions, turn
+from .view import BoardView, CameraImage
 
 PLACES = 240  # on each ring: about every 8 mm of the outer one
 WIDTHS_MM, BLURS_PX = np.geomspace(0.5, 7, 40), np.geomspace(0.4, 4, 16)  # the paint and blur that are tried
@@ -78,7 +79,7 @@ class Calibration:
         radius_mm, (width_mm, width_sigma_mm) = self.rings.radii_mm[ring], self.widths_mm[ring]
         if ring == 0 and not self.rings.inner_shows:
             return LocalLine(radius_mm, width_mm, self.options.pegs_sigma_mm)
-        along_mm = ((turn(PLACES) - angle_rad + np.pi) % (2 * np.pi) - np.pi) * radius_mm
+        along_mm = ((even_angles(PLACES) - angle_rad + np.pi) % (2 * np.pi) - np.pi) * radius_mm
         offsets, noise = self.offsets_mm[ring], self.noise_mm[ring]
         wobble_mm2 = self.options.least_wobble_mm**2 + np.average(
             np.minimum(offsets**2, 4), weights=noise**-2
@@ -164,4 +165,6 @@ def measure_board(picture: CameraImage, rough: Rings, options: LineOptions = LIN
 
 def ring_points_px(calibration: Calibration, count: int) -> Array:
     """(ring, count, 2): picture points at equal board angles on each ring."""
-    return calibration.view.to_image(calibration.rings.radii_mm[:, None, None] * directions(turn(count)))
+    return calibration.view.to_image(
+        calibration.rings.radii_mm[:, None, None] * directions(even_angles(count))
+    )

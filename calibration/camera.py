@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .view import Array, BoardView
+from .geometry import Array
+from .view import BoardView
 
 LOG_FOCAL_STEPS = np.linspace(-1.6, 2.6, 421)  # from a fifth of the expected focal length to 13 times it
 

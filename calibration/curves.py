@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .view import Array, length
+from .geometry import Array, length
 
 # In log grey a line has the same contrast in shadow as in light. The offset keeps dark noise down.
 LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 12)

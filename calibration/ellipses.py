@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .view import Array, length
+from .geometry import Array, length
 
 PIECE_POINTS = 8  # taken from each piece of an arc: a conic has five unknowns
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .geometry import Array
 from .landmarks import line_inside_edge_mm, ring_of_pegs_mm
 from .presets import OUTER_RING_MM
 from .proposals import ratio_likelihood
 from .rings import Rings, Trace, coverage, is_halo, refine_rings, with_lens
-from .view import Array, BoardView, CameraImage
+from .view import BoardView, CameraImage
 
 FIT_PLACES = 96  # on each ring: enough to tell a board, and fewer than measuring one takes
 

@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from .fit import FIT_OPTIONS, BoardFit, fit_lines
+from .geometry import Array, length, resize, transform
 from .hints import RING_NAMES
 from .presets import OUTER_RING_MM
 from .proposals import recentring
 from .rings import Rings
 from .search import find_boards
 from .verify import is_plausible
-from .view import Array, BoardView, CameraImage, Lens, length, resize, transform
+from .view import BoardView, CameraImage, Lens
 
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
 POINTS_FOR_A_RING = 5  # an ellipse has five unknowns

@@ -7,10 +7,11 @@ import numpy as np
 
 from .camera import locate_camera
 from .curves import LOG_GREY
+from .geometry import Array, directions, even_angles, sample
 from .presets import OUTER_RING_MM
 from .proposals import MIDDLE_RANGE
 from .rings import Rings
-from .view import Array, BoardView, CameraImage, directions, sample, turn
+from .view import BoardView, CameraImage
 
 SPOKES = 47  # a prime, so that few of them run along the quadrant lines or through pegs
 PEGS = 8
@@ -35,7 +36,7 @@ LANDMARK_OPTIONS = LandmarkOptions()
 
 def sample_spokes(rgb: Array, view: BoardView, radii_mm: Array) -> Array:
     """Log colour (spoke, radius, 3) along lines outwards from the board's centre."""
-    points_mm = directions(turn(SPOKES))[:, None] * radii_mm[:, None]
+    points_mm = directions(even_angles(SPOKES))[:, None] * radii_mm[:, None]
     return cv2.LUT(sample(rgb, view.to_image(points_mm)), LOG_GREY)
 
 
@@ -71,7 +72,7 @@ def ring_of_pegs_mm(grey: Array, rings: Rings, options: LandmarkOptions = LANDMA
     """The radius at which eight evenly spaced pegs stand, for a board whose inner line does not show."""
     camera = locate_camera(rings.view, None)
     radii_mm = np.arange(*options.pegs_range, 0.002) * OUTER_RING_MM
-    feet_mm = radii_mm[:, None, None] * directions(turn(PEGS * 48))
+    feet_mm = radii_mm[:, None, None] * directions(even_angles(PEGS * 48))
     levels = np.stack(
         [
             cv2.LUT(sample(grey, rings.view.to_image(camera.seen_at(feet_mm, z))), LOG_GREY)

@@ -12,8 +12,8 @@ import numpy as np
 
 from .curves import ARC_SAMPLES, Curves
 from .ellipses import Ellipse
+from .geometry import Array, directions, even_angles, length, transform
 from .presets import OUTER_RING_MM
-from .view import Array, directions, length, transform, turn
 
 SECTORS = 32  # the directions in which a ring may be seen: one bit each of a 32-bit word
 RADIUS_STEP = 0.009  # in ellipse radii: about twice a line's width
@@ -78,7 +78,7 @@ def _centres(
     """Where the true centre may be: as other arcs and ellipses have it, or up the ellipse's minor axis."""
     upward = -np.sign(ellipse.axes_px[1, 1])
     along_axis = np.arange(0, 0.36, 0.02)[:, None] * (0, upward)
-    circle = directions(turn(ARC_SAMPLES))
+    circle = directions(even_angles(ARC_SAMPLES))
     groups = arc_samples_px + [transform(other.circle_to_image, circle) for other in others]
     if not groups:
         return along_axis

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from .curves import LOG_GREY
+from .geometry import Array, directions, even_angles, inside, length, sample
 from .presets import OUTER_RING_MM
-from .view import Array, BoardView, directions, inside, length, sample, turn
+from .view import BoardView
 
 USUAL_LINE_MM = 1.7
 FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
@@ -50,7 +51,7 @@ class Rings:
     @property
     def outline_px(self) -> Array:
         """Points (N, 2) round the outer ring."""
-        return self.view.to_image(directions(turn(36)) * OUTER_RING_MM)
+        return self.view.to_image(directions(even_angles(36)) * OUTER_RING_MM)
 
     @property
     def radius_px(self) -> float:
@@ -80,13 +81,13 @@ def trace_rings(
     grey: Array, rings: Rings, places: int, reach_steps: int, options: TraceOptions = TRACE_OPTIONS
 ) -> Trace:
     """Look across each ring, `reach_steps` to either side, averaging along it between the places."""
-    outward = directions(turn(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
+    outward = directions(even_angles(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
     along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
-    on_ring_mm = rings.radii_mm[:, None, None] * directions(turn(places))
+    on_ring_mm = rings.radii_mm[:, None, None] * directions(even_angles(places))
     centres_px = rings.view.to_image(on_ring_mm)
     tangents = along_px[:, :, -1] - along_px[:, :, 0]
     normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
-    mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(turn(places)))
+    mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(even_angles(places)))
     step_px = np.maximum(options.smallest_step_px, rings.line_mm / mm_per_px / options.steps_across_line)
     steps_px = (normals * step_px[..., None]).astype(np.float32)
     margin = FLANK_STEPS + 1

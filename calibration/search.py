@@ -7,10 +7,11 @@ import numpy as np
 from .curves import find_curves
 from .ellipses import Ellipse, find_ellipses
 from .fit import FIT_PLACES, BoardFit, fit_board
+from .geometry import Array, inside, length, resize, resizing, transform
 from .proposals import Proposal, propose_boards
 from .rings import Rings, refine_rings
 from .verify import verify_board
-from .view import Array, BoardView, CameraImage, Lens, inside, length, resize, resizing, transform
+from .view import BoardView, CameraImage, Lens
 
 CERTAIN, LIKELY = 0.82, 0.7  # a fit's quality: no better one need be sought; no other size need be
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from .fit import BoardFit
+from .geometry import Array
 from .landmarks import sample_spokes
 from .presets import OUTER_RING_MM
 from .proposals import INNER_RANGE, MIDDLE_RANGE
 from .rings import Rings
-from .view import Array
 
 STEP_MM = 1.5  # between samples along a spoke: about a line's width
 

@@ -9,8 +9,8 @@ from PIL import Image
 
 from calibration.board import ring_points_px
 from calibration.curves import find_curves
+from calibration.geometry import Array, length, resizing, transform
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, length, resizing, transform
 from training.samples import FOLDER
 from vision_scorer import score_photo
 from vision_scorer.discs.measurement import Measurements, measure_discs
@@ -18,9 +18,9 @@ from vision_scorer.discs.silhouettes import silhouettes
 from vision_scorer.discs.top_down import BOARD_GRID, facing, rectify
 from vision_scorer.draw.overlay import draw_overlay
 from vision_scorer.draw.palette import DOUBT, RING
-from vision_scorer.locate import WorkingImage, locate_board
 from vision_scorer.media.photos import open_photo
-from vision_scorer.onnx_networks import SHIPPED_NETWORKS
+from vision_scorer.scoring.locate import WorkingImage, locate_board
+from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
 
 IMAGES = FOLDER.parent / "docs" / "images"
 PANEL_PX = 400

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.view import directions, length
+from calibration.geometry import directions, length
 from training.render.renderer import save_photo
 from training.render.scene import DiscShape, Lighting, Scene, SceneBoard, SceneDisc, aim_camera
 

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
         UnreadableError,
     )
     from vision_scorer.photo import calibrate_photo, score_photo
-    from vision_scorer.profile import Profile
     from vision_scorer.results import Board, Disc, Player, Round, Score, ScoreWarning, Shot, Sunk, VideoScore
+    from vision_scorer.scoring.profile import Profile
     from vision_scorer.video import score_video
 
 __version__ = "0.1.0"
@@ -58,7 +58,7 @@ __all__ = [
 
 _HOMES = {
     "Hint": "calibration.hints",
-    "Profile": "vision_scorer.profile",
+    "Profile": "vision_scorer.scoring.profile",
     "calibrate_photo": "vision_scorer.photo",
     "score_photo": "vision_scorer.photo",
     "score_video": "vision_scorer.video",

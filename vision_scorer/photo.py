@@ -7,16 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration, measure_board
+from calibration.geometry import length
 from calibration.hints import Hint
 from calibration.presets import PRESETS
-from calibration.view import length
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
 from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
-from vision_scorer.images import ArrayPhoto, Photo, PhotoSource
-from vision_scorer.locate import LOCATE_OPTIONS, LocateOptions, WorkingImage, locate_board
-from vision_scorer.profile import Profile, SavedSide
-from vision_scorer.profile_check import (
+from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource
+from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
+from vision_scorer.rules.round import check_round_options, tally_round
+from vision_scorer.scoring.locate import LOCATE_OPTIONS, LocateOptions, WorkingImage, locate_board
+from vision_scorer.scoring.profile import Profile, SavedSide
+from vision_scorer.scoring.profile_check import (
     BOARD_MOVED,
     OTHER_BOARD,
     PROFILE_CHECK_OPTIONS,
@@ -24,10 +26,8 @@ from vision_scorer.profile_check import (
     has_moved,
     is_other_board,
 )
-from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
-from vision_scorer.rules.round import check_round_options, tally_round
-from vision_scorer.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.threads import one_thread
 
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.game.events import Event
 from vision_scorer.media.videos import open_video
-from vision_scorer.profile import Profile
 from vision_scorer.results import LineRule, Round, ScoreWarning, VideoScore
 from vision_scorer.rules.names import clean_name
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import match_sides
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.profile import Profile
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.threads import one_thread
 from vision_scorer.watcher import Watcher
 

@@ -7,7 +7,7 @@ from vision_scorer.game.options import RefereeOptions
 from vision_scorer.game.referee import Referee
 from vision_scorer.media.frames import Frame
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observer import Observer, ObserverOptions
 
 MAX_DISCS_EACH = 24  # twice what any usual game has

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from benchmarks.accuracy.scenes import gaps_mm
-from calibration.view import Array, length
+from calibration.geometry import Array, length
 from training.render.scene import Scene, SceneDisc
 from vision_scorer import Disc, NoBoardError, Score, score_photo
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from calibration.geometry import directions
 from calibration.presets import PRESETS
-from calibration.view import directions
 from training.render import paints
 from training.render.random_scenes import (
     ditch_discs,

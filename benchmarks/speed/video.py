@@ -121,7 +121,7 @@ def right_from_s(timed_tallies: TimedTallies, totals: dict[str, int], end_s: flo
 def _watch(clip: Path, seconds: float) -> tuple[float, float, TimedTallies]:
     """Cores used, frames fed a second, and the tallies, with every frame decoded at real speed."""
     from vision_scorer.media.cameras import open_feed
-    from vision_scorer.settings import Settings
+    from vision_scorer.scoring.settings import Settings
     from vision_scorer.watcher import Watcher
 
     watcher, tallies = Watcher(Settings.of(None, None, None)), []

@@ -6,8 +6,8 @@ from skimage.measure import EllipseModel
 from skimage.transform import ProjectiveTransform
 
 from calibration.ellipses import find_ellipses
+from calibration.geometry import directions, even_angles, length, transform
 from calibration.proposals import recentring
-from calibration.view import directions, length, transform, turn
 
 SIZE_PX = (800, 600)
 
@@ -25,11 +25,11 @@ def test_an_ellipse_through_two_noisy_arcs_is_the_one_that_scikit_image_fits(maj
     ours = find_ellipses(arcs, SIZE_PX, most=1)[0]
     theirs = EllipseModel.from_estimate(np.concatenate(arcs))
     assert ours.centre_px == pytest.approx(theirs.center, abs=0.2)
-    assert theirs.residuals(transform(ours.circle_to_image, directions(turn(24)))).max() < 0.4
+    assert theirs.residuals(transform(ours.circle_to_image, directions(even_angles(24)))).max() < 0.4
 
 
 def test_recentring_is_the_homography_that_keeps_the_circle_and_moves_the_centre():
-    centre, circle = np.array([0.1, -0.3]), directions(turn(12))
+    centre, circle = np.array([0.1, -0.3]), directions(even_angles(12))
     theirs = ProjectiveTransform(recentring(centre[None])[0])
     assert theirs(centre[None])[0] == pytest.approx([0, 0], abs=1e-9)
     assert length(theirs(circle)) == pytest.approx(1)

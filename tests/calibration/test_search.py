@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from calibration.board import measure_board
 from calibration.camera import locate_camera
 from calibration.fit import fit_board
+from calibration.geometry import directions, even_angles, length, resizing, transform
 from calibration.guided import rings_through
 from calibration.rings import Rings
 from calibration.search import find_boards
-from calibration.view import CameraImage, Lens, directions, length, resizing, transform, turn
+from calibration.view import CameraImage, Lens
 from training.render.renderer import render
 from training.render.scene import aim_camera
 from training.samples import MAPLE, SAMPLES
@@ -36,7 +37,7 @@ def measured(board=MAPLE, **camera):
 
 def ring_error_mm(viewpoint, calibration, rings_mm):
     rings_mm = np.array(rings_mm)[:, None]
-    true_px = viewpoint.view.to_image(rings_mm[..., None] * directions(turn(24)))
+    true_px = viewpoint.view.to_image(rings_mm[..., None] * directions(even_angles(24)))
     return np.abs(length(calibration.view.to_board(true_px)) - rings_mm).max()
 
 
@@ -125,7 +126,7 @@ def test_the_camera_is_found_without_a_focal_length_at_a_slant_and_with_one_from
 @given(st.floats(0, 75), st.floats(-0.25, 0.1), st.floats(0.1, 2))
 def test_a_view_inverts_and_follows_a_resized_picture(tilt_deg, lens_k, zoom):
     view = aim_camera(SIZE_PX, tilt_deg, 1200, 1300, lens_k=lens_k).view
-    ring_mm, pixel_map = directions(turn(8)) * 300, resizing((zoom, zoom), (5, -7))
+    ring_mm, pixel_map = directions(even_angles(8)) * 300, resizing((zoom, zoom), (5, -7))
     assert view.to_board(view.to_image(ring_mm)) == pytest.approx(ring_mm, abs=1e-6)
     assert view.in_picture(pixel_map).to_image(ring_mm) == pytest.approx(
         transform(pixel_map, view.to_image(ring_mm))

@@ -1,6 +1,8 @@
-"""Imports run one way: pixels, board, discs in millimetres, points, match. Late imports count too."""
+"""Imports run one way: pixels, board, discs, events, rounds, matches. Late imports count too."""
 
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -11,49 +13,49 @@ import vision_scorer
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
-TYPES = {"results", "errors", "files", "printable"}
-IMAGES = {"images", "rgb_arrays"}
-PHOTO = {"photo", "locate", "scored_position", "settings", "onnx_networks", "profile_check"}
-VISION = {*TYPES, *IMAGES, "threads", "calibration", "rules", "images", "media", "discs", "profile", *PHOTO}
-WATCHING = {*VISION, "tracking", "game", "watcher"}
-LIBRARY = {*WATCHING, "video", "matches", "draw", "options"}
-EVERYTHING = {*LIBRARY, "data_folder", "live", "batch"}
-# What each part may import beside itself. A name with a dot allows only that module.
+BASICS = {"results", "errors", "files", "printable", "threads"}
+VISION = {*BASICS, "calibration", "rules", "images", "discs", "scoring"}
+LIBRARY = {*VISION, "media", "photo", "game", "watcher", "video", "options", "matches", "draw"}
+# The layout in docs/contributing.md, from the top down, with what each part may import beside itself.
+# A name with a dot allows only that module.
 MAY_IMPORT = {
     "calibration": set(),
-    "results": set(),
-    "errors": set(),
-    "files": set(),
-    "printable": set(),
-    "data_folder": set(),
-    "threads": set(),
-    "rules": {*TYPES, "calibration.presets"},
-    "_calibration": set(),
-    **dict.fromkeys(IMAGES, TYPES | IMAGES),
-    "media": TYPES | IMAGES,
-    "discs": {*TYPES, "calibration"},
-    "profile_schema": {*TYPES, "calibration.presets", "rules.sides"},
-    "profile": {*TYPES, "calibration", "discs", "profile_schema"},
-    **dict.fromkeys(PHOTO, VISION),
-    "tracking": VISION,
-    "game": {*TYPES, "rules", "calibration.presets", "calibration.view", "tracking.observations"},
-    "watcher": WATCHING,
-    "video": WATCHING,
-    "crop": {*TYPES, "images"},
-    "matches": {*TYPES, "calibration", "rules", "images", "crop", "profile", "photo", "options"},
-    "draw": {*TYPES, "rules", "images", "media", "crop", "matches"},
-    "options": {*TYPES, "rules", "calibration.presets", "calibration.hints"},
+    **{part: set() for part in (*BASICS, "data_folder", "_calibration")},
+    "rules": {"results", "errors"},
+    "images": BASICS,
+    "media": {*BASICS, "images"},
+    "discs": {"calibration"},
+    "scoring": VISION - {"scoring"},
+    "photo": {*VISION, "media.photos"},
+    "tracking": {*VISION - {"rules"}, "media.frames"},
+    "game": {*BASICS, "rules", "calibration.presets", "calibration.geometry", "tracking.observations"},
+    "watcher": {*VISION, "media.frames", "tracking", "game"},
+    "video": {*VISION, "media", "game", "watcher"},
+    "options": {*BASICS, "rules", "calibration.presets", "calibration.hints"},
+    "matches": {*VISION, "photo", "options"},
+    "draw": {*BASICS, "rules", "images", "media", "matches"},
     "live": LIBRARY,
     "batch": LIBRARY,
-    "server": EVERYTHING,
-    "cli": {*EVERYTHING, "server"},
+    "server": {*LIBRARY, "data_folder", "live"},
+    "cli": {*LIBRARY, "data_folder", "live", "batch", "server"},
     "__main__": {"cli"},
-    "__init__": {"_calibration", *WATCHING, "video"},
+    "__init__": {*VISION, "_calibration", "photo", "video"},
+}
+# Libraries that only these parts may know.
+LIBRARY_HOMES = {
+    **dict.fromkeys(("PIL", "pillow_heif", "av"), ("media",)),
+    **dict.fromkeys(("fastapi", "starlette", "uvicorn"), ("server", "cli")),
+    **dict.fromkeys(("typer", "rich"), ("cli",)),
+    "skimage": ("tracking",),
 }
 
 
+def source_files(packages=PACKAGES[:2]):
+    return [path.relative_to(ROOT) for package in packages for path in (ROOT / package).rglob("*.py")]
+
+
 def imported_names(source, package):
-    """Each name of ours that the source imports, or reaches as an attribute of `vision_scorer`."""
+    """Each name that the source imports, or reaches as an attribute of `vision_scorer`."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -71,6 +73,8 @@ def wrong_imports(path, source):
     assert part in MAY_IMPORT, f"Say in MAY_IMPORT what {part} may import."
     wrong = set()
     for name in imported_names(source, ".".join(steps[:-1])):
+        if part not in LIBRARY_HOMES.get(name.split(".")[0], [part]):
+            wrong.add(name)
         if name.split(".")[0] not in PACKAGES or name in ("vision_scorer", "vision_scorer.__version__"):
             continue
         public = name.removeprefix("vision_scorer.")
@@ -81,7 +85,7 @@ def wrong_imports(path, source):
 
 
 def test_each_part_imports_only_what_it_may():
-    paths = [path.relative_to(ROOT) for package in PACKAGES[:2] for path in (ROOT / package).rglob("*.py")]
+    paths = source_files()
     wrong = [f"{path}: {name}" for path in paths for name in wrong_imports(path, (ROOT / path).read_bytes())]
     assert paths and not wrong, "\n".join(wrong)
 
@@ -95,9 +99,31 @@ def test_each_part_imports_only_what_it_may():
         ("vision_scorer/draw/a.py", "import vision_scorer\nvision_scorer.score_photo"),
         ("vision_scorer/game/a.py", "from vision_scorer.tracking.side_tracker import SideTracker"),
         ("vision_scorer/tracking/a.py", "from vision_scorer.game import referee"),
+        ("vision_scorer/draw/a.py", "from PIL import Image"),
         ("vision_scorer/batch/a.py", "from vision_scorer import cli"),
         ("vision_scorer/cli/a.py", "import training.render.renderer"),
     ],
 )
 def test_an_import_against_the_flow_is_caught(path, source):
     assert len(wrong_imports(path, source)) == 1
+
+
+def test_the_parts_import_only_from_those_listed_above_them():
+    parts = list(MAY_IMPORT)
+    for part, allowed in MAY_IMPORT.items():
+        assert {name.split(".")[0] for name in allowed} <= set(parts[: parts.index(part)]), part
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {".".join(path.with_suffix("").parts): path for path in source_files()}
+    imports = {}
+    for module, path in modules.items():
+        names = imported_names((ROOT / path).read_bytes(), module.rpartition(".")[0])
+        imports[module] = {each for name in names for each in (name, name.rpartition(".")[0])} & set(modules)
+    assert len(list(TopologicalSorter(imports).static_order())) == len(modules)  # a circle raises CycleError
+
+
+def test_no_name_is_given_to_two_classes():
+    trees = (ast.parse((ROOT / path).read_bytes()) for path in source_files(PACKAGES[:4]))
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert names and [name for name, count in names.items() if count > 1] == []

@@ -97,7 +97,7 @@ for package in (vision_scorer.matches, vision_scorer.rules):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         importlib.import_module(module.name)
 
-from vision_scorer.images import ArrayPhoto
+from vision_scorer.images.photo import ArrayPhoto
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 

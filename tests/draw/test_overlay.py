@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from tests.support import fake_scores
-from vision_scorer.crop import Crop
 from vision_scorer.draw import badges, palette, panels, shapes
 from vision_scorer.draw.curves import line_beside_px, ring_curves_px
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay
+from vision_scorer.images.crop import Crop
 from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import ScoreWarning

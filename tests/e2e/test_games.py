@@ -8,7 +8,7 @@ import vision_scorer
 from training.samples import FOLDER
 from training.simulate.games import Game
 from training.simulate.situations import SITUATIONS
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.watcher import Watcher
 
 SHOT_WITHIN_S, SUNK_WITHIN_S, END_WITHIN_S = 1.5, 1.0, 4.0

@@ -27,7 +27,7 @@ def red_discs(count, value=15):
     return tuple(fake_scores.disc(n, "red", value, (-35.0 * n, 30.0)) for n in range(count))
 
 
-class Match:
+class MatchUnderTest:
     """A tournament match, in which a side has 8 discs."""
 
     def __init__(self, store, monkeypatch):
@@ -56,7 +56,7 @@ def match(tmp_path, monkeypatch):
     fake_scores.FakeVision().install(monkeypatch)
     store = MatchStore(tmp_path)
     with closing(store.database):
-        yield Match(store, monkeypatch)
+        yield MatchUnderTest(store, monkeypatch)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.accuracy import line_calls
-from calibration.view import directions, turn
+from calibration.geometry import directions, even_angles
 from training.render.renderer import render
 from training.render.scene import DiscShape, Hand, SceneDisc, aim_camera
 from training.samples import FOLDER, MAPLE, PAINTS, SAMPLES, lay_out, true_totals
@@ -165,13 +165,13 @@ def test_four_colours_need_their_number():
 def test_rough_points_find_a_board_that_the_search_refuses():
     rgb = photo().copy()
     for radius_mm in (152, 254):  # two more circles make it a target to the search
-        for x, y in PLAIN.viewpoint.view.to_image(directions(turn(4000)) * radius_mm).astype(int):
+        for x, y in PLAIN.viewpoint.view.to_image(directions(even_angles(4000)) * radius_mm).astype(int):
             rgb[y : y + 2, x : x + 2] = 60
     with pytest.raises(NoBoardError, match="points"):
         score_photo(rgb)
-    taps_px = PLAIN.viewpoint.view.to_image(directions(turn(5)) * 304.8) + np.random.default_rng(1).normal(
-        0, 4, (5, 2)
-    )
+    taps_px = PLAIN.viewpoint.view.to_image(directions(even_angles(5)) * 304.8) + np.random.default_rng(
+        1
+    ).normal(0, 4, (5, 2))
     profile = calibrate_photo(rgb, hint=Hint(points_px=tuple(("outer", x, y) for x, y in taps_px)))
     assert profile.rings_mm == pytest.approx(MAPLE.rings_mm, abs=0.5)
     assert totals(score_photo(rgb, profile=profile)) == {"red": 30, "black": 15}

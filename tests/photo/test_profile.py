@@ -59,5 +59,5 @@ def test_unknown_fields_are_ignored():
 def test_scoring_without_a_table_does_not_load_its_schema(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", *arguments, "sample_images/side.jpg"]
     imports = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
-    assert "vision_scorer.profile" in imports
+    assert "vision_scorer.scoring.profile" in imports
     assert unwanted not in imports

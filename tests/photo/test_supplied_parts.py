@@ -10,10 +10,10 @@ import pytest
 from training.samples import FOLDER
 from vision_scorer import NoBoardError, score_photo
 from vision_scorer.discs.networks import Networks
-from vision_scorer.images import ArrayPhoto, Photo, Pixels, focal_length_px
-from vision_scorer.onnx_networks import SHIPPED_NETWORKS
+from vision_scorer.images.photo import ArrayPhoto, Photo, Pixels, focal_length_px
 from vision_scorer.photo import PHOTO_OPTIONS, analyse_photo
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
+from vision_scorer.scoring.settings import Settings
 
 RGB = cv2.imread(str(FOLDER / "side.jpg"), cv2.IMREAD_COLOR_RGB)
 SETTINGS = Settings.of(None, None, None)

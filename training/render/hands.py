@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.view import Array, directions, length
+from calibration.geometry import Array, directions, length
 from training.render import paints
 from training.render.scene import Colour, Hand, Viewpoint
 from training.render.solids import blend

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
+from calibration.geometry import directions, even_angles, length
 from calibration.presets import OUTER_RING_MM, PRESETS
-from calibration.view import directions, length, turn
 from training.render import paints
 from training.render.scene import (
     Colour,
@@ -98,7 +98,7 @@ def random_viewpoint(
     x, y = rng.uniform(-1, 1, 2) * min(220, 0.6 * OUTER_RING_MM * (1 / fill - 1))
     trial = aim_camera(size_px, tilt_deg, distance_mm, 1.0, (x, y), roll_deg)
     centred = aim_camera(size_px, tilt_deg, distance_mm, 1.0, (0, 0), roll_deg)
-    ring_mm = directions(turn(32)) * OUTER_RING_MM
+    ring_mm = directions(even_angles(32)) * OUTER_RING_MM
     fitting_px = [
         (
             np.array(size_px)
@@ -113,7 +113,7 @@ def random_viewpoint(
 
 def peg_positions_mm(board: SceneBoard) -> np.ndarray:
     """The (8, 2) centres of the pegs."""
-    return directions(turn(8) + board.turn_rad + np.pi / 8) * board.rings_mm[0]
+    return directions(even_angles(8) + board.turn_rad + np.pi / 8) * board.rings_mm[0]
 
 
 def is_free(xy_mm: np.ndarray, discs: list[SceneDisc], board: SceneBoard, shape: DiscShape) -> bool:

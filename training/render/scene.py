@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.view import Array, BoardView, Lens, directions, turn
+from calibration.geometry import Array, directions, even_angles
+from calibration.view import BoardView, Lens
 
 Colour = tuple[float, float, float]  # red, green and blue from 0 to 1
 
@@ -47,7 +48,7 @@ class Viewpoint:
         return a / depth, b / depth
 
 
-BOUNDING_POLYGON = directions(turn(12)) * 1.05  # a polygon that holds the unit circle
+BOUNDING_POLYGON = directions(even_angles(12)) * 1.05  # a polygon that holds the unit circle
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.view import Array
+from calibration.geometry import Array
 from training.render.scene import Colour, Lighting, SceneBoard, Viewpoint
 
 Pattern = Callable[[Array, Array], Array]

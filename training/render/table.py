@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.view import Array, resizing
+from calibration.geometry import Array, resizing
 from training.render import paints, textures
 from training.render.scene import Scene, Viewpoint
 from training.render.solids import at_height, blend, coverage, draw_solid

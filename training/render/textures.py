@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.view import Array, directions, turn
+from calibration.geometry import Array, directions, even_angles
 from training.render import paints
 from training.render.scene import Colour, SceneBoard
 from training.render.solids import blend
@@ -87,7 +87,7 @@ def surface_texture(rng: Generator, board: SceneBoard, size_px: int, degradation
     inner, middle, outer = board.rings_mm
     marks = np.zeros((size_px, size_px), np.uint8)
     start_mm = middle if rng.random() < 0.85 else rng.choice([0, inner])
-    for angle in turn(4) + board.turn_rad + np.pi / 4:
+    for angle in even_angles(4) + board.turn_rad + np.pi / 4:
         ends = [tuple((at(radius, angle) * 16).astype(int).tolist()) for radius in (start_mm, outer)]
         cv2.line(
             marks,
@@ -106,7 +106,7 @@ def surface_texture(rng: Generator, board: SceneBoard, size_px: int, degradation
         height_px, weight = rng.uniform(8, 25) * px_per_mm, int(rng.integers(1, 6))
         places = {"20": board.hole_radius_mm + rng.uniform(14, 24), "15": inner * rng.uniform(0.7, 0.85)}
         for text, radius_mm in {**places, "10": (inner + middle) / 2, "5": (middle + outer) / 2}.items():
-            for angle in turn(4) + board.turn_rad:
+            for angle in even_angles(4) + board.turn_rad:
                 paint_mask(
                     texture,
                     text_mask(text, height_px, weight, np.pi / 2 - angle),
@@ -131,7 +131,9 @@ def _logo(rng: Generator, px_per_mm: float) -> Array:
         corners = int(rng.integers(2, 9)) * 2
         radii = np.where(np.arange(corners) % 2, rng.uniform(8, 28), 46) * rng.uniform(0.7, 1, corners)
         cv2.fillPoly(
-            mask, [(48 + directions(turn(corners) + rng.random()) * radii[:, None]).astype(np.int32)], (255,)
+            mask,
+            [(48 + directions(even_angles(corners) + rng.random()) * radii[:, None]).astype(np.int32)],
+            (255,),
         )
     elif kind < 0.8:
         mask = cv2.resize(

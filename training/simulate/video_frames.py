@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from calibration.view import Array
+from calibration.geometry import Array
 from training.render import paints, solids, textures
 from training.render.hands import draw_hand
 from training.render.renderer import add_camera_effects

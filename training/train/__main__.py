@@ -16,12 +16,12 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from calibration.view import Array
+from calibration.geometry import Array
 from training.train import losses
 from training.train.examples import board_example, hole_examples
 from training.train.networks import DiscNet, hole_net
 from vision_scorer.discs.top_down import BOARD_GRID, CHANNELS, HOLE_GRID
-from vision_scorer.onnx_networks import WEIGHTS
+from vision_scorer.scoring.onnx_networks import WEIGHTS
 
 SEEDS_PER_SHARD = 250
 STEPS_PER_CHECKPOINT = 500

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Camera
-from calibration.view import Array, BoardView, directions, resizing, sample, turn
+from calibration.geometry import Array, directions, even_angles, resizing, sample
+from calibration.view import BoardView
 from training.render import paints
 from training.render.random_scenes import is_free, random_lighting, random_scene, random_sides, sunk_disc
 from training.render.renderer import add_camera_effects, as_jpeg, draw_objects, render
@@ -56,7 +57,7 @@ def board_example(seed: int) -> BoardExample:
     wanted, ignored = [], []
     for disc in scene.discs:
         xy_mm, middle_mm = np.array(disc.xy_mm), disc.z_mm + shape.height_mm / 2
-        face_px = viewpoint.project(xy_mm + directions(turn(8)) * shape.radius_mm * 0.7, middle_mm)
+        face_px = viewpoint.project(xy_mm + directions(even_angles(8)) * shape.radius_mm * 0.7, middle_mm)
         covered = sample(picture.hidden, face_px[None]).mean()
         seen_mm = view.to_board(viewpoint.project(xy_mm, middle_mm)) @ facing(camera)
         if disc.place == "surface" and covered < 0.45:
@@ -99,7 +100,7 @@ def hole_examples(seed: int) -> list[HoleExample]:
     scene, rng = random_scene(seed), np.random.default_rng([seed, 10])
     zoom = float(np.exp(rng.uniform(-0.1, 0.9)))
     view = scene.viewpoint.view.in_picture(resizing((zoom, zoom)))
-    corners_px = view.to_image(directions(turn(8)) * HOLE_GRID.size_px * HOLE_GRID.mm_per_px * 0.75)
+    corners_px = view.to_image(directions(even_angles(8)) * HOLE_GRID.size_px * HOLE_GRID.mm_per_px * 0.75)
     width, height = (np.ptp(corners_px, axis=0) + 12).astype(int).tolist()
     view = view.in_picture(resizing((1, 1), tuple(6 - corners_px.min(axis=0))))
     viewpoint = Viewpoint((width, height), view, scene.viewpoint.camera, scene.viewpoint.focal_px * zoom)

@@ -13,7 +13,7 @@ from vision_scorer.draw.overlay import draw_overlay
 from vision_scorer.draw.panels import BANNER_PX
 from vision_scorer.errors import ScorerError
 from vision_scorer.game.events import Event
-from vision_scorer.images import Photo
+from vision_scorer.images.photo import Photo
 from vision_scorer.media.encoding import encode_thumbnail
 from vision_scorer.media.photos import open_photo
 from vision_scorer.media.recording_time import recording_time

@@ -7,9 +7,9 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.options import QUOTE_LENGTH, parse_board_options, parse_round_options
 
 if TYPE_CHECKING:
-    from vision_scorer.profile import Profile
     from vision_scorer.results import LineRule
     from vision_scorer.rules.shots import OpenBoardRule
+    from vision_scorer.scoring.profile import Profile
     from vision_scorer.watcher import Watcher
 
 _TIME = re.compile(r"(?:[0-9]{1,6}|(?:[0-9]{1,3}:)?[0-9]{1,4}:[0-5][0-9])(?:\.[0-9]*)?")
@@ -46,7 +46,7 @@ def parse_play_options(
     """The flags' values as keyword arguments. Raises a ScorerError for a bad one, and opens no source."""
     round_options = parse_round_options([], players or [], line_rule)
     board_options = parse_board_options(board, sides, None, [])
-    from vision_scorer.profile import Profile
+    from vision_scorer.scoring.profile import Profile
 
     options: PlayOptions = {
         "discs": discs,
@@ -63,7 +63,7 @@ def parse_play_options(
 
 def make_watcher(options: PlayOptions, source: str) -> "Watcher":
     """A Watcher with these options, whose results name `source`."""
-    from vision_scorer.settings import Settings
+    from vision_scorer.scoring.settings import Settings
     from vision_scorer.watcher import Watcher
 
     settings = Settings.of(options["profile"], options["board"], options["sides"], options["line_rule"])

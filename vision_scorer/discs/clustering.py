@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.view import Array
+from calibration.geometry import Array
 
 DIMENSIONS = 3
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.discs.colour_space import colour_distance
 
 # For each word, a penalty for its rarity among disc sets, and the Lab colours that it has in photos:

@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.board import Calibration
 from calibration.camera import Camera
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.discs.edges import (
     EDGE_OPTIONS,
     EdgeOptions,

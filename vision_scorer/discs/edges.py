@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from calibration.board import Calibration
-from calibration.view import Array, directions, inside, length, sample, turn
+from calibration.geometry import Array, directions, even_angles, inside, length, sample
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
-_SUB_RAYS = directions(turn(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged
+_SUB_RAYS = directions(even_angles(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged
 _DERIVATIVE_KERNEL = np.array([[-1, -2, 0, 2, 1]], np.float32) / 16  # grey levels a step, from their sum
 # A grid of points over the unit circle, with those just outside it that round off its shape.
 _SHIFTS = np.array([(x, y) for x in range(-6, 7) for y in range(-6, 7) if x * x + y * y <= 40]) / 6

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration
+from calibration.geometry import Array, directions, even_angles, length, sample
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, directions, length, sample, turn
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
@@ -15,7 +15,7 @@ _GOLDEN_ANGLE_RAD = 2.39996
 _INDICES = np.arange(64)
 # A sunflower spiral: points spread evenly over the unit circle's area.
 _SPIRAL = directions(_INDICES * _GOLDEN_ANGLE_RAD) * np.sqrt((_INDICES[:, None] + 0.5) / len(_INDICES))
-_CIRCLE = directions(turn(20))
+_CIRCLE = directions(even_angles(20))
 _EXPOSURE_STRIDE_PX = 4  # one pixel in sixteen is plenty for a quantile
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.face_colour import FaceColourSampler
 from vision_scorer.discs.networks import Network, run_network

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration
+from calibration.geometry import Array, inside, length
 from calibration.presets import OUTER_RING_MM, Preset
-from calibration.view import Array, inside, length
 from vision_scorer.discs.cylinders import (
     CYLINDER_OPTIONS,
     CylinderOptions,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from calibration.camera import Camera
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.discs.top_down import Grid, exposure, network_input
 
 

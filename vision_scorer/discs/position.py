@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, length
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements

@@ -3,10 +3,10 @@
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.view import Array, directions, length, turn
+from calibration.geometry import Array, directions, even_angles, length
 
 RAYS = 48  # outward normals at which an outline is sampled
-OUTWARD = directions(turn(RAYS))
+OUTWARD = directions(even_angles(RAYS))
 ROUNDED_HEIGHT = 0.28  # the share of a disc's height that each of its edges is rounded over
 _DEPTH_RAY_STRIDE = 3  # a polygon of 16 sides is within 2% of a circle
 

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
+from calibration.geometry import Array, directions, even_angles, length, resizing, sample
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, BoardView, directions, length, resizing, sample, turn
+from calibration.view import BoardView
 
 # Added before taking logarithms, so that noise in the blacks is not blown up.
 BLACK_LEVEL = 14.0
@@ -59,7 +60,7 @@ def facing(camera: Camera) -> Array:
 def rectify(rgb: Array, view: BoardView, camera: Camera, grid: Grid) -> Array:
     """The top-down picture on `grid`, averaged down first where the photo is much finer."""
     reach_mm = grid.size_px * grid.mm_per_px / 2
-    rim_px = view.to_image(directions(turn(16)) * reach_mm)
+    rim_px = view.to_image(directions(even_angles(16)) * reach_mm)
     factor = int(np.ptp(rim_px, axis=0).max() / grid.size_px / _MIN_OVERSAMPLING)
     if factor > 1:
         spare_px = _CORNER_MARGIN * np.ptp(rim_px, axis=0)

@@ -5,7 +5,6 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from vision_scorer.crop import Crop
 from vision_scorer.draw import panels, shapes
 from vision_scorer.draw.badges import (
     BADGE_RADIUS_PX,
@@ -16,7 +15,8 @@ from vision_scorer.draw.badges import (
 )
 from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, RING, TEXT
-from vision_scorer.images import Photo
+from vision_scorer.images.crop import Crop
+from vision_scorer.images.photo import Photo
 from vision_scorer.results import REVIEW_CODES, Point, Score
 
 MARGIN_SHARE = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim

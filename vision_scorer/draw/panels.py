@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vision_scorer.crop import Crop
 from vision_scorer.draw import phrases, shapes
 from vision_scorer.draw.badges import draw_badge, draw_doubt_mark
 from vision_scorer.draw.curves import line_beside_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, FAINT_TEXT, TEXT, Colour
-from vision_scorer.images import Photo
+from vision_scorer.images.crop import Crop
+from vision_scorer.images.photo import Photo
 from vision_scorer.media.text import draw_text, wrap
 from vision_scorer.results import Disc, Score
 from vision_scorer.rules.discs import base_inset_mm

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.results import Round, Score, Shot, Sunk
 
 EventKind = Literal["board_found", "board_lost", "position", "shot", "sunk", "round"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.view import length
+from calibration.geometry import length
 from vision_scorer.results import Score, needs_review
 from vision_scorer.rules.round import MAX_SET_ASIDE, tally_round
 from vision_scorer.tracking.observations import Discs, SettledPosition, match_discs

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from calibration.geometry import length
 from calibration.presets import OUTER_RING_MM
-from calibration.view import length
 from vision_scorer.game.options import RefereeOptions
 from vision_scorer.game.positions import score_position
 from vision_scorer.game.turns import Turn

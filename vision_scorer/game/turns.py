@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.view import Array, length
+from calibration.geometry import Array, length
 from vision_scorer.game.options import DEFAULT_OPTIONS, TurnOptions
 from vision_scorer.rules.shots import OpenBoardRule, rule_on_contact, rule_on_open_board
 from vision_scorer.tracking.observations import (

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from calibration.view import Array
+from calibration.geometry import Array
 from vision_scorer.matches import edits
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import Status

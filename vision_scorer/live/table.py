@@ -21,9 +21,9 @@ from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.encoding import encode_jpeg
 from vision_scorer.media.frames import Frame
-from vision_scorer.profile import Profile
 from vision_scorer.results import REVIEW_CODES, Round, Score, Shot, Sunk
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.profile import Profile
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.watcher import Watcher
 
 POLL_S = 0.1  # how long a command waits when no frames are coming

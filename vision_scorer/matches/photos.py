@@ -6,7 +6,7 @@ from dataclasses import replace
 import vision_scorer
 from calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
-from vision_scorer.images import Photo
+from vision_scorer.images.photo import Photo
 from vision_scorer.matches.edits import NewPhoto
 from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
 from vision_scorer.matches.pictures import JpegEncoder, digest_of, round_picture

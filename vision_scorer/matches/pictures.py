@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vision_scorer.crop import Crop
-from vision_scorer.images import Photo
+from vision_scorer.images.crop import Crop
+from vision_scorer.images.photo import Photo
 from vision_scorer.matches.match import RoundPicture
 from vision_scorer.results import Score
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vision_scorer.images import Photo
+from vision_scorer.images.photo import Photo
 from vision_scorer.matches import documents, edits, photos, served
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.match import QUICK

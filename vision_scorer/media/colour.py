@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from vision_scorer.rgb_arrays import array_to_rgb, flatten_alpha, row_strips
+from vision_scorer.images.arrays import array_to_rgb, flatten_alpha, row_strips
 
 # Display P3 and Adobe RGB move these muted paints by too little to change a colour word, and converting
 # costs more than decoding. ProPhoto and linear profiles move them further, and are converted.

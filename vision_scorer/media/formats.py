@@ -11,8 +11,8 @@ from importlib import import_module
 from PIL import ExifTags, Image
 
 from vision_scorer.errors import ScorerError, TooLargeError, UnreadableError
-from vision_scorer.images import focal_length_px
-from vision_scorer.rgb_arrays import check_pixel_count
+from vision_scorer.images.arrays import check_pixel_count
+from vision_scorer.images.photo import focal_length_px
 
 _SIGNATURES = {
     "JPEG": (b"\xff\xd8\xff",),

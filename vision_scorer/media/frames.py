@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from vision_scorer.images.arrays import array_to_rgb
 from vision_scorer.media import hdr
-from vision_scorer.rgb_arrays import array_to_rgb
 
 if TYPE_CHECKING:
     from av import VideoFrame

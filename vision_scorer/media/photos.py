@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from vision_scorer.errors import UnreadableError
-from vision_scorer.images import ArrayPhoto, Photo, PhotoSource, Pixels
+from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource, Pixels
 from vision_scorer.media import formats
 from vision_scorer.media.colour import image_to_rgb, srgb_conversion
 from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size

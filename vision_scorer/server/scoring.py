@@ -12,7 +12,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 import vision_scorer
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
-from vision_scorer.images import Photo
+from vision_scorer.images.photo import Photo
 from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.limits import MAX_FILE_BYTES
 from vision_scorer.media.photos import open_photo

@@ -7,12 +7,13 @@ import numpy as np
 
 from calibration.board import Calibration, measure_board
 from calibration.fit import fit_lines
+from calibration.geometry import Array, directions, even_angles, length, resizing, sample, transform
 from calibration.rings import Rings
 from calibration.search import LIKELY, find_boards
 from calibration.verify import is_plausible
-from calibration.view import Array, CameraImage, Lens, directions, length, resizing, sample, transform, turn
+from calibration.view import CameraImage, Lens
 from vision_scorer.media.frames import Frame
-from vision_scorer.profile import Profile
+from vision_scorer.scoring.profile import Profile
 
 THUMBNAIL_SIZE = (32, 18)  # enough to see whether a picture with no board has changed
 THUMBNAIL_STRIDE_PX = 8
@@ -100,7 +101,7 @@ class BoardTracker:
         """Measure the board from roughly fitted rings, and place the probes on its lines."""
         probes = self._options.probes
         self.board = board = measure_board(image, rings)
-        outward = directions(turn(probes.per_ring))
+        outward = directions(even_angles(probes.per_ring))
         offsets_mm = np.where(board.noise_mm < probes.max_line_noise_mm, board.offsets_mm, 0)
         radii_mm = board.rings.radii_mm[:, None] + offsets_mm[:, :: offsets_mm.shape[1] // probes.per_ring]
         line_mm = radii_mm[..., None] * outward
@@ -129,7 +130,7 @@ class BoardTracker:
                 and np.abs(rings.radii_mm - last.radii_mm).max() < options.max_radius_change_mm
                 and is_plausible(rings)
             ):
-                outer_px = last.view.to_image(directions(turn(8)) * last.radii_mm[2])
+                outer_px = last.view.to_image(directions(even_angles(8)) * last.radii_mm[2])
                 self.moved_mm = float(np.abs(length(rings.view.to_board(outer_px)) - last.radii_mm[2]).max())
                 if self.moved_mm >= min_move_mm:
                     self._set_board(frame, image, rings)

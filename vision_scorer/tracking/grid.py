@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from calibration.geometry import Array, length, transform
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, BoardView, length, transform
+from calibration.view import BoardView
 from vision_scorer.discs.top_down import Grid
 from vision_scorer.media.frames import Frame
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.view import Array, directions, turn
+from calibration.geometry import Array, directions, even_angles
 from vision_scorer.tracking.grid import (
     BORDER,
     GRID,
@@ -22,7 +22,7 @@ NEUTRAL_CHROMA = 128
 SCORING_CELL_COUNT = np.count_nonzero(SCORING)
 _GAIN_SAMPLES = np.s_[:, 24:-24:6, 24:-24:6]  # 256 cells well inside the board are enough for a median
 _SURFACE_COLOUR_STRIDE = 7
-_COMPASS = directions(turn(8))
+_COMPASS = directions(even_angles(8))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.view import Array, length
+from calibration.geometry import Array, length
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.tracking.grid import GRID, SCORING, values_at
 from vision_scorer.tracking.motion import FrameMotion, MovingBlob

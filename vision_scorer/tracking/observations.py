@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.view import Array, length
+from calibration.geometry import Array, length
 from vision_scorer.discs.position import DetectedDisc
-from vision_scorer.scored_position import ScoredPosition
+from vision_scorer.scoring.scored_position import ScoredPosition
 
 # What led to a position. A `reveal` is more of the last shot's outcome, seen as an arm moved away.
 # A `cut` is a break in the picture: the position came about off camera, and may equal the last.

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.board import Calibration
+from calibration.geometry import Array, length
 from calibration.presets import PRESETS
-from calibration.view import Array, length
 from vision_scorer.discs.measurement import (
     USUAL_DISC_RADIUS_MM,
     USUAL_HEIGHT_RADII,
@@ -17,8 +17,8 @@ from vision_scorer.discs.measurement import (
 )
 from vision_scorer.discs.position import POSITION_OPTIONS, Position, disc_log_odds, judge_position
 from vision_scorer.media.frames import Frame
-from vision_scorer.scored_position import ScoredPosition
-from vision_scorer.settings import Settings
+from vision_scorer.scoring.scored_position import ScoredPosition
+from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.board_tracker import BoardTracker, BoardTrackerOptions
 from vision_scorer.tracking.grid import GRID, NO_CELLS, POINTS_MM, SCORING, TopDownSampler, values_at
 from vision_scorer.tracking.hole_monitor import HoleActivity, HoleMonitor, HoleOptions

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, length
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import POSITION_OPTIONS, disc_log_odds
 from vision_scorer.tracking.grid import NEIGHBOURS, POINTS_MM, cell_indexes, values_at

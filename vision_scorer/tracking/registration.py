@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.view import Array, length
+from calibration.geometry import Array, length
 from vision_scorer.tracking.observations import Discs, centres_mm
 
 

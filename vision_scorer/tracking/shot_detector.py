@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
-from calibration.view import Array, length
 from vision_scorer.tracking.motion_history import MotionHistory
 from vision_scorer.tracking.observations import Trajectory
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_scorer.rgb_arrays import array_to_rgb
+from vision_scorer.images.arrays import array_to_rgb
 
 FILM_DIAGONAL_MM = math.hypot(36, 24)
 FOCAL_RANGE_MM = (8, 600)  # 35 mm equivalents outside this are placeholders such as 0 and 65535

@@ -82,7 +82,7 @@ class Profile:
         return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
-        from vision_scorer.profile_schema import SideV1, TableV1
+        from vision_scorer.scoring.profile_schema import SideV1, TableV1
 
         stored = {name: getattr(self, name) for name in TableV1.model_fields}
         stored["sides"] = [{name: getattr(side, name) for name in SideV1.model_fields} for side in self.sides]
@@ -112,6 +112,11 @@ class Profile:
                 if len(text) <= MAX_PROFILE_BYTES
                 else None
             )
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise BadProfileError(
+                f"This is not a saved table: its JSON breaks at {where}. {_REMEDY}"
+            ) from None
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict) or fields.get("format") != FORMAT:
@@ -134,7 +139,7 @@ def _parse(fields: dict[str, Any]) -> Profile:
     """The profile in a version 1 file's fields. Raises BadProfileError, naming the first damaged one."""
     from pydantic import ValidationError
 
-    from vision_scorer.profile_schema import TableV1
+    from vision_scorer.scoring.profile_schema import TableV1
 
     try:
         stored = TableV1.model_validate(fields)

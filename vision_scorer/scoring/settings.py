@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from calibration.presets import PRESETS
 from vision_scorer.discs.networks import Networks
 from vision_scorer.errors import BadOptionError
-from vision_scorer.onnx_networks import SHIPPED_NETWORKS
-from vision_scorer.profile import Profile
 from vision_scorer.results import LineRule
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
+from vision_scorer.scoring.profile import Profile
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from calibration.geometry import Array, directions, even_angles, length
 from calibration.presets import OUTER_RING_MM, PRESETS
-from calibration.view import Array, BoardView, directions, length, turn
+from calibration.view import BoardView
 from vision_scorer.discs.detector import CELLS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import DetectedDisc, Position
@@ -18,7 +19,7 @@ from vision_scorer.rules.discs import Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
 
 RING_POINTS_GIVEN = 24  # in `Board.rings_px`
-_FACE_OUTLINE = directions(turn(16))  # enough points for the box round a disc's top face
+_FACE_OUTLINE = directions(even_angles(16))  # enough points for the box round a disc's top face
 _EVEN_RING_SHARES = np.array([1, 2, 3]) / 3  # a tournament board's radii, as shares of the outer
 
 
@@ -80,7 +81,9 @@ class ScoredPosition:
         """The board as a result gives it."""
         rings, scale = self.measurements.board.rings, self.scale
         homography = self.view.board_to_image / self.view.board_to_image[2, 2] / (scale, scale, 1)
-        rings_px = self.view.to_image(rings.radii_mm[:, None, None] * directions(turn(RING_POINTS_GIVEN)))
+        rings_px = self.view.to_image(
+            rings.radii_mm[:, None, None] * directions(even_angles(RING_POINTS_GIVEN))
+        )
         return Board(
             board_to_image=tuple(tuple(float(f"{value:.8g}") for value in row) for row in homography),
             rings_mm=tuple(round(float(radius_mm * scale), 2) for radius_mm in rings.radii_mm),

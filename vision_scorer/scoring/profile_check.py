@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibration.geometry import directions, even_angles, length
 from calibration.presets import OUTER_RING_MM
-from calibration.view import BoardView, directions, length, turn
+from calibration.view import BoardView
 from vision_scorer.discs.colour_space import colour_distance, to_lab
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import PositionOptions, judge_position
-from vision_scorer.profile import Profile
 from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.scoring.profile import Profile
 
 OTHER_BOARD = ScoreWarning(
     "other_board", "This is not the saved table's board, so it was measured afresh. Calibrate this one too."
@@ -19,7 +20,7 @@ OTHER_BOARD = ScoreWarning(
 BOARD_MOVED = ScoreWarning(
     "board_moved", "The board or camera has moved since the table was saved. The rings were fitted again."
 )
-_OUTER_RING_POINTS_MM = directions(turn(8)) * OUTER_RING_MM
+_OUTER_RING_POINTS_MM = directions(even_angles(8)) * OUTER_RING_MM
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision_scorer.discs.networks import Networks
 
-WEIGHTS = Path(__file__).parent / "discs" / "weights"
+WEIGHTS = Path(__file__).parents[1] / "discs" / "weights"
 
 
 class OnnxNetwork:

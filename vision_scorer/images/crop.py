@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_scorer.images import Photo
+from vision_scorer.images.photo import Photo
 from vision_scorer.results import Point
 
 _INTERPOLATION_REACH_PX = 4

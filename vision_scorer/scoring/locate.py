@@ -7,15 +7,16 @@ import numpy as np
 
 from calibration.board import Calibration, measure_board
 from calibration.fit import BoardFit
+from calibration.geometry import Array, resizing, transform
 from calibration.guided import find_board_again, find_board_through
 from calibration.hints import RING_NAMES, Hint
 from calibration.rings import Rings
 from calibration.search import CERTAIN, find_boards
-from calibration.view import Array, BoardView, CameraImage, Lens, resizing, transform
+from calibration.view import BoardView, CameraImage, Lens
 from vision_scorer.errors import BadOptionError, NoBoardError
-from vision_scorer.images import Photo
-from vision_scorer.profile import Profile
+from vision_scorer.images.photo import Photo
 from vision_scorer.results import ScoreWarning
+from vision_scorer.scoring.profile import Profile
 
 
 @dataclass(frozen=True)

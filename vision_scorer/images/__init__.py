@@ -1,0 +1,1 @@
+"""Pictures in memory, whatever decoded them. NumPy and OpenCV only."""
