@@ -35,10 +35,14 @@ class LineOptions:
     usual_blur_px: float = 0.9  # a focused camera, after demosaicing and compression
     blur_spread: float = 0.35
     profile_noise: float = 0.045  # of a line's contrast: sharpening and grain make real profiles differ
+    least_clarity: float = 0.5  # a fainter profile is mostly grain
     fewest_profiles: int = 8  # the median of fewer is grain, so the usual width is taken
     wobble_length_mm: float = 70.0  # how far along a line its error from a true circle stays much the same
+    reach_lengths: float = 1.5  # farther points say little of the line here
     least_wobble_mm: float = 0.06  # even a machine's line strays this much
     pegs_sigma_mm: float = 1.5  # how well the pegs tell where an unseen inner line is
+    noise_medians: float = 2.5  # more than a normal's 1.48, as neighbouring errors are alike
+    outlier_noises: float = 1.5  # a point farther than this from its neighbours is trusted less
     least_noise_steps: float = 0.1  # no point is placed better than this
     farthest_steps: float = 2.5  # a point this far from its ring, and the wobble more, is something else
 
@@ -84,7 +88,9 @@ class Calibration:
         wobble_mm2 = self.options.least_wobble_mm**2 + np.average(
             np.minimum(offsets**2, 4), weights=noise**-2
         )
-        near = (np.abs(along_mm) < 1.5 * self.options.wobble_length_mm) & (np.abs(along_mm) > covered_mm)
+        near = (np.abs(along_mm) < self.options.reach_lengths * self.options.wobble_length_mm) & (
+            np.abs(along_mm) > covered_mm
+        )
         x = np.append(along_mm[near], 0) / self.options.wobble_length_mm
         kernel = wobble_mm2 * np.exp(-((x[:, None] - x) ** 2) / 2)
         weights = np.linalg.solve(kernel[:-1, :-1] + np.diag(noise[near] ** 2), kernel[-1, :-1])
@@ -94,7 +100,7 @@ class Calibration:
 
 def _line_width_mm(trace: Trace, ring: int, dark_lines: bool, options: LineOptions) -> tuple[float, float]:
     """The width of one ring's paint and its error, from a blurred box fitted to its median profile."""
-    sharpness = (clarity(trace)[ring] > 0.5) / trace.mm_per_px[ring]
+    sharpness = (clarity(trace)[ring] > options.least_clarity) / trace.mm_per_px[ring]
     places = np.argsort(-sharpness, kind="stable")[: min(PLACES // 3, np.count_nonzero(sharpness))]
     if len(places) < options.fewest_profiles:
         return USUAL_LINE_MM, USUAL_LINE_MM * options.width_spread
@@ -148,8 +154,12 @@ def measure_board(picture: CameraImage, rough: Rings, options: LineOptions = LIN
     # A point's error shows in how far it strays from its neighbours.
     neighbours = np.median([np.roll(offsets, shift, axis=1) for shift in range(-5, 6)], axis=0)
     strays = np.abs(offsets - neighbours) / step_mm
-    usual = np.maximum(2.5 * np.median(strays, axis=1, keepdims=True), options.least_noise_steps)
-    noise_mm = step_mm * usual * (1 + (strays / usual / 1.5) ** 2) / (clarity(trace) + 1e-3)
+    usual = np.maximum(
+        options.noise_medians * np.median(strays, axis=1, keepdims=True), options.least_noise_steps
+    )
+    noise_mm = (
+        step_mm * usual * (1 + (strays / usual / options.outlier_noises) ** 2) / (clarity(trace) + 1e-3)
+    )
     on_line = np.abs(offsets) < options.farthest_steps * step_mm + TRACE_OPTIONS.wobble_mm
     camera = locate_camera(rings.view, picture.focal_px)
     return Calibration(

@@ -43,7 +43,7 @@ class Camera:
         return (xy_mm - self.position_mm[:2]) / self.position_mm[2]
 
     def seen_at(self, xy_mm: Array, height_mm: float | Array) -> Array:
-        """The spot on the surface that a point `height_mm` over `xy_mm` hides."""
+        """Project a point `height_mm` above `xy_mm` onto the surface, along the camera's line of sight."""
         foot, z = self.position_mm[:2], self.position_mm[2]
         return foot + (xy_mm - foot) * (z / (z - height_mm))
 
@@ -51,6 +51,11 @@ class Camera:
         """The inverse of `seen_at`."""
         foot, z = self.position_mm[:2], self.position_mm[2]
         return foot + (seen_mm - foot) * ((z - height_mm) / z)
+
+
+def _student_t_cost(squared_errors: Array, freedom: int = 4) -> Array:
+    """The negative log density of Student's t, less a constant."""
+    return (freedom + 1) / 2 * np.log1p(squared_errors / freedom)
 
 
 def locate_camera(view: BoardView, focal_px: float | None, options: FocalOptions = FOCAL_OPTIONS) -> Camera:
@@ -68,7 +73,7 @@ def locate_camera(view: BoardView, focal_px: float | None, options: FocalOptions
     unroundness = np.log(stretches[:, 0] / stretches[:, 1])
     prior = (LOG_FOCAL_STEPS / (options.exif_sigma if focal_px else options.guessed_sigma)) ** 2
     # Both terms have heavy tails, so that a wrong EXIF tag or an off-centre crop cannot win alone.
-    cost = 2.5 * np.log1p(prior / 4) + 2.5 * np.log1p((unroundness / options.roundness_sigma) ** 2 / 4)
+    cost = _student_t_cost(prior) + _student_t_cost((unroundness / options.roundness_sigma) ** 2)
     weights = np.exp(cost.min() - cost)
     best = int(np.argmin(cost))
     spread = float(np.sqrt(np.average((LOG_FOCAL_STEPS - LOG_FOCAL_STEPS[best]) ** 2, weights=weights)))

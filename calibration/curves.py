@@ -27,6 +27,7 @@ class CurveOptions:
     shortest_ridge_px: int = 9  # shorter ones are wood grain and noise
     shortest_arc_px: int = 20  # shorter ones say nothing of an ellipse
     most_arcs: int = 220  # bounds the time that a cluttered room takes
+    most_overlap: float = 0.3  # an arc that shares more with a longer one is its other side
     corner_arm_px: int = 5  # the span over which a turn is measured
     corner_deg: float = 36.0  # the tight ends of a ring seen at 75 degrees turn less than this
 
@@ -119,7 +120,7 @@ def _arcs(mask: Array, options: CurveOptions) -> list[Array]:
     # An outline goes up one side of a thin curve and down the other, so each arc comes twice.
     flat, taken, arcs = pixels[:, 1] * mask.shape[1] + pixels[:, 0], np.zeros(mask.size, bool), []
     for start, stop in runs[runs[:, 1] - runs[:, 0] >= options.shortest_arc_px].tolist():
-        if np.count_nonzero(taken[flat[start:stop]]) < 0.3 * (stop - start):
+        if np.count_nonzero(taken[flat[start:stop]]) < options.most_overlap * (stop - start):
             taken[flat[start:stop]] = True
             arcs.append(points[start:stop])
     return arcs[: options.most_arcs]

@@ -17,6 +17,10 @@ from .view import BoardView, CameraImage, Lens
 
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
 POINTS_FOR_A_RING = 5  # an ellipse has five unknowns
+NARROWEST_PX, WIDEST_HALF_DIAGONALS, FLATTEST = 10, 8, 0.05  # beyond these the points lie along a line
+# Where perspective may put the centre, in ellipse radii: mostly towards the top of the picture.
+TRIED_CENTRES = np.array([(x, y) for x in np.arange(-0.1, 0.11, 0.05) for y in np.arange(-0.35, 0.11, 0.05)])
+NEARLY_AS_GOOD_MM = 12  # summed over the points: a fingertip cannot choose between such fits
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,26 @@ def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[R
         raise ValueError(f"Give at least {POINTS_FOR_A_RING} different points on one ring, spread round it.")
     centre_px, widths_px, angle_deg = cv2.fitEllipseDirect(on_main)
     spread = np.linalg.svd(on_main - on_main.mean(axis=0), compute_uv=False)
-    if not (min(widths_px) > 10 and max(widths_px) < 8 * lens.unit_px and spread[1] > 0.05 * spread[0]):
+    if not (
+        min(widths_px) > NARROWEST_PX
+        and max(widths_px) < WIDEST_HALF_DIAGONALS * lens.unit_px
+        and spread[1] > FLATTEST * spread[0]
+    ):
         raise ValueError("The points do not lie round a ring. Spread them all the way round it.")
     cos, sin = np.cos(np.radians(angle_deg)), np.sin(np.radians(angle_deg))
     turning = np.array([[cos, -sin], [sin, cos]])
     axes_px = turning * (np.array(widths_px) / 2) @ turning.T
     to_image = np.vstack([np.column_stack([axes_px, centre_px]), [0, 0, 1]])
     per_mm = 1 / USUAL_RINGS_MM[main]
-    centres = np.array([(x, y) for x in np.arange(-0.1, 0.11, 0.05) for y in np.arange(-0.35, 0.11, 0.05)])
+    centres = TRIED_CENTRES
     maps = to_image @ np.linalg.inv(recentring(centres * (main + 1) / 3)) @ np.diag([per_mm, per_mm, 1])
     misses_mm = np.array(
         [np.abs(length(transform(np.linalg.inv(m), points_px)) - USUAL_RINGS_MM[rings]).sum() for m in maps]
     )
-    return [Rings(BoardView(m, lens), USUAL_RINGS_MM, True) for m in maps[misses_mm < misses_mm.min() + 12]]
+    return [
+        Rings(BoardView(m, lens), USUAL_RINGS_MM, True)
+        for m in maps[misses_mm < misses_mm.min() + NEARLY_AS_GOOD_MM]
+    ]
 
 
 def find_board_through(

@@ -28,6 +28,7 @@ class LandmarkOptions:
     pegs_range: tuple[float, float] = (0.29, 0.39)  # of the outer ring
     pegs_needed: int = 6  # discs hide some, and old boards lack some
     peg_heights_mm: tuple[float, ...] = (4.0, 8.0, 12.0)  # no mark on the surface lines up at all three
+    peak_share: float = 0.6  # radii that score over this share of the best are averaged
     faintest_peg: float = 0.12  # in log grey
 
 
@@ -88,4 +89,6 @@ def ring_of_pegs_mm(grey: Array, rings: Rings, options: LandmarkOptions = LANDMA
     )
     if by_radius.max() < options.faintest_peg:
         return None
-    return float(np.average(radii_mm, weights=np.maximum(by_radius - 0.6 * by_radius.max(), 0)))
+    return float(
+        np.average(radii_mm, weights=np.maximum(by_radius - options.peak_share * by_radius.max(), 0))
+    )

@@ -19,6 +19,9 @@ SECTORS = 32  # the directions in which a ring may be seen: one bit each of a 32
 RADIUS_STEP = 0.009  # in ellipse radii: about twice a line's width
 RADIUS_BINS = 180  # out to 1.6 ellipse radii, as the ellipse may be the middle ring
 MIDDLE_RANGE, INNER_RANGE = (0.56, 0.76), (0.24, 0.42)  # of the outer ring, on any board
+USUAL_MIDDLE, MIDDLE_SPAN, MIDDLE_FALLOFF = 0.685, 0.03, 0.04  # most makers put it at 0.66 to 0.72
+USUAL_INNER_OF_MIDDLE, INNER_FALLOFF = 0.5, 0.12
+LEAST_LIKELIHOOD = 0.6  # an unusual board that is plainly seen must still be found
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,14 @@ class ProposalOptions:
 
     farthest_centre: float = 0.5  # in ellipse radii; a phone held close over the rim gives about 0.4
     most_centres: int = 14  # taken from other arcs; each costs a pass over the points
+    axis_centres: tuple[float, float] = (0.36, 0.02)  # how far up the minor axis to try, and in what steps
+    least_arc_misfit: float = 0.002  # so that a short, perfect arc does not outrank a long one
     least_depth: float = 0.25  # an arc closer than this to the ellipse says nothing of the centre
     farthest_arc: float = 1.8  # in ellipse radii: the rim, when the ellipse is the middle ring
     worst_arc_misfit: float = 0.012  # a worse arc is not concentric with the ellipse
     most_points: int = 2600  # about half the points of three whole rings
+    near_weight: float = 0.7  # a line one bin off counts this much, as the centre is only rough
+    inside_radii: float = 1.05
     outside_weight: float = 0.3  # points outside the ellipse are mostly the room
     steepest_crossing: float = 0.05  # squared sine: a line runs round the centre within 13 degrees
     smallest_outer: float = 0.6  # in ellipse radii, as the ellipse may be the rim
@@ -55,9 +62,9 @@ class Proposal:
 
 def ratio_likelihood(middle: Array, inner: Array) -> Array:
     """From 0.6 to 1: how usual these ring ratios are. Taking the surface's edge for a ring gives 0.61."""
-    return 0.6 + 0.4 * np.exp(
-        -((np.maximum(np.abs(middle - 0.685) - 0.03, 0) / 0.04) ** 2) - ((inner / middle - 0.5) / 0.12) ** 2
-    )
+    middle_error = np.maximum(np.abs(middle - USUAL_MIDDLE) - MIDDLE_SPAN, 0) / MIDDLE_FALLOFF
+    inner_error = (inner / middle - USUAL_INNER_OF_MIDDLE) / INNER_FALLOFF
+    return LEAST_LIKELIHOOD + (1 - LEAST_LIKELIHOOD) * np.exp(-(middle_error**2) - inner_error**2)
 
 
 def recentring(centres: Array) -> Array:
@@ -77,7 +84,7 @@ def _centres(
 ) -> Array:
     """Where the true centre may be: as other arcs and ellipses have it, or up the ellipse's minor axis."""
     upward = -np.sign(ellipse.axes_px[1, 1])
-    along_axis = np.arange(0, 0.36, 0.02)[:, None] * (0, upward)
+    along_axis = np.arange(0, *options.axis_centres)[:, None] * (0, upward)
     circle = directions(even_angles(ARC_SAMPLES))
     groups = arc_samples_px + [transform(other.circle_to_image, circle) for other in others]
     if not groups:
@@ -90,7 +97,9 @@ def _centres(
     solved = np.linalg.solve(normal, design.transpose(0, 2, 1) @ depth[..., None])
     misfit = np.abs((design @ solved)[..., 0] - depth).mean(axis=1)
     centres = solved[:, 1:, 0] / (solved[:, :1, 0] + 1e-9)
-    error = (misfit + 0.002) * np.sqrt(np.abs(np.trace(np.linalg.inv(normal), axis1=1, axis2=2)))
+    error = (misfit + options.least_arc_misfit) * np.sqrt(
+        np.abs(np.trace(np.linalg.inv(normal), axis1=1, axis2=2))
+    )
     usable = (
         (length(centres) < options.farthest_centre)
         & (depth.min(axis=1) > options.least_depth)
@@ -119,7 +128,7 @@ def _coverage(q: Array, tangents: Array, dark: Array, maps: Array, options: Prop
     seen[centre, dark[point].astype(int), radius_bin, sector] = True
     bits = np.packbits(seen).view(np.uint32).reshape(seen.shape[:3])
     wide = np.bitwise_count(bits | np.roll(bits, 1, -1) | np.roll(bits, -1, -1))
-    share = (0.7 * wide + 0.3 * np.bitwise_count(bits)) / SECTORS
+    share = (options.near_weight * wide + (1 - options.near_weight) * np.bitwise_count(bits)) / SECTORS
     within, beyond = (sum(np.roll(share, side * gap, -1) for gap in (4, 6, 8)) / 3 for side in (1, -1))
     return np.maximum(share - np.minimum(within, beyond), 0)
 
@@ -135,7 +144,9 @@ def propose_boards(
         return []
     # Half of each line's points are plenty. Past that the faintest go, those outside the ellipse first.
     near = near[:: 2 if len(near) > options.most_points else 1]
-    worth = np.abs(curves.curvature[near]) * np.where(length(q[near]) < 1.05, 1, options.outside_weight)
+    worth = np.abs(curves.curvature[near]) * np.where(
+        length(q[near]) < options.inside_radii, 1, options.outside_weight
+    )
     near = near[np.argsort(-worth, kind="stable")[: options.most_points]]
     maps = recentring(_centres(ellipse, curves.arc_samples_px, others, options))
     tangents = curves.tangents[near] @ to_circle[:2, :2].T.astype(np.float32)

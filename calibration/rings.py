@@ -23,6 +23,16 @@ class TraceOptions:
     smallest_step_px: float = 0.6  # finer samples add nothing to bilinear interpolation
     steps_across_line: float = 3.0  # enough to place its middle
     faintest_contrast: float = 0.003  # in log grey: under one grey level
+    distance_penalty: float = 0.5  # at full reach a line must be twice as bold to be chosen
+    tolerance_schedule: tuple[float, ...] = (
+        3,
+        2,
+        1.4,
+        1,
+        1,
+    )  # loose at first, so that a rough start converges
+    largest_step: float = 0.1  # of the outer ring, in one iteration: more is a fit running away
+    largest_ring_step: float = 0.03
     usual_quantile: float = 0.6  # of a ring's contrasts; above the median, as discs and arms hide some
     clear_share: float = 0.4  # a point with this share of the usual contrast is wholly trusted
     least_clarity: float = 0.1  # a fainter point is not counted as seen
@@ -31,6 +41,9 @@ class TraceOptions:
     least_in_frame: float = 0.7  # of a ring: what is out of frame beyond the rest counts as unseen
     # A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
     lens_gain: float = 0.7
+    lens_passes: int = 3  # each brings more of the outer ring within reach
+    lens_reach_steps: int = 10
+    lens_tolerance_steps: float = 1.5  # a little loose, as the lines are not yet straight
     smallest_lens_k: float = 0.02  # less moves no ring by a pixel
     halo_contrast: float = 1.5  # a line is at least this many times as bold as its fringe
 
@@ -80,7 +93,7 @@ class Trace:
 def trace_rings(
     grey: Array, rings: Rings, places: int, reach_steps: int, options: TraceOptions = TRACE_OPTIONS
 ) -> Trace:
-    """Look across each ring, `reach_steps` to either side, averaging along it between the places."""
+    """Find the line at `places` points on each ring, within `reach_steps` samples to either side of it."""
     outward = directions(even_angles(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
     along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
     on_ring_mm = rings.radii_mm[:, None, None] * directions(even_angles(places))
@@ -103,7 +116,9 @@ def trace_rings(
     # A line stands out from both its sides; the edge of a disc or of the surface from only one.
     contrast = np.minimum(above_left, above_right)[:, margin:-margin]
     rows = np.arange(3 * places)
-    best = (contrast * (1 - 0.5 * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(axis=1)
+    best = (contrast * (1 - options.distance_penalty * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(
+        axis=1
+    )
     crest = 2 * smooth - np.roll(smooth, 2, axis=1) - np.roll(smooth, -2, axis=1)
     before, at, after = (crest[rows, best + margin + shift] for shift in (-1, 0, 1))
     peaks = (
@@ -148,7 +163,7 @@ def fit_rings(
     """
     step_mm, trust = trace.mm_per_px * trace.step_px, clarity(trace, options)
     which = np.eye(3)[:, None, :2] * np.ones_like(step_mm)[..., None]
-    for slack in (3, 2, 1.4, 1, 1):
+    for slack in options.tolerance_schedule:
         view = rings.view
         xy = view.to_board(trace.xy_px) / OUTER_RING_MM
         radius = np.maximum(length(xy), 1e-6)
@@ -176,7 +191,9 @@ def fit_rings(
         change = -np.linalg.solve(
             normal + (1e-9 * normal[0, 0] + 1e-9) * np.eye(len(columns)), (slopes * weights).T @ error.ravel()
         )
-        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(change[:7], -0.1, 0.1)
+        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(
+            change[:7], -options.largest_step, options.largest_step
+        )
         nudge = np.array(
             [
                 [1 + xx, xy_, shift_x * OUTER_RING_MM],
@@ -189,7 +206,11 @@ def fit_rings(
             if fit_lens
             else view.lens
         )
-        radii_mm = rings.radii_mm + np.append(np.clip(change[7:9], -0.03, 0.03), 0) * OUTER_RING_MM
+        radii_mm = (
+            rings.radii_mm
+            + np.append(np.clip(change[7:9], -options.largest_ring_step, options.largest_ring_step), 0)
+            * OUTER_RING_MM
+        )
         rings = replace(
             rings, view=BoardView(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm
         )
@@ -197,7 +218,7 @@ def fit_rings(
 
 
 def _misfit_steps(rings: Rings, trace: Trace, options: TraceOptions) -> float:
-    """The mean distance of clear points from their rings, in steps, with strays counted as two."""
+    """The mean distance of clear points from their rings, in steps. Each distance is capped at two."""
     errors = np.minimum(np.abs(offsets_mm(rings, trace)) / (trace.mm_per_px * trace.step_px), 2)
     return float(np.average(errors, weights=clarity(trace, options) + 1e-9))
 
@@ -232,10 +253,10 @@ def is_halo(grey: Array, rings: Rings, trace: Trace, options: TraceOptions = TRA
 
 def with_lens(grey: Array, rings: Rings, places: int, options: TraceOptions = TRACE_OPTIONS) -> Rings:
     """The same rings with a lens term, if the picture clearly calls for one."""
-    reach_steps, tolerance_steps, attempts = 10, 1.5, 3
+    reach_steps, tolerance_steps = options.lens_reach_steps, options.lens_tolerance_steps
     trace = trace_rings(grey, rings, places, reach_steps, options)
     straight_misfit, bent = _misfit_steps(rings, trace, options), rings
-    for attempt in range(attempts):
+    for attempt in range(options.lens_passes):
         if attempt:
             trace = trace_rings(grey, bent, places, reach_steps, options)
         bent = fit_rings(bent, trace, tolerance_steps, options, fit_lens=True)

@@ -24,7 +24,13 @@ class SearchOptions:
     frame_pixels: tuple[int, ...] = (300_000, 1_300_000, 110_000)
     ellipses_per_search: int = 10  # a board alone has about six circles
     close_searches: int = 3  # ellipses in each frame that are searched again, enlarged
+    close_box_radii: float = 2.3  # the width of a box round a board, in outer-ring radii
     close_radius_px: float = 380  # a line is then about two pixels wide
+    close_reach: float = 1.25  # of the ellipse, out to the rim
+    close_margin: float = 0.08  # of its radius, for the height of a flat one's discs
+    # An ellipse this near one already searched, in radii, and not this much smaller, is the same board.
+    same_centre: float = 0.3
+    same_size: float = 1.5
     largest_zoom: float = 2.0  # enlarging further shows nothing new
     smallest_box_px: int = 16
     box_margin: float = 0.12  # of a person's box, which may cut the board
@@ -100,23 +106,30 @@ class _Search:
         (left, top), (right, bottom) = np.clip([low_px, high_px], 0, grey.shape[::-1]).astype(int)
         if min(right - left, bottom - top) < options.smallest_box_px:
             return []
-        zoom = min(options.largest_zoom, 2.3 * options.close_radius_px / max(right - left, bottom - top))
+        zoom = min(
+            options.largest_zoom,
+            options.close_box_radii * options.close_radius_px / max(right - left, bottom - top),
+        )
         resized, to_resized = resize(grey[top:bottom, left:right], zoom)
         return self.in_resized(resized, to_resized @ resizing((1, 1), (-left, -top)))
 
     def around(self, ellipses: list[Ellipse]) -> None:
         """Search closely round the first few distinct ellipses, until a board is certain."""
+        options = self._options
         searched: list[Ellipse] = []
         for ellipse in ellipses:
-            if len(searched) == self._options.close_searches or self.has_board(CERTAIN):
+            if len(searched) == options.close_searches or self.has_board(CERTAIN):
                 return
             repeats = any(
-                length(ellipse.centre_px - each.centre_px) < 0.3 * each.radius_px < 0.45 * ellipse.radius_px
+                length(ellipse.centre_px - each.centre_px) < options.same_centre * each.radius_px
+                and each.radius_px < options.same_size * ellipse.radius_px
                 for each in searched
             )
             if not repeats:
                 searched.append(ellipse)
-                reach_px = 1.25 * length(ellipse.axes_px) + 0.08 * ellipse.radius_px
+                reach_px = (
+                    options.close_reach * length(ellipse.axes_px) + options.close_margin * ellipse.radius_px
+                )
                 self.in_box(ellipse.centre_px - reach_px, ellipse.centre_px + reach_px)
 
     def _rough_rings(self, proposal: Proposal, grey: Array, to_picture: Array) -> Rings:

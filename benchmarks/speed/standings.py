@@ -19,8 +19,8 @@ import vision_scorer
 from vision_scorer.matches.match import Setup
 from vision_scorer.matches.questions import answer, open_questions
 from vision_scorer.matches.round import Corrections, RoundRecord
-from vision_scorer.matches.schemas import round_to_json, setup_to_json
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.matches.stored_schemas import round_to_json, setup_to_json
 from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import Match, Team
 from vision_scorer.rules.standings import Standing, rank_entrants

@@ -1,4 +1,4 @@
-"""The command line as a door: what it parses, prints, writes and refuses."""
+"""The command line: what it parses, prints, writes and refuses."""
 
 import errno
 import json

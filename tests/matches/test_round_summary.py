@@ -12,7 +12,7 @@ from tests.support import fake_scores
 from vision_scorer.matches.questions import answer, must_wait, open_questions
 from vision_scorer.matches.round import DiscCorrection, RoundRecord
 from vision_scorer.matches.round_summary import SUMMARY_SQL, summary_result
-from vision_scorer.matches.schemas import round_to_json
+from vision_scorer.matches.stored_schemas import round_to_json
 from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.formats import FORMATS
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from vision_scorer import results
-from vision_scorer.matches import schemas
+from vision_scorer.matches import stored_schemas
 
 RELEASED = Path(__file__).parents[1] / "contract" / "stored" / "matches-1.sqlite3"
 
@@ -40,33 +40,41 @@ WATCHED_ROUND = """{"colours": ["red", "black"],
 
 
 def test_every_stored_key_of_a_setup_is_read_and_written():
-    assert json.loads(schemas.setup_to_json(schemas.setup_from_json(SETUP))) == json.loads(SETUP)
+    assert json.loads(stored_schemas.setup_to_json(stored_schemas.setup_from_json(SETUP))) == json.loads(
+        SETUP
+    )
 
 
 def test_every_stored_key_of_a_round_is_read_and_written():
-    record = schemas.round_from_json(WATCHED_ROUND)
+    record = stored_schemas.round_from_json(WATCHED_ROUND)
     assert isinstance(record.reading, results.Round)
-    assert json.loads(schemas.round_to_json(record)) == json.loads(WATCHED_ROUND)
+    assert json.loads(stored_schemas.round_to_json(record)) == json.loads(WATCHED_ROUND)
 
 
 def test_the_released_database_is_written_back_byte_for_byte():
     with closing(sqlite3.connect(f"{RELEASED.as_uri()}?immutable=1", uri=True)) as db:
         setups = [text for (text,) in db.execute("SELECT setup FROM matches")]
         rounds = [text for (text,) in db.execute("SELECT sheet FROM rounds")]
-    assert setups and [schemas.setup_to_json(schemas.setup_from_json(text)) for text in setups] == setups
-    assert rounds and [schemas.round_to_json(schemas.round_from_json(text)) for text in rounds] == rounds
+    assert (
+        setups
+        and [stored_schemas.setup_to_json(stored_schemas.setup_from_json(text)) for text in setups] == setups
+    )
+    assert (
+        rounds
+        and [stored_schemas.round_to_json(stored_schemas.round_from_json(text)) for text in rounds] == rounds
+    )
 
 
 @pytest.mark.parametrize(
     ("public", "stored"),
     [
-        (results.Round, schemas.ReadingV1),
-        (results.Player, schemas.PlayerV1),
-        (results.Disc, schemas.DiscV1),
-        (results.Board, schemas.BoardV1),
-        (results.ScoreWarning, schemas.WarningV1),
-        (results.Shot, schemas.ShotV1),
-        (results.Sunk, schemas.SunkV1),
+        (results.Round, stored_schemas.ReadingV1),
+        (results.Player, stored_schemas.PlayerV1),
+        (results.Disc, stored_schemas.DiscV1),
+        (results.Board, stored_schemas.BoardV1),
+        (results.ScoreWarning, stored_schemas.WarningV1),
+        (results.Shot, stored_schemas.ShotV1),
+        (results.Sunk, stored_schemas.SunkV1),
     ],
 )
 def test_no_field_of_a_result_is_lost_in_storage(public, stored):

@@ -12,7 +12,7 @@ import vision_scorer
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches import served
+from vision_scorer.matches import served_schemas
 from vision_scorer.matches.documents import start_of_tonight
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
@@ -153,15 +153,15 @@ def test_every_answer_has_exactly_the_fields_of_its_schema(match):
     service, asking = match.service, match.service.get_match(match.id)
     match.edit(answer={"question": question["id"], "choice": 0}, status="played", **TAP)
     answers = [
-        (served.MatchJson, asking),
-        (served.MatchJson, service.edit_match(match.id, {"ending": {"kind": "forfeit", "side": 1}})),
-        (served.RoundAndMatchJson, service.get_round(match.id, match.round_id)),
-        (served.MatchListJson, service.list_matches()),
-        (served.FormatListJson, service.list_formats()),
-        (served.StandingsJson, service.standings()),
-        (served.ExportJson, json.loads(service.export_match(match.id).content)),
-        (served.CmnJson, json.loads(service.export_match(match.id, "cmn").content)),
-        (served.DeletedJson, service.delete_match(match.id)),
+        (served_schemas.MatchJson, asking),
+        (served_schemas.MatchJson, service.edit_match(match.id, {"ending": {"kind": "forfeit", "side": 1}})),
+        (served_schemas.RoundAndMatchJson, service.get_round(match.id, match.round_id)),
+        (served_schemas.MatchListJson, service.list_matches()),
+        (served_schemas.FormatListJson, service.list_formats()),
+        (served_schemas.StandingsJson, service.standings()),
+        (served_schemas.ExportJson, json.loads(service.export_match(match.id).content)),
+        (served_schemas.CmnJson, json.loads(service.export_match(match.id, "cmn").content)),
+        (served_schemas.DeletedJson, service.delete_match(match.id)),
     ]
     for schema, answer in answers:
         assert field_names(TypeAdapter(schema).validate_json(json.dumps(answer), strict=True)) == field_names(

@@ -89,3 +89,8 @@ def test_a_photos_player_is_cleaned_and_must_be_visible():
     assert tally_round(["red", "black"], [], names=players).players[0].name == "Ada Lee"
     with pytest.raises(BadOptionError, match="name for red"):
         parse_round_options([], ["red=\u200b"], "base")
+
+
+def test_partners_typed_without_spaces_cannot_play_themselves():
+    with pytest.raises(BadOptionError, match="same name"):
+        check_names([["Ada&Bo"], ["Bo & Ada"]])

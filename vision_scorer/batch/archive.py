@@ -18,10 +18,10 @@ from vision_scorer.batch.roster import RosterPart, errors_at_line, read_roster
 from vision_scorer.batch.sequences import MISSING_FILE, group_rounds
 from vision_scorer.batch.sources import Source, SourceIndex, find_sources
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
-from vision_scorer.draw.archive_results import ArchiveResults, Note
 from vision_scorer.draw.report import report_html
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.files import TEMPORARY_GLOB, atomic_path
+from vision_scorer.matches.archive import ArchiveResults, Note
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from vision_scorer.batch.csv_reader import read_small_file
-from vision_scorer.draw.archive_results import ArchiveRound, CorrectionKind
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.archive import ArchiveRound, CorrectionKind
 from vision_scorer.matches.questions import dismiss_doubts
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.discs import RING_POINTS

@@ -7,7 +7,7 @@ from typing import Any
 
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.sources import Source
-from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
+from vision_scorer.matches.archive import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
 from vision_scorer.matches.exports import to_cmn
 from vision_scorer.rules.matches import Team

@@ -2,8 +2,8 @@
 
 from difflib import get_close_matches
 
-from vision_scorer.draw.archive_results import full_clock
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.archive import full_clock
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.sides import known_words
 

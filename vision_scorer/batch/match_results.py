@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from vision_scorer.batch.sequences import MOST_DISCS_EACH, RoundSequence
-from vision_scorer.draw.archive_results import ArchiveMatch, ArchiveResults, ArchiveRound, Note, PlayerRecord
+from vision_scorer.matches.archive import ArchiveMatch, ArchiveResults, ArchiveRound, Note, PlayerRecord
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Match, MatchState, RoundResult, Team, play_match, split_into_matches
 from vision_scorer.rules.names import name_key, side_key

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from vision_scorer.batch.roster import RosterSide
-from vision_scorer.draw.archive_results import ArchiveRound, Note, TimelineItem
 from vision_scorer.errors import UnknownSideError
+from vision_scorer.matches.archive import ArchiveRound, Note, TimelineItem
 from vision_scorer.matches.round import ReadingSummary, RoundRecord
 from vision_scorer.results import REVIEW_CODES, Player, ScoreWarning
 from vision_scorer.rules.round import HOLE_POINTS

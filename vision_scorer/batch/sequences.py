@@ -12,8 +12,8 @@ from vision_scorer.batch.file_scoring import FileOutcome
 from vision_scorer.batch.roster import RosterPart, RosterSide
 from vision_scorer.batch.rounds import apply_roster, has_colours, join_halves, read_rounds
 from vision_scorer.batch.sources import Source, SourceIndex
-from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, FileSection, Note, full_clock
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.archive import ArchiveResults, ArchiveRound, FileSection, Note, full_clock
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Team

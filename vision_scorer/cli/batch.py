@@ -12,7 +12,7 @@ from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.printable import printable
 
 if TYPE_CHECKING:
-    from vision_scorer.draw.archive_results import ArchiveResults
+    from vision_scorer.matches.archive import ArchiveResults
 
 MOST_WORKERS = 256
 MOST_NOTES = 10  # the report has them all

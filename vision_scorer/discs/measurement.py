@@ -22,7 +22,7 @@ from vision_scorer.discs.detector import (
     detect_discs,
 )
 from vision_scorer.discs.face_colour import FACE_COLOUR_OPTIONS, FaceColourOptions, FaceColourSampler
-from vision_scorer.discs.hole import Hole, measure_hole
+from vision_scorer.discs.hole_measurement import Hole, measure_hole
 from vision_scorer.discs.networks import Networks
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
 

@@ -1,4 +1,4 @@
-"""Decide which candidates are discs, whose they are, and whether a 20 is in the hole."""
+"""Decide which candidates are discs, and whose they are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ import numpy as np
 
 from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
-from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
-from vision_scorer.discs.hole import SUNK_TOP_HEIGHTS
+from vision_scorer.discs.colour_space import SAME_PAINT_DISTANCE, colour_distance
+from vision_scorer.discs.hole_measurement import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.sides import SIDE_OPTIONS, SideColour, SideOptions, sort_into_sides
+from vision_scorer.discs.twenty import HOLE_EVIDENCE_OPTIONS, HoleEvidenceOptions, twenty_log_odds
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,6 @@ class DiscEvidenceOptions:
 
 
 @dataclass(frozen=True)
-class HoleEvidenceOptions:
-    """The log odds that each cue adds to a disc's being in the hole. Pairs are the ends of a linear ramp."""
-
-    # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
-    prior_log_odds: float = -2.5
-    # A side's colour in the hole is weak evidence, as floors are painted too. No side's colour is strong
-    # evidence, once every side is known.
-    side_distances: tuple[float, float] = (0.7 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
-    side_colour_log_odds: float = 1.5
-    no_side_colour_log_odds: float = -6.0
-    # A saved table has the empty hole's colour, from which only a disc or a shadow moves it.
-    empty_distances: tuple[float, float] = (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
-    empty_log_odds: tuple[float, float] = (-2.5, 4.0)
-    overhang_radii: float = 2.0  # a disc centred this near the hole may cover some of its floor
-
-
-@dataclass(frozen=True)
 class PositionOptions:
     """The thresholds of the decisions, and the options of the evidence and of sorting into sides."""
 
@@ -66,7 +50,7 @@ class PositionOptions:
         0.5  # a sunk disc's place is uncertain by the gap round it, and by at least this
     )
     disc_evidence: DiscEvidenceOptions = DiscEvidenceOptions()
-    hole_evidence: HoleEvidenceOptions = HoleEvidenceOptions()
+    hole_evidence: HoleEvidenceOptions = HOLE_EVIDENCE_OPTIONS
     sides: SideOptions = SIDE_OPTIONS
 
 
@@ -139,7 +123,7 @@ def judge_position(
         in_play = sort_into_sides(
             face_lab[(log_odds > 0) & ~held & ~over_hole], side_count, known, options.sides
         )
-        sunk_log_odds = _hole_log_odds(
+        sunk_log_odds = twenty_log_odds(
             measurements, [*in_play.sides, *known], side_count, empty_hole_lab, options.hole_evidence
         )
     sunk = bool(sunk_log_odds > 0)
@@ -190,26 +174,3 @@ def _held_by_shooter(measurements: Measurements, options: PositionOptions) -> Ar
     seen_mm = measurements.board.camera.seen_at(discs.xy_mm, discs.height_mm / 2)
     to_hand_mm = length(seen_mm[:, None] - measurements.occluded_mm).min(axis=1, initial=np.inf)
     return near_line & (to_hand_mm < options.finger_reach_radii * discs.radius_mm)
-
-
-def _hole_log_odds(
-    measurements: Measurements,
-    sides: Sequence[SideColour],
-    side_count: int,
-    empty_lab: Array | None,
-    options: HoleEvidenceOptions,
-) -> float:
-    """The log odds that a disc is in the hole, from the hole network and the colour there."""
-    hole, discs = measurements.hole, measurements.discs
-    log_odds = hole.shape_logit + options.prior_log_odds
-    to_side = min((float(colour_distance(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
-    all_sides_known = len({side.colour for side in sides}) >= side_count
-    unmatched = options.no_side_colour_log_odds if all_sides_known else 0.0
-    log_odds += float(np.interp(to_side, options.side_distances, (options.side_colour_log_odds, unmatched)))
-    if empty_lab is None:
-        return log_odds
-    to_empty = float(colour_distance(hole.lab, empty_lab))
-    change = float(np.interp(to_empty, options.empty_distances, options.empty_log_odds))
-    overhung = (length(discs.xy_mm) < options.overhang_radii * discs.radius_mm).any()
-    # The floor's colour says nothing when a disc overhangs it, or when a side's discs have that colour too.
-    return log_odds if overhung or (change < 0 and to_side < SAME_PAINT_DISTANCE) else log_odds + change

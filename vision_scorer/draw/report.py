@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined
 
-from vision_scorer.draw.archive_results import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.draw.palette import PALETTE_CSS
+from vision_scorer.matches.archive import ArchiveResults, ArchiveRound, full_clock
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.discs import RING_POINTS
 from vision_scorer.rules.round import HOLE_POINTS

@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import median
 
 from vision_scorer.game.events import Event
+from vision_scorer.game.fouls_and_twenties import Turn, judge_turn
 from vision_scorer.game.options import DEFAULT_OPTIONS, RefereeOptions
 from vision_scorer.game.positions import same_position, score_position
 from vision_scorer.game.rounds import RoundInPlay, is_practice, repeat_indexes
-from vision_scorer.game.turns import Turn, judge_turn
 from vision_scorer.results import Score, ScoreWarning, Shot, Sunk
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.tracking.observations import Discs, Observation, SettledPosition, unmatched_discs
@@ -77,7 +77,7 @@ class Referee:
             yield Event("position", position.time_s, self.running_score(position))
 
     def running_score(self, position: SettledPosition) -> Score:
-        """The round in play so far, or with none the score of `position`."""
+        """The score of the round in play so far. Between rounds it is the score of `position` alone."""
         if self._round:
             return self._round.result(self._source, self._side_count, self._given_discs_each, ended=False)
         return score_position(position, self._source, position.sides, self._side_count, {})
@@ -92,7 +92,7 @@ class Referee:
                 yield from self.close_round(ended=True)
 
     def finish(self) -> Iterator[Event]:
-        """Yield the round in play when the footage stops: ended if its shots add up, or counting began."""
+        """At the end of the footage, yield the round in play. It is complete only if it looks finished."""
         if current := self._round:
             surely_over = current.counting or self._all_discs_shot()
             guessed = self._shot_count() in self._usual_shot_counts and not (surely_over or self.discs_each)
@@ -155,7 +155,7 @@ class Referee:
         return [*self._last_round_turns, *(self._round.turns if self._round else [])]
 
     def _was_seen(self, discs: Discs) -> bool:
-        """Whether this position came before or after any shot of this round or the last."""
+        """Whether these discs match a position already seen in this round or the last one."""
         positions = (seen for turn in self._recent_turns() for seen in (turn.before, turn.after))
         return any(self._same_position(discs, seen) for seen in positions)
 

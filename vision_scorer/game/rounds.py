@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from calibration.geometry import length
 from calibration.presets import OUTER_RING_MM
+from vision_scorer.game.fouls_and_twenties import Turn
 from vision_scorer.game.options import RefereeOptions
 from vision_scorer.game.positions import score_position
-from vision_scorer.game.turns import Turn
 from vision_scorer.results import Round, ScoreWarning, Shot, Sunk, needs_review
 from vision_scorer.tracking.observations import Discs, SettledPosition, match_discs, unmatched_discs
 

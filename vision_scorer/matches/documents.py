@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches import served
+from vision_scorer.matches import served_schemas
 from vision_scorer.matches.errors import DamagedMatchError
 from vision_scorer.matches.exports import timestamp, to_cmn, to_csv
 from vision_scorer.matches.loading import MatchList
@@ -30,7 +30,7 @@ def start_of_tonight(now: datetime | None = None) -> datetime:
     return day.replace(hour=NIGHT_ENDS_HOUR, minute=0, second=0, microsecond=0).astimezone()
 
 
-def match_document(stored: StoredMatch) -> served.MatchJson:
+def match_document(stored: StoredMatch) -> served_schemas.MatchJson:
     """A match with a line for each played round, and its open round in full."""
     undone = [each for each in stored.rounds if each.status == "undone" and not each.record.is_blank]
     return {
@@ -42,7 +42,7 @@ def match_document(stored: StoredMatch) -> served.MatchJson:
     }
 
 
-def round_document(stored: StoredMatch, round: StoredRound) -> served.RoundJson:
+def round_document(stored: StoredMatch, round: StoredRound) -> served_schemas.RoundJson:
     """A round's corrected tally and open questions, with the reading and the corrections behind them."""
     record, result, format = round.record, round.record.result, stored.setup.format
     is_quick, totals, picture = stored.id == QUICK, result.totals, round.picture
@@ -69,7 +69,7 @@ def round_document(stored: StoredMatch, round: StoredRound) -> served.RoundJson:
     }
 
 
-def round_and_match_document(stored: StoredMatch, round_id: str) -> served.RoundAndMatchJson:
+def round_and_match_document(stored: StoredMatch, round_id: str) -> served_schemas.RoundAndMatchJson:
     """The answer to any request about one round. Raises NotFoundError for an unknown id."""
     return {
         "round": round_document(stored, stored.round(round_id)),
@@ -77,23 +77,26 @@ def round_and_match_document(stored: StoredMatch, round_id: str) -> served.Round
     }
 
 
-def formats_document() -> served.FormatListJson:
+def formats_document() -> served_schemas.FormatListJson:
     """Every format with its usual numbers, and the criteria of the standings."""
     return {"formats": [_format(format) for format in FORMATS.values()], "criteria": dict(CRITERIA)}
 
 
-def match_list_document(found: MatchList[StoredMatch]) -> served.MatchListJson:
+def match_list_document(found: MatchList[StoredMatch]) -> served_schemas.MatchListJson:
     """The matches that loaded. The field `damaged` is there only when some did not."""
-    document: served.MatchListJson = {"matches": [match_document(stored) for stored in found.matches]}
+    document: served_schemas.MatchListJson = {"matches": [match_document(stored) for stored in found.matches]}
     if found.damaged:
         document["damaged"] = _damaged(found.damaged)
     return document
 
 
-def standings_document(found: MatchList[Match], order: Sequence[str]) -> served.StandingsJson:
+def standings_document(found: MatchList[Match], order: Sequence[str]) -> served_schemas.StandingsJson:
     """The entrants of the finished matches, ranked by the criteria in `order`, and any `damaged` matches."""
     rows = rank_entrants(found.matches, order)
-    document: served.StandingsJson = {"order": list(order), "standings": [_standing(row) for row in rows]}
+    document: served_schemas.StandingsJson = {
+        "order": list(order),
+        "standings": [_standing(row) for row in rows],
+    }
     if found.damaged:
         document["damaged"] = _damaged(found.damaged)
     return document
@@ -108,7 +111,7 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
         return to_csv(matches).encode()
     if kind == "cmn":
         return json.dumps(to_cmn([stored.match for stored in matches]), indent=1).encode() + b"\n"
-    document: served.ExportJson = {
+    document: served_schemas.ExportJson = {
         "format": EXPORT_FORMAT,
         "version": EXPORT_VERSION,
         "matches": [_exported_match(stored) for stored in matches],
@@ -116,11 +119,11 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
     return json.dumps(document, indent=1).encode() + b"\n"
 
 
-def _damaged(errors: Sequence[DamagedMatchError]) -> list[served.DamagedMatchJson]:
+def _damaged(errors: Sequence[DamagedMatchError]) -> list[served_schemas.DamagedMatchJson]:
     return [{"id": error.match_id, "message": error.message} for error in errors]
 
 
-def _exported_match(stored: StoredMatch) -> served.ExportedMatchJson:
+def _exported_match(stored: StoredMatch) -> served_schemas.ExportedMatchJson:
     records = [each.record for each in stored.played]
     return {
         **_match_summary(stored),
@@ -137,7 +140,7 @@ def _exported_match(stored: StoredMatch) -> served.ExportedMatchJson:
     }
 
 
-def _match_summary(stored: StoredMatch) -> served.MatchSummaryJson:
+def _match_summary(stored: StoredMatch) -> served_schemas.MatchSummaryJson:
     setup, state = stored.setup, stored.state
     return {
         "id": stored.id,
@@ -163,9 +166,9 @@ def _match_summary(stored: StoredMatch) -> served.MatchSummaryJson:
     }
 
 
-def _played_rounds(stored: StoredMatch) -> list[served.PlayedRoundJson]:
+def _played_rounds(stored: StoredMatch) -> list[served_schemas.PlayedRoundJson]:
     counted = stored.state.rounds
-    rows: list[served.PlayedRoundJson] = [
+    rows: list[served_schemas.PlayedRoundJson] = [
         {
             "id": played.id,
             "counts": index < len(counted),
@@ -188,7 +191,7 @@ def _played_rounds(stored: StoredMatch) -> list[served.PlayedRoundJson]:
     return rows
 
 
-def _format(format: Format) -> served.FormatJson:
+def _format(format: Format) -> served_schemas.FormatJson:
     return {
         "name": format.name,
         "title": format.title,
@@ -203,7 +206,7 @@ def _format(format: Format) -> served.FormatJson:
     }
 
 
-def _standing(row: Standing) -> served.StandingJson:
+def _standing(row: Standing) -> served_schemas.StandingJson:
     return {
         "rank": row.rank,
         "name": row.name,
@@ -217,7 +220,7 @@ def _standing(row: Standing) -> served.StandingJson:
     }
 
 
-def _round_sides(stored: StoredMatch, record: RoundRecord) -> list[served.RoundSideJson]:
+def _round_sides(stored: StoredMatch, record: RoundRecord) -> list[served_schemas.RoundSideJson]:
     is_quick = stored.id == QUICK
     players = [()] * len(record.colours) if is_quick else [team.players for team in stored.setup.teams]
     return [
@@ -226,7 +229,7 @@ def _round_sides(stored: StoredMatch, record: RoundRecord) -> list[served.RoundS
     ]
 
 
-def _question(question: Question) -> served.QuestionJson:
+def _question(question: Question) -> served_schemas.QuestionJson:
     return {
         "id": question.id,
         "code": question.code,
@@ -237,7 +240,7 @@ def _question(question: Question) -> served.QuestionJson:
     }
 
 
-def _disc(disc: CorrectedDisc) -> served.DiscJson:
+def _disc(disc: CorrectedDisc) -> served_schemas.DiscJson:
     return {
         "xy_mm": disc.xy_mm,
         "xy_px": disc.xy_px,
@@ -249,7 +252,7 @@ def _disc(disc: CorrectedDisc) -> served.DiscJson:
     }
 
 
-def _corrections(corrections: Corrections) -> served.CorrectionsJson:
+def _corrections(corrections: Corrections) -> served_schemas.CorrectionsJson:
     return {
         "extra_twenties": corrections.extra_twenties,
         "fixes": [_disc_correction(each) for each in corrections.fixes],
@@ -261,7 +264,7 @@ def _corrections(corrections: Corrections) -> served.CorrectionsJson:
     }
 
 
-def _disc_correction(correction: DiscCorrection) -> served.DiscCorrectionJson:
+def _disc_correction(correction: DiscCorrection) -> served_schemas.DiscCorrectionJson:
     return {
         "xy_mm": correction.xy_mm,
         "side": correction.side,

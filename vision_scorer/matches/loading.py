@@ -19,7 +19,7 @@ from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
 from vision_scorer.matches.match import QUICK, Box, RoundPicture, Setup, Status, StoredMatch, StoredRound
 from vision_scorer.matches.questions import must_wait, open_questions
 from vision_scorer.matches.round_summary import SUMMARY_SQL, summary_result
-from vision_scorer.matches.schemas import round_from_json, setup_from_json
+from vision_scorer.matches.stored_schemas import round_from_json, setup_from_json
 from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Match, pay_round
 
@@ -104,9 +104,11 @@ def load_match(db: sqlite3.Connection, match_id: str) -> StoredMatch:
         started = _started(row["started"])
     if row["revision"] is None or row["revision"] < 1:
         raise DamagedMatchError(match_id, "its revision is not a count")
-    rounds = []
-    for number, round_row in enumerate(round_rows, 1):
-        with _checking(match_id, f"round {number}"):
+    rounds, played = [], 0
+    for round_row in round_rows:
+        is_played = round_row[1] == b"played"
+        played += is_played
+        with _checking(match_id, f"round {played}" if is_played else "a round that has not been played"):
             rounds.append(_round(round_row, setup.format))
     if (open_count := sum(each.status == "open" for each in rounds)) != 1:
         raise DamagedMatchError(match_id, f"it has {open_count} open rounds, not one")

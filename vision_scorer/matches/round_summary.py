@@ -15,11 +15,19 @@ from pydantic import ConfigDict, TypeAdapter
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches.questions import MAX_OUTCOMES
 from vision_scorer.matches.round import SAME_PLACE_MM
-from vision_scorer.matches.schemas import CorrectionsV1, DiscValue, FixV1, Pair, PlayerV1, Schema, WarningV1
+from vision_scorer.matches.stored_schemas import (
+    CorrectionsV1,
+    DiscValue,
+    FixV1,
+    Pair,
+    PlayerV1,
+    Schema,
+    WarningV1,
+)
 from vision_scorer.results import REVIEW_CODES
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import RoundResult, pay_round
-from vision_scorer.rules.round import HOLE_POINTS
+from vision_scorer.rules.round import HOLE_POINTS, find_lead
 from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
 
 _PATHS = "'$.colours', '$.corrections', '$.reading.players', '$.reading.differential', '$.reading.warnings'"
@@ -87,8 +95,8 @@ def _result(parts: _Parts, format: Format) -> RoundResult | None:
         return result
     if typed is not None:
         return RoundResult(*_totals_and_twenties(typed, [0] * count, aside))
-    second, best = sorted([player.total for player in players])[-2:]  # raises for a round with no reading
-    if best - second != differential:  # a total is damaged
+    lead = find_lead([player.total for player in players])  # raises for a round with no reading
+    if lead.differential != differential:  # a total is damaged
         return None
     doubts = [warning for warning in warnings or () if warning.code in REVIEW_CODES]
     if not doubts and not corrections.fixes:

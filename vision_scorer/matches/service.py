@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vision_scorer.images.photo import Photo
-from vision_scorer.matches import documents, edits, photos, served
+from vision_scorer.matches import documents, edits, photos, served_schemas
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import JpegEncoder
@@ -47,38 +47,40 @@ class MatchService:
         self,
         store: MatchStore,
         encode_jpeg: JpegEncoder,
-        on_delete: Callable[[served.DeletedJson], None] | None = None,
+        on_delete: Callable[[served_schemas.DeletedJson], None] | None = None,
     ) -> None:
         self._store, self._encode_jpeg, self._on_delete = store, encode_jpeg, on_delete
 
     @validated
-    def list_matches(self, limit: Limit = USUALLY_LISTED) -> served.MatchListJson:
+    def list_matches(self, limit: Limit = USUALLY_LISTED) -> served_schemas.MatchListJson:
         return documents.match_list_document(self._store.recent(limit))
 
-    def list_formats(self) -> served.FormatListJson:
+    def list_formats(self) -> served_schemas.FormatListJson:
         return documents.formats_document()
 
     @validated
-    def standings(self, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False) -> served.StandingsJson:
+    def standings(
+        self, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False
+    ) -> served_schemas.StandingsJson:
         criteria, since = parse_order(order), None if all_nights else documents.start_of_tonight()
         return documents.standings_document(self._store.results(since), criteria)
 
     @validated
-    def start_match(self, body: edits.NewMatch) -> served.MatchJson:
+    def start_match(self, body: edits.NewMatch) -> served_schemas.MatchJson:
         return documents.match_document(self._store.create(body.setup(), str(body.id) if body.id else None))
 
     @validated
-    def get_match(self, match_id: Id) -> served.MatchJson:
+    def get_match(self, match_id: Id) -> served_schemas.MatchJson:
         return documents.match_document(self._store.get(_not_quick(match_id)))
 
     @validated
-    def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served.MatchJson:
+    def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served_schemas.MatchJson:
         return documents.match_document(self._store.change_setup(_not_quick(match_id), body.apply))
 
     @validated
-    def delete_match(self, match_id: Id) -> served.DeletedJson:
+    def delete_match(self, match_id: Id) -> served_schemas.DeletedJson:
         self._store.delete(_not_quick(match_id))
-        deleted: served.DeletedJson = {"id": match_id}
+        deleted: served_schemas.DeletedJson = {"id": match_id}
         if self._on_delete:
             self._on_delete(deleted)
         return deleted
@@ -91,30 +93,32 @@ class MatchService:
         return ExportFile(name, media_type, documents.export([stored], kind))
 
     @validated
-    def add_round(self, match_id: Id, body: edits.NewRound) -> served.RoundAndMatchJson:
+    def add_round(self, match_id: Id, body: edits.NewRound) -> served_schemas.RoundAndMatchJson:
         discs = self._discs_each(_not_quick(match_id))
         stored = self._store.change_round(match_id, body.id, lambda old: body.apply(old, discs), create=True)
         return documents.round_and_match_document(stored, body.id)
 
     @validated
-    def get_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
+    def get_round(self, match_id: Id, round_id: Id) -> served_schemas.RoundAndMatchJson:
         return documents.round_and_match_document(self._store.get(match_id), round_id)
 
     @validated
-    def edit_round(self, match_id: Id, round_id: Id, body: edits.RoundEdit) -> served.RoundAndMatchJson:
+    def edit_round(
+        self, match_id: Id, round_id: Id, body: edits.RoundEdit
+    ) -> served_schemas.RoundAndMatchJson:
         discs = self._discs_each(match_id)
         stored = self._store.change_round(match_id, round_id, lambda old: body.apply(old, discs))
         return documents.round_and_match_document(stored, round_id)
 
     @validated
-    def undo_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
+    def undo_round(self, match_id: Id, round_id: Id) -> served_schemas.RoundAndMatchJson:
         stored = self._store.change_round(match_id, round_id, edits.undo)
         return documents.round_and_match_document(stored, round_id)
 
     @validated
     def put_photo(
         self, match_id: Id, round_id: Id, photo: Photo, content: bytes, body: edits.NewPhoto
-    ) -> served.RoundAndMatchJson:
+    ) -> served_schemas.RoundAndMatchJson:
         """Score `photo` into an open or a new round. `content`, its file, serves to recognise a retry."""
         discs = self._discs_each(match_id)
         reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_jpeg)

@@ -22,7 +22,7 @@ from vision_scorer.matches.loading import (
 )
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.round import RoundRecord
-from vision_scorer.matches.schemas import round_to_json, setup_to_json
+from vision_scorer.matches.stored_schemas import round_to_json, setup_to_json
 from vision_scorer.rules.matches import Match, pay_round
 
 MAX_QUICK_SCORES = 30  # an evening's worth; older ones are dropped

@@ -9,6 +9,7 @@ from vision_scorer.errors import BadOptionError
 
 MAX_NAME_LENGTH = 80  # room for a doubles team's full names
 PARTNER_SEPARATOR = " & "
+_BETWEEN_PARTNERS = re.compile(r"\s*&\s*")  # as people type it
 
 # Unicode's default-ignorable code points, which include the direction controls, and its annotation marks.
 _INVISIBLE = (
@@ -69,10 +70,10 @@ def name_key(name: str) -> str:
 def side_key(players: Iterable[str]) -> tuple[str, ...]:
     """The `name_key` of each person on a side, sorted. Partners may be given apart or as one "Ada & Bo".
 
-    >>> side_key(["Bo & Ada"]) == side_key(["Ada", "Bo"])
+    >>> side_key(["Bo&Ada"]) == side_key(["Ada", "Bo"])
     True
     """
-    return tuple(sorted(key for name in players for key in name_key(name).split(PARTNER_SEPARATOR)))
+    return tuple(sorted(key for name in players for key in _BETWEEN_PARTNERS.split(name_key(name))))
 
 
 def check_names(sides: Sequence[Sequence[str]], stored: Sequence[Sequence[str]] = ()) -> None:
@@ -92,7 +93,7 @@ def check_names(sides: Sequence[Sequence[str]], stored: Sequence[Sequence[str]] 
         raise BadOptionError("Two sides have the same name. Add an initial to tell them apart.")
     side_of: dict[str, int] = {}
     for side, names in enumerate(sides):
-        for person in (person for name in names for person in name.split(PARTNER_SEPARATOR)):
+        for person in (person for name in names for person in _BETWEEN_PARTNERS.split(name)):
             if (key := name_key(person)) in side_of:
                 where = "twice on one side" if side_of[key] == side else "on two sides"
                 raise BadOptionError(f"{person} is {where}. If they are two people, add an initial.")

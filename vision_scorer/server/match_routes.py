@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from vision_scorer.matches import edits, served
+from vision_scorer.matches import edits, served_schemas
 from vision_scorer.matches.service import (
     DEFAULT_ORDER_TEXT,
     USUALLY_LISTED,
@@ -31,49 +31,52 @@ async def _service(request: Request) -> MatchService:
 Matches = Annotated[MatchService, Depends(_service)]
 
 
-@router.get("", responses=answers(served.MatchListJson))
+@router.get("", responses=answers(served_schemas.MatchListJson))
 def list_matches(matches: Matches, limit: Limit = USUALLY_LISTED) -> Response:
     """Matches, the one that changed last first."""
     return json_response(matches.list_matches(limit))
 
 
-@router.post("", responses=answers(served.MatchJson))
+@router.post("", responses=answers(served_schemas.MatchJson))
 def start_match(matches: Matches, body: edits.NewMatch) -> Response:
     """Start a match, and return it."""
     return json_response(matches.start_match(body))
 
 
-@router.get("/formats", responses=answers(served.FormatListJson))
+@router.get("/formats", responses=answers(served_schemas.FormatListJson))
 async def list_formats(matches: Matches) -> Response:
     """The formats with their usual numbers, and the criteria that standings can be ordered by."""
     return json_response(matches.list_formats())
 
 
-@router.get("/standings", responses=answers(served.StandingsJson))
+@router.get("/standings", responses=answers(served_schemas.StandingsJson))
 def standings(matches: Matches, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False) -> Response:
     """The table of tonight's finished matches."""
     return json_response(matches.standings(order, all_nights))
 
 
-@router.get("/{match_id}", responses=answers(served.MatchJson))
+@router.get("/{match_id}", responses=answers(served_schemas.MatchJson))
 def get_match(matches: Matches, match_id: Id) -> Response:
     """A match, with its open round."""
     return json_response(matches.get_match(match_id))
 
 
-@router.patch("/{match_id}", responses=answers(served.MatchJson))
+@router.patch("/{match_id}", responses=answers(served_schemas.MatchJson))
 def edit_match(matches: Matches, match_id: Id, body: edits.MatchEdit) -> Response:
     """Change names, colours or the first starter, or end the match by a forfeit or on time."""
     return json_response(matches.edit_match(match_id, body))
 
 
-@router.delete("/{match_id}", responses=answers(served.DeletedJson))
+@router.delete("/{match_id}", responses=answers(served_schemas.DeletedJson))
 def delete_match(matches: Matches, match_id: Id) -> Response:
     """Delete a match with its rounds and pictures, for good."""
     return json_response(matches.delete_match(match_id))
 
 
-@router.get("/{match_id}/export", responses=answers(served.ExportJson, served.CmnJson, also="text/csv"))
+@router.get(
+    "/{match_id}/export",
+    responses=answers(served_schemas.ExportJson, served_schemas.CmnJson, also="text/csv"),
+)
 def export_match(matches: Matches, match_id: Id, kind: ExportKind = "json") -> Response:
     """A match as a file to save: JSON, CSV or Crokinole Match Notation."""
     file = matches.export_match(match_id, kind)
@@ -81,31 +84,31 @@ def export_match(matches: Matches, match_id: Id, kind: ExportKind = "json") -> R
     return Response(file.content, media_type=file.media_type, headers=headers)
 
 
-@router.post("/{match_id}/rounds", responses=answers(served.RoundAndMatchJson))
+@router.post("/{match_id}/rounds", responses=answers(served_schemas.RoundAndMatchJson))
 def add_round(matches: Matches, match_id: Id, body: edits.NewRound) -> Response:
     """Add a round with no photo. Returns the round and its match."""
     return json_response(matches.add_round(match_id, body))
 
 
-@router.get(ROUND, responses=answers(served.RoundAndMatchJson))
+@router.get(ROUND, responses=answers(served_schemas.RoundAndMatchJson))
 def get_round(matches: Matches, match_id: Id, round_id: Id) -> Response:
     """A round and its match."""
     return json_response(matches.get_round(match_id, round_id))
 
 
-@router.patch(ROUND, responses=answers(served.RoundAndMatchJson))
+@router.patch(ROUND, responses=answers(served_schemas.RoundAndMatchJson))
 def edit_round(matches: Matches, match_id: Id, round_id: Id, body: edits.RoundEdit) -> Response:
     """Correct a round, answer a question about it, play it, or bring it back. Later totals follow."""
     return json_response(matches.edit_round(match_id, round_id, body))
 
 
-@router.delete(ROUND, responses=answers(served.RoundAndMatchJson))
+@router.delete(ROUND, responses=answers(served_schemas.RoundAndMatchJson))
 def undo_round(matches: Matches, match_id: Id, round_id: Id) -> Response:
     """Take a round out of its match. Setting its status to played puts it back in its place."""
     return json_response(matches.undo_round(match_id, round_id))
 
 
-@router.put(f"{ROUND}/photo", responses=answers(served.RoundAndMatchJson) | schemas.PHOTO_FAILURES)
+@router.put(f"{ROUND}/photo", responses=answers(served_schemas.RoundAndMatchJson) | schemas.PHOTO_FAILURES)
 async def put_photo(
     matches: Matches,
     match_id: Id,
@@ -115,7 +118,7 @@ async def put_photo(
 ) -> Response:
     """Read a photo into the open round. A new round id adds a played round; the match `quick` is no match."""
 
-    def job() -> served.RoundAndMatchJson:
+    def job() -> served_schemas.RoundAndMatchJson:
         content = upload_bytes(form.image)
         return matches.put_photo(
             match_id, round_id, open_photo(content, upload_name(form.image)), content, form
