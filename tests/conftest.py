@@ -7,6 +7,7 @@ import signal
 import pytest
 
 BROWSER_VARIABLE = "CROKINOLE_CHROMIUM"  # its path; when this is set, the browser tests always run
+BACKEND_KINDS = ("server",)
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -38,6 +39,22 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=find_browser(), args=["--no-proxy-server"])
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def backend(request, chromium, tmp_path_factory):
+    """What the pages talk to. A test that takes this runs once with each kind, unless it names its own."""
+    from tests.support.backends import running
+
+    with running(request.param, chromium, tmp_path_factory.mktemp("backend")) as backend:
+        yield backend
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        marks = metafunc.definition.iter_markers("parametrize")
+        if not any(mark.args[0] == "backend" for mark in marks):
+            metafunc.parametrize("backend", BACKEND_KINDS, indirect=True, scope="module")
 
 
 def pytest_collection_modifyitems(items):

@@ -1,6 +1,7 @@
-"""The phone page in real Chromium, against a real server and the real vision."""
+"""The phone page in real Chromium, against each backend and the real vision."""
 
 import json
+from contextlib import ExitStack
 
 import pytest
 from PIL import Image
@@ -8,32 +9,19 @@ from playwright.sync_api import expect
 
 import vision_scorer
 from benchmarks.support.server_process import serving
+from tests.support.backends import server_only
 from tests.support.browser import SAMPLES, TELEVISION, opened
-from tests.support.http_client import ADA_AND_BO
 from tests.support.stored_matches import execute, play
 from vision_scorer.matches.store import MatchStore
 
 MARKUP = "<img src=x onerror=boom()>"
 
 
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("phone")) as served:
-        yield served
-        assert "Traceback" not in served.log
-
-
-def new_match(served, **fields):
-    with served.client() as http:
-        match = http.post("/v1/matches", json={"sides": ADA_AND_BO} | fields).raise_for_status().json()
-    return f"{served.url}/#/match/{match['id']}"
-
-
-def test_a_match_to_100_from_photos(chromium, served):
-    with (
-        opened(chromium, served.url) as phone,
-        opened(chromium, f"{served.url}/scoreboard", TELEVISION) as wall,
-    ):
+def test_a_match_to_100_from_photos(backend):
+    with backend.open() as phone, ExitStack() as stack:
+        walls = []  # the app has no scoreboard
+        if backend.kind == "server":
+            walls.append(stack.enter_context(opened(backend.browser, f"{backend.url}scoreboard", TELEVISION)))
         phone.tap("Start a match")
         phone.name_sides("Ada", MARKUP)
         phone.page.reload()
@@ -56,10 +44,12 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.tap("10")
         phone.shows(".total", 35, 20)
         phone.tap("Add round")
-        wall.shows(".points", 40, 0)
+        for wall in walls:
+            wall.shows(".points", 40, 0)
         phone.tap("Undo last round")
         phone.shows(".score strong", 25, 0)
-        wall.shows(".points", 25, 0)
+        for wall in walls:
+            wall.shows(".points", 25, 0)
 
         phone.take_photo("Score this round", "side.jpg")
         for _ in range(3):
@@ -68,7 +58,8 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.tap("Add round")
         phone.shows(".winner", "Ada wins")
         phone.shows(".score strong", 105, 0)
-        wall.shows(".banner", "Ada wins")
+        for wall in walls:
+            wall.shows(".banner", "Ada wins")
 
         phone.page.locator(".history a").last.click()  # the first round had no 20 after all
         phone.tap("One 20 fewer for Ada")
@@ -84,15 +75,16 @@ def test_a_match_to_100_from_photos(chromium, served):
         phone.shows("h1", "Round 1")
         phone.shows(".score .side-label", "Ada", MARKUP)
         expect(phone.page.locator(".score .shape").first).to_have_attribute("data-colour", "black")
-        wall.shows(".side h2", "Ada", MARKUP)
+        for wall in walls:
+            wall.shows(".side h2", "Ada", MARKUP)
         phone.tap("Standings")
         phone.shows("tbody th", "Ada", MARKUP)
 
 
-def test_a_quick_score_is_corrected_by_taps_and_by_keys(chromium, served):
+def test_a_quick_score_is_corrected_by_taps_and_by_keys(backend):
     rings_px = vision_scorer.score_photo(SAMPLES / "standing.jpg").board.rings_px
     free_ten_px = [(inner + middle) / 2 for inner, middle in zip(rings_px[0][0], rings_px[1][0], strict=True)]
-    with opened(chromium, served.url, color_scheme="dark") as phone:
+    with backend.open(color_scheme="dark") as phone:
         phone.take_photo("Score the board", "standing.jpg")
         phone.shows(".verdict", "Natural wins by 20")
         phone.tap_picture(free_ten_px)
@@ -111,11 +103,12 @@ def test_a_quick_score_is_corrected_by_taps_and_by_keys(chromium, served):
         expect(phone.control("Natural, removed")).to_be_focused()
 
 
-def test_with_no_board_found_it_says_why_and_takes_points_on_a_ring(chromium, served, tmp_path):
+@server_only
+def test_with_no_board_found_it_says_why_and_takes_points_on_a_ring(backend, tmp_path):
     Image.new("RGB", (800, 600), "tan").save(tmp_path / "blank.jpg")
     ring_px = vision_scorer.score_photo(SAMPLES / "standing.jpg").board.rings_px[1]
     lost = {"source": None, "error": {"code": "no_board", "message": "Too faint."}}
-    with opened(chromium, served.url) as phone:
+    with backend.open() as phone:
         phone.take_photo("Score the board", tmp_path / "blank.jpg")
         expect(phone.page.get_by_role("alert")).to_contain_text("three rings must be in view")
         # The samples are always found, so the first search is made to fail. The points get the real one.
@@ -141,8 +134,10 @@ def test_with_no_board_found_it_says_why_and_takes_points_on_a_ring(chromium, se
         assert [json.loads(f"[{xy}]") for xy in sent] == [pytest.approx(xy, abs=8) for xy in ring_px[::5]]
 
 
-def test_a_dropped_connection_and_a_reload_lose_nothing_and_double_nothing(chromium, served):
-    with opened(chromium, new_match(served)) as phone:
+@server_only
+def test_a_dropped_connection_and_a_reload_lose_nothing_and_double_nothing(backend):
+    with backend.open() as phone:
+        phone.new_match()
         page = phone.page
         page.route("**/rounds/**", lambda route: route.abort())
         phone.tap("One more 20 for Bo")
@@ -164,8 +159,9 @@ def test_a_dropped_connection_and_a_reload_lose_nothing_and_double_nothing(chrom
         phone.shows(".history .what", "40\N{EN DASH}60")
 
 
-def test_a_tournament_game_takes_bare_winners_and_a_forfeit(chromium, served):
-    with opened(chromium, new_match(served, format="tournament")) as phone:
+def test_a_tournament_game_takes_bare_winners_and_a_forfeit(backend):
+    with backend.open() as phone:
+        phone.new_match(format="tournament")
         for said, points, hammer in (("Bo", (0, 2), "Ada"), ("A tie", (1, 3), "Bo")):
             phone.tap("Type it in")
             phone.tap(said)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.http_client import ADA_AND_BO
+
 SAMPLES = Path(__file__).parents[2] / "sample_images"
 TIMEOUT_MS = 60_000  # only so that a hang fails the test
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
@@ -24,6 +26,23 @@ class Screen:
     def tap(self, name):
         self.control(name).click()
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
+
+    def request(self, method, path, body=None):
+        """The answer to a request made through the page's own backend, which must succeed."""
+        script = "async (all) => (await import('./web/backend.js')).backend.request(...all)"
+        reply = self.page.evaluate(script, [method, path, body])
+        assert reply["status"] == 200, reply
+        return reply["answer"]
+
+    def go(self, address):
+        """Show the screen at `address`, such as "#/standings"."""
+        self.page.evaluate("address => location.assign(address)", address)
+
+    def new_match(self, **fields):
+        """Start a match between Ada and Bo, show it, and return it."""
+        match = self.request("POST", "v1/matches", {"sides": ADA_AND_BO} | fields)
+        self.go(f"#/match/{match['id']}")
+        return match
 
     def take_photo(self, name, photo):
         with self.page.expect_file_chooser() as chooser:

@@ -1,5 +1,6 @@
 // The table's camera: its picture with the fitted rings, and the buttons that drive it.
 
+import { backend } from "./backend.js";
 import { button, h, svg } from "./dom.js";
 import { notify, redraw, sendNow, state } from "./link.js";
 import { editRound } from "./parts.js";
@@ -15,14 +16,13 @@ export const isWatched = (match) =>
   hasCamera() && state.live.match === match.id && state.live.state !== "setup";
 
 export const command = (action, match) =>
-  sendNow("POST", "/v1/live", { action, match: match.id, round: match.open_round?.id });
+  sendNow("POST", "v1/live", { action, match: match.id, round: match.open_round?.id });
 
 /** Fetch the next frame. Drawing the preview asks for another, so this stops when the preview is gone. */
 async function refresh() {
   if (isFetching || document.hidden) return;
   isFetching = true;
-  const response = await fetch("/v1/live/picture").catch(() => null);
-  const blob = response?.ok && (await response.blob().catch(() => null));
+  const blob = await backend.file("v1/live/picture").catch(() => null);
   const old = frameUrl;
   if (blob) frameUrl = URL.createObjectURL(blob);
   redraw();

@@ -14,7 +14,7 @@ export function screen({ title, subtitle, back, aside }, content, dock) {
       { class: "bar" },
       back
         ? h("a", { class: "back", href: back, "aria-label": "Back" }, icon("back"))
-        : h("img", { class: "logo", src: "/web/icon.svg", alt: "" }),
+        : h("img", { class: "logo", src: "web/icon.svg", alt: "" }),
       h("div", { class: "titles" }, h("h1", { tabindex: -1 }, title), subtitle && h("p", {}, subtitle)),
       aside,
     ),

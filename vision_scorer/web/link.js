@@ -1,8 +1,9 @@
 // The page's link to the server: what it knows, the changes that it has yet to send, and the event stream.
 
+import { backend, onBackendChange } from "./backend.js";
+
 const RETRY_MS = 1500;
 const REQUEST_PATIENCE_MS = 15000;
-const SILENCE_MS = 25000; // over two of the server's heartbeats
 const NOTICE_MS = 7000;
 
 export const state = {
@@ -54,7 +55,7 @@ export function notify(text, action) {
   redraw();
 }
 
-export const matchUrl = (id) => `/v1/matches/${id}`;
+export const matchUrl = (id) => `v1/matches/${id}`;
 export const roundUrl = (matchId, id) => `${matchUrl(matchId)}/rounds/${id}`;
 
 /** Take in any of the server's answers. An older revision never replaces a newer one. */
@@ -90,7 +91,7 @@ function resource(url, version) {
 }
 
 export const fetched = (url) => resource(url, changes);
-export const formats = () => resource("/v1/matches/formats", 0);
+export const formats = () => resource("v1/matches/formats", 0);
 
 /** A match, an object with an `error`, or undefined while it loads. */
 export function matchOf(id) {
@@ -106,18 +107,14 @@ export function roundOf(matchId, id) {
 }
 
 async function request(method, url, body) {
-  const response = await fetch(url, {
-    method,
-    headers: body ? { "Content-Type": "application/json" } : {},
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout?.(REQUEST_PATIENCE_MS),
-  });
-  if (state.locked !== (response.status === 401)) {
+  const signal = backend.kind === "server" ? AbortSignal.timeout?.(REQUEST_PATIENCE_MS) : undefined;
+  const { status, answer } = await backend.request(method, url, body, { signal });
+  if (state.locked !== (status === 401)) {
     state.locked = !state.locked;
     redraw();
   }
-  if ([401, 502, 503, 504].includes(response.status)) throw new Error("Worth another try");
-  return { ok: response.ok, answer: await response.json() };
+  if ([401, 502, 503, 504].includes(status)) throw new Error("Worth another try");
+  return { ok: status < 300, answer };
 }
 
 export const outbox = () => recall("outbox", []);
@@ -175,9 +172,7 @@ export async function sendNow(method, url, body) {
 
 /** Start drawing, and keep in step with the server. `listeners` hear of further events by name. */
 export function start(render, listeners = {}) {
-  let source, watchdog;
   const handlers = {
-    beat() {},
     live: (status) => (state.live = status),
     match(match) {
       accept(match);
@@ -186,49 +181,27 @@ export function start(render, listeners = {}) {
     deleted({ id }) {
       state.matches.delete(id);
       resources.delete(matchUrl(id));
-      connect();
+      state.latest = null;
+      changes += 1;
+      request("GET", "v1/matches?limit=1").then(
+        ({ answer }) => ((state.latest ??= answer.matches?.[0]?.id), redraw()),
+        () => {},
+      );
     },
     ...listeners,
   };
-  const reconnectIn = (delayMs) => {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(connect, delayMs);
+  const onconnection = (connection) => {
+    if (connection === "open") connections += 1;
+    Object.assign(state, { offline: connection !== "open", locked: connection === "locked" });
+    redraw();
   };
-
-  function connect() {
-    source?.close();
-    clearTimeout(watchdog);
-    // A browser allows six connections to a server, so a tab out of sight gives its own up.
-    if (document.hidden && connections) return;
-    reconnectIn(SILENCE_MS);
-    source = new EventSource("/v1/events");
-    source.onopen = () => {
-      connections += 1;
-      Object.assign(state, { offline: false, locked: false });
-      if (!state.matches.has(state.latest)) state.latest = null;
-    };
-    source.onerror = () => {
-      if (source.readyState === EventSource.CLOSED) request("GET", "/v1/live").catch(() => {}); // learn why
-      source.close();
-      state.offline = true;
-      reconnectIn(RETRY_MS);
-      redraw();
-    };
-    for (const [name, handle] of Object.entries(handlers)) {
-      source.addEventListener(name, (event) => {
-        reconnectIn(SILENCE_MS);
-        handle(JSON.parse(event.data));
-        redraw();
-      });
-    }
-  }
 
   const address = new URL(location.href);
   address.searchParams.delete("token"); // it is in a cookie now, and need not be on show
   history.replaceState(null, "", address);
   draw = render;
-  document.addEventListener("visibilitychange", connect);
-  connect();
+  onBackendChange(redraw);
+  backend.listen((name, data) => (handlers[name]?.(data), redraw()), onconnection);
   flush();
   redraw();
 }

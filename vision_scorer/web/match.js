@@ -1,7 +1,9 @@
 // A match on the phone: the score, the round in play, the rounds so far, and the winner.
 
+import { backend } from "./backend.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isWatched } from "./camera.js";
 import { button, h, icon, unseen } from "./dom.js";
+import { download } from "./files.js";
 import { go, link, matchHash, roundHash, screen } from "./frame.js";
 import { matchUrl, send, sendNow } from "./link.js";
 import {
@@ -118,11 +120,11 @@ function options(match) {
       !match.finished && end("Time is up: end the match", { kind: "time" }),
       !match.finished &&
         match.sides.map((team, side) => end(does(team, "forfeit"), { kind: "forfeit", side })),
-      link("Show on a scoreboard", `/scoreboard?match=${match.id}`),
+      backend.kind === "server" && link("Show on a scoreboard", `scoreboard?match=${match.id}`),
       h(
         "div",
         { class: "row" },
-        kinds.map(([kind, name]) => link(`Export ${name}`, `${url}/export?kind=${kind}`)),
+        kinds.map(([kind, name]) => button(`Export ${name}`, () => download(`${url}/export?kind=${kind}`))),
       ),
       button("Delete this match", erase, { class: "danger" }),
     ),

@@ -1,5 +1,6 @@
 // The phone page: its first screen, and which screen each address shows.
 
+import { backend, extras } from "./backend.js";
 import { hasCamera } from "./camera.js";
 import { button, h, icon, patch } from "./dom.js";
 import { link, matchHash, screen, unready } from "./frame.js";
@@ -29,7 +30,7 @@ function matchRow(match) {
 }
 
 function homeScreen() {
-  const { matches = [], damaged = [] } = fetched("/v1/matches") ?? {};
+  const { matches = [], damaged = [] } = fetched("v1/matches") ?? {};
   const colours = h(
     "select",
     {
@@ -57,13 +58,14 @@ function homeScreen() {
       "div",
       { class: "row" },
       link("Start a match", "#/new"),
-      link(hasCamera() ? "Live table" : "Scoreboard", "/scoreboard"),
+      backend.kind === "server" && link(hasCamera() ? "Live table" : "Scoreboard", "scoreboard"),
     ),
     matches.length > 0 && [
       h("h2", { class: "heading" }, "Matches"),
       h("ul", { class: "list card" }, matches.map(matchRow)),
     ],
     damaged.map(({ message }) => h("p", { class: "hint" }, message)),
+    extras.settings(),
   ]);
 }
 
@@ -103,7 +105,9 @@ addEventListener("hashchange", () => {
 function draw() {
   const focused = document.activeElement;
   const wasInDock = focused?.closest(".dock");
-  patch(document.getElementById("app"), [notices(), ...(uploadScreen() ?? currentScreen())].filter(Boolean));
+  const banners = h("div", { class: "banners" }, extras.banners());
+  const shown = [notices(), banners, ...(uploadScreen() ?? currentScreen())];
+  patch(document.getElementById("app"), shown.filter(Boolean));
   if (wasInDock && !focused.isConnected) document.querySelector(".dock")?.focus({ preventScroll: true });
 }
 

@@ -1,6 +1,7 @@
 // A round's photo with its rings and values, magnified details of it, and the question about one.
 
 import { button, h, svg } from "./dom.js";
+import { pictureUrl } from "./files.js";
 import { corners, editRound, shape, sideLabel, unsentEdits } from "./parts.js";
 
 const BADGES_ACROSS = 16; // how many value badges would span the picture
@@ -43,8 +44,9 @@ function discWidthPx(round) {
   return (Math.max(...across) * discMm) / (2 * radii[0]);
 }
 
-function image({ url, box_px: [x, y, width, height] }) {
-  return svg("image", { href: url, x, y, width, height, preserveAspectRatio: "none" });
+function image(round) {
+  const [x, y, width, height] = round.picture.box_px;
+  return svg("image", { href: pictureUrl(round), x, y, width, height, preserveAspectRatio: "none" });
 }
 
 /** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. */
@@ -107,7 +109,7 @@ export function boardPhoto(round, attention, onpick) {
       "aria-label": "The board and its discs",
       onclick,
     },
-    image(round.picture),
+    image(round),
     svg("path", { class: "rings", d: round.reading.board.rings_px.map(ringPath).join("") }),
     attention &&
       ["attention-outline", "attention"].map((layer) =>
@@ -147,7 +149,7 @@ export function detail(round, xy, onmove) {
   return svg(
     "svg",
     { class: "detail", viewBox, role: "img", "aria-label": "The place, magnified", ...movable },
-    image(round.picture),
+    image(round),
     svg("path", { class: "ticks", d: ticks, transform: `translate(${xy}) scale(${span / 2})` }),
   );
 }

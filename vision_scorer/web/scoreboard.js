@@ -49,7 +49,7 @@ const bar = (title, subtitle, ...buttons) =>
   h(
     "header",
     { class: "top" },
-    h("a", { href: "/", "aria-label": "The phone page" }, h("img", { src: "/web/icon.svg", alt: "" })),
+    h("a", { href: "./", "aria-label": "The phone page" }, h("img", { src: "web/icon.svg", alt: "" })),
     h("h1", {}, title),
     h("p", {}, subtitle),
     h("nav", {}, buttons),
@@ -151,7 +151,7 @@ function waitingCard(match) {
   const round = row && roundOf(match.id, row.id);
   const question = round?.questions && nextQuestion(round);
   if (!question) return null;
-  const look = h("a", { href: `/#/match/${match.id}/round/${row.id}` }, "See the picture");
+  const look = h("a", { href: `./#/match/${match.id}/round/${row.id}` }, "See the picture");
   const heading = h(
     "p",
     { class: "which" },

@@ -32,7 +32,7 @@ export function leaveSetup() {
 }
 
 async function create(id, { numbers, ...rest }) {
-  const match = await send("POST", "/v1/matches", { id, ...rest, ...numbers });
+  const match = await send("POST", "v1/matches", { id, ...rest, ...numbers });
   if (match) remember("setup", draftOf(match));
   return match;
 }
@@ -179,7 +179,7 @@ export function setupForm(ondone, match) {
     if (done) ondone(done);
   };
   const starters = { ...sides().map((side) => side.players.join(" & ") || capital(side.colour)) };
-  const played = fetched("/v1/matches")?.matches ?? [];
+  const played = fetched("v1/matches")?.matches ?? [];
   const knownNames = new Set(played.flatMap((each) => each.sides.flatMap((side) => side.players)));
   const fields = !match && formatFields(format, known);
   return h(

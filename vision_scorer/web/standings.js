@@ -23,7 +23,7 @@ const HEADINGS = [
 export function standingsScreen() {
   const order = recall("order", ORDERS[0]);
   const criteria = formats()?.criteria;
-  const table = fetched(`/v1/matches/standings?order=${order}`);
+  const table = fetched(`v1/matches/standings?order=${order}`);
   if (!criteria) return unready();
   const row = (entrant) =>
     h(

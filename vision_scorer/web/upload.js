@@ -1,5 +1,6 @@
 // Taking a photo and getting it to the server. It is kept on the phone until the server has answered.
 
+import { backend } from "./backend.js";
 import { button, h, icon, svg } from "./dom.js";
 import { go, roundHash, screen } from "./frame.js";
 import { accept, newId, recall, redraw, remember, roundUrl } from "./link.js";
@@ -71,7 +72,7 @@ function drop() {
 
 function transmit() {
   const mine = upload;
-  const request = new XMLHttpRequest(); // fetch cannot tell of an upload's progress
+  const request = new AbortController();
   let watchdog;
   const update = (changes) => {
     clearTimeout(watchdog);
@@ -84,26 +85,21 @@ function transmit() {
   };
   const progress = (share) => {
     update({ share });
-    watchdog = setTimeout(() => (request.abort(), request.onerror()), SILENCE_MS);
+    watchdog = setTimeout(() => (request.abort(), lost()), SILENCE_MS);
   };
-  const form = new FormData();
-  form.append("image", mine.file, mine.file.name || "photo");
-  if (mine.match === "quick") form.append("sides", mine.sides);
-  for (const { ring, xy } of mine.points) form.append("point", `${ring}:${xy}`);
-  request.open("PUT", `${roundUrl(mine.match, mine.id)}/photo`);
-  request.responseType = "json";
-  request.upload.onprogress = (event) => progress(event.loaded / event.total);
-  request.onerror = () =>
+  const fields = {
+    sides: mine.match === "quick" ? mine.sides : null,
+    point: mine.points.map(({ ring, xy }) => `${ring}:${xy}`),
+  };
+  const lost = () =>
     later(
       mine.isKept
         ? "No connection. The photo is kept, and goes as soon as there is one."
         : "No connection. Leave this page open, and the photo goes as soon as there is one.",
     );
-  request.onload = () => {
-    const { status, response } = request;
-    if (status === 503)
-      return later("The scorer is busy. Yours is next…", request.getResponseHeader("Retry-After") ?? RETRY_S);
-    if (!response || status === 408) return request.onerror();
+  const answered = ({ status, answer: response, retryAfterS }) => {
+    if (status === 503) return later("The scorer is busy. Yours is next…", retryAfterS ?? RETRY_S);
+    if (status === 408) return lost();
     if (status !== 200) return update({ error: response.error });
     clearTimeout(watchdog);
     accept(response);
@@ -113,7 +109,12 @@ function transmit() {
   };
   Object.assign(mine, { request, error: null, waiting: null });
   progress(0);
-  request.send(form);
+  backend
+    .putPhoto(`${roundUrl(mine.match, mine.id)}/photo`, mine.file, fields, {
+      signal: request.signal,
+      onprogress: progress,
+    })
+    .then(answered, () => request.signal.aborted || lost());
 }
 
 const cancel = () => button("Cancel", () => (drop(), redraw()), { class: "quiet" });
