@@ -1,6 +1,7 @@
 // The frame of a phone screen: a bar to go back by, the content, and a dock under the thumb.
 
 import { h, icon } from "./dom.js";
+import { leaveFor } from "./navigation.js";
 
 export const matchHash = (id) => `#/match/${id}`;
 export const roundHash = (matchId, id) => `${matchHash(matchId)}/round/${id}`;
@@ -8,12 +9,13 @@ export const go = (hash) => location.assign(hash);
 export const link = (label, href, kind = "") => h("a", { class: `button ${kind}`, href }, label);
 
 export function screen({ title, subtitle, back, aside }, content, dock) {
+  const goBack = (event) => (event.preventDefault(), leaveFor(back));
   return [
     h(
       "header",
       { class: "bar" },
       back
-        ? h("a", { class: "back", href: back, "aria-label": "Back" }, icon("back"))
+        ? h("a", { class: "back", href: back, "aria-label": "Back", onclick: goBack }, icon("back"))
         : h("img", { class: "logo", src: "web/icon.svg", alt: "" }),
       h("div", { class: "titles" }, h("h1", { tabindex: -1 }, title), subtitle && h("p", {}, subtitle)),
       aside,

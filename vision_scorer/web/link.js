@@ -198,7 +198,7 @@ export function start(render, listeners = {}) {
 
   const address = new URL(location.href);
   address.searchParams.delete("token"); // it is in a cookie now, and need not be on show
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
   draw = render;
   onBackendChange(redraw);
   backend.listen((name, data) => (handlers[name]?.(data), redraw()), onconnection);

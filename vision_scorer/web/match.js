@@ -3,12 +3,14 @@
 import { backend } from "./backend.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isWatched } from "./camera.js";
 import { button, h, icon, unseen } from "./dom.js";
-import { download } from "./files.js";
-import { go, link, matchHash, roundHash, screen } from "./frame.js";
-import { matchUrl, send, sendNow } from "./link.js";
+import { endButtons, endingLine, playOnButton } from "./ending.js";
+import { exportButtons } from "./exports.js";
+import { link, matchHash, roundHash, screen } from "./frame.js";
+import { matchUrl } from "./link.js";
+import { deleteMatch } from "./lists.js";
+import { leaveFor } from "./navigation.js";
 import {
   dashed,
-  does,
   formatLine,
   hammerTag,
   mark,
@@ -20,10 +22,9 @@ import {
   undoRound,
   unsentEdits,
 } from "./parts.js";
+import { hasResult, roundTitle } from "./round-text.js";
 import { nextMatchButtons } from "./setup.js";
 import { takePhoto } from "./upload.js";
-
-const EXPORTS = { json: "JSON", csv: "CSV", cmn: "CMN" };
 
 function scores(match, round) {
   const card = (_, side) =>
@@ -96,13 +97,7 @@ function history(match) {
 }
 
 function options(match) {
-  const url = matchUrl(match.id);
-  const end = (label, ending) => button(label, () => send("PATCH", url, { ending }));
-  const erase = async () => {
-    if (confirm("Delete this match, with its rounds and photos, for good?") && (await sendNow("DELETE", url)))
-      go("#/");
-  };
-  const kinds = Object.entries(EXPORTS).filter(([kind]) => kind !== "cmn" || match.sides.length === 2);
+  const erase = async () => (await deleteMatch(match.id)) && leaveFor("#/");
   const undone = match.undone.at(-1);
   return h(
     "details",
@@ -116,26 +111,27 @@ function options(match) {
         !isWatched(match) &&
         button("Choose a photo", () => takePhoto(match.open_round, "library")),
       undone && link("See an undone round", roundHash(match.id, undone)),
-      match.ending && end("Play on after all", null),
-      !match.finished && end("Time is up: end the match", { kind: "time" }),
-      !match.finished &&
-        match.sides.map((team, side) => end(does(team, "forfeit"), { kind: "forfeit", side })),
+      !match.finished && !match.ending && endButtons(match),
       backend.kind === "server" && link("Show on a scoreboard", `scoreboard?match=${match.id}`),
-      h(
-        "div",
-        { class: "row" },
-        kinds.map(([kind, name]) => button(`Export ${name}`, () => download(`${url}/export?kind=${kind}`))),
-      ),
+      exportButtons(`${matchUrl(match.id)}/export`, {}, match.sides.length === 2),
       button("Delete this match", erase, { class: "danger" }),
     ),
   );
 }
 
-function dock(match, round) {
+function dock(match, round, waiting) {
+  if (match.ending && !match.finished && waiting) {
+    const title = roundTitle(waiting, match).toLowerCase();
+    return [
+      h("p", { class: "hint" }, `${endingLine(match, match.ending)}. The result waits for ${title}.`),
+      link("Answer its question", roundHash(match.id, waiting.id), "primary"),
+      playOnButton(match),
+    ];
+  }
   if (match.finished) {
     const started = (next) => {
       if (isWatched(match)) command("start", next);
-      go(matchHash(next.id));
+      leaveFor(matchHash(next.id));
     };
     return [
       h("div", { class: "row" }, nextMatchButtons(match, started)),
@@ -155,7 +151,7 @@ function dock(match, round) {
     ];
   }
   return [
-    round.reading
+    hasResult(round)
       ? link("Check this round", here, "primary")
       : button([icon("camera"), "Score this round"], () => takePhoto(round), { class: "primary" }),
     h(
@@ -185,15 +181,16 @@ export function matchScreen(match) {
         match.finished && [icon("cup"), h("h2", {}, outcome(match))],
       ),
       scores(match, round),
+      match.finished && match.ending && playOnButton(match),
       waiting &&
         link(
-          [`Round ${waiting.number} needs a look`, icon("next")],
+          [`${roundTitle(waiting, match)} needs a look`, icon("next")],
           roundHash(match.id, waiting.id),
           "alert",
         ),
       history(match),
       options(match),
     ],
-    dock(match, round),
+    dock(match, round, waiting),
   );
 }

@@ -67,11 +67,15 @@ export async function undoRound(matchId, id) {
 export function twentiesStepper(round, side) {
   const unsent = unsentEdits(round).map((edit) => edit.set_aside?.[side]);
   const count = unsent.filter((each) => each != null).pop() ?? round.set_aside[side];
-  const name = round.sides[side].name;
+  const counts = (to) => round.sides.map((_, other) => (other === side ? to : null));
+  return stepper(round.sides[side].name, count, (to) => editRound(round, { set_aside: counts(to) }));
+}
+
+/** A side's count of 20s between a minus and a plus. `onstep` is given the new count. */
+export function stepper(name, count, onstep) {
   const step = (by, symbol, label) => {
     const stuck = count + by < 0 || count + by > MOST_TWENTIES;
-    const counts = round.sides.map((_, other) => (other === side ? count + by : null));
-    const act = () => stuck || editRound(round, { set_aside: counts });
+    const act = () => stuck || onstep(count + by);
     return button(icon(symbol), act, { "aria-label": `${label} for ${name}`, "aria-disabled": stuck });
   };
   return h(

@@ -2,35 +2,24 @@
 
 import { backend, extras } from "./backend.js";
 import { hasCamera } from "./camera.js";
+import { closeEditor } from "./disc-editor.js";
 import { button, h, icon, patch } from "./dom.js";
+import { endScreen } from "./ending.js";
 import { link, matchHash, screen, unready } from "./frame.js";
-import { fetched, matchOf, recall, redraw, remember, roundOf, start } from "./link.js";
+import { matchOf, recall, redraw, remember, roundOf, start } from "./link.js";
+import { latest, matchesScreen, quickScoresScreen } from "./lists.js";
 import { matchScreen } from "./match.js";
-import { dashed, formatLine, matchScore, names, notices, outcome, roundLine } from "./parts.js";
-import { leaveRound, roundScreen, typeScreen } from "./round.js";
+import { leaveFor, recordHistory } from "./navigation.js";
+import { notices } from "./parts.js";
+import { roundScreen } from "./round.js";
 import { leaveSetup, setupForm } from "./setup.js";
 import { standingsScreen } from "./standings.js";
+import { leaveTyped, typeScreen } from "./typed.js";
 import { takePhoto, uploadScreen, watchForPhotos } from "./upload.js";
 
 const SIDE_COUNTS = [2, 3, 4];
 
-function matchRow(match) {
-  const status = match.finished ? outcome(match) : `${roundLine(match)} · ${formatLine(match.format)}`;
-  return h(
-    "li",
-    {},
-    h(
-      "a",
-      { href: matchHash(match.id) },
-      h("span", { class: "what" }, h("bdi", {}, names(match)), h("small", {}, status)),
-      h("b", {}, dashed(matchScore(match))),
-      icon("next"),
-    ),
-  );
-}
-
 function homeScreen() {
-  const { matches = [], damaged = [] } = fetched("v1/matches") ?? {};
   const colours = h(
     "select",
     {
@@ -60,11 +49,7 @@ function homeScreen() {
       link("Start a match", "#/new"),
       backend.kind === "server" && link(hasCamera() ? "Live table" : "Scoreboard", "scoreboard"),
     ),
-    matches.length > 0 && [
-      h("h2", { class: "heading" }, "Matches"),
-      h("ul", { class: "list card" }, matches.map(matchRow)),
-    ],
-    damaged.map(({ message }) => h("p", { class: "hint" }, message)),
+    latest(),
     extras.settings(),
   ]);
 }
@@ -72,30 +57,36 @@ function homeScreen() {
 function setupScreen(match) {
   return screen(
     { title: match ? "Names and colours" : "New match", back: match ? matchHash(match.id) : "#/" },
-    setupForm((done) => location.replace(matchHash(done.id)), match),
+    setupForm((done) => leaveFor(matchHash(done.id)), match),
     h("button", { class: "primary", form: "setup" }, match ? "Save" : "Start the match"),
   );
 }
 
 function currentScreen() {
-  const [place, matchId, part, roundId, mode] = location.hash
+  const [place, matchId, part, partId, mode] = location.hash
     .split("/")
     .slice(1)
     .map((step) => step.replace(/[^\w-]/g, ""));
   if (place === "new") return setupScreen();
   if (place === "standings") return standingsScreen();
+  if (place === "matches") return matchesScreen();
+  if (place === "quick") return quickScoresScreen();
   if (place !== "match" || !matchId) return homeScreen();
   const match = matchId === "quick" ? null : matchOf(matchId);
   if (match !== null && unready(match)) return unready(match);
-  if (part === "round" && roundId) {
-    const round = roundOf(matchId, roundId);
+  if (part === "round" && partId) {
+    const round = roundOf(matchId, partId);
     return unready(round) ?? (mode && match ? typeScreen(round, match) : roundScreen(round, match));
   }
-  return !match ? homeScreen() : part === "edit" ? setupScreen(match) : matchScreen(match);
+  if (!match) return homeScreen();
+  if (part === "edit") return setupScreen(match);
+  return (part === "end" && endScreen(match, partId)) || matchScreen(match);
 }
 
+recordHistory();
 addEventListener("hashchange", () => {
-  leaveRound();
+  closeEditor();
+  leaveTyped();
   leaveSetup();
   redraw();
   scrollTo(0, 0);

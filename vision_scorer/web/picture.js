@@ -11,7 +11,7 @@ const FULL_WIDTH_PX = 1000; // wider than the page, which then shrinks it to fit
 const FINGER_PX = 16; // a tap this near a disc, on the screen, means that disc
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
+export const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
 export const samePlace = (one, other) => Boolean(one && other) && distance(one, other) < 1;
 
 /** A closed curve through a ring's points. */
@@ -36,7 +36,7 @@ export const nudging = (xy, step, move) => (event) => {
   move(xy.map((part, axis) => part + ARROWS[event.key][axis] * step));
 };
 
-function discWidthPx(round) {
+export function discWidthPx(round) {
   const { rings_px: rings, rings_mm: radii, disc_mm: discMm } = round.reading.board;
   const across = rings[0].map((point, i) =>
     distance(point, rings[0][(i + rings[0].length / 2) % rings[0].length]),

@@ -148,7 +148,7 @@ function formatFields(format, known) {
 export function setupForm(ondone, match) {
   const known = formats()?.formats;
   if (!known) return h("p", { class: "empty" }, "Loading…");
-  if (!draft) {
+  if (!draft || draftFor !== (match?.id ?? "new")) {
     const unfinished = recall("draft", {})[(draftFor = match?.id ?? "new")]; // from before a reload
     draft = { ...(unfinished ?? (match ? draftOf(match) : recall("setup", blankDraft()))), id: newId() };
   }

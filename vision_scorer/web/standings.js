@@ -1,8 +1,11 @@
-// Tonight's table, in the order that the event has chosen.
+// The table of tonight or of all nights, in the order that the event has chosen, and its exports.
 
-import { h } from "./dom.js";
+import { button, h } from "./dom.js";
+import { exportButtons } from "./exports.js";
 import { screen, unready } from "./frame.js";
 import { fetched, formats, recall, redraw, remember } from "./link.js";
+import { damagedNotes } from "./lists.js";
+import { cameFrom } from "./navigation.js";
 import { capital } from "./parts.js";
 
 const ORDERS = [
@@ -20,10 +23,18 @@ const HEADINGS = [
   ["20s", "20s"],
 ];
 
+let allNights = false;
+
+function periods() {
+  const period = (label, isAll) =>
+    button(label, () => ((allNights = isAll), redraw()), { "aria-pressed": allNights === isAll });
+  return h("div", { class: "choices paired" }, period("Tonight", false), period("All nights", true));
+}
+
 export function standingsScreen() {
   const order = recall("order", ORDERS[0]);
   const criteria = formats()?.criteria;
-  const table = fetched(`v1/matches/standings?order=${order}`);
+  const table = fetched(`v1/matches/standings?order=${order}&all_nights=${allNights}`);
   if (!criteria) return unready();
   const row = (entrant) =>
     h(
@@ -55,7 +66,9 @@ export function standingsScreen() {
       ),
     );
   const onchange = (event) => (remember("order", event.target.value), redraw());
-  return screen({ title: "Tonight’s standings", back: "#/" }, [
+  const empty = `No match has been finished ${allNights ? "yet" : "tonight"}.`;
+  return screen({ title: "Standings", back: cameFrom() ?? "#/" }, [
+    periods(),
     table?.standings?.length
       ? h(
           "table",
@@ -63,8 +76,8 @@ export function standingsScreen() {
           h("thead", {}, h("tr", {}, HEADINGS.map(heading))),
           h("tbody", {}, table.standings.map(row)),
         )
-      : h("p", { class: "empty" }, table ? "No match has been finished tonight." : "Loading…"),
-    table?.damaged?.map(({ message }) => h("p", { class: "hint" }, message)),
+      : h("p", { class: "empty" }, table ? (table.error?.message ?? empty) : "Loading…"),
+    damagedNotes(table?.damaged),
     h(
       "label",
       { class: "field" },
@@ -76,5 +89,7 @@ export function standingsScreen() {
       { class: "hint" },
       "Match points are a tournament game’s own. Any other match gives 2 for a win and 1 for a draw.",
     ),
+    h("h2", { class: "heading" }, allNights ? "Every match, as a file" : "Tonight’s matches, as a file"),
+    exportButtons("v1/matches/export", { all_nights: allNights }, true),
   ]);
 }

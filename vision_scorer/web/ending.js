@@ -1,0 +1,70 @@
+// Ending a match early, on time or by a forfeit, and taking that back.
+
+import { isWatched } from "./camera.js";
+import { button, h } from "./dom.js";
+import { go, link, matchHash, roundHash, screen } from "./frame.js";
+import { matchUrl, send } from "./link.js";
+import { leaveFor } from "./navigation.js";
+import { does, editRound, roundLine } from "./parts.js";
+import { hasResult, resultLine } from "./round-text.js";
+
+const TIME = "time"; // in an address, where a forfeit has its side's number
+
+const setEnding = (match, ending) => send("PATCH", matchUrl(match.id), { ending });
+const isBegun = (round) => Boolean(round) && (hasResult(round) || round.set_aside.some(Boolean));
+
+export const endingLine = (match, { kind, side }) =>
+  kind === "time" ? "Time is up" : does(match.sides[side], "forfeit");
+
+/** The buttons that end a match. With a round begun and not added, they first ask what becomes of it. */
+export function endButtons(match) {
+  const end = (label, ending) =>
+    button(label, () => {
+      if (isBegun(match.open_round)) return go(`${matchHash(match.id)}/end/${ending.side ?? TIME}`);
+      setEnding(match, ending);
+      scrollTo(0, 0);
+    });
+  const forfeits = match.sides.map((_, side) => ({ kind: "forfeit", side }));
+  return [
+    end("Time is up: end the match", { kind: "time" }),
+    forfeits.map((ending) => end(endingLine(match, ending), ending)),
+  ];
+}
+
+export const playOnButton = (match) =>
+  button("Play on after all", () => setEnding(match, null), { class: "quiet" });
+
+/** Asks whether the round in play counts. Null when there is nothing to ask, or `how` names no ending. */
+export function endScreen(match, how) {
+  const round = match.open_round;
+  if (!round || (how !== TIME && !match.sides[how]?.name)) return null;
+  const ending = how === TIME ? { kind: "time" } : { kind: "forfeit", side: Number(how) };
+  const here = location.hash;
+  const leave = () => location.hash === here && leaveFor(matchHash(match.id));
+  const end = async () => (await setEnding(match, ending)) && leave();
+  const addAndEnd = async () => {
+    const added = await editRound(round, { status: "played" });
+    if (added) added.match.finished ? leave() : end();
+  };
+  const canAdd = hasResult(round) && !isWatched(match);
+  const about = canAdd
+    ? `${roundLine(match)} has not been added: ${resultLine(round)}.`
+    : `${roundLine(match)} has not been scored.`;
+  return screen(
+    { title: endingLine(match, ending), back: matchHash(match.id) },
+    h(
+      "section",
+      { class: "decision card" },
+      h("h2", {}, "Does this round count?"),
+      h("p", {}, about),
+      canAdd && round.waiting && h("p", {}, "If it counts, its question must be answered next."),
+      canAdd && link("See the round", roundHash(match.id, round.id), "quiet"),
+    ),
+    [
+      canAdd
+        ? button("Add it and end the match", addAndEnd, { class: "primary" })
+        : button("Score it first", leave, { class: "primary" }),
+      button("End without it", end),
+    ],
+  );
+}

@@ -1,0 +1,95 @@
+// The lists of earlier matches and quick scores.
+
+import { button, h, icon } from "./dom.js";
+import { link, matchHash, roundHash, screen, unready } from "./frame.js";
+import { fetched, matchUrl, redraw, sendNow } from "./link.js";
+import { dashed, formatLine, matchScore, names, outcome, roundLine } from "./parts.js";
+import { winnerLine } from "./round-text.js";
+
+const ON_HOME = 4; // of each list, so that what lies under them stays in reach
+const PAGE = 20;
+const QUICK_SCORES = "v1/matches/quick-scores";
+
+let pagesShown = 1;
+
+const list = (rows) => h("ul", { class: "list card" }, rows);
+
+function row(href, title, status, numbers) {
+  const what = h("span", { class: "what" }, h("bdi", {}, title), h("small", {}, status));
+  return h("li", {}, h("a", { href }, what, h("b", {}, dashed(numbers)), icon("next")));
+}
+
+function matchRow(match) {
+  const status = match.finished ? outcome(match) : `${roundLine(match)} · ${formatLine(match.format)}`;
+  const started = new Date(match.started);
+  const isToday = started.toDateString() === new Date().toDateString();
+  const day = isToday ? "" : `${started.toLocaleDateString([], { dateStyle: "medium" })} · `;
+  return row(matchHash(match.id), names(match), day + status, matchScore(match));
+}
+
+function quickRow(round) {
+  const status = round.waiting ? "Needs a look" : winnerLine(round);
+  return row(roundHash(round.match, round.id), names(round), status, round.totals ?? []);
+}
+
+/** Ask, and then delete a match. Resolves to whether it is gone. */
+export const deleteMatch = async (id) =>
+  confirm("Delete this match, with its rounds and photos, for good?") &&
+  Boolean(await sendNow("DELETE", matchUrl(id)));
+
+export const damagedNotes = (damaged = []) =>
+  damaged.map(({ id }) =>
+    h(
+      "div",
+      { class: "problem" },
+      h("p", {}, `Match ${id} is damaged, and is left out. A backup may still hold it.`),
+      button("Delete it", () => deleteMatch(id), { class: "danger" }),
+    ),
+  );
+
+function section(title, rows, more) {
+  return rows.length > 0 && [h("div", { class: "heading" }, h("h2", {}, title), more), list(rows)];
+}
+
+/** The latest few of each list, for the first screen. */
+export function latest() {
+  const { matches = [], more, damaged, error } = fetched(`v1/matches?limit=${ON_HOME}`) ?? {};
+  const { rounds = [] } = fetched(QUICK_SCORES) ?? {};
+  return [
+    error && h("p", { class: "problem" }, error.message),
+    section("Matches", matches.map(matchRow), more && link("All matches", "#/matches", "quiet")),
+    damagedNotes(damaged),
+    section(
+      "Quick scores",
+      rounds.slice(0, ON_HOME).map(quickRow),
+      rounds.length > ON_HOME && link("All quick scores", "#/quick", "quiet"),
+    ),
+  ];
+}
+
+export function matchesScreen() {
+  const pages = Array.from({ length: pagesShown }, (_, page) =>
+    fetched(`v1/matches?limit=${PAGE}&offset=${page * PAGE}`),
+  );
+  // A match that changes between two pages' requests can be on both.
+  const matches = new Map(pages.flatMap((page) => page?.matches ?? []).map((match) => [match.id, match]));
+  return (
+    unready(pages[0]) ??
+    screen({ title: "Matches", back: "#/" }, [
+      matches.size ? list([...matches.values()].map(matchRow)) : h("p", { class: "empty" }, "No matches yet."),
+      damagedNotes(pages.flatMap((page) => page?.damaged ?? [])),
+      pages.at(-1)?.more && button("Show older matches", () => ((pagesShown += 1), redraw())),
+    ])
+  );
+}
+
+export function quickScoresScreen() {
+  const found = fetched(QUICK_SCORES);
+  return (
+    unready(found) ??
+    screen({ title: "Quick scores", back: "#/" }, [
+      found.rounds.length > 0 && list(found.rounds.map(quickRow)),
+      h("p", { class: "hint" }, "The last 30 photos scored outside a match are kept here, newest first."),
+    ])
+  );
+}
