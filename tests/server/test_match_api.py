@@ -144,7 +144,7 @@ def test_quick_scores_are_no_match_and_only_the_latest_are_kept(api, vision, mon
         200,
         200,
     ]
-    assert api.json("GET", "/v1/matches") == {"matches": []}
+    assert api.json("GET", "/v1/matches") == {"matches": [], "more": False}
 
 
 def test_a_forfeit_can_be_taken_back_and_a_match_deleted(api):

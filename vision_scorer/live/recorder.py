@@ -63,7 +63,7 @@ class MatchRecorder:
 
     def _write(self, reading: Round | Score, rgb: Array, status: Status) -> None:
         stored = self._store.get(self.match_id)
-        if stored.state.finished:
+        if stored.state.finished or stored.setup.ending:
             return
         edit = partial(
             edits.set_camera_reading,

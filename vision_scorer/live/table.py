@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
-import cv2
-
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.live.recorder import MatchRecorder
@@ -19,7 +17,7 @@ from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.cameras import open_feed
-from vision_scorer.media.encoding import encode_jpeg
+from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.media.frames import Frame
 from vision_scorer.results import REVIEW_CODES, Round, Score, Shot, Sunk
 from vision_scorer.scoring.profile import Profile
@@ -75,9 +73,7 @@ class LiveTable:
         """The newest frame, reduced. Raises NotFoundError before the first."""
         if (frame := self._frame) is None:
             raise NotFoundError("The camera has sent no picture yet.")
-        zoom = min(1.0, PREVIEW_PX / max(frame.size))
-        reduced = cv2.resize(frame.rgb(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-        return encode_jpeg(reduced, JPEG_QUALITY)
+        return encode_reduced_jpeg(frame.rgb(), PREVIEW_PX, JPEG_QUALITY)
 
     def close(self) -> None:
         self._closing.set()

@@ -47,11 +47,13 @@ def round_document(stored: StoredMatch, round: StoredRound) -> served_schemas.Ro
     record, result, format = round.record, round.record.result, stored.setup.format
     is_quick, totals, picture = stored.id == QUICK, result.totals, round.picture
     questions = open_questions(record)
-    url = f"/v1/matches/{stored.id}/rounds/{round.id}/picture"
+    path = f"v1/matches/{stored.id}/rounds/{round.id}/picture?v={picture and picture.digest}"
     return {
         "id": round.id,
         "match": stored.id,
         "status": round.status,
+        "revision": stored.revision,
+        "photographed": timestamp(record.photographed) if record.photographed else None,
         "sides": _round_sides(stored, record),
         "totals": totals,
         "set_aside": record.set_aside,
@@ -60,10 +62,10 @@ def round_document(stored: StoredMatch, round: StoredRound) -> served_schemas.Ro
         "differential": find_lead(totals).differential if totals else None,
         "paid": None if is_quick else pay_round(format, result),
         "waiting": bool(questions) and (is_quick or must_wait(record, format)),
-        "questions": [_question(question) for question in questions],
+        "questions": [_question(question, round.has_photo) for question in questions],
         "discs": [_disc(disc) for disc in record.discs],
         "discs_left": _discs_left(record, format.discs),
-        "picture": {"url": f"{url}?v={picture.digest}", "box_px": picture.box_px} if picture else None,
+        "picture": {"url": f"/{path}", "path": path, "box_px": picture.box_px} if picture else None,
         "reading": record.reading.to_dict() if record.reading else None,
         "corrections": _corrections(record.corrections),
     }
@@ -84,10 +86,18 @@ def formats_document() -> served_schemas.FormatListJson:
 
 def match_list_document(found: MatchList[StoredMatch]) -> served_schemas.MatchListJson:
     """The matches that loaded. The field `damaged` is there only when some did not."""
-    document: served_schemas.MatchListJson = {"matches": [match_document(stored) for stored in found.matches]}
+    document: served_schemas.MatchListJson = {
+        "matches": [match_document(stored) for stored in found.matches],
+        "more": found.more,
+    }
     if found.damaged:
         document["damaged"] = _damaged(found.damaged)
     return document
+
+
+def quick_scores_document(stored: StoredMatch | None) -> served_schemas.QuickScoresJson:
+    """The quick scores that have not been undone, newest first. `stored` is None before the first."""
+    return {"rounds": [round_document(stored, each) for each in reversed(stored.played)] if stored else []}
 
 
 def standings_document(found: MatchList[Match], order: Sequence[str]) -> served_schemas.StandingsJson:
@@ -144,13 +154,14 @@ def _match_summary(stored: StoredMatch) -> served_schemas.MatchSummaryJson:
     setup, state = stored.setup, stored.state
     return {
         "id": stored.id,
-        "started": timestamp(stored.match),
+        "started": timestamp(stored.started),
         "format": _format(setup.format),
         "sides": [
             {"colour": team.colour, "players": list(team.players), "name": team.name} for team in setup.teams
         ],
         "first": setup.first,
         "ending": {"kind": setup.ending.kind, "side": setup.ending.side} if setup.ending else None,
+        "ended_by": state.ended_by,
         "games": [
             {"points": game.points, "winner": game.winner, "finished": game.finished} for game in state.games
         ],
@@ -221,15 +232,19 @@ def _standing(row: Standing) -> served_schemas.StandingJson:
 
 
 def _round_sides(stored: StoredMatch, record: RoundRecord) -> list[served_schemas.RoundSideJson]:
-    is_quick = stored.id == QUICK
-    players = [()] * len(record.colours) if is_quick else [team.players for team in stored.setup.teams]
+    players = [team.players for team in stored.setup.teams]
+    if stored.id == QUICK:
+        players = [(name,) if name else () for name in record.names or [""] * len(record.colours)]
     return [
-        {"colour": team.colour, "name": f"Side {number}" if team.colour in PLACEHOLDERS else team.name}
+        {
+            "colour": team.colour,
+            "name": f"Side {number}" if team.colour in PLACEHOLDERS and not team.players else team.name,
+        }
         for number, team in enumerate(map(Team, record.colours, players), 1)
     ]
 
 
-def _question(question: Question) -> served_schemas.QuestionJson:
+def _question(question: Question, has_photo: bool) -> served_schemas.QuestionJson:
     return {
         "id": question.id,
         "code": question.code,
@@ -237,6 +252,8 @@ def _question(question: Question) -> served_schemas.QuestionJson:
         "choices": [{"label": choice.label, "side": choice.side} for choice in question.choices],
         "xy_px": question.xy_px,
         "side": question.side,
+        "retake": question.retake and has_photo,
+        "rings": question.rings and has_photo,
     }
 
 

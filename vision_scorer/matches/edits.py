@@ -4,14 +4,17 @@ An edit is a function from the old setup or round to the new one, which the stor
 Applying one twice gives the same result as applying it once.
 """
 
+import hashlib
 from dataclasses import replace
-from typing import Annotated, Literal
-from uuid import UUID
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+from uuid import UUID, uuid5
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.history import Write
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import answer
 from vision_scorer.matches.round import Corrections, RoundRecord
@@ -21,12 +24,16 @@ from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team
-from vision_scorer.rules.names import clean_name
+from vision_scorer.rules.names import check_names, clean_name
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
-from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS
 
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetres
+WRITE_DIGEST_BYTES = 8  # enough to distinguish the writes to one round
+_NEXT_MATCH_NAMESPACE = UUID("6b1f0c52-8d0e-4f3a-9a57-2c4e7d91b3a6")  # arbitrary, and never to change
+_SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
+_RESULT_PARTS = ("status", "photo", "points")  # what makes a round the one that a screen showed
 
 SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
 Count = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE)]
@@ -39,6 +46,38 @@ class Body(BaseModel):
     """The fields of a request."""
 
     model_config = ConfigDict(extra="forbid")  # a misspelt field must not silently change a score
+
+
+class WriteBody(Body):
+    """The fields with which any write can be refused when it is stale."""
+
+    revision: int | None = Field(None, ge=0, description="The revision that the screen showed.")
+    screen: str | None = Field(
+        None, pattern=ID_PATTERN, description="Chosen by the client. Its own writes never make it stale."
+    )
+    edit_id: str | None = Field(
+        None, pattern=ID_PATTERN, description="Chosen by the client for each write, and the same in a retry."
+    )
+
+    @model_validator(mode="after")
+    def _check_ids(self) -> Self:
+        if self.screen and not self.edit_id:  # or a change back to an earlier value would pass for a retry
+            raise BadOptionError("A write that gives its screen needs an edit_id too.")
+        return self
+
+    def write(self, photo_digest: str = "") -> Write:
+        """This request, as the store checks it. Without an `edit_id`, a retry is known by its fields."""
+        if self.revision is None and self.edit_id is None:
+            return Write()
+        fields = self.model_dump(exclude_unset=True, exclude={"image"})
+        identity = self.edit_id or ascii((type(self).__name__, fields, photo_digest))
+        digest = hashlib.blake2b(identity.encode(), digest_size=WRITE_DIGEST_BYTES).hexdigest()
+        return Write(self.revision, self.screen, digest)
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        """The parts of a round that this write takes to be as its screen showed them."""
+        return _RESULT_PARTS
 
 
 class TeamBody(Body):
@@ -58,6 +97,11 @@ class NewMatch(Body):
     """A match to start. Numbers that are left out are the format's own."""
 
     id: UUID | None = Field(None, description="Choose one, and a retry cannot start a second match.")
+    after: str | None = Field(
+        None,
+        pattern=ID_PATTERN,
+        description="In place of `id`: the match that this follows. Each match has only one next match.",
+    )
     format: str = Field("classic", json_schema_extra={"enum": list(FORMATS)})
     target: int | None = None
     rounds: int | None = None
@@ -68,6 +112,13 @@ class NewMatch(Body):
     first: SideNumber = 0
     line_rule: LineRule = "base"
     board: str | None = Field(None, description=HELP["board"])
+
+    def match_id(self) -> str | None:
+        """The id that is asked for, if any."""
+        if self.after and self.id:
+            raise BadOptionError("Give the new match's id or the match that it comes after, not both.")
+        chosen = uuid5(_NEXT_MATCH_NAMESPACE, self.after) if self.after else self.id
+        return str(chosen) if chosen else None
 
     def setup(self) -> Setup:
         format = choose_format(
@@ -91,7 +142,7 @@ class EndingBody(Body):
     side: SideNumber | None = None
 
 
-class MatchEdit(Body):
+class MatchEdit(WriteBody):
     """Fields that are left out stay as they are."""
 
     sides: Teams | None = None
@@ -106,7 +157,7 @@ class MatchEdit(Body):
         return setup if self.first is None else replace(setup, first=self.first)
 
 
-class _TypedTally(Body):
+class _TypedTally(WriteBody):
     set_aside: list[Count | None] | None = Field(
         None, description="Each side's 20s that were lifted out. Null leaves a side's as they are."
     )
@@ -138,10 +189,18 @@ class NewRound(_TypedTally):
     id: str = Field(pattern=ID_PATTERN, description="Chosen by the client, so that a retry adds nothing.")
 
     def apply(self, old: StoredRound, discs_each: int) -> StoredRound:
-        """`old` played with this tally. A round that was played or undone already is left as it is."""
-        if old.status == "undone" or (old.status == "played" and not old.record.is_blank):
+        """`old` played with this tally. A round that was played or undone already is left as it is.
+
+        With a `revision`, it raises ConflictError if that round's result is not this one.
+        """
+        is_scored = old.status == "undone" or (old.status == "played" and not old.record.is_blank)
+        if is_scored and self.revision is None:
             return old
         record = self._with_typed_tally(old.record)
+        if is_scored:
+            if old.status == "undone" or record.result != old.record.result:
+                raise ConflictError(_SCORED_ALREADY)
+            return old
         check_increases(old.record, record, discs_each)
         return replace(old, status="played", record=record)
 
@@ -176,8 +235,25 @@ class RoundEdit(_TypedTally):
     add_disc: DiscTap | None = None
     answer: Answer | None = None
     colours: list[Colour] | None = Field(None, description="The colour that each side played.")
+    names: list[str | None] | None = Field(
+        None, description="For a quick score: each side's name. Null leaves one as it is, and '' removes it."
+    )
     clear: bool = Field(False, description="Forget the picture and the points, and keep the 20s.")
     status: Literal["played", "undone"] | None = None
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        """A correction to the picture holds whether or not the round has been played meanwhile."""
+        given = self.model_fields_set
+        parts = _RESULT_PARTS if given & {"board_points", "winner", "clear", "status"} else ()
+        if self.set_aside:
+            parts += ("status",)
+        if self.disc or self.add_disc or self.answer:
+            parts += ("photo", "points")
+        if self.answer:
+            kind, _, place = self.answer.question.partition(":")
+            parts += ("answers", "colours" if kind == "colour" else f"disc:{place}")
+        return parts
 
     def apply(self, old: StoredRound, discs_each: int) -> StoredRound:
         """`old` with these changes. `discs_each` is how many discs a side shoots in a round."""
@@ -185,7 +261,7 @@ class RoundEdit(_TypedTally):
             if old.status != "open":
                 raise ConflictError("That round has been played. Undo it instead.")
             old = replace(old, record=old.record.with_photo(None), picture=None)
-        record = self._with_discs(self._with_colours(self._with_typed_tally(old.record)))
+        record = self._with_discs(self._with_names(self._with_colours(self._with_typed_tally(old.record))))
         check_increases(self._without_new_numbers(old.record, record), record, discs_each)
         if self.answer:  # every choice comes from the reading, so none is refused
             record = answer(record, self.answer.question, self.answer.choice)
@@ -194,9 +270,22 @@ class RoundEdit(_TypedTally):
     def _with_colours(self, record: RoundRecord) -> RoundRecord:
         if self.colours is None:
             return record
-        if not len(record.colours) == len(self.colours) == len(set(self.colours) & set(COLOUR_WORDS)):
+        allowed = set(COLOUR_WORDS) | (set(PLACEHOLDERS) & set(record.colours))
+        if not len(record.colours) == len(self.colours) == len(set(self.colours) & allowed):
             raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
         return replace(record, colours=tuple(self.colours))
+
+    def _with_names(self, record: RoundRecord) -> RoundRecord:
+        if self.names is None:
+            return record
+        if len(self.names) != len(record.colours):
+            raise BadOptionError(f"Give one name for each of the {len(record.colours)} sides.")
+        before = record.names or ("",) * len(record.colours)
+        names = tuple(
+            old if new is None else clean_name(new) for old, new in zip(before, self.names, strict=True)
+        )
+        check_names([(name,) for name in names if name])
+        return replace(record, names=names if any(names) else ())
 
     def _with_discs(self, record: RoundRecord) -> RoundRecord:
         if self.disc:
@@ -218,7 +307,7 @@ class RoundEdit(_TypedTally):
         return record
 
 
-class NewPhoto(Body):
+class NewPhoto(WriteBody):
     """What comes with a photo at round end."""
 
     point: list[str] = Field([], description=HELP["point"])
@@ -232,9 +321,9 @@ class NewPhoto(Body):
         if old.picture and old.picture.digest == picture.digest:
             return old
         if is_quick:
-            as_read = RoundRecord(tuple(player.colour for player in reading.players), reading)
+            as_read = _quick_score(old.record, reading)
         elif old.status != "open" and not old.record.is_blank:
-            raise ConflictError("That round has been scored already. Open it in the history to change it.")
+            raise ConflictError(_SCORED_ALREADY)
         else:
             as_read = old.record.with_photo(reading)
         record = as_read
@@ -242,6 +331,24 @@ class NewPhoto(Body):
             record = record.with_set_aside(side, count)
         check_increases(as_read, record, discs_each)
         return replace(old, record=record, picture=picture)
+
+
+def _quick_score(old: RoundRecord, reading: Score) -> RoundRecord:
+    """A quick score from `reading`. The colours, names and 20s of `old` carry over if its sides fit."""
+    photographed = old.photographed or datetime.now(UTC)
+    if len(old.colours) == len(reading.players):
+        again = replace(old.with_photo(reading), names=old.names, photographed=photographed)
+        if not again.unmatched_colours:
+            return again
+    fresh = RoundRecord(
+        tuple(player.colour for player in reading.players), reading, photographed=photographed
+    )
+    before = [old.colours.index(colour) if colour in old.colours else None for colour in fresh.colours]
+    names = tuple(old.names[side] if old.names and side is not None else "" for side in before)
+    twenties = tuple(0 if side is None else old.set_aside[side] for side in before)
+    return replace(fresh, names=names if any(names) else ()).corrected(
+        extra_twenties=twenties if any(twenties) else ()
+    )
 
 
 def undo(old: StoredRound) -> StoredRound:

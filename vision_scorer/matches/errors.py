@@ -15,6 +15,12 @@ class ConflictError(ScorerError):
     code = "conflict"
 
 
+class StaleError(ConflictError):
+    """What a write would change has been changed since the revision that it carries."""
+
+    code = "stale"
+
+
 class StorageError(ScorerError):
     """The data folder cannot be read or written."""
 

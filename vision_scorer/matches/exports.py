@@ -1,7 +1,7 @@
 """Matches as JSON, CSV and Crokinole Match Notation. Nothing here needs the database."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 import vision_scorer
@@ -27,9 +27,9 @@ CSV_COLUMNS = (
 CMN_VERSION = "1.0"
 
 
-def timestamp(match: Match) -> str:
-    """When the match started, in ISO 8601 and UTC."""
-    return match.started.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def timestamp(moment: datetime) -> str:
+    """A time in ISO 8601 and UTC."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def to_csv(matches: Iterable[StoredMatch]) -> str:
@@ -39,7 +39,7 @@ def to_csv(matches: Iterable[StoredMatch]) -> str:
 
 
 def _csv_rows(stored: StoredMatch) -> Iterator[dict[str, Any]]:
-    match, state, gave_up = stored.match, stored.state, forfeiter(stored.match)
+    match, state, gave_up = stored.match, stored.state, forfeiter(stored.match, stored.state)
     counted: list[tuple[RoundState | None, tuple[str, ...]]] = [
         (played, source.record.colours)
         for played, source in zip(state.rounds, stored.played, strict=False)  # later ones do not count
@@ -50,7 +50,7 @@ def _csv_rows(stored: StoredMatch) -> Iterator[dict[str, Any]]:
             yield {
                 "version": CSV_VERSION,
                 "match": match.id,
-                "date": Verbatim(timestamp(match)),
+                "date": Verbatim(timestamp(match.started)),
                 "format": match.format.name,
                 "side": side + 1,
                 "name": Team(colour, team.players).name,
@@ -89,7 +89,7 @@ def _cmn_match(match: Match) -> dict[str, Any]:
     state = play_match(match)
     players = [team.names for team in match.teams]
     return {
-        "date": timestamp(match),
+        "date": timestamp(match.started),
         "format": "doubles" if max(*match.format.players, *map(len, players)) > 1 else "singles",
         "teams": [{"players": [{"name": name} for name in names]} for names in players],
         **_cmn_format(match.format),

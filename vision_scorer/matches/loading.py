@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
@@ -58,6 +58,7 @@ class MatchList(Generic[_Loaded]):
 
     matches: list[_Loaded] = field(default_factory=list)
     damaged: list[DamagedMatchError] = field(default_factory=list)
+    more: bool = False  # whether a limit left any out
 
 
 def match_rowids(db: sqlite3.Connection, since: str = "") -> dict[str, int]:
@@ -73,12 +74,17 @@ def match_rowids(db: sqlite3.Connection, since: str = "") -> dict[str, int]:
     return {name.decode() if _ID.fullmatch(name) else f"row-{rowid}": rowid for rowid, name in rows}
 
 
-def load_matches(db: sqlite3.Connection, since: str = "", limit: int | None = None) -> MatchList[StoredMatch]:
-    """Matches in full, the last changed first, until `limit` of them have loaded."""
+def load_matches(
+    db: sqlite3.Connection, since: str = "", limit: int | None = None, offset: int = 0
+) -> MatchList[StoredMatch]:
+    """Matches in full, the last changed first, from number `offset` until `limit` of them have loaded.
+
+    `offset` counts damaged matches too, so that none of those before it has to be loaded.
+    """
     found: MatchList[StoredMatch] = MatchList()
-    for match_id in match_rowids(db, since):
+    for match_id in list(match_rowids(db, since))[offset:]:
         if len(found.matches) == limit:
-            break
+            return replace(found, more=True)
         try:
             found.matches.append(load_match(db, match_id))
         except DamagedMatchError as error:
@@ -96,7 +102,7 @@ def load_match(db: sqlite3.Connection, match_id: str) -> StoredMatch:
             raise DamagedMatchError(match_id, "its id cannot be read")
         raise NotFoundError("There is no such match. It may have been deleted.")
     if match_id == QUICK:
-        return _quick_scores(round_rows)
+        return _quick_scores(round_rows, row["revision"] or 1)
 
     with _checking(match_id, "its setup"):
         setup = _setup(row["setup"])
@@ -222,7 +228,7 @@ def _round(row: sqlite3.Row, format: Format | None) -> StoredRound:
     return stored
 
 
-def _quick_scores(rows: list[sqlite3.Row]) -> StoredMatch:
+def _quick_scores(rows: list[sqlite3.Row], revision: int) -> StoredMatch:
     """Quick scores have no bearing on each other, so a damaged one is left out of the rest."""
     rounds, damaged = [], []
     for row in rows:
@@ -231,4 +237,6 @@ def _quick_scores(rows: list[sqlite3.Row]) -> StoredMatch:
                 rounds.append(_round(row, None))
         except DamagedMatchError:
             damaged.append((row[0] or b"").decode(errors="replace"))
-    return StoredMatch(QUICK, datetime.now(UTC), 1, QUICK_SETUP, tuple(rounds), damaged_rounds=tuple(damaged))
+    return StoredMatch(
+        QUICK, datetime.now(UTC), revision, QUICK_SETUP, tuple(rounds), damaged_rounds=tuple(damaged)
+    )

@@ -1,15 +1,16 @@
 """A stored match: how it was set up, and every round's record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import NotFoundError, StorageError
+from vision_scorer.matches.history import History, Parts
 from vision_scorer.matches.questions import must_wait
-from vision_scorer.matches.round import RoundRecord
-from vision_scorer.results import COLOUR_WORDS, LineRule
+from vision_scorer.matches.round import RoundRecord, place_name
+from vision_scorer.results import COLOUR_WORDS, LineRule, Round
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
 from vision_scorer.rules.names import check_names
@@ -30,6 +31,12 @@ class Setup:
     ending: Ending | None = None
     line_rule: LineRule = "base"
     board: str | None = None
+    history: History = field(default_factory=History, compare=False)
+
+    @property
+    def parts(self) -> Parts:
+        """What people can change apart from each other."""
+        return {"sides": self.teams, "first": self.first, "ending": self.ending}
 
     @property
     def colours(self) -> tuple[str, ...]:
@@ -68,6 +75,26 @@ class StoredRound:
     status: Status
     record: RoundRecord
     picture: RoundPicture | None = None
+
+    @property
+    def has_photo(self) -> bool:
+        """Whether its picture is a still one, and not a camera's running reading."""
+        return self.picture is not None and not isinstance(self.record.reading, Round)
+
+    @property
+    def parts(self) -> Parts:
+        """What people can change apart from each other. Of a camera's reading, only its 20s are included."""
+        record, corrections = self.record, self.record.corrections
+        return {
+            "status": self.status,
+            "photo": self.picture.digest if self.picture and self.has_photo else None,
+            "points": (corrections.board_points, corrections.winner),
+            "colours": record.colours,
+            "names": record.names,
+            "answers": corrections.dismissed,
+            **{f"twenties:{side}": count for side, count in enumerate(record.set_aside)},
+            **{f"disc:{place_name(fix.xy_mm)}": replace(fix, stale=False) for fix in corrections.fixes},
+        }
 
 
 @dataclass(frozen=True)

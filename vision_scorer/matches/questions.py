@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord
+from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord, place_name
+from vision_scorer.matches.wording import RETAKE_CODES, RINGS_CODES, warning_text
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import pay_round
@@ -37,6 +38,8 @@ class Question:
     choices: tuple[Choice, ...]
     xy_px: Point | None = None
     side: int | None = None  # the side that it concerns
+    retake: bool = False  # another photo is a remedy
+    rings: bool = False  # tapping the rings is a remedy
 
 
 def open_questions(record: RoundRecord) -> list[Question]:
@@ -131,7 +134,7 @@ def _disc_questions(
         return Choice(label, lambda record: record.with_fix(disc.xy_mm, **changes), changes.get("side"))
 
     def ask(code: str, text: str, *choices: Choice) -> Question:
-        return Question(f"{code}:{disc.xy_mm[0]:.0f},{disc.xy_mm[1]:.0f}", code, text, choices, disc.xy_px)
+        return Question(f"{code}:{place_name(disc.xy_mm)}", code, text, choices, disc.xy_px)
 
     def ask_value(code: str, values: Sequence[int | str]) -> Question:
         text = f"{' or '.join(map(str, values))}?"
@@ -177,9 +180,11 @@ def _dismiss(warnings: Sequence[ScoreWarning], record: RoundRecord) -> RoundReco
 
 def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
     """One question for all the warnings that have no choices to offer, dismissed together."""
-    text = " ".join(list(dict.fromkeys(warning.message for warning in warnings))[:MAX_REASONS_SHOWN])
+    text = " ".join(list(dict.fromkeys(map(warning_text, warnings)))[:MAX_REASONS_SHOWN])
     choice = Choice("The score is right", partial(_dismiss, warnings))
-    return Question(f"look:{len(warnings)}", warnings[0].code, text, (choice,), warnings[0].xy_px)
+    first, codes = warnings[0], {warning.code for warning in warnings}
+    retake, rings = bool(codes & RETAKE_CODES), bool(codes & RINGS_CODES)
+    return Question(f"look:{len(warnings)}", first.code, text, (choice,), first.xy_px, None, retake, rings)
 
 
 def _approximate_xy_mm(reading: Score, xy_px: Point) -> Point:

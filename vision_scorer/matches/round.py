@@ -5,12 +5,14 @@ A correction is tied to a place on the board and not to a disc's number, so it a
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.history import History
 from vision_scorer.results import Disc, Player, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
@@ -84,6 +86,9 @@ class RoundRecord:
     reading: Round | Score | None = None
     corrections: Corrections = Corrections()
     summary: ReadingSummary | None = None  # in place of `reading`, where no disc will be corrected
+    names: tuple[str, ...] = ()  # of a quick score's sides, with "" for one that goes by its colour
+    photographed: datetime | None = None  # when a quick score's photo was first sent
+    history: History = field(default_factory=History, compare=False)
 
     @property
     def sides(self) -> range:
@@ -287,6 +292,11 @@ class RoundRecord:
             if not shot_since or each.time_s is not None or each.code == "doubtful_disc"
         )
         return replace(self, reading=reading).corrected(fixes=tuple(fixes), dismissed=tuple(dismissed))
+
+
+def place_name(xy_mm: Point) -> str:
+    """A disc's place to the millimetre, for use in an id."""
+    return f"{xy_mm[0]:.0f},{xy_mm[1]:.0f}"
 
 
 def _same_place(one_mm: Point, other_mm: Point) -> bool:

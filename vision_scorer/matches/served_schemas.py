@@ -56,7 +56,7 @@ class ChoiceJson(TypedDict):
 
 
 class QuestionJson(TypedDict):
-    """A doubt that one answer settles."""
+    """A doubt that one answer settles. With `retake` a new photo may too, and with `rings` tapping them."""
 
     id: str
     code: str
@@ -64,6 +64,8 @@ class QuestionJson(TypedDict):
     choices: list[ChoiceJson]
     xy_px: Point | None
     side: int | None
+    retake: bool
+    rings: bool
 
 
 class DiscJson(TypedDict):
@@ -109,9 +111,13 @@ class CorrectionsJson(TypedDict):
 
 
 class PictureJson(TypedDict):
-    """`box_px` is the left, top, width and height of the part of the full-size picture that it shows."""
+    """`box_px` is the left, top, width and height of the part of the full-size picture that it shows.
+
+    `url` starts at the root of the host, and `path` is relative to the pages.
+    """
 
     url: str
+    path: str
     box_px: tuple[float, float, float, float]
 
 
@@ -121,6 +127,8 @@ class RoundJson(TypedDict):
     id: str
     match: str
     status: Literal["open", "played", "undone"]
+    revision: int
+    photographed: str | None
     sides: list[RoundSideJson]
     totals: PerSide | None
     set_aside: PerSide
@@ -186,6 +194,7 @@ class MatchSummaryJson(TypedDict):
     sides: list[MatchSideJson]
     first: int
     ending: EndingJson | None
+    ended_by: Literal["forfeit", "time"] | None
     games: list[GameJson]
     games_won: PerSide
     twenties: PerSide
@@ -215,10 +224,17 @@ class DamagedMatchJson(TypedDict):
 
 
 class MatchListJson(TypedDict):
-    """Matches, the last changed first."""
+    """Matches, the last changed first. `more` says whether others follow."""
 
     matches: list[MatchJson]
+    more: bool
     damaged: NotRequired[list[DamagedMatchJson]]
+
+
+class QuickScoresJson(TypedDict):
+    """Photos that were scored outside any match, newest first."""
+
+    rounds: list[RoundJson]
 
 
 class RoundAndMatchJson(TypedDict):

@@ -4,16 +4,17 @@ A `body` is a model from `edits.py`, or the parsed JSON of one. Whatever a calle
 ScorerError. Nothing here needs a web framework, an image library or a thread.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from vision_scorer.errors import BadOptionError
 from vision_scorer.images.photo import Photo
 from vision_scorer.matches import documents, edits, photos, served_schemas
 from vision_scorer.matches.errors import NotFoundError
-from vision_scorer.matches.match import QUICK
+from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.pictures import JpegEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
@@ -22,9 +23,11 @@ from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
 
 USUALLY_LISTED, MOST_LISTED = 20, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
+NO_FIELDS = edits.WriteBody()
 
 Id = Annotated[str, Field(pattern=edits.ID_PATTERN)]
 Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
+Offset = Annotated[int, Field(ge=0)]
 ExportKind = Literal["json", "csv", "cmn"]
 
 
@@ -52,8 +55,14 @@ class MatchService:
         self._store, self._encode_jpeg, self._on_delete = store, encode_jpeg, on_delete
 
     @validated
-    def list_matches(self, limit: Limit = USUALLY_LISTED) -> served_schemas.MatchListJson:
-        return documents.match_list_document(self._store.recent(limit))
+    def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served_schemas.MatchListJson:
+        return documents.match_list_document(self._store.recent(limit, offset=offset))
+
+    def list_quick_scores(self) -> served_schemas.QuickScoresJson:
+        try:
+            return documents.quick_scores_document(self._store.get(QUICK))
+        except NotFoundError:
+            return documents.quick_scores_document(None)
 
     def list_formats(self) -> served_schemas.FormatListJson:
         return documents.formats_document()
@@ -67,7 +76,7 @@ class MatchService:
 
     @validated
     def start_match(self, body: edits.NewMatch) -> served_schemas.MatchJson:
-        return documents.match_document(self._store.create(body.setup(), str(body.id) if body.id else None))
+        return documents.match_document(self._store.create(body.setup(), body.match_id()))
 
     @validated
     def get_match(self, match_id: Id) -> served_schemas.MatchJson:
@@ -75,11 +84,12 @@ class MatchService:
 
     @validated
     def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served_schemas.MatchJson:
-        return documents.match_document(self._store.change_setup(_not_quick(match_id), body.apply))
+        stored = self._store.change_setup(_not_quick(match_id), body.apply, body.write())
+        return documents.match_document(stored)
 
     @validated
-    def delete_match(self, match_id: Id) -> served_schemas.DeletedJson:
-        self._store.delete(_not_quick(match_id))
+    def delete_match(self, match_id: Id, body: edits.WriteBody = NO_FIELDS) -> served_schemas.DeletedJson:
+        self._store.delete(_not_quick(match_id), body.write())
         deleted: served_schemas.DeletedJson = {"id": match_id}
         if self._on_delete:
             self._on_delete(deleted)
@@ -88,14 +98,21 @@ class MatchService:
     @validated
     def export_match(self, match_id: Id, kind: ExportKind = "json") -> ExportFile:
         stored = self._store.get(_not_quick(match_id))
-        name = f"crokinole-{stored.started.astimezone():%Y-%m-%d-%H%M}{documents.EXPORT_KINDS[kind]}"
-        media_type = "text/csv" if kind == "csv" else "application/json"
-        return ExportFile(name, media_type, documents.export([stored], kind))
+        return _export_file([stored], kind, f"{stored.started.astimezone():%Y-%m-%d-%H%M}")
+
+    @validated
+    def export_matches(self, kind: ExportKind = "json", all_nights: bool = False) -> ExportFile:
+        """Tonight's matches, or every night's, in one file. Damaged ones are left out."""
+        tonight = documents.start_of_tonight()
+        found = self._store.recent(since=None if all_nights else tonight)
+        return _export_file(found.matches, kind, f"{'all-' if all_nights else ''}{tonight:%Y-%m-%d}")
 
     @validated
     def add_round(self, match_id: Id, body: edits.NewRound) -> served_schemas.RoundAndMatchJson:
         discs = self._discs_each(_not_quick(match_id))
-        stored = self._store.change_round(match_id, body.id, lambda old: body.apply(old, discs), create=True)
+        stored = self._store.change_round(
+            match_id, body.id, lambda old: body.apply(old, discs), True, body.write(), body.relies_on
+        )
         return documents.round_and_match_document(stored, body.id)
 
     @validated
@@ -107,12 +124,18 @@ class MatchService:
         self, match_id: Id, round_id: Id, body: edits.RoundEdit
     ) -> served_schemas.RoundAndMatchJson:
         discs = self._discs_each(match_id)
-        stored = self._store.change_round(match_id, round_id, lambda old: body.apply(old, discs))
+        if body.names is not None and match_id != QUICK:
+            raise BadOptionError("In a match, names are changed in its setup and not in a round.")
+        stored = self._store.change_round(
+            match_id, round_id, lambda old: body.apply(old, discs), False, body.write(), body.relies_on
+        )
         return documents.round_and_match_document(stored, round_id)
 
     @validated
-    def undo_round(self, match_id: Id, round_id: Id) -> served_schemas.RoundAndMatchJson:
-        stored = self._store.change_round(match_id, round_id, edits.undo)
+    def undo_round(
+        self, match_id: Id, round_id: Id, body: edits.WriteBody = NO_FIELDS
+    ) -> served_schemas.RoundAndMatchJson:
+        stored = self._store.change_round(match_id, round_id, edits.undo, False, body.write(), body.relies_on)
         return documents.round_and_match_document(stored, round_id)
 
     @validated
@@ -123,7 +146,12 @@ class MatchService:
         discs = self._discs_each(match_id)
         reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_jpeg)
         stored = self._store.change_round(
-            match_id, round_id, lambda old: body.apply(old, reading, picture, discs, match_id == QUICK), True
+            match_id,
+            round_id,
+            lambda old: body.apply(old, reading, picture, discs, match_id == QUICK),
+            True,
+            body.write(picture.digest),
+            body.relies_on,
         )
         return documents.round_and_match_document(stored, round_id)
 
@@ -135,6 +163,12 @@ class MatchService:
     def _discs_each(self, match_id: str) -> int:
         """How many discs a side shoots. A quick score has no format, so it gets the most that any allows."""
         return MAX_DISCS if match_id == QUICK else self._store.setup(match_id).format.discs
+
+
+def _export_file(matches: Sequence[StoredMatch], kind: ExportKind, label: str) -> ExportFile:
+    name = f"crokinole-{label}{documents.EXPORT_KINDS[kind]}"
+    media_type = "text/csv" if kind == "csv" else "application/json"
+    return ExportFile(name, media_type, documents.export(matches, kind))
 
 
 def _not_quick(match_id: str) -> str:

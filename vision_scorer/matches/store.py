@@ -3,14 +3,16 @@
 import json
 import sqlite3
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vision_scorer.errors import BadOptionError
+from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.matches.database import Database
-from vision_scorer.matches.errors import ConflictError, NotFoundError
+from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
+from vision_scorer.matches.history import UNCONDITIONAL, History, Write, changed_parts
 from vision_scorer.matches.loading import (
     QUICK_SETUP,
     MatchList,
@@ -23,7 +25,7 @@ from vision_scorer.matches.loading import (
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.matches.stored_schemas import round_to_json, setup_to_json
-from vision_scorer.rules.matches import Match, pay_round
+from vision_scorer.rules.matches import Ending, Match, pay_round, play_match
 
 MAX_QUICK_SCORES = 30  # an evening's worth; older ones are dropped
 MAX_FIXES = 100  # twice the discs of any format
@@ -58,10 +60,12 @@ class MatchStore:
         with self.database.transaction() as db:
             return load_setup(db, match_id)
 
-    def recent(self, limit: int | None = None, since: datetime | None = None) -> MatchList[StoredMatch]:
+    def recent(
+        self, limit: int | None = None, since: datetime | None = None, offset: int = 0
+    ) -> MatchList[StoredMatch]:
         """Up to `limit` matches that started no earlier than `since`, the last changed first."""
         with self.database.transaction() as db:
-            return load_matches(db, _timestamp(since) if since else "", limit)
+            return load_matches(db, _timestamp(since) if since else "", limit, offset)
 
     def results(self, since: datetime | None = None) -> MatchList[Match]:
         """As `recent`, with only each match's setup and round results, which load much faster."""
@@ -73,9 +77,12 @@ class MatchStore:
         with self.database.transaction() as db:
             return list(match_rowids(db))
 
-    def delete(self, match_id: str) -> None:
+    def delete(self, match_id: str, write: Write = UNCONDITIONAL) -> None:
         """Delete a match, damaged or not, with its rounds and pictures. An unknown id is no error."""
         with self.database.transaction(write=True) as db:
+            if write.revision is not None:
+                with suppress(NotFoundError, DamagedMatchError):
+                    _refuse_if_any_change(load_match(db, match_id), write)
             db.execute("DELETE FROM matches WHERE rowid = ?", (match_rowids(db).get(match_id),))
 
     def picture(self, match_id: str, round_id: str) -> bytes:
@@ -91,42 +98,77 @@ class MatchStore:
         with self.database.transaction(write=True) as db:
             db.execute("UPDATE matches SET profile = ? WHERE id = ?", (profile, match_id))
 
-    def change_setup(self, match_id: str, change: Callable[[Setup], Setup]) -> StoredMatch:
-        """Replace the setup with `change(setup)`. New colours apply from the open round on."""
+    def change_setup(
+        self, match_id: str, change: Callable[[Setup], Setup], write: Write = UNCONDITIONAL
+    ) -> StoredMatch:
+        """Replace the setup with `change(setup)`. New colours apply from the open round on.
+
+        When time is called, an open round that has been photographed or typed is played first.
+        """
         with self.database.transaction(write=True) as db:
             stored = load_match(db, match_id)
-            setup = change(stored.setup)
-            setup.check(stored.setup)
-            if setup.ending and not stored.setup.ending and stored.state.finished:
-                raise ConflictError("This match has been played out, so it cannot be cut short.")
-            open_round = stored.open_round
-            _write_round(
-                db, match_id, replace(open_round, record=replace(open_round.record, colours=setup.colours))
-            )
-            stored = self._revise(db, match_id, setup)
+            old, setup = stored.setup, change(stored.setup)
+            if setup == old or write.digest in old.history.writes:
+                return stored
+            old.history.refuse_if_stale(write, changed_parts(old.parts, setup.parts), stored.revision)
+            setup.check(old)
+            last = stored.open_round
+            if setup.colours != old.colours:
+                last = replace(last, record=replace(last.record, colours=setup.colours))
+            if setup.ending and setup.ending != old.ending:
+                _check_ending(stored, setup.ending)
+                if setup.ending.kind == "time" and (last.has_photo or last.record.is_typed):
+                    last = replace(last, status="played")
+            _save_round(db, stored, stored.open_round, last, replace(write, digest=None))
+            if last.status == "played":
+                _open_next_round(db, match_id, setup)
+            stored = _revise(db, stored, setup, write)
         return self._notify(stored)
 
     def change_round(
-        self, match_id: str, round_id: str, change: Callable[[StoredRound], StoredRound], create: bool = False
+        self,
+        match_id: str,
+        round_id: str,
+        change: Callable[[StoredRound], StoredRound],
+        create: bool = False,
+        write: Write = UNCONDITIONAL,
+        relies_on: Collection[str] = (),
     ) -> StoredMatch:
-        """Edit, play or undo a round. With `create`, an unknown id starts from a blank, played round."""
+        """Edit, play or undo a round. With `create`, an unknown id starts from a blank, played round.
+
+        Raises StaleError if, after `write.revision`, another screen changed a part of the round that this
+        would change or that it `relies_on`. A new round is stale once another has been played.
+        """
         with self.database.transaction(write=True) as db:
             if match_id == QUICK and create:
                 _make_room_for_quick_score(db, round_id)
             stored = load_match(db, match_id)
             old = stored.find(round_id) if create else stored.round(round_id)
-            new = change(old or StoredRound(round_id, "played", RoundRecord(stored.setup.colours)))
-            if new == old:
+            start = old or StoredRound(round_id, "played", RoundRecord(stored.setup.colours))
+            history = start.record.history
+            if write.digest in history.writes:
                 return stored
+            try:
+                new = change(start)
+            except ScorerError:  # if the round has changed meanwhile, that is the better explanation
+                history.refuse_if_stale(write, relies_on, stored.revision)
+                raise
+            if new == old:
+                if "answers" in relies_on:  # the question was settled, perhaps by another answer
+                    history.refuse_if_stale(write, relies_on, stored.revision)
+                return stored
+            # Answers to different questions share a part, and never undo each other.
+            changed = {*changed_parts(old.parts if old else {}, new.parts), *relies_on} - {"answers"}
+            history.refuse_if_stale(write, changed, stored.revision)
+            for other in stored.played if old is None and match_id != QUICK else ():
+                other.record.history.refuse_if_stale(write, ["status"], stored.revision)
             if len(new.record.corrections.fixes) > MAX_FIXES:
                 raise BadOptionError("This round has too many corrections. Type its points in instead.")
             setup = stored.setup if match_id == QUICK else _setup_after(stored, old, new)
-            _write_round(db, match_id, new, to_end=old is None or old.status == "open")
-            if new.picture != (old and old.picture):
-                _write_picture(db, match_id, new)
+            _save_round(db, stored, old, new, write)
             if old and old.status == "open" != new.status:
                 _open_next_round(db, match_id, setup)
-            stored = self._revise(db, match_id, setup)
+            stored = _revise(db, stored, setup, replace(write, digest=None))
         return self._notify(stored)
 
     def _notify(self, stored: StoredMatch) -> StoredMatch:
@@ -134,16 +176,47 @@ class MatchStore:
             self._on_change(stored)
         return stored
 
-    def _revise(self, db: sqlite3.Connection, match_id: str, setup: Setup) -> StoredMatch:
-        db.execute(
-            "UPDATE matches SET setup = ?, changed = ?, revision = revision + 1 WHERE id = ?",
-            (setup_to_json(setup), _timestamp(), match_id),
-        )
-        return load_match(db, match_id)
+
+def _revise(db: sqlite3.Connection, stored: StoredMatch, setup: Setup, write: Write) -> StoredMatch:
+    """Store `setup` as the match's next revision, and load the match again."""
+    revision = stored.revision + 1
+    history = stored.setup.history.after(write, revision, stored.setup.parts, setup.parts)
+    db.execute(
+        "UPDATE matches SET setup = ?, changed = ?, revision = ? WHERE id = ?",
+        (setup_to_json(replace(setup, history=history)), _timestamp(), revision, stored.id),
+    )
+    return load_match(db, stored.id)
 
 
 def _timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def _refuse_if_any_change(stored: StoredMatch, write: Write) -> None:
+    for history in (stored.setup.history, *(each.record.history for each in stored.rounds)):
+        history.refuse_if_stale(write, history.changes, stored.revision)
+
+
+def _check_ending(stored: StoredMatch, ending: Ending) -> None:
+    """Raise ConflictError for a new ending that would have no effect."""
+    if not stored.setup.ending and stored.state.finished:
+        raise ConflictError("This match has been played out, so it cannot be cut short.")
+    if ending.kind == "forfeit" and not play_match(replace(stored.match, ending=ending)).finished:
+        raise ConflictError(
+            "A round is waiting for an answer, which may decide who of the others wins. Answer it first."
+        )
+
+
+def _save_round(
+    db: sqlite3.Connection, stored: StoredMatch, old: StoredRound | None, new: StoredRound, write: Write
+) -> None:
+    """Write `new`, with its picture, in place of `old`, and note in its history what has changed."""
+    history = old.record.history if old else History()
+    history = history.after(write, stored.revision + 1, old.parts if old else {}, new.parts)
+    new = replace(new, record=replace(new.record, history=history))
+    _write_round(db, stored.id, new, to_end=old is None or old.status == "open")
+    if new.picture != (old and old.picture):
+        _write_picture(db, stored.id, new)
 
 
 def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound) -> Setup:
@@ -153,11 +226,14 @@ def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound)
         raise ConflictError("This match has too many rounds. Start the next one.")
     if new.status == "open" != was:
         raise BadOptionError("A round that has been played cannot be opened again. Edit it or undo it.")
-    if new.status == "played":
-        if was in (None, "open") and stored.state.finished:
+    has_new_photo = new.has_photo and new.picture != (old and old.picture)
+    if was in (None, "open") and (new.status == "played" or has_new_photo):
+        if stored.state.finished:
             raise ConflictError("This match is over. Undo its last round, or start the next match.")
-        if new.record.is_blank:
-            raise BadOptionError("A round needs a photo, each side's points, or a winner.")
+        if setup.ending:
+            raise ConflictError("This match has been ended. Answer its open question to get the result.")
+    if new.status == "played" and new.record.is_blank:
+        raise BadOptionError("A round needs a photo, each side's points, or a winner.")
     pay_round(setup.format, new.record.result)
     if new.record.colours != (old.record.colours if old else setup.colours):
         teams = (

@@ -7,8 +7,9 @@ and tallies do not apply to stored ones.
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
+from vision_scorer.matches.history import History
 from vision_scorer.matches.match import Setup
 from vision_scorer.matches.round import Corrections, DiscCorrection, Dismissal, RoundRecord
 from vision_scorer.results import Board, Disc, Player, Round, Score, ScoreWarning, Shot, Sunk
@@ -85,6 +86,18 @@ class EndingV1(Schema):
     side: int | None = None
 
 
+class HistoryV1(Schema):
+    changes: dict[str, tuple[int, str | None]] = Field(default_factory=dict)
+    writes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, history: History) -> "HistoryV1":
+        return cls(changes=dict(history.changes), writes=history.writes)
+
+    def to_model(self) -> History:
+        return History(changes=self.changes, writes=self.writes)
+
+
 class SetupV1(Schema):
     """The column `matches.setup`."""
 
@@ -94,6 +107,7 @@ class SetupV1(Schema):
     ending: EndingV1 | None = None
     line_rule: Literal["base", "outline"] = "base"
     board: str | None = None
+    history: HistoryV1 = Field(default_factory=HistoryV1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -117,6 +131,7 @@ class SetupV1(Schema):
             ending=EndingV1(kind=setup.ending.kind, side=setup.ending.side) if setup.ending else None,
             line_rule=setup.line_rule,
             board=setup.board,
+            history=HistoryV1.of(setup.history),
         )
 
     def to_model(self) -> Setup:
@@ -127,6 +142,7 @@ class SetupV1(Schema):
             ending=Ending(kind=self.ending.kind, side=self.ending.side) if self.ending else None,
             line_rule=self.line_rule,
             board=self.board,
+            history=self.history.to_model(),
         )
 
 
@@ -321,10 +337,15 @@ class RoundV1(Schema):
     colours: tuple[str, ...] = Field(min_length=MIN_SIDES, max_length=MAX_SIDES)
     reading: ReadingV1 | None = None
     corrections: CorrectionsV1 = Field(default_factory=CorrectionsV1)
+    names: tuple[str, ...] = ()
+    photographed: AwareDatetime | None = None
+    history: HistoryV1 = Field(default_factory=HistoryV1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.corrections.check_sides(len(self.colours))
+        if len(self.names) not in (0, len(self.colours)):
+            raise ValueError("it has the wrong number of names")
         return self
 
     @classmethod
@@ -333,6 +354,9 @@ class RoundV1(Schema):
             colours=record.colours,
             reading=ReadingV1.of(record.reading) if record.reading else None,
             corrections=CorrectionsV1.of(record.corrections),
+            names=record.names,
+            photographed=record.photographed,
+            history=HistoryV1.of(record.history),
         )
 
     def to_model(self) -> RoundRecord:
@@ -340,11 +364,19 @@ class RoundV1(Schema):
             colours=self.colours,
             reading=self.reading.to_model() if self.reading else None,
             corrections=self.corrections.to_model(),
+            names=self.names,
+            photographed=self.photographed,
+            history=self.history.to_model(),
         )
 
 
+def _unused(**is_used: object) -> set[str]:
+    """The optional keys to leave out, so that a row without them is written back as the same bytes."""
+    return {key for key, used in is_used.items() if not used}
+
+
 def setup_to_json(setup: Setup) -> str:
-    return SetupV1.of(setup).model_dump_json()
+    return SetupV1.of(setup).model_dump_json(exclude=_unused(history=setup.history != History()))
 
 
 def setup_from_json(text: str | bytes) -> Setup:
@@ -353,7 +385,11 @@ def setup_from_json(text: str | bytes) -> Setup:
 
 
 def round_to_json(record: RoundRecord) -> str:
-    return RoundV1.of(record).model_dump_json(exclude_unset=True)  # a photo has no shots, not an empty list
+    unused = _unused(
+        names=record.names, photographed=record.photographed, history=record.history != History()
+    )
+    # With `exclude_unset` a photo has no shots, and not an empty list of them.
+    return RoundV1.of(record).model_dump_json(exclude_unset=True, exclude=unused)
 
 
 def round_from_json(text: str | bytes) -> RoundRecord:

@@ -15,6 +15,13 @@ def encode_jpeg(rgb: np.ndarray, quality: int) -> bytes:
     return file.getvalue()
 
 
+def encode_reduced_jpeg(rgb: np.ndarray, long_side_px: int, quality: int) -> bytes:
+    """As `encode_jpeg`, with the picture first reduced to at most `long_side_px`."""
+    image = Image.fromarray(rgb)
+    image.thumbnail((long_side_px, long_side_px), Image.Resampling.BOX)
+    return encode_jpeg(np.asarray(image), quality)
+
+
 def encode_drawing(rgb: np.ndarray, format_name: str = "JPEG") -> bytes:
     """A JPEG, PNG or WEBP at full colour resolution, which keeps thin lines crisp."""
     file = io.BytesIO()

@@ -98,6 +98,7 @@ class MatchState:
     winner: int | None  # None until finished, and for a draw
     starter: int | None  # of the next round
     hammer: int | None  # has that round's last shot
+    ended_by: Literal["forfeit", "time"] | None = None  # None when its rounds decide it, whatever its ending
 
     @property
     def points(self) -> tuple[int, ...]:
@@ -163,10 +164,12 @@ def play_match(match: Match) -> MatchState:
 
     starter, hammer = _turns(match, len(games), played)
     winner = find_lead(_games_won(format, games)).winner if finished else None
-    if not finished and match.ending and not waiting:
-        games.append(_cut_short(format, match.ending, points, played))
-        finished = True
-        winner = find_lead(_without(_games_won(format, games), match.ending.side)).winner
+    ending, ended_by = match.ending, None
+    # A waiting round cannot change who wins when a forfeit leaves only one side.
+    if not finished and ending and (not waiting or (ending.kind == "forfeit" and format.sides == 2)):
+        games.append(_cut_short(format, ending, points, played))
+        finished, ended_by = True, ending.kind
+        winner = find_lead(_without(_games_won(format, games), ending.side)).winner
     elif not finished:
         games.append(GameState(points, None, False))
     return MatchState(
@@ -178,6 +181,7 @@ def play_match(match: Match) -> MatchState:
         winner=winner,
         starter=None if finished else starter,
         hammer=None if finished else hammer,
+        ended_by=ended_by,
     )
 
 
@@ -188,17 +192,15 @@ def match_outcome(match: Match, state: MatchState, side: int) -> Outcome:
     """
     if state.winner is not None:
         return "win" if side == state.winner else "loss"
-    excluded = forfeiter(match)
+    excluded = forfeiter(match, state)
     games_won = _without(state.games_won, excluded)
     scores = games_won if max(games_won) else _without(state.points, excluded)
     return "tie" if scores[side] == max(scores) else "loss"
 
 
-def forfeiter(match: Match) -> int | None:
+def forfeiter(match: Match, state: MatchState) -> int | None:
     """The side that gave up, unless a later correction decided the match before it did."""
-    if match.ending is None or match.ending.side is None:
-        return None
-    return None if play_match(replace(match, ending=None)).finished else match.ending.side
+    return match.ending.side if match.ending and state.ended_by == "forfeit" else None
 
 
 def split_into_matches(format: Format, results: Iterable[RoundResult]) -> list[tuple[RoundResult, ...]]:

@@ -18,11 +18,12 @@ _STATUS = {
     "bad_profile": 400,
     "not_found": 404,
     "conflict": 409,
+    "stale": 409,
     "too_large": 413,
     "storage": 507,
 }
 _UNSCORABLE = 422
-_PHOTO_PATH = re.compile(r"/v1/(score|calibrate|matches/[^/]+/rounds/[^/]+/photo)")
+_PHOTO_PATH = re.compile(r"/v1/(score|calibrate|preview|matches/[^/]+/rounds/[^/]+/photo)")
 _ROUTES = "The page is at /, and /openapi.json lists the routes."
 _HTTP_FAILURES = {
     404: ("not_found", f"There is nothing here. {_ROUTES}"),

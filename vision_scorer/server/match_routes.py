@@ -1,6 +1,6 @@
 """The routes under /v1/matches. Plain functions run on threads, so the database never holds up the rest."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
@@ -8,10 +8,12 @@ from vision_scorer.matches import edits, served_schemas
 from vision_scorer.matches.service import (
     DEFAULT_ORDER_TEXT,
     USUALLY_LISTED,
+    ExportFile,
     ExportKind,
     Id,
     Limit,
     MatchService,
+    Offset,
 )
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server import schemas
@@ -31,10 +33,25 @@ async def _service(request: Request) -> MatchService:
 Matches = Annotated[MatchService, Depends(_service)]
 
 
+async def _write_query(
+    revision: int | None = None, screen: str | None = None, edit_id: str | None = None
+) -> dict[str, Any]:
+    """The fields of a WriteBody. They are not a model here, which would refuse `token` as unknown."""
+    return {"revision": revision, "screen": screen, "edit_id": edit_id}
+
+
+WriteQuery = Annotated[Any, Depends(_write_query)]
+
+
+def _download(file: ExportFile) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
+    return Response(file.content, media_type=file.media_type, headers=headers)
+
+
 @router.get("", responses=answers(served_schemas.MatchListJson))
-def list_matches(matches: Matches, limit: Limit = USUALLY_LISTED) -> Response:
+def list_matches(matches: Matches, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> Response:
     """Matches, the one that changed last first."""
-    return json_response(matches.list_matches(limit))
+    return json_response(matches.list_matches(limit, offset))
 
 
 @router.post("", responses=answers(served_schemas.MatchJson))
@@ -55,6 +72,18 @@ def standings(matches: Matches, order: str = DEFAULT_ORDER_TEXT, all_nights: boo
     return json_response(matches.standings(order, all_nights))
 
 
+@router.get("/quick-scores", responses=answers(served_schemas.QuickScoresJson))
+def list_quick_scores(matches: Matches) -> Response:
+    """The photos that were scored outside any match, newest first."""
+    return json_response(matches.list_quick_scores())
+
+
+@router.get("/export", responses=answers(served_schemas.ExportJson, served_schemas.CmnJson, also="text/csv"))
+def export_matches(matches: Matches, kind: ExportKind = "json", all_nights: bool = False) -> Response:
+    """Tonight's matches, or every night's, as one file to save."""
+    return _download(matches.export_matches(kind, all_nights))
+
+
 @router.get("/{match_id}", responses=answers(served_schemas.MatchJson))
 def get_match(matches: Matches, match_id: Id) -> Response:
     """A match, with its open round."""
@@ -68,9 +97,9 @@ def edit_match(matches: Matches, match_id: Id, body: edits.MatchEdit) -> Respons
 
 
 @router.delete("/{match_id}", responses=answers(served_schemas.DeletedJson))
-def delete_match(matches: Matches, match_id: Id) -> Response:
+def delete_match(matches: Matches, match_id: Id, write: WriteQuery) -> Response:
     """Delete a match with its rounds and pictures, for good."""
-    return json_response(matches.delete_match(match_id))
+    return json_response(matches.delete_match(match_id, write))
 
 
 @router.get(
@@ -79,9 +108,7 @@ def delete_match(matches: Matches, match_id: Id) -> Response:
 )
 def export_match(matches: Matches, match_id: Id, kind: ExportKind = "json") -> Response:
     """A match as a file to save: JSON, CSV or Crokinole Match Notation."""
-    file = matches.export_match(match_id, kind)
-    headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
-    return Response(file.content, media_type=file.media_type, headers=headers)
+    return _download(matches.export_match(match_id, kind))
 
 
 @router.post("/{match_id}/rounds", responses=answers(served_schemas.RoundAndMatchJson))
@@ -103,9 +130,9 @@ def edit_round(matches: Matches, match_id: Id, round_id: Id, body: edits.RoundEd
 
 
 @router.delete(ROUND, responses=answers(served_schemas.RoundAndMatchJson))
-def undo_round(matches: Matches, match_id: Id, round_id: Id) -> Response:
+def undo_round(matches: Matches, match_id: Id, round_id: Id, write: WriteQuery) -> Response:
     """Take a round out of its match. Setting its status to played puts it back in its place."""
-    return json_response(matches.undo_round(match_id, round_id))
+    return json_response(matches.undo_round(match_id, round_id, write))
 
 
 @router.put(f"{ROUND}/photo", responses=answers(served_schemas.RoundAndMatchJson) | schemas.PHOTO_FAILURES)

@@ -53,6 +53,17 @@ class PhotoForm(FormFields, NewPhoto):
     image: UploadFile
 
 
+class PreviewForm(FormFields):
+    """A photo that a browser cannot show."""
+
+    image: UploadFile
+
+
+class Preview(BaseModel):
+    size: tuple[int, int] = Field(description="The width and height of the upright, full-size photo.")
+    jpeg_base64: str = Field(description="An upright copy, perhaps smaller.")
+
+
 class LiveCommand(Body):
     """What the camera is to do."""
 
