@@ -1,0 +1,141 @@
+// What the app says about working offline: the download's progress, an update, and how to install it.
+
+import { button, h } from "./dom.js";
+
+const POLL_MS = 400;
+const RETRY_MS = { connection: 3000, changed: 15_000, storage: 60_000 };
+const PROBLEMS = {
+  connection: "The download is paused. It goes on when the connection is back.",
+  changed: "The site changed during the download. Looking for the new version…",
+  storage: "There is no room to save the app for offline use. Free some space on this phone.",
+};
+const UNAVAILABLE = {
+  insecure: "This address is not HTTPS, so the app works only while it is connected.",
+  browser: "This browser window cannot save the app, so it works only while connected. A private window may be why.",
+  download: "The app could not be saved, so it works only while connected. Reload to try again.",
+};
+
+const { version, prepared, ask } = globalThis.appStart; // from start.js
+const listeners = [];
+let registration = null;
+let unavailable = null;
+let download = null; // the service worker's {isReady, share, problem}
+let isPolling = false;
+let wakePoll = () => {};
+let isUpdateRefused = false;
+let installPrompt = null;
+
+const changed = () => listeners.forEach((listener) => listener());
+const isHomeScreen = () => !location.hash.replace(/^#\/?/, "");
+const lookForUpdate = () => registration.update().catch(() => {}); // it fails when offline
+
+async function pollDownload() {
+  if (isPolling) return wakePoll();
+  isPolling = true;
+  for (;;) {
+    const before = JSON.stringify(download);
+    download = (await ask(registration.active, "download")) ?? download;
+    if (JSON.stringify(download) !== before) changed();
+    if (download?.isReady) break;
+    if (download?.problem === "changed") lookForUpdate();
+    await new Promise((resolve) => setTimeout((wakePoll = resolve), RETRY_MS[download?.problem] ?? POLL_MS));
+  }
+  isPolling = false;
+}
+
+/** Redraw when the version being installed is ready. The questions keep the browser from stopping it. */
+async function followUpdate() {
+  const worker = registration.installing;
+  worker?.addEventListener("statechange", changed);
+  while (worker?.state === "installing") {
+    await ask(worker, "progress");
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS.connection));
+  }
+}
+
+async function update() {
+  // When the new version takes over, start.js reloads the page.
+  isUpdateRefused = registration.waiting && (await ask(registration.waiting, "update")) === false;
+  changed();
+}
+
+function check() {
+  if (document.hidden) return;
+  pollDownload();
+  lookForUpdate();
+}
+
+prepared.then((outcome) => {
+  ({ registration, unavailable } = outcome);
+  changed();
+  if (!registration) return;
+  registration.addEventListener("updatefound", followUpdate);
+  document.addEventListener("visibilitychange", check);
+  addEventListener("online", check);
+  followUpdate();
+  pollDownload();
+});
+
+addEventListener("beforeinstallprompt", (event) => {
+  event.preventDefault();
+  installPrompt = event;
+  changed();
+});
+
+function install() {
+  installPrompt?.prompt();
+  installPrompt = null;
+  changed();
+}
+
+const banner = (key, ...children) => h("p", { class: "offline-banner", "data-key": key }, children);
+
+function updateBanner() {
+  const words = isUpdateRefused ? "Close the app's other tabs, then update." : "A new version is ready.";
+  return banner("update", h("span", { role: "status" }, words), button("Update", update, { class: "quiet" }));
+}
+
+function downloadBanner() {
+  if (download.problem) return banner("download", h("span", { role: "status" }, PROBLEMS[download.problem]));
+  const percent = Math.min(99, Math.floor(100 * download.share));
+  return banner(
+    "download",
+    h("span", {}, `Saving for offline use: ${percent}%`),
+    h("progress", { max: 100, value: percent, "aria-label": "Saved for offline use" }),
+  );
+}
+
+/** Nodes for the top of the screen. An update waits for the home screen, unless this version cannot be completed. */
+export function offlineBanners() {
+  const isStuck = download?.problem === "changed";
+  if (registration?.waiting && (isHomeScreen() || isStuck)) return [updateBanner()];
+  if (download && !download.isReady && (isHomeScreen() || download.problem)) return [downloadBanner()];
+  if (!isHomeScreen()) return [];
+  if (unavailable) return [banner("unavailable", h("span", { role: "status" }, UNAVAILABLE[unavailable]))];
+  return download ? [banner("download", h("span", { role: "status", class: "ready" }, "Ready to use offline"))] : [];
+}
+
+function installHint() {
+  if (!registration || matchMedia("(display-mode: standalone)").matches) return null;
+  if (installPrompt) return button("Add to home screen", install, { "data-key": "install" });
+  // Only Safari on a phone or tablet has `standalone` and touch. Its home screen apps have storage of their own.
+  const words =
+    "standalone" in navigator && navigator.maxTouchPoints
+      ? "To install, tap Share, then Add to Home Screen. Do it before you play: matches stay where they were scored."
+      : "To install, choose Add to Home screen in the browser's menu.";
+  return h("p", { class: "hint", "data-key": "install" }, words);
+}
+
+/** Nodes for the foot of the home screen. */
+export function offlineSettings() {
+  const about = h(
+    "p",
+    { class: "hint", "data-key": "about" },
+    `Pictures never leave this phone. Version ${version} · `,
+    h("a", { href: "licences.html" }, "Licences"),
+  );
+  return [installHint(), about].filter(Boolean);
+}
+
+/** Call `redraw` whenever the banners or the home screen's entries change. */
+export const onOfflineChange = (redraw) => void listeners.push(redraw);
