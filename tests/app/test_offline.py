@@ -31,7 +31,8 @@ addEventListener("hashchange", draw);
 draw();
 """
 WORKER_SCRIPT = """
-onmessage = (event) => fetch(event.data, { mode: "no-cors" }).then(() => "sent", () => "refused").then(postMessage);
+onmessage = (event) =>
+  fetch(event.data, { mode: "no-cors" }).then(() => "sent", () => "refused").then(postMessage);
 try {
   const big = await (await fetch("runtime/big.wasm")).arrayBuffer();
   postMessage(`${(await import("./runtime/MODULE")).name} of ${big.byteLength}`);
@@ -180,7 +181,8 @@ def test_an_update_with_a_file_of_another_version_is_not_installed(build, host, 
     (half_published / BIG).write_bytes(random.Random(3).randbytes(BIG_BYTES))
     outcome = page.evaluate("""async () => {
         const { installing } = await (await navigator.serviceWorker.ready).update();
-        return new Promise((resolve) => installing.addEventListener("statechange", () => resolve(installing.state)));
+        await new Promise((resolve) => installing.addEventListener("statechange", resolve));
+        return installing.state;
     }""")
     assert outcome == "redundant"
     page.reload()
