@@ -45,8 +45,11 @@ class Screen:
         return match
 
     def take_photo(self, name, photo):
+        """Tap the control `name` in a browser with no camera, and answer as the camera app with `photo`."""
         with self.page.expect_file_chooser() as chooser:
             self.tap(name)
+            if "/camera/" in self.page.evaluate("location.hash"):
+                self.tap("Use the camera app")
         assert chooser.value.element.get_attribute("capture") == "environment"
         chooser.value.set_files(SAMPLES / photo)
 

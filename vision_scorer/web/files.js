@@ -38,13 +38,16 @@ function loadPicture(path) {
   return picture;
 }
 
+export function saveFile(file) {
+  const url = URL.createObjectURL(file);
+  h("a", { href: url, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_MS);
+}
+
 /** Save the file at `path` on this device, or show why it cannot be had. Resolves to whether it was saved. */
 export async function download(path) {
   try {
-    const file = await backend.file(path);
-    const url = URL.createObjectURL(file);
-    h("a", { href: url, download: file.name }).click();
-    setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_MS);
+    saveFile(await backend.file(path));
     return true;
   } catch (error) {
     notify(error.message);

@@ -15,7 +15,8 @@ import { roundScreen } from "./round.js";
 import { leaveSetup, setupForm } from "./setup.js";
 import { standingsScreen } from "./standings.js";
 import { leaveTyped, typeScreen } from "./typed.js";
-import { takePhoto, uploadScreen, watchForPhotos } from "./upload.js";
+import { captureScreen, photoBanners, syncDevices, takePhoto, watchForPhotos } from "./upload.js";
+import { viewfinderSetting } from "./viewfinder.js";
 
 const SIDE_COUNTS = [2, 3, 4];
 
@@ -50,6 +51,7 @@ function homeScreen() {
       backend.kind === "server" && link(hasCamera() ? "Live table" : "Scoreboard", "scoreboard"),
     ),
     latest(),
+    viewfinderSetting(),
     extras.settings(),
   ]);
 }
@@ -96,9 +98,10 @@ addEventListener("hashchange", () => {
 function draw() {
   const focused = document.activeElement;
   const wasInDock = focused?.closest(".dock");
-  const banners = h("div", { class: "banners" }, extras.banners());
-  const shown = [notices(), banners, ...(uploadScreen() ?? currentScreen())];
+  const banners = h("div", { class: "banners" }, extras.banners(), photoBanners());
+  const shown = [notices(), banners, ...(captureScreen() ?? currentScreen())];
   patch(document.getElementById("app"), shown.filter(Boolean));
+  syncDevices();
   if (wasInDock && !focused.isConnected) document.querySelector(".dock")?.focus({ preventScroll: true });
 }
 

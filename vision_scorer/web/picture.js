@@ -49,8 +49,8 @@ function image(round) {
   return svg("image", { href: pictureUrl(round), x, y, width, height, preserveAspectRatio: "none" });
 }
 
-/** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. */
-export function boardPhoto(round, attention, onpick) {
+/** In the photo's pixels: a disc's width, a value badge's radius, and the centre of each disc's badge. */
+export function badgeLayout(round) {
   const box = round.picture.box_px;
   const discPx = discWidthPx(round);
   const badgePx = box[2] / BADGES_ACROSS / 2;
@@ -58,6 +58,13 @@ export function boardPhoto(round, attention, onpick) {
   const badges = round.discs.map((disc) =>
     placeBadge(disc.xy_px, discPx / 2 + BADGE_GAP_RADII * badgePx, badgePx, taken, box),
   );
+  return { discPx, badgePx, badges };
+}
+
+/** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. */
+export function boardPhoto(round, attention, onpick) {
+  const box = round.picture.box_px;
+  const { discPx, badgePx, badges } = badgeLayout(round);
   const onclick = (event) => {
     const { xy, unitsPerPx } = tapped(event);
     const gaps = round.discs.map((disc, i) => Math.min(distance(disc.xy_px, xy), distance(badges[i], xy)));

@@ -8,7 +8,8 @@ import { cameFrom, leaveFor } from "./navigation.js";
 import { editRound, sideLabel, twentiesStepper, undoRound } from "./parts.js";
 import { boardPhoto, nextQuestion, questionCard } from "./picture.js";
 import { hasResult, roundTitle, winnerLine } from "./round-text.js";
-import { takePhoto } from "./upload.js";
+import { shareButton } from "./share.js";
+import { canRetake, canTapRings, remedies, retake, takePhoto, tapRings } from "./upload.js";
 
 function verdict(round) {
   const hasLead = round.winner !== null && Boolean(round.totals);
@@ -62,7 +63,9 @@ function furtherActions(round, match, showsPhoto) {
     match &&
       showsPhoto &&
       quiet("Swap sides", () => editRound(round, { colours: [...colours.slice(1), colours[0]] })),
-    isOpen && quiet("Retake", () => takePhoto(round)),
+    showsPhoto && shareButton(round),
+    canRetake(round) && quiet("Retake", () => retake(round)),
+    canTapRings(round) && !nextQuestion(round)?.rings && quiet("Tap the rings", () => tapRings(round)),
     match && link("Type it in", `${roundHash(match.id, round.id)}/type`, "quiet"),
     round.picture && !showsPhoto && quiet("Use the photo", () => editRound(round, { board_points: null })),
     isOpen &&
@@ -85,7 +88,10 @@ export function roundScreen(round, match) {
     (picked || question) && totalsStrip(round),
     picked
       ? editor(round)
-      : [question && questionCard(round, question), !(question && round.waiting) && mainAction(round, match)],
+      : [
+          question && [questionCard(round, question), remedies(round, question)],
+          !(question && round.waiting) && mainAction(round, match),
+        ],
   ];
   const back = match ? matchHash(match.id) : cameFrom() === "#/quick" ? "#/quick" : "#/";
   return screen(

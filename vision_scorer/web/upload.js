@@ -1,239 +1,223 @@
-// Taking a photo and getting it to the server. It is kept on the phone until the server has answered.
+// From a tap on a camera button to a scored round: the photo's source, its screens, and the way out of each.
 
 import { backend } from "./backend.js";
-import { button, h, icon, svg } from "./dom.js";
-import { go, roundHash, screen } from "./frame.js";
-import { accept, newId, recall, redraw, remember, roundUrl } from "./link.js";
-import { capital } from "./parts.js";
-import { nudging, tapped } from "./picture.js";
+import { isWatched } from "./camera.js";
+import { button, h, icon } from "./dom.js";
+import { go, link, matchHash, roundHash, screen, unready } from "./frame.js";
+import { matchOf, newId, recall, redraw, roundOf, state } from "./link.js";
+import { cameFrom, leaveFor } from "./navigation.js";
+import { names } from "./parts.js";
+import {
+  addPhoto,
+  captureHash,
+  dropPhoto,
+  dropSettledPhotos,
+  photoOf,
+  previewOf,
+  resumePhotos,
+  score,
+  targetOf,
+  unscoredPhotos,
+} from "./photos.js";
+import { ringsScreen } from "./rings.js";
+import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
+import { keepAwake } from "./wake-lock.js";
 
-const RETRY_S = 2;
-const SILENCE_MS = 60000; // with no progress and no answer for this long, the connection is dead
-const POINTS_NEEDED = 5;
-const RINGS = ["outer", "middle", "inner"];
+const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings)\/([\w-]+)$/;
+const LASTING_CODES = ["unreadable", "too_large", "no_board", "bad_option"]; // another try would fail alike
+const TARGET_KEY = `crokinole.target:${new URL(".", location.href).pathname}`;
 
-let upload = null;
+let hasResumed = false;
+let target = storedTarget(); // what this tab's next photo is for
 
-/** Run one request against the phone's own store. A browser that has none just keeps nothing. */
-function stored(act) {
-  return new Promise((resolve) => {
-    const opening = indexedDB.open("crokinole", 1);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("photo");
-    opening.onerror = () => resolve();
-    opening.onsuccess = () => {
-      const request = act(opening.result.transaction("photo", "readwrite").objectStore("photo"));
-      request.transaction.oncomplete = () => resolve(request.result); // a reload before this undoes it
-      request.transaction.onabort = () => resolve();
-      opening.result.close();
-    };
-  }).catch(() => {});
+function storedTarget() {
+  try {
+    return JSON.parse(sessionStorage.getItem(TARGET_KEY));
+  } catch {
+    return null;
+  }
 }
 
-/** Open the camera, for a match's round or else for a quick score. */
-export function takePhoto(round, input = "camera") {
-  remember("aim", round ? { match: round.match, id: round.id } : null); // the camera app may evict the page
+/** Stored for this tab alone, because the camera app may evict the page. */
+function setTarget(next) {
+  target = next;
+  try {
+    sessionStorage.setItem(TARGET_KEY, JSON.stringify(next));
+  } catch {
+    // A browser that stores nothing still has it in memory.
+  }
+}
+
+const backHash = (round) => cameFrom() ?? (round.match === "quick" ? "#/" : matchHash(round.match));
+const isCapturing = () => CAPTURE_ADDRESS.test(location.hash);
+
+/** Show one of a round's capture screens. They share one history entry, so that Back leaves them all. */
+const show = (round, part) => (isCapturing() ? leaveFor : go)(captureHash(round, part));
+
+function choose(next, input) {
+  setTarget(next);
   document.getElementById(input).click();
 }
 
+function capture(next, input = "camera") {
+  if (input !== "camera" || !hasViewfinder()) return choose(next, input);
+  setTarget(next);
+  show(next.round, "camera");
+}
+
+const newTarget = (round) => targetOf(round ?? { match: "quick", id: newId() }, recall("sides", 2));
+
+/** Photograph a match's round, or else a new quick score. With "library", choose an existing photo. */
+export const takePhoto = (round, input) => capture(newTarget(round), input);
+
+/** Whether a new photo can take the place of this round's. */
+export function canRetake(round) {
+  const match = state.matches.get(round.match);
+  return round.match === "quick" || (round.status === "open" && Boolean(match) && !isWatched(match));
+}
+
+export const retake = (round) => takePhoto(round);
+
+/** Whether this tab holds the photo that the round was scored from. */
+export const canTapRings = (round) =>
+  Boolean(round.picture) && canRetake(round) && photoOf(round)?.record.picture === round.picture.url;
+
+export const tapRings = (round) => show(round, "rings");
+
+/** The ways to settle a question that are not among its answers. */
+export function remedies(round, question) {
+  const buttons = [
+    question.retake && canRetake(round) && button([icon("camera"), "Take it again"], () => retake(round)),
+    question.rings && canTapRings(round) && button("Tap the rings", () => tapRings(round)),
+  ];
+  return buttons.some(Boolean) && h("div", { class: "row remedies" }, buttons);
+}
+
 export async function watchForPhotos() {
-  for (const input of document.querySelectorAll("input[type=file]")) {
+  for (const input of document.querySelectorAll("#camera, #library")) {
     input.onchange = () => {
       const [file] = input.files;
       if (!file) return;
-      const photo = { file, ...recall("aim", { match: "quick", id: newId() }), sides: recall("sides", 2) };
-      const mine = begin(photo);
-      stored((store) => store.put(photo, "waiting")).then((key) => (mine.isKept = Boolean(key)));
+      target ??= newTarget();
+      addPhoto(target, file);
+      show(target.round, "photo");
       input.value = "";
     };
   }
-  const photo = await stored((store) => store.get("waiting"));
-  if (photo && !upload) begin({ ...photo, isKept: true });
+  document.addEventListener("visibilitychange", syncDevices);
+  await resumePhotos();
+  hasResumed = true;
+  redraw();
 }
 
-function begin(photo) {
-  upload?.request.abort();
-  const mine = (upload = { ...photo, url: URL.createObjectURL(photo.file), points: [], ring: RINGS[0] });
-  const picture = new Image();
-  picture.onload = () => {
-    mine.size = [picture.naturalWidth, picture.naturalHeight];
-    redraw();
-  };
-  picture.src = mine.url;
-  transmit();
-  return mine;
+/** Call after each drawing: run the camera, and keep the screen awake, only while they are needed. */
+export function syncDevices() {
+  syncCamera();
+  const match = state.matches.get(location.hash.split("/")[2]);
+  keepAwake(Boolean(match) && !match.finished);
 }
 
-function drop() {
-  upload.request.abort();
-  URL.revokeObjectURL(upload.url);
-  upload = null;
-  stored((store) => store.delete("waiting"));
+function progressWords({ delay, share, isStored }) {
+  if (delay === "busy") return "The scorer is busy. Yours is next…";
+  if (delay) {
+    const cause = backend.kind === "server" ? "No connection." : "The scorer is not ready.";
+    const advice = isStored ? "The photo is kept, and" : "Leave this page open, and the photo";
+    return `${cause} ${advice} will be scored as soon as it can be.`;
+  }
+  if (share >= 1) return "Reading the board…";
+  const words = backend.kind === "server" ? "Sending the photo…" : "Getting the scorer ready…";
+  return `${words} ${Math.round(100 * share)}%`;
 }
 
-function transmit() {
-  const mine = upload;
-  const request = new AbortController();
-  let watchdog;
-  const update = (changes) => {
-    clearTimeout(watchdog);
-    Object.assign(mine, changes);
-    redraw();
-  };
-  const later = (waiting, delayS = RETRY_S) => {
-    update({ waiting, share: 0 });
-    setTimeout(() => upload === mine && transmit(), delayS * 1000);
-  };
-  const progress = (share) => {
-    update({ share });
-    watchdog = setTimeout(() => (request.abort(), lost()), SILENCE_MS);
-  };
-  const fields = {
-    sides: mine.match === "quick" ? mine.sides : null,
-    point: mine.points.map(({ ring, xy }) => `${ring}:${xy}`),
-  };
-  const lost = () =>
-    later(
-      mine.isKept
-        ? "No connection. The photo is kept, and goes as soon as there is one."
-        : "No connection. Leave this page open, and the photo goes as soon as there is one.",
-    );
-  const answered = ({ status, answer: response, retryAfterS }) => {
-    if (status === 503) return later("The scorer is busy. Yours is next…", retryAfterS ?? RETRY_S);
-    if (status === 408) return lost();
-    if (status !== 200) return update({ error: response.error });
-    clearTimeout(watchdog);
-    accept(response);
-    drop();
-    go(roundHash(mine.match, mine.id));
-    redraw();
-  };
-  Object.assign(mine, { request, error: null, waiting: null });
-  progress(0);
-  backend
-    .putPhoto(`${roundUrl(mine.match, mine.id)}/photo`, mine.file, fields, {
-      signal: request.signal,
-      onprogress: progress,
-    })
-    .then(answered, () => request.signal.aborted || lost());
+/** The scorer's own words, less its advice on marking the board, for which the page has a button. */
+const failureWords = ({ code, message }) => (code === "no_board" ? message.replace(/ If it is,.*/, "") : message);
+
+/** The round with all that is known of it, which for a new quick score is only its id. */
+function shownRound(round) {
+  const known = roundOf(round.match, round.id);
+  return known?.sides ? known : round;
 }
 
-const cancel = () => button("Cancel", () => (drop(), redraw()), { class: "quiet" });
-
-function retake(kind) {
-  const round = upload.match === "quick" ? null : upload;
-  return button([icon("camera"), "Take it again"], () => takePhoto(round), { class: kind });
+/** Score a photo again, into its round as the screen shows it. */
+function rescore(photo, changes) {
+  const { round, picture } = photo.record;
+  const { revision, twenties } = targetOf(shownRound(round));
+  score(photo, { revision, editId: newId(), ...(picture && { twenties }), ...changes });
+  show(round, "photo");
 }
 
-function progressScreen() {
-  const percent = Math.round(100 * upload.share);
-  const words = upload.waiting ?? (percent < 100 ? `Sending the photo… ${percent}%` : "Reading the board…");
+function photoScreen(bar, photo) {
+  const { round, sides, twenties, revision, error, hint } = photo.record;
+  if (error?.code === "stale") shownRound(round); // loaded by the time that it is needed
+  const preview = error?.code === "unreadable" ? {} : previewOf(photo);
+  const quiet = (label, act) => button(label, act, { class: "quiet" });
+  const again = () => capture({ round, sides, twenties, revision: newTarget(round).revision ?? revision });
+  const typeIn = () => leaveFor(`${roundHash(round.match, round.id)}/type`);
+  const ways = [
+    round.match !== "quick" && quiet("Type it in", typeIn),
+    quiet("Drop the photo", () => (dropPhoto(photo), leaveFor(bar.back))),
+  ];
+  const picture = preview.url && h("img", { class: "pending", src: preview.url, alt: "Your photo" });
+  if (!error) {
+    const isMeasured = photo.share < 1;
+    return screen({ ...bar, title: "Scoring" }, picture, [
+      h("p", { class: "progress-words", role: "status" }, progressWords(photo)),
+      h("progress", { "data-key": isMeasured, "aria-label": "Scoring", ...(isMeasured && { value: photo.share }) }),
+      h("div", { class: "row" }, quiet("Retake", again), ways),
+    ]);
+  }
+  const needsRings = error.code === "no_board" || (error.code === "bad_option" && hint);
+  const retry = error.code === "stale" ? "Use it anyway" : "Try again";
   return screen(
-    { title: "Scoring" },
-    upload.size && h("img", { class: "sending", src: upload.url, alt: "" }),
+    { ...bar, title: error.code === "no_board" ? "No board found" : "That photo was not scored" },
+    [h("p", { role: "alert" }, failureWords(error)), picture],
     [
-      h("p", { class: "progress-words", role: "status" }, words),
-      h("progress", {
-        "data-key": percent < 100,
-        max: 100,
-        "aria-label": "Upload",
-        ...(percent < 100 && { value: percent }),
-      }),
-      cancel(),
+      button([icon("camera"), "Take it again"], again, { class: "primary" }),
+      needsRings && button("Tap the rings", () => tapRings(round)),
+      !LASTING_CODES.includes(error.code) && button(retry, () => rescore(photo)),
+      h("div", { class: "row" }, ways),
     ],
   );
 }
 
-function marker() {
-  const [width, height] = upload.size;
-  const unit = width / 40;
-  const cursor = upload.cursor ?? [width / 2, height / 2];
-  const add = (xy) => {
-    upload.points.push({
-      ring: upload.ring,
-      xy: xy.map((part, axis) => Math.min(Math.max(part, 0), upload.size[axis])),
-    });
-    redraw();
+/** The viewfinder, a photo on its way or the tapping of its rings; null when the address is none of those. */
+export function captureScreen() {
+  dropSettledPhotos();
+  const [, matchId, part, id] = CAPTURE_ADDRESS.exec(location.hash) ?? [];
+  if (!part) return null;
+  const round = { match: matchId, id };
+  const match = matchId === "quick" ? null : matchOf(matchId);
+  const bar = { subtitle: match?.sides && names(match), back: backHash(round) };
+  if (part === "camera") {
+    const next = target?.round.id === id ? target : newTarget(round);
+    const onphoto = (file) => {
+      addPhoto(next, file);
+      if (location.hash === captureHash(round, "camera")) show(round, "photo");
+    };
+    return viewfinderScreen({ ...bar, title: "Frame the board" }, onphoto, (input) => choose(next, input));
+  }
+  const photo = photoOf(round);
+  if (photo && part === "rings") {
+    const back = photo.record.error ? captureHash(round, "photo") : bar.back;
+    return ringsScreen({ ...bar, title: "Tap the rings", back }, photo, (hint) => rescore(photo, { hint }));
+  }
+  if (photo && !photo.record.picture) return photoScreen(bar, photo);
+  const known = hasResumed && roundOf(matchId, id); // scored by now, perhaps by another tab, or else dropped
+  if (!known) return unready();
+  return screen(
+    { ...bar, title: "Crokinole" },
+    h("p", { class: "empty" }, "No photo is waiting here."),
+    known.picture && link("See the round", roundHash(matchId, id), "primary"),
+  );
+}
+
+/** A link to each photo that is not scored yet, for every screen but its own. */
+export function photoBanners() {
+  const banner = ({ record: { round, error } }) => {
+    const match = state.matches.get(round.match);
+    const words = `A photo ${match ? `of ${names(match)} ` : ""}${error ? "was not scored" : "is being scored"}`;
+    const label = [h("bdi", {}, words), icon("next")];
+    return link(label, captureHash(round, "photo"), "photo-banner alert");
   };
-  const move = nudging(cursor, unit / 2, (xy) => ((upload.cursor = xy), redraw()));
-  return svg(
-    "svg",
-    {
-      class: "photo marking",
-      viewBox: `0 0 ${width} ${height}`,
-      role: "application",
-      tabindex: 0,
-      "aria-label": "Your photo. The arrow keys move a cross, and Enter marks a point.",
-      onclick: (event) => add(tapped(event).xy),
-      onkeydown: (event) => (event.key === "Enter" ? add(cursor) : move(event)),
-    },
-    svg("image", { href: upload.url, width, height }),
-    upload.cursor &&
-      svg("path", { class: "ticks", d: `M${cursor}m${-unit} 0h${2 * unit}m${-unit} ${-unit}v${2 * unit}` }),
-    upload.points.map(({ xy }) => svg("circle", { class: "point", cx: xy[0], cy: xy[1], r: unit / 2 })),
-  );
-}
-
-function markingScreen() {
-  const most = Math.max(...RINGS.map((ring) => upload.points.filter((point) => point.ring === ring).length));
-  const left = POINTS_NEEDED - most;
-  const ringButton = (ring) =>
-    button(capital(ring), () => ((upload.ring = ring), redraw()), { "aria-pressed": upload.ring === ring });
-  return screen(
-    { title: "Show me the rings" },
-    [
-      h(
-        "p",
-        { role: "alert" },
-        upload.tried ? upload.error.message : "Tap five points spread round one ring’s line.",
-      ),
-      marker(),
-      h(
-        "div",
-        { class: "choices", role: "group", "aria-label": "The ring that you are tapping" },
-        RINGS.map(ringButton),
-      ),
-    ],
-    [
-      button(left > 0 ? `Tap ${left} more` : "Score it", () => ((upload.tried = true), transmit()), {
-        class: "primary",
-        disabled: left > 0,
-      }),
-      h(
-        "div",
-        { class: "row" },
-        button("Undo point", () => (upload.points.pop(), redraw()), {
-          class: "quiet",
-          disabled: !upload.points.length,
-        }),
-        cancel(),
-      ),
-    ],
-  );
-}
-
-function failureScreen() {
-  const isLost = upload.error.code === "no_board";
-  const mark = () => ((upload.marking = true), redraw());
-  return screen(
-    { title: isLost ? "No board found" : "That photo was not scored" },
-    [
-      h(
-        "p",
-        { role: "alert" },
-        isLost ? upload.error.message.replace(/ If it is,.*/, "") : upload.error.message,
-      ),
-      upload.size && h("img", { class: "sending", src: upload.url, alt: "Your photo" }),
-    ],
-    [
-      retake("primary"),
-      h("div", { class: "row" }, isLost && upload.size && button("Tap the rings", mark), cancel()),
-    ],
-  );
-}
-
-/** The screen that stands in for any other while a photo is on its way; null when none is. */
-export function uploadScreen() {
-  if (!upload) return null;
-  if (!upload.error) return progressScreen();
-  return upload.marking ? markingScreen() : failureScreen();
+  return isCapturing() ? [] : unscoredPhotos().map(banner);
 }

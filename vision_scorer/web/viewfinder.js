@@ -1,0 +1,154 @@
+// The rear camera inside the page: a live picture with a guide for the board, and one shutter button.
+
+import { button, h, icon, svg } from "./dom.js";
+import { screen } from "./frame.js";
+import { recall, redraw, remember } from "./link.js";
+
+// An ideal is never refused: the browser gives the nearest that it has, which is then the largest.
+const VIDEO = { facingMode: { ideal: "environment" }, width: { ideal: 8192 }, height: { ideal: 6144 } };
+const STILL_PATIENCE_MS = 5000; // some cameras never deliver a still photo
+const JPEG_QUALITY = 0.95;
+const GUIDE_SHARE = 0.9; // of the picture's shorter side
+const TROUBLE_BY_ERROR = {
+  NotAllowedError: "refused",
+  SecurityError: "refused",
+  NotFoundError: "missing",
+  OverconstrainedError: "missing",
+};
+const TROUBLES = {
+  refused: "This page is not allowed to use the camera.",
+  missing: "The browser found no camera.",
+  busy: "The camera did not start. Another app may be using it.",
+};
+
+let camera = null; // `{stream, size, trouble, isTaking}` while the viewfinder is in sight
+
+/** False on plain HTTP, where browsers give a page no camera, and after the camera app was chosen instead. */
+export const hasViewfinder = () => Boolean(navigator.mediaDevices?.getUserMedia) && !recall("cameraApp", false);
+
+/** The way back to the viewfinder for someone who has chosen the camera app. */
+export const viewfinderSetting = () =>
+  navigator.mediaDevices &&
+  !hasViewfinder() &&
+  button("Use the camera in this page", () => (remember("cameraApp", false), redraw()), { class: "quiet" });
+
+const stop = (stream) => stream?.getTracks().forEach((track) => track.stop());
+
+function close() {
+  stop(camera?.stream);
+  camera = null;
+}
+
+async function open() {
+  const opening = (camera = {});
+  const fail = (trouble) => {
+    stop(opening.stream);
+    opening.trouble = trouble;
+    redraw();
+  };
+  try {
+    opening.stream = await navigator.mediaDevices.getUserMedia({ video: VIDEO });
+  } catch (error) {
+    return fail(TROUBLE_BY_ERROR[error.name] ?? "busy");
+  }
+  if (camera !== opening) return stop(opening.stream);
+  opening.stream.getVideoTracks()[0].onended = () => fail("busy");
+  redraw();
+}
+
+/** Call after each drawing. The camera runs only while its screen is in sight. */
+export function syncCamera() {
+  if (document.hidden || !document.querySelector(".viewfinder")) return close();
+  if (!camera) open();
+  const video = document.querySelector(".viewfinder video");
+  if (video && camera.stream && video.srcObject !== camera.stream)
+    Object.assign(video, { muted: true, srcObject: camera.stream });
+}
+
+/** The largest still photo that the camera takes, or null where the browser has none to give. */
+async function stillPhoto(track) {
+  const take = async () => {
+    const capture = new ImageCapture(track);
+    const { imageWidth, imageHeight } = await capture.getPhotoCapabilities();
+    return capture.takePhoto({ imageWidth: imageWidth?.max, imageHeight: imageHeight?.max });
+  };
+  const overdue = new Promise((resolve) => setTimeout(resolve, STILL_PATIENCE_MS, null));
+  return "ImageCapture" in window ? Promise.race([take().catch(() => null), overdue]) : null;
+}
+
+async function shoot(onphoto) {
+  const taking = camera;
+  if (!taking?.size || taking.isTaking) return;
+  taking.isTaking = true;
+  redraw();
+  const video = document.querySelector(".viewfinder video");
+  const frame = h("canvas", { width: video.videoWidth, height: video.videoHeight });
+  frame.getContext("2d").drawImage(video, 0, 0); // at the tap, in case no still photo comes
+  const blob =
+    (await stillPhoto(taking.stream.getVideoTracks()[0])) ??
+    (await new Promise((resolve) => frame.toBlob(resolve, "image/jpeg", JPEG_QUALITY)));
+  frame.width = 0; // Safari frees a canvas late, and limits their total size
+  if (blob) return onphoto(new File([blob], "photo", { type: blob.type }));
+  stop(taking.stream);
+  taking.trouble = "busy";
+  redraw();
+}
+
+function guide([width, height]) {
+  const circle = { cx: width / 2, cy: height / 2, r: (GUIDE_SHARE * Math.min(width, height)) / 2 };
+  return svg(
+    "svg",
+    { class: "guide", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
+    svg("circle", { class: "guide-outline", ...circle }),
+    svg("circle", { class: "guide-line", ...circle }),
+  );
+}
+
+function troubleScreen(bar, choose, gallery) {
+  const useCameraApp = () => (remember("cameraApp", true), choose("camera"));
+  const tryAgain = () => (close(), redraw());
+  return screen(
+    bar,
+    h(
+      "div",
+      { class: "viewfinder unavailable" },
+      icon("camera"),
+      h("p", { role: "alert" }, TROUBLES[camera.trouble]),
+      h("p", { class: "hint" }, "The camera app does as well, and will open straight away from then on."),
+    ),
+    [
+      button([icon("camera"), "Use the camera app"], useCameraApp, { class: "primary" }),
+      h("div", { class: "row" }, gallery, button("Try again", tryAgain, { class: "quiet" })),
+    ],
+  );
+}
+
+/** `onphoto(file)` gets the shutter's photo. `choose("camera" | "library")` opens a file input instead. */
+export function viewfinderScreen(bar, onphoto, choose) {
+  const gallery = button("Choose a photo", () => choose("library"), { class: "quiet" });
+  if (camera?.trouble) return troubleScreen(bar, choose, gallery);
+  const measure = ({ target: video }) => {
+    if (camera?.stream === video.srcObject && video.videoWidth && video.readyState >= video.HAVE_CURRENT_DATA)
+      camera.size = [video.videoWidth, video.videoHeight];
+    redraw();
+  };
+  const words = camera?.isTaking ? "Hold still…" : "Fit the whole board in the circle, with hands away.";
+  return screen(
+    bar,
+    h(
+      "div",
+      { class: "viewfinder" },
+      h("video", { autoplay: true, playsinline: true, onloadeddata: measure, onresize: measure }),
+      camera?.size && guide(camera.size),
+    ),
+    [
+      h("p", { class: "hint", role: "status" }, camera?.size ? words : "Starting the camera…"),
+      button(icon("camera"), () => shoot(onphoto), {
+        class: "snap",
+        "aria-label": "Take the photo",
+        "aria-disabled": !camera?.size || Boolean(camera.isTaking),
+      }),
+      gallery,
+    ],
+  );
+}
