@@ -36,6 +36,7 @@ MAY_IMPORT = {
     "draw": {*BASICS, "rules", "images", "media", "matches"},
     "live": LIBRARY,
     "batch": LIBRARY,
+    "worker": {*BASICS, "images.photo", "matches"},
     "server": {*LIBRARY, "data_folder", "live"},
     "cli": {*LIBRARY, "data_folder", "live", "batch", "server"},
     "__main__": {"cli"},

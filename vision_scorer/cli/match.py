@@ -1,8 +1,9 @@
-"""`crokinole match`: list, show, export and delete the matches that the server has stored."""
+"""`crokinole match`: list, show, export, import and delete the matches that the server has stored."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,20 +22,20 @@ DataOption = Annotated[
 _ID_HELP = "The start of a match's id, or 'last'."
 
 commands = typer.Typer(
-    help="List, show, export and delete the matches played through 'crokinole serve'.",
+    help="List, show, export, import and delete the matches played through 'crokinole serve'.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
 
 
 @contextmanager
-def _opened(data: str | None) -> Iterator["MatchStore"]:
+def _opened(data: str | None, create: bool = False) -> Iterator["MatchStore"]:
     """The store in a data folder. A ScorerError raised inside is printed, and ends the command."""
     from vision_scorer.data_folder import data_folder
     from vision_scorer.matches.store import MatchStore
 
     store = MatchStore(data_folder(data))
-    if not store.database.path.exists():
+    if not (create or store.database.path.exists()):
         terminal.stop(
             f"No matches are stored in {store.database.path.parent}. Play one with 'crokinole serve'."
         )
@@ -176,6 +177,23 @@ def export(
         write_atomically(output, content)
     except (OSError, ValueError) as error:
         terminal.stop(f"Cannot write {output}: {terminal.reason(error)}.")
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A backup from the app or the page.")],
+    data: DataOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Merge a backup into this computer's matches, with nothing doubled."""
+    from vision_scorer.matches.backups import import_backup
+
+    with _opened(data, create=True) as store:
+        report = import_backup(store, Path(file))
+    if as_json:
+        terminal.print_json(report)
+    else:
+        terminal.print_result(report["message"])
 
 
 @commands.command()

@@ -21,6 +21,14 @@ MAX_READERS = 4  # at once: each connection holds two file descriptors
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 _LOCKLESS_VFS = "win32-none" if os.name == "nt" else "unix-none"
 
+# Each match's earlier revisions, by which an import knows an older copy. The first write to need it adds it.
+REVISIONS_TABLE = """CREATE TABLE IF NOT EXISTS revisions (
+    match_id TEXT NOT NULL REFERENCES matches ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    changed TEXT NOT NULL,
+    PRIMARY KEY (match_id, revision)
+) WITHOUT ROWID"""
+
 _SCHEMA = (
     """CREATE TABLE matches (
         id TEXT PRIMARY KEY,
@@ -60,6 +68,8 @@ def error_code(error: BaseException) -> int:
 
 class Database:
     """Connections that open on first use, for any thread. Writes take turns, and no read delays one."""
+
+    JOURNAL_MODE = "WAL"
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
@@ -178,7 +188,7 @@ class Database:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain sync stops at the drive's cache
         if self._is_empty(connection):
-            connection.execute("PRAGMA journal_mode = WAL")  # a build without WAL ignores this
+            connection.execute(f"PRAGMA journal_mode = {self.JOURNAL_MODE}")
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 for statement in _SCHEMA if self._is_empty(connection) else ():  # another may be first

@@ -19,7 +19,6 @@ from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import answer
 from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.tally_check import check_increases
-from vision_scorer.matches.taps import tapped_disc
 from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
@@ -292,6 +291,8 @@ class RoundEdit(_TypedTally):
             record.check_side(self.disc.side or 0)
             record = record.with_fix(**self.disc.model_dump(exclude_none=True))
         if tap := self.add_disc:
+            from vision_scorer.matches.taps import tapped_disc  # here, as it needs NumPy and OpenCV
+
             if record.reading is None:
                 raise ConflictError("This round has no picture to add a disc to. Type its points instead.")
             record = record.with_added(tapped_disc(record.reading, tap.xy_px, record.check_side(tap.side)))

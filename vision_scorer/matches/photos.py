@@ -2,17 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import vision_scorer
 from calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
-from vision_scorer.images.photo import Photo
 from vision_scorer.matches.edits import NewPhoto
 from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
 from vision_scorer.matches.pictures import JpegEncoder, digest_of, round_picture
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.options import parse_board_options
 from vision_scorer.results import Score
+
+if TYPE_CHECKING:
+    from vision_scorer.images.photo import Photo
 
 # With any of these warnings a photo is no basis for later ones.
 _UNCLEAR_CODES = frozenset(
@@ -21,7 +24,12 @@ _UNCLEAR_CODES = frozenset(
 
 
 def read_photo(
-    store: MatchStore, match_id: str, photo: Photo, content: bytes, fields: NewPhoto, encode_jpeg: JpegEncoder
+    store: MatchStore,
+    match_id: str,
+    photo: "Photo",
+    content: bytes,
+    fields: NewPhoto,
+    encode_jpeg: JpegEncoder,
 ) -> tuple[Score, RoundPicture]:
     """The photo's score by the match's settings, and the picture to store with it.
 
@@ -37,7 +45,7 @@ def read_photo(
     return reading, replace(round_picture(photo, reading, encode_jpeg), digest=digest)
 
 
-def _score_in_match(store: MatchStore, stored: StoredMatch, photo: Photo, hint: Hint | None) -> Score:
+def _score_in_match(store: MatchStore, stored: StoredMatch, photo: "Photo", hint: Hint | None) -> Score:
     """Score from the match's saved table. Failing that, measure afresh, and save a clear photo's."""
     setup, sides = stored.setup, stored.setup.format.sides
 

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from vision_scorer.images.crop import Crop
-from vision_scorer.images.photo import Photo
 from vision_scorer.matches.match import RoundPicture
 from vision_scorer.results import Score
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from vision_scorer.images.photo import Photo
 
 LONG_SIDE_PX = 1800  # about 0.4 mm a pixel: enough to judge a line call on a phone
 MARGIN_SHARE = 0.09  # of the outer ring's width, on each side: out to the edge of the surface and beyond
@@ -17,11 +19,15 @@ DIGEST_BYTES = 8  # enough to tell one round's pictures apart, and short in a UR
 _BEYOND_EDGE_RGB = (0, 0, 0)  # the rectangle lies within the photo, so this tints at most its border pixels
 
 # An (H, W, 3) RGB array and a quality from 1 to 100 in, a JPEG file out.
-JpegEncoder = Callable[[np.ndarray, int], bytes]
+JpegEncoder = Callable[["np.ndarray", int], bytes]
 
 
-def round_picture(photo: Photo, reading: Score, encode_jpeg: JpegEncoder) -> RoundPicture:
+def round_picture(photo: "Photo", reading: Score, encode_jpeg: JpegEncoder) -> RoundPicture:
     """The rectangle of `photo` round the board in `reading`, reduced to at most LONG_SIDE_PX."""
+    import numpy as np  # here, so that the app keeps matches before NumPy and OpenCV have loaded
+
+    from vision_scorer.images.crop import Crop
+
     outer_px = np.array(reading.board.rings_px[-1])
     margin_px = MARGIN_SHARE * np.ptp(outer_px, axis=0).max()
     low = np.clip(outer_px.min(axis=0) - margin_px, 0, np.array(photo.size) - 2).round()

@@ -244,6 +244,19 @@ class RoundAndMatchJson(TypedDict):
     match: MatchJson | None
 
 
+class ImportJson(TypedDict):
+    """What became of a backup's matches, by their ids here. `message` says it in words."""
+
+    added: list[str]
+    updated: list[str]
+    unchanged: list[str]
+    second_copies: list[str]
+    damaged: list[str]
+    quick_scores_added: int
+    quick_scores_left_out: int
+    message: str
+
+
 class DeletedJson(TypedDict):
     """The match that was deleted."""
 

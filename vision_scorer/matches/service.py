@@ -6,13 +6,13 @@ ScorerError. Nothing here needs a web framework, an image library or a thread.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.images.photo import Photo
-from vision_scorer.matches import documents, edits, photos, served_schemas
+from vision_scorer.matches import backups, documents, edits, photos, served_schemas
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.pictures import JpegEncoder
@@ -20,6 +20,11 @@ from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
 from vision_scorer.rules.formats import MAX_DISCS
 from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
+
+if TYPE_CHECKING:
+    from vision_scorer.images.photo import Photo
+else:
+    Photo = object  # `validated` evaluates annotations, and the real class needs NumPy and OpenCV
 
 USUALLY_LISTED, MOST_LISTED = 20, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
@@ -159,6 +164,14 @@ class MatchService:
     def get_picture(self, match_id: Id, round_id: Id) -> bytes:
         """The round's picture, as a JPEG."""
         return self._store.picture(match_id, round_id)
+
+    def write_backup(self, path: Path) -> str:
+        """Write every match to a new file at `path`. Returns the name to save it under."""
+        return backups.write_backup(self._store, path)
+
+    def import_backup(self, path: Path) -> served_schemas.ImportJson:
+        """Merge the backup at `path` into the matches."""
+        return backups.import_backup(self._store, path)
 
     def _discs_each(self, match_id: str) -> int:
         """How many discs a side shoots. A quick score has no format, so it gets the most that any allows."""

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.matches.database import Database
+from vision_scorer.matches.database import REVISIONS_TABLE, Database
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.history import UNCONDITIONAL, History, Write, changed_parts
 from vision_scorer.matches.loading import (
@@ -48,7 +48,7 @@ class MatchStore:
                 return load_match(db, match_id)
             _open_next_round(db, match_id, setup)
             stored = load_match(db, match_id)
-        return self._notify(stored)
+        return self.notify(stored)
 
     def get(self, match_id: str) -> StoredMatch:
         """Raises NotFoundError, or DamagedMatchError."""
@@ -123,7 +123,7 @@ class MatchStore:
             if last.status == "played":
                 _open_next_round(db, match_id, setup)
             stored = _revise(db, stored, setup, write)
-        return self._notify(stored)
+        return self.notify(stored)
 
     def change_round(
         self,
@@ -169,9 +169,10 @@ class MatchStore:
             if old and old.status == "open" != new.status:
                 _open_next_round(db, match_id, setup)
             stored = _revise(db, stored, setup, replace(write, digest=None))
-        return self._notify(stored)
+        return self.notify(stored)
 
-    def _notify(self, stored: StoredMatch) -> StoredMatch:
+    def notify(self, stored: StoredMatch) -> StoredMatch:
+        """Pass a match that has changed to `on_change`, and return it."""
         if self._on_change and stored.id != QUICK:
             self._on_change(stored)
         return stored
@@ -181,6 +182,10 @@ def _revise(db: sqlite3.Connection, stored: StoredMatch, setup: Setup, write: Wr
     """Store `setup` as the match's next revision, and load the match again."""
     revision = stored.revision + 1
     history = stored.setup.history.after(write, revision, stored.setup.parts, setup.parts)
+    if stored.id != QUICK:
+        db.execute(REVISIONS_TABLE)
+        query = "INSERT OR IGNORE INTO revisions SELECT id, revision, changed FROM matches WHERE id = ?"
+        db.execute(query, (stored.id,))
     db.execute(
         "UPDATE matches SET setup = ?, changed = ?, revision = ? WHERE id = ?",
         (setup_to_json(replace(setup, history=history)), _timestamp(), revision, stored.id),
@@ -250,8 +255,13 @@ def _insert_match(db: sqlite3.Connection, match_id: str, setup: Setup) -> bool:
     return bool(db.execute("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, 1, ?, NULL)", values).rowcount)
 
 
-def _make_room_for_quick_score(db: sqlite3.Connection, round_id: str) -> None:
+def insert_quick_match(db: sqlite3.Connection) -> None:
+    """Add the match that holds quick scores, if it is missing."""
     _insert_match(db, QUICK, QUICK_SETUP)
+
+
+def _make_room_for_quick_score(db: sqlite3.Connection, round_id: str) -> None:
+    insert_quick_match(db)
     db.execute(
         """DELETE FROM rounds WHERE match_id = :quick AND id != :id AND position <=
         (SELECT max(position + 0) FROM rounds WHERE match_id = :quick) - :others""",

@@ -11,18 +11,9 @@ from starlette.exceptions import HTTPException
 
 from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
 from vision_scorer.matches.errors import StorageError
+from vision_scorer.matches.statuses import status_of
 from vision_scorer.matches.validation import bad_fields_error, describe_fault
 
-_STATUS = {
-    "bad_option": 400,
-    "bad_profile": 400,
-    "not_found": 404,
-    "conflict": 409,
-    "stale": 409,
-    "too_large": 413,
-    "storage": 507,
-}
-_UNSCORABLE = 422
 _PHOTO_PATH = re.compile(r"/v1/(score|calibrate|preview|matches/[^/]+/rounds/[^/]+/photo)")
 _ROUTES = "The page is at /, and /openapi.json lists the routes."
 _HTTP_FAILURES = {
@@ -39,7 +30,7 @@ def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
 
 def failure_response(error: ScorerError, source: str | None = None) -> Response:
     """An error with its HTTP status. `source` is the upload's name."""
-    return json_response(error.to_dict(source), _STATUS.get(error.code, _UNSCORABLE))
+    return json_response(error.to_dict(source), status_of(error))
 
 
 def refusal(status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -71,7 +62,7 @@ def handle_failures(app: FastAPI) -> None:
             return failure_response(TooLargeError(error.detail))
         cause = error.__cause__  # FastAPI turns whatever is raised while it reads a body into a 400
         if isinstance(cause, OSError):
-            return failure_response(_upload_not_stored(cause))
+            return failure_response(upload_not_stored(cause))
         if isinstance(cause, UnicodeDecodeError) and not takes_photo(request.url.path):
             text = cause.object[: cause.start].decode(errors="replace")
             return refusal(
@@ -94,7 +85,7 @@ def _json_fault(error: json.JSONDecodeError) -> str:
     )
 
 
-def _upload_not_stored(error: OSError) -> StorageError:
+def upload_not_stored(error: OSError) -> StorageError:
     return StorageError(
         f"The server cannot write the upload to its temporary folder: {error.strerror or error}. "
         "Free some space on the server, or start it with TMPDIR set to another folder."

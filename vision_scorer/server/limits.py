@@ -6,6 +6,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from vision_scorer.matches import backups
 from vision_scorer.media import limits
 from vision_scorer.server.failures import refusal, takes_photo
 
@@ -13,6 +14,7 @@ PHOTOS_AT_ONCE = 2  # each can take a few hundred megabytes
 PHOTOS_WAITING = 8  # arriving, or on disk until a worker is free: a few seconds' work
 MAX_EVENT_STREAMS = 64  # one for each open page: half of the connections, so that the rest can ask
 EVENTS_PATH = "/v1/events"
+IMPORT_PATH = "/v1/matches/import"
 RETRY_AFTER_S = 2
 STALL_TIMEOUT_S = 30  # an upload that sends nothing for this long gives up its place
 MAX_PROFILE_BYTES = 1_000_000  # far more than a saved table needs
@@ -33,6 +35,9 @@ class Limits:
             return await self._stream(scope, receive, send)
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             return await self._app(scope, receive, send)
+        if scope["path"] == IMPORT_PATH:
+            limited = _limited(scope, receive, backups.MAX_BACKUP_BYTES, backups.TOO_LARGE)
+            return await self._app(scope, limited, send)
         if not takes_photo(scope["path"]):
             advice = f"The request is over {MAX_JSON_BYTES // 1000} kB. See /openapi.json for its fields."
             return await self._app(scope, _limited(scope, receive, MAX_JSON_BYTES, advice), send)

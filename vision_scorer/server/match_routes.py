@@ -1,10 +1,18 @@
 """The routes under /v1/matches. Plain functions run on threads, so the database never holds up the rest."""
 
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
-from vision_scorer.matches import edits, served_schemas
+from vision_scorer.errors import UnreadableError
+from vision_scorer.matches import backups, edits, served_schemas
 from vision_scorer.matches.service import (
     DEFAULT_ORDER_TEXT,
     USUALLY_LISTED,
@@ -17,11 +25,13 @@ from vision_scorer.matches.service import (
 )
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server import schemas
-from vision_scorer.server.failures import json_response
+from vision_scorer.server.failures import json_response, upload_not_stored
 from vision_scorer.server.openapi import answers
 from vision_scorer.server.scoring import MULTIPART, answer_on_worker, upload_bytes, upload_name
 
 ROUND = "/{match_id}/rounds/{round_id}"
+CHUNK_BYTES = 2**20  # of a backup, in memory at once
+_FILE = {"schema": {"type": "string", "format": "binary"}}
 
 router = APIRouter(prefix="/v1/matches", tags=["Matches"], responses=schemas.FAILURES)
 
@@ -82,6 +92,42 @@ def list_quick_scores(matches: Matches) -> Response:
 def export_matches(matches: Matches, kind: ExportKind = "json", all_nights: bool = False) -> Response:
     """Tonight's matches, or every night's, as one file to save."""
     return _download(matches.export_matches(kind, all_nights))
+
+
+@router.get("/backup", response_class=Response, responses={200: {"content": {backups.MEDIA_TYPE: _FILE}}})
+def write_backup(matches: Matches) -> Response:
+    """Every match and quick score with its pictures, as one SQLite file."""
+    folder = TemporaryDirectory()  # removed with its last reference, should the download never finish
+    name = matches.write_backup(Path(folder.name, "backup"))
+
+    def chunks() -> Iterator[bytes]:
+        with folder, Path(folder.name, "backup").open("rb") as file:
+            yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Content-Length": str(Path(folder.name, "backup").stat().st_size),
+    }
+    return StreamingResponse(chunks(), media_type=backups.MEDIA_TYPE, headers=headers)
+
+
+@router.post(
+    "/import",
+    responses=answers(served_schemas.ImportJson),
+    openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _FILE}}},
+)
+async def import_backup(matches: Matches, request: Request) -> Response:
+    """Merge a backup, sent as the whole body, into the matches. Nothing is lost, and nothing is doubled."""
+    try:
+        with TemporaryDirectory() as folder:
+            with Path(folder, "backup").open("wb") as file:
+                async for chunk in request.stream():
+                    await run_in_threadpool(file.write, chunk)
+            return json_response(await run_in_threadpool(matches.import_backup, Path(folder, "backup")))
+    except OSError as error:
+        raise upload_not_stored(error) from None
+    except ClientDisconnect:
+        raise UnreadableError("The backup stopped arriving. Send it again.") from None
 
 
 @router.get("/{match_id}", responses=answers(served_schemas.MatchJson))

@@ -1,6 +1,7 @@
 // The phone page: its first screen, and which screen each address shows.
 
 import { backend, extras } from "./backend.js";
+import { backupSection } from "./backup.js";
 import { hasCamera } from "./camera.js";
 import { closeEditor } from "./disc-editor.js";
 import { button, h, icon, patch } from "./dom.js";
@@ -52,6 +53,7 @@ function homeScreen() {
     ),
     latest(),
     viewfinderSetting(),
+    backupSection(),
     extras.settings(),
   ]);
 }

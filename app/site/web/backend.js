@@ -1,0 +1,155 @@
+// The pages' one way to the scorer: here, Python in a worker, with the matches stored in this browser.
+
+import { backUpButton } from "./backup.js";
+import { h } from "./dom.js";
+import { offlineBanners, offlineSettings, onOfflineChange } from "./offline.js";
+import { ask, startScorer, status } from "./scorer.js";
+
+const NAME = `crokinole ${new URL("..", import.meta.url).pathname}`; // apps at other paths share nothing
+const LIST = "v1/matches";
+const FORMATS = "v1/matches/formats";
+const MATCHES_REMEMBERED = 20; // as many as the home screen lists at first
+const LOADING = { matches: "Starting the scorer", vision: "Getting ready for photos" };
+const CANNOT_SHOW = "This browser cannot open that kind of photo. Take it with the camera here, or choose a JPEG.";
+const FULL = "This phone's storage is full. Back up, then delete an old match or free some space.";
+const NOT_STORED = "Matches will not last in this window: it is private, or its storage is blocked. Back up before you close it.";
+const NOT_PERSISTED =
+  "Matches are stored only in this browser, which has not promised to keep them. A private window forgets them when it closes, so back up.";
+
+const otherTabs = new BroadcastChannel(NAME);
+const listeners = [];
+const redraws = [];
+const storage = { isFull: false, isPrivate: false, isPersisted: null, hasAsked: false };
+
+const redraw = () => redraws.forEach((each) => each());
+const publish = (events) => events.forEach(([name, data]) => listeners.forEach(({ onevent }) => onevent(name, data)));
+
+/** The last answer from `path`, to show while Python loads. */
+function remembered(path) {
+  try {
+    return JSON.parse(localStorage.getItem(`${NAME} ${path}`));
+  } catch {
+    return null;
+  }
+}
+
+function remember(path, answer) {
+  try {
+    if (status.lasts) localStorage.setItem(`${NAME} ${path}`, JSON.stringify(answer));
+  } catch {
+    // The next visit waits for Python instead.
+  }
+}
+
+function rememberChange([name, match]) {
+  const others = (remembered(LIST)?.matches ?? []).filter(({ id }) => id !== match.id);
+  remember(LIST, { matches: (name === "match" ? [match, ...others] : others).slice(0, MATCHES_REMEMBERED) });
+}
+
+function earlyAnswer(path) {
+  const [address, query] = path.split("?");
+  if (address === FORMATS || (address === LIST && !Number(new URLSearchParams(query).get("offset"))))
+    return remembered(address);
+  return remembered(LIST)?.matches.find(({ id }) => path === `${LIST}/${id}`);
+}
+
+async function requestPersistence() {
+  storage.hasAsked = true; // only once there is something to keep, as Firefox puts it to the user
+  storage.isPersisted = (await navigator.storage?.persist?.().catch(() => false)) ?? false;
+  redraw();
+}
+
+async function write(method, path, content, signal) {
+  const { status: code, answer } = await ask(method, path, content, signal);
+  if (code === 200) {
+    if (!storage.hasAsked) requestPersistence();
+    if (storage.isFull) (storage.isFull = false), redraw();
+  }
+  return { status: code, answer };
+}
+
+export const backend = {
+  kind: "app",
+
+  // A request takes no signal: it cannot be lost on its way, and waits for as long as Python loads.
+  async request(method, path, body) {
+    if (method !== "GET") return write(method, path, { body });
+    const early = status.loading === "matches" && earlyAnswer(path);
+    const { status: code, answer } = early ? { status: 200, answer: early } : await ask(method, path);
+    return { status: code, answer };
+  },
+
+  putPhoto(path, photo, fields = {}, { signal, onprogress } = {}) {
+    const given = Object.entries(fields).filter(([, value]) => value != null && value !== "");
+    onprogress?.(1);
+    return write("PUT", path, { body: Object.fromEntries(given), photo }, signal);
+  },
+
+  async file(path) {
+    const { file, answer } = await ask("GET", path);
+    if (!file) throw new Error(answer.error.message);
+    return file;
+  },
+
+  sendFile: (path, backup) => write("POST", path, { backup }),
+
+  // The app decodes with the browser, so it can show no more than the page can.
+  preview: () => Promise.reject(new Error(CANNOT_SHOW)),
+
+  listen(onevent, onconnection) {
+    listeners.push({ onevent, onconnection });
+    queueMicrotask(() => onconnection("open"));
+  },
+};
+
+const banner = (key, ...children) => h("p", { class: "offline-banner", "data-key": key }, children);
+const words = (text) => h("span", { role: "status" }, text);
+
+function loadingBanner() {
+  if (!status.loading) return null;
+  const label = status.hasFailed ? "The scorer stopped, and is starting again" : LOADING[status.loading];
+  const percent = Math.floor(100 * status.share);
+  return banner("loading", words(label), h("progress", { max: 100, value: percent, "aria-label": label }));
+}
+
+function storageBanner() {
+  const trouble = storage.isFull ? FULL : (storage.isPrivate || !status.lasts) && NOT_STORED;
+  return trouble && banner("storage", words(trouble), backUpButton());
+}
+
+export const extras = {
+  banners: () => [storageBanner(), loadingBanner(), ...offlineBanners()].filter(Boolean),
+  settings: () => [
+    ...(storage.isPersisted === false ? [h("p", { class: "hint", "data-key": "persist" }, NOT_PERSISTED)] : []),
+    ...offlineSettings(),
+  ],
+};
+
+export function onBackendChange(listener) {
+  redraws.push(listener);
+  onOfflineChange(listener);
+}
+
+otherTabs.onmessage = ({ data: events }) => publish(events);
+navigator.storage?.persisted?.().then((is) => ((storage.isPersisted = is), redraw()), () => {});
+// Firefox and Safari refuse this in a private window. Chromium gives no sign of one.
+navigator.storage?.getDirectory?.().catch(({ name }) => {
+  storage.isPrivate = name === "SecurityError" || name === "UnknownError";
+  redraw();
+});
+
+startScorer({
+  onstatus: redraw,
+  onready(events) {
+    for (const { onconnection } of listeners) onconnection("open"); // so that early answers are asked for again
+    publish(events);
+    for (const path of [LIST, FORMATS]) ask("GET", path).then((reply) => reply.status === 200 && remember(path, reply.answer));
+  },
+  onreply({ events = [], isFull }) {
+    if (isFull) (storage.isFull = true), redraw();
+    if (!events.length) return;
+    events.forEach(rememberChange);
+    publish(events);
+    if (status.lasts) otherTabs.postMessage(events);
+  },
+});

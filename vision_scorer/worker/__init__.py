@@ -1,0 +1,1 @@
+"""What the phone app's worker calls in place of the HTTP server."""

@@ -1,0 +1,135 @@
+"""The routes under /v1/matches without a server: the same statuses, JSON and events."""
+
+import inspect
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from vision_scorer.errors import ScorerError
+from vision_scorer.matches import backups
+from vision_scorer.matches.documents import match_document
+from vision_scorer.matches.edits import WriteBody
+from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.pictures import JpegEncoder
+from vision_scorer.matches.service import ExportFile, MatchService
+from vision_scorer.matches.statuses import status_of
+from vision_scorer.worker.store import BrowserStore, picture_key
+
+if TYPE_CHECKING:
+    from vision_scorer.images.photo import Photo
+
+PREFIX = "/v1/matches"
+_ROUND = "/{match_id}/rounds/{round_id}"
+# Each route's method of MatchService. The first that fits is taken.
+ROUTES = {
+    ("GET", ""): "list_matches",
+    ("POST", ""): "start_match",
+    ("GET", "/formats"): "list_formats",
+    ("GET", "/standings"): "standings",
+    ("GET", "/quick-scores"): "list_quick_scores",
+    ("GET", "/export"): "export_matches",
+    ("GET", "/backup"): "write_backup",
+    ("POST", "/import"): "import_backup",
+    ("GET", "/{match_id}"): "get_match",
+    ("PATCH", "/{match_id}"): "edit_match",
+    ("DELETE", "/{match_id}"): "delete_match",
+    ("GET", "/{match_id}/export"): "export_match",
+    ("POST", "/{match_id}/rounds"): "add_round",
+    ("GET", _ROUND): "get_round",
+    ("PATCH", _ROUND): "edit_round",
+    ("DELETE", _ROUND): "undo_round",
+    ("PUT", f"{_ROUND}/photo"): "put_photo",
+    ("GET", f"{_ROUND}/picture"): "get_picture",
+}
+_NO_CAMERA = {"state": "off"}
+_EDITS_WITH_GEOMETRY = {"add_disc", "answer"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`text` is JSON. A file has a `name`, and is `content`, the picture `picture_key` or the backup."""
+
+    status: int = 200
+    text: str | None = None
+    name: str | None = None
+    media_type: str | None = None
+    content: bytes | None = None
+    picture_key: str | None = None
+
+
+class WorkerApi:
+    """The matches in `folder`. A backup goes out, and comes in, through the file `backup_path`."""
+
+    def __init__(self, folder: str, encode_jpeg: JpegEncoder) -> None:
+        self.backup_path = str(Path(folder, "backup.sqlite3"))
+        self._events: list[tuple[str, Mapping[str, Any]]] = []
+        self.store = BrowserStore(
+            Path(folder), lambda stored: self._events.append(("match", match_document(stored)))
+        )
+        self._service = MatchService(
+            self.store, encode_jpeg, lambda deleted: self._events.append(("deleted", deleted))
+        )
+
+    def handle(
+        self, method: str, url: str, body: str = "null", photo: "Photo | None" = None, content: bytes = b""
+    ) -> Reply:
+        """Answer a request. `body` is JSON: with a photo, whose file is `content`, the form's fields."""
+        self._events.clear()
+        address = urlsplit(url)
+        path = "/" + unquote(address.path).lstrip("/")
+        if (method, path) == ("GET", "/v1/live"):
+            return _json_reply(_NO_CAMERA)
+        try:
+            name, ids = _route(method, path)
+            query, fields = dict(parse_qsl(address.query, keep_blank_values=True)), json.loads(body)
+            if method == "DELETE":
+                fields = {key: value for key, value in query.items() if key in WriteBody.model_fields}
+            return self._call(name, query | ids | {"body": fields, "photo": photo, "content": content})
+        except ScorerError as error:
+            return _json_reply(error.to_dict(photo.name if photo else None), status_of(error))
+
+    def events(self) -> str:
+        """The JSON of the last request's events, each a name and its data."""
+        return json.dumps(self._events, allow_nan=False)
+
+    def opening_events(self) -> str:
+        """As `events`, for those with which the server's event stream opens."""
+        latest = [("match", match_document(stored)) for stored in self.store.recent(1).matches]
+        return json.dumps([("live", _NO_CAMERA), *latest], allow_nan=False)
+
+    def _call(self, name: str, given: dict[str, Any]) -> Reply:
+        operation = getattr(self._service, name)
+        given["path"] = Path(self.backup_path)
+        wanted = inspect.signature(operation).parameters
+        result = operation(**{key: value for key, value in given.items() if key in wanted})
+        if name == "write_backup":
+            return Reply(name=result, media_type=backups.MEDIA_TYPE)
+        if name == "get_picture":
+            key = picture_key(given["match_id"], given["round_id"])
+            return Reply(name="picture.jpg", media_type="image/jpeg", picture_key=key)
+        if isinstance(result, ExportFile):
+            return Reply(name=result.name, media_type=result.media_type, content=result.content)
+        return _json_reply(result)
+
+
+def needs_vision(body: str) -> bool:
+    """Whether a request with this JSON body, and no photo, may need NumPy and OpenCV."""
+    fields = json.loads(body)
+    return isinstance(fields, dict) and bool(_EDITS_WITH_GEOMETRY & fields.keys())
+
+
+def _route(method: str, path: str) -> tuple[str, dict[str, str]]:
+    """The name of the operation, and the ids in the path."""
+    for (route_method, template), name in ROUTES.items():
+        pattern = re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", PREFIX + template)
+        if route_method == method and (found := re.fullmatch(pattern, path)):
+            return name, found.groupdict()
+    raise NotFoundError("The app has nothing at this address. Go back to its first screen.")
+
+
+def _json_reply(answer: Mapping[str, Any], status: int = 200) -> Reply:
+    return Reply(status, json.dumps(answer, allow_nan=False))
