@@ -18,10 +18,11 @@ const NOT_PERSISTED =
 
 const otherTabs = new BroadcastChannel(NAME);
 const listeners = [];
-const redraws = [];
+const redraws = new Set();
 const storage = { isFull: false, isPrivate: false, isPersisted: null, hasAsked: false };
 
 const redraw = () => redraws.forEach((each) => each());
+const loadedShare = () => ({ matches: status.share / 2, vision: (1 + status.share) / 2 })[status.loading] ?? 1;
 const publish = (events) => events.forEach(([name, data]) => listeners.forEach(({ onevent }) => onevent(name, data)));
 
 /** The last answer from `path`, to show while Python loads. */
@@ -81,8 +82,10 @@ export const backend = {
 
   putPhoto(path, photo, fields = {}, { signal, onprogress } = {}) {
     const given = Object.entries(fields).filter(([, value]) => value != null && value !== "");
-    onprogress?.(1);
-    return write("PUT", path, { body: Object.fromEntries(given), photo }, signal);
+    const report = () => onprogress?.(loadedShare()); // what holds a photo up here is the scorer's loading
+    report();
+    redraws.add(report);
+    return write("PUT", path, { body: Object.fromEntries(given), photo }, signal).finally(() => redraws.delete(report));
   },
 
   async file(path) {
@@ -108,7 +111,7 @@ const words = (text) => h("span", { role: "status" }, text);
 function loadingBanner() {
   if (!status.loading) return null;
   const label = status.hasFailed ? "The scorer stopped, and is starting again" : LOADING[status.loading];
-  const percent = Math.floor(100 * status.share);
+  const percent = Math.floor(100 * loadedShare());
   return banner("loading", words(label), h("progress", { max: 100, value: percent, "aria-label": label }));
 }
 
@@ -126,7 +129,7 @@ export const extras = {
 };
 
 export function onBackendChange(listener) {
-  redraws.push(listener);
+  redraws.add(listener);
   onOfflineChange(listener);
 }
 
