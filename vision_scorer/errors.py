@@ -8,9 +8,10 @@ class ScorerError(Exception):
 
     code: ClassVar[str] = "failed"
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, phone_message: str | None = None) -> None:
         super().__init__(message)
         self.message = message
+        self.phone_message = phone_message or message  # for the pages: it names no command, flag or path
 
     def to_dict(self, source: str | None = None) -> dict[str, Any]:
         """The JSON failure object for the input named `source`."""

@@ -46,6 +46,7 @@ REVIEW_CODES = frozenset(
         "impossible_count",
     }
 )
+HANDS_ADVICE = "Take the photo with hands away."  # ends the `doubtful_disc` for a disc that is being held
 # Warnings that only inform.
 NOTICE_CODES = frozenset({"twenties_unknown", "board_moved", "cut_short", "no_board", "no_rounds"})
 

@@ -11,13 +11,15 @@ from pydantic import TypeAdapter
 import vision_scorer
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
+from tests.support.stored_matches import execute
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches import served_schemas
 from vision_scorer.matches.documents import start_of_tonight
+from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.photos import open_photo
-from vision_scorer.results import ScoreWarning
+from vision_scorer.results import HANDS_ADVICE, ScoreWarning
 
 PHOTO = open_photo(fake_scores.picture())
 TAP = {"add_disc": {"xy_px": fake_scores.to_px(150, 0), "side": 0}}
@@ -157,6 +159,7 @@ def test_every_answer_has_exactly_the_fields_of_its_schema(match):
         (served_schemas.MatchJson, service.edit_match(match.id, {"ending": {"kind": "forfeit", "side": 1}})),
         (served_schemas.RoundAndMatchJson, service.get_round(match.id, match.round_id)),
         (served_schemas.MatchListJson, service.list_matches()),
+        (served_schemas.QuickScoresJson, service.list_quick_scores()),
         (served_schemas.FormatListJson, service.list_formats()),
         (served_schemas.StandingsJson, service.standings()),
         (served_schemas.ExportJson, json.loads(service.export_match(match.id).content)),
@@ -179,3 +182,95 @@ def field_names(part):
 @pytest.mark.parametrize(("now", "day"), [("2030-03-02 00:30", 1), ("2030-03-02 19:00", 2)])
 def test_tonight_runs_past_midnight(now, day):
     assert start_of_tonight(datetime.fromisoformat(now)) == datetime(2030, 3, day, 5).astimezone()
+
+
+def test_the_list_pages_through_every_match_once(match):
+    for _ in range(4):
+        match.service.start_match({"sides": ADA_AND_BO})
+    pages = [match.service.list_matches(2, offset) for offset in (0, 2, 4, 10**30)]
+    assert [page["more"] for page in pages] == [True, True, False, False]
+    assert [each["id"] for page in pages for each in page["matches"]] == match.store.ids()
+    assert not match.service.list_matches(5)["more"]
+
+
+def test_tonights_export_leaves_out_earlier_nights(match, tmp_path):
+    tonight = match.service.start_match({"sides": ADA_AND_BO})["id"]
+    execute(
+        tmp_path, f"UPDATE matches SET started = '2020-01-01T20:00:00.000000+00:00' WHERE id = '{match.id}'"
+    )
+    for all_nights, ids in ((False, [tonight]), (True, [match.id, tonight])):
+        exported = json.loads(match.service.export_matches("json", all_nights).content)
+        assert [each["id"] for each in exported["matches"]] == ids
+
+
+def test_a_match_has_one_next_match(match):
+    def start_after(match_id):
+        return match.service.start_match({"sides": ADA_AND_BO, "after": match_id})["id"]
+
+    second = start_after(match.id)
+    assert start_after(match.id) == second != start_after(second)
+    assert len(match.store.ids()) == 3
+
+
+def test_a_winner_only_round_keeps_its_winner_when_its_20s_change(match):
+    match.edit(winner=1, status="played")
+    edited = match.edit(set_aside=[3, 0])
+    assert (edited["winner"], edited["totals"], edited["twenties"]) == (1, None, (3, 0))
+
+
+def test_a_forfeit_among_three_is_refused_while_a_round_waits(match):
+    started = match.service.start_match(
+        {"format": "three-colours", "sides": [*ADA_AND_BO, {"colour": "blue"}]}
+    )
+    match.id, match.round_id = started["id"], "a"
+    match.photograph(fake_scores.DISCS, ScoreWarning("hidden_area", "An arm."))
+    with pytest.raises(ConflictError, match="Answer it first"):
+        match.service.edit_match(match.id, {"ending": {"kind": "forfeit", "side": 0}})
+
+
+def test_quick_scores_are_listed_newest_first_with_their_times(match):
+    assert match.service.list_quick_scores() == {"rounds": []}
+    for round_id in "abc":
+        match.service.put_photo("quick", round_id, PHOTO, b"file", {})
+    match.service.undo_round("quick", "b")
+    listed = match.service.list_quick_scores()["rounds"]
+    assert [each["id"] for each in listed] == ["c", "a"]
+    assert all(datetime.fromisoformat(each["photographed"]) >= start_of_tonight() for each in listed)
+
+
+@pytest.mark.parametrize("colours", [None, ["red", "black"]])
+def test_a_quick_scores_unseen_side_can_be_named_and_stays_so_when_the_rings_are_tapped(match, colours):
+    match.id = "quick"
+    assert match.photograph(red_discs(1))["sides"][1] == {"colour": "unknown", "name": "Side 2"}
+    named = match.edit(names=[None, " Bo "], colours=colours, set_aside=[0, 2])
+    assert ([side["name"] for side in named["sides"]], named["totals"]) == (["Red", "Bo"], (15, 40))
+    again = match.photograph(fake_scores.DISCS, point=["outer:5,5"])
+    sides = zip(again["sides"], again["totals"], strict=True)
+    assert {side["name"]: (side["colour"], total) for side, total in sides} == {
+        "Red": ("red", 20),
+        "Bo": ("black", 50),
+    }
+    with pytest.raises(BadOptionError, match="same name"):
+        match.edit(names=["Ada", "ada"])
+
+
+def test_tapped_points_replace_an_open_rounds_reading(match):
+    match.photograph(red_discs(1), set_aside=[0, 1])
+    assert match.photograph(red_discs(2), point=["outer:5,5"])["totals"] == (30, 20)
+
+
+@pytest.mark.parametrize(
+    ("warning", "retake", "rings"),
+    [
+        *((ScoreWarning(code, ""), True, False) for code in ("out_of_frame", "overexposed", "hidden_area")),
+        (ScoreWarning("weak_fit", "Check on the overlay."), True, True),
+        (ScoreWarning("several_boards", "Mark a box to choose another."), True, True),
+        (ScoreWarning("doubtful_disc", f"Held. {HANDS_ADVICE}", None, (0, 5), (9.0, 9.0)), True, False),
+        (ScoreWarning("doubtful_disc", "Faint.", None, (0, 5), (9.0, 9.0)), False, False),
+        (ScoreWarning("close_call", "", 0, (10, 15)), False, False),
+    ],
+)
+def test_a_question_names_its_remedies_in_a_players_words(match, warning, retake, rings):
+    (question,) = match.photograph(fake_scores.DISCS, warning)["questions"]
+    assert (question["retake"], question["rings"]) == (retake, rings)
+    assert "box" not in question["text"] and "overlay" not in question["text"]

@@ -110,7 +110,8 @@ def test_a_damaged_match_is_named_and_left_until_it_is_deleted(store, tmp_path, 
     execute(tmp_path, damage)
     found = store.recent(limit=1, since=datetime.now(UTC) - timedelta(days=1))
     assert ids(found) == (["good"], ["bad"])
-    assert "crokinole match delete bad" in match_list_document(found)["damaged"][0]["message"]
+    assert "crokinole match delete bad" in found.damaged[0].message
+    assert "Match bad is damaged" in match_list_document(found)["damaged"][0]["message"]
     assert b"Ada" in export(found.matches, "json")
     assert ids(store.results()) == (
         (["good"], ["bad"]) if damage in DAMAGE_TO_THE_SCORE else (["bad", "good"], [])

@@ -15,6 +15,7 @@ from vision_scorer.rules.matches import (
     Match,
     RoundResult,
     Team,
+    match_outcome,
     pay_round,
     play_match,
     split_into_matches,
@@ -191,3 +192,42 @@ def test_cmn_holds_raw_tallies_and_only_two_sides():
     assert to_cmn([played, played])["batch"] is True
     with pytest.raises(BadOptionError, match="two sides"):
         to_cmn([match("three-colours")])
+
+
+@st.composite
+def ended_matches(draw):
+    name = draw(st.sampled_from(list(FORMATS)))
+    sides = FORMATS[name].sides
+    totals = st.tuples(*[st.sampled_from((0, 20, 60, 120))] * sides)
+    waiting = st.sampled_from((False, False, False, True))
+    rounds = st.lists(st.builds(RoundResult, totals, st.just((0,) * sides), st.none(), waiting), max_size=10)
+    ending = st.just(Ending("time")) | st.builds(Ending, st.just("forfeit"), st.integers(0, sides - 1))
+    return match(name, draw(rounds), ending=draw(ending), games=draw(st.sampled_from((1, 3, 5))))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(ended_matches())
+def test_an_ending_is_reported_only_when_it_decided_and_whoever_forfeits_loses(ended):
+    state, played = play_match(ended), play_match(replace(ended, ending=None))
+    is_waiting = any(each.result.waiting for each in played.rounds)
+    leaves_one_side = ended.ending.kind == "forfeit" and ended.format.sides == 2
+    if played.finished or (is_waiting and not leaves_one_side):
+        assert state == played and state.ended_by is None
+        return
+    assert state.finished and state.ended_by == ended.ending.kind
+    if (side := ended.ending.side) is not None:
+        assert match_outcome(ended, state, side) == "loss"
+        assert state.winner == 1 - side if leaves_one_side else state.winner != side
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "rounds", "winner", "ended_by"),
+    [
+        ("playoff", {"games": 5}, "AAA" + "AAA", 1, "forfeit"),
+        ("classic", {}, [replace(result((100, 0)), waiting=True)], 1, "forfeit"),
+        ("classic", {}, [(100, 0)], 0, None),
+    ],
+)
+def test_a_leader_who_forfeits_wins_only_a_match_that_was_played_out(name, numbers, rounds, winner, ended_by):
+    state = play_match(match(name, rounds, ending=Ending("forfeit", 0), **numbers))
+    assert (state.winner, state.ended_by) == (winner, ended_by)

@@ -1,5 +1,6 @@
 """The routes under /v1/matches."""
 
+import base64
 import io
 import json
 import re
@@ -252,3 +253,47 @@ def test_every_json_answer_is_described(api):
         and operation["responses"]["200"]["content"].get("application/json", {}).get("schema") == {}
     ]
     assert "/v1/matches" in paths and undescribed == []
+
+
+def test_a_revision_goes_in_json_a_form_or_a_query(api, vision):
+    match = api.start()
+    round, stale = api.open_round(match), {"revision": 1, "screen": "b", "edit_id": "1"}
+    api.json("PATCH", round, {"board_points": [20, 0]})
+    assert {
+        api.refusal("PATCH", round, {"board_points": [0, 20]} | stale),
+        api.refusal("PUT", f"{round}/photo", files=IMAGE, data=stale),
+        api.refusal("DELETE", round, params=stale),
+        api.refusal("DELETE", match, params=stale),
+    } == {(409, "stale")}
+    assert api.refusal("DELETE", round, params={"revision": -1}) == (400, "bad_option")
+    assert api.json("PUT", f"{round}/photo", files=IMAGE, data={"revision": 2})["round"]["totals"] == [20, 10]
+
+
+def test_a_preview_is_upright_and_reduced(api):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    photo = fake_scores.encoded(Image.new("RGB", (3000, 600)), exif=exif)
+    preview = api.json("POST", "/v1/preview", files={"image": ("round.jpg", photo)})
+    assert preview["size"] == [600, 3000]
+    assert Image.open(io.BytesIO(base64.b64decode(preview["jpeg_base64"]))).size == (480, 2400)
+
+
+def test_no_refusal_that_a_phone_can_get_names_a_command_or_a_path(api, tmp_path):
+    (tmp_path / "file").touch()
+    photo, blank = "/v1/matches/quick/rounds/a/photo", fake_scores.encoded(Image.new("RGB", (40, 40)))
+    refusals = [
+        api.ask("PUT", photo, files={"image": ("clip.mp4", b"not a photo")}),
+        api.ask("POST", "/v1/preview", files={"image": ("clip.mp4", b"not a photo")}),
+        api.ask("PUT", photo, files={"image": ("wall.jpg", blank)}),
+        api.ask("PUT", photo, files={"image": ("wall.jpg", blank)}, data={"point": "outer:5,5"}),
+        api.ask("POST", "/v1/live", json={"action": "pause"}),
+        HttpClient(api.app, ("192.0.2.1", 1)).ask("GET", "/"),
+        *(
+            HttpClient(create_app(token="a" * 16, data=tmp_path)).ask("GET", path)
+            for path in ("/", "/v1/live")
+        ),
+        HttpClient(create_app(data=tmp_path / "file")).ask("GET", "/v1/matches"),
+    ]
+    forbidden = rf"crokinole (serve|video|match)|--[a-z]|\bbox\b|{re.escape(str(tmp_path))}"
+    assert [each.text for each in refusals if each.is_success or re.search(forbidden, each.text)] == []
+    assert "mark a box" in api.ask("POST", "/v1/score", files={"image": ("wall.jpg", blank)}).text

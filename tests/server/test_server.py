@@ -194,7 +194,7 @@ def test_broken_json_is_placed_by_line_and_column(content, place):
 
 
 @pytest.mark.parametrize("state", ["full", "missing"])
-def test_an_unusable_temporary_folder_is_the_servers_fault(monkeypatch, tmp_path, state):
+def test_an_unusable_temporary_folder_is_the_servers_fault(monkeypatch, tmp_path, state, caplog):
     if state == "missing":
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     elif os.path.exists("/dev/full"):
@@ -202,4 +202,4 @@ def test_an_unusable_temporary_folder_is_the_servers_fault(monkeypatch, tmp_path
     else:
         pytest.skip("needs /dev/full")
     response = ask(files={"image": ("round.jpg", JPEG + bytes(2_000_000))})  # too large to stay in memory
-    assert failure(response) == (507, "storage") and "temporary folder" in response.text
+    assert failure(response) == (507, "storage") and "TMPDIR" in caplog.text and "TMPDIR" not in response.text

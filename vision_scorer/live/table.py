@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
 from vision_scorer.game.events import Event
 from vision_scorer.live.recorder import MatchRecorder
 from vision_scorer.live.schemas import Action, LiveStatusJson, ShotJson, State, SunkJson
@@ -16,6 +16,7 @@ from vision_scorer.matches.errors import ConflictError, NotFoundError
 from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.matches.wording import warning_text
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.media.frames import Frame
@@ -28,6 +29,7 @@ POLL_S = 0.1  # how long a command waits when no frames are coming
 COMMAND_TIMEOUT_S = 30.0  # far longer than reading a frame or opening a camera takes
 PAUSE_AFTER_FAILURE_S = 1.0  # so that a failure on every frame does not flood the log
 PREVIEW_PX = 960  # the long side: enough to aim the camera by
+_NO_PICTURE = "No picture is coming. Check that the camera is on and connected."
 
 Publish = Callable[[str, Mapping[str, Any]], None]
 
@@ -67,7 +69,7 @@ class LiveTable:
             done.result(COMMAND_TIMEOUT_S)
         except TimeoutError:
             done.cancel()
-            raise ConflictError("The camera is not answering. Try again, or restart the server.") from None
+            raise ConflictError("The camera is not answering. Check it, and try again.") from None
 
     def preview_jpeg(self) -> bytes:
         """The newest frame, reduced. Raises NotFoundError before the first."""
@@ -91,9 +93,7 @@ class LiveTable:
             except Exception as error:  # a scoreboard that has stopped counting must say so
                 if not isinstance(error, ScorerError):
                     _log.exception("The live table failed")
-                why = (
-                    error.message if isinstance(error, ScorerError) else "The scorer has a bug: see its log."
-                )
+                why = error.phone_message if isinstance(error, ScorerError) else "The scorer has a bug."
                 self._problem = f"Watching has stopped. {why} Check the score, and press Start."
                 self._state, self._recorder = "setup", None
                 self._watcher = Watcher(self._settings, source=self._feed.name)
@@ -172,7 +172,10 @@ class LiveTable:
             setup = stored.setup
             if os.path.isfile(self._source) or self._feed.state == "ended":
                 self._feed.close()
-                self._feed, self._feed_has_ended = open_feed(self._source), False
+                try:
+                    self._feed, self._feed_has_ended = open_feed(self._source), False
+                except UnreadableError as error:
+                    raise UnreadableError(error.message, _NO_PICTURE) from None
             self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
             self._watcher = Watcher(self._settings, setup.format.discs, self._feed.name)
             self._recorder, self._position = MatchRecorder(self._store, stored.id), None
@@ -185,11 +188,13 @@ class LiveTable:
             "state": self._state,
             "match": self._recorder.match_id if self._recorder else None,
             "camera": camera,
-            "problem": self._problem or (self._feed.problem if camera == "reconnecting" else None),
+            "problem": self._problem or (_NO_PICTURE if camera == "reconnecting" else None),
             "image_size": self._frame.size if self._frame else None,
             "rings_px": position.board.rings_px if position else None,
             "colours": sorted({disc.player for disc in position.discs}) if position else [],
-            "advice": [each.message for each in doubts if each.code in REVIEW_CODES and not each.options],
+            "advice": [
+                warning_text(each) for each in doubts if each.code in REVIEW_CODES and not each.options
+            ],
         }
 
     def _publish_status(self) -> None:

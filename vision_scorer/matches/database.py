@@ -93,7 +93,8 @@ class Database:
             if error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 advice = "Restore it from a backup"
             raise StorageError(
-                f"{failure} {self.path}: {reason}. {advice}, or choose another folder with --data."
+                f"{failure} {self.path}: {reason}. {advice}, or choose another folder with --data.",
+                f"{failure} the scorer's storage: {reason}. {advice}.",
             ) from None
 
     def close(self) -> None:
@@ -219,9 +220,15 @@ class Database:
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if objects and owner != APPLICATION_ID:
-            raise StorageError(f"{self.path} belongs to another program. Choose another folder with --data.")
+            raise StorageError(
+                f"{self.path} belongs to another program. Choose another folder with --data.",
+                "The scorer's storage belongs to another program. Ask whoever set the scorer up.",
+            )
         if version > SCHEMA_VERSION:
-            raise StorageError(f"{self.path} was written by a newer crokinole-scorer. Upgrade to open it.")
+            raise StorageError(
+                f"{self.path} was written by a newer crokinole-scorer. Upgrade to open it.",
+                "These matches were saved by a newer version of the scorer. Update it to open them.",
+            )
         return not objects
 
 

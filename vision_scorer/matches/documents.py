@@ -130,7 +130,7 @@ def export(matches: Sequence[StoredMatch], kind: str) -> bytes:
 
 
 def _damaged(errors: Sequence[DamagedMatchError]) -> list[served_schemas.DamagedMatchJson]:
-    return [{"id": error.match_id, "message": error.message} for error in errors]
+    return [{"id": error.match_id, "message": error.phone_message} for error in errors]
 
 
 def _exported_match(stored: StoredMatch) -> served_schemas.ExportedMatchJson:

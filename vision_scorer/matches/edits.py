@@ -344,7 +344,10 @@ def _quick_score(old: RoundRecord, reading: Score) -> RoundRecord:
     fresh = RoundRecord(
         tuple(player.colour for player in reading.players), reading, photographed=photographed
     )
-    before = [old.colours.index(colour) if colour in old.colours else None for colour in fresh.colours]
+    gone = [side for side, colour in enumerate(old.colours) if colour not in fresh.colours]
+    # When only one side's colour differs, it is the same side.
+    renamed = gone[0] if len(gone) == 1 and len(old.colours) == len(fresh.colours) else None
+    before = [old.colours.index(colour) if colour in old.colours else renamed for colour in fresh.colours]
     names = tuple(old.names[side] if old.names and side is not None else "" for side in before)
     twenties = tuple(0 if side is None else old.set_aside[side] for side in before)
     return replace(fresh, names=names if any(names) else ()).corrected(

@@ -33,6 +33,7 @@ class DamagedMatchError(StorageError):
     def __init__(self, match_id: str, reason: str) -> None:
         super().__init__(
             f"Match {match_id} is damaged: {reason}. Restore the data folder from a backup, "
-            f"or remove the match with 'crokinole match delete {match_id}'."
+            f"or remove the match with 'crokinole match delete {match_id}'.",
+            f"Match {match_id} is damaged: {reason}. The other matches are not affected.",
         )
         self.match_id = match_id

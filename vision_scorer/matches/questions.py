@@ -8,7 +8,7 @@ from itertools import product
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord, place_name
-from vision_scorer.matches.wording import RETAKE_CODES, RINGS_CODES, warning_text
+from vision_scorer.matches.wording import retake_helps, rings_help, warning_text
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import pay_round
@@ -182,8 +182,7 @@ def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
     """One question for all the warnings that have no choices to offer, dismissed together."""
     text = " ".join(list(dict.fromkeys(map(warning_text, warnings)))[:MAX_REASONS_SHOWN])
     choice = Choice("The score is right", partial(_dismiss, warnings))
-    first, codes = warnings[0], {warning.code for warning in warnings}
-    retake, rings = bool(codes & RETAKE_CODES), bool(codes & RINGS_CODES)
+    first, retake, rings = warnings[0], any(map(retake_helps, warnings)), any(map(rings_help, warnings))
     return Question(f"look:{len(warnings)}", first.code, text, (choice,), first.xy_px, None, retake, rings)
 
 
@@ -217,5 +216,6 @@ def _place_question(record: RoundRecord, reading: Score, warning: ScoreWarning) 
             return dismiss(record.with_added(correction))
 
         text = "Is a disc in the hole?" if code == "doubtful_hole" else "Is a disc here?"
-        return ask(text, (*(Choice(None, partial(add, n), n) for n in record.sides), Choice("No", dismiss)))
+        choices = (*(Choice(None, partial(add, n), n) for n in record.sides), Choice("No", dismiss))
+        return ask(text, choices, retake=retake_helps(warning))
     return None

@@ -308,6 +308,22 @@ class ExportJson(TypedDict):
     matches: list[ExportedMatchJson]
 
 
+class CmnEntryJson(TypedDict):
+    """One match of a batch."""
+
+    id: str
+    match: dict[str, Any]
+
+
+class CmnBatchJson(TypedDict):
+    """Any number of matches but one, in Crokinole Match Notation."""
+
+    cmn: str
+    source: dict[str, str]
+    batch: bool
+    matches: list[CmnEntryJson]
+
+
 class CmnJson(TypedDict):
     """One match in Crokinole Match Notation, whose own specification defines `match`."""
 

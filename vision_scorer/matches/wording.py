@@ -1,10 +1,40 @@
-"""The scorer's warnings as a player at the table should read them, and what remedies each."""
+"""Warnings and errors as a player reads them on a phone, where there is no terminal, box or saved table."""
 
-from vision_scorer.results import ScoreWarning
+from typing import Any
 
-RETAKE_CODES = frozenset({"out_of_frame", "overexposed", "hidden_area", "weak_fit", "several_boards"})
-RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
+from vision_scorer.errors import ScorerError
+from vision_scorer.results import HANDS_ADVICE, ScoreWarning
+
+_RETAKE_CODES = frozenset({"out_of_frame", "overexposed", "hidden_area", "weak_fit", "several_boards"})
+_RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
+
+# Each must suit a camera as well as a photo. Any other warning's own message does.
+_WARNING_TEXTS = {
+    "several_boards": "More than one board is in view, and the largest whole one was scored. "
+    "Check that it is yours.",
+    "weak_fit": "The rings are faint or partly hidden. Check in the picture that they were found rightly.",
+    "other_board": "This is not the board that the camera was set up for, so it was measured afresh. "
+    "Check the discs.",
+    "preset_mismatch": "This board does not measure like the kind that was chosen for it. "
+    "Check the discs near the lines.",
+}
 
 
 def warning_text(warning: ScoreWarning) -> str:
-    return warning.message
+    """What to show a player."""
+    return _WARNING_TEXTS.get(warning.code, warning.message)
+
+
+def retake_helps(warning: ScoreWarning) -> bool:
+    """Whether another photo can remove this doubt."""
+    return warning.code in _RETAKE_CODES or warning.message.endswith(HANDS_ADVICE)
+
+
+def rings_help(warning: ScoreWarning) -> bool:
+    """Whether tapping the rings in the same photo can remove this doubt."""
+    return warning.code in _RINGS_CODES
+
+
+def error_document(error: ScorerError, source: str | None = None) -> dict[str, Any]:
+    """As `error.to_dict`, with the message that suits a phone."""
+    return {"source": source, "error": {"code": error.code, "message": error.phone_message}}

@@ -42,10 +42,8 @@ def sniff(content: bytes) -> str:
         brands = {content[start : start + 4] for start in range(8, box_end, 4)}
         if brands & (_AVIF_BRANDS | _HEIF_BRANDS):
             return "AVIF" if brands & _AVIF_BRANDS else "HEIF"
-    raise UnreadableError(
-        "The file is not a photo. Use a JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, "
-        "or 'crokinole video' for footage."
-    )
+    message = "The file is not a photo. Use a JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP"
+    raise UnreadableError(f"{message}, or 'crokinole video' for footage.", f"{message}.")
 
 
 def open_header(content: bytes, format_name: str) -> Image.Image:

@@ -83,9 +83,13 @@ def locate_board(
             if is_hinted
             else "If it is, mark a box round it or five points on its outer ring."
         )
-        raise NoBoardError(
-            f"No crokinole board was found. Its three rings must be in view and in focus. {advice}"
+        phone_advice = (
+            "Tap the rings again, or retake the photo."
+            if is_hinted
+            else "Retake the photo, or tap the rings."
         )
+        problem = "No crokinole board was found. Its three rings must be in view and in focus."
+        raise NoBoardError(f"{problem} {advice}", f"{problem} {phone_advice}")
     return measure_board(image.picture, boards[0].rings), _choice_warnings(boards, options.weak_fit_quality)
 
 

@@ -14,7 +14,7 @@ from calibration.view import BoardView
 from vision_scorer.discs.detector import CELLS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import DetectedDisc, Position
-from vision_scorer.results import Board, Disc, LineRule, Point, ScoreWarning
+from vision_scorer.results import HANDS_ADVICE, Board, Disc, LineRule, Point, ScoreWarning
 from vision_scorer.rules.discs import Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
 
@@ -214,7 +214,7 @@ class ScoredPosition:
             (position.maybe_discs_mm, "Something that may be a disc was not counted: look at it."),
             (
                 position.held_discs_mm,
-                "A disc at a player's fingers was not counted. Take the photo with hands away.",
+                f"A disc at a player's fingers was not counted. {HANDS_ADVICE}",
             ),
         ):
             for xy_mm in places_mm:

@@ -21,6 +21,7 @@ from vision_scorer.server.failures import handle_failures
 from vision_scorer.server.guard import HEALTH_PATH, Guard
 from vision_scorer.server.limits import PHOTOS_AT_ONCE, Limits
 from vision_scorer.server.openapi import DescribedApi
+from vision_scorer.server.prefix import Prefix
 
 
 def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None = None) -> FastAPI:
@@ -47,6 +48,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     handle_failures(app)
     app.add_middleware(Limits)
     app.add_middleware(Guard, token=token or chosen_token())
+    app.add_middleware(Prefix)
     for module in (scoring, match_routes, live_routes, pages):
         app.include_router(module.router)
 

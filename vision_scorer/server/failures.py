@@ -1,6 +1,7 @@
 """Error responses, which all have the same JSON shape."""
 
 import json
+import logging
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,9 +11,11 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
-from vision_scorer.matches.errors import StorageError
+from vision_scorer.matches.errors import DamagedMatchError, StorageError
 from vision_scorer.matches.statuses import status_of
 from vision_scorer.matches.validation import bad_fields_error, describe_fault
+from vision_scorer.matches.wording import error_document
+from vision_scorer.server.prefix import route_path
 
 _PHOTO_PATH = re.compile(r"/v1/(score|calibrate|preview|matches/[^/]+/rounds/[^/]+/photo)")
 _ROUTES = "The page is at /, and /openapi.json lists the routes."
@@ -22,6 +25,8 @@ _HTTP_FAILURES = {
     408: ("stalled", "The upload stopped arriving. Check the connection and send it again."),
 }
 
+_log = logging.getLogger(__name__)
+
 
 def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
     """A JSON response. It is ASCII, as on the command line, so that no name can fail to encode."""
@@ -29,8 +34,10 @@ def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
 
 
 def failure_response(error: ScorerError, source: str | None = None) -> Response:
-    """An error with its HTTP status. `source` is the upload's name."""
-    return json_response(error.to_dict(source), status_of(error))
+    """An error with its HTTP status, worded for a phone. `source` is the upload's name."""
+    if isinstance(error, StorageError) and not isinstance(error, DamagedMatchError):
+        _log.warning(error.message)  # only whoever runs the server can act on its path and its advice
+    return json_response(error_document(error, source), status_of(error))
 
 
 def refusal(status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -51,7 +58,7 @@ def handle_failures(app: FastAPI) -> None:
     async def bad_fields(request: Request, error: RequestValidationError) -> Response:
         if isinstance(error.__cause__, json.JSONDecodeError):
             return failure_response(BadOptionError(_json_fault(error.__cause__)))
-        is_upload = takes_photo(request.url.path)
+        is_upload = takes_photo(route_path(request.scope))
         return failure_response(
             bad_fields_error(_describe_field_fault(fault, is_upload) for fault in error.errors())
         )
@@ -63,18 +70,18 @@ def handle_failures(app: FastAPI) -> None:
         cause = error.__cause__  # FastAPI turns whatever is raised while it reads a body into a 400
         if isinstance(cause, OSError):
             return failure_response(upload_not_stored(cause))
-        if isinstance(cause, UnicodeDecodeError) and not takes_photo(request.url.path):
+        if isinstance(cause, UnicodeDecodeError) and not takes_photo(route_path(request.scope)):
             text = cause.object[: cause.start].decode(errors="replace")
             return refusal(
                 400, "bad_request", _json_fault(json.JSONDecodeError("Not UTF-8", text, len(text)))
             )
-        form = "the photo as multipart/form-data" if takes_photo(request.url.path) else "JSON"
+        form = "the photo as multipart/form-data" if takes_photo(route_path(request.scope)) else "JSON"
         unparsed = ("bad_request", f"{str(error.detail).rstrip('.')}. Send {form}.")
         return refusal(error.status_code, *_HTTP_FAILURES.get(error.status_code, unparsed), error.headers)
 
     @app.exception_handler(Exception)
     async def bug(request: Request, error: Exception) -> Response:  # the server logs the traceback
-        message = "The scorer has a bug. Try another photo, and report this with the server's log."
+        message = "The scorer has a bug. Try another photo, and report this."
         return refusal(500, ScorerError.code, message)
 
 
@@ -88,7 +95,9 @@ def _json_fault(error: json.JSONDecodeError) -> str:
 def upload_not_stored(error: OSError) -> StorageError:
     return StorageError(
         f"The server cannot write the upload to its temporary folder: {error.strerror or error}. "
-        "Free some space on the server, or start it with TMPDIR set to another folder."
+        "Free some space on the server, or start it with TMPDIR set to another folder.",
+        f"The scorer cannot take the photo in: {error.strerror or error}. "
+        "Free some space on its computer, and send the photo again.",
     )
 
 

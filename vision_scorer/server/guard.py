@@ -12,12 +12,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from vision_scorer.server.access import is_loopback
 from vision_scorer.server.failures import refusal
 from vision_scorer.server.pages import PAGES, locked_page
+from vision_scorer.server.prefix import route_path, url_prefix
 
 HEALTH_PATH = "/healthz"  # the one route that needs no token
 COOKIE_MAX_AGE_S = 400 * 24 * 3600  # the longest that browsers allow
 
 _SECURITY_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'self'; "
     "form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -50,15 +51,15 @@ class Guard:
                     headers.setdefault(name, value)
                 if self._is_token(request.query_params.get("token")):
                     cookie = f"{self._cookie}={self._token}; Max-Age={COOKIE_MAX_AGE_S}"
-                    headers.append("Set-Cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Lax")
+                    headers.append("Set-Cookie", f"{cookie}{_cookie_path(scope)}; HttpOnly; SameSite=Lax")
             await send(message)
 
-        refused = None if scope["path"] == HEALTH_PATH else self._refusal(request)
+        refused = None if route_path(scope) == HEALTH_PATH else self._refusal(request)
         await (refused or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
         """The 401 or 403 for this request, or None when it is allowed."""
-        is_page = request.method == "GET" and request.scope["path"] in PAGES
+        is_page = request.method == "GET" and route_path(request.scope) in PAGES
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_page
         if from_elsewhere or (origin is not None and origin.partition("://")[2].lower() != host.lower()):
@@ -66,13 +67,13 @@ class Guard:
         if self._token is None:
             if is_loopback(_host_name(host)) and (request.client is None or is_loopback(request.client.host)):
                 return None
-            advice = "Use 127.0.0.1 or localhost, or start it with crokinole serve --lan."
+            advice = "Open it there as 127.0.0.1, or ask whoever runs it to share it on the network."
             return refusal(403, "forbidden", f"This server answers only its own computer. {advice}")
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         offered = (request.query_params.get("token"), request.cookies.get(self._cookie))
         if any(map(self._is_token, (*offered, bearer if scheme.lower() == "bearer" else None))):
             return None
-        advice = "Scan the QR code that crokinole serve shows, or send Authorization: Bearer TOKEN."
+        advice = "Scan the QR code on the scorer's computer, or open the address beside it."
         challenge = {"WWW-Authenticate": "Bearer"}
         if is_page:
             return locked_page(challenge)
@@ -82,6 +83,14 @@ class Guard:
         if not (self._token and offered):
             return False
         return secrets.compare_digest(offered.encode(errors="replace"), self._token.encode())
+
+
+def _cookie_path(scope: Scope) -> str:
+    """The attribute that limits the cookie to this application, so that others on its host get no token."""
+    if prefix := url_prefix(scope):
+        return f"; Path={prefix}"
+    # With none, a browser takes the page's own folder, which includes any prefix that a proxy stripped.
+    return "" if route_path(scope) in PAGES else "; Path=/"
 
 
 def _host_name(host: str) -> str:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from vision_scorer.matches import backups
 from vision_scorer.media import limits
 from vision_scorer.server.failures import refusal, takes_photo
+from vision_scorer.server.prefix import route_path
 
 PHOTOS_AT_ONCE = 2  # each can take a few hundred megabytes
 PHOTOS_WAITING = 8  # arriving, or on disk until a worker is free: a few seconds' work
@@ -31,14 +32,14 @@ class Limits:
         self._stream_count = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (scope["method"], scope["path"]) == ("GET", EVENTS_PATH):
+        if scope["type"] == "http" and (scope["method"], route_path(scope)) == ("GET", EVENTS_PATH):
             return await self._stream(scope, receive, send)
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             return await self._app(scope, receive, send)
-        if scope["path"] == IMPORT_PATH:
+        if route_path(scope) == IMPORT_PATH:
             limited = _limited(scope, receive, backups.MAX_BACKUP_BYTES, backups.TOO_LARGE)
             return await self._app(scope, limited, send)
-        if not takes_photo(scope["path"]):
+        if not takes_photo(route_path(scope)):
             advice = f"The request is over {MAX_JSON_BYTES // 1000} kB. See /openapi.json for its fields."
             return await self._app(scope, _limited(scope, receive, MAX_JSON_BYTES, advice), send)
         if self._photo_count >= PHOTOS_AT_ONCE + PHOTOS_WAITING:

@@ -29,7 +29,7 @@ def _status(request: Request) -> LiveStatusJson | NoCameraJson:
 def _table(request: Request) -> "LiveTable":
     if table := request.app.state.table:
         return table
-    raise ConflictError("This server has no camera. Start it with crokinole serve --camera SOURCE.")
+    raise ConflictError("This scorer has no camera. Score the round from a photo, or type it in.")
 
 
 @router.get("/live", responses=answers(LiveStatusJson, NoCameraJson))

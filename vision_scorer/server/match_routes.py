@@ -88,7 +88,12 @@ def list_quick_scores(matches: Matches) -> Response:
     return json_response(matches.list_quick_scores())
 
 
-@router.get("/export", responses=answers(served_schemas.ExportJson, served_schemas.CmnJson, also="text/csv"))
+@router.get(
+    "/export",
+    responses=answers(
+        served_schemas.ExportJson, served_schemas.CmnJson, served_schemas.CmnBatchJson, also="text/csv"
+    ),
+)
 def export_matches(matches: Matches, kind: ExportKind = "json", all_nights: bool = False) -> Response:
     """Tonight's matches, or every night's, as one file to save."""
     return _download(matches.export_matches(kind, all_nights))

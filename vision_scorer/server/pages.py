@@ -7,6 +7,7 @@ from importlib.resources import files
 from fastapi import APIRouter, Request, Response
 
 from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.server.prefix import route_path, url_prefix
 
 PAGES = {"/": "phone.html", "/scoreboard": "scoreboard.html", "/overlay": "overlay.html"}
 # Not asked of the system: Windows often has JavaScript down as plain text, which browsers will not run.
@@ -29,7 +30,11 @@ async def web_file(name: str) -> Response:
 
 
 async def page(request: Request) -> Response:
-    return await web_file(PAGES[request.scope["path"]])
+    path, prefix = route_path(request.scope), url_prefix(request.scope)
+    html = _files()[PAGES[path]]
+    if prefix and path == "/":  # a proxy may pass the prefix on as "/" whether or not it ended in a slash
+        html = html.replace(b"<head>", f'<head><base href="{prefix}/">'.encode(), 1)
+    return Response(html, media_type=_TYPES["html"])
 
 
 for _path in PAGES:

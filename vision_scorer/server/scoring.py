@@ -32,13 +32,13 @@ router = APIRouter(tags=["Photos"], responses=schemas.PHOTO_FAILURES)
 @router.post("/v1/score", responses={200: schemas.SCORED})
 async def score(form: Annotated[ScoreForm, Form(media_type=MULTIPART)], request: Request) -> Response:
     """Tally each side, and the differential, in a photo taken at round end."""
-    return await answer_on_worker(request, form.image, partial(_score, form))
+    return await answer_on_worker(request, form.image, partial(_score, form), for_phone=False)
 
 
 @router.post("/v1/calibrate", responses={200: schemas.CALIBRATED})
 async def calibrate(form: Annotated[CalibrateForm, Form(media_type=MULTIPART)], request: Request) -> Response:
     """Measure a board once, to start later scores from."""
-    return await answer_on_worker(request, form.image, partial(_calibrate, form))
+    return await answer_on_worker(request, form.image, partial(_calibrate, form), for_phone=False)
 
 
 @router.post("/v1/preview", responses={200: {"model": schemas.Preview}})
@@ -50,14 +50,19 @@ async def preview(
 
 
 async def answer_on_worker(
-    request: Request, image: UploadFile, job: Callable[[], Mapping[str, Any]]
+    request: Request, image: UploadFile, job: Callable[[], Mapping[str, Any]], for_phone: bool = True
 ) -> Response:
-    """Run `job` on a scoring thread, and answer with its JSON or with its error and the upload's name."""
+    """Run `job` on a scoring thread, and answer with its JSON or with its error and the upload's name.
+
+    Without `for_phone` an error has the library's own message, which may advise a field that no page has.
+    """
     try:
         if len((await request.form()).getlist("image")) > 1:
             raise BadOptionError("Send one image in each request.")
         return json_response(await asyncio.wrap_future(request.app.state.workers.submit(job)))
     except ScorerError as error:
+        if not for_phone:
+            error.phone_message = error.message
         return failure_response(error, upload_name(image))
 
 
