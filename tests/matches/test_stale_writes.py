@@ -216,6 +216,11 @@ def test_a_quick_score_has_revisions_too(table):
         table.service.edit_round("quick", "a", {"set_aside": [1, None], "revision": revision})
 
 
+def test_two_screens_may_use_the_same_edit_id(table):
+    table.write(*RED_20, table.screen("a") | {"edit_id": "1"})
+    assert table.write(*BLACK_20, table.screen("b") | {"edit_id": "1"})["round"]["set_aside"] == (1, 1)
+
+
 def test_a_screen_must_number_its_writes(table):
     with pytest.raises(BadOptionError, match="edit_id"):
         table.write(*RED_20, {"screen": "a"})

@@ -65,11 +65,13 @@ class WriteBody(Body):
         return self
 
     def write(self, photo_digest: str = "") -> Write:
-        """This request, as the store checks it. Without an `edit_id`, a retry is known by its fields."""
+        """This request, as the store checks it. A retry is known by having the same fields."""
         if self.revision is None and self.edit_id is None:
             return Write()
-        fields = self.model_dump(exclude_unset=True, exclude={"image"})
-        identity = self.edit_id or ascii((type(self).__name__, fields, photo_digest))
+        ignored = {"image", "revision"} if self.edit_id else {"image"}
+        identity = ascii(
+            (type(self).__name__, self.model_dump(exclude_unset=True, exclude=ignored), photo_digest)
+        )
         digest = hashlib.blake2b(identity.encode(), digest_size=WRITE_DIGEST_BYTES).hexdigest()
         return Write(self.revision, self.screen, digest)
 

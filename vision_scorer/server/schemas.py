@@ -60,7 +60,7 @@ class PreviewForm(FormFields):
 
 
 class Preview(BaseModel):
-    size: tuple[int, int] = Field(description="The width and height of the upright, full-size photo.")
+    size: list[int] = Field(description="The width and height of the upright, full-size photo.")
     jpeg_base64: str = Field(description="An upright copy, perhaps smaller.")
 
 

@@ -17,6 +17,7 @@ from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.pictures import JpegEncoder
 from vision_scorer.matches.service import ExportFile, MatchService
 from vision_scorer.matches.statuses import status_of
+from vision_scorer.matches.wording import error_document
 from vision_scorer.worker.store import BrowserStore, picture_key
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class WorkerApi:
                 fields = {key: value for key, value in query.items() if key in WriteBody.model_fields}
             return self._call(name, query | ids | {"body": fields, "photo": photo, "content": content})
         except ScorerError as error:
-            return _json_reply(error.to_dict(photo.name if photo else None), status_of(error))
+            return _json_reply(error_document(error, photo.name if photo else None), status_of(error))
 
     def events(self) -> str:
         """The JSON of the last request's events, each a name and its data."""
