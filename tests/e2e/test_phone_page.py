@@ -142,7 +142,7 @@ def test_a_dropped_connection_and_a_reload_lose_nothing_and_double_nothing(backe
         page.route("**/rounds/**", lambda route: route.abort())
         phone.tap("One more 20 for Bo")
         phone.tap("One more 20 for Bo")
-        expect(page.locator(".trouble")).to_contain_text("2 changes are kept")
+        expect(page.locator(".trouble")).to_contain_text("2 changes are not saved yet")
         phone.take_photo("Score this round", "side.jpg")
         expect(page.locator(".progress-words")).to_contain_text("The photo is kept")
         page.reload()

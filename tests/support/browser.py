@@ -1,5 +1,7 @@
 """A page in Chromium, used as a person would use it: by the names of its controls."""
 
+import time
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,12 +14,41 @@ TIMEOUT_MS = 60_000  # only so that a hang fails the test
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 TELEVISION = {"viewport": {"width": 1280, "height": 720}}
 
+# The page drops a tap that follows another too quickly. A person pauses before each; so that no test waits,
+# the pause is made by moving the page's clock on. With `isHurried` set, taps come as fast as they are sent.
+PAUSE_BEFORE_EACH_TAP = """if (!("pausedMs" in window)) {
+  window.pausedMs = 0;
+  const now = performance.now.bind(performance);
+  const stamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+  performance.now = () => now() + pausedMs;
+  Object.defineProperty(Event.prototype, "timeStamp", { get() { return stamp.call(this) + pausedMs; } });
+  for (const name of ["pointerdown", "keydown"])
+    addEventListener(name, () => window.isHurried || (pausedMs += 1200), true);
+}"""
+# Until `releaseWrites()`, the page's changes get `reply`, or hang if that is null. A test's requests pass.
+HOLD_WRITES = """async (reply) => {
+  const { backend } = await import("./web/backend.js");
+  const { request } = backend;
+  const released = new Promise((resolve) => (window.releaseWrites = resolve));
+  released.then(() => (backend.request = request));
+  backend.request = async (method, path, body, options) => {
+    if (method !== "GET" && options) {
+      if (reply) return reply;
+      await released;
+    }
+    return request(method, path, body, options);
+  };
+}"""
+TOUCH_S = 0.03  # how long a finger stays down
+
 expect.set_options(timeout=TIMEOUT_MS)
 
 
 class Screen:
     def __init__(self, page):
         self.page = page
+        page.add_init_script(PAUSE_BEFORE_EACH_TAP)
+        page.evaluate(PAUSE_BEFORE_EACH_TAP)
 
     def control(self, name):
         by_role = self.page.get_by_role
@@ -26,6 +57,30 @@ class Screen:
     def tap(self, name):
         self.control(name).click()
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
+
+    def double_tap(self, control, gap_s, between=lambda: None):
+        """Touch the middle of `control` twice, calling `between` after the first touch.
+
+        The touches are stamped `gap_s` apart, however long a busy machine takes to deliver them.
+        """
+        control.click(trial=True)  # waits for it, and scrolls to it
+        box = control.bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        session = self.page.context.new_cdp_session(self.page)
+
+        def touch(time_s):
+            for kind, points, at_s in (("touchStart", [point], time_s), ("touchEnd", [], time_s + TOUCH_S)):
+                session.send(
+                    "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": at_s}
+                )
+
+        start_s = time.time()
+        touch(start_s)
+        self.page.evaluate("isHurried = true")
+        between()
+        touch(start_s + TOUCH_S + gap_s)
+        self.page.evaluate("isHurried = false")
+        session.detach()
 
     def request(self, method, path, body=None):
         """The answer to a request made through the page's own backend, which must succeed."""
@@ -43,6 +98,35 @@ class Screen:
         match = self.request("POST", "v1/matches", {"sides": ADA_AND_BO} | fields)
         self.go(f"#/match/{match['id']}")
         return match
+
+    def add_rounds(self, match, *tallies):
+        """Add rounds with these points to the match on show, as another screen would."""
+        for points in tallies:
+            body = {"id": str(uuid.uuid4()), "board_points": points}
+            answer = self.request("POST", f"v1/matches/{match['id']}/rounds", body)
+        expect(self.page.locator(".history a")).to_have_count(len(answer["match"]["rounds"]))
+
+    def wait_until_saved(self):
+        expect(self.page.locator(".notices.unsaved")).to_have_count(0)
+
+    def saved_match(self):
+        """The match on show as the scorer has it, once the page has nothing left to send."""
+        self.wait_until_saved()
+        return self.request("GET", f"v1/matches/{self.page.evaluate('location.hash').split('/')[2]}")
+
+    def hold_writes(self, reply=None):
+        self.page.evaluate(HOLD_WRITES, reply)
+
+    def release_writes(self):
+        self.page.evaluate("releaseWrites()")
+        self.wait_until_saved()
+
+    @contextmanager
+    def writes_held(self):
+        """The scorer hangs on every change, as a stuck server or an app that is still loading does."""
+        self.hold_writes()
+        yield
+        self.release_writes()
 
     def take_photo(self, name, photo):
         """Tap the control `name` in a browser with no camera, and answer as the camera app with `photo`."""

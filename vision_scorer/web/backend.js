@@ -1,6 +1,8 @@
 // The pages' one way to the scorer: here, over HTTP. The app lays its own backend.js over this file.
 
 const RECONNECT_MS = 1500;
+const CLOCK_CHECK_MS = 2000;
+const SLEEP_MS = 10000; // a gap between clock checks that no busy page explains
 const SILENCE_MS = 25000; // over two of the server's heartbeats
 const EVENT_NAMES = ["beat", "live", "match", "deleted", "shot", "sunk"];
 const UNREACHABLE = "The scorer did not answer. Check the connection and try again.";
@@ -111,6 +113,12 @@ export const backend = {
 
     document.addEventListener("visibilitychange", connect);
     addEventListener("online", connect);
+    // Timers stand still while a device sleeps, and its connection may be dead on waking without a sign.
+    let checkedAt = Date.now();
+    setInterval(() => {
+      if (Date.now() - checkedAt > SLEEP_MS) connect();
+      checkedAt = Date.now();
+    }, CLOCK_CHECK_MS);
     connect();
   },
 };

@@ -3,7 +3,7 @@
 import { backend } from "./backend.js";
 import { button, h } from "./dom.js";
 import { download } from "./files.js";
-import { redraw } from "./link.js";
+import { redraw } from "./state.js";
 
 const UNREACHABLE = "The backup did not reach the scorer. Check the connection and try again.";
 

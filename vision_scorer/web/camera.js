@@ -2,9 +2,10 @@
 
 import { backend } from "./backend.js";
 import { button, h, svg } from "./dom.js";
-import { notify, redraw, sendNow, state } from "./link.js";
 import { editRound } from "./parts.js";
 import { ringPath } from "./picture.js";
+import { sendNow } from "./send.js";
+import { notify, redraw, state } from "./state.js";
 
 const FRAME_MS = 400;
 

@@ -1,9 +1,10 @@
 // Changing a disc of a round's photo, or adding one.
 
 import { button, h } from "./dom.js";
-import { redraw } from "./link.js";
-import { editRound, sideLabel, unsentEdits } from "./parts.js";
+import { editRound, sideLabel } from "./parts.js";
 import { detail, discWidthPx, distance, samePlace } from "./picture.js";
+import { notify, redraw } from "./state.js";
+import { withUnsentDiscs } from "./unsaved.js";
 
 const VALUES = [0, 5, 10, 15, 20];
 const TAKEN_DISCS = 0.25; // in disc widths: this near a listed disc, a new one would be the same disc
@@ -20,6 +21,7 @@ export const pickedPlace = () => picked && (picked.disc?.xy_px ?? picked.xy);
 
 /** Open the editor at `xy`, on `disc` or to add one. With no `xy`, close it. */
 export function pick(xy, disc) {
+  if (disc && !disc.xy_mm) return notify("That disc can be changed as soon as it is saved.");
   const opener = picked?.opener ?? document.activeElement;
   const wasOpen = picked && !picked.disc === !disc;
   picked = xy && { xy, disc, opener };
@@ -34,8 +36,8 @@ export function pick(xy, disc) {
 
 /** How many disc widths lie between `xy` and the nearest disc, counting those that are still being saved. */
 function clearance(round, xy) {
-  const discs = [...round.discs.filter((disc) => !disc.removed), ...unsentEdits(round).map((edit) => edit.add_disc)];
-  return Math.min(...discs.filter(Boolean).map((disc) => distance(disc.xy_px, xy))) / discWidthPx(round);
+  const discs = withUnsentDiscs(round).discs.filter((disc) => !disc.removed);
+  return Math.min(...discs.map((disc) => distance(disc.xy_px, xy))) / discWidthPx(round);
 }
 
 /** Start adding a disc at the clear place nearest to `near`, which by default is the board's middle. */

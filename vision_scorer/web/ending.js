@@ -1,12 +1,13 @@
 // Ending a match early, on time or by a forfeit, and taking that back.
 
+import { matchUrl } from "./cache.js";
 import { isWatched } from "./camera.js";
 import { button, h } from "./dom.js";
 import { go, link, matchHash, roundHash, screen } from "./frame.js";
-import { matchUrl, send } from "./link.js";
 import { leaveFor } from "./navigation.js";
 import { does, editRound, roundLine } from "./parts.js";
 import { hasResult, resultLine } from "./round-text.js";
+import { send } from "./send.js";
 
 const TIME = "time"; // in an address, where a forfeit has its side's number
 

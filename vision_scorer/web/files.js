@@ -1,8 +1,9 @@
 // Pictures and downloads, which come from the backend as files.
 
 import { backend } from "./backend.js";
+import { roundUrl } from "./cache.js";
 import { h } from "./dom.js";
-import { notify, redraw, roundUrl } from "./link.js";
+import { notify, redraw } from "./state.js";
 
 const MOST_PICTURES = 6; // held in memory; a screen shows one
 const RETRY_MS = 1500;

@@ -1,6 +1,7 @@
 // Which match a scoreboard or an overlay shows.
 
-import { matchOf, state } from "./link.js";
+import { matchOf } from "./cache.js";
+import { state } from "./state.js";
 
 export const option = (name) => new URLSearchParams(location.search).get(name);
 

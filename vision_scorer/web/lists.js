@@ -1,10 +1,12 @@
 // The lists of earlier matches and quick scores.
 
+import { fetched, matchUrl } from "./cache.js";
 import { button, h, icon } from "./dom.js";
 import { link, matchHash, roundHash, screen, unready } from "./frame.js";
-import { fetched, matchUrl, redraw, sendNow } from "./link.js";
 import { dashed, formatLine, matchScore, names, outcome, roundLine } from "./parts.js";
 import { winnerLine } from "./round-text.js";
+import { sendNow } from "./send.js";
+import { redraw } from "./state.js";
 
 const ON_HOME = 4; // of each list, so that what lies under them stays in reach
 const PAGE = 20;

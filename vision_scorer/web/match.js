@@ -1,12 +1,12 @@
 // A match on the phone: the score, the round in play, the rounds so far, and the winner.
 
 import { backend } from "./backend.js";
+import { matchUrl } from "./cache.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isWatched } from "./camera.js";
 import { button, h, icon, unseen } from "./dom.js";
 import { endButtons, endingLine, playOnButton } from "./ending.js";
 import { exportButtons } from "./exports.js";
 import { link, matchHash, roundHash, screen } from "./frame.js";
-import { matchUrl } from "./link.js";
 import { deleteMatch } from "./lists.js";
 import { leaveFor } from "./navigation.js";
 import {
@@ -20,10 +20,10 @@ import {
   sideLabel,
   twentiesStepper,
   undoRound,
-  unsentEdits,
 } from "./parts.js";
 import { hasResult, roundTitle } from "./round-text.js";
 import { nextMatchButtons } from "./setup.js";
+import { hasUnsentEnding, hasUnsentStatus, isBeingUndone, unsavedList, unsentEdits } from "./unsaved.js";
 import { takePhoto } from "./upload.js";
 
 function scores(match, round) {
@@ -55,6 +55,7 @@ function historyRow(match, round) {
         `+${paid}`,
       ),
   );
+  const isUndone = isBeingUndone(match, round.id);
   const note = !round.counts
     ? "After the end"
     : round.waiting
@@ -63,13 +64,13 @@ function historyRow(match, round) {
   const number = match.format.games > 1 ? `${round.game}.${round.number}` : round.number;
   return h(
     "li",
-    {},
+    { class: isUndone ? "undoing" : null },
     h(
       "a",
       { href: roundHash(match.id, round.id), class: round.waiting ? "waiting" : null },
       h("span", { class: "index" }, unseen("Round "), round.counts ? number : "–"),
       h("span", { class: "what" }, round.totals ? dashed(round.totals) : "No tallies"),
-      h("span", { class: "gains" }, note || (match.format.pays !== "tally" && gains)),
+      h("span", { class: "gains" }, isUndone ? "Undoing…" : note || (match.format.pays !== "tally" && gains)),
       icon("next"),
     ),
   );
@@ -86,7 +87,11 @@ function history(match) {
       "div",
       { class: "heading" },
       h("h2", {}, "Rounds"),
-      button("Undo last round", () => undoRound(match.id, last.id), { class: "quiet" }),
+      button("Undo last round", () => undoRound(match.id, last.id), {
+        class: "quiet",
+        "data-key": last.id,
+        disabled: hasUnsentStatus(match),
+      }),
     ),
     h(
       "ol",
@@ -111,7 +116,7 @@ function options(match) {
         !isWatched(match) &&
         button("Choose a photo", () => takePhoto(match.open_round, "library")),
       undone && link("See an undone round", roundHash(match.id, undone)),
-      !match.finished && !match.ending && endButtons(match),
+      !match.finished && !match.ending && !hasUnsentEnding(match) && endButtons(match),
       backend.kind === "server" && link("Show on a scoreboard", `scoreboard?match=${match.id}`),
       exportButtons(`${matchUrl(match.id)}/export`, {}, match.sides.length === 2),
       button("Delete this match", erase, { class: "danger" }),
@@ -120,6 +125,7 @@ function options(match) {
 }
 
 function dock(match, round, waiting) {
+  if (hasUnsentEnding(match)) return h("p", { class: "empty" }, "Saving how the match ends…");
   if (match.ending && !match.finished && waiting) {
     const title = roundTitle(waiting, match).toLowerCase();
     return [
@@ -189,6 +195,7 @@ export function matchScreen(match) {
           "alert",
         ),
       history(match),
+      unsavedList(),
       options(match),
     ],
     dock(match, round, waiting),

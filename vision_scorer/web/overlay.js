@@ -2,8 +2,9 @@
 
 import { h, icon, patch, unseen } from "./dom.js";
 import { followedMatch, foulListeners, foulWords } from "./follow.js";
-import { redraw, start, state } from "./link.js";
 import { formatLine, matchScore, outcome, roundLine, sideLabel } from "./parts.js";
+import { start } from "./start.js";
+import { redraw, state } from "./state.js";
 
 function strip(match) {
   const round = match.open_round;

@@ -1,7 +1,10 @@
 // Pieces that every screen shares. A side is known by its name and its shape as well as by its colour.
 
+import { roundUrl } from "./cache.js";
 import { button, h, icon, svg, unseen } from "./dom.js";
-import { notify, outbox, roundUrl, send, state } from "./link.js";
+import { send } from "./send.js";
+import { notify } from "./state.js";
+import { editSummary, unsentEdits } from "./unsaved.js";
 
 export const COLOURS = "red black blue green natural white yellow orange purple pink brown grey".split(" ");
 const MOST_TWENTIES = 24;
@@ -51,15 +54,15 @@ export function outcome(match) {
   return `${match.winner === null ? "A draw" : does(match.sides[match.winner], "win")}${how}`;
 }
 
-export const editRound = (round, edit) => send("PATCH", roundUrl(round.match, round.id), edit);
+export const editRound = (round, edit) =>
+  send("PATCH", roundUrl(round.match, round.id), edit, {
+    revision: round.revision,
+    summary: editSummary(round, edit),
+  });
 
-export const unsentEdits = (round) =>
-  outbox()
-    .filter((item) => item.url === roundUrl(round.match, round.id))
-    .map((item) => item.body ?? {});
-
-export async function undoRound(matchId, id) {
-  const answer = await send("DELETE", roundUrl(matchId, id));
+/** `revision` is the one at which the round was shown, when that is not the match's latest. */
+export async function undoRound(matchId, id, revision) {
+  const answer = await send("DELETE", roundUrl(matchId, id), undefined, { revision });
   if (answer) notify("Round undone.", ["Put it back", () => editRound(answer.round, { status: "played" })]);
 }
 
@@ -76,7 +79,11 @@ export function stepper(name, count, onstep) {
   const step = (by, symbol, label) => {
     const stuck = count + by < 0 || count + by > MOST_TWENTIES;
     const act = () => stuck || onstep(count + by);
-    return button(icon(symbol), act, { "aria-label": `${label} for ${name}`, "aria-disabled": stuck });
+    return button(icon(symbol), act, {
+      "aria-label": `${label} for ${name}`,
+      "aria-disabled": stuck,
+      "data-repeats": true,
+    });
   };
   return h(
     "div",
@@ -89,23 +96,3 @@ export function stepper(name, count, onstep) {
 
 export const hammerTag = (match, side) =>
   match.hammer === side && h("span", { class: "tag" }, icon("hammer"), "Hammer", unseen(": shoots last"));
-
-/** The state of the connection, and the last thing that the user should be told. */
-export function notices() {
-  const waiting = outbox().length;
-  const kept = waiting ? ` ${waiting} ${waiting > 1 ? "changes are" : "change is"} kept to send.` : "";
-  const trouble = state.locked ? "Scan the scorer’s QR code again." : state.offline && "Reconnecting…";
-  const { text, action } = state.notice ?? {};
-  return h(
-    "div",
-    { class: "notices", role: "status" },
-    trouble && h("p", { class: "trouble" }, trouble + kept),
-    text &&
-      h(
-        "p",
-        { class: "notice" },
-        h("span", {}, text),
-        action && button(action[0], () => (notify(), action[1]())),
-      ),
-  );
-}

@@ -1,20 +1,23 @@
 // The phone page: its first screen, and which screen each address shows.
 
 import { backend, extras } from "./backend.js";
+import { matchOf, roundOf } from "./cache.js";
 import { backupSection } from "./backup.js";
 import { hasCamera } from "./camera.js";
 import { closeEditor } from "./disc-editor.js";
 import { button, h, icon, patch } from "./dom.js";
 import { endScreen } from "./ending.js";
 import { link, matchHash, screen, unready } from "./frame.js";
-import { matchOf, recall, redraw, remember, roundOf, start } from "./link.js";
 import { latest, matchesScreen, quickScoresScreen } from "./lists.js";
 import { matchScreen } from "./match.js";
 import { leaveFor, recordHistory } from "./navigation.js";
-import { notices } from "./parts.js";
+import { notices } from "./notices.js";
 import { roundScreen } from "./round.js";
 import { leaveSetup, setupForm } from "./setup.js";
 import { standingsScreen } from "./standings.js";
+import { start } from "./start.js";
+import { redraw } from "./state.js";
+import { recall, remember } from "./storage.js";
 import { leaveTyped, typeScreen } from "./typed.js";
 import { captureScreen, photoBanners, syncDevices, takePhoto, watchForPhotos } from "./upload.js";
 import { viewfinderSetting } from "./viewfinder.js";

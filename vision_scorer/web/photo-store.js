@@ -1,6 +1,6 @@
 // Photos in the browser's database, one a round, so that they outlast a reload. Each belongs to one tab.
 
-import { newId } from "./link.js";
+import { newId } from "./storage.js";
 
 const NAME = `crokinole.photos:${new URL(".", location.href).pathname}`;
 const STORES = ["records", "bytes"]; // apart, so that changing a record does not rewrite its photo

@@ -1,11 +1,20 @@
 // This tab's photos, each bound to one round: scoring them, trying again, and dropping them when done.
 
 import { backend } from "./backend.js";
+import { accept, matchOf, roundOf, roundUrl } from "./cache.js";
 import { go, matchHash, roundHash } from "./frame.js";
-import { accept, matchOf, newId, notify, redraw, roundOf, roundUrl, state } from "./link.js";
 import { leaveFor } from "./navigation.js";
 import { editRound } from "./parts.js";
-import { claimAbandonedPhotos, claimPhotos, deletePhoto, photoKey, savePhoto, updatePhoto } from "./photo-store.js";
+import {
+  claimAbandonedPhotos,
+  claimPhotos,
+  deletePhoto,
+  photoKey,
+  savePhoto,
+  updatePhoto,
+} from "./photo-store.js";
+import { notify, redraw, state } from "./state.js";
+import { newId } from "./storage.js";
 
 const RETRY_S = 2;
 const SILENCE_MS = 60000; // with no progress and no answer for this long, a connection is dead

@@ -2,7 +2,8 @@
 
 import { button, h, svg } from "./dom.js";
 import { pictureUrl } from "./files.js";
-import { corners, editRound, shape, sideLabel, unsentEdits } from "./parts.js";
+import { corners, editRound, shape, sideLabel } from "./parts.js";
+import { unsentEdits } from "./unsaved.js";
 
 const BADGES_ACROSS = 16; // how many value badges would span the picture
 const BADGE_GAP_RADII = 1.25; // from a disc's edge to its badge's centre, so that a corner does not hide it
@@ -76,20 +77,21 @@ export function boardPhoto(round, attention, onpick) {
   const doubts = round.questions.filter((question) => question.code !== "whose_colour");
   const drawDisc = (disc, index) => {
     const [width, height] = disc.top_px ?? [discPx, discPx];
-    const doubtful = doubts.some((question) => samePlace(question.xy_px, disc.xy_px));
+    const doubtful = !disc.unsaved && doubts.some((question) => samePlace(question.xy_px, disc.xy_px));
     const choose = (event) => {
       event.preventDefault();
       event.stopPropagation();
       onpick(disc.xy_px, disc);
     };
     const { name, colour } = round.sides[disc.side];
+    const worth = disc.removed ? "removed" : disc.value !== null && `${disc.value} points`;
     return svg(
       "g",
       {
-        class: `disc${disc.removed ? " removed" : ""}${doubtful ? " doubtful" : ""}`,
+        class: `disc${disc.removed ? " removed" : ""}${doubtful ? " doubtful" : ""}${disc.unsaved ? " unsaved" : ""}`,
         role: "button",
         tabindex: 0,
-        "aria-label": `${name}, ${disc.removed ? "removed" : `${disc.value} points`}${doubtful ? ", in doubt" : ""}`,
+        "aria-label": [name, worth, doubtful && "in doubt", disc.unsaved && "not saved yet"].filter(Boolean).join(", "),
         onkeydown: (event) => ["Enter", " "].includes(event.key) && choose(event),
         onclick: (event) => event.detail === 0 && choose(event), // a screen reader's tap has no place
       },
@@ -102,7 +104,7 @@ export function boardPhoto(round, attention, onpick) {
         svg(
           "text",
           { transform: "scale(.1)", y: 3.8 },
-          disc.removed ? "×" : `${disc.value}${doubtful ? "?" : ""}`,
+          disc.removed ? "×" : `${disc.value ?? "…"}${doubtful ? "?" : ""}`,
         ),
       ),
     );
@@ -185,7 +187,7 @@ export function questionCard(round, question) {
   const left = round.questions.length;
   return h(
     "section",
-    { class: "question", "aria-label": "A question about this round" },
+    { class: "question", "data-key": `${round.id} ${question.id}`, "aria-label": "A question about this round" },
     question.xy_px && !isLook && round.picture && detail(round, question.xy_px),
     h(
       "div",

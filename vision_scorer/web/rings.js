@@ -2,10 +2,10 @@
 
 import { button, h, svg } from "./dom.js";
 import { screen } from "./frame.js";
-import { redraw } from "./link.js";
 import { capital } from "./parts.js";
 import { changePhoto, previewOf } from "./photos.js";
 import { nudging, tapped } from "./picture.js";
+import { redraw } from "./state.js";
 
 const POINTS_NEEDED = 5;
 const RINGS = ["outer", "middle", "inner"];

@@ -8,16 +8,18 @@ import { cameFrom, leaveFor } from "./navigation.js";
 import { editRound, sideLabel, twentiesStepper, undoRound } from "./parts.js";
 import { boardPhoto, nextQuestion, questionCard } from "./picture.js";
 import { hasResult, roundTitle, winnerLine } from "./round-text.js";
+import { unsavedList, unsentEdits, withUnsentDiscs } from "./unsaved.js";
 import { shareButton } from "./share.js";
 import { canRetake, canTapRings, remedies, retake, takePhoto, tapRings } from "./upload.js";
 
 function verdict(round) {
   const hasLead = round.winner !== null && Boolean(round.totals);
   const words = hasResult(round) ? `${winnerLine(round)}${hasLead ? " by" : ""}` : "Not scored yet";
+  const caveat = unsentEdits(round).length ? "Not final: saving" : round.waiting && "Not final: see below";
   return h(
     "div",
     { class: `verdict${round.waiting ? " unsure" : ""}`, role: "status" },
-    h("span", {}, h("bdi", {}, words), round.waiting && h("small", {}, "Not final: see below")),
+    h("span", {}, h("bdi", {}, words), caveat && h("small", {}, caveat)),
     " ",
     hasLead && h("strong", {}, round.differential),
   );
@@ -73,7 +75,7 @@ function furtherActions(round, match, showsPhoto) {
       quiet("Drop the photo", () => (editRound(round, { clear: true }), leaveFor(matchHash(match.id)))),
     match &&
       round.status === "played" &&
-      quiet("Undo this round", () => (undoRound(match.id, round.id), leaveFor(matchHash(match.id)))),
+      quiet("Undo this round", () => (undoRound(match.id, round.id, round.revision), leaveFor(matchHash(match.id)))),
   );
 }
 
@@ -87,7 +89,7 @@ export function roundScreen(round, match) {
   const dock = [
     (picked || question) && totalsStrip(round),
     picked
-      ? editor(round)
+      ? editor(withUnsentDiscs(round))
       : [
           question && [questionCard(round, question), remedies(round, question)],
           !(question && round.waiting) && mainAction(round, match),
@@ -98,8 +100,9 @@ export function roundScreen(round, match) {
     { title: roundTitle(round, match), back },
     [
       verdict(round),
-      showsPhoto && boardPhoto(round, attention, pick),
+      showsPhoto && boardPhoto(withUnsentDiscs(round), attention, pick),
       tallies(round),
+      unsavedList(),
       showsPhoto && h("p", { class: "hint" }, "Tap a disc to change it, or the board to add one."),
       furtherActions(round, match, showsPhoto),
     ],

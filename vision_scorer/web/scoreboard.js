@@ -1,10 +1,11 @@
 // The full-screen scoreboard, and the camera's set-up view.
 
+import { roundOf } from "./cache.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isWatched, preview } from "./camera.js";
 import { diagram } from "./diagram.js";
 import { button, h, icon, patch, unseen } from "./dom.js";
 import { followedMatch, foulListeners, foulWords, option } from "./follow.js";
-import { redraw, roundOf, start, state } from "./link.js";
+import { notices } from "./notices.js";
 import {
   dashed,
   formatLine,
@@ -12,13 +13,14 @@ import {
   mark,
   matchScore,
   names,
-  notices,
   outcome,
   roundLine,
   sideLabel,
 } from "./parts.js";
 import { nextQuestion, questionCard } from "./picture.js";
 import { leaveSetup, nextMatchButtons, setupForm } from "./setup.js";
+import { start } from "./start.js";
+import { redraw, state } from "./state.js";
 
 const ROUNDS_SHOWN = 8;
 const SHORT_NAME = 9; // letters that fit a panel at full size

@@ -1,8 +1,11 @@
 // Setting up a match, and the next one. The last choices are remembered on this device.
 
+import { fetched, formats, matchUrl } from "./cache.js";
 import { button, h } from "./dom.js";
-import { fetched, formats, matchUrl, newId, recall, redraw, remember, send } from "./link.js";
 import { COLOURS, capital, mark } from "./parts.js";
+import { send } from "./send.js";
+import { redraw } from "./state.js";
+import { newId, recall, remember } from "./storage.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
 const LINE_RULES = { base: "By its base (tournament)", outline: "By its outline" };
@@ -37,16 +40,13 @@ async function create(id, { numbers, ...rest }) {
   return match;
 }
 
-const nextIds = new Map(); // so that a double tap starts one match
-
 /** The same players again, with the first start passed on. Swapping passes each colour on too. */
 export function nextMatch(match, swap) {
   const next = draftOf(match);
   const count = next.sides.length;
   next.first = (match.first + 1) % count;
   if (swap) next.sides.forEach((side, index) => (side.colour = match.sides[(index + 1) % count].colour));
-  if (!nextIds.has(match.id)) nextIds.set(match.id, newId());
-  return create(nextIds.get(match.id), next).finally(() => nextIds.delete(match.id));
+  return create(newId(), next);
 }
 
 export function nextMatchButtons(match, onstarted) {

@@ -3,9 +3,10 @@
 import { backend } from "./backend.js";
 import { button, h } from "./dom.js";
 import { picturePath, saveFile } from "./files.js";
-import { notify } from "./link.js";
-import { corners, does, unsentEdits } from "./parts.js";
+import { corners, does } from "./parts.js";
 import { badgeLayout, ringPath } from "./picture.js";
+import { notify } from "./state.js";
+import { unsentEdits } from "./unsaved.js";
 
 const WIDTH_PX = 1200;
 const ROW_PX = 96; // the verdict and each side get a row beneath the board

@@ -1,12 +1,14 @@
 // The table of tonight or of all nights, in the order that the event has chosen, and its exports.
 
+import { fetched, formats } from "./cache.js";
 import { button, h } from "./dom.js";
 import { exportButtons } from "./exports.js";
 import { screen, unready } from "./frame.js";
-import { fetched, formats, recall, redraw, remember } from "./link.js";
 import { damagedNotes } from "./lists.js";
 import { cameFrom } from "./navigation.js";
 import { capital } from "./parts.js";
+import { redraw } from "./state.js";
+import { recall, remember } from "./storage.js";
 
 const ORDERS = [
   "points,twenties,head_to_head",

@@ -1,11 +1,14 @@
 // Typing a round in, or over an earlier result. Nothing changes until the form is saved.
 
+import { roundUrl } from "./cache.js";
 import { button, h } from "./dom.js";
 import { matchHash, screen } from "./frame.js";
-import { notify, recall, redraw, remember, roundUrl, state } from "./link.js";
 import { cameFrom, leaveFor } from "./navigation.js";
-import { editRound, sideLabel, stepper, unsentEdits } from "./parts.js";
+import { editRound, sideLabel, stepper } from "./parts.js";
 import { resultLine, roundTitle } from "./round-text.js";
+import { redraw, state } from "./state.js";
+import { recall, remember } from "./storage.js";
+import { unsentEdits } from "./unsaved.js";
 
 const MOST_POINTS = 480;
 const TWENTY = 20;
@@ -53,8 +56,8 @@ async function save(round) {
   const answer = await editRound(round, edit);
   if (draft !== saved) return;
   if (answer) return leaveFor(matchHash(round.match));
-  problem = state.notice?.text ?? "That was not saved.";
-  notify();
+  problem = state.refusals.pop()?.message ?? "That was not saved."; // shown in the form instead
+  redraw();
 }
 
 function sideRow(round, side) {

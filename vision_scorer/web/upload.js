@@ -1,10 +1,10 @@
 // From a tap on a camera button to a scored round: the photo's source, its screens, and the way out of each.
 
 import { backend } from "./backend.js";
+import { matchOf, roundOf } from "./cache.js";
 import { isWatched } from "./camera.js";
 import { button, h, icon } from "./dom.js";
 import { go, link, matchHash, roundHash, screen, unready } from "./frame.js";
-import { matchOf, newId, recall, redraw, roundOf, state } from "./link.js";
 import { cameFrom, leaveFor } from "./navigation.js";
 import { names } from "./parts.js";
 import {
@@ -20,6 +20,8 @@ import {
   unscoredPhotos,
 } from "./photos.js";
 import { ringsScreen } from "./rings.js";
+import { redraw, state } from "./state.js";
+import { newId, recall } from "./storage.js";
 import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
 import { keepAwake } from "./wake-lock.js";
 

@@ -2,7 +2,8 @@
 
 import { button, h, icon, svg } from "./dom.js";
 import { screen } from "./frame.js";
-import { recall, redraw, remember } from "./link.js";
+import { redraw } from "./state.js";
+import { recall, remember } from "./storage.js";
 
 // An ideal is never refused: the browser gives the nearest that it has, which is then the largest.
 const VIDEO = { facingMode: { ideal: "environment" }, width: { ideal: 8192 }, height: { ideal: 6144 } };

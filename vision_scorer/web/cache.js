@@ -1,0 +1,95 @@
+// The scorer's latest answers, which screens read while they draw. Anything out of date is asked for again.
+
+import { backend } from "./backend.js";
+import { redraw, state } from "./state.js";
+import { redrawUnprompted } from "./taps.js";
+
+export const RETRY_MS = 1500;
+const REQUEST_TIMEOUT_MS = 15000;
+const WORTH_RETRYING = [401, 408, 502, 503, 504];
+
+const resources = new Map(); // by address: {version, answer}
+let connections = 0;
+let changes = 0;
+
+export const matchUrl = (id) => `v1/matches/${id}`;
+export const roundUrl = (matchId, id) => `${matchUrl(matchId)}/rounds/${id}`;
+
+/** Resolves to `{ok, status, answer}`. Rejects when there is no answer, or one that means "try again". */
+export async function request(method, url, body) {
+  // The app's scorer cannot be cut off, and takes as long to load as the download does.
+  const signal = backend.kind === "server" ? AbortSignal.timeout?.(REQUEST_TIMEOUT_MS) : undefined;
+  const { status, answer } = await backend.request(method, url, body, { signal });
+  if (state.locked !== (status === 401)) {
+    state.locked = !state.locked;
+    redraw();
+  }
+  if (WORTH_RETRYING.includes(status)) throw new Error(`The scorer answered ${status}`);
+  return { ok: status < 300, status, answer };
+}
+
+/** Ask again for everything on show, as after a time in which events may have been missed. */
+export function refreshAll() {
+  connections += 1;
+}
+
+export function forgetMatch(id) {
+  state.matches.delete(id);
+  for (const url of resources.keys()) if (url.startsWith(matchUrl(id))) resources.delete(url);
+  changes += 1;
+}
+
+function acceptRound(round, match) {
+  const url = roundUrl(round.match, round.id);
+  if (resources.get(url)?.answer?.round?.revision > round.revision) return;
+  resources.set(url, { version: `${connections}:${match?.revision}`, answer: { round } });
+}
+
+/** Take in any of the scorer's answers. An older revision never replaces a newer one. */
+export function accept(answer) {
+  const match = answer.revision ? answer : answer.match;
+  if (match?.revision > (state.matches.get(match?.id)?.revision ?? 0)) {
+    state.matches.set(match.id, match);
+    changes += 1;
+    if (match.open_round) acceptRound(match.open_round, match);
+  }
+  if (answer.round) acceptRound(answer.round, match);
+}
+
+/** The last answer from `url`, which is asked for again whenever `version` changes. */
+function resource(url, version) {
+  const known = resources.get(url);
+  if (known?.version !== `${connections}:${version}`) {
+    const entry = { version: `${connections}:${version}`, answer: known?.answer };
+    resources.set(url, entry);
+    request("GET", url).then(
+      ({ answer }) => {
+        if (resources.get(url) !== entry) return;
+        const wasShown = Boolean(entry.answer);
+        entry.answer = answer;
+        accept(answer);
+        if (wasShown) redrawUnprompted();
+        else redraw();
+      },
+      () => setTimeout(() => ((entry.version = null), redraw()), RETRY_MS),
+    );
+  }
+  return resources.get(url).answer;
+}
+
+export const fetched = (url) => resource(url, changes);
+export const formats = () => resource("v1/matches/formats", 0);
+
+/** A match, an object with an `error`, or undefined while it loads. */
+export function matchOf(id) {
+  const answer = resource(matchUrl(id), 0);
+  return answer?.error ? answer : state.matches.get(id);
+}
+
+/** A round, an object with an `error`, or undefined while it loads. */
+export function roundOf(matchId, id) {
+  const match = state.matches.get(matchId);
+  if (match?.open_round?.id === id) return match.open_round;
+  const answer = resource(roundUrl(matchId, id), match?.revision);
+  return answer?.round ?? answer;
+}
