@@ -17,8 +17,8 @@ PAGE_POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; "
     "base-uri 'none'; form-action 'self'"
 )
-# OpenCV's bindings are made with `new Function`, and the runtime loads code from bytes that it has fetched.
-WORKER_POLICY = "default-src 'self' blob: data:; script-src 'self' blob: 'unsafe-eval' 'wasm-unsafe-eval'"
+# OpenCV makes its bindings with `new Function`.
+WORKER_POLICY = "default-src 'self'; script-src 'self' 'unsafe-eval' 'wasm-unsafe-eval'"
 
 # Listed here because `mimetypes` answers differently from one computer to the next.
 MEDIA_TYPES = {

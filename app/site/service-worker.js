@@ -10,11 +10,13 @@ const FILES = new Map(Object.entries(BUILD.files).map(([path, file]) => [path, {
 const STALL_MS = 30_000; // a download that is silent for this long has lost its connection
 const CHECKPOINT_MS = 5000; // how much of a download a closed tab can lose
 const RETRY_MS = 2000;
+const RETRY_CHANGED_MS = 120_000; // a wrong file mostly stays wrong, and each try costs its whole download
 const WAIT_FOR_CONNECTION_MS = 240_000; // browsers end a request to a service worker after five minutes
 
 const fileKey = (file) => `${SCOPE}stored/${file.sha256}`;
 const partKey = (file) => `${fileKey(file)}.part`;
 const receivedBytes = new Map(); // by hash, for the files that are not whole yet
+const changedAtMs = new Map(); // by hash: when the host last sent other bytes
 const requested = new Set(); // downloads that a page is waiting for
 let downloading = null;
 let problem = null; // why the last download failed: "connection", "changed" or "storage"
@@ -79,6 +81,7 @@ async function receive(file, part, cache) {
 
 /** The checked bytes of `file` from the host. Rejects with kind "connection", or "changed" for other bytes. */
 async function download(file, cache) {
+  if (Date.now() - changedAtMs.get(file.sha256) < RETRY_CHANGED_MS) throw failure("changed");
   const part = (await (await cache.match(partKey(file)))?.blob()) ?? new Blob();
   const blob = await receive(file, part, cache);
   const isRight = await matchesHash(blob, file);
@@ -86,6 +89,7 @@ async function download(file, cache) {
   if (isRight) return blob;
   receivedBytes.delete(file.sha256);
   if (part.size) return download(file, cache);
+  changedAtMs.set(file.sha256, Date.now());
   throw failure("changed");
 }
 

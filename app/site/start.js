@@ -20,6 +20,8 @@ globalThis.appStart = (() => {
     new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
   function reload() {
+    // A host may serve this page at addresses that the service worker does not know, such as "index".
+    history.replaceState(history.state, "", `./${location.hash}`);
     location.reload();
     return new Promise(() => {}); // nothing more of this version may load
   }

@@ -173,6 +173,24 @@ def test_an_update_waits_for_the_home_screen_and_for_other_tabs(build, host, pro
     assert len(stored(page)) == len(files_before)
 
 
+def test_an_update_starts_by_itself_once_the_app_is_closed(build, host, profile):
+    host.folders["/app/"] = build("one")
+    installed(profile, f"{host.url}/app/", "one").close()
+    host.folders |= {"/app/": build("two", seed=2), "/elsewhere/": host.folders["/app/"]}
+    observer = visit(profile, f"{host.url}/elsewhere/version.json")
+    page = visit(profile, f"{host.url}/app/")
+    says(page, "A new version is ready")
+    runs(page, "one")
+    host.stop()
+    observer.evaluate("""async () => {
+        const { waiting } = await navigator.serviceWorker.getRegistration("/app/");
+        globalThis.started = new Promise((resolve) => waiting.addEventListener("statechange", resolve));
+    }""")
+    page.close()
+    observer.evaluate("started.then(() => {})")
+    installed(profile, f"{host.url}/app/", "two")
+
+
 def test_an_update_with_a_file_of_another_version_is_not_installed(build, host, profile):
     host.folders["/"] = build("one")
     page = installed(profile, host.url, "one")

@@ -74,6 +74,7 @@ prepared.then((outcome) => {
   addEventListener("online", check);
   followUpdate();
   pollDownload();
+  lookForUpdate();
 });
 
 addEventListener("beforeinstallprompt", (event) => {
