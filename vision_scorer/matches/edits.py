@@ -32,7 +32,7 @@ MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetr
 WRITE_DIGEST_BYTES = 8  # enough to distinguish the writes to one round
 _NEXT_MATCH_NAMESPACE = UUID("6b1f0c52-8d0e-4f3a-9a57-2c4e7d91b3a6")  # arbitrary, and never to change
 _SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
-_RESULT_PARTS = ("status", "photo", "points")  # what makes a round the one that a screen showed
+_RESULT_PARTS: tuple[str, ...] = ("status", "photo", "points")  # what identifies the round on a screen
 
 SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
 Count = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE)]

@@ -28,7 +28,7 @@ else:
 
 USUALLY_LISTED, MOST_LISTED = 20, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
-NO_FIELDS = edits.WriteBody()
+NO_FIELDS = edits.WriteBody(revision=None, screen=None, edit_id=None)
 
 Id = Annotated[str, Field(pattern=edits.ID_PATTERN)]
 Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
