@@ -42,12 +42,17 @@ export function endScreen(match, how) {
   const ending = how === TIME ? { kind: "time" } : { kind: "forfeit", side: Number(how) };
   const here = location.hash;
   const leave = () => location.hash === here && leaveFor(matchHash(match.id));
-  const end = async () => (await setEnding(match, ending)) && leave();
-  const addAndEnd = async () => {
+  const canAdd = hasResult(round) && !isWatched(match);
+  const isTime = how === TIME; // then the scorer adds a photographed or typed round itself, in the same step
+  const end = async () => (await setEnding(match, ending), leave());
+  const endWith = async () => {
+    if (isTime) return end();
     const added = await editRound(round, { status: "played" });
     if (added) added.match.finished ? leave() : end();
   };
-  const canAdd = hasResult(round) && !isWatched(match);
+  const endWithout = async () => {
+    if (!isTime || !hasResult(round) || (await editRound(round, { status: "undone" }))) end();
+  };
   const about = canAdd
     ? `${roundLine(match)} has not been added: ${resultLine(round)}.`
     : `${roundLine(match)} has not been scored.`;
@@ -63,9 +68,9 @@ export function endScreen(match, how) {
     ),
     [
       canAdd
-        ? button("Add it and end the match", addAndEnd, { class: "primary" })
+        ? button("Add it and end the match", endWith, { class: "primary" })
         : button("Score it first", leave, { class: "primary" }),
-      button("End without it", end),
+      button("End without it", endWithout),
     ],
   );
 }

@@ -16,22 +16,29 @@ let pagesShown = 1;
 
 const list = (rows) => h("ul", { class: "list card" }, rows);
 
-function row(href, title, status, numbers) {
+/** The date of a timestamp, or "" for today. */
+function day(timestamp) {
+  const date = new Date(timestamp);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return isToday ? "" : date.toLocaleDateString([], { dateStyle: "medium" });
+}
+
+function row(href, title, notes, numbers) {
+  const status = notes.filter(Boolean).join(" · ");
   const what = h("span", { class: "what" }, h("bdi", {}, title), h("small", {}, status));
   return h("li", {}, h("a", { href }, what, h("b", {}, dashed(numbers)), icon("next")));
 }
 
 function matchRow(match) {
   const status = match.finished ? outcome(match) : `${roundLine(match)} · ${formatLine(match.format)}`;
-  const started = new Date(match.started);
-  const isToday = started.toDateString() === new Date().toDateString();
-  const day = isToday ? "" : `${started.toLocaleDateString([], { dateStyle: "medium" })} · `;
-  return row(matchHash(match.id), names(match), day + status, matchScore(match));
+  return row(matchHash(match.id), names(match), [day(match.started), status], matchScore(match));
 }
 
 function quickRow(round) {
+  const taken = round.photographed;
+  const when = taken && (day(taken) || new Date(taken).toLocaleTimeString([], { timeStyle: "short" }));
   const status = round.waiting ? "Needs a look" : winnerLine(round);
-  return row(roundHash(round.match, round.id), names(round), status, round.totals ?? []);
+  return row(roundHash(round.match, round.id), names(round), [when, status], round.totals ?? []);
 }
 
 /** Ask, and then delete a match. Resolves to whether it is gone. */
@@ -70,9 +77,13 @@ export function latest() {
 }
 
 export function matchesScreen() {
-  const pages = Array.from({ length: pagesShown }, (_, page) =>
-    fetched(`v1/matches?limit=${PAGE}&offset=${page * PAGE}`),
-  );
+  const pages = [];
+  for (let offset = 0; pages.length < pagesShown; ) {
+    const page = fetched(`v1/matches?limit=${PAGE}&offset=${offset}`);
+    pages.push(page);
+    if (!page?.more) break;
+    offset += page.matches.length + (page.damaged?.length ?? 0);
+  }
   // A match that changes between two pages' requests can be on both.
   const matches = new Map(pages.flatMap((page) => page?.matches ?? []).map((match) => [match.id, match]));
   return (

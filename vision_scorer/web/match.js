@@ -8,7 +8,7 @@ import { endButtons, endingLine, playOnButton } from "./ending.js";
 import { exportButtons } from "./exports.js";
 import { link, matchHash, roundHash, screen } from "./frame.js";
 import { deleteMatch } from "./lists.js";
-import { leaveFor } from "./navigation.js";
+import { cameFrom, leaveFor } from "./navigation.js";
 import {
   dashed,
   formatLine,
@@ -177,7 +177,7 @@ export function matchScreen(match) {
     {
       title: match.finished ? "Final score" : roundLine(match),
       subtitle: formatLine(match.format),
-      back: "#/",
+      back: cameFrom() === "#/matches" ? "#/matches" : "#/",
       aside: link("Standings", "#/standings", "quiet"),
     },
     [
@@ -187,7 +187,7 @@ export function matchScreen(match) {
         match.finished && [icon("cup"), h("h2", {}, outcome(match))],
       ),
       scores(match, round),
-      match.finished && match.ending && playOnButton(match),
+      match.ended_by && playOnButton(match),
       waiting &&
         link(
           [`${roundTitle(waiting, match)} needs a look`, icon("next")],

@@ -50,7 +50,7 @@ export const matchScore = (match) =>
 export const does = (side, verb) => `${side.name} ${verb}${side.name.includes(" & ") ? "" : "s"}`;
 
 export function outcome(match) {
-  const how = { forfeit: " by forfeit", time: " on time" }[match.ending?.kind] ?? "";
+  const how = { forfeit: " by forfeit", time: " on time" }[match.ended_by] ?? "";
   return `${match.winner === null ? "A draw" : does(match.sides[match.winner], "win")}${how}`;
 }
 

@@ -6,6 +6,7 @@ import { backupSection } from "./backup.js";
 import { hasCamera } from "./camera.js";
 import { closeEditor } from "./disc-editor.js";
 import { button, h, icon, patch } from "./dom.js";
+import { dropDraft } from "./draft.js";
 import { endScreen } from "./ending.js";
 import { link, matchHash, screen, unready } from "./frame.js";
 import { latest, matchesScreen, quickScoresScreen } from "./lists.js";
@@ -14,11 +15,12 @@ import { leaveFor, recordHistory } from "./navigation.js";
 import { notices } from "./notices.js";
 import { roundScreen } from "./round.js";
 import { leaveSetup, setupForm } from "./setup.js";
+import { sideNamesScreen } from "./side-names.js";
 import { standingsScreen } from "./standings.js";
 import { start } from "./start.js";
 import { redraw } from "./state.js";
 import { recall, remember } from "./storage.js";
-import { leaveTyped, typeScreen } from "./typed.js";
+import { typeScreen } from "./typed.js";
 import { captureScreen, photoBanners, syncDevices, takePhoto, watchForPhotos } from "./upload.js";
 import { viewfinderSetting } from "./viewfinder.js";
 
@@ -83,7 +85,9 @@ function currentScreen() {
   if (match !== null && unready(match)) return unready(match);
   if (part === "round" && partId) {
     const round = roundOf(matchId, partId);
-    return unready(round) ?? (mode && match ? typeScreen(round, match) : roundScreen(round, match));
+    if (unready(round)) return unready(round);
+    if (mode === "type" && match) return typeScreen(round, match);
+    return mode === "names" && !match ? sideNamesScreen(round) : roundScreen(round, match);
   }
   if (!match) return homeScreen();
   if (part === "edit") return setupScreen(match);
@@ -93,7 +97,7 @@ function currentScreen() {
 recordHistory();
 addEventListener("hashchange", () => {
   closeEditor();
-  leaveTyped();
+  dropDraft();
   leaveSetup();
   redraw();
   scrollTo(0, 0);

@@ -68,6 +68,7 @@ function furtherActions(round, match, showsPhoto) {
     showsPhoto && shareButton(round),
     canRetake(round) && quiet("Retake", () => retake(round)),
     canTapRings(round) && !nextQuestion(round)?.rings && quiet("Tap the rings", () => tapRings(round)),
+    !match && link("Name the sides", `${roundHash(round.match, round.id)}/names`, "quiet"),
     match && link("Type it in", `${roundHash(match.id, round.id)}/type`, "quiet"),
     round.picture && !showsPhoto && quiet("Use the photo", () => editRound(round, { board_points: null })),
     isOpen &&

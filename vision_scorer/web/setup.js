@@ -34,19 +34,19 @@ export function leaveSetup() {
   remember("draft", null);
 }
 
-async function create(id, { numbers, ...rest }) {
-  const match = await send("POST", "v1/matches", { id, ...rest, ...numbers });
+async function create({ numbers, ...rest }) {
+  const match = await send("POST", "v1/matches", { ...rest, ...numbers });
   if (match) remember("setup", draftOf(match));
   return match;
 }
 
 /** The same players again, with the first start passed on. Swapping passes each colour on too. */
-export function nextMatch(match, swap) {
+function nextMatch(match, swap) {
   const next = draftOf(match);
   const count = next.sides.length;
   next.first = (match.first + 1) % count;
   if (swap) next.sides.forEach((side, index) => (side.colour = match.sides[(index + 1) % count].colour));
-  return create(newId(), next);
+  return create({ ...next, after: match.id }); // every screen that asks gets the same match
 }
 
 export function nextMatchButtons(match, onstarted) {
@@ -57,7 +57,7 @@ export function nextMatchButtons(match, onstarted) {
   return [button("Next match", begin(false), { class: "primary" }), button("Swap colours", begin(true))];
 }
 
-function select(options, value, onpick, attributes) {
+export function select(options, value, onpick, attributes) {
   const onchange = (event) => (onpick(event.target.value), redraw());
   const option = ([key, label]) => h("option", { value: key }, label);
   return h("select", { ...attributes, value: String(value), onchange }, Object.entries(options).map(option));
@@ -66,6 +66,19 @@ function select(options, value, onpick, attributes) {
 const labelled = (label, control) =>
   h("label", { class: "field", "data-key": label }, h("span", {}, label), control);
 
+export const nameInput = (side, seat, value, ontype) =>
+  h("input", {
+    "aria-label": `Side ${side + 1}, ${seat ? "partner’s " : ""}name`,
+    placeholder: seat ? "Partner" : "Name",
+    list: "known-names",
+    maxlength: NAME_LENGTH,
+    autocomplete: "off",
+    autocapitalize: "words",
+    value,
+    oninput: (event) => ontype(event.target.value),
+    onchange: redraw,
+  });
+
 function sideFields(side, index, seats) {
   const recolour = (colour) => {
     const holder = draft.sides.find((other) => other.colour === colour);
@@ -73,17 +86,7 @@ function sideFields(side, index, seats) {
     side.colour = colour;
   };
   const nameField = (_, seat) =>
-    h("input", {
-      "aria-label": `Side ${index + 1}, ${seat ? "partner’s " : ""}name`,
-      placeholder: seat ? "Partner" : "Name",
-      list: "known-names",
-      maxlength: NAME_LENGTH,
-      autocomplete: "off",
-      autocapitalize: "words",
-      value: side.players[seat] ?? "",
-      oninput: (event) => (side.players[seat] = event.target.value),
-      onchange: redraw,
-    });
+    nameInput(index, seat, side.players[seat] ?? "", (name) => (side.players[seat] = name));
   const colours = Object.fromEntries(COLOURS.map((colour) => [colour, capital(colour)]));
   return h(
     "div",
@@ -168,14 +171,14 @@ export function setupForm(ondone, match) {
   const first = Math.min(draft.first, format.players.length - 1);
   const onsubmit = async (event) => {
     event.preventDefault();
-    const { id, ...chosen } = {
+    const chosen = {
       ...draft,
       sides: sides(),
       first: Math.min(draft.first, format.players.length - 1),
     };
     const done = await (match
       ? send("PATCH", matchUrl(match.id), { sides: chosen.sides, first: chosen.first })
-      : create(id, chosen));
+      : create(chosen));
     if (done) ondone(done);
   };
   const starters = { ...sides().map((side) => side.players.join(" & ") || capital(side.colour)) };

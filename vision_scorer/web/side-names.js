@@ -1,0 +1,48 @@
+// Naming a quick score's sides, and giving a colour to one that has no disc in view.
+
+import { h } from "./dom.js";
+import { changeDraft, draftHere, problemNote, replaced, saveDraft } from "./draft.js";
+import { roundHash, screen } from "./frame.js";
+import { COLOURS, capital, mark } from "./parts.js";
+import { nameInput, select } from "./setup.js";
+import { unsentEdits } from "./unsaved.js";
+
+const hasColour = (side) => COLOURS.includes(side.colour);
+
+/** The name that a person gave a side, or "" when it goes by its colour or its number. */
+const givenName = (side, index) =>
+  side.name === (hasColour(side) ? capital(side.colour) : `Side ${index + 1}`) ? "" : side.name;
+
+export function sideNamesScreen(round) {
+  const back = roundHash(round.match, round.id);
+  const stored = { names: round.sides.map(givenName), colours: round.sides.map((side) => side.colour) };
+  const draft = draftHere(stored);
+  const row = (side, index) => {
+    const colour = draft.colours[index];
+    // A side with discs in the photo is known by their colour, so only one without can be given another.
+    const isInView = round.discs.some((disc) => disc.side === index && !disc.added);
+    const free = COLOURS.filter((word) => word === colour || !draft.colours.includes(word));
+    const options = Object.fromEntries(free.map((word) => [word, capital(word)]));
+    const set = (field) => (value) => changeDraft({ [field]: replaced(draft[field], index, value) });
+    return h(
+      "div",
+      { class: "seat" },
+      mark(index, colour),
+      nameInput(index, 0, draft.names[index], set("names")),
+      select(hasColour(side) ? options : { [side.colour]: "Colour", ...options }, colour, set("colours"), {
+        "aria-label": `Side ${index + 1}, colour`,
+        disabled: isInView && hasColour(side),
+      }),
+    );
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    saveDraft(round, { names: draft.names, colours: draft.colours }, back);
+  };
+  const isSaving = unsentEdits(round).some((edit) => edit.names);
+  return screen(
+    { title: "Name the sides", back },
+    [h("form", { id: "names", class: "seats card", onsubmit }, round.sides.map(row)), problemNote(draft.problem)],
+    h("button", { class: "primary", form: "names", disabled: isSaving }, isSaving ? "Saving…" : "Save"),
+  );
+}
