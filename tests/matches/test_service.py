@@ -61,6 +61,17 @@ def match(tmp_path, monkeypatch):
         yield MatchUnderTest(store, monkeypatch)
 
 
+def test_a_disc_for_another_side_at_an_added_discs_place_is_refused_and_not_dropped(match):
+    other = {"add_disc": TAP["add_disc"] | {"side": 1}}
+    match.photograph(red_discs(1))
+    added = match.edit(**TAP)["discs"][-1]
+    with pytest.raises(ConflictError, match="Tap beside it"):
+        match.edit(**other)
+    assert match.edit(**TAP)["totals"] == (25, 0)
+    match.edit(disc={"xy_mm": added["xy_mm"], "removed": True})
+    assert match.edit(**other)["totals"] == (15, 10)
+
+
 @pytest.mark.parametrize(
     ("possible", "impossible", "reason"),
     [

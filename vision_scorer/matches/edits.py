@@ -297,7 +297,11 @@ class RoundEdit(_TypedTally):
 
             if record.reading is None:
                 raise ConflictError("This round has no picture to add a disc to. Type its points instead.")
-            record = record.with_added(tapped_disc(record.reading, tap.xy_px, record.check_side(tap.side)))
+            added = tapped_disc(record.reading, tap.xy_px, record.check_side(tap.side))
+            there = (disc for disc in record.discs if disc.detected is None and disc.xy_px == tap.xy_px)
+            if any(disc.side != tap.side and not disc.removed for disc in there):  # so this is no retry
+                raise ConflictError("Another side's disc was added at that place. Tap beside it.")
+            record = record.with_added(added)
         return record
 
     def _without_new_numbers(self, old: RoundRecord, new: RoundRecord) -> RoundRecord:

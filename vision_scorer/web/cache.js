@@ -41,7 +41,9 @@ export function forgetMatch(id) {
 
 function acceptRound(round, match) {
   const url = roundUrl(round.match, round.id);
-  if (resources.get(url)?.answer?.round?.revision > round.revision) return;
+  const known = resources.get(url)?.answer?.round?.revision;
+  if (known > round.revision) return;
+  if (!match && known !== round.revision) changes += 1; // the list of quick scores is out of date
   resources.set(url, { version: `${connections}:${match?.revision}`, answer: { round } });
 }
 

@@ -29,7 +29,11 @@ export async function saveDraft(round, edit, hash) {
   const sent = draft;
   const answer = await editRound(round, edit);
   if (draft !== sent) return;
-  if (answer) return leaveFor(hash);
+  if (answer) {
+    draft.isSaved = true;
+    redraw();
+    return leaveFor(hash);
+  }
   changeDraft({ problem: state.refusals.pop()?.message ?? "That was not saved." }); // in place of the notice
 }
 

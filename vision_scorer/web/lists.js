@@ -47,11 +47,11 @@ export const deleteMatch = async (id) =>
   Boolean(await sendNow("DELETE", matchUrl(id)));
 
 export const damagedNotes = (damaged = []) =>
-  damaged.map(({ id }) =>
+  damaged.map(({ id, message }) =>
     h(
       "div",
       { class: "problem" },
-      h("p", {}, `Match ${id} is damaged, and is left out. A backup may still hold it.`),
+      h("p", {}, message),
       button("Delete it", () => deleteMatch(id), { class: "danger" }),
     ),
   );

@@ -21,7 +21,7 @@ import {
   twentiesStepper,
   undoRound,
 } from "./parts.js";
-import { hasResult, roundTitle } from "./round-text.js";
+import { hasResult, lengthClass, roundTitle } from "./round-text.js";
 import { nextMatchButtons } from "./setup.js";
 import { hasUnsentEnding, hasUnsentStatus, isBeingUndone, unsavedList, unsentEdits } from "./unsaved.js";
 import { takePhoto } from "./upload.js";
@@ -183,7 +183,7 @@ export function matchScreen(match) {
     [
       h(
         "div",
-        { class: "winner", role: "status" },
+        { class: `winner${lengthClass(outcome(match))}`, role: "status" },
         match.finished && [icon("cup"), h("h2", {}, outcome(match))],
       ),
       scores(match, round),

@@ -22,6 +22,7 @@ export function leaveFor(hash) {
 export function recordHistory() {
   const record = (from) => history.state ?? history.replaceState({ from }, "");
   record(null);
+  history.scrollRestoration = "manual"; // every screen opens at its top, where the score is
   addEventListener("hashchange", ({ oldURL }) => {
     isGoingBack = false;
     record(new URL(oldURL).hash || "#/");

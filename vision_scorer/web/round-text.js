@@ -2,6 +2,8 @@
 
 import { dashed, does, roundLine } from "./parts.js";
 
+const LONG_HEADLINE = 28; // characters: two lines at a headline's full size
+
 /** The title of a round, or of its row in `match.rounds`. A quick score has no `match`. */
 export function roundTitle(round, match) {
   if (!match) return "Quick score";
@@ -21,3 +23,6 @@ export const resultLine = (round) => `${winnerLine(round)}${round.totals ? `, ${
 /** Whether a round has a photo, points or a winner. */
 export const hasResult = ({ reading, corrections }) =>
   Boolean(reading || corrections.board_points) || corrections.winner !== null;
+
+/** The class, with a space before it, that sets a long headline in smaller type. */
+export const lengthClass = (headline) => (headline.length > LONG_HEADLINE ? " long" : "");

@@ -7,7 +7,7 @@ import { link, matchHash, roundHash, screen } from "./frame.js";
 import { cameFrom, leaveFor } from "./navigation.js";
 import { editRound, sideLabel, twentiesStepper, undoRound } from "./parts.js";
 import { boardPhoto, nextQuestion, questionCard } from "./picture.js";
-import { hasResult, roundTitle, winnerLine } from "./round-text.js";
+import { hasResult, lengthClass, roundTitle, winnerLine } from "./round-text.js";
 import { unsavedList, unsentEdits, withUnsentDiscs } from "./unsaved.js";
 import { shareButton } from "./share.js";
 import { canRetake, canTapRings, remedies, retake, takePhoto, tapRings } from "./upload.js";
@@ -18,7 +18,7 @@ function verdict(round) {
   const caveat = unsentEdits(round).length ? "Not final: saving" : round.waiting && "Not final: see below";
   return h(
     "div",
-    { class: `verdict${round.waiting ? " unsure" : ""}`, role: "status" },
+    { class: `verdict${round.waiting ? " unsure" : ""}${lengthClass(words)}`, role: "status" },
     h("span", {}, h("bdi", {}, words), caveat && h("small", {}, caveat)),
     " ",
     hasLead && h("strong", {}, round.differential),

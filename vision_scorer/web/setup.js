@@ -4,7 +4,7 @@ import { fetched, formats, matchUrl } from "./cache.js";
 import { button, h } from "./dom.js";
 import { COLOURS, capital, mark } from "./parts.js";
 import { send } from "./send.js";
-import { redraw } from "./state.js";
+import { notify, redraw } from "./state.js";
 import { newId, recall, remember } from "./storage.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
@@ -40,13 +40,21 @@ async function create({ numbers, ...rest }) {
   return match;
 }
 
+/** Save names, colours and the starter. It is refused if another screen changed them after `revision`. */
+const rename = (match, { sides, first, revision }) =>
+  send("PATCH", matchUrl(match.id), { sides, first }, { revision });
+
 /** The same players again, with the first start passed on. Swapping passes each colour on too. */
-function nextMatch(match, swap) {
+async function nextMatch(match, swap) {
   const next = draftOf(match);
   const count = next.sides.length;
   next.first = (match.first + 1) % count;
   if (swap) next.sides.forEach((side, index) => (side.colour = match.sides[(index + 1) % count].colour));
-  return create({ ...next, after: match.id }); // every screen that asks gets the same match
+  const started = await create({ ...next, after: match.id }); // every screen that asks gets the same match
+  if (started?.sides.some(({ colour }, side) => colour !== next.sides[side].colour)) {
+    notify("The next match had been started already. Its colours can be changed under Match options.");
+  }
+  return started;
 }
 
 export function nextMatchButtons(match, onstarted) {
@@ -153,7 +161,8 @@ export function setupForm(ondone, match) {
   if (!known) return h("p", { class: "empty" }, "Loading…");
   if (!draft || draftFor !== (match?.id ?? "new")) {
     const unfinished = recall("draft", {})[(draftFor = match?.id ?? "new")]; // from before a reload
-    draft = { ...(unfinished ?? (match ? draftOf(match) : recall("setup", blankDraft()))), id: newId() };
+    const fresh = match ? { ...draftOf(match), revision: match.revision } : recall("setup", blankDraft());
+    draft = { ...(unfinished ?? fresh), id: newId() };
   }
   const keep = () => remember("draft", { [draftFor]: draft });
   const format = known.find((each) => each.name === draft.format) ?? known[0];
@@ -176,10 +185,11 @@ export function setupForm(ondone, match) {
       sides: sides(),
       first: Math.min(draft.first, format.players.length - 1),
     };
-    const done = await (match
-      ? send("PATCH", matchUrl(match.id), { sides: chosen.sides, first: chosen.first })
-      : create(chosen));
-    if (done) ondone(done);
+    const sent = draft;
+    const done = await (match ? rename(match, chosen) : create(chosen));
+    if (draft !== sent) return; // the form was left meanwhile
+    if (done) return ondone(done);
+    if (match) delete draft.revision; // the refusal has been shown, so a second Save is meant
   };
   const starters = { ...sides().map((side) => side.players.join(" & ") || capital(side.colour)) };
   const played = fetched("v1/matches")?.matches ?? [];

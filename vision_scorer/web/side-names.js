@@ -16,7 +16,7 @@ const givenName = (side, index) =>
 export function sideNamesScreen(round) {
   const back = roundHash(round.match, round.id);
   const stored = { names: round.sides.map(givenName), colours: round.sides.map((side) => side.colour) };
-  const draft = draftHere(stored);
+  const draft = draftHere({ ...stored, before: stored });
   const row = (side, index) => {
     const colour = draft.colours[index];
     // A side with discs in the photo is known by their colour, so only one without can be given another.
@@ -37,9 +37,11 @@ export function sideNamesScreen(round) {
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    saveDraft(round, { names: draft.names, colours: draft.colours }, back);
+    const { names, colours, before } = draft; // only what was changed here is sent, to spare another screen's
+    const edit = { names: names.map((name, side) => (name === before.names[side] ? null : name)) };
+    saveDraft(round, String(colours) === String(before.colours) ? edit : { ...edit, colours }, back);
   };
-  const isSaving = unsentEdits(round).some((edit) => edit.names);
+  const isSaving = draft.isSaved || unsentEdits(round).some((edit) => edit.names);
   return screen(
     { title: "Name the sides", back },
     [h("form", { id: "names", class: "seats card", onsubmit }, round.sides.map(row)), problemNote(draft.problem)],

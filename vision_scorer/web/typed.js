@@ -51,7 +51,7 @@ function sideRow(round, draft, side) {
       min: 0,
       max: MOST_POINTS,
       step: 5,
-      placeholder: hasPoints(draft) ? "0" : "–",
+      placeholder: hasPoints(draft) ? "0" : "pts",
       value: draft.points[side],
       oninput: (event) =>
         changeDraft({ points: replaced(draft.points, side, event.target.value), winner: null }),
@@ -85,7 +85,7 @@ function winnerChoices(round, draft, isSaving) {
 export function typeScreen(round, match) {
   const stored = JSON.stringify([round.status, resultOf(round)]);
   const draft = draftHere({ stored, ...resultOf(round), setAside: round.sides.map(() => null) });
-  const isSaving = unsentEdits(round).some((edit) => edit.status);
+  const isSaving = draft.isSaved || unsentEdits(round).some((edit) => edit.status);
   const isOutdated = draft.stored !== stored && !isSaving;
   const label = isOutdated ? "Replace it" : round.status === "open" ? "Add round" : "Save";
   const warning = draft.problem ?? (isOutdated && `Meanwhile this round was saved as: ${resultLine(round)}.`);
