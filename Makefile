@@ -5,10 +5,14 @@ WORKERS ?= logical
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: demo test lint
+.PHONY: app demo test lint
 
 demo: $(VENV)/.installed
 	$(BIN)/crokinole score sample_images/*.jpg --overlay demo/
+
+# Also needs Node.js 20+ with npm.
+app: $(VENV)/.installed
+	$(BIN)/python -m app.build
 
 # Each file's tests stay on one worker, so that its browser, server or renders are set up once.
 test: $(VENV)/.installed-dev

@@ -86,4 +86,6 @@ class CameraImage:
 
     @cached_property
     def grey(self) -> Array:
-        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+        grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+        grey.flags.writeable = False  # every step shares it
+        return grey

@@ -17,11 +17,11 @@ from vision_scorer.worker.store import put_picture
 def put_js_picture(backup, key, jpeg):
     put_picture(backup, key, jpeg.to_bytes())
 
-def encode_jpeg(rgb, quality):
-    import browser_photo
-    return browser_photo.encode_jpeg(rgb, quality)
+def encode_crop(photo, crop, quality):
+    photo.start_encoding(crop, quality)
+    return b""  # a browser encodes asynchronously, so the JPEG joins the change when that is stored
 
-api = WorkerApi("${FOLDER}", encode_jpeg)
+api = WorkerApi("${FOLDER}", encode_crop)
 `;
 
 export const refusal = (status, code, message) => ({ status, answer: { source: null, error: { code, message } } });
@@ -106,11 +106,12 @@ export class Matches {
     return { blockCount, blocks, pictures };
   }
 
-  async #save(isDeletion) {
+  async #save(isDeletion, newJpeg) {
     if (!this.#changedBlocks.size) return;
     const fromVersion = this.#version;
     this.#version = null; // so that memory goes back to what is stored, should this fail
     const change = this.#takeChange();
+    for (const picture of change.pictures) if (picture[1]?.length === 0 && newJpeg) picture[1] = await newJpeg;
     for (let tries = 1; ; tries++) {
       try {
         this.#version = await this.#storage.write(fromVersion, change);
@@ -148,10 +149,13 @@ export class Matches {
       try {
         await this.#refresh();
         if (backup) this.#files.writeFile(api.backup_path, new Uint8Array(await backup.arrayBuffer()), { canOwn: true });
-        const reply = await withPhoto((...photo) => using(api.handle(method, path, body, ...photo), read));
+        const reply = await withPhoto((photo, content, picture) => ({
+          ...using(api.handle(method, path, body, ...(photo ? [photo, content] : [])), read),
+          newJpeg: picture?.croppedJpeg,
+        }));
         if (reply.download) return await this.#file(reply);
         const events = JSON.parse(api.events());
-        if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"));
+        if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"), reply.newJpeg);
         return { status: reply.status, answer: reply.answer, events };
       } catch (error) {
         this.#version = null;

@@ -101,10 +101,11 @@ from vision_scorer.images.photo import ArrayPhoto
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 
-def encode_jpeg(rgb, quality):
+def encode_crop(photo, crop, quality):
+    rgb = crop.render(photo, (0, 0, 0))
     return cv2.imencode(".jpg", rgb)[1].tobytes()
 
-service = MatchService(MatchStore(pathlib.Path("data")), encode_jpeg)
+service = MatchService(MatchStore(pathlib.Path("data")), encode_crop)
 stored_before = len(service.list_matches()["matches"])
 match_id = service.start_match({"sides": [{"colour": "red"}, {"colour": "black"}]})["id"]
 service.add_round(match_id, {"id": "typed", "board_points": [20, 5]})

@@ -17,7 +17,7 @@ from tests.support.http_client import ADA_AND_BO, HttpClient
 from tests.support.stored_matches import PICTURE, play
 from vision_scorer.matches.backups import import_backup
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.encoding import encode_jpeg
+from vision_scorer.media.encoding import encode_crop
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server import match_routes
 from vision_scorer.server.app import create_app
@@ -75,7 +75,7 @@ def test_the_worker_and_the_server_give_the_same_answers_and_events(tmp_path, mo
         "vision_scorer.server.events.Events.publish", lambda _, *event: published.append(event)
     )
     http = HttpClient(create_app(data=tmp_path / "server"))
-    api = WorkerApi(str(tmp_path / "worker"), encode_jpeg)
+    api = WorkerApi(str(tmp_path / "worker"), encode_crop)
 
     def ask_server(method, url, body):
         published.clear()
@@ -94,7 +94,7 @@ def test_the_worker_and_the_server_give_the_same_answers_and_events(tmp_path, mo
 
 
 def test_pictures_leave_the_database_and_return_in_a_backup(tmp_path):
-    api = WorkerApi(str(tmp_path / "worker"), encode_jpeg)
+    api = WorkerApi(str(tmp_path / "worker"), encode_crop)
     for match_id in ("a", "b"):
         play(api.store, match_id)
     assert dict(api.store.take_pictures()) == {"a/one": PICTURE.jpeg, "b/one": PICTURE.jpeg}

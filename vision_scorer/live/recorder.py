@@ -9,7 +9,7 @@ from vision_scorer.matches.match import Status
 from vision_scorer.matches.pictures import round_picture
 from vision_scorer.matches.questions import with_fragment_warning
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.encoding import encode_jpeg
+from vision_scorer.media.encoding import encode_crop
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Round, Score
 
@@ -68,7 +68,7 @@ class MatchRecorder:
         edit = partial(
             edits.set_camera_reading,
             reading=reading,
-            picture=round_picture(open_photo(rgb), reading, encode_jpeg),
+            picture=round_picture(open_photo(rgb), reading, encode_crop),
             status=status,
             is_first=self._round_id is None,
         )

@@ -9,7 +9,7 @@ from calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
 from vision_scorer.matches.edits import NewPhoto
 from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
-from vision_scorer.matches.pictures import JpegEncoder, digest_of, round_picture
+from vision_scorer.matches.pictures import CropEncoder, digest_of, round_picture
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.options import parse_board_options
 from vision_scorer.results import Score
@@ -29,7 +29,7 @@ def read_photo(
     photo: "Photo",
     content: bytes,
     fields: NewPhoto,
-    encode_jpeg: JpegEncoder,
+    encode_crop: CropEncoder,
 ) -> tuple[Score, RoundPicture]:
     """The photo's score by the match's settings, and the picture to store with it.
 
@@ -42,7 +42,7 @@ def read_photo(
     else:
         reading = _score_in_match(store, store.get(match_id), photo, hint)
     digest = digest_of(content + repr((hint, fields.sides)).encode())
-    return reading, replace(round_picture(photo, reading, encode_jpeg), digest=digest)
+    return reading, replace(round_picture(photo, reading, encode_crop), digest=digest)
 
 
 def _score_in_match(store: MatchStore, stored: StoredMatch, photo: "Photo", hint: Hint | None) -> Score:

@@ -15,7 +15,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.matches import backups, documents, edits, photos, served_schemas
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.match import QUICK, StoredMatch
-from vision_scorer.matches.pictures import JpegEncoder
+from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
 from vision_scorer.rules.formats import MAX_DISCS
@@ -54,10 +54,10 @@ class MatchService:
     def __init__(
         self,
         store: MatchStore,
-        encode_jpeg: JpegEncoder,
+        encode_crop: CropEncoder,
         on_delete: Callable[[served_schemas.DeletedJson], None] | None = None,
     ) -> None:
-        self._store, self._encode_jpeg, self._on_delete = store, encode_jpeg, on_delete
+        self._store, self._encode_crop, self._on_delete = store, encode_crop, on_delete
 
     @validated
     def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served_schemas.MatchListJson:
@@ -149,7 +149,7 @@ class MatchService:
     ) -> served_schemas.RoundAndMatchJson:
         """Score `photo` into an open or a new round. `content`, its file, serves to recognise a retry."""
         discs = self._discs_each(match_id)
-        reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_jpeg)
+        reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_crop)
         stored = self._store.change_round(
             match_id,
             round_id,

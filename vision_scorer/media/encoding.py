@@ -5,6 +5,10 @@ import io
 import numpy as np
 from PIL import Image
 
+from vision_scorer.images.crop import Crop
+from vision_scorer.images.photo import Photo
+
+BLACK = (0, 0, 0)
 DRAWING_QUALITY = 90  # small text shows no ringing
 
 
@@ -20,6 +24,11 @@ def encode_reduced_jpeg(rgb: np.ndarray, long_side_px: int, quality: int) -> byt
     image = Image.fromarray(rgb)
     image.thumbnail((long_side_px, long_side_px), Image.Resampling.BOX)
     return encode_jpeg(np.asarray(image), quality)
+
+
+def encode_crop(photo: Photo, crop: Crop, quality: int) -> bytes:
+    """As `encode_jpeg`, for a rectangle of a photo. Whatever lies outside the photo is black."""
+    return encode_jpeg(crop.render(photo, BLACK), quality)
 
 
 def encode_drawing(rgb: np.ndarray, format_name: str = "JPEG") -> bytes:

@@ -13,7 +13,7 @@ from vision_scorer.data_folder import data_folder
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.encoding import encode_jpeg
+from vision_scorer.media.encoding import encode_crop
 from vision_scorer.server import live_routes, match_routes, pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
@@ -41,7 +41,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.state.store = MatchStore(
         data_folder(data), lambda stored: events.publish("match", match_document(stored))
     )
-    app.state.matches = MatchService(app.state.store, encode_jpeg, partial(events.publish, "deleted"))
+    app.state.matches = MatchService(app.state.store, encode_crop, partial(events.publish, "deleted"))
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     app.state.table = None
 

@@ -14,7 +14,7 @@ from vision_scorer.matches import backups
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.edits import WriteBody
 from vision_scorer.matches.errors import NotFoundError
-from vision_scorer.matches.pictures import JpegEncoder
+from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.service import ExportFile, MatchService
 from vision_scorer.matches.statuses import status_of
 from vision_scorer.matches.wording import error_document
@@ -65,14 +65,14 @@ class Reply:
 class WorkerApi:
     """The matches in `folder`. A backup goes out, and comes in, through the file `backup_path`."""
 
-    def __init__(self, folder: str, encode_jpeg: JpegEncoder) -> None:
+    def __init__(self, folder: str, encode_crop: CropEncoder) -> None:
         self.backup_path = str(Path(folder, "backup.sqlite3"))
         self._events: list[tuple[str, Mapping[str, Any]]] = []
         self.store = BrowserStore(
             Path(folder), lambda stored: self._events.append(("match", match_document(stored)))
         )
         self._service = MatchService(
-            self.store, encode_jpeg, lambda deleted: self._events.append(("deleted", deleted))
+            self.store, encode_crop, lambda deleted: self._events.append(("deleted", deleted))
         )
 
     def handle(

@@ -1,0 +1,44 @@
+"""Build the phone app: `python -m app.build [FOLDER]`."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from app.offline import make_offline
+from app.packages import BuildError
+from app.runtime import HERE, ROOT, runtime_files, write_files
+
+WEB = ROOT / "vision_scorer" / "web"
+# The pages that follow a camera or another screen need the server.
+SERVER_ONLY = ("*.html", "scoreboard.*", "overlay.*", "follow.js", "diagram.js")
+MARKER = "runtime/scorer.bin"  # only a folder that holds this is replaced
+
+
+def build(site: Path) -> None:
+    """Write the whole site into `site`, replacing an earlier build. Raises BuildError."""
+    if site.exists() and any(site.iterdir()) and not (site / MARKER).exists():
+        raise BuildError(f"{site} holds something other than the app. Name an empty folder.")
+    runtime = runtime_files()
+    if site.exists():
+        shutil.rmtree(site)
+    write_files(site / "runtime", runtime)
+    shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns(*SERVER_ONLY))
+    shutil.copyfile(WEB / "phone.html", site / "index.html")
+    shutil.copytree(HERE / "site", site, dirs_exist_ok=True)
+    make_offline(site)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "dist" / "app")
+    site = parser.parse_args().folder
+    try:
+        build(site)
+    except (BuildError, OSError) as error:
+        sys.exit(str(error))
+    print(f"The app is in {site}")
+
+
+if __name__ == "__main__":
+    main()

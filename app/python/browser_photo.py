@@ -1,0 +1,40 @@
+"""A `Photo` whose pixels come from the browser's decoder, in `site/vision/decode.js`."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from browser import heap
+
+from vision_scorer.images.crop import Crop
+from vision_scorer.images.photo import Photo, Pixels, focal_length_px
+
+SCALES = (1, 2, 4, 8)  # a JPEG decoder's, so that the command and the app measure the same pixels
+
+
+class BrowserPhoto(Photo):
+    """`picture` is what `decode` returns. It must stay open while this is in use."""
+
+    def __init__(self, picture: Any) -> None:
+        size = picture.width, picture.height
+        super().__init__(picture.name, size, focal_length_px(picture.focalMm, size))
+        self._picture = picture
+
+    def _scale_up_to(self, most: int) -> int:
+        return max(scale for scale in SCALES if scale <= most)
+
+    def _decode(self, scale: int) -> Pixels:
+        rgb = np.empty((self.size[1] // scale, self.size[0] // scale, 3), np.uint8)
+        self._picture.read(scale, heap(rgb.__array_interface__["data"][0], rgb.nbytes))
+        return Pixels(rgb, scale)
+
+    def start_encoding(self, crop: Crop, quality: int) -> None:
+        """Have the browser make a JPEG of a rectangle. It arrives later, as the picture's `croppedJpeg`."""
+        width, height = np.divide(crop.size_px, crop.zoom).tolist()
+        left, top = (np.add(crop.centre_px, 0.5) - (width / 2, height / 2)).tolist()  # from a pixel's corner
+        self._picture.encode(left, top, width, height, *crop.size_px, quality)
+
+
+def identity(picture: Any) -> bytes:
+    """A hash of the picture's file, by which a retry is recognised."""
+    return hashlib.blake2b(picture.bytes.to_bytes()).digest()

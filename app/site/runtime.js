@@ -1,0 +1,106 @@
+// Start Python in the worker, in two stages: first what matches need, then what scoring a photo needs.
+
+import createPyodideModule from "./runtime/pyodide.asm.js";
+import { loadPyodide } from "./runtime/pyodide.js";
+
+const RUNTIME = new URL("runtime/", import.meta.url).href;
+const SITE_PACKAGES = "/app";
+const NEWLINE = 10;
+
+let python;
+let vision;
+
+async function download(name) {
+  const response = await fetch(RUNTIME + name);
+  if (!response.ok) throw new Error(`${name} could not be fetched (${response.status}).`);
+  return response;
+}
+
+/** The bytes of a bundle written by the build: a JSON line of [path, size] pairs, then the files. */
+async function downloadBundle(name) {
+  const unpacked = (await download(name)).body.pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(unpacked).arrayBuffer());
+}
+
+function install({ FS }, bundle) {
+  let start = bundle.indexOf(NEWLINE) + 1;
+  const folders = new Set();
+  for (const [name, size] of JSON.parse(new TextDecoder().decode(bundle.subarray(0, start)))) {
+    const path = `${SITE_PACKAGES}/${name}`;
+    const folder = path.slice(0, path.lastIndexOf("/"));
+    if (!folders.has(folder)) FS.mkdirTree(folder);
+    folders.add(folder);
+    FS.writeFile(path, bundle.subarray(start, (start += size)), { canOwn: true });
+  }
+}
+
+/** Wait for all the steps, and report the share of them that is done. */
+function finish(steps, onprogress) {
+  let done = 0;
+  return Promise.all(steps.map((step) => step.finally(() => onprogress?.(++done / (steps.length + 1)))));
+}
+
+/** Pyodide, with pydantic and the scorer's modules importable. `onprogress` hears a share from 0 to 1. */
+export function loadPython(onprogress) {
+  return (python ??= (async () => {
+    const options = { indexURL: RUNTIME, createPyodideModule, env: { PYTHONPATH: SITE_PACKAGES } };
+    const [pyodide, ...bundles] = await finish(
+      [loadPyodide(options), downloadBundle("pydantic.bin"), downloadBundle("scorer.bin")],
+      onprogress,
+    );
+    for (const bundle of bundles) install(pyodide, bundle);
+    pyodide.runPython(`
+import importlib
+importlib.invalidate_caches()
+from vision_scorer.threads import start_no_pools
+start_no_pools()`);
+    onprogress?.(1);
+    return pyodide;
+  })());
+}
+
+/** Add NumPy, OpenCV and the networks. It may be called at once: its downloads then overlap Python's start. */
+export function loadVision(onprogress) {
+  return (vision ??= (async () => {
+    const [pyodide, numpy, opencv, networks] = await finish(
+      [
+        loadPython(),
+        downloadBundle("numpy.bin"),
+        import("./vision/opencv.js").then(({ loadOpenCv }) => loadOpenCv(download("opencv.wasm"))),
+        import("./vision/networks.js").then(({ loadNetworks }) => loadNetworks(RUNTIME)),
+        import("./vision/decode.js"),
+      ],
+      onprogress,
+    );
+    install(pyodide, numpy);
+    const heap = (address, length) => pyodide._module.HEAPU8.subarray(address, address + length);
+    pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap });
+    pyodide.runPython(`
+importlib.invalidate_caches()
+import browser_photo, vision_scorer.photo`);
+    onprogress?.(1);
+  })().catch((error) => {
+    vision = null; // a download may succeed next time
+    throw error;
+  }));
+}
+
+/**
+ * Decode a file, and await `use(photo, content, picture)`: a Python `Photo`, bytes that identify the file, and
+ * what `decode` gave.
+ * Throws an Error with a `code` and a message for the user when the file is no photo.
+ */
+export async function withPhoto(file, use) {
+  await loadVision();
+  const [pyodide, { decode }] = await Promise.all([python, import("./vision/decode.js")]);
+  const picture = await decode(file);
+  const module = pyodide.pyimport("browser_photo");
+  const photo = module.BrowserPhoto(picture);
+  const content = module.identity(picture);
+  try {
+    return await use(photo, content, picture);
+  } finally {
+    for (const proxy of [photo, content, module]) proxy.destroy();
+    picture.close();
+  }
+}
