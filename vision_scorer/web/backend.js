@@ -61,7 +61,8 @@ export const backend = {
   /** A picture, an export or the backup, as a File. Rejects with a message that can be shown. */
   async file(path) {
     const response = await succeeded(path);
-    const [, name = "picture.jpg"] = /filename="(.+)"/.exec(response.headers.get("Content-Disposition")) ?? [];
+    const [, name = "picture.jpg"] =
+      /filename="(.+)"/.exec(response.headers.get("Content-Disposition")) ?? [];
     const blob = await response.blob().catch(() => Promise.reject(new Error(UNREACHABLE)));
     return new File([blob], name, { type: blob.type });
   },

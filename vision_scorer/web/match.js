@@ -87,10 +87,10 @@ function history(match) {
       "div",
       { class: "heading" },
       h("h2", {}, "Rounds"),
-      button("Undo last round", () => undoRound(match.id, last.id), {
+      button("Undo last round", () => hasUnsentStatus(match) || undoRound(match.id, last.id), {
         class: "quiet",
-        "data-key": last.id,
-        disabled: hasUnsentStatus(match),
+        "data-subject": last.id,
+        "aria-disabled": hasUnsentStatus(match),
       }),
     ),
     h(

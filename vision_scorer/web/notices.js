@@ -1,4 +1,4 @@
-// The messages at the top of a page: the connection, changes that are unsaved or were refused, and the last notice.
+// The messages over a page: the connection, changes that are unsaved or were refused, and the last notice.
 
 import { backend } from "./backend.js";
 import { button, h } from "./dom.js";
@@ -51,7 +51,9 @@ export function notices() {
   return h(
     "div",
     { class: `notices${items.length ? " unsaved" : ""}`, role: "status" },
-    items.length ? unsavedNotice(items) : connectionProblem() && h("p", { class: "trouble" }, connectionProblem()),
+    items.length
+      ? unsavedNotice(items)
+      : connectionProblem() && h("p", { class: "trouble" }, connectionProblem()),
     state.refusals.length > 0 && refusalNotice(state.refusals),
     text &&
       h(

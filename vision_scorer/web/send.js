@@ -22,7 +22,7 @@ export const screenFor = (url) =>
   outbox().findLast((item) => matchIdOf(item.url) === matchIdOf(url))?.screen ?? tab;
 
 /**
- * Send a change in its turn, across dropped connections and reloads. Repeating the last unsent one adds nothing.
+ * Send a change in its turn, across lost connections and reloads. A repeat of the last one waiting is dropped.
  * `revision` is the one that the user saw, by default the match's latest. `summary` names the change for them.
  * Resolves to the answer, or to null when the scorer refuses, which is shown.
  */

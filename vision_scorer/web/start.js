@@ -39,7 +39,8 @@ export function start(render, listeners = {}) {
   const onevent = (name, data) => {
     if (!handlers[name]) return;
     handlers[name](data);
-    if (outbox().length) redraw(); // most likely the news of this tab's own change
+    if (outbox().length)
+      redraw(); // most likely the news of this tab's own change
     else redrawUnprompted();
   };
 

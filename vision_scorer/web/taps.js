@@ -19,9 +19,10 @@ let lastKey = null; // the last press by a key or a screen reader: {time, contro
 
 const controlOf = (node) => node?.closest?.(CONTROLS) ?? node?.closest?.("svg") ?? node;
 
-/** The words or address that say what a control does. One whose purpose changes otherwise needs a `data-key`. */
+/** What a control does: its words or address, and its `data-subject` when those do not say what it acts on. */
 function meaning(control) {
-  if (control?.matches?.(BUTTONS)) return control.getAttribute("aria-label") ?? control.textContent;
+  if (control?.matches?.(BUTTONS))
+    return `${control.getAttribute("aria-label") ?? control.textContent} ${control.dataset.subject}`;
   return control?.getAttribute?.("href");
 }
 
@@ -35,12 +36,13 @@ export function noteRedraw() {
   Object.assign(last, { under, underMeaning: meaning(under), underSince: performance.now() });
 }
 
-/** Draw a change that came from elsewhere. The buttons that it brings take no tap until they can have been seen. */
+/** Draw a change from elsewhere. The buttons that it brings take no tap until they can have been seen. */
 export function redrawUnprompted() {
   const buttons = () => [...document.querySelectorAll(BUTTONS)];
   const before = new Map(buttons().map((each) => [each, meaning(each)]));
   redraw();
-  for (const each of buttons()) if (before.get(each) !== meaning(each)) changedAt.set(each, performance.now());
+  for (const each of buttons())
+    if (before.get(each) !== meaning(each)) changedAt.set(each, performance.now());
 }
 
 function isWhereLastTapWas({ x, y }) {
@@ -56,7 +58,8 @@ function isSecondTap(control) {
 }
 
 function isUnseen(control) {
-  const isNewUnderFinger = isWhereLastTapWas(press) && control === last.under && control.matches("button, a, svg");
+  const isNewUnderFinger =
+    isWhereLastTapWas(press) && control === last.under && control.matches("button, a, svg");
   const since = Math.max(changedAt.get(control) ?? -Infinity, isNewUnderFinger ? last.underSince : -Infinity);
   return press.time - since < REACTION_MS;
 }
@@ -84,7 +87,8 @@ function onPointerUp(event) {
     return;
   }
   drop(event);
-  if (last && press.time - last.time < IMPATIENT_MS) last.time = event.timeStamp; // a third tap is dropped too
+  if (last && press.time - last.time < IMPATIENT_MS)
+    last.time = event.timeStamp; // a third tap is dropped too
   else notify("The screen changed just as you tapped. Check it, and tap again.");
 }
 

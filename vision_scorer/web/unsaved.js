@@ -6,7 +6,8 @@ import { outbox } from "./outbox.js";
 
 const SAME_DISC = 1; // in millimetres or pixels: the scorer gives a place back as it was given, but rounded
 
-const isSame = (one, other) => Boolean(one && other) && Math.hypot(one[0] - other[0], one[1] - other[1]) < SAME_DISC;
+const isSame = (one, other) =>
+  Boolean(one && other) && Math.hypot(one[0] - other[0], one[1] - other[1]) < SAME_DISC;
 
 /** The bodies of a round's unsent changes, oldest first. An undo reads as `{status: "undone"}`. */
 export const unsentEdits = (round) =>
@@ -21,7 +22,8 @@ export const isBeingUndone = (match, id) =>
 /** Whether a round is on its way into or out of the match, so that its last round is not the one on show. */
 export const hasUnsentStatus = (match) =>
   outbox().some(
-    ({ method, url, body }) => url.startsWith(`${matchUrl(match.id)}/`) && (method === "DELETE" || body.status),
+    ({ method, url, body }) =>
+      url.startsWith(`${matchUrl(match.id)}/`) && (method === "DELETE" || body.status),
   );
 
 /** Whether a change to how the match ends is unsent. */
@@ -67,7 +69,9 @@ export function editSummary(round, edit) {
   if (edit.board_points) return `Round typed in: ${edit.board_points.join("–")}`;
   if (edit.winner != null) return edit.winner === "tie" ? "Round tied" : `Round won by ${name(edit.winner)}`;
   if (edit.set_aside)
-    return edit.set_aside.flatMap((count, side) => (count == null ? [] : `20s for ${name(side)}: ${count}`)).join(", ");
+    return edit.set_aside
+      .flatMap((count, side) => (count == null ? [] : `20s for ${name(side)}: ${count}`))
+      .join(", ");
   if (edit.colours) return "The sides’ colours changed";
   if (edit.clear) return "Photo dropped";
   return edit.status === "played" ? "Round added" : "Round changed";
