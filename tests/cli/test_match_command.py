@@ -50,3 +50,13 @@ def test_a_newer_foreign_or_damaged_database_is_refused_and_left_alone(tmp_path,
         path.write_bytes(b"not a database" * 100)
     before, done = path.read_bytes(), run(tmp_path, "list")
     assert (done.exit_code, advice in done.stderr, path.read_bytes()) == (1, True, before)
+
+
+def test_import_makes_the_data_folder_and_names_a_file_that_it_cannot_use(tmp_path):
+    missing = run(tmp_path / "new", "import", str(tmp_path / "none.sqlite3"))
+    assert missing.exit_code == 1 and "There is no file" in missing.stderr
+    assert "not a crokinole backup" in run(tmp_path / "new", "import", str(STORED / "matches-1.json")).stderr
+    backup = shutil.copy(STORED / "matches-1.sqlite3", tmp_path)
+    added = json.loads(run(tmp_path / "new", "import", backup, "--json").stdout)["added"]
+    listed = run(tmp_path / "new", "list", "--json").stdout.splitlines()
+    assert added and added == [json.loads(line)["id"] for line in listed]
