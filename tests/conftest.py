@@ -7,7 +7,7 @@ import signal
 import pytest
 
 BROWSER_VARIABLE = "CROKINOLE_CHROMIUM"  # its path; when this is set, the browser tests always run
-BACKEND_KINDS = ("server",)
+BACKEND_KINDS = ("server", "app")
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 

@@ -1,4 +1,4 @@
-"""The app's matches in real Chromium: offline, through crashes, in a full store, a private window and two tabs."""
+"""The app's matches in real Chromium: offline, after a crash, in a full store, a private window, two tabs."""
 
 import json
 import random

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from vision_scorer.errors import TooLargeError, UnreadableError
 from vision_scorer.matches.database import APPLICATION_ID, SCHEMA_VERSION
@@ -63,7 +64,8 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         raise UnreadableError(f"Cannot read {path}: {error.strerror}.") from None
     # A data folder's own database may have its latest rounds in a log, which `immutable` would ignore.
     options = "" if Path(f"{path}-wal").exists() else "&immutable=1"
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro{options}", uri=True)) as source:
+    uri = f"file:{quote(bytes(path.resolve()))}?mode=ro{options}"  # the app cannot run Path.as_uri
+    with closing(sqlite3.connect(uri, uri=True)) as source:
         source.row_factory = sqlite3.Row
         try:
             _check(source)
