@@ -153,6 +153,29 @@ class Screen:
         self.page.touchscreen.tap(point["x"], point["y"])
 
 
+def record_photos(screen, hold=False):
+    """Note each photo that the page gives its backend, until a reload. With `hold`, none is ever answered."""
+    script = """async (hold) => {
+      const { backend } = await import("./web/backend.js");
+      const putPhoto = backend.putPhoto;
+      window.photoCalls = [];
+      backend.putPhoto = async (path, file, fields, options) => {
+        const { width, height } = await createImageBitmap(file).catch(() => ({}));
+        const call = { fields, size: [width, height] };
+        photoCalls.push(call);
+        const reply = await (hold ? new Promise(() => {}) : putPhoto(path, file, fields, options));
+        call.answer = reply.answer;
+        return reply;
+      };
+    }"""
+    screen.page.evaluate(script, hold)
+
+
+def photo_calls(screen):
+    """The `fields`, `size` and `answer` of each photo since `record_photos`."""
+    return screen.page.evaluate("photoCalls")
+
+
 @contextmanager
 def opened(browser, url, device=PHONE, **options):
     """Yields a `Screen` at `url`. Fails on any script error, and on any request that leaves the server."""
