@@ -15,7 +15,8 @@ from tests.support.browser import SAMPLES, photo_calls, record_photos
 # Records each stream that the page opens, or fails as `window.cameraError` says.
 WATCH_CAMERA = """() => {
   const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-  Object.assign(window, { streams: [], asked: 0, running: () => streams.filter((each) => each.active).length });
+  Object.assign(window, { streams: [], asked: 0 });
+  window.running = () => streams.filter((each) => each.active).length;
   navigator.mediaDevices.getUserMedia = async (wanted) => {
     asked += 1;
     if (window.cameraError) throw new DOMException("", cameraError);
@@ -114,6 +115,8 @@ def test_without_a_camera_it_says_why_once_and_then_opens_the_camera_app(backend
             expect(page.get_by_role("alert")).to_contain_text(words)
             with page.expect_file_chooser():
                 phone.tap("Use the camera app")
+            for hidden in (True, False):  # while the camera app is open
+                page.evaluate(SET_HIDDEN, hidden)
             phone.tap("Back")
             with page.expect_file_chooser():
                 phone.tap("Score the board")

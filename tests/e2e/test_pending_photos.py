@@ -1,4 +1,4 @@
-"""A photo between the shutter and its score: whose it is, what it survives, and the ways out when it fails."""
+"""A photo on its way to a score: whose it is, what it survives, and the ways out when it fails."""
 
 import json
 
@@ -38,7 +38,7 @@ def another_tab(phone, url):
 
 
 def take_slow_photo(phone, photo):
-    """Photograph the round, with a scorer that never answers this page, and wait until the photo is stored."""
+    """Photograph the round, with a scorer that never answers. Returns once the photo is stored."""
     record_photos(phone, hold=True)
     phone.take_photo("Score this round", photo)
     phone.page.wait_for_function("() => photoCalls.length === 1")

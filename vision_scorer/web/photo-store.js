@@ -28,7 +28,10 @@ async function transact(act) {
     const written = new Promise((resolve, reject) => {
       Object.assign(transaction, { oncomplete: resolve, onabort: reject });
     });
-    const [result] = await Promise.all([act(...STORES.map((name) => transaction.objectStore(name))), written]);
+    const [result] = await Promise.all([
+      act(...STORES.map((name) => transaction.objectStore(name))),
+      written,
+    ]);
     return result;
   } catch {
     return undefined;
@@ -39,7 +42,7 @@ async function transact(act) {
 
 export const photoKey = ({ match, id }) => `${match}/${id}`;
 
-/** Store `file` for `record.round`, in place of that round's earlier photo. Resolves to whether it is stored. */
+/** Store `file` for `record.round`, in place of any earlier photo. Resolves to whether it is stored. */
 export async function savePhoto(record, file) {
   const key = photoKey(record.round);
   // As bytes: a private Safari window refuses to store a File, and a gallery's File may not outlast the page.
@@ -49,7 +52,7 @@ export async function savePhoto(record, file) {
     return bytes.put(content, key);
   };
   if (content && (await transact(write))) return true;
-  await transact((records, bytes) => (records.delete(key), bytes.delete(key))); // the earlier one must not return
+  await transact((records, bytes) => (records.delete(key), bytes.delete(key))); // or the earlier returns
   return false;
 }
 
@@ -69,7 +72,7 @@ export const updatePhoto = (record) =>
 export const deletePhoto = (record) =>
   ifOwned(record, (key, _, records, bytes) => (records.delete(key), bytes.delete(key)));
 
-/** Make this tab the owner of the photos that `isWanted(record)` accepts. Resolves to `{record, file}` for each. */
+/** Take over the photos that `isWanted(record)` accepts. Resolves to `{record, file}` for each. */
 export async function claimPhotos(isWanted) {
   const claim = async (records, bytes) => {
     const claimed = [];

@@ -20,10 +20,11 @@ const RETRY_S = 2;
 const SILENCE_MS = 60000; // with no progress and no answer for this long, a connection is dead
 const RETRIED_STATUSES = [401, 408, 502, 504]; // the request never reached the scorer whole
 const BUSY_STATUS = 503;
+const SCORED_LIFE_MS = 24 * 3600 * 1000; // or every match that is left unfinished would hold a photo for ever
 
 /**
  * By round: `{record, file, ...}`. The `record` is what is stored: `round`, the fields to score it with,
- * the `ring` and `points` tapped so far, and the outcome: an `error`, or the address of the round's `picture`.
+ * the `ring` and `points` tapped so far, and the outcome: an `error`, or the round's `picture` address.
  */
 const photos = new Map();
 const screen = newId(); // so that a retake is not refused for overwriting the photo just before it
@@ -37,7 +38,10 @@ const isOnScreen = ({ record }) => location.hash === captureHash(record.round, "
 
 /** Score `file` for `target.round`, in place of any earlier photo of that round. */
 export function addPhoto(target, file) {
-  const photo = hold({ ...target, id: newId(), editId: newId(), screen, ring: "outer", points: [] }, file);
+  const photo = hold(
+    { ...target, id: newId(), editId: newId(), screen, takenMs: Date.now(), ring: "outer", points: [] },
+    file,
+  );
   photo.saving = savePhoto(photo.record, file).then((isStored) => (photo.isStored = isStored));
   score(photo);
 }
@@ -93,7 +97,7 @@ export async function score(photo, changes) {
     photo.share = 0;
     const isOwned = await changePhoto(photo, { ...changes, error: null, picture: null });
     if (attempt.signal.aborted) return;
-    if (!isOwned) return release(photo), redraw();
+    if (!isOwned) return (release(photo), redraw());
     const reply = await put(photo, attempt.signal, (share) => update({ share, delay: null }));
     if (attempt.signal.aborted) return;
     if (reply?.status === 200) return scored(photo, reply.answer);
@@ -112,7 +116,7 @@ async function put({ record, file }, signal, onprogress) {
   let watchdog;
   const expectProgress = () => {
     clearTimeout(watchdog);
-    if (backend.kind === "server") watchdog = setTimeout(abort, SILENCE_MS); // the app's scorer may load slowly
+    if (backend.kind === "server") watchdog = setTimeout(abort, SILENCE_MS); // the app may load slowly
   };
   const { round, sides, revision, hint = [] } = record;
   const fields = { sides, revision, screen: record.screen, edit_id: record.editId, point: hint };
@@ -146,14 +150,17 @@ function carryTwenties(twenties, round) {
   if (carried < byColour.size) notify("The colours have changed. Tap in the 20s again.");
 }
 
+const isPlayed = (match, id) => Boolean(match?.rounds?.some((round) => round.id === id));
+
 /** Whether a scored photo is of no more use: its round is over, or has no need of its rings being tapped. */
-function isSettled({ round: { match: matchId, id } }) {
+function isSettled({ round: { match: matchId, id }, takenMs }) {
+  if (Date.now() - takenMs > SCORED_LIFE_MS) return true;
   if (matchId === "quick") {
     const round = roundOf(matchId, id);
     return Boolean(round) && !round.questions?.some((question) => question.rings);
   }
   const match = matchOf(matchId);
-  return Boolean(match) && match.open_round?.id !== id;
+  return Boolean(match) && (Boolean(match.error) || match.finished || isPlayed(match, id));
 }
 
 /** Drop the photos whose rounds have been settled, on this screen or another. */
@@ -161,8 +168,7 @@ export function dropSettledPhotos() {
   for (const photo of photos.values()) {
     const { round, picture } = photo.record;
     if (picture && isSettled(photo.record)) dropPhoto(photo);
-    if (picture || round.match === "quick") continue;
-    if (matchOf(round.match)?.rounds?.some((played) => played.id === round.id)) {
+    else if (!picture && round.match !== "quick" && isPlayed(matchOf(round.match), round.id)) {
       dropPhoto(photo);
       queueMicrotask(() => notify("That round is in already, so its waiting photo was dropped."));
     }

@@ -24,7 +24,10 @@ function magnifier(photo, preview) {
   const span = MAGNIFIED_SHARE * Math.max(...preview.size);
   const xy = photo.cursor ?? photo.record.points.at(-1) ?? preview.size.map((side) => side / 2);
   const viewBox = [xy[0] - span / 2, xy[1] - span / 2, span, span].join(" ");
-  const cross = { d: "M0-1v.85M0 1v-.85M-1 0h.85M1 0h-.85", transform: `translate(${xy}) scale(${span / 2})` };
+  const cross = {
+    d: "M0-1v.85M0 1v-.85M-1 0h.85M1 0h-.85",
+    transform: `translate(${xy}) scale(${span / 2})`,
+  };
   return svg(
     "svg",
     { class: "detail", viewBox, role: "img", "aria-label": "The point, magnified" },
@@ -86,7 +89,11 @@ function marker(photo, preview) {
     image(preview),
     points.map(([cx, cy]) => svg("circle", { class: "point", cx, cy, r: radius })),
     photo.cursor &&
-      svg("path", { class: "ticks", d: "M-1 0h2M0-1v2", transform: `translate(${cursor}) scale(${2 * radius})` }),
+      svg("path", {
+        class: "ticks",
+        d: "M-1 0h2M0-1v2",
+        transform: `translate(${cursor}) scale(${2 * radius})`,
+      }),
   );
 }
 
@@ -118,9 +125,13 @@ export function ringsScreen(bar, photo, ondone) {
         "div",
         { class: "question" },
         magnifier(photo, preview),
-        h("p", { class: "asked" }, `Tap five points spread round the ${ring} ring’s line. Drag one to adjust it.`),
+        h(
+          "p",
+          { class: "asked" },
+          `Tap five points spread round the ${ring} ring’s line. Drag one to adjust it.`,
+        ),
       ),
-      h("div", { class: "choices", role: "group", "aria-label": "The points’ ring" }, RINGS.map(ringButton)),
+      h("div", { class: "choices", role: "group", "aria-label": "Which ring" }, RINGS.map(ringButton)),
       marker(photo, preview),
     ),
     [

@@ -66,7 +66,7 @@ function furtherActions(round, match, showsPhoto) {
       showsPhoto &&
       quiet("Swap sides", () => editRound(round, { colours: [...colours.slice(1), colours[0]] })),
     showsPhoto && shareButton(round),
-    canRetake(round) && quiet("Retake", () => retake(round)),
+    canRetake(round) && !nextQuestion(round)?.retake && quiet("Retake", () => retake(round)),
     canTapRings(round) && !nextQuestion(round)?.rings && quiet("Tap the rings", () => tapRings(round)),
     !match && link("Name the sides", `${roundHash(round.match, round.id)}/names`, "quiet"),
     match && link("Type it in", `${roundHash(match.id, round.id)}/type`, "quiet"),

@@ -28,7 +28,11 @@ function drawBadge(context, round, side, [x, y], radius, label = "") {
   const shape = new Path2D(`M${corners(side)}z`);
   context.save();
   context.transform(radius, 0, 0, radius, x, y);
-  Object.assign(context, { fillStyle: fill, strokeStyle: paletteValue("--dark-foreground"), lineWidth: 0.12 });
+  Object.assign(context, {
+    fillStyle: fill,
+    strokeStyle: paletteValue("--dark-foreground"),
+    lineWidth: 0.12,
+  });
   context.fill(shape);
   context.stroke(shape);
   context.scale(0.01, 0.01); // browsers draw a font of one unit badly
@@ -48,7 +52,9 @@ function drawBoard(context, round, bitmap) {
   context.stroke(new Path2D(round.reading.board.rings_px.map(ringPath).join("")));
   round.discs.forEach((disc, index) => {
     if (disc.removed) return;
-    const isAsked = round.questions.some(({ code, xy_px: xy }) => code !== "whose_colour" && `${xy}` === `${disc.xy_px}`);
+    const isAsked = round.questions.some(
+      ({ code, xy_px: xy }) => code !== "whose_colour" && `${xy}` === `${disc.xy_px}`,
+    );
     context.strokeStyle = paletteValue("--dark-foreground");
     context.stroke(new Path2D(`M${disc.xy_px}L${badges[index]}`));
     drawBadge(context, round, disc.side, badges[index], badgePx, `${disc.value}${isAsked ? "?" : ""}`);
@@ -62,7 +68,9 @@ function drawTotals(context, round, top) {
     context.fillText(text, x, top + (row + 0.5) * ROW_PX, widthPx);
   };
   const winner = round.sides[round.winner];
-  const verdict = winner ? `${does(winner, isFinal(round) ? "win" : "lead")} by ${round.differential}` : "Tied";
+  const verdict = winner
+    ? `${does(winner, isFinal(round) ? "win" : "lead")} by ${round.differential}`
+    : "Tied";
   context.fillStyle = paletteValue(isFinal(round) ? "--dark-page" : "--doubt-mark");
   context.fillRect(0, top, WIDTH_PX, ROW_PX);
   if (isFinal(round)) write(verdict, 0, WIDTH_PX / 2, "center", "--dark-accent");
@@ -83,7 +91,11 @@ async function scoredPicture(round) {
   const boardPx = Math.round((WIDTH_PX * height) / width);
   const canvas = h("canvas", { width: WIDTH_PX, height: boardPx + (round.sides.length + 1) * ROW_PX });
   const context = canvas.getContext("2d");
-  Object.assign(context, { fillStyle: paletteValue("--dark-page"), textBaseline: "middle", lineJoin: "round" });
+  Object.assign(context, {
+    fillStyle: paletteValue("--dark-page"),
+    textBaseline: "middle",
+    lineJoin: "round",
+  });
   context.fillRect(0, 0, canvas.width, canvas.height);
   drawBoard(context, round, bitmap);
   drawTotals(context, round, boardPx);
@@ -99,9 +111,10 @@ async function offer(file, isFreshTap) {
   try {
     await navigator.share({ files: [file] });
   } catch ({ name }) {
-    if (["AbortError", "InvalidStateError"].includes(name)) return; // the sheet was closed, or is open already
+    if (["AbortError", "InvalidStateError"].includes(name)) return; // cancelled, or already open
     // Safari shares only straight after a tap, and drawing the picture can take too long.
-    if (name === "NotAllowedError" && !isFreshTap) notify("The picture is ready.", ["Share it", () => offer(file, true)]);
+    if (name === "NotAllowedError" && !isFreshTap)
+      notify("The picture is ready.", ["Share it", () => offer(file, true)]);
     else saveFile(file);
   }
 }

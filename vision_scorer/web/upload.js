@@ -132,28 +132,26 @@ function progressWords({ delay, share, isStored }) {
 }
 
 /** The scorer's own words, less its advice on marking the board, for which the page has a button. */
-const failureWords = ({ code, message }) => (code === "no_board" ? message.replace(/ If it is,.*/, "") : message);
+const failureWords = ({ code, message }) =>
+  code === "no_board" ? message.replace(/ If it is,.*/, "") : message;
 
-/** The round with all that is known of it, which for a new quick score is only its id. */
-function shownRound(round) {
-  const known = roundOf(round.match, round.id);
-  return known?.sides ? known : round;
+/** The target for another try. It has the newest revision only once that has been seen or reported. */
+function nextTarget({ record: { round, sides, twenties, revision, picture, error } }) {
+  const known = (picture || error?.code === "stale") && roundOf(round.match, round.id);
+  return known?.sides ? targetOf(known) : { round, sides, twenties, revision };
 }
 
-/** Score a photo again, into its round as the screen shows it. */
 function rescore(photo, changes) {
-  const { round, picture } = photo.record;
-  const { revision, twenties } = targetOf(shownRound(round));
-  score(photo, { revision, editId: newId(), ...(picture && { twenties }), ...changes });
-  show(round, "photo");
+  score(photo, { ...nextTarget(photo), editId: newId(), ...changes });
+  show(photo.record.round, "photo");
 }
 
 function photoScreen(bar, photo) {
-  const { round, sides, twenties, revision, error, hint } = photo.record;
-  if (error?.code === "stale") shownRound(round); // loaded by the time that it is needed
+  const { round, error, hint } = photo.record;
+  const next = nextTarget(photo);
   const preview = error?.code === "unreadable" ? {} : previewOf(photo);
   const quiet = (label, act) => button(label, act, { class: "quiet" });
-  const again = () => capture({ round, sides, twenties, revision: newTarget(round).revision ?? revision });
+  const again = () => capture(next);
   const typeIn = () => leaveFor(`${roundHash(round.match, round.id)}/type`);
   const ways = [
     round.match !== "quick" && quiet("Type it in", typeIn),
@@ -164,7 +162,11 @@ function photoScreen(bar, photo) {
     const isMeasured = photo.share < 1;
     return screen({ ...bar, title: "Scoring" }, picture, [
       h("p", { class: "progress-words", role: "status" }, progressWords(photo)),
-      h("progress", { "data-key": isMeasured, "aria-label": "Scoring", ...(isMeasured && { value: photo.share }) }),
+      h("progress", {
+        "data-key": isMeasured,
+        "aria-label": "Scoring",
+        ...(isMeasured && { value: photo.share }),
+      }),
       h("div", { class: "row" }, quiet("Retake", again), ways),
     ]);
   }
@@ -217,7 +219,8 @@ export function captureScreen() {
 export function photoBanners() {
   const banner = ({ record: { round, error } }) => {
     const match = state.matches.get(round.match);
-    const words = `A photo ${match ? `of ${names(match)} ` : ""}${error ? "was not scored" : "is being scored"}`;
+    const subject = match ? `A photo of ${names(match)}` : "A photo";
+    const words = `${subject} ${error ? "was not scored" : "is being scored"}`;
     const label = [h("bdi", {}, words), icon("next")];
     return link(label, captureHash(round, "photo"), "photo-banner alert");
   };

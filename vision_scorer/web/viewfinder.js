@@ -9,7 +9,7 @@ import { recall, remember } from "./storage.js";
 const VIDEO = { facingMode: { ideal: "environment" }, width: { ideal: 8192 }, height: { ideal: 6144 } };
 const STILL_PATIENCE_MS = 5000; // some cameras never deliver a still photo
 const JPEG_QUALITY = 0.95;
-const GUIDE_SHARE = 0.9; // of the picture's shorter side
+const GUIDE_SHARE = 0.9; // of the picture's width
 const TROUBLE_BY_ERROR = {
   NotAllowedError: "refused",
   SecurityError: "refused",
@@ -20,12 +20,14 @@ const TROUBLES = {
   refused: "This page is not allowed to use the camera.",
   missing: "The browser found no camera.",
   busy: "The camera did not start. Another app may be using it.",
+  unused: "The camera in this page is off.",
 };
 
 let camera = null; // `{stream, size, trouble, isTaking}` while the viewfinder is in sight
 
 /** False on plain HTTP, where browsers give a page no camera, and after the camera app was chosen instead. */
-export const hasViewfinder = () => Boolean(navigator.mediaDevices?.getUserMedia) && !recall("cameraApp", false);
+export const hasViewfinder = () =>
+  Boolean(navigator.mediaDevices?.getUserMedia) && !recall("cameraApp", false);
 
 /** The way back to the viewfinder for someone who has chosen the camera app. */
 export const viewfinderSetting = () =>
@@ -47,6 +49,7 @@ async function open() {
     opening.trouble = trouble;
     redraw();
   };
+  if (!hasViewfinder()) return fail("unused");
   try {
     opening.stream = await navigator.mediaDevices.getUserMedia({ video: VIDEO });
   } catch (error) {
@@ -59,7 +62,8 @@ async function open() {
 
 /** Call after each drawing. The camera runs only while its screen is in sight. */
 export function syncCamera() {
-  if (document.hidden || !document.querySelector(".viewfinder")) return close();
+  if (!document.querySelector(".viewfinder")) return close();
+  if (document.hidden) return void (camera?.trouble || close()); // a refusal holds on return
   if (!camera) open();
   const video = document.querySelector(".viewfinder video");
   if (video && camera.stream && video.srcObject !== camera.stream)
@@ -96,18 +100,20 @@ async function shoot(onphoto) {
 }
 
 function guide([width, height]) {
-  const circle = { cx: width / 2, cy: height / 2, r: (GUIDE_SHARE * Math.min(width, height)) / 2 };
+  // From a seat a board looks wider than it is tall, and never taller than it is wide.
+  const [rx, ry] = [width, Math.min(width, height)].map((side) => (GUIDE_SHARE * side) / 2);
+  const oval = { cx: width / 2, cy: height / 2, rx, ry };
   return svg(
     "svg",
     { class: "guide", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
-    svg("circle", { class: "guide-outline", ...circle }),
-    svg("circle", { class: "guide-line", ...circle }),
+    svg("ellipse", { class: "guide-outline", ...oval }),
+    svg("ellipse", { class: "guide-line", ...oval }),
   );
 }
 
 function troubleScreen(bar, choose, gallery) {
   const useCameraApp = () => (remember("cameraApp", true), choose("camera"));
-  const tryAgain = () => (close(), redraw());
+  const tryAgain = () => (remember("cameraApp", false), close(), redraw());
   return screen(
     bar,
     h(
@@ -115,7 +121,7 @@ function troubleScreen(bar, choose, gallery) {
       { class: "viewfinder unavailable" },
       icon("camera"),
       h("p", { role: "alert" }, TROUBLES[camera.trouble]),
-      h("p", { class: "hint" }, "The camera app does as well, and will open straight away from then on."),
+      h("p", { class: "hint" }, "Use your camera app instead. This page will remember that."),
     ),
     [
       button([icon("camera"), "Use the camera app"], useCameraApp, { class: "primary" }),
@@ -133,7 +139,7 @@ export function viewfinderScreen(bar, onphoto, choose) {
       camera.size = [video.videoWidth, video.videoHeight];
     redraw();
   };
-  const words = camera?.isTaking ? "Hold still…" : "Fit the whole board in the circle, with hands away.";
+  const words = camera?.isTaking ? "Hold still…" : "Fit the board inside the line, with hands away.";
   return screen(
     bar,
     h(
