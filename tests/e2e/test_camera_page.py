@@ -78,7 +78,7 @@ def test_the_viewfinder_takes_one_full_size_photo_and_releases_the_camera(backen
         expect(shutter).to_be_enabled()
         for part in (shutter, page.locator("video"), page.locator(".guide")):
             expect(part).to_be_in_viewport(ratio=1)
-        shutter.dblclick()
+        phone.double_tap(shutter, 0.15)
         phone.shows(".total", 25, 45)
         assert [call["size"] for call in photo_calls(phone)] == [[1600, 1200]]
         assert page.evaluate("running()") == 0

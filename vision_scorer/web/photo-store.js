@@ -1,12 +1,12 @@
 // Photos in the browser's database, one a round, so that they outlast a reload. Each belongs to one tab.
 
-import { newId } from "./storage.js";
+import { pause, tab } from "./outbox.js";
+import { STORAGE_NAME } from "./storage.js";
 
-const NAME = `crokinole.photos:${new URL(".", location.href).pathname}`;
+const NAME = `${STORAGE_NAME}photos`;
 const STORES = ["records", "bytes"]; // apart, so that changing a record does not rewrite its photo
-const ROLL_CALL_MS = 700; // a tab that has not answered by then is closed or frozen
+const ROLL_CALL_MS = 1000; // a tab that has not answered by then is closed or frozen
 
-const tab = newId();
 const channel = new BroadcastChannel(NAME); // Web Locks would do this better, but plain HTTP has none
 const CALL = "who is open?";
 channel.addEventListener("message", ({ data }) => data === CALL && channel.postMessage(tab));
@@ -96,7 +96,7 @@ export async function claimAbandonedPhotos() {
   const hear = ({ data }) => silent.delete(data);
   channel.addEventListener("message", hear);
   channel.postMessage(CALL);
-  await new Promise((resolve) => setTimeout(resolve, ROLL_CALL_MS));
+  await pause(ROLL_CALL_MS);
   channel.removeEventListener("message", hear);
   return claimPhotos((record) => silent.has(record.tab));
 }

@@ -4,6 +4,7 @@ import { backend } from "./backend.js";
 import { accept, matchOf, roundOf, roundUrl } from "./cache.js";
 import { go, matchHash, roundHash } from "./frame.js";
 import { leaveFor } from "./navigation.js";
+import { pause } from "./outbox.js";
 import { editRound } from "./parts.js";
 import {
   claimAbandonedPhotos,
@@ -15,6 +16,7 @@ import {
 } from "./photo-store.js";
 import { notify, redraw, state } from "./state.js";
 import { newId } from "./storage.js";
+import { redrawUnprompted } from "./taps.js";
 
 const RETRY_S = 2;
 const SILENCE_MS = 60000; // with no progress and no answer for this long, a connection is dead
@@ -27,7 +29,8 @@ const SCORED_LIFE_MS = 24 * 3600 * 1000; // or every match that is left unfinish
  * the `ring` and `points` tapped so far, and the outcome: an `error`, or the round's `picture` address.
  */
 const photos = new Map();
-const screen = newId(); // so that a retake is not refused for overwriting the photo just before it
+// So that a retake may overwrite the photo before it. Not the outbox's id: the two are not sent in order.
+const screen = newId();
 
 export const photoOf = (round) => photos.get(photoKey(round));
 export const unscoredPhotos = () => [...photos.values()].filter((photo) => !photo.record.picture);
@@ -69,7 +72,8 @@ export async function dropPhoto(photo) {
 /** Change a photo's record. Resolves to false when another tab has taken the photo over or replaced it. */
 export async function changePhoto(photo, changes) {
   Object.assign(photo.record, changes);
-  redraw();
+  if (changes.error || changes.picture) redrawUnprompted();
+  else redraw();
   await photo.saving;
   return !photo.isStored || (await updatePhoto(photo.record)) !== false;
 }
@@ -105,7 +109,7 @@ export async function score(photo, changes) {
     if (reply && !isBusy && !RETRIED_STATUSES.includes(reply.status))
       return void changePhoto(photo, { error: reply.answer.error });
     update({ delay: isBusy ? "busy" : "unreachable" });
-    await new Promise((resolve) => setTimeout(resolve, 1000 * (reply?.retryAfterS ?? RETRY_S)));
+    await pause(1000 * (reply?.retryAfterS ?? RETRY_S));
   }
 }
 
@@ -137,9 +141,10 @@ function scored(photo, answer) {
   accept(answer);
   if (isOnScreen(photo)) leaveFor(hash);
   else if (location.hash !== hash) notify("The photo is scored.", ["See it", () => go(hash)]);
-  carryTwenties(photo.record.twenties, round);
+  const { twenties } = photo.record;
   if (round.picture) changePhoto(photo, { picture: round.picture.url, twenties: [] });
   else dropPhoto(photo); // the answer to a retry, after the photo was dropped on another screen
+  carryTwenties(twenties, round);
 }
 
 function carryTwenties(twenties, round) {

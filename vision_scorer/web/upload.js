@@ -21,13 +21,13 @@ import {
 } from "./photos.js";
 import { ringsScreen } from "./rings.js";
 import { redraw, state } from "./state.js";
-import { newId, recall } from "./storage.js";
+import { STORAGE_NAME, newId, recall } from "./storage.js";
 import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
 import { keepAwake } from "./wake-lock.js";
 
 const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings)\/([\w-]+)$/;
 const LASTING_CODES = ["unreadable", "too_large", "no_board", "bad_option"]; // another try would fail alike
-const TARGET_KEY = `crokinole.target:${new URL(".", location.href).pathname}`;
+const TARGET_KEY = `${STORAGE_NAME}target`;
 
 let hasResumed = false;
 let target = storedTarget(); // what this tab's next photo is for
