@@ -181,3 +181,24 @@ def test_the_totals_stay_in_view_above_a_question_and_the_editor(backend):
             check(count)
             phone.tap("Add beside")
             check(count)
+
+
+def test_an_open_form_does_not_overwrite_another_screens_change_unnoticed(backend):
+    with backend.open() as phone:
+        page, match = phone.page, phone.new_match()
+        url = f"v1/matches/{match['id']}"
+        phone.tap("Type it in")
+        page.get_by_label("Ada", exact=True).fill("35")
+        phone.request("POST", f"{url}/rounds", {"id": match["open_round"]["id"], "board_points": [10, 30]})
+        phone.shows("main [role=alert]", "Meanwhile this round was saved as: Bo wins, 10\N{EN DASH}30.")
+        expect(phone.control("Replace it")).to_be_visible()
+        phone.tap("Back")
+        phone.shows(".score strong", 0, 20)
+
+        option(phone, "Names, colours and who starts")
+        page.get_by_label("Side 1, name").fill("Cy")
+        phone.request("PATCH", url, {"sides": [{"colour": "red", "players": ["Di"]}, {"colour": "blue"}]})
+        phone.tap("Save")
+        expect(page.locator(".refusal")).to_be_visible()
+        expect(page.get_by_label("Side 1, name")).to_have_value("Cy")
+        assert stored(phone, match)["sides"][0]["name"] == "Di"

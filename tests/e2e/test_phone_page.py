@@ -198,3 +198,7 @@ def test_a_damaged_match_is_named_beside_the_others(chromium, tmp_path):
         phone.tap("Standings")
         expect(phone.page.locator(".standings tbody tr")).to_have_count(2)
         expect(phone.page.get_by_text("Match bad is damaged")).to_be_visible()
+        expect(phone.page.locator("main")).not_to_contain_text("crokinole match")
+        phone.page.once("dialog", lambda dialog: dialog.accept())
+        phone.tap("Delete it")
+        expect(phone.page.get_by_text("Match bad is damaged")).to_have_count(0)

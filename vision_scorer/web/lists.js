@@ -78,7 +78,7 @@ export function latest() {
 
 export function matchesScreen() {
   const pages = [];
-  for (let offset = 0; pages.length < pagesShown; ) {
+  for (let offset = 0; pages.length < pagesShown;) {
     const page = fetched(`v1/matches?limit=${PAGE}&offset=${offset}`);
     pages.push(page);
     if (!page?.more) break;
@@ -89,7 +89,9 @@ export function matchesScreen() {
   return (
     unready(pages[0]) ??
     screen({ title: "Matches", back: "#/" }, [
-      matches.size ? list([...matches.values()].map(matchRow)) : h("p", { class: "empty" }, "No matches yet."),
+      matches.size
+        ? list([...matches.values()].map(matchRow))
+        : h("p", { class: "empty" }, "No matches yet."),
       damagedNotes(pages.flatMap((page) => page?.damaged ?? [])),
       pages.at(-1)?.more && button("Show older matches", () => ((pagesShown += 1), redraw())),
     ])

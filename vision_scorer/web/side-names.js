@@ -44,7 +44,10 @@ export function sideNamesScreen(round) {
   const isSaving = draft.isSaved || unsentEdits(round).some((edit) => edit.names);
   return screen(
     { title: "Name the sides", back },
-    [h("form", { id: "names", class: "seats card", onsubmit }, round.sides.map(row)), problemNote(draft.problem)],
+    [
+      h("form", { id: "names", class: "seats card", onsubmit }, round.sides.map(row)),
+      problemNote(draft.problem),
+    ],
     h("button", { class: "primary", form: "names", disabled: isSaving }, isSaving ? "Saving…" : "Save"),
   );
 }
