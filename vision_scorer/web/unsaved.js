@@ -74,7 +74,7 @@ export function editSummary(round, edit) {
       .join(", ");
   if (edit.colours) return "The sides’ colours changed";
   if (edit.clear) return "Photo dropped";
-  return edit.status === "played" ? "Round added" : "Round changed";
+  return { played: "Round added", undone: "Round undone" }[edit.status] ?? "Round changed";
 }
 
 /** A few words for any change in the outbox. */
