@@ -5,8 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from app.licences import write_licences
 from app.offline import make_offline
-from app.packages import BuildError
+from app.packages import PACKAGES, BuildError
 from app.runtime import HERE, ROOT, runtime_files, write_files
 
 WEB = ROOT / "vision_scorer" / "web"
@@ -26,6 +27,7 @@ def build(site: Path) -> None:
     shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns(*SERVER_ONLY))
     shutil.copyfile(WEB / "phone.html", site / "index.html")
     shutil.copytree(HERE / "site", site, dirs_exist_ok=True)
+    write_licences(site, PACKAGES.values())
     make_offline(site)
 
 
