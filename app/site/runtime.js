@@ -6,6 +6,16 @@ import { loadPyodide } from "./runtime/pyodide.js";
 const RUNTIME = new URL("runtime/", import.meta.url).href;
 const SITE_PACKAGES = "/app";
 const NEWLINE = 10;
+const WASM_TYPE = "application/wasm";
+
+// With no service worker to correct it, a host's wrong type for .wasm would leave Pyodide waiting for ever.
+const { instantiateStreaming } = WebAssembly;
+WebAssembly.instantiateStreaming = async (source, imports) => {
+  const response = await source;
+  if (response.headers.get("Content-Type") === WASM_TYPE) return instantiateStreaming(response, imports);
+  const retyped = new Response(response.body, { status: response.status, headers: { "Content-Type": WASM_TYPE } });
+  return instantiateStreaming(retyped, imports);
+};
 
 let python;
 let vision;
