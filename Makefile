@@ -5,14 +5,17 @@ WORKERS ?= logical
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: app demo test lint
+.PHONY: app serve-app demo test lint
 
 demo: $(VENV)/.installed
 	$(BIN)/crokinole score sample_images/*.jpg --overlay demo/
 
-# Also needs Node.js 20+ with npm.
+# Also needs Node.js 18+ with npm.
 app: $(VENV)/.installed
 	$(BIN)/python -m app.build
+
+serve-app: app
+	$(BIN)/python -m app.serve
 
 # Each file's tests stay on one worker, so that its browser, server or renders are set up once.
 test: $(VENV)/.installed-dev

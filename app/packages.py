@@ -79,7 +79,7 @@ def run(command: list[str], folder: Path) -> None:
     """Run a program in `folder`. Raises BuildError with its output if it is missing or fails."""
     program = shutil.which(command[0])
     if program is None:
-        raise BuildError(f"Building the app needs {command[0]}. Install Node.js 20 or newer, with npm.")
+        raise BuildError(f"Building the app needs {command[0]}. Install Node.js 18 or newer, with npm.")
     done = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise BuildError(f"`{' '.join(command)}` failed:\n{done.stderr[-2000:]}")
