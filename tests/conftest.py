@@ -1,18 +1,12 @@
 """What every test shares: no test touches the user's own matches, and browser tests need a browser."""
 
-import os
-import shutil
 import signal
 
 import pytest
 
-BROWSER_VARIABLE = "CROKINOLE_CHROMIUM"  # its path; when this is set, the browser tests always run
+from benchmarks.support.app_page import BROWSER_VARIABLE, find_browser
+
 BACKEND_KINDS = ("server", "app")
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
-
-
-def find_browser():
-    return os.environ.get(BROWSER_VARIABLE) or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 
 
 @pytest.fixture(scope="session", autouse=True)
