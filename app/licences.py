@@ -27,8 +27,8 @@ _PAGE = """<!doctype html>
   <body class="licences">
     <a class="button" href="./">Back to the app</a>
     <h1>Licences</h1>
-    <p>The app includes the software below. The build leaves out unused parts, compiles the Python to bytecode,
-    and moves OpenCV's WebAssembly into a file of its own. Each project publishes its source.</p>
+    <p>The app includes the software below. The build leaves out unused parts, compiles the Python to
+    bytecode, and moves OpenCV's WebAssembly into a file of its own. Each project publishes its source.</p>
     {sections}
   </body>
 </html>
@@ -74,7 +74,7 @@ def _components(bill_of_materials: bytes) -> list[list[str]]:
 
 
 def _linked(rows: list[list[str]]) -> str:
-    """A paragraph for each [name, licence, address], with the licence linked to the address if there is one."""
+    """A paragraph for each [name, licence, address], with the licence linked to any address."""
     lines = []
     for name, licence, address in rows:
         words = escape(licence)
