@@ -105,7 +105,7 @@ class IndexedStorage {
     });
 }
 
-/** For a browser that stores nothing. The database file stays in the worker, and the pictures here. */
+/** For a browser that stores nothing. It lasts as long as the worker. */
 class MemoryStorage {
   lasts = false;
   #blocks = [];

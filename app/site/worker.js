@@ -7,7 +7,7 @@ import { loadPython, loadVision, withPhoto } from "./runtime.js";
 import { openStorage } from "./storage.js";
 
 const PHOTO_STATUS = { unreadable: 422, too_large: 413 };
-const BUG = "The scorer has a bug, and nothing was changed. Try again, or try another photo.";
+const BUG = "The scorer has a bug, and nothing was changed. Try again, and report it if it goes on.";
 const STORAGE_FAILED = "The browser could not read or write its storage, so nothing was changed. Try again.";
 
 const VISION_RETRY_MS = 60_000; // the page starts a new worker sooner, where that loses nothing

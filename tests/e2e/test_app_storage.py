@@ -178,7 +178,7 @@ def test_a_full_store_refuses_a_write_backs_up_and_has_room_after_a_deletion(chr
             refused = backup_of_one_match(tmp_path, f"match{number}")
             restore(phone, refused)
             expect(
-                outcome.filter(has_text="storage is full").or_(phone.page.get_by_text(f"Match{number}"))
+                outcome.filter(has_text="storage is full").or_(phone.page.get_by_text(f"Match{number} v"))
             ).to_be_visible()
             if "storage is full" in outcome.inner_text():
                 break

@@ -138,3 +138,10 @@ assert ids and api.store.picture_keys() and statuses == {200}, statuses
     stored = Path(__file__).parents[1] / "contract" / "stored" / "matches-1-corrected.sqlite3"
     new_match = json.dumps({"format": "tournament", "sides": ADA_AND_BO})
     subprocess.run([sys.executable, "-c", program, tmp_path, stored, new_match], check=True)
+
+
+def test_a_database_that_cannot_be_read_is_reported_by_requests_and_stops_no_start(tmp_path):
+    api = WorkerApi(str(tmp_path), None)
+    api.store.database.path.write_bytes(b"not a database" * 99)
+    assert json.loads(api.opening_events()) == [["live", {"state": "off"}]]
+    assert api.handle("GET", "v1/matches").status == 507

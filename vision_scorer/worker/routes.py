@@ -99,7 +99,10 @@ class WorkerApi:
 
     def opening_events(self) -> str:
         """As `events`, for those with which the server's event stream opens."""
-        latest = [("match", match_document(stored)) for stored in self.store.recent(1).matches]
+        try:
+            latest = [("match", match_document(stored)) for stored in self.store.recent(1).matches]
+        except ScorerError:  # the worker still starts, and each request says what is wrong
+            latest = []
         return json.dumps([("live", _NO_CAMERA), *latest], allow_nan=False)
 
     def _call(self, name: str, given: dict[str, Any]) -> Reply:
