@@ -30,9 +30,9 @@ def test_the_runtime_is_downloaded_once_and_the_app_then_starts_with_no_host(chr
         expect(screen.page.get_by_text("Ready to use offline")).to_be_visible()
         assert set(Counter(path for path, *_ in host.sent if "/runtime/" in path).values()) == {1}
         host.stop()
-        screen.tap("Licences")
+        screen.control("Licences").click()
         expect(screen.page.get_by_role("heading", name="numpy")).to_be_visible()
-        screen.tap("Back to the app")
+        screen.control("Back to the app").click()
         score_a_photo(screen)
 
 
