@@ -127,7 +127,7 @@ def merge(channels: list[Array]) -> Array:
 
 
 def flip(image: Array, code: int) -> Array:
-    return np.flip(image, {0: 0, 1: 1, -1: (0, 1)}[code]).copy()
+    return np.flip(image, {0: (0,), 1: (1,), -1: (0, 1)}[code]).copy()
 
 
 def transform(image: Array, matrix: Array) -> Array:
