@@ -38,7 +38,7 @@ def _upload(array: Array) -> Any:
 
 @contextmanager
 def _mat(array: Array) -> Iterator[Any]:
-    if array.flags.writeable or array.base is not None:
+    if array.flags.writeable or not array.flags.owndata:
         mat = _upload(array)
         try:
             yield mat

@@ -5,7 +5,8 @@ import { imageDimensionsFromData } from "../runtime/image-dimensions/index.js";
 
 const MAX_FILE_BYTES = 100e6;
 const MAX_PIXELS = 110e6; // a 108-megapixel phone's. A decoded photo takes four bytes a pixel
-const STRIP_PIXELS = 2e6; // read at a time: iOS refuses a large canvas, and a small one takes less memory
+const STRIP_PIXELS = 5e5; // read at a time: iOS refuses a large canvas, and a small one takes less memory
+const NEARLY_HALF = 0.2; // in octaves: a level this much too coarse is as sharp as a shrunken finer one
 const START_OF_SCAN = 0xda;
 const END_OF_IMAGE = 0xd9;
 
@@ -44,56 +45,85 @@ export async function decode(file) {
     createImageBitmap(file).catch(() => Promise.reject(undecodable(header?.type))),
     exifr.parse(bytes, ["FocalLengthIn35mmFormat"]).catch(() => null), // the pixels are good without it
   ]);
+  const pyramid = new Pyramid(Object.assign(bitmap, { mayBeTransparent: header?.type !== "jpeg" }));
   return {
     name: file.name || "photo",
     bytes,
     width: bitmap.width,
     height: bitmap.height,
     focalMm: Number(tags?.FocalLengthIn35mmFormat) || 0,
-    read: (scale, rgb) => readRgb(bitmap, scale, rgb),
+    read: (scale, rgb) => pyramid.read(scale, rgb),
     croppedJpeg: null,
     encode(left, top, width, height, columns, rows, quality) {
-      this.croppedJpeg = encodeJpeg(bitmap, [left, top, width, height], [columns, rows], quality);
+      this.croppedJpeg = pyramid.encode([left, top, width, height], columns, rows, quality);
     },
-    close: () => bitmap.close(),
+    close: () => pyramid.close(),
   };
 }
 
-function canvasOf(width, height) {
+/** A canvas with the `box` (left, top, width, height) of a picture on it, interpolated linearly. */
+function drawn(source, box, width, height) {
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-  context.imageSmoothingQuality = "medium"; // averages whole blocks of pixels when halving repeatedly
-  return context;
+  if (source.mayBeTransparent) {
+    context.fillStyle = "white";
+    context.fillRect(0, 0, width, height);
+  }
+  context.drawImage(source, ...box, 0, 0, width, height);
+  return context.canvas;
 }
 
-function draw(context, bitmap, box, width, height) {
-  context.fillStyle = "white"; // behind a transparent picture
-  context.fillRect(0, 0, width, height);
-  context.drawImage(bitmap, ...box, 0, 0, width, height);
-}
+const free = (canvas) => (canvas.width = 0);
 
-/** Fill `rgb` with the picture, `scale` of its pixels across each of the copy's. */
-function readRgb(bitmap, scale, rgb) {
-  const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.floor(side / scale));
-  const stripRows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
-  const context = canvasOf(width, stripRows);
-  for (let top = 0, to = 0; top < height; top += stripRows) {
-    const rows = Math.min(stripRows, height - top);
-    draw(context, bitmap, [0, top * scale, width * scale, rows * scale], width, rows);
-    const rgba = context.getImageData(0, 0, width, rows).data;
-    for (let from = 0; from < rgba.length; from += 4, to += 3) {
-      rgb[to] = rgba[from];
-      rgb[to + 1] = rgba[from + 1];
-      rgb[to + 2] = rgba[from + 2];
+/** A decoded photo at full size and at halves of it. Linear interpolation halves by exact averaging. */
+class Pyramid {
+  #levels;
+
+  constructor(bitmap) {
+    this.#levels = new Map([[1, bitmap]]);
+  }
+
+  /** The picture with `scale`, a power of two, of its pixels across each of the copy's. */
+  #level(scale) {
+    if (!this.#levels.has(scale)) {
+      const finer = this.#level(scale / 2);
+      const [width, height] = [finer.width >> 1, finer.height >> 1];
+      this.#levels.set(scale, drawn(finer, [0, 0, 2 * width, 2 * height], width, height));
+    }
+    return this.#levels.get(scale);
+  }
+
+  /** Fill `rgb` with the pixels at a scale. */
+  read(scale, rgb) {
+    const level = this.#level(scale);
+    const { width, height } = level;
+    const stripRows = Math.ceil(STRIP_PIXELS / width);
+    for (let top = 0; top < height; top += stripRows) {
+      const rows = Math.min(stripRows, height - top);
+      const canvas = scale === 1 ? drawn(level, [0, top, width, rows], width, rows) : level;
+      const { data } = canvas.getContext("2d").getImageData(0, scale === 1 ? 0 : top, width, rows);
+      dropAlpha(data, rgb.subarray(3 * width * top));
+      if (scale === 1) free(canvas);
     }
   }
-  context.canvas.width = 0; // frees its memory now
+
+  /** The bytes of a JPEG of a `box` in full-size pixels, at another size. `quality` is out of 100. */
+  async encode(box, width, height, quality) {
+    const scale = 2 ** Math.max(0, Math.floor(Math.log2(box[2] / width) + NEARLY_HALF));
+    const canvas = drawn(this.#level(scale), box.map((part) => part / scale), width, height);
+    const blob = await canvas.convertToBlob({ type: "image/jpeg", quality: quality / 100 });
+    free(canvas);
+    return new Uint8Array(await blob.arrayBuffer());
+  }
+
+  close() {
+    for (const [scale, level] of this.#levels) scale === 1 ? level.close() : free(level);
+  }
 }
 
-/** The bytes of a JPEG of the `box` (left, top, width, height), at another size. `quality` is out of 100. */
-async function encodeJpeg(bitmap, box, [width, height], quality) {
-  const context = canvasOf(width, height);
-  draw(context, bitmap, box, width, height);
-  const blob = await context.canvas.convertToBlob({ type: "image/jpeg", quality: quality / 100 });
-  context.canvas.width = 0;
-  return new Uint8Array(await blob.arrayBuffer());
+function dropAlpha(rgba, rgb) {
+  for (let from = 0, to = 0; from < rgba.length; from += 4, to += 3) {
+    rgb[to] = rgba[from];
+    rgb[to + 1] = rgba[from + 1];
+    rgb[to + 2] = rgba[from + 2];
+  }
 }
