@@ -19,6 +19,7 @@ WebAssembly.instantiateStreaming = async (source, imports) => {
 
 let python;
 let vision;
+let visionParts;
 
 async function download(name) {
   const response = await fetch(RUNTIME + name);
@@ -69,19 +70,22 @@ start_no_pools()`);
   })());
 }
 
-/** Add NumPy, OpenCV and the networks. It may be called at once: its downloads then overlap Python's start. */
+/** Start what the vision needs and Python does not: it downloads and compiles while Python starts. */
+export function fetchVision() {
+  visionParts ??= [
+    downloadBundle("numpy.bin"),
+    import("./vision/opencv.js").then(({ loadOpenCv }) => loadOpenCv(download("opencv.wasm"))),
+    import("./vision/networks.js").then(({ loadNetworks }) => loadNetworks(RUNTIME)),
+    import("./vision/decode.js"),
+  ];
+  Promise.all(visionParts).catch(() => (visionParts = null)); // a download may succeed next time
+  return visionParts;
+}
+
+/** Add NumPy, OpenCV and the networks to Python. */
 export function loadVision(onprogress) {
   return (vision ??= (async () => {
-    const [pyodide, numpy, opencv, networks] = await finish(
-      [
-        loadPython(),
-        downloadBundle("numpy.bin"),
-        import("./vision/opencv.js").then(({ loadOpenCv }) => loadOpenCv(download("opencv.wasm"))),
-        import("./vision/networks.js").then(({ loadNetworks }) => loadNetworks(RUNTIME)),
-        import("./vision/decode.js"),
-      ],
-      onprogress,
-    );
+    const [pyodide, numpy, opencv, networks] = await finish([loadPython(), ...fetchVision()], onprogress);
     install(pyodide, numpy);
     const heap = (address, length) => pyodide._module.HEAPU8.subarray(address, address + length);
     pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap });
@@ -90,7 +94,7 @@ importlib.invalidate_caches()
 import browser_photo, vision_scorer.photo`);
     onprogress?.(1);
   })().catch((error) => {
-    vision = null; // a download may succeed next time
+    vision = null;
     throw error;
   }));
 }

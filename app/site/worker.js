@@ -3,7 +3,7 @@
 // Out: {id, ...reply}, {loading, share}, {ready, events, lasts}, {visionFailed} or {crashed}.
 
 import { Matches, refusal } from "./matches.js";
-import { loadPython, loadVision, withPhoto } from "./runtime.js";
+import { fetchVision, loadPython, loadVision, withPhoto } from "./runtime.js";
 import { openStorage } from "./storage.js";
 
 const PHOTO_STATUS = { unreadable: 422, too_large: 413 };
@@ -33,6 +33,7 @@ async function start() {
 }
 
 const started = start().catch(crash);
+fetchVision();
 
 async function startVision() {
   await started;

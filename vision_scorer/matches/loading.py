@@ -38,6 +38,7 @@ _STARTED_SINCE = f"""matches.id IS NOT '{QUICK}' AND (started >= ?
 _MATCH_ROW = """SELECT CAST(started AS BLOB) AS started, CAST(setup AS BLOB) AS setup,
     CAST(profile AS BLOB) AS profile, iif(typeof(revision) = 'integer', revision, NULL) AS revision
     FROM matches WHERE id = ?"""
+CACHED_ROUNDS = 64  # the quick scores and a long match, which every edit loads twice
 _ROUND_ROWS = """SELECT CAST(id AS BLOB), CAST(status AS BLOB), typeof(position) = 'integer',
     CAST(sheet AS BLOB), CAST(digest AS BLOB), CAST(box_px AS BLOB)
     FROM rounds LEFT JOIN pictures ON pictures.match_id = rounds.match_id AND round_id = id
@@ -209,6 +210,7 @@ def _started(text: bytes | None) -> datetime:
     return started
 
 
+@lru_cache(maxsize=CACHED_ROUNDS)  # keyed by the row's content, so it cannot go stale
 def _round(row: sqlite3.Row, format: Format | None) -> StoredRound:
     """Raises for a round that cannot be parsed or scored. A quick score has no `format`."""
     round_id, status, has_position, text, digest, box_px = row
