@@ -151,7 +151,6 @@ def test_a_match_keeps_the_screen_awake_and_its_picture_is_shared(backend):
         page = phone.page
         page.evaluate(FAKE_WAKE_LOCK)
         page.evaluate("void (navigator.canShare = undefined)")
-        doubt = page.evaluate("getComputedStyle(document.body).getPropertyValue('--doubt-mark')")
         match = phone.new_match()
         eventually(phone, "locks", 1)
         for hidden, locks in ((True, 0), (False, 1)):
@@ -161,6 +160,7 @@ def test_a_match_keeps_the_screen_awake_and_its_picture_is_shared(backend):
         phone.take_photo("Score this round", "overhead.jpg")  # with a close call
         with page.expect_download() as download:
             phone.tap("Save the picture")
+        doubt = page.evaluate("getComputedStyle(document.body).getPropertyValue('--doubt-mark')")
         assert download.value.suggested_filename == "crokinole-40-30.jpg"
         assert share_of(download.value.path().read_bytes(), doubt) > 0.03  # the "Not final" band
 
