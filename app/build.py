@@ -1,8 +1,10 @@
 """Build the phone app: `python -m app.build [FOLDER]`."""
 
 import argparse
+import json
 import shutil
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 from app.licences import write_licences
@@ -23,7 +25,12 @@ def build(site: Path) -> None:
     runtime = runtime_files()
     if site.exists():
         shutil.rmtree(site)
-    write_files(site / "runtime", runtime)
+    hashes = {
+        name: sha256(content).hexdigest() for name, content in runtime.items() if name.endswith(".wasm")
+    }
+    write_files(
+        site / "runtime", runtime | {"wasm-hashes.js": f"export default {json.dumps(hashes)};".encode()}
+    )
     shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns(*SERVER_ONLY))
     shutil.copyfile(WEB / "phone.html", site / "index.html")
     shutil.copytree(HERE / "site", site, dirs_exist_ok=True)

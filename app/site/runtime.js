@@ -2,19 +2,24 @@
 
 import createPyodideModule from "./runtime/pyodide.asm.js";
 import { loadPyodide } from "./runtime/pyodide.js";
+import WASM_HASHES from "./runtime/wasm-hashes.js";
 
 const RUNTIME = new URL("runtime/", import.meta.url).href;
 const SITE_PACKAGES = "/app";
+const ENVIRONMENT = { PYTHONPATH: SITE_PACKAGES, PYDANTIC_DISABLE_PLUGINS: "1" }; // there are none to search for
 const NEWLINE = 10;
 const WASM_TYPE = "application/wasm";
 
-// With no service worker to correct it, a host's wrong type for .wasm would leave Pyodide waiting for ever.
-const { instantiateStreaming } = WebAssembly;
-WebAssembly.instantiateStreaming = async (source, imports) => {
-  const response = await source;
-  if (response.headers.get("Content-Type") === WASM_TYPE) return instantiateStreaming(response, imports);
-  const retyped = new Response(response.body, { status: response.status, headers: { "Content-Type": WASM_TYPE } });
-  return instantiateStreaming(retyped, imports);
+// Pyodide fetches its own WebAssembly, so this is the one place to adjust those requests. A browser keeps the
+// compiled code only if the address is the one under which the service worker stores the file. And with no
+// service worker to correct it, a host's wrong type would leave Pyodide waiting for ever.
+const { fetch: plainFetch } = globalThis;
+globalThis.fetch = async (address, options) => {
+  const sha256 = WASM_HASHES[String(address).replace(RUNTIME, "")];
+  if (!sha256) return plainFetch(address, options);
+  const response = await plainFetch(`${address}?sha256=${sha256}`, options);
+  if (response.headers.get("Content-Type") === WASM_TYPE) return response;
+  return new Response(response.body, { status: response.status, headers: { "Content-Type": WASM_TYPE } });
 };
 
 let python;
@@ -54,14 +59,15 @@ function finish(steps, onprogress) {
 /** Pyodide, with pydantic and the scorer's modules importable. `onprogress` hears a share from 0 to 1. */
 export function loadPython(onprogress) {
   return (python ??= (async () => {
-    const options = { indexURL: RUNTIME, createPyodideModule, env: { PYTHONPATH: SITE_PACKAGES } };
+    const options = { indexURL: RUNTIME, createPyodideModule, env: ENVIRONMENT };
     const [pyodide, ...bundles] = await finish(
       [loadPyodide(options), downloadBundle("pydantic.bin"), downloadBundle("scorer.bin")],
       onprogress,
     );
     for (const bundle of bundles) install(pyodide, bundle);
     pyodide.runPython(`
-import importlib
+import gc, importlib
+gc.disable()  # until the imports are done: they make little garbage, and searching for it is slow
 importlib.invalidate_caches()
 from vision_scorer.threads import start_no_pools
 start_no_pools()`);
@@ -91,7 +97,9 @@ export function loadVision(onprogress) {
     pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap });
     pyodide.runPython(`
 importlib.invalidate_caches()
-import browser_photo, vision_scorer.photo`);
+import browser_photo, vision_scorer.photo
+gc.freeze()
+gc.enable()`);
     onprogress?.(1);
   })().catch((error) => {
     vision = null;

@@ -13,7 +13,7 @@ const RETRY_MS = 2000;
 const RETRY_CHANGED_MS = 120_000; // a wrong file mostly stays wrong, and each try costs its whole download
 const WAIT_FOR_CONNECTION_MS = 240_000; // browsers end a request to a service worker after five minutes
 
-const fileKey = (file) => `${SCOPE}stored/${file.sha256}`;
+const fileKey = (file) => `${SCOPE}${file.path}?sha256=${file.sha256}`;
 const partKey = (file) => `${fileKey(file)}.part`;
 const receivedBytes = new Map(); // by hash, for the files that are not whole yet
 const changedAtMs = new Map(); // by hash: when the host last sent other bytes
@@ -21,6 +21,12 @@ const requested = new Set(); // downloads that a page is waiting for
 let downloading = null;
 let problem = null; // why the last download failed: "connection", "changed" or "storage"
 
+// The types are the build's, because many hosts know neither .mjs nor .wasm. A worker takes its policy from
+// these headers, and not from its page.
+const responseWith = (body, file) =>
+  new Response(body, {
+    headers: { "Content-Type": file.type, "Content-Length": file.bytes, "Content-Security-Policy": BUILD.policy },
+  });
 const failure = (kind) => Object.assign(new Error(`The app's download failed: ${kind}`), { kind });
 const pause = (delayMs) => new Promise((resolve) => setTimeout(resolve, delayMs));
 
@@ -50,7 +56,7 @@ async function receive(file, part, cache) {
   try {
     expectBytes();
     // The query gets past a CDN's copy of an older version.
-    const response = await fetch(`${SCOPE}${file.path}?sha256=${file.sha256}`, {
+    const response = await fetch(fileKey(file), {
       cache: "no-store",
       headers: part.size ? { Range: `bytes=${part.size}-` } : {},
       signal: stall.signal,
@@ -93,21 +99,21 @@ async function download(file, cache) {
   throw failure("changed");
 }
 
-/** Resolves to `{body, isStored}`, downloading `file` if need be. The lock lets all who ask share one download. */
+/** Resolves to `{response, isStored}`, downloading `file` if need be. The lock lets all who ask share one download. */
 async function obtain(file) {
   const cache = await caches.open(CACHE_NAME);
   const stored = await cache.match(fileKey(file));
-  if (stored) return { body: stored.body, isStored: true };
+  if (stored) return { response: stored, isStored: true };
   return navigator.locks.request(fileKey(file), async () => {
     const storedMeanwhile = await cache.match(fileKey(file));
-    if (storedMeanwhile) return { body: storedMeanwhile.body, isStored: true };
+    if (storedMeanwhile) return { response: storedMeanwhile, isStored: true };
     const body = await download(file, cache);
-    const isStored = await cache.put(fileKey(file), new Response(body)).then(
+    const isStored = await cache.put(fileKey(file), responseWith(body, file)).then(
       () => true,
       () => false,
     );
     if (!isStored) receivedBytes.delete(file.sha256);
-    return { body, isStored };
+    return { response: responseWith(body, file), isStored };
   });
 }
 
@@ -172,10 +178,12 @@ async function respond(file, isNavigation) {
   const obtained = obtainWhenConnected(file, isNavigation ? 0 : WAIT_FOR_CONNECTION_MS);
   requested.add(obtained);
   try {
-    // The types are the build's, because many hosts know neither .mjs nor .wasm. A worker takes its
-    // policy from these headers, and not from its page.
-    const headers = { "Content-Type": file.type, "Content-Length": file.bytes, "Cache-Control": "no-store" };
-    return new Response((await obtained).body, { headers: { ...headers, "Content-Security-Policy": BUILD.policy } });
+    const { response } = await obtained;
+    // Only the stored response itself carries compiled code. Any other gets this version's headers.
+    if (file.type === "application/wasm") return response;
+    const current = responseWith(response.body, file);
+    current.headers.set("Cache-Control", "no-store");
+    return current;
   } catch {
     return isNavigation ? missingPage() : Response.error();
   } finally {

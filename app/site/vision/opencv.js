@@ -4,10 +4,7 @@ import createOpenCv from "../runtime/opencv.js";
 
 /** `download` is the response with the WebAssembly. Returns a function of Python's heap that gives the calls. */
 export async function loadOpenCv(download) {
-  const response = await download;
-  const compiled = await (response.headers.get("Content-Type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer()));
+  const compiled = await WebAssembly.compileStreaming(download);
   const cv = await new Promise((resolve, reject) => {
     const instantiateWasm = (imports, ready) => WebAssembly.instantiate(compiled, imports).then(ready, reject);
     createOpenCv({ instantiateWasm }).then(resolve, reject);
