@@ -22,11 +22,11 @@ let downloading = null;
 let problem = null; // why the last download failed: "connection", "changed" or "storage"
 
 // The types are the build's, because many hosts know neither .mjs nor .wasm. A worker takes its policy from
-// these headers, and not from its page.
-const responseWith = (body, file) =>
-  new Response(body, {
-    headers: { "Content-Type": file.type, "Content-Length": file.bytes, "Content-Security-Policy": BUILD.policy },
-  });
+// these headers, and not from its page. A page carries its own policy, and the worker's would bar its photos.
+function responseWith(body, file) {
+  const policy = file.type.startsWith("text/html") ? {} : { "Content-Security-Policy": BUILD.policy };
+  return new Response(body, { headers: { "Content-Type": file.type, "Content-Length": file.bytes, ...policy } });
+}
 const failure = (kind) => Object.assign(new Error(`The app's download failed: ${kind}`), { kind });
 const pause = (delayMs) => new Promise((resolve) => setTimeout(resolve, delayMs));
 

@@ -297,6 +297,17 @@ def test_neither_the_page_nor_its_worker_can_reach_another_host(build, host, pro
         assert other.sent == []
 
 
+def test_a_page_from_the_service_worker_can_show_a_picture_held_in_memory(build, host, profile):
+    host.folders["/"] = build("one")
+    installed(profile, host.url, "one").close()
+    script = """async () => {
+      const picture = new Image();
+      picture.src = URL.createObjectURL(await (await fetch("web/icon.svg")).blob());
+      return picture.decode().then(() => "shown", () => "refused");
+    }"""
+    assert installed(profile, host.url, "one").evaluate(script) == "shown"
+
+
 def test_chromium_reads_the_manifest_and_its_icons_are_as_stated(build, host, profile):
     host.folders["/club/"] = site = build("one")
     page = installed(profile, f"{host.url}/club/", "one")
