@@ -31,16 +31,17 @@ def download_mb(site: Path) -> float:
 
 
 def tab_memory_mb() -> tuple[float, float]:
-    """The proportional size of the process that holds the page and its worker, and its peak resident size.
+    """The present and the peak size of the process that holds the page and its worker.
 
-    The peak also counts Chromium's own code, which its processes share.
+    Both count only its share of Chromium's own code, which all the browser's processes use.
     """
     renderers = [
         each for each in psutil.Process().children(True) if "--type=renderer" in " ".join(each.cmdline())
     ]
     tab = max(renderers, key=lambda each: each.memory_info().rss)
     status = dict(line.split(":", 1) for line in Path(f"/proc/{tab.pid}/status").read_text().splitlines())
-    return tab.memory_full_info().pss / 1e6, int(status["VmHWM"].split()[0]) * 1024 / 1e6
+    memory, peak_resident = tab.memory_full_info(), int(status["VmHWM"].split()[0]) * 1024
+    return memory.pss / 1e6, (peak_resident - memory.rss + memory.pss) / 1e6
 
 
 def return_visit_s(browser: BrowserContext, url: str, photo: Path) -> tuple[float, float]:
@@ -78,7 +79,7 @@ def measure(site: Path, photos: Sequence[Path], profile: Path) -> None:
         first_mb, last_mb = map(statistics.mean, (sizes_mb[:MEMORY_WINDOW], sizes_mb[-MEMORY_WINDOW:]))
         print(
             f"memory over {MEMORY_PHOTOS} photos: {first_mb:.0f} MB at first, {last_mb:.0f} MB at last, "
-            f"{max(sizes_mb):.0f} MB at most; peak resident size {tab_memory_mb()[1]:.0f} MB"
+            f"{tab_memory_mb()[1]:.0f} MB at its peak"
         )
 
 
