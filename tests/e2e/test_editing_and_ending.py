@@ -89,9 +89,10 @@ def test_a_typed_round_changes_only_when_it_is_saved(backend):
 def test_ending_a_match_accounts_for_every_round_and_can_be_taken_back(backend):
     with backend.open() as phone:
         match = phone.new_match()
-        phone.tap("One more 20 for Bo")
-        option(phone, "Time is up: end the match")
-        expect(phone.page.locator(".decision")).to_contain_text("Round 1 has not been scored")
+        with phone.writes_held():
+            phone.tap("One more 20 for Bo")
+            option(phone, "Time is up: end the match")
+            expect(phone.page.locator(".decision")).to_contain_text("Round 1 has not been scored")
         phone.tap("Score it first")
         phone.tap("One 20 fewer for Bo")
 
@@ -152,6 +153,7 @@ def test_every_added_disc_counts(backend):
             phone.tap("Add a disc")
             phone.page.get_by_role("dialog").get_by_role("button", name=side).click()
             expect(discs).to_have_count(before + number)
+        phone.wait_until_saved()
         discs.last.press("Enter")
         phone.tap("Add beside")
         phone.page.get_by_role("dialog").get_by_role("button", name="Natural").click()

@@ -8,11 +8,14 @@ import { leaveFor } from "./navigation.js";
 import { does, editRound, roundLine } from "./parts.js";
 import { hasResult, resultLine } from "./round-text.js";
 import { send } from "./send.js";
+import { unsentEdits } from "./unsaved.js";
 
 const TIME = "time"; // in an address, where a forfeit has its side's number
 
 const setEnding = (match, ending) => send("PATCH", matchUrl(match.id), { ending });
-const isBegun = (round) => Boolean(round) && (hasResult(round) || round.set_aside.some(Boolean));
+const hasUnsentTwenty = (round) => unsentEdits(round).some((edit) => edit.set_aside?.some(Boolean));
+const isBegun = (round) =>
+  Boolean(round) && (hasResult(round) || round.set_aside.some(Boolean) || hasUnsentTwenty(round));
 
 export const endingLine = (match, { kind, side }) =>
   kind === "time" ? "Time is up" : does(match.sides[side], "forfeit");
