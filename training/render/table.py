@@ -1,6 +1,6 @@
 """Draw the empty board and its background: rim, ditch, surface and the three rings."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,12 +8,27 @@ from numpy.random import Generator
 
 from calibration.geometry import Array, resizing
 from training.render import paints, textures
-from training.render.scene import Scene, Viewpoint
+from training.render.scene import Colour, Scene, Viewpoint
 from training.render.solids import at_height, blend, coverage, draw_solid
 
 # Only the rings and the discs need every pixel; the rest is drawn at most this large and scaled up.
 BACKDROP_PX = 1400
 RING_ROWS = 128  # rings are drawn in bands of rows, to keep the working arrays in cache
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """Choices that the seed makes unless they are given here."""
+
+    rim: Colour | None = None
+    ditch: Colour | None = None
+    round_rim: bool = False
+    base_mm: float = 12.0  # the thickness under the ditch
+    wall_shade: float | None = None  # of the rim's outside, against its top
+    line_strengths: tuple[float, float, float] = (1.0, 1.0, 1.0)  # 0 is worn away
+
+
+SEEDED_STYLE = TableStyle()
 
 
 def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
@@ -24,11 +39,13 @@ def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
     return replace(viewpoint, size_px=(width, height), view=viewpoint.view.in_picture(resizing(zoom)))
 
 
-def draw_table(scene: Scene, rng: Generator) -> Array:
+def draw_table(
+    scene: Scene, rng: Generator, background: Array | None = None, style: TableStyle = SEEDED_STYLE
+) -> Array:
     """The RGB floats (0 to 1) of the background, the board without its hole, and the discs in the ditch."""
     board, viewpoint = scene.board, _shrunk(scene.viewpoint)
     ground = viewpoint.surface_xy(np.s_[0 : viewpoint.size_px[1], 0 : viewpoint.size_px[0]])
-    octagon = rng.random() < 0.35
+    octagon = rng.random() < 0.35 and not style.round_rim
     cos, sin = float(np.cos(board.turn_rad)), float(np.sin(board.turn_rad))
 
     def inside_rim(z_mm: float) -> Array:
@@ -37,11 +54,16 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
         reach = np.maximum(np.maximum(x, y), (x + y) * 0.7071) if octagon else cv2.magnitude(x, y)
         return float(board.surface_mm + board.ditch_mm) - reach
 
-    image = textures.background(rng, viewpoint.size_px, scene.degradation)
+    image = (
+        textures.background(rng, viewpoint.size_px, scene.degradation)
+        if background is None
+        else cv2.resize(background, viewpoint.size_px)
+    )
     rim = np.array(paints.random_wood(rng) if rng.random() < 0.75 else paints.random_paint(rng))
     ditch = np.array(
         [paints.random_paint(rng), paints.random_wood(rng), board.surface][rng.choice(3, p=[0.6, 0.25, 0.15])]
     )
+    rim, ditch = np.array(style.rim or rim), np.array(style.ditch or ditch)
     rim_mm, floor, top = (
         rng.uniform(6, 18),
         inside_rim(-board.ditch_depth_mm),
@@ -49,8 +71,8 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
     )
     blend(
         image,
-        rim * rng.uniform(0.5, 0.9),
-        coverage(np.maximum(inside_rim(-board.ditch_depth_mm - 12), top) + rim_mm),
+        rim * (style.wall_shade or rng.uniform(0.5, 0.9)),
+        coverage(np.maximum(inside_rim(-board.ditch_depth_mm - style.base_mm), top) + rim_mm),
     )
     from_edge = cv2.magnitude(*at_height(viewpoint, *ground, -board.ditch_depth_mm)) - float(board.surface_mm)
     corner_shade = 1 - rng.uniform(0.1, 0.5) * np.exp(
@@ -81,11 +103,11 @@ def draw_table(scene: Scene, rng: Generator) -> Array:
     blend(image, recess, coverage(top + rim_mm))
     size = scene.viewpoint.size_px
     image, in_view = cv2.resize(image, size), cv2.resize(coverage(top), size)
-    _draw_rings(image, in_view, scene)
+    _draw_rings(image, in_view, scene, style.line_strengths)
     return image
 
 
-def _draw_rings(image: Array, in_view: Array, scene: Scene) -> None:
+def _draw_rings(image: Array, in_view: Array, scene: Scene, strengths: tuple[float, ...]) -> None:
     """Draw the three anti-aliased rings where the mask `in_view` says that the rim does not hide them."""
     board, viewpoint = scene.board, scene.viewpoint
     inner, middle, outer = map(float, board.rings_mm)
@@ -108,4 +130,7 @@ def _draw_rings(image: Array, in_view: Array, scene: Scene) -> None:
             np.clip(0.5 + (edge - gap) / slope, 0, 1) for edge in (board.line_mm / 2, -board.line_mm / 2)
         )
         cover = (near - far) * in_view[rows + first, columns]
+        cover *= np.array(strengths, np.float32)[
+            np.searchsorted([(inner + middle) / 2, (middle + outer) / 2], radius[own][rows, columns])
+        ]
         image[rows + first, columns] += (board.paint - image[rows + first, columns]) * cover[:, None]

@@ -5,9 +5,12 @@ folder after changing the renderer.
 """
 
 import argparse
+import multiprocessing
+import os
 import pickle
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +18,20 @@ import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
+from threadpoolctl import threadpool_limits
 
 from calibration.geometry import Array
-from training.train import losses
+from calibration.networks import FINDER_PX, POLAR_CHANNELS, POLAR_COLUMNS, POLAR_ROWS, WRAPPED_ROWS
+from training.train import board_samples, losses
 from training.train.examples import board_example, hole_examples
-from training.train.networks import DiscNet, hole_net
+from training.train.networks import DiscNet, FinderNet, RingNet, hole_net
 from vision_scorer.discs.top_down import BOARD_GRID, CHANNELS, HOLE_GRID
 from vision_scorer.scoring.onnx_networks import WEIGHTS
 
-SEEDS_PER_SHARD = 250
+SEEDS_PER_SHARD = 50
 STEPS_PER_CHECKPOINT = 500
 PEAK_LEARNING_RATE = 4e-3
-# bfloat16 is quicker where the processor has it, and many times slower where it has not.
-HAS_BFLOAT16 = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+WARM_UP_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -35,22 +39,42 @@ class TrainingPlan:
     """How one network is trained. Scene seeds count up from zero; the benchmark's start at three million."""
 
     network: Callable[[], torch.nn.Module]
-    examples: Callable[[int], list[Any]]
+    examples: Callable[[int], Any]  # of one seed: an example, or a list of them
     sample: Callable[[Any, Generator], tuple[Array, Array]]
     loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
-    input_px: int
+    input_shape: tuple[int, int, int]
     seeds: int
     steps: int
     batch: int
 
 
 PLANS = {
+    "finder": TrainingPlan(
+        FinderNet,
+        board_samples.hall_example,
+        board_samples.finder_sample,
+        board_samples.finder_loss,
+        (3, FINDER_PX, FINDER_PX),
+        seeds=12000,
+        steps=9000,
+        batch=48,
+    ),
+    "rings": TrainingPlan(
+        RingNet,
+        board_samples.hall_example,
+        board_samples.rings_sample,
+        board_samples.rings_loss,
+        (POLAR_CHANNELS, POLAR_ROWS + 2 * WRAPPED_ROWS, POLAR_COLUMNS),
+        seeds=12000,
+        steps=9000,
+        batch=40,
+    ),
     "discs": TrainingPlan(
         DiscNet,
-        lambda seed: [board_example(seed)],
+        board_example,
         losses.disc_sample,
         losses.disc_loss,
-        BOARD_GRID.size_px,
+        (CHANNELS, BOARD_GRID.size_px, BOARD_GRID.size_px),
         seeds=6500,
         steps=42000,
         batch=16,
@@ -60,7 +84,7 @@ PLANS = {
         hole_examples,
         losses.hole_sample,
         losses.hole_loss,
-        HOLE_GRID.size_px,
+        (CHANNELS, HOLE_GRID.size_px, HOLE_GRID.size_px),
         seeds=6000,
         steps=14000,
         batch=32,
@@ -68,71 +92,109 @@ PLANS = {
 }
 
 
-def load_examples(plan: TrainingPlan, folder: Path) -> list[Any]:
+def _render_shard(plan: TrainingPlan, folder: Path, first_seed: int) -> Path:
+    shard = folder / f"{plan.examples.__name__}-{first_seed:05}.pickle"
+    if not shard.exists():
+        made = [plan.examples(seed) for seed in range(first_seed, first_seed + SEEDS_PER_SHARD)]
+        examples = [one for each in made for one in (each if isinstance(each, list) else [each])]
+        shard.with_suffix(".part").write_bytes(pickle.dumps(examples))
+        shard.with_suffix(".part").replace(shard)
+    return shard
+
+
+def load_examples(plan: TrainingPlan, folder: Path, workers: int) -> list[Any]:
     """The plan's examples, rendering any shard that is not yet cached in `folder`."""
-    examples = []
-    for first in range(0, plan.seeds, SEEDS_PER_SHARD):
-        shard = folder / f"examples-{first:05}.pickle"
-        if not shard.exists():
-            made = [one for seed in range(first, first + SEEDS_PER_SHARD) for one in plan.examples(seed)]
-            shard.with_suffix(".part").write_bytes(pickle.dumps(made))
-            shard.with_suffix(".part").replace(shard)
-            print(f"rendered {first + SEEDS_PER_SHARD} of {plan.seeds} scenes", flush=True)
-        examples += pickle.loads(shard.read_bytes())
+    with multiprocessing.Pool(workers) as pool:
+        shards = pool.imap(partial(_render_shard, plan, folder), range(0, plan.seeds, SEEDS_PER_SHARD))
+        examples = [example for shard in shards for example in pickle.loads(shard.read_bytes())]
+    print(f"{len(examples)} examples from {plan.examples.__name__}", flush=True)
     return examples
 
 
-def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path) -> torch.nn.Module:
-    """The trained network, resumed from `checkpoint` if that exists."""
+@dataclass(frozen=True)
+class _Batches:
+    """The batch of each step. It depends only on the step's number, whichever process makes it."""
+
+    plan: TrainingPlan
+    examples: list[Any]
+
+    def __getitem__(self, step: int) -> list[Array]:
+        rng = np.random.default_rng(step)
+        chosen = rng.integers(len(self.examples), size=self.plan.batch)
+        samples = [self.plan.sample(self.examples[index], rng) for index in chosen]
+        return [np.stack(part) for part in zip(*samples, strict=True)]
+
+
+def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path, workers: int) -> torch.nn.Module:
+    """The trained network, resumed from `checkpoint` if that exists. A GPU is used if there is one."""
     torch.manual_seed(0)
-    network = plan.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    # bfloat16 is quicker where the processor has it, and many times slower where it has not.
+    has_bfloat16 = device == "cuda" or any(
+        has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16")
+    )
+    network = plan.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     done, step_losses = 0, []
     if checkpoint.exists():
-        done, weights, optimiser_state = torch.load(checkpoint)
+        done, weights, optimiser_state = torch.load(checkpoint, map_location=device)
         network.load_state_dict(weights)
         optimiser.load_state_dict(optimiser_state)
-    for step in range(done + 1, plan.steps + 1):
-        rng = np.random.default_rng(step)
-        batch = [plan.sample(examples[i], rng) for i in rng.integers(len(examples), size=plan.batch)]
-        pictures, targets = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
-        optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(step / 300, 1 - step / plan.steps)
-        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+    steps = range(done + 1, plan.steps + 1)
+    batches = torch.utils.data.DataLoader(
+        _Batches(plan, examples), None, sampler=steps, num_workers=workers, pin_memory=device == "cuda"
+    )
+    for step, batch in zip(steps, batches, strict=True):
+        pictures, targets = (part.to(device, non_blocking=True).float() for part in batch)
+        optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(
+            step / WARM_UP_STEPS, 1 - step / plan.steps
+        )
+        with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16):
             outputs = network(pictures.contiguous(memory_format=torch.channels_last))
         loss = plan.loss(outputs, targets)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
         optimiser.step()
-        step_losses.append(loss.item())
+        step_losses.append(loss.detach())
         if step % STEPS_PER_CHECKPOINT == 0:
             torch.save((step, network.state_dict(), optimiser.state_dict()), checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             print(
-                f"step {step} of {plan.steps}: loss {np.mean(step_losses[-STEPS_PER_CHECKPOINT:]):.3f}",
+                f"{checkpoint.stem}: step {step} of {plan.steps}, loss {torch.stack(step_losses).mean():.3f}",
                 flush=True,
             )
-    return network
+            step_losses.clear()
+    return network.cpu()
 
 
-def export(network: torch.nn.Module, input_px: int, path: Path) -> None:
-    blank = torch.zeros(1, CHANNELS, input_px, input_px)
-    torch.onnx.export(network.eval(), (blank,), path, opset_version=13, dynamo=False)
+def export(network: torch.nn.Module, input_shape: tuple[int, ...], path: Path) -> None:
+    torch.onnx.export(network.eval(), (torch.zeros(1, *input_shape),), path, opset_version=13, dynamo=False)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=list(PLANS), help="train just this network")
+    parser.add_argument(
+        "--only", nargs="+", choices=list(PLANS), default=list(PLANS), help="train just these"
+    )
     parser.add_argument("--work", type=Path, default=Path("runs"), help="folder for examples and checkpoints")
+    parser.add_argument("--output", type=Path, default=WEIGHTS, help="folder for the ONNX files")
+    parser.add_argument(
+        "--workers", type=int, default=os.cpu_count(), help="processes that render and sample"
+    )
+    parser.add_argument("--seeds", type=int, help="scenes to render, in place of each plan's")
+    parser.add_argument("--steps", type=int, help="steps to train for, in place of each plan's")
     options = parser.parse_args()
     torch.set_num_threads(1)  # one thread keeps the sums in one order, and so the weights repeatable
     cv2.setNumThreads(1)
-    for name, plan in PLANS.items():
-        if options.only in (None, name):
-            folder = options.work / name
-            folder.mkdir(parents=True, exist_ok=True)
-            network = train(plan, load_examples(plan, folder), folder / "checkpoint.pt")
-            export(network, plan.input_px, WEIGHTS / f"{name}.onnx")
+    threadpool_limits(1)
+    options.work.mkdir(parents=True, exist_ok=True)
+    for name in options.only:
+        plan = PLANS[name]
+        plan = replace(plan, seeds=options.seeds or plan.seeds, steps=options.steps or plan.steps)
+        examples = load_examples(plan, options.work, options.workers)
+        network = train(plan, examples, options.work / f"{name}.pt", options.workers)
+        export(network, plan.input_shape, options.output / f"{name}.onnx")
 
 
 if __name__ == "__main__":

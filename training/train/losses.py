@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
@@ -86,4 +85,4 @@ def hole_loss(outputs: Tensor, targets: Tensor) -> Tensor:
     outputs = outputs.float()
     errors = functional.smooth_l1_loss(outputs[:, 1:], targets[:, 1:], reduction="none", beta=0.02).mean(0)
     sunk = functional.binary_cross_entropy_with_logits(outputs[:, 0], targets[:, 0])
-    return sunk + errors @ torch.tensor([0.1, 0.1, 3.0])
+    return sunk + errors @ errors.new_tensor([0.1, 0.1, 3.0])
