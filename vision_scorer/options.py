@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TypedDict, get_args
 
+from calibration.board_spelling import EXAMPLE, standard_spelling
 from calibration.hints import RING_NAMES, Hint
-from calibration.presets import PRESETS
 from vision_scorer.errors import BadOptionError
 from vision_scorer.results import LineRule
 from vision_scorer.rules.round import check_round_options
@@ -20,7 +20,8 @@ HELP = {
     "twenties": "20s set aside, as COLOUR=COUNT. Repeat it, or use commas. Other sides then have 0.",
     "player": "A side's name, as COLOUR=NAME. Repeat it for each side.",
     "line_rule": "Judge contact with a line at the disc's base (tournaments) or by its outline.",
-    "board": "Board preset: tournament, traditional or crokette. Without one the board is measured.",
+    "board": "tournament, traditional or crokette, or another board's outer ring and disc in millimetres "
+    f"across, as {EXAMPLE} (write 22in for inches). Without it the board is measured.",
     "sides": "How many colours are playing, 2 to 4.",
     "box": "If the board is not found: a box round it, as X0,Y0,X1,Y1 in pixels.",
     "point": "If the board is not found: a point on a ring, as RING:X,Y in pixels. "
@@ -47,11 +48,14 @@ class RoundOptions(TypedDict):
 def parse_board_options(
     board: str | None, sides: int | None, box: str | None, points: Sequence[str]
 ) -> BoardOptions:
-    """A preset's name, the number of sides, and a hint's box and points, as keyword arguments."""
+    """A board, the number of sides, and a hint's box and points, as keyword arguments."""
     if sides is not None:
         check_round_options(None, None, sides)
     if board is not None:
-        board = _choice(board, list(PRESETS), "board")
+        try:
+            board = standard_spelling(board)
+        except ValueError as error:
+            raise BadOptionError(str(error)) from None
     hint = None
     if box is not None or points:
         hint = Hint(box_px=None if box is None else _box(box), points_px=tuple(map(_point, points)))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration, measure_board
+from calibration.board_spelling import given_radius_mm
 from calibration.geometry import length
 from calibration.hints import Hint
-from calibration.presets import PRESETS
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
 from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
@@ -107,8 +107,10 @@ def read_board(
 ) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Measure and judge the discs on a measured board. A saved table helps, unless it is of another board."""
     profile, view, warnings = settings.profile, image.rings_to_full(board.rings).view, []
-    preset = PRESETS.get(settings.preset or "")
-    radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
+    preset = settings.known_board
+    radius_mm = (
+        profile.disc_mm / 2 / profile.scale if profile and profile.sides else given_radius_mm(settings.preset)
+    )
     measured = measure_discs(
         image.picture.rgb, board, settings.networks, preset, radius_mm, options.measurement
     )

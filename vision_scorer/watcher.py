@@ -38,7 +38,7 @@ class Watcher:
         if open_board not in (None, *OPEN_BOARD_RULES):
             raise BadOptionError(f"The open-board rule must be one of {', '.join(OPEN_BOARD_RULES)}.")
         self._observer = Observer(settings, observer_options or ObserverOptions())
-        rule = open_board or PRESETS[settings.preset or "tournament"].open_board
+        rule = open_board or (settings.known_board or PRESETS["tournament"]).open_board
         self._referee = Referee(settings.side_count, discs, rule, source, referee_options or RefereeOptions())
         self._in_view, self._last_in_view_s = False, 0.0
 

@@ -31,7 +31,7 @@ MAY_IMPORT = {
     "game": {*BASICS, "rules", "calibration.presets", "calibration.geometry", "tracking.observations"},
     "watcher": {*VISION, "media.frames", "tracking", "game"},
     "video": {*VISION, "media", "game", "watcher"},
-    "options": {*BASICS, "rules", "calibration.presets", "calibration.hints"},
+    "options": {*BASICS, "rules", "calibration.board_spelling", "calibration.hints"},
     "matches": {*VISION, "photo", "options"},
     "draw": {*BASICS, "rules", "images", "media", "matches"},
     "live": LIBRARY,

@@ -26,13 +26,14 @@ PEG_CLEARANCE_MM = 5.0
 def random_board(rng: Generator, preset: str) -> tuple[SceneBoard, DiscShape]:
     """A board and its discs' shape, within the preset's range of sizes."""
     known = PRESETS[preset]
+    assert known.disc_height_mm and known.hole_mm  # every named board has them
     scale = rng.uniform(*TRUE_OUTER_MM[preset]) / OUTER_RING_MM
     height_mm = known.disc_height_mm * rng.uniform(0.98, 1.02) / scale
     rounding_mm = rng.uniform(0.1, 1.6) * known.disc_mm / 31.75 / scale
     shape = DiscShape(
         known.disc_mm / 2 / scale, height_mm, rounding_mm, rng.uniform(rounding_mm, height_mm * 0.48)
     )
-    middle, inner = (2 / 3, 1 / 3) if known.rings_are_fixed else rng.uniform((0.64, 0.31), (0.72, 0.37))
+    middle, inner = (2 / 3, 1 / 3) if known.rings_across_mm else rng.uniform((0.64, 0.31), (0.72, 0.37))
     wooden = preset == "crokette" or rng.random() < 0.78
     surface = paints.random_wood(rng) if wooden else _painted_surface(rng)
     paint = _line_paint(rng, surface)

@@ -6,7 +6,7 @@ import typer
 
 from vision_scorer.options import HELP
 
-BoardOption = Annotated[str | None, typer.Option("--board", metavar="PRESET", help=HELP["board"])]
+BoardOption = Annotated[str | None, typer.Option("--board", metavar="BOARD", help=HELP["board"])]
 BoxOption = Annotated[str | None, typer.Option("--box", metavar="X0,Y0,X1,Y1", help=HELP["box"])]
 CalibrationOption = Annotated[
     str | None,

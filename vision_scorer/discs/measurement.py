@@ -111,7 +111,7 @@ def _shape_prior(
         and abs(np.log(known_radius_mm / radius_mm)) < options.known_radius_sigmas * sigma_share
     ):
         radius_mm, sigma_share = known_radius_mm, options.known_radius_sigma_share
-    if preset:
+    if preset and preset.disc_height_mm:
         height = 2 * preset.disc_height_mm / preset.disc_mm, options.preset_height_sigma_radii
     else:
         height = USUAL_HEIGHT_RADII, options.height_sigma_radii

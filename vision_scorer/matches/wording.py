@@ -15,7 +15,7 @@ _WARNING_TEXTS = {
     "weak_fit": "The rings are faint or partly hidden. Check in the picture that they were found rightly.",
     "other_board": "This is not the board that the camera was set up for, so it was measured afresh. "
     "Check the discs.",
-    "preset_mismatch": "This board does not measure like the kind that was chosen for it. "
+    "preset_mismatch": "This board does not measure like the kind or size that was chosen for it. "
     "Check the discs near the lines.",
 }
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, ValidationInfo, field_validator
 
-from calibration.presets import PRESETS
+from calibration.board_spelling import standard_spelling
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.sides import MAX_SIDES
 
@@ -63,9 +63,7 @@ class TableV1(BaseModel):
     @field_validator("preset")
     @classmethod
     def _check_preset(cls, preset: str | None) -> str | None:
-        if preset is not None and preset not in PRESETS:
-            raise ValueError("not a known preset")
-        return preset
+        return None if preset is None else standard_spelling(preset)
 
     @field_validator("rings_mm")
     @classmethod

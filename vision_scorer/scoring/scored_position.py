@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from calibration.board_spelling import given_radius_mm, preset_of
 from calibration.geometry import Array, directions, even_angles, length
-from calibration.presets import OUTER_RING_MM, PRESETS
+from calibration.presets import PRESETS
 from calibration.view import BoardView
 from vision_scorer.discs.detector import CELLS
 from vision_scorer.discs.measurement import Measurements
@@ -20,7 +21,6 @@ from vision_scorer.rules.round import HOLE_POINTS
 
 RING_POINTS_GIVEN = 24  # in `Board.rings_px`
 _FACE_OUTLINE = directions(even_angles(16))  # enough points for the box round a disc's top face
-_EVEN_RING_SHARES = np.array([1, 2, 3]) / 3  # a tournament board's radii, as shares of the outer
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class ScoringOptions:
     # A board is not of its preset's kind when a disc or a ring is off by more than this share.
     preset_disc_tolerance: float = 0.12
     preset_ring_tolerance: float = 0.025
+    given_hole_tolerance: float = 0.25  # wide, as a bevel or a shadow moves the hole's edge
     max_overexposed_share: float = (
         0.5  # a lamp's glare covers less; past this the whole picture is too bright
     )
@@ -69,13 +70,15 @@ class ScoredPosition:
         """The radius of a disc, with the outer ring at 304.8 mm."""
         if any(not disc.in_hole for disc in self.position.discs):
             return self.measurements.discs.radius_mm
+        if given_mm := given_radius_mm(self.preset):
+            return given_mm
         return self.measurements.hole.radius_mm / self.options.hole_radii
 
     @cached_property
     def scale(self) -> float:
         """Real millimetres to each measured one, for which the outer ring is 304.8 mm."""
-        known = PRESETS.get(self.preset or "")
-        return known.disc_mm / 2 / self.radius_mm if known and not known.rings_are_fixed else 1.0
+        known = preset_of(self.preset)
+        return (known.scale or known.disc_mm / 2 / self.radius_mm) if known else 1.0
 
     def board(self) -> Board:
         """The board as a result gives it."""
@@ -258,17 +261,28 @@ class ScoredPosition:
                 ScoreWarning(
                     "preset_mismatch",
                     f"This does not measure like a {self.preset} board. "
-                    "Leave the board's kind out, and it is measured as it is.",
+                    "Leave the board's kind out, and it is measured as it is."
+                    if self.preset in PRESETS
+                    else f"This board does not have the proportions of {self.preset}. "
+                    "Check those measurements, each taken right across, or leave them out.",
                 )
             )
         return warnings
 
     def _contradicts_preset(self) -> bool:
-        known = PRESETS.get(self.preset or "")
-        if not known or not known.rings_are_fixed:
+        known, options = preset_of(self.preset), self.options
+        if not known or not known.rings_across_mm:
             return False
-        ring_error = np.abs(self.measurements.board.rings.radii_mm / OUTER_RING_MM - _EVEN_RING_SHARES).max()
+        rings_mm = 2 * self.measurements.board.rings.radii_mm * self.scale
+        ring_error_mm = max(
+            abs(measured_mm - given_mm)
+            for measured_mm, given_mm in zip(rings_mm, known.rings_across_mm, strict=True)
+            if given_mm
+        )
+        hole_mm = 2 * self.measurements.hole.radius_mm * self.scale
+        given_hole_mm = None if self.preset in PRESETS else known.hole_mm  # makers' holes differ
         return bool(
-            ring_error > self.options.preset_ring_tolerance
-            or abs(2 * self.radius_mm / known.disc_mm - 1) > self.options.preset_disc_tolerance
+            ring_error_mm > options.preset_ring_tolerance * known.rings_across_mm[2]
+            or abs(2 * self.radius_mm * self.scale / known.disc_mm - 1) > options.preset_disc_tolerance
+            or (given_hole_mm and abs(hole_mm / given_hole_mm - 1) > options.given_hole_tolerance)
         )

@@ -3,7 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from calibration.presets import PRESETS
+from calibration.board_spelling import EXAMPLE, preset_of, standard_spelling
+from calibration.presets import PRESETS, Preset
 from vision_scorer.discs.networks import Networks
 from vision_scorer.errors import BadOptionError
 from vision_scorer.results import LineRule
@@ -18,10 +19,15 @@ class Settings:
     """What is known of a table before any picture of it is scored, and the networks to score it with."""
 
     profile: Profile | None
-    preset: str | None
+    preset: str | None  # a preset's name or a board's measurements, in the standard spelling
     side_count: int
     line_rule: LineRule
     networks: Networks = SHIPPED_NETWORKS
+
+    @property
+    def known_board(self) -> Preset | None:
+        """The sizes and rules that `preset` stands for."""
+        return preset_of(self.preset)
 
     @classmethod
     def of(
@@ -34,8 +40,12 @@ class Settings:
         """Settings from the arguments of `score_photo`. Raises BadOptionError or BadProfileError."""
         if line_rule not in ("base", "outline"):
             raise BadOptionError("The line rule must be base or outline.")
-        if board is not None and board not in list(PRESETS):
-            raise BadOptionError(f"The board must be one of {', '.join(PRESETS)}.")
+        if not isinstance(board, str | None):
+            raise BadOptionError(f"The board must be text: {', '.join(PRESETS)}, or such as '{EXAMPLE}'.")
+        try:
+            board = None if board is None else standard_spelling(board)
+        except ValueError as error:
+            raise BadOptionError(str(error)) from None
         if isinstance(profile, str | os.PathLike):
             profile = Profile.load(profile)
         if not isinstance(profile, Profile | None):

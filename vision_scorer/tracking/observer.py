@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.board import Calibration
+from calibration.board_spelling import given_radius_mm
 from calibration.geometry import Array, length
-from calibration.presets import PRESETS
 from vision_scorer.discs.measurement import (
     USUAL_DISC_RADIUS_MM,
     USUAL_HEIGHT_RADII,
@@ -87,7 +87,7 @@ class Observer:
         self._still_frames: deque[Frame] = deque(maxlen=2)
         self._discs: Discs = ()  # on the surface, in the last observation
         self._unseen = NO_CELLS  # what arms have hidden ever since the last shot
-        self._radius_mm: float | None = None
+        self._radius_mm = given_radius_mm(settings.preset)
         self._last_frame_s = -np.inf
         self._after_cut, self._board_refitted = True, False
 
@@ -218,7 +218,7 @@ class Observer:
         if frames and frames[0] is not frame and is_still:
             rgb = cv2.addWeighted(frames[0].rgb(), 0.5, rgb, 0.5, 0)
         return rgb, measure_discs(
-            rgb, board, self._settings.networks, PRESETS.get(self._settings.preset or ""), self._radius_mm
+            rgb, board, self._settings.networks, self._settings.known_board, self._radius_mm
         )
 
     def _judge_visible(

@@ -9,6 +9,23 @@ import { newId, recall, remember } from "./storage.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
 const LINE_RULES = { base: "By its base (tournament)", outline: "By its outline" };
+const BOARDS = {
+  "": "Measure it from the picture",
+  tournament: "Tournament",
+  traditional: "Traditional",
+  crokette: "Crokette",
+  other: "Another size",
+};
+// The scorer's name for each measurement, its label, and an example for those that must be given.
+const SIZES = [
+  ["outer", "Outer ring, across", "560 or 22 in"],
+  ["disc", "Disc, across", "28.6 or 1 1/8 in"],
+  ["middle", "Middle ring, across"],
+  ["inner", "Inner ring, across"],
+  ["hole", "Hole, across"],
+  ["height", "Disc height"],
+];
+const SIZE_LENGTH = 20;
 const MOST = { target: 1000, rounds: 50, games: 9, discs: 24 };
 const NAME_LENGTH = 80;
 
@@ -29,12 +46,25 @@ function draftOf(match) {
   };
 }
 
+/** The kind of board and its measurements, from the scorer's spelling such as "outer=560,disc=28.6". */
+function boardChoice(board) {
+  if (!board?.includes("=")) return { kind: board ?? "", sizes: {} };
+  return { kind: "other", sizes: Object.fromEntries(board.split(",").map((item) => item.split("="))) };
+}
+
+function boardSpelling({ kind, sizes }) {
+  if (kind !== "other") return kind || null;
+  const given = SIZES.filter(([name, , example]) => example || sizes[name]?.trim());
+  return given.map(([name]) => `${name}=${sizes[name] ?? ""}`).join(",");
+}
+
 export function leaveSetup() {
   draft = null;
   remember("draft", null);
 }
 
-async function create({ numbers, ...rest }) {
+async function create({ numbers, boardChoice: choice, ...rest }) {
+  if (choice) rest.board = boardSpelling(choice);
   const match = await send("POST", "v1/matches", { ...rest, ...numbers });
   if (match) remember("setup", draftOf(match));
   return match;
@@ -105,6 +135,30 @@ function sideFields(side, index, seats) {
   );
 }
 
+function boardFields() {
+  const choice = (draft.boardChoice ??= boardChoice(draft.board));
+  const size = ([name, label, example]) =>
+    labelled(
+      label,
+      h("input", {
+        placeholder: example ?? "Optional",
+        maxlength: SIZE_LENGTH,
+        autocomplete: "off",
+        autocapitalize: "none",
+        value: choice.sizes[name] ?? "",
+        oninput: (event) => (choice.sizes[name] = event.target.value),
+      }),
+    );
+  return [
+    labelled(
+      "Board",
+      select(BOARDS, choice.kind, (kind) => (choice.kind = kind)),
+    ),
+    choice.kind === "other" && h("div", { class: "sizes" }, SIZES.map(size)),
+    choice.kind === "other" && h("p", { class: "hint" }, "In millimetres, unless you write in or cm."),
+  ];
+}
+
 function formatFields(format, known) {
   const number = (name, label) =>
     labelled(
@@ -151,6 +205,7 @@ function formatFields(format, known) {
         "A disc touches a line",
         select(LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
       ),
+      boardFields(),
     ),
   };
 }
