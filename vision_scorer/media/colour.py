@@ -2,11 +2,14 @@
 
 import io
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from vision_scorer.images.arrays import array_to_rgb, flatten_alpha, row_strips
+from vision_scorer.media import hdr
+from vision_scorer.media.colour_tags import ColourTags, colour_tags
 
 # Display P3 and Adobe RGB move these muted paints by too little to change a colour word, and converting
 # costs more than decoding. ProPhoto and linear profiles move them further, and are converted.
@@ -31,7 +34,38 @@ def image_to_rgb(image: Image.Image, to_srgb: Conversion | None) -> np.ndarray:
     return rgb
 
 
-def srgb_conversion(image: Image.Image) -> Conversion | None:
+def deep_heif_to_rgb(content: bytes, image: Image.Image) -> np.ndarray | None:
+    """(H, W, 3) uint8 from every bit of an opaque HDR HEIF, of which Pillow holds 8. None for other files."""
+    if image.format != "HEIF" or image.mode != "RGB":
+        return None
+    tags = colour_tags(content, image)
+    if not tags or not hdr.needs_conversion(tags.transfer, tags.primaries):
+        return None
+    from pillow_heif import open_heif
+
+    signal = np.asarray(open_heif(io.BytesIO(content), convert_hdr_to_8bit=False))
+    rgb = np.empty(signal.shape, np.uint8)
+    for rows in row_strips(*image.size):
+        rgb[rows] = hdr.to_srgb(signal[rows], tags.transfer, tags.primaries)
+    return rgb
+
+
+def srgb_conversion(content: bytes, image: Image.Image) -> Conversion | None:
+    """The conversion that a file, opened as `image`, calls for; None when it is near enough to sRGB."""
+    tags = colour_tags(content, image)
+    if tags and hdr.needs_conversion(tags.transfer, tags.primaries):
+        return partial(_tone_mapped, tags)
+    return _icc_conversion(image)
+
+
+def _tone_mapped(tags: ColourTags, image: Image.Image) -> Image.Image:
+    mapped = Image.fromarray(hdr.to_srgb(np.asarray(image.convert("RGB")), tags.transfer, tags.primaries))
+    if image.has_transparency_data:
+        mapped.putalpha(image.convert("RGBA").getchannel("A"))
+    return mapped
+
+
+def _icc_conversion(image: Image.Image) -> Conversion | None:
     """The conversion that `image`'s ICC profile calls for; None when it is absent, broken or near sRGB."""
     profile = image.info.get("icc_profile")
     if not profile or image.mode not in ("RGB", "RGBA", "CMYK"):

@@ -11,7 +11,7 @@ from PIL import Image
 from vision_scorer.errors import UnreadableError
 from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource, Pixels
 from vision_scorer.media import formats
-from vision_scorer.media.colour import image_to_rgb, srgb_conversion
+from vision_scorer.media.colour import deep_heif_to_rgb, image_to_rgb, srgb_conversion
 from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size
 
 # EXIF orientation: (swap the axes, then mirror x, then mirror y).
@@ -44,7 +44,7 @@ class _JpegPhoto(Photo):
             name, (height, width) if _ORIENTATIONS[self._orientation][0] else (width, height), focal_px
         )
         self._content = content
-        self._to_srgb = srgb_conversion(header)
+        self._to_srgb = srgb_conversion(content, header)
         self._opencv_can_decode = header.mode != "CMYK" and self._to_srgb is None
 
     def _scale_up_to(self, most: int) -> int:
@@ -118,8 +118,9 @@ def _open_content(content: bytes, name: str) -> Photo:
         if format_name == "PNG":  # its EXIF may follow the pixels, and damage there is not a metadata fault
             image.load()
         orientation, focal_px = formats.read_exif(image)
-        with formats.pillow_unguarded() if format_name == "TIFF" else nullcontext():  # it checks again
-            rgb = image_to_rgb(image, srgb_conversion(image))
+        if (rgb := deep_heif_to_rgb(content, image)) is None:
+            with formats.pillow_unguarded() if format_name == "TIFF" else nullcontext():  # it checks again
+                rgb = image_to_rgb(image, srgb_conversion(content, image))
         image.close()
         return ArrayPhoto(_apply_orientation(rgb, orientation), name, focal_px)
 
