@@ -25,12 +25,14 @@ from calibration.networks import FINDER_PX, POLAR_CHANNELS, POLAR_COLUMNS, POLAR
 from training.train import board_samples, losses
 from training.train.examples import board_example, hole_examples
 from training.train.networks import DiscNet, FinderNet, RingNet, hole_net
+from training.train.saved_weights import load_exported
 from vision_scorer.discs.top_down import BOARD_GRID, CHANNELS, HOLE_GRID
 from vision_scorer.scoring.onnx_networks import WEIGHTS
 
 SEEDS_PER_SHARD = 50
 STEPS_PER_CHECKPOINT = 500
 PEAK_LEARNING_RATE = 4e-3
+FINE_TUNING_RATE = 1.2e-3  # the peak when starting from trained weights, which a higher one would undo
 WARM_UP_STEPS = 300
 
 
@@ -75,9 +77,9 @@ PLANS = {
         losses.disc_sample,
         losses.disc_loss,
         (CHANNELS, BOARD_GRID.size_px, BOARD_GRID.size_px),
-        seeds=6500,
-        steps=42000,
-        batch=16,
+        seeds=12000,
+        steps=16000,
+        batch=40,
     ),
     "hole": TrainingPlan(
         hole_net,
@@ -85,9 +87,9 @@ PLANS = {
         losses.hole_sample,
         losses.hole_loss,
         (CHANNELS, HOLE_GRID.size_px, HOLE_GRID.size_px),
-        seeds=6000,
+        seeds=9000,
         steps=14000,
-        batch=32,
+        batch=64,
     ),
 }
 
@@ -125,15 +127,23 @@ class _Batches:
         return [np.stack(part) for part in zip(*samples, strict=True)]
 
 
-def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path, workers: int) -> torch.nn.Module:
-    """The trained network, resumed from `checkpoint` if that exists. A GPU is used if there is one."""
+def train(
+    plan: TrainingPlan, examples: list[Any], checkpoint: Path, workers: int, start: Path | None = None
+) -> torch.nn.Module:
+    """The trained network, resumed from `checkpoint` if that exists. A GPU is used if there is one.
+
+    It starts from the weights in the ONNX file `start`, or else from random ones.
+    """
     torch.manual_seed(0)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # bfloat16 is quicker where the processor has it, and many times slower where it has not.
     has_bfloat16 = device == "cuda" or any(
         has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16")
     )
-    network = plan.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
+    network, peak_rate = plan.network(), FINE_TUNING_RATE if start else PEAK_LEARNING_RATE
+    if start:
+        load_exported(network, start, torch.from_numpy(_Batches(plan, examples)[0][0]).float())
+    network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     done, step_losses = 0, []
     if checkpoint.exists():
@@ -146,9 +156,7 @@ def train(plan: TrainingPlan, examples: list[Any], checkpoint: Path, workers: in
     )
     for step, batch in zip(steps, batches, strict=True):
         pictures, targets = (part.to(device, non_blocking=True).float() for part in batch)
-        optimiser.param_groups[0]["lr"] = PEAK_LEARNING_RATE * min(
-            step / WARM_UP_STEPS, 1 - step / plan.steps
-        )
+        optimiser.param_groups[0]["lr"] = peak_rate * min(step / WARM_UP_STEPS, 1 - step / plan.steps)
         with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16):
             outputs = network(pictures.contiguous(memory_format=torch.channels_last))
         loss = plan.loss(outputs, targets)
@@ -184,6 +192,7 @@ def main() -> None:
     )
     parser.add_argument("--seeds", type=int, help="scenes to render, in place of each plan's")
     parser.add_argument("--steps", type=int, help="steps to train for, in place of each plan's")
+    parser.add_argument("--start", type=Path, help="folder of ONNX files to fine-tune")
     options = parser.parse_args()
     torch.set_num_threads(1)  # one thread keeps the sums in one order, and so the weights repeatable
     cv2.setNumThreads(1)
@@ -193,7 +202,8 @@ def main() -> None:
         plan = PLANS[name]
         plan = replace(plan, seeds=options.seeds or plan.seeds, steps=options.steps or plan.steps)
         examples = load_examples(plan, options.work, options.workers)
-        network = train(plan, examples, options.work / f"{name}.pt", options.workers)
+        start = options.start and options.start / f"{name}.onnx"
+        network = train(plan, examples, options.work / f"{name}.pt", options.workers, start)
         export(network, plan.input_shape, options.output / f"{name}.onnx")
 
 

@@ -10,6 +10,12 @@ from calibration.camera import Camera
 from calibration.geometry import Array, directions, even_angles, resizing, sample
 from calibration.view import BoardView
 from training.render import paints
+from training.render.hall import as_broadcast
+from training.render.match_play import (
+    draw_lamp_reflection,
+    random_match_scene,
+    render_match_play,
+)
 from training.render.random_scenes import is_free, random_lighting, random_scene, random_sides, sunk_disc
 from training.render.renderer import add_camera_effects, as_jpeg, draw_objects, render
 from training.render.scene import Scene, SceneDisc, Viewpoint
@@ -37,6 +43,11 @@ class HoleExample:
     hole_mm: Array  # x, y and radius
 
 
+def _is_match_play(seed: int) -> bool:
+    """Every other scene is of a match in play, and the rest are of any board."""
+    return seed % 2 == 1
+
+
 def _as_calibrated(viewpoint: Viewpoint, rng: Generator) -> tuple[BoardView, Camera]:
     """The view and camera, with the errors that a real calibration has."""
     shift = np.eye(3)
@@ -51,8 +62,9 @@ def _compressed(rgb: Array, rng: Generator) -> Array:
 
 def board_example(seed: int) -> BoardExample:
     """The disc network's example for the scene of this seed."""
-    scene, rng = random_scene(seed), np.random.default_rng([seed, 9])
-    picture, viewpoint, shape = render(scene), scene.viewpoint, scene.shape
+    scene = random_match_scene(seed) if _is_match_play(seed) else random_scene(seed)
+    picture = render_match_play(scene) if _is_match_play(seed) else render(scene)
+    viewpoint, shape, rng = scene.viewpoint, scene.shape, np.random.default_rng([seed, 9])
     view, camera = _as_calibrated(viewpoint, rng)
     wanted, ignored = [], []
     for disc in scene.discs:
@@ -77,7 +89,7 @@ def board_example(seed: int) -> BoardExample:
 def _with_new_hole(scene: Scene, rng: Generator) -> Scene:
     """The same table with another hole, light and discs; the hole's floor is often a disc's colour."""
     shape, sides = scene.shape, list(random_sides(rng, 2).items())
-    floors = [scene.board.surface, sides[0][1], paints.random_paint(rng), paints.random_paint(rng)]
+    floors = [*[scene.board.surface] * 2, sides[0][1], paints.random_paint(rng), paints.random_paint(rng)]
     x, y = rng.normal(0, 1.2, 2)
     board = replace(
         scene.board,
@@ -97,7 +109,8 @@ def _with_new_hole(scene: Scene, rng: Generator) -> Scene:
 
 def hole_examples(seed: int) -> list[HoleExample]:
     """The hole network's examples for the scene of this seed."""
-    scene, rng = random_scene(seed), np.random.default_rng([seed, 10])
+    scene = random_match_scene(seed) if _is_match_play(seed) else random_scene(seed)
+    rng = np.random.default_rng([seed, 10])
     zoom = float(np.exp(rng.uniform(-0.1, 0.9)))
     view = scene.viewpoint.view.in_picture(resizing((zoom, zoom)))
     corners_px = view.to_image(directions(even_angles(8)) * HOLE_GRID.size_px * HOLE_GRID.mm_per_px * 0.75)
@@ -108,8 +121,11 @@ def hole_examples(seed: int) -> list[HoleExample]:
     table, examples = draw_table(scene, rng), []
     for _ in range(HOLES_PER_TABLE):
         variant, image = _with_new_hole(scene, rng), table.copy()
+        if rng.random() < 0.06:
+            draw_lamp_reflection(image, variant, rng.normal(0, 30, 2), rng)
         draw_objects(image, variant, rng)
-        rgb = _compressed(add_camera_effects(image, rng.random() * 0.8, rng), rng)
+        rgb = add_camera_effects(image, rng.random() * 0.8, rng)
+        rgb = as_broadcast(rgb, rng) if _is_match_play(seed) else _compressed(rgb, rng)
         view, camera = _as_calibrated(viewpoint, rng)
         centre_mm = view.to_board(viewpoint.view.to_image(np.array(variant.board.hole_xy_mm))) @ facing(
             camera
