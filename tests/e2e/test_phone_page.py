@@ -202,3 +202,23 @@ def test_a_damaged_match_is_named_beside_the_others(chromium, tmp_path):
         phone.page.once("dialog", lambda dialog: dialog.accept())
         phone.tap("Delete it")
         expect(phone.page.get_by_text("Match bad is damaged")).to_have_count(0)
+
+
+def test_start_the_match_is_disabled_until_its_form_has_loaded(backend):
+    hold_formats = """async () => {
+      const { backend } = await import("./web/backend.js");
+      const { request } = backend;
+      const released = new Promise((resolve) => (window.releaseFormats = resolve));
+      backend.request = async (method, path, ...rest) => {
+        if (path === "v1/matches/formats") await released;
+        return request(method, path, ...rest);
+      };
+    }"""
+    with backend.open() as phone:
+        phone.page.evaluate(hold_formats)
+        phone.tap("Start a match")
+        phone.shows(".empty", "Loading…")
+        assert phone.control("Start the match").is_disabled()
+        phone.page.evaluate("releaseFormats()")
+        phone.tap("Start the match")
+        phone.shows(".score strong", 0, 0)

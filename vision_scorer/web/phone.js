@@ -14,7 +14,7 @@ import { matchScreen } from "./match.js";
 import { leaveFor, recordHistory } from "./navigation.js";
 import { notices } from "./notices.js";
 import { roundScreen } from "./round.js";
-import { leaveSetup, setupForm } from "./setup.js";
+import { leaveSetup, setupButton, setupForm } from "./setup.js";
 import { sideNamesScreen } from "./side-names.js";
 import { standingsScreen } from "./standings.js";
 import { start } from "./start.js";
@@ -67,7 +67,7 @@ function setupScreen(match) {
   return screen(
     { title: match ? "Names and colours" : "New match", back: match ? matchHash(match.id) : "#/" },
     setupForm((done) => leaveFor(matchHash(done.id)), match),
-    h("button", { class: "primary", form: "setup" }, match ? "Save" : "Start the match"),
+    setupButton(match ? "Save" : "Start the match"),
   );
 }
 

@@ -18,7 +18,7 @@ import {
   sideLabel,
 } from "./parts.js";
 import { nextQuestion, questionCard } from "./picture.js";
-import { leaveSetup, nextMatchButtons, setupForm } from "./setup.js";
+import { leaveSetup, nextMatchButtons, setupButton, setupForm } from "./setup.js";
 import { start } from "./start.js";
 import { redraw, state } from "./state.js";
 
@@ -65,11 +65,7 @@ function setupView(match) {
     !isWatched(match) && button("Start", () => begin(match), { class: "primary" }),
     button("New match", show("new")),
   ];
-  const fresh = () => [
-    h("h2", {}, "New match"),
-    setupForm(begin),
-    h("button", { class: "primary", form: "setup" }, "Start"),
-  ];
+  const fresh = () => [h("h2", {}, "New match"), setupForm(begin), setupButton("Start")];
   return [
     bar("Set up the table", "", match && button("Scoreboard", show("score"), { class: "quiet" })),
     h(

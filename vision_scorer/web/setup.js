@@ -210,7 +210,11 @@ function formatFields(format, known) {
   };
 }
 
-/** The form, with the id "setup" for its button. Given a `match`, it changes that one's names and colours. */
+/** The button that submits `setupForm`. It is disabled while the form loads, when a tap would do nothing. */
+export const setupButton = (label) =>
+  h("button", { class: "primary", form: "setup", disabled: !formats()?.formats }, label);
+
+/** The form for a new match. Given a `match`, it changes that one's names and colours. */
 export function setupForm(ondone, match) {
   const known = formats()?.formats;
   if (!known) return h("p", { class: "empty" }, "Loading…");
