@@ -102,6 +102,7 @@ def render_match_play(scene: Scene) -> Render:
     for hand in scene.hands:
         covered = np.zeros_like(hidden)
         draw_hand(image, covered, viewpoint, hand, rng)
+        image *= 1 + covered[..., None] * rng.uniform(0, 0.5)  # a hall's lamps make skin as pale as maple
         if rng.random() < 0.3:  # a moving hand is smeared
             smear_px = (int(rng.integers(3, 16)), int(rng.integers(1, 7)))
             covered = cv2.blur(covered, smear_px)
@@ -123,7 +124,7 @@ def draw_lamp_reflection(image: Array, scene: Scene, xy_mm: Array, rng: Generato
         np.array([xy_mm, np.add(xy_mm, (scene.shape.radius_mm, 0))])
     )
     wide_px = float(length(beside_px - centre_px) * np.exp(rng.normal(-0.1, 0.45)))
-    tall_px = wide_px * float(np.exp(rng.normal(-0.1, 0.35)))
+    tall_px = wide_px * float(np.exp(rng.normal(-0.15, 0.4)))
     y, x = (axis.astype(np.float32) for axis in np.ogrid[: image.shape[0], : image.shape[1]])
     spread = ((x - float(centre_px[0])) / wide_px) ** 2 + ((y - float(centre_px[1])) / tall_px) ** 2
     spot = np.exp(-np.minimum(spread ** rng.uniform(0.8, 2.5), 30)) * rng.uniform(0.4, 2)
