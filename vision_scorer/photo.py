@@ -13,6 +13,7 @@ from calibration.hints import Hint
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
 from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
+from vision_scorer.errors import NoBoardError, UnreadableError
 from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
@@ -48,6 +49,10 @@ class PhotoOptions:
 
 
 PHOTO_OPTIONS = PhotoOptions()
+_DAMAGE_ADVICE = "Copy or take the photo again."
+DAMAGED_PHOTO = ScoreWarning(
+    "damaged_photo", f"The file seems damaged: part of the picture may be shifted or tinted. {_DAMAGE_ADVICE}"
+)
 
 
 def score_photo(
@@ -79,7 +84,9 @@ def calibrate_photo(
     """Measure a table from a photo. With a few discs of each side in view, their colours are saved too."""
     settings = Settings.of(None, board, sides)
     photo = _as_photo(source)
-    position, _ = analyse_photo(photo, settings, hint)
+    position, warnings = analyse_photo(photo, settings, hint)
+    if DAMAGED_PHOTO in warnings:
+        raise UnreadableError(f"The file seems damaged, so no table was measured from it. {_DAMAGE_ADVICE}")
     return _profile_of(photo, position, PHOTO_OPTIONS.clear_hole_radii)
 
 
@@ -89,17 +96,25 @@ def analyse_photo(
 ) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Find the board and score its discs, again with more pixels if a call is close.
 
-    The warnings are those about the choice of board and about the saved table.
+    The warnings are those about the file, the choice of board and the saved table.
     """
     image = WorkingImage.of(photo, options.working_px)
-    board, board_warnings = locate_board(image, settings.profile, hint, options.locate)
+    file_warnings = [DAMAGED_PHOTO] if photo.is_damaged(photo.pixels(options.working_px)) else []
+    try:
+        board, board_warnings = locate_board(image, settings.profile, hint, options.locate)
+    except NoBoardError:
+        if file_warnings:
+            raise UnreadableError(
+                f"The file seems damaged, and no board was found. {_DAMAGE_ADVICE}"
+            ) from None
+        raise
     image, board = _at_resolution(options.coarsest_mm_per_px, photo, image, board)
     position, table_warnings = read_board(image, board, settings, options)
     if any(disc.close_call for disc in position.discs[0]):
         finer, board = _at_resolution(options.close_call_mm_per_px, photo, image, board)
         if finer is not image:
             position, table_warnings = read_board(finer, board, settings, options)
-    return position, board_warnings + table_warnings
+    return position, file_warnings + board_warnings + table_warnings
 
 
 def read_board(

@@ -38,6 +38,7 @@ REVIEW_CODES = frozenset(
         "out_of_frame",
         "several_boards",
         "overexposed",
+        "damaged_photo",
         "weak_fit",
         "other_board",
         "preset_mismatch",

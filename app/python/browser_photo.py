@@ -7,9 +7,8 @@ import numpy as np
 from browser import heap
 
 from vision_scorer.images.crop import Crop
-from vision_scorer.images.photo import Photo, Pixels, focal_length_px
-
-SCALES = (1, 2, 4, 8)  # a JPEG decoder's, so that the command and the app measure the same pixels
+from vision_scorer.images.photo import JPEG_SCALES, ORIENTATIONS, Photo, Pixels, focal_length_px
+from vision_scorer.images.seams import has_seam
 
 
 class BrowserPhoto(Photo):
@@ -21,12 +20,16 @@ class BrowserPhoto(Photo):
         self._picture = picture
 
     def _scale_up_to(self, most: int) -> int:
-        return max(scale for scale in SCALES if scale <= most)
+        return max(scale for scale in JPEG_SCALES if scale <= most)  # the pixels that the command measures
 
     def _decode(self, scale: int) -> Pixels:
         rgb = np.empty((self.size[1] // scale, self.size[0] // scale, 3), np.uint8)
         self._picture.read(scale, heap(rgb.__array_interface__["data"][0], rgb.nbytes))
         return Pixels(rgb, scale)
+
+    def is_damaged(self, pixels: Pixels) -> bool:
+        orientation = self._picture.orientation if self._picture.orientation in ORIENTATIONS else 1
+        return bool(self._picture.isJpeg) and has_seam(pixels, orientation)
 
     def start_encoding(self, crop: Crop, quality: int) -> None:
         """Have the browser make a JPEG of a rectangle. It arrives later, as the picture's `croppedJpeg`."""

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
 from benchmarks.accuracy.scenes import PHONE, VIDEO, save_jpeg, scene_of
 from benchmarks.support.app_page import AppPage
+from tests.media.test_damaged_jpegs import tinted
+from tests.media.test_photos import exif
 from tests.support.backends import app_only
 from tests.support.browser import SAMPLES
 from vision_scorer import Hint, score_photo
@@ -68,6 +71,14 @@ def test_tapped_points_find_the_same_board(app):
     points = [("outer", x, y) for x, y in score_photo(photo).board.rings_px[-1][::4]]
     in_app = app.score(photo, point=[f"{ring}:{x},{y}" for ring, x, y in points])[0]
     assert_same(in_app, score_photo(photo, hint=Hint(points_px=tuple(points))).to_dict())
+
+
+def test_a_jpeg_tinted_by_damage_asks_for_review_however_it_is_turned(app, tmp_path):
+    with Image.open(SAMPLES / "overhead.jpg") as sample:
+        stored = tinted(np.asarray(sample))
+    for orientation in (1, 6):
+        Image.fromarray(stored).save(tmp_path / "photo.jpg", quality=90, exif=exif(orientation))
+        assert "damaged_photo" in outcome(app.score(tmp_path / "photo.jpg")[0])[-1]
 
 
 def test_a_file_that_is_no_whole_photo_is_refused_with_what_to_do(app, tmp_path):

@@ -44,7 +44,7 @@ MAY_IMPORT = {
 }
 # Libraries that only these parts may know.
 LIBRARY_HOMES = {
-    **dict.fromkeys(("PIL", "pillow_heif", "av"), ("media",)),
+    **dict.fromkeys(("PIL", "pillow_heif", "simplejpeg", "av"), ("media",)),
     **dict.fromkeys(("fastapi", "starlette", "uvicorn"), ("server", "cli")),
     **dict.fromkeys(("typer", "rich"), ("cli",)),
     "skimage": ("tracking",),

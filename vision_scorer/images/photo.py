@@ -12,6 +12,18 @@ from vision_scorer.images.arrays import array_to_rgb
 
 FILM_DIAGONAL_MM = math.hypot(36, 24)
 FOCAL_RANGE_MM = (8, 600)  # 35 mm equivalents outside this are placeholders such as 0 and 65535
+JPEG_SCALES = (1, 2, 4, 8)  # the reductions that a JPEG decoder makes for free
+# EXIF orientation: (swap the axes, then mirror x, then mirror y).
+ORIENTATIONS = {
+    1: (False, False, False),
+    2: (False, True, False),
+    3: (False, True, True),
+    4: (False, False, True),
+    5: (True, False, False),
+    6: (True, True, False),
+    7: (True, True, True),
+    8: (True, False, True),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +68,10 @@ class Photo(ABC):
             self._decoded[scale] = self._decode(scale)
             self._decoded[scale].rgb.flags.writeable = False
         return self._decoded[scale]
+
+    def is_damaged(self, pixels: Pixels) -> bool:
+        """Whether the file, from which `pixels` were decoded, shows signs of damage in its picture data."""
+        return False
 
     def _scale_up_to(self, most: int) -> int:
         """The largest reduction that can be made, up to `most`."""

@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 
 # With any of these warnings a photo is no basis for later ones.
 _UNCLEAR_CODES = frozenset(
-    {"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame", "overexposed"}
+    {
+        "doubtful_side",
+        "doubtful_hole",
+        "weak_fit",
+        "several_boards",
+        "out_of_frame",
+        "overexposed",
+        "damaged_photo",
+    }
 )
 
 

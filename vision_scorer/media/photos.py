@@ -9,29 +9,11 @@ import numpy as np
 from PIL import Image
 
 from vision_scorer.errors import UnreadableError
-from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource, Pixels
-from vision_scorer.media import formats
+from vision_scorer.images.photo import JPEG_SCALES, ORIENTATIONS, ArrayPhoto, Photo, PhotoSource, Pixels
+from vision_scorer.images.seams import has_seam
+from vision_scorer.media import formats, jpeg
 from vision_scorer.media.colour import deep_heif_to_rgb, image_to_rgb, srgb_conversion
 from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size
-
-# EXIF orientation: (swap the axes, then mirror x, then mirror y).
-_ORIENTATIONS = {
-    1: (False, False, False),
-    2: (False, True, False),
-    3: (False, True, True),
-    4: (False, False, True),
-    5: (True, False, False),
-    6: (True, True, False),
-    7: (True, True, True),
-    8: (True, False, True),
-}
-# The reductions that a JPEG decoder makes for free. OpenCV spells them as flags, whatever the colour.
-_JPEG_SCALE_FLAGS = {
-    1: 0,
-    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
-    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
-    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
-}
 
 
 class _JpegPhoto(Photo):
@@ -41,35 +23,41 @@ class _JpegPhoto(Photo):
         self._orientation, focal_px = formats.read_exif(header)
         width, height = header.size
         super().__init__(
-            name, (height, width) if _ORIENTATIONS[self._orientation][0] else (width, height), focal_px
+            name, (height, width) if ORIENTATIONS[self._orientation][0] else (width, height), focal_px
         )
         self._content = content
         self._to_srgb = srgb_conversion(content, header)
-        self._opencv_can_decode = header.mode != "CMYK" and self._to_srgb is None
+        self._stored_size, self._is_cmyk = header.size, header.mode == "CMYK"
+        self._condition: jpeg.Condition | None = None  # known after the first decode
 
     def _scale_up_to(self, most: int) -> int:
-        return max(scale for scale in _JPEG_SCALE_FLAGS if scale <= most)
+        return max(scale for scale in JPEG_SCALES if scale <= most)
 
     def _decode(self, scale: int) -> Pixels:
         with formats.decoding("JPEG"):
             rgb = _apply_orientation(self._decode_as_stored(scale), self._orientation)
         # The last stored row and column may overhang the picture; mirroring brings them to the front.
-        _, mirror_x, mirror_y = _ORIENTATIONS[self._orientation]
+        _, mirror_x, mirror_y = ORIENTATIONS[self._orientation]
         offset_x = self.size[0] - rgb.shape[1] * scale if mirror_x else 0
         offset_y = self.size[1] - rgb.shape[0] * scale if mirror_y else 0
         return Pixels(rgb, scale, (float(offset_x), float(offset_y)))
 
     def _decode_as_stored(self, scale: int) -> np.ndarray:
-        if (
-            self._opencv_can_decode
-        ):  # OpenCV gives the same pixels as Pillow, without a four-byte copy of each
-            flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION | _JPEG_SCALE_FLAGS[scale]
-            rgb = cv2.imdecode(np.frombuffer(self._content, np.uint8), flags)
-            if rgb is not None:
-                return rgb
+        rgb = None if self._is_cmyk else jpeg.decode_strictly(self._content, self._stored_size, scale)
+        if rgb is not None:
+            self._condition = "sound"
+            return image_to_rgb(Image.fromarray(rgb), self._to_srgb) if self._to_srgb else rgb
+        # Pillow gives the same pixels, passes over any warning in silence, and refuses a file cut short.
         image = formats.open_header(self._content, "JPEG")
         image.draft(None, (image.width // scale, image.height // scale))
-        return image_to_rgb(image, self._to_srgb)
+        rgb = image_to_rgb(image, self._to_srgb)
+        self._condition = self._condition or jpeg.condition_of(self._content)
+        return rgb
+
+    def is_damaged(self, pixels: Pixels) -> bool:
+        if self._condition == "damaged":
+            return True
+        return has_seam(pixels, self._orientation, needs_jog=self._condition != "left over")
 
 
 def open_photo(source: PhotoSource, name: str | None = None) -> Photo:
@@ -127,7 +115,7 @@ def _open_content(content: bytes, name: str) -> Photo:
 
 def _apply_orientation(rgb: np.ndarray, orientation: int) -> np.ndarray:
     """Apply an EXIF orientation. May overwrite `rgb`."""
-    swap, mirror_x, mirror_y = _ORIENTATIONS[orientation]
+    swap, mirror_x, mirror_y = ORIENTATIONS[orientation]
     if swap:
         rgb = cv2.transpose(rgb)
     if mirror_x or mirror_y:

@@ -7,6 +7,7 @@ const MAX_FILE_BYTES = 100e6;
 const MAX_PIXELS = 110e6; // a 108-megapixel phone's. A decoded photo takes four bytes a pixel
 const STRIP_PIXELS = 5e5; // read at a time: iOS refuses a large canvas, and a small one takes less memory
 const NEARLY_HALF = 0.2; // in octaves: a level this much too coarse is as sharp as a shrunken finer one
+const EXIF_OPTIONS = { pick: ["FocalLengthIn35mmFormat", "Orientation"], translateValues: false };
 const START_OF_SCAN = 0xda;
 const END_OF_IMAGE = 0xd9;
 
@@ -43,7 +44,7 @@ export async function decode(file) {
   if (isCutShortJpeg(bytes)) throw refusal("unreadable", "That photo is cut short. Copy or take it again.");
   const [bitmap, tags] = await Promise.all([
     createImageBitmap(file).catch(() => Promise.reject(undecodable(header?.type))),
-    exifr.parse(bytes, ["FocalLengthIn35mmFormat"]).catch(() => null), // the pixels are good without it
+    exifr.parse(bytes, EXIF_OPTIONS).catch(() => null), // the pixels are good without it
   ]);
   const pyramid = new Pyramid(Object.assign(bitmap, { mayBeTransparent: header?.type !== "jpeg" }));
   return {
@@ -52,6 +53,8 @@ export async function decode(file) {
     width: bitmap.width,
     height: bitmap.height,
     focalMm: Number(tags?.FocalLengthIn35mmFormat) || 0,
+    isJpeg: bytes[0] === 0xff && bytes[1] === 0xd8,
+    orientation: Number(tags?.Orientation) || 1,
     read: (scale, rgb) => pyramid.read(scale, rgb),
     croppedJpeg: null,
     encode(left, top, width, height, columns, rows, quality) {

@@ -1,0 +1,65 @@
+"""Find the seam that damage leaves in a decoded JPEG.
+
+Each block's colour is stored as a change from the block before, so one misread value tints all that follows,
+and the decoder need not notice. The tint starts part-way along a row of blocks: its upper edge lies on one
+block boundary to the right of that place, and on the next to the left. A border or a caption has no such jog.
+"""
+
+import numpy as np
+
+from vision_scorer.images.photo import ORIENTATIONS, Pixels
+
+BLOCK_PX = 8
+MIN_STEP_LEVELS = 5.0  # of 255, in any channel
+_STRETCHES, _SAMPLES = 24, 8  # the width is sampled in this many stretches, of this many pixels each
+_DISSENTING = 5  # stretches that may lack the step, for clipping, an edge, or the damaged blocks themselves
+_MAX_CANDIDATES = 8  # the strongest steps, which bounds the work on a picture of stripes
+_MIN_SIDE_SAMPLES = 3  # on each side of the jog
+# As shares of the tint: how far either side's median step may be from the expected, and a typical stretch's.
+_MAX_SIDE_ERROR, _MAX_SCATTER = 0.45, 0.22
+
+
+def has_seam(pixels: Pixels, orientation: int, needs_jog: bool = True) -> bool:
+    """Whether a step in colour runs along block boundaries across the whole of a JPEG.
+
+    `orientation` is the EXIF one that `pixels` were turned by. Without `needs_jog`, any such edge counts.
+    """
+    steps = _boundary_steps(pixels, orientation)
+    if len(steps) < 3:
+        return False
+    means = steps.reshape(-1, 3, _STRETCHES, _SAMPLES) @ np.full(_SAMPLES, 1 / _SAMPLES, np.float32)
+    for apart in (1, 2):  # a row of blocks is 8 or 16 pixels high
+        ordered = np.sort(means[:-apart] + means[apart:])
+        levels = np.maximum(ordered[..., _DISSENTING], -ordered[..., -1 - _DISSENTING]).max(axis=1)
+        for row in np.argsort(-levels)[:_MAX_CANDIDATES]:
+            if levels[row] >= MIN_STEP_LEVELS and (not needs_jog or _jogs(steps[row], steps[row + apart])):
+                return True
+    return False
+
+
+def _boundary_steps(pixels: Pixels, orientation: int) -> np.ndarray:
+    """(boundaries, 3, samples): the change in colour down across each block boundary, as stored."""
+    swap, mirror_x, mirror_y = ORIENTATIONS[orientation]
+    rgb = pixels.rgb[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1]
+    rgb = rgb.swapaxes(0, 1) if swap else rgb
+    block = BLOCK_PX // pixels.scale
+    reach = 1 if pixels.scale == 1 else 0  # at full size, colour is interpolated a row across the boundary
+    columns = np.linspace(0, rgb.shape[1] - 1, _STRETCHES * _SAMPLES).astype(int)
+    below = rgb[block + reach :: block][:, columns]
+    above = rgb[block - 1 - reach :: block][: len(below), columns]
+    return np.ascontiguousarray((below.astype(np.float32) - above).swapaxes(1, 2))
+
+
+def _jogs(upper: np.ndarray, lower: np.ndarray) -> bool:
+    """Whether two boundaries' (3, samples) steps show one tint: `lower` on the left, then `upper`."""
+    tint = np.median(upper + lower, axis=1)
+    upper_share, lower_share = (tint @ step / max(float(tint @ tint), 1) for step in (upper, lower))
+    jog = int(np.cumsum(lower_share.clip(0, 1) - upper_share.clip(0, 1)).argmax()) + 1
+    if min(jog, len(upper_share) - jog) < _MIN_SIDE_SAMPLES:
+        return False
+    on_seam = np.concatenate([lower_share[:jog], upper_share[jog:]])
+    off_seam = np.concatenate([upper_share[:jog], lower_share[jog:]])
+    errors = np.stack([on_seam - 1, off_seam])
+    side_error = max(np.abs(np.median(side, axis=1)).max() for side in np.split(errors, [jog], axis=1))
+    scatter = np.median(np.abs(np.median(errors[0].reshape(_STRETCHES, _SAMPLES), axis=1)))
+    return bool(side_error <= _MAX_SIDE_ERROR and scatter <= _MAX_SCATTER)
