@@ -27,11 +27,11 @@ def is_damaged(content, long_side_px=None):
     return opened.is_damaged(opened.pixels(long_side_px))
 
 
-def tinted(rgb, row=512, column=400):
+def tinted(rgb, row=512, column=400, tint=(-20, 0, -20)):
     """As a misread colour leaves a picture: changed from one 16-pixel block on, in the order of reading."""
     changed = rgb.astype(int)
-    changed[row : row + 16, column:] += (-20, 0, -20)
-    changed[row + 16 :] += (-20, 0, -20)
+    changed[row : row + 16, column:] += tint
+    changed[row + 16 :] += tint
     return changed.clip(0, 255).astype(np.uint8)
 
 
@@ -75,6 +75,15 @@ def test_a_harmless_oddity_changes_nothing(plain, layout, oddity, capfd):
     assert np.array_equal(odd.pixels(500).rgb, open_photo(content).pixels(500).rgb)
     assert not odd.is_damaged(odd.pixels(500))
     assert capfd.readouterr().err == ""
+
+
+def test_left_over_data_after_a_shifted_picture_is_damage(plain):
+    shifted = np.vstack([plain[:512], np.roll(plain[512:], 160, axis=1)])
+    assert is_damaged(before(END, b"the last blocks" * 9, encode_jpeg(shifted)))
+
+
+def test_a_tint_so_strong_that_it_clips_is_seen(plain):
+    assert is_damaged(encode_jpeg(tinted(plain, tint=(150, 150, 150))))
 
 
 def test_junk_before_the_end_of_a_sound_picture_is_harmless(plain):

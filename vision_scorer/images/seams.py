@@ -17,12 +17,17 @@ _MAX_CANDIDATES = 8  # the strongest steps, which bounds the work on a picture o
 _MIN_SIDE_SAMPLES = 3  # on each side of the jog
 # As shares of the tint: how far either side's median step may be from the expected, and a typical stretch's.
 _MAX_SIDE_ERROR, _MAX_SCATTER = 0.45, 0.22
+_STRONG_TINT_LEVELS, _MAX_STRONG_SCATTER = 40, 0.45  # such a tint clips, which makes its step uneven
+_BREAK_RATIO, _MIN_BREAK_SHARE = (
+    2,
+    0.45,
+)  # a break is this many times the steps beside it, at this share of samples
 
 
-def has_seam(pixels: Pixels, orientation: int, needs_jog: bool = True) -> bool:
-    """Whether a step in colour runs along block boundaries across the whole of a JPEG.
+def has_seam(pixels: Pixels, orientation: int) -> bool:
+    """Whether one tint begins along block boundaries, with a jog, across the whole of a JPEG.
 
-    `orientation` is the EXIF one that `pixels` were turned by. Without `needs_jog`, any such edge counts.
+    `orientation` is the EXIF one that `pixels` were turned by.
     """
     steps = _boundary_steps(pixels, orientation)
     if len(steps) < 3:
@@ -32,8 +37,22 @@ def has_seam(pixels: Pixels, orientation: int, needs_jog: bool = True) -> bool:
         ordered = np.sort(means[:-apart] + means[apart:])
         levels = np.maximum(ordered[..., _DISSENTING], -ordered[..., -1 - _DISSENTING]).max(axis=1)
         for row in np.argsort(-levels)[:_MAX_CANDIDATES]:
-            if levels[row] >= MIN_STEP_LEVELS and (not needs_jog or _jogs(steps[row], steps[row + apart])):
+            if levels[row] >= MIN_STEP_LEVELS and _jogs(steps[row], steps[row + apart]):
                 return True
+    return False
+
+
+def has_break(pixels: Pixels, orientation: int) -> bool:
+    """Whether a JPEG changes abruptly along block boundaries, as it does where the rest is shifted.
+
+    A caption's edge does so too, so this only confirms another sign of damage.
+    """
+    sizes = np.abs(_boundary_steps(pixels, orientation)).max(axis=1)
+    for apart in (1, 2):
+        at_break = np.maximum(sizes[1 : -1 - apart], sizes[1 + apart : -1])
+        beside = np.maximum(sizes[: -2 - apart], sizes[2 + apart :])
+        if ((at_break > _BREAK_RATIO * beside + 1).mean(axis=1) >= _MIN_BREAK_SHARE).any():
+            return True
     return False
 
 
@@ -62,4 +81,5 @@ def _jogs(upper: np.ndarray, lower: np.ndarray) -> bool:
     errors = np.stack([on_seam - 1, off_seam])
     side_error = max(np.abs(np.median(side, axis=1)).max() for side in np.split(errors, [jog], axis=1))
     scatter = np.median(np.abs(np.median(errors[0].reshape(_STRETCHES, _SAMPLES), axis=1)))
-    return bool(side_error <= _MAX_SIDE_ERROR and scatter <= _MAX_SCATTER)
+    most_scatter = _MAX_STRONG_SCATTER if np.abs(tint).max() >= _STRONG_TINT_LEVELS else _MAX_SCATTER
+    return bool(side_error <= _MAX_SIDE_ERROR and scatter <= most_scatter)

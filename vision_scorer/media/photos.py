@@ -10,7 +10,7 @@ from PIL import Image
 
 from vision_scorer.errors import UnreadableError
 from vision_scorer.images.photo import JPEG_SCALES, ORIENTATIONS, ArrayPhoto, Photo, PhotoSource, Pixels
-from vision_scorer.images.seams import has_seam
+from vision_scorer.images.seams import has_break, has_seam
 from vision_scorer.media import formats, jpeg
 from vision_scorer.media.colour import deep_heif_to_rgb, image_to_rgb, srgb_conversion
 from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size
@@ -57,7 +57,9 @@ class _JpegPhoto(Photo):
     def is_damaged(self, pixels: Pixels) -> bool:
         if self._condition == "damaged":
             return True
-        return has_seam(pixels, self._orientation, needs_jog=self._condition != "left over")
+        if self._condition == "left over" and has_break(pixels, self._orientation):
+            return True
+        return has_seam(pixels, self._orientation)
 
 
 def open_photo(source: PhotoSource, name: str | None = None) -> Photo:
