@@ -17,6 +17,7 @@ def test_a_boards_measurements_are_checked_stored_and_remembered(backend):
         page.get_by_label("Outer ring").fill("22 in")
         phone.tap("Start the match")
         phone.shows(".score strong", 0, 0)
+        expect(page.locator(".refusal")).to_have_count(0)
         assert phone.saved_match()["board"] == "outer=558.8,disc=28.6"
 
         phone.go("#/new")

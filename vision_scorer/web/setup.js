@@ -4,7 +4,7 @@ import { fetched, formats, matchUrl } from "./cache.js";
 import { button, h } from "./dom.js";
 import { COLOURS, capital, mark } from "./parts.js";
 import { send } from "./send.js";
-import { notify, redraw } from "./state.js";
+import { notify, redraw, state } from "./state.js";
 import { newId, recall, remember } from "./storage.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
@@ -66,7 +66,10 @@ export function leaveSetup() {
 async function create({ numbers, boardChoice: choice, ...rest }) {
   if (choice) rest.board = boardSpelling(choice);
   const match = await send("POST", "v1/matches", { ...rest, ...numbers });
-  if (match) remember("setup", draftOf(match));
+  if (match) {
+    remember("setup", draftOf(match));
+    state.refusals = state.refusals.filter(({ url }) => url !== "v1/matches"); // the form has been put right
+  }
   return match;
 }
 
