@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from calibration.board import Calibration
@@ -15,6 +16,7 @@ from vision_scorer.discs.cylinders import (
     fit_cylinders,
 )
 from vision_scorer.discs.detector import (
+    CELLS,
     DETECTION_OPTIONS,
     INNER_CELLS,
     DetectionOptions,
@@ -24,7 +26,7 @@ from vision_scorer.discs.detector import (
 from vision_scorer.discs.face_colour import FACE_COLOUR_OPTIONS, FaceColourOptions, FaceColourSampler
 from vision_scorer.discs.hole_measurement import Hole, measure_hole
 from vision_scorer.discs.networks import Networks
-from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, rectify
+from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, Grid, facing, rectify
 
 USUAL_DISC_RADIUS_MM = 15.9  # a tournament disc
 USUAL_HEIGHT_RADII = 0.62  # 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards
@@ -44,7 +46,9 @@ class MeasurementOptions:
     in_hole_radii: float = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
     beyond_line_radii: float = 0.5  # one centred farther than this past the outer line is in the ditch
     max_discs: int = 64  # more than four sides own: past this the picture is not of a game
+    hiding_share: float = 0.7  # a disc with less of it covered than this still shows
     clipped_level: int = 250  # JPEG's ringing keeps a clipped channel a little under 255
+    max_glare_surface_level: int = 200  # in its darkest channel; on a paler surface, discs clip too
     detection: DetectionOptions = DETECTION_OPTIONS
     cylinders: CylinderOptions = CYLINDER_OPTIONS
     colour: FaceColourOptions = FACE_COLOUR_OPTIONS
@@ -60,11 +64,13 @@ class Measurements:
     board: Calibration
     discs: Cylinders
     probabilities: Array  # for each candidate, the network's probability that it is a disc
+    covered_shares: Array  # for each candidate, the share of it that a hand or a caption covers
+    burnt_out: Array  # for each candidate, whether it is clipped white on a surface that is not
     face_lab: Array  # (N, 3): each candidate's colour
     surface_rgb: Array
     hole: Hole
     occluded_mm: Array  # (M, 2): the centres of the cells that a hand or a caption covers
-    hidden_mm: Array  # those of them that are in the scoring area
+    hidden_mm: Array  # the cells in which a disc would score, and be too covered to show
     out_of_frame_mm: Array  # cells of the scoring area that lie outside the picture
     overexposed_share: float  # of the scoring area
 
@@ -84,11 +90,17 @@ def measure_discs(
     chosen = _on_surface(rgb, board, detections, prior, options)
     discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior, options.cylinders)
     colours = FaceColourSampler(rgb, board, discs, top_down_rgb, options.colour)
-    hidden_mm, out_of_frame_mm = _unseen_cells_mm(rgb, board, detections, discs)
+    covered_shares = _covered_shares(detections.occluded, discs.radius_mm)
+    hidden_mm, out_of_frame_mm = _unseen_cells_mm(
+        rgb, board, detections.cells_mm, covered_shares > options.hiding_share, discs
+    )
+    top_down_mm = detections.seen_mm[chosen] @ facing(board.camera)
     return Measurements(
         board=board,
         discs=discs,
         probabilities=detections.probabilities[chosen],
+        covered_shares=covered_shares[CELLS.indexes(top_down_mm)],
+        burnt_out=_burnt_out(top_down_rgb, top_down_mm, options),
         face_lab=colours.disc_lab(),
         surface_rgb=colours.surface_rgb,
         hole=measure_hole(rgb, board, discs, colours, networks.hole),
@@ -132,15 +144,29 @@ def _on_surface(
 
 
 def _unseen_cells_mm(
-    rgb: Array, board: Calibration, detections: Detections, discs: Cylinders
+    rgb: Array, board: Calibration, cells_mm: Array, hiding: Array, discs: Cylinders
 ) -> tuple[Array, Array]:
-    """The centres of the scoring area's occluded cells, and of those outside the picture."""
+    """The centres of the scoring area's cells in which a disc would be hidden, and be out of the picture."""
     # A disc that scores has its centre at least a radius inside the outer line.
-    from_centre_mm = length(board.camera.beneath(detections.cells_mm, discs.height_mm / 2))
+    from_centre_mm = length(board.camera.beneath(cells_mm, discs.height_mm / 2))
     scoring = from_centre_mm < OUTER_RING_MM - discs.radius_mm
-    cells_mm = detections.cells_mm[scoring]
+    cells_mm = cells_mm[scoring]
     in_picture = inside(rgb, board.view.to_image(cells_mm))
-    return cells_mm[in_picture & detections.occluded[scoring]], cells_mm[~in_picture]
+    return cells_mm[in_picture & hiding[scoring]], cells_mm[~in_picture]
+
+
+def _covered_shares(occluded: Array, radius_mm: float) -> Array:
+    """For each cell, the share of a disc centred there that the mask `occluded` covers."""
+    window = Grid(2 * round(radius_mm / CELLS.mm_per_px) + 1, CELLS.mm_per_px)
+    face = np.clip(0.5 + (radius_mm - length(window.points_mm())) / CELLS.mm_per_px, 0, 1)
+    return cv2.filter2D(occluded.astype(np.float32), -1, (face / face.sum()).astype(np.float32))
+
+
+def _burnt_out(top_down_rgb: Array, top_down_mm: Array, options: MeasurementOptions) -> Array:
+    """Whether each point is clipped in all three channels, on a surface that is well short of that."""
+    surface_level = np.median(top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS].min(axis=1))
+    levels = top_down_rgb[BOARD_GRID.indexes(top_down_mm)].min(axis=1)
+    return (levels >= options.clipped_level) & (surface_level < options.max_glare_surface_level)
 
 
 def _overexposed_share(top_down_rgb: Array, clipped_level: int) -> float:

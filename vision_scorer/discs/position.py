@@ -27,6 +27,14 @@ class DiscEvidenceOptions:
     # Curved grain can ring a bare spot, but no more strongly than the grain beside it. Most discs are over 3.
     grain_prominences: tuple[float, float] = (1.1, 1.8)
     grain_log_odds: float = -4.0
+    # A fingertip is inside a hand, and a lamp's reflection is burnt out. A disc with clear edges outweighs
+    # either.
+    covered_shares: tuple[float, float] = (0.5, 0.9)
+    covered_log_odds: float = -3.0
+    burnt_out_log_odds: float = -2.0
+    # Two discs cannot share a place, so a candidate fitted this near to a certain one is a part of that one.
+    overlap_radii: float = 1.2
+    overlap_log_odds: float = -4.0
     # A candidate is less likely when no certain disc has its colour, given enough certain ones to compare.
     certain_log_odds: float = 3.0
     min_certain_discs: int = 3
@@ -87,13 +95,17 @@ class Position:
 def disc_log_odds(
     measurements: Measurements, options: DiscEvidenceOptions = POSITION_OPTIONS.disc_evidence
 ) -> Array:
-    """The log odds that each candidate is a disc, from the network, the edges round it and its colour."""
+    """The log odds that each candidate is a disc, from the network, its edges, its place and its colour."""
     discs, probabilities, face_lab = measurements.discs, measurements.probabilities, measurements.face_lab
     logits = np.log(probabilities + _PROBABILITY_FLOOR) - np.log(1 - probabilities + _PROBABILITY_FLOOR)
     extra_support = np.minimum(discs.edge_support - options.neutral_support, options.max_extra_support)
     log_odds = np.clip(logits, *options.network_limits) + options.support_weight * extra_support
     log_odds += np.interp(discs.prominence, options.grain_prominences, (options.grain_log_odds, 0))
+    log_odds += np.interp(measurements.covered_shares, options.covered_shares, (0, options.covered_log_odds))
+    log_odds += options.burnt_out_log_odds * measurements.burnt_out
     certain = log_odds > options.certain_log_odds
+    to_certain_mm = length(discs.xy_mm[:, None] - discs.xy_mm[certain]).min(axis=1, initial=np.inf)
+    log_odds[~certain & (to_certain_mm < options.overlap_radii * discs.radius_mm)] += options.overlap_log_odds
     if certain.sum() < options.min_certain_discs:
         return log_odds
     nearest = colour_distance(face_lab[:, None], face_lab[certain]).min(axis=1)

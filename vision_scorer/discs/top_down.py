@@ -40,6 +40,11 @@ class Grid:
     def to_px(self, xy_mm: Array) -> Array:
         return xy_mm / self.mm_per_px + (self.size_px - 1) / 2
 
+    def indexes(self, xy_mm: Array) -> tuple[Array, Array]:
+        """The rows and columns of the pixels nearest to points (..., 2)."""
+        xy_px = np.clip(np.rint(self.to_px(xy_mm)).astype(int), 0, self.size_px - 1)
+        return xy_px[..., 1], xy_px[..., 0]
+
     def points_mm(self) -> Array:
         axis = self.to_mm(np.arange(self.size_px, dtype=np.float32))
         return np.stack(np.meshgrid(axis, axis), axis=-1)

@@ -21,15 +21,9 @@ NO_CELLS = np.zeros(_RADII_MM.shape, bool)
 NEIGHBOURS = np.ones((3, 3), np.uint8)  # a cell and the eight around it
 
 
-def cell_indexes(xy_mm: Array) -> tuple[Array, Array]:
-    """The rows and columns of the cells nearest to board points (..., 2)."""
-    xy_px = np.clip(np.rint(GRID.to_px(xy_mm)).astype(int), 0, GRID.size_px - 1)
-    return xy_px[..., 1], xy_px[..., 0]
-
-
 def values_at(cells: Array, xy_mm: Array) -> Array:
     """The values at board points (..., 2) of an array whose first two axes are the grid's."""
-    return cells[cell_indexes(xy_mm)]
+    return cells[GRID.indexes(xy_mm)]
 
 
 class TopDownSampler:

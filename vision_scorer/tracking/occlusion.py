@@ -9,7 +9,7 @@ from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import POSITION_OPTIONS, disc_log_odds
-from vision_scorer.tracking.grid import NEIGHBOURS, POINTS_MM, cell_indexes, values_at
+from vision_scorer.tracking.grid import GRID, NEIGHBOURS, POINTS_MM, values_at
 from vision_scorer.tracking.motion import MotionDetector
 from vision_scorer.tracking.observations import SAME_PLACE_MM, Discs, centres_mm, match_discs
 
@@ -46,7 +46,7 @@ class OcclusionMask:
         self.measurements, self._options = measurements, options
         self._radius_mm = measurements.discs.radius_mm
         marks = np.zeros(moving_arms.shape, np.uint8)
-        marks[cell_indexes(measurements.occluded_mm)] = 1
+        marks[GRID.indexes(measurements.occluded_mm)] = 1
         self.hands = cv2.dilate(marks, NEIGHBOURS) > 0
         self.arms = self.hands | moving_arms
 

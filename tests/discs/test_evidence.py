@@ -1,0 +1,41 @@
+"""The cues that count against a candidate's being a disc."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from training.samples import FOLDER
+from vision_scorer.discs.position import POSITION_OPTIONS, disc_log_odds
+from vision_scorer.media.photos import open_photo
+from vision_scorer.photo import analyse_photo
+from vision_scorer.scoring.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def clear():
+    """Measurements whose first two candidates are plain discs."""
+    return analyse_photo(open_photo(FOLDER / "overhead.jpg"), Settings.of(None, None, None))[0].measurements
+
+
+def with_first(values, value):
+    return np.concatenate([[value], values[1:]])
+
+
+def with_faint_first(measurements):
+    discs = replace(measurements.discs, edge_support=with_first(measurements.discs.edge_support, 0.4))
+    return replace(measurements, discs=discs, probabilities=with_first(measurements.probabilities, 0.6))
+
+
+@pytest.mark.parametrize(("cue", "value"), [("covered_shares", 1.0), ("burnt_out", True)])
+def test_a_hand_or_glare_rules_out_a_faint_candidate_and_not_a_clear_one(clear, cue, value):
+    marked = replace(clear, **{cue: with_first(getattr(clear, cue), value)})
+    assert disc_log_odds(with_faint_first(marked))[0] < 0 < disc_log_odds(with_faint_first(clear))[0]
+    assert disc_log_odds(marked)[0] > POSITION_OPTIONS.disc_doubt_log_odds
+
+
+def test_a_faint_candidate_on_top_of_a_clear_disc_is_ruled_out(clear):
+    faint = with_faint_first(clear)
+    discs = replace(faint.discs, xy_mm=with_first(faint.discs.xy_mm, faint.discs.xy_mm[1] + (10, 0)))
+    first, second = disc_log_odds(replace(faint, discs=discs))[:2]
+    assert first < -POSITION_OPTIONS.disc_doubt_log_odds < 0 < second
