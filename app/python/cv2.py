@@ -21,6 +21,7 @@ INTER_LINEAR, INTER_CUBIC, INTER_AREA, BORDER_REPLICATE, BORDER_DEFAULT = map(
 RETR_LIST, CHAIN_APPROX_NONE, COLOR_RGB2GRAY, COLOR_RGB2Lab = map(
     opencv.constant, ("RETR_LIST", "CHAIN_APPROX_NONE", "COLOR_RGB2GRAY", "COLOR_RGB2Lab")
 )
+COLOR_Lab2RGB = opencv.constant("COLOR_Lab2RGB")
 _DEPTHS = {"B": "8U", "h": "16S", "f": "32F", "d": "64F"}  # by NumPy's type characters
 
 _resident: dict[int, Any] = {}  # the Mat of each read-only array, which is copied once and not at every call

@@ -146,7 +146,10 @@ def report(results: list[Result]) -> str:
     for result in results:
         unit = KINDS[result.kind].unit
         rows.setdefault(f"{result.kind} {result.step:g} {unit}" if unit else result.kind, []).append(result)
-    lines = [f"| Degradation | {' | '.join(OUTCOMES)} | flagged and wrong |", "|---" * (len(OUTCOMES) + 2) + "|"]
+    lines = [
+        f"| Degradation | {' | '.join(OUTCOMES)} | flagged and wrong |",
+        "|---" * (len(OUTCOMES) + 2) + "|",
+    ]
     for name, row in {**rows, "all": results}.items():
         counts = Counter(result.outcome for result in row)
         wrong = sum(result.outcome == "flagged" and bool(result.faults) for result in row)
@@ -160,7 +163,9 @@ def report(results: list[Result]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--only", nargs="+", default=[""], metavar="PREFIX", help="of the photos' paths")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth photo")

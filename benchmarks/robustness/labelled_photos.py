@@ -91,7 +91,9 @@ def rendered_photo(number: int) -> LabelledPhoto:
         if disc.place == "surface"
     )
     hole_px, beside_px = view.to_image(np.array([[0.0, 0], [2 * scene.shape.radius_mm, 0]])).tolist()
-    return LabelledPhoto(f"render {number}", render(scene).rgb, math.dist(hole_px, beside_px), tuple(hole_px), discs)
+    return LabelledPhoto(
+        f"render {number}", render(scene).rgb, math.dist(hole_px, beside_px), tuple(hole_px), discs
+    )
 
 
 def _is_fair_name(word: str, colour: str) -> bool:

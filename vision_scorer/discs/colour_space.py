@@ -20,6 +20,11 @@ def to_lab(rgb: Array) -> Array:
     return cv2.cvtColor(scaled, cv2.COLOR_RGB2Lab).reshape(-1, 3).astype(float)
 
 
+def to_rgb(lab: Array) -> Array:
+    """The inverse of `to_lab`, for one colour (N, 3) or more."""
+    return 255.0 * cv2.cvtColor(lab.astype(np.float32).reshape(-1, 1, 3), cv2.COLOR_Lab2RGB).reshape(-1, 3)
+
+
 def to_weighted_lab(lab: Array) -> Array:
     """Lab colours (..., 3) with lightness and strong chroma compressed, as lighting disturbs those most."""
     chroma = np.hypot(lab[..., 1:2], lab[..., 2:3])

@@ -9,6 +9,7 @@ from calibration.geometry import Array, directions, even_angles, length, sample
 from calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.cylinders import Cylinders
+from vision_scorer.discs.lighting import LIGHTING_OPTIONS, Lighting, LightingOptions
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
 
 _GOLDEN_ANGLE_RAD = 2.39996
@@ -17,6 +18,7 @@ _INDICES = np.arange(64)
 _SPIRAL = directions(_INDICES * _GOLDEN_ANGLE_RAD) * np.sqrt((_INDICES[:, None] + 0.5) / len(_INDICES))
 _CIRCLE = directions(even_angles(20))
 _EXPOSURE_STRIDE_PX = 4  # one pixel in sixteen is plenty for a quantile
+_NEARBY_SAMPLES = 48  # along the longer side of the box round the board
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,19 @@ class FaceColourOptions:
     white_quantile: float = 0.98
     white_level: float = 235
     max_exposure_gain: float = 1.7
+    # The light's tint is read this far round the outer ring, as a share of its width in the picture.
+    nearby_share: float = 0.3
+    lighting: LightingOptions = LIGHTING_OPTIONS
 
 
 FACE_COLOUR_OPTIONS = FaceColourOptions()
 
 
 class FaceColourSampler:
-    """Samples face colours in one picture. `surface_rgb` is the median colour of the playing surface."""
+    """Samples face colours in one picture.
+
+    `surface_rgb` is the median colour of the playing surface, and `lighting` what the colours are named by.
+    """
 
     def __init__(
         self,
@@ -73,6 +81,24 @@ class FaceColourSampler:
         self._exposure_gain = float(
             np.clip(options.white_level / (brightest + 1), 1, options.max_exposure_gain)
         )
+        self.lighting = Lighting(
+            self.surface_rgb,
+            float(brightest),
+            self._nearby_white_rgb(),
+            self._exposure_gain,
+            board.camera.tilt_deg,
+            options.lighting,
+        )
+
+    def _nearby_white_rgb(self) -> Array:
+        """Each channel's level in the brightest things on and round the board."""
+        ring_px, last_px = self._board.rings.outline_px, np.array(self._rgb.shape[1::-1]) - 1
+        margin_px = self._options.nearby_share * np.ptp(ring_px, axis=0).max()
+        left, top = np.clip(ring_px.min(axis=0) - margin_px, 0, last_px).astype(int)
+        right, bottom = np.clip(ring_px.max(axis=0) + margin_px, 0, last_px).astype(int) + 1
+        step = max(right - left, bottom - top) // _NEARBY_SAMPLES + 1
+        nearby = self._rgb[top:bottom:step, left:right:step].reshape(-1, 3)
+        return np.quantile(nearby, self._options.white_quantile, axis=0)
 
     def disc_lab(self) -> Array:
         """The Lab colour (N, 3) of each fitted disc."""

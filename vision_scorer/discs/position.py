@@ -142,7 +142,11 @@ def judge_position(
     on_surface = ~held & ~(over_hole & sunk)
     counted = np.flatnonzero(on_surface & (log_odds > 0))
     assigned = sort_into_sides(
-        np.vstack([face_lab[counted], *[hole.lab] * sunk]), side_count, known, options.sides
+        np.vstack([face_lab[counted], *[hole.lab] * sunk]),
+        side_count,
+        known,
+        options.sides,
+        measurements.lighting,
     )
     found = [
         DetectedDisc(

@@ -20,6 +20,7 @@ from vision_scorer.discs.colour_space import (
     colour_distance,
     to_weighted_lab,
 )
+from vision_scorer.discs.lighting import Lighting
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,22 @@ class SideAssignment:
 
 
 def sort_into_sides(
-    face_lab: Array, side_count: int, known: Sequence[SideColour] = (), options: SideOptions = SIDE_OPTIONS
+    face_lab: Array,
+    side_count: int,
+    known: Sequence[SideColour] = (),
+    options: SideOptions = SIDE_OPTIONS,
+    lighting: Lighting | None = None,
 ) -> SideAssignment:
-    """Split the discs' Lab colours (N, 3) into at most `side_count` sides. `known` sides keep their words."""
+    """Split the discs' Lab colours (N, 3) into at most `side_count` sides.
+
+    `known` sides keep their words. Others are named under `lighting`, or as in daylight without it.
+    """
     if not len(face_lab):
         return SideAssignment((), (), {})
     partitions, probabilities = likely_partitions(to_weighted_lab(face_lab), side_count, options.clustering)
     labels = np.unique(partitions[probabilities.argmax()], return_inverse=True)[1]
     centres = _cluster_medians(face_lab, labels)
-    words = _cluster_names(centres, known, options.naming)
+    words = _cluster_names(centres, known, lighting, options.naming)
     doubt = np.zeros(len(face_lab))
     for partition, probability in zip(partitions, probabilities, strict=True):
         if probability > options.negligible_probability:
@@ -78,7 +86,9 @@ def sort_into_sides(
         second_nearest = np.sort(distances[disc])[1:].min(initial=np.inf)
         may_be_new_side = len(words) < side_count and second_nearest > OTHER_PAINT_DISTANCE
         alternatives[disc] = (
-            name_sides(face_lab[[disc]], tuple(words), options.naming)[0] if may_be_new_side else others[0]
+            name_sides(face_lab[[disc]], lighting, tuple(words), options.naming)[0]
+            if may_be_new_side
+            else others[0]
         )
     sides = tuple(
         SideColour(words[label], tuple(np.round(centres[label], 1).tolist()))
@@ -92,7 +102,9 @@ def _cluster_medians(face_lab: Array, labels: Array) -> Array:
     return np.array([np.median(face_lab[labels == label], axis=0) for label in range(labels.max() + 1)])
 
 
-def _cluster_names(centres_lab: Array, known: Sequence[SideColour], options: NamingOptions) -> list[str]:
+def _cluster_names(
+    centres_lab: Array, known: Sequence[SideColour], lighting: Lighting | None, options: NamingOptions
+) -> list[str]:
     """A word for each cluster: a known side's where the colours match, nearest first, or else a new one."""
     pairs = sorted(
         (float(colour_distance(lab, np.array(side.lab))), label, side.colour)
@@ -104,7 +116,9 @@ def _cluster_names(centres_lab: Array, known: Sequence[SideColour], options: Nam
         if distance < OTHER_PAINT_DISTANCE and label not in words and colour not in words.values():
             words[label] = colour
     unnamed = [label for label in range(len(centres_lab)) if label not in words]
-    words.update(zip(unnamed, name_sides(centres_lab[unnamed], tuple(words.values()), options), strict=True))
+    if unnamed:
+        names = name_sides(centres_lab[unnamed], lighting, tuple(words.values()), options)
+        words.update(zip(unnamed, names, strict=True))
     return [words[label] for label in range(len(centres_lab))]
 
 

@@ -1,0 +1,112 @@
+"""Estimate the light on a board, so that its discs' colours can be named as they would look in daylight.
+
+One picture cannot settle its light: wood may be dark or dimly lit. So several lights are proposed, from the
+brightest things on and near the board, and each is costed by how usual it makes the playing surface look.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from calibration.geometry import Array
+from vision_scorer.discs.colour_space import colour_distance, to_lab, to_rgb
+
+GAMMA = 2.2  # sheen adds to linear light, which is this power of a level
+_WARMTH = np.array([0.45, 0.0, -0.55])  # the change in log R, G and B as log(R / B) rises by 1
+
+# Playing surfaces in daylight: a cost for their rarity, and their Lab colour.
+_SURFACES = np.array(
+    [
+        (0, 88, 2, 22),  # maple and birch
+        (0, 84, 6, 32),
+        (1, 91, -4, 42),  # yellowed varnish
+        (2, 72, 10, 36),
+        (5, 58, 18, 42),  # oak and cherry
+        (9, 42, 18, 24),  # walnut
+        (4, 94, 0, 2),  # painted
+        (8, 70, 0, 2),
+        (6, 28, -2, -18),
+    ],
+    float,
+)
+
+
+@dataclass(frozen=True)
+class LightingOptions:
+    """The lights that are tried, and their costs, which are on the scale of `colour_distance`."""
+
+    white_level: float = 235  # the brightest things on a well-lit board
+    max_gain: float = 8.0  # past this, a picture is mostly noise
+    # Multiples of the gain that brings the brightest things to that level. They may be clipped, or a lamp's
+    # reflection, or not white at all.
+    exposures: tuple[float, ...] = (0.72, 0.86, 1, 1.2, 1.45)
+    exposure_cost: float = 12  # for each unit of the multiple's logarithm
+    # A light has a share of the brightest things' tint, and may be warmer or cooler still, in log(R / B).
+    tint_shares: tuple[float, ...] = (0, 0.5, 1)
+    extra_warmths: tuple[float, ...] = (-0.16, 0, 0.16)
+    # For each unit of log tint in a warm light and in a cool one, as cameras correct most of either.
+    warm_light_cost: float = 8
+    cool_light_cost: float = 18
+    # For each unit left in the brightest things, which are seldom blue or green. If warm, they may be wood.
+    cool_white_cost: float = 50
+    # Light that a disc's top mirrors, as a share of white. Its cost falls between two tilts of the camera.
+    sheens: tuple[float, ...] = (0, 0.03, 0.07, 0.13)
+    sheen_tilts_deg: tuple[float, float] = (40, 70)
+    sheen_costs: tuple[float, float] = (120, 50)  # for each unit of sheen
+    max_sheen_share: float = 0.85  # of a colour's weakest channel, as no paint reflects nothing
+    surface_weight: float = 0.4  # surfaces vary more than one word's discs do
+    max_surface_distance: float = 25  # a surface farther than this from all the usual ones says nothing
+
+
+LIGHTING_OPTIONS = LightingOptions()
+
+
+def _tint_cost(tints: Array, warm_cost: float, cool_cost: float) -> Array:
+    """The cost (K,) of log tints (K, 3), for blue's being below red, and blue's or green's above it."""
+    red, _, blue = tints.T
+    return warm_cost * np.maximum(red - blue, 0) + cool_cost * (tints.max(axis=1) - red)
+
+
+@dataclass(frozen=True, eq=False)
+class Lighting:
+    """What a picture shows of its light. Levels are from 0 to 255, as they are in the picture."""
+
+    surface_rgb: Array
+    board_white_level: float  # of the brightest things on the board: its surface, paint, rim or discs
+    white_rgb: Array  # each channel's level in the brightest things on and near the board
+    face_gain: float  # by which the discs' measured colours are already brightened
+    tilt_deg: float
+    options: LightingOptions = LIGHTING_OPTIONS
+
+    @cached_property
+    def _lights(self) -> tuple[Array, Array]:
+        """The gains (K, 3) that would undo each proposed light, and the costs (K,)."""
+        options = self.options
+        tint = np.log(self.white_rgb + 1) - np.log(self.white_rgb.max() + 1)
+        exposure, share, warmth = np.array(
+            list(product(options.exposures, options.tint_shares, options.extra_warmths))
+        ).T[..., None]
+        light_tint = share * tint + warmth * _WARMTH
+        gain = np.clip(options.white_level / (self.board_white_level + 1), 1, options.max_gain)
+        gains = gain * exposure * np.exp(light_tint.max(axis=1, keepdims=True) - light_tint)
+        costs = options.exposure_cost * np.abs(np.log(exposure[:, 0]))
+        costs += _tint_cost(light_tint, options.warm_light_cost, options.cool_light_cost)
+        costs += _tint_cost(tint - light_tint, 0, options.cool_white_cost)
+        surface_lab = to_lab(self.surface_rgb * gains)
+        unusual = (colour_distance(surface_lab[:, None], _SURFACES[:, 1:]) + _SURFACES[:, 0]).min(axis=1)
+        surface_cost = options.surface_weight * np.minimum(unusual, options.max_surface_distance)
+        return gains, costs + surface_cost
+
+    def in_daylight(self, face_lab: Array) -> tuple[Array, Array]:
+        """The Lab colours (K, N, 3) of the faces (N, 3) with each of K lights undone, and the costs (K,)."""
+        options, (gains, costs) = self.options, self._lights
+        sheens = np.array(options.sheens)
+        linear = (to_rgb(face_lab) / self.face_gain * gains[:, None] / 255) ** GAMMA
+        weakest = linear.min(axis=2, keepdims=True)
+        matte = linear - np.minimum(sheens[:, None, None, None], options.max_sheen_share * weakest)
+        levels = matte ** (1 / GAMMA)
+        lab = to_lab(255 * levels / np.maximum(levels.max(axis=3, keepdims=True), 1))
+        sheen_costs = sheens * np.interp(self.tilt_deg, options.sheen_tilts_deg, options.sheen_costs)
+        return lab.reshape(-1, len(face_lab), 3), (sheen_costs[:, None] + costs).ravel()
