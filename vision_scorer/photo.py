@@ -27,6 +27,7 @@ from vision_scorer.scoring.profile_check import (
     has_moved,
     is_other_board,
 )
+from vision_scorer.scoring.quality_warnings import QUALITY_LIMITS, QualityLimits, quality_warnings
 from vision_scorer.scoring.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.threads import one_thread
@@ -46,6 +47,7 @@ class PhotoOptions:
     profile_check: ProfileCheckOptions = PROFILE_CHECK_OPTIONS
     position: PositionOptions = POSITION_OPTIONS
     scoring: ScoringOptions = SCORING_OPTIONS
+    quality: QualityLimits = QUALITY_LIMITS
 
 
 PHOTO_OPTIONS = PhotoOptions()
@@ -96,7 +98,7 @@ def analyse_photo(
 ) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Find the board and score its discs, again with more pixels if a call is close.
 
-    The warnings are those about the file, the choice of board and the saved table.
+    The warnings are those about the file, the picture's quality, the choice of board and the saved table.
     """
     image = WorkingImage.of(photo, options.working_px)
     file_warnings = [DAMAGED_PHOTO] if photo.is_damaged(photo.pixels(options.working_px)) else []
@@ -113,8 +115,10 @@ def analyse_photo(
     if any(disc.close_call for disc in position.discs[0]):
         finer, board = _at_resolution(options.close_call_mm_per_px, photo, image, board)
         if finer is not image:
-            position, table_warnings = read_board(finer, board, settings, options)
-    return position, file_warnings + board_warnings + table_warnings
+            image = finer
+            position, table_warnings = read_board(image, board, settings, options)
+    picture_warnings = quality_warnings(image, position, settings.side_count, options.quality)
+    return position, file_warnings + picture_warnings + board_warnings + table_warnings
 
 
 def read_board(

@@ -27,6 +27,10 @@ COLOUR_WORDS = (
     "purple",
 )
 
+# Warnings that the picture is too poor to trust.
+PICTURE_CODES = frozenset(
+    {"overexposed", "underexposed", "glare", "low_resolution", "blurred", "compressed", "damaged_photo"}
+)
 # Warnings that something in the picture could change a total.
 REVIEW_CODES = frozenset(
     {
@@ -37,8 +41,7 @@ REVIEW_CODES = frozenset(
         "hidden_area",
         "out_of_frame",
         "several_boards",
-        "overexposed",
-        "damaged_photo",
+        *PICTURE_CODES,
         "weak_fit",
         "other_board",
         "preset_mismatch",

@@ -16,17 +16,26 @@ from vision_scorer import Score
 from vision_scorer.media.photos import open_photo
 
 MATCH_DISC_WIDTHS = 0.6  # a reported disc this near a label is that disc
-UNSETTLED_GAP_MM = 1.0  # a rendered disc this near a line is left out of the scene
+UNSETTLED_GAP_MM = 3.0  # a rendered disc this near a line is left out of the scene
 RENDER_KIND = SceneKind(
     (1100, 825), (0, 70), (0.7, 0.85), False, 90, side_counts=(2,), degradation=(0.0, 0.3)
 )
 # People use either word of a pair for some paints.
 _NEAR_WORDS = {
     frozenset(pair.split("/"))
-    for pair in (
-        "natural/white natural/yellow natural/orange yellow/orange white/grey grey/black "
-        "black/brown brown/red red/orange red/pink blue/purple"
-    ).split()
+    for pair in [
+        "natural/white",
+        "natural/yellow",
+        "natural/orange",
+        "yellow/orange",
+        "white/grey",
+        "grey/black",
+        "black/brown",
+        "brown/red",
+        "red/orange",
+        "red/pink",
+        "blue/purple",
+    ]
 }
 _DARK_WORDS = {"blue", "purple"}  # whose darkest paints pass for black, though black does not pass for them
 
@@ -72,7 +81,7 @@ def folder_photos(folder: Path, prefixes: tuple[str, ...] = ("",), every: int = 
 
 
 def rendered_photo(number: int) -> LabelledPhoto:
-    """A seeded scene of two sides with no disc touching distance from a line, labelled from its truth."""
+    """A seeded scene of two sides with every disc clear of the lines, labelled from its truth."""
     scene = scene_of(FIRST_SEED + number, RENDER_KIND)
     clear = [
         disc

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.geometry import Array
 from vision_scorer.discs.colour_space import to_weighted_lab
-from vision_scorer.discs.lighting import Lighting
+from vision_scorer.discs.lighting import BoardLight
 
 # For each word, a penalty for its rarity among disc sets, and the Lab colours that it has in photos:
 # in bright and dim light, under a warm lamp, and washed out by glare.
@@ -18,7 +18,7 @@ _WORDS: dict[str, tuple[float, list[tuple[int, int, int]]]] = {
         [(80, 4, 28), (65, 14, 42), (93, -2, 19), (60, 7, 22), (68, 24, 55), (78, -6, 34), (62, 13, 20)],
     ),
     "white": (0, [(94, 0, 2), (78, 0, 0), (88, -2, -8)]),
-    "red": (0, [(44, 62, 42), (28, 42, 26), (50, 36, 12), (45, 48, 26)]),
+    "red": (0, [(44, 62, 42), (28, 42, 26), (50, 36, 12), (45, 48, 26), (61, 25, 11)]),
     "blue": (0, [(18, 8, -24), (36, 14, -50), (55, -3, -38), (72, -14, -24), (34, 3, -26)]),
     "green": (0, [(52, -45, 28), (34, -24, 14), (38, -8, 36), (68, -24, 8), (60, -35, 48)]),
     "brown": (1, [(30, 14, 15), (40, 18, 24), (46, 12, 14)]),
@@ -54,7 +54,7 @@ def _word_costs(lab: Array) -> Array:
 
 def name_sides(
     sides_lab: Array,
-    lighting: Lighting | None = None,
+    lighting: BoardLight | None = None,
     taken: tuple[str, ...] = (),
     options: NamingOptions = NAMING_OPTIONS,
 ) -> list[str]:

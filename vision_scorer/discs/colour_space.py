@@ -20,6 +20,11 @@ def to_lab(rgb: Array) -> Array:
     return cv2.cvtColor(scaled, cv2.COLOR_RGB2Lab).reshape(-1, 3).astype(float)
 
 
+def to_unclipped_lab(rgb: Array) -> Array:
+    """As `to_lab`, but a colour brighter than 255 is dimmed as a whole, as clipping would change its hue."""
+    return to_lab(rgb * np.minimum(1, 255 / (rgb.max(axis=-1, keepdims=True) + 1e-6)))
+
+
 def to_rgb(lab: Array) -> Array:
     """The inverse of `to_lab`, for one colour (N, 3) or more."""
     return 255.0 * cv2.cvtColor(lab.astype(np.float32).reshape(-1, 1, 3), cv2.COLOR_Lab2RGB).reshape(-1, 3)

@@ -7,9 +7,9 @@ import numpy as np
 from calibration.board import Calibration
 from calibration.geometry import Array, directions, even_angles, length, sample
 from calibration.presets import OUTER_RING_MM
-from vision_scorer.discs.colour_space import to_lab
+from vision_scorer.discs.colour_space import to_unclipped_lab
 from vision_scorer.discs.cylinders import Cylinders
-from vision_scorer.discs.lighting import LIGHTING_OPTIONS, Lighting, LightingOptions
+from vision_scorer.discs.lighting import LIGHTING_OPTIONS, BoardLight, LightingOptions
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
 
 _GOLDEN_ANGLE_RAD = 2.39996
@@ -81,7 +81,7 @@ class FaceColourSampler:
         self._exposure_gain = float(
             np.clip(options.white_level / (brightest + 1), 1, options.max_exposure_gain)
         )
-        self.lighting = Lighting(
+        self.lighting = BoardLight(
             self.surface_rgb,
             float(brightest),
             self._nearby_white_rgb(),
@@ -118,8 +118,7 @@ class FaceColourSampler:
         lit = (
             self._quantile_rgb(faces_mm, ~covered, quantile) * self._local_gain(seen_mm) * self._exposure_gain
         )
-        # Scaling all three channels keeps the hue, which clipping one would not.
-        return to_lab(lit * np.minimum(1, 255 / (lit.max(axis=1, keepdims=True) + 1e-6)))
+        return to_unclipped_lab(lit)
 
     def _local_gain(self, seen_mm: Array) -> Array:
         """(N, 1): the gain that brings the surface round each face towards the whole surface's brightness."""

@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from calibration.geometry import Array
-from vision_scorer.discs.colour_space import colour_distance, to_lab, to_rgb
+from vision_scorer.discs.colour_space import colour_distance, to_lab, to_rgb, to_unclipped_lab
 
 GAMMA = 2.2  # sheen adds to linear light, which is this power of a level
 _WARMTH = np.array([0.45, 0.0, -0.55])  # the change in log R, G and B as log(R / B) rises by 1
@@ -70,7 +70,7 @@ def _tint_cost(tints: Array, warm_cost: float, cool_cost: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Lighting:
+class BoardLight:
     """What a picture shows of its light. Levels are from 0 to 255, as they are in the picture."""
 
     surface_rgb: Array
@@ -79,6 +79,11 @@ class Lighting:
     face_gain: float  # by which the discs' measured colours are already brightened
     tilt_deg: float
     options: LightingOptions = LIGHTING_OPTIONS
+
+    @property
+    def _gain(self) -> float:
+        """The gain that brings the brightest things on the board to white."""
+        return min(max(self.options.white_level / (self.board_white_level + 1), 1), self.options.max_gain)
 
     @cached_property
     def _lights(self) -> tuple[Array, Array]:
@@ -89,8 +94,7 @@ class Lighting:
             list(product(options.exposures, options.tint_shares, options.extra_warmths))
         ).T[..., None]
         light_tint = share * tint + warmth * _WARMTH
-        gain = np.clip(options.white_level / (self.board_white_level + 1), 1, options.max_gain)
-        gains = gain * exposure * np.exp(light_tint.max(axis=1, keepdims=True) - light_tint)
+        gains = self._gain * exposure * np.exp(light_tint.max(axis=1, keepdims=True) - light_tint)
         costs = options.exposure_cost * np.abs(np.log(exposure[:, 0]))
         costs += _tint_cost(light_tint, options.warm_light_cost, options.cool_light_cost)
         costs += _tint_cost(tint - light_tint, 0, options.cool_white_cost)
@@ -99,6 +103,12 @@ class Lighting:
         surface_cost = options.surface_weight * np.minimum(unusual, options.max_surface_distance)
         return gains, costs + surface_cost
 
+    def balanced(self, face_lab: Array) -> Array:
+        """The faces' Lab colours (N, 3) with the likeliest light's tint and dimness undone."""
+        gains, costs = self._lights
+        likeliest = gains[costs.argmin()]
+        return to_unclipped_lab(to_rgb(face_lab) / self.face_gain * likeliest / likeliest.min() * self._gain)
+
     def in_daylight(self, face_lab: Array) -> tuple[Array, Array]:
         """The Lab colours (K, N, 3) of the faces (N, 3) with each of K lights undone, and the costs (K,)."""
         options, (gains, costs) = self.options, self._lights
@@ -106,7 +116,6 @@ class Lighting:
         linear = (to_rgb(face_lab) / self.face_gain * gains[:, None] / 255) ** GAMMA
         weakest = linear.min(axis=2, keepdims=True)
         matte = linear - np.minimum(sheens[:, None, None, None], options.max_sheen_share * weakest)
-        levels = matte ** (1 / GAMMA)
-        lab = to_lab(255 * levels / np.maximum(levels.max(axis=3, keepdims=True), 1))
+        lab = to_unclipped_lab(255 * matte ** (1 / GAMMA))
         sheen_costs = sheens * np.interp(self.tilt_deg, options.sheen_tilts_deg, options.sheen_costs)
         return lab.reshape(-1, len(face_lab), 3), (sheen_costs[:, None] + costs).ravel()

@@ -25,7 +25,7 @@ from vision_scorer.discs.detector import (
 )
 from vision_scorer.discs.face_colour import FACE_COLOUR_OPTIONS, FaceColourOptions, FaceColourSampler
 from vision_scorer.discs.hole_measurement import Hole, measure_hole
-from vision_scorer.discs.lighting import Lighting
+from vision_scorer.discs.lighting import BoardLight
 from vision_scorer.discs.networks import Networks
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, Grid, facing, rectify
 
@@ -69,7 +69,8 @@ class Measurements:
     burnt_out: Array  # for each candidate, whether it is clipped white on a surface that is not
     face_lab: Array  # (N, 3): each candidate's colour
     surface_rgb: Array
-    lighting: Lighting
+    lighting: BoardLight
+    top_down_rgb: Array  # the picture on `BOARD_GRID`
     hole: Hole
     occluded_mm: Array  # (M, 2): the centres of the cells that a hand or a caption covers
     hidden_mm: Array  # the cells in which a disc would score, and be too covered to show
@@ -106,6 +107,7 @@ def measure_discs(
         face_lab=colours.disc_lab(),
         surface_rgb=colours.surface_rgb,
         lighting=colours.lighting,
+        top_down_rgb=top_down_rgb,
         hole=measure_hole(rgb, board, discs, colours, networks.hole),
         occluded_mm=detections.cells_mm[detections.occluded],
         hidden_mm=hidden_mm,

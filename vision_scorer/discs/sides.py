@@ -20,7 +20,7 @@ from vision_scorer.discs.colour_space import (
     colour_distance,
     to_weighted_lab,
 )
-from vision_scorer.discs.lighting import Lighting
+from vision_scorer.discs.lighting import BoardLight
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,18 @@ def sort_into_sides(
     side_count: int,
     known: Sequence[SideColour] = (),
     options: SideOptions = SIDE_OPTIONS,
-    lighting: Lighting | None = None,
+    lighting: BoardLight | None = None,
 ) -> SideAssignment:
     """Split the discs' Lab colours (N, 3) into at most `side_count` sides.
 
-    `known` sides keep their words. Others are named under `lighting`, or as in daylight without it.
+    `known` sides keep their words. Colours are judged against `lighting`, or else as in daylight.
     """
     if not len(face_lab):
         return SideAssignment((), (), {})
-    partitions, probabilities = likely_partitions(to_weighted_lab(face_lab), side_count, options.clustering)
+    balanced_lab = lighting.balanced(face_lab) if lighting else face_lab
+    partitions, probabilities = likely_partitions(
+        to_weighted_lab(balanced_lab), side_count, options.clustering
+    )
     labels = np.unique(partitions[probabilities.argmax()], return_inverse=True)[1]
     centres = _cluster_medians(face_lab, labels)
     words = _cluster_names(centres, known, lighting, options.naming)
@@ -76,7 +79,7 @@ def sort_into_sides(
     for partition, probability in zip(partitions, probabilities, strict=True):
         if probability > options.negligible_probability:
             doubt += probability * _changes_side(labels, partition, side_count)
-    distances = colour_distance(face_lab[:, None], centres)
+    distances = colour_distance(balanced_lab[:, None], _cluster_medians(balanced_lab, labels))
     to_own = distances[np.arange(len(face_lab)), labels]
     to_other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
     outlier = to_own > np.clip(options.outlier_share * to_other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
@@ -95,7 +98,7 @@ def sort_into_sides(
         for label in np.argsort(centres[:, 0])
     )
     colours = tuple(words[label] for label in labels)
-    return SideAssignment(sides, colours, alternatives, _has_more_colours(face_lab, side_count))
+    return SideAssignment(sides, colours, alternatives, _has_more_colours(balanced_lab, side_count))
 
 
 def _cluster_medians(face_lab: Array, labels: Array) -> Array:
@@ -103,7 +106,7 @@ def _cluster_medians(face_lab: Array, labels: Array) -> Array:
 
 
 def _cluster_names(
-    centres_lab: Array, known: Sequence[SideColour], lighting: Lighting | None, options: NamingOptions
+    centres_lab: Array, known: Sequence[SideColour], lighting: BoardLight | None, options: NamingOptions
 ) -> list[str]:
     """A word for each cluster: a known side's where the colours match, nearest first, or else a new one."""
     pairs = sorted(

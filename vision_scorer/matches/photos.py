@@ -12,22 +12,14 @@ from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
 from vision_scorer.matches.pictures import CropEncoder, digest_of, round_picture
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.options import parse_board_options
-from vision_scorer.results import Score
+from vision_scorer.results import PICTURE_CODES, Score
 
 if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
 
 # With any of these warnings a photo is no basis for later ones.
 _UNCLEAR_CODES = frozenset(
-    {
-        "doubtful_side",
-        "doubtful_hole",
-        "weak_fit",
-        "several_boards",
-        "out_of_frame",
-        "overexposed",
-        "damaged_photo",
-    }
+    {"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame", *PICTURE_CODES}
 )
 
 

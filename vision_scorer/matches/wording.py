@@ -3,11 +3,9 @@
 from typing import Any
 
 from vision_scorer.errors import ScorerError
-from vision_scorer.results import HANDS_ADVICE, ScoreWarning
+from vision_scorer.results import HANDS_ADVICE, PICTURE_CODES, ScoreWarning
 
-_RETAKE_CODES = frozenset(
-    {"out_of_frame", "overexposed", "damaged_photo", "hidden_area", "weak_fit", "several_boards"}
-)
+_RETAKE_CODES = frozenset({"out_of_frame", "hidden_area", "weak_fit", "several_boards", *PICTURE_CODES})
 _RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
 
 # Each must suit a camera as well as a photo. Any other warning's own message does.

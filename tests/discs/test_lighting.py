@@ -1,0 +1,58 @@
+"""Sides keep their words, and stay apart, under dim, warm and cool light and under a low camera's sheen."""
+
+import numpy as np
+import pytest
+
+from training.render.paints import DISC_SHADES
+from vision_scorer.discs.colour_space import to_lab, to_rgb
+from vision_scorer.discs.lighting import GAMMA, BoardLight
+from vision_scorer.discs.sides import SideColour, sort_into_sides
+
+MAPLE_RGB, WHITE_RGB = np.array([230, 200, 155]), np.full(3, 238)
+LIGHTS = {
+    "daylight": (1, 1, 1),
+    "dim": (0.35, 0.35, 0.35),
+    "warm": (1, 0.83, 0.62),
+    "dim and warm": (0.5, 0.42, 0.33),
+    "cool": (0.7, 0.8, 1),
+}
+
+
+def lit_board(words, gains, sheen=0.0, tilt_deg=10.0):
+    """The Lab colours of one disc of each word on a maple board, and what the picture shows of the light."""
+    paints = np.array([DISC_SHADES[word][-1 if word == "natural" else 0] for word in words]) / 255
+    faces_rgb = 255 * (paints**GAMMA + sheen) ** (1 / GAMMA) * gains
+    white_rgb = WHITE_RGB * gains
+    return to_lab(faces_rgb), BoardLight(MAPLE_RGB * gains, white_rgb.max(), white_rgb, 1.0, tilt_deg)
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+@pytest.mark.parametrize(
+    "words", [("natural", "black"), ("pink", "black"), ("red", "blue"), ("red", "green"), ("natural",)]
+)
+def test_the_words_do_not_change_with_the_light(words, light):
+    face_lab, lighting = lit_board(words, np.array(LIGHTS[light]))
+    assert sort_into_sides(face_lab, 2, lighting=lighting).colours == words
+
+
+@pytest.mark.parametrize("light", ["daylight", "dim", "cool"])  # in warm light it looks just like natural
+def test_white_stays_white(light):
+    face_lab, lighting = lit_board(("white", "blue"), np.array(LIGHTS[light]))
+    assert sort_into_sides(face_lab, 2, lighting=lighting).colours == ("white", "blue")
+
+
+@pytest.mark.parametrize("light", ["daylight", "cool"])
+def test_a_low_cameras_sheen_leaves_black_black_and_red_red(light):
+    face_lab, lighting = lit_board(("black", "red"), np.array(LIGHTS[light]), sheen=0.16, tilt_deg=72)
+    assert sort_into_sides(face_lab, 2, lighting=lighting).colours == ("black", "red")
+
+
+def test_sides_hold_their_measured_colours_so_that_a_saved_tables_still_match():
+    face_lab, lighting = lit_board(("natural",), np.array(LIGHTS["dim"]))
+    saved = SideColour("brown", tuple(face_lab[0].round(1)))
+    assert sort_into_sides(face_lab, 2, [saved], lighting=lighting).sides == (saved,)
+
+
+def test_lab_converts_back_to_rgb():
+    rgb = np.array([shades[0] for shades in DISC_SHADES.values()], float)
+    assert to_rgb(to_lab(rgb)) == pytest.approx(rgb, abs=2)
