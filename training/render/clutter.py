@@ -51,7 +51,7 @@ def oval(centre_px: Array, radii_px: Array, rng: Generator, corners: int = 24) -
 def draw_person(image: Array, neck_px: Array, head_px: float, rng: Generator) -> Array:
     """Draw a torso, arms and a head of radius `head_px`. Returns the mask of what they cover."""
     shirt, skin = any_colour(rng), paints.mix(rng, paints.SKINS)
-    parts = [((0, 3.0), (2.1, 3.2), shirt), ((0, -0.8), (0.85, 1.1), skin)]
+    parts = [((0.0, 3.0), (2.1, 3.2), shirt), ((0, -0.8), (0.85, 1.1), skin)]
     parts.append(((0, -1.3), (0.9, rng.uniform(0.4, 1.0)), paints.as_colour(np.array(skin) * rng.random())))
     for side in (-1, 1):
         parts.append(((side * 2.1, 2.2), (0.7, 1.9), shirt))

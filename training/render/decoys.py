@@ -98,10 +98,10 @@ def draw_decoy(image: Array, board_to_image: Array, rng: Generator) -> None:
         [0, 1, -_MIDDLE[1]],
         [0, 0, 1],
     ]
-    face, mask = (
+    seen, opacity = (
         cv2.warpPerspective(
             cv2.GaussianBlur(layer, (0, 0), 0.7), board_to_image @ face_to_board, image.shape[1::-1]
         )
         for layer in (face, mask)
     )
-    blend(image, face, mask)
+    blend(image, seen, opacity)

@@ -137,7 +137,8 @@ def render_hall(seed: int) -> Hall:
     main = placed_viewpoint(
         rng, size_px, tilt_deg, rng.uniform(0.45, 1) * widest, rng.normal((0.5, 0.55), 0.07)
     )
-    hidden, scenes, decoys = np.zeros(image.shape[:2], np.float32), [], []
+    hidden, decoys = np.zeros(image.shape[:2], np.float32), []
+    scenes: list[Scene] = []
 
     def add_board(viewpoint: Viewpoint, image: Array) -> Array:
         scene, style = _tournament_look(

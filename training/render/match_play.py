@@ -105,7 +105,7 @@ def render_match_play(scene: Scene) -> Render:
         image *= 1 + covered[..., None] * rng.uniform(0, 0.5)  # a hall's lamps make skin as pale as maple
         if rng.random() < 0.3:  # a moving hand is smeared
             smear_px = (int(rng.integers(3, 16)), int(rng.integers(1, 7)))
-            covered = cv2.blur(covered, smear_px)
+            covered[:] = cv2.blur(covered, smear_px)
             solids.blend(image, cv2.blur(image, smear_px), np.minimum(4 * covered, 1))
         np.maximum(hidden, covered, out=hidden)
     for chance, draw in ((0.25, _draw_player), (0.1, _draw_title)):

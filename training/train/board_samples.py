@@ -128,7 +128,7 @@ def finder_sample(example: HallExample, rng: Generator) -> tuple[Array, Array]:
 
 
 def finder_loss(outputs: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy on centres, plus smooth L1 on the pose near a centre, with the centre's error in radii."""
+    """Cross-entropy on centres, plus smooth L1 on the pose near one, with the centre's error in radii."""
     centres = functional.binary_cross_entropy_with_logits(outputs[:, 0], targets[:, 0], reduction="none")
     errors = outputs[:, 1:] - targets[:, 1:8]
     in_radii = (targets[:, 10:].unflatten(1, (2, 2)) * errors[:, None, :2]).sum(2)

@@ -1,16 +1,11 @@
 """What this package needs from its two neural networks. The caller supplies them."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from calibration.camera import Camera
 from calibration.geometry import Array
+from calibration.networks import Network
 from vision_scorer.discs.top_down import Grid, exposure, network_input
-
-
-class Network(Protocol):
-    def __call__(self, batch: Array, /) -> Array:
-        """The output for a float32 input of shape (1, 6, height, width), in an array of its own."""
 
 
 @dataclass(frozen=True)
