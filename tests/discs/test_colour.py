@@ -48,3 +48,10 @@ def test_ward_clustering_agrees_with_scipy(seed):
     for count, ours in enumerate(found, 1):
         theirs = fcluster(linkage(points, "ward"), count, "maxclust")
         assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
+
+
+def test_sets_clustered_side_by_side_get_the_labels_that_they_get_alone():
+    sets = np.random.default_rng(0).normal(0, 10, (3, 9, 3))
+    together = np.array(ward_labels(sets, 4))
+    for index, points in enumerate(sets):
+        assert np.array_equal(together[:, index], ward_labels(points, 4))

@@ -31,18 +31,29 @@ CLUSTERING_OPTIONS = ClusteringOptions()
 
 
 def ward_labels(points: Array, max_clusters: int) -> list[Array]:
-    """Labels (N,) of the points (N, 3) for 1, 2 ... `max_clusters` clusters, by Ward's agglomeration."""
-    labels, found = np.arange(len(points)), []
-    centres, sizes = points.copy(), np.ones(len(points))
-    for count in range(len(points), 0, -1):
+    """Labels (..., N) of the points (..., N, 3) for 1, 2 ... `max_clusters` clusters, by Ward's method.
+
+    Several sets of points are clustered side by side in little more time than one.
+    """
+    size = points.shape[-2]
+    centres = points.reshape(-1, size, DIMENSIONS).copy()
+    sets, itself = np.arange(len(centres)), np.eye(size, dtype=bool)
+    labels, sizes, found = np.tile(np.arange(size), (len(sets), 1)), np.ones((len(sets), size)), []
+    for count in range(size, 0, -1):
         if count <= max_clusters:
-            found.append(np.unique(labels, return_inverse=True)[1])
-        both = sizes[:, None] * sizes
-        costs = ((centres[:, None] - centres) ** 2).sum(axis=2) * both / (sizes[:, None] + sizes + 1e-9)
-        costs[np.eye(len(points), dtype=bool) | (both == 0)] = np.inf
-        keep, gone = divmod(int(costs.argmin()), len(points))
-        centres[keep] += (centres[gone] - centres[keep]) * sizes[gone] / (sizes[keep] + sizes[gone] + 1e-9)
-        sizes[keep], sizes[gone], labels[labels == gone] = sizes[keep] + sizes[gone], 0, keep
+            numbers = np.cumsum(sizes > 0, axis=1) - 1
+            found.append(numbers[sets[:, None], labels].reshape(points.shape[:-1]))
+        if count == 1:
+            break
+        both, either = sizes[:, :, None] * sizes[:, None], sizes[:, :, None] + sizes[:, None]
+        costs = ((centres[:, :, None] - centres[:, None]) ** 2).sum(axis=3) * both / (either + 1e-9)
+        costs[itself | (both == 0)] = np.inf
+        first, second = np.divmod(costs.reshape(len(sets), -1).argmin(axis=1), size)
+        merged = either[sets, first, second]
+        share = (sizes[sets, second] / merged)[:, None]
+        centres[sets, first] += (centres[sets, second] - centres[sets, first]) * share
+        sizes[sets, first], sizes[sets, second] = merged, 0
+        labels = np.where(labels == second[:, None], first[:, None], labels)
     return found[::-1]
 
 
@@ -85,12 +96,8 @@ def likely_partitions(
 
     Ward's method proposes them, and the best is improved by moving one point at a time.
     """
-    proposed = [
-        labels
-        for scale in options.lightness_scales
-        for labels in ward_labels(points * (scale, 1, 1), side_count)
-    ]
-    partitions, tried = _unique_partitions(np.array(proposed), side_count), set()
+    scaled = np.array([points * (scale, 1, 1) for scale in options.lightness_scales])
+    partitions, tried = _unique_partitions(np.vstack(ward_labels(scaled, side_count)), side_count), set()
     while True:
         evidence = _log_evidence(points, partitions, side_count, options)
         best = partitions[evidence.argmax()]
