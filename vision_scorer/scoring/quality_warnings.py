@@ -6,6 +6,7 @@ import numpy as np
 
 from calibration.geometry import Array, length
 from calibration.presets import OUTER_RING_MM
+from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.picture_quality import (
     QUALITY_OPTIONS,
     PictureQuality,
@@ -29,6 +30,7 @@ class QualityLimits:
     # From a camera lower than this, every board has a sheen, and a disc's wall shows against it.
     low_tilt_deg: float = 60.0
     max_glare: float = 0.4  # as a share of white: this much makes a black disc as pale as wood
+    min_lightness_contrast: float = 10.0  # a disc darker than the surface by this L* shows without its hue
     # A disc with this L* can be lost in a clipped surface, or may be a dark one under this much glare.
     pale_lightness: float = 62.0
     max_surround_glare: float = 0.25
@@ -91,7 +93,8 @@ def _washed_out_mm(
     if quality.whitest.value >= limits.clipped_level:
         return quality.whitest.xy_mm
     if measurements.board.camera.tilt_deg < limits.low_tilt_deg:
-        may_be_pale = len(sides) < side_count or any(side.lab[0] > limits.pale_lightness for side in sides)
+        visible_lightness = to_lab(measurements.surface_rgb)[0, 0] - limits.min_lightness_contrast
+        may_be_pale = len(sides) < side_count or any(side.lab[0] > visible_lightness for side in sides)
         if may_be_pale and quality.palest.value >= limits.clipped_level:
             return quality.palest.xy_mm
         if quality.glare.value > limits.max_glare:
