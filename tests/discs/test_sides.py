@@ -47,6 +47,12 @@ def test_a_disc_between_two_colours_is_in_doubt():
     assert list(assigned.alternatives) == [10]
 
 
+@pytest.mark.parametrize(("lightness", "doubts"), [(62, []), (74, [1])])
+def test_two_lone_discs_of_one_hue_are_in_doubt_when_one_is_much_lighter(lightness, doubts):
+    assigned = sort_into_sides(np.array([[54.0, 14, 38], [lightness, 10, 33]]), 2)
+    assert list(assigned.alternatives) == doubts
+
+
 def test_a_known_side_keeps_its_word():
     orange = disc_lab(orange=3)
     assert sort_into_sides(orange, 2, [SideColour("red", tuple(orange[0]))]).colours == ("red",) * 3

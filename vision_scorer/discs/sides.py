@@ -83,6 +83,9 @@ def sort_into_sides(
     to_own = distances[np.arange(len(face_lab)), labels]
     to_other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
     outlier = to_own > np.clip(options.outlier_share * to_other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    if len(face_lab) == 2 and len(centres) == 1 and not known:
+        # Two discs alone show nothing of how far one paint spreads, and their median is near both.
+        outlier[face_lab[:, 0].argmax()] |= colour_distance(*balanced_lab) > SAME_PAINT_DISTANCE
     alternatives = {}
     for disc in np.flatnonzero((doubt > options.doubtful_probability) | outlier).tolist():
         others = [words[label] for label in distances[disc].argsort() if label != labels[disc]]
