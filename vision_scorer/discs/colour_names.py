@@ -37,8 +37,8 @@ _FIRST_EXAMPLES = np.cumsum([0, *(len(examples) for _, examples in _WORDS.values
 
 @dataclass(frozen=True)
 class NamingOptions:
-    # Nobody plays natural against white, so of two pale sides the darker is more likely something else.
-    pale_pair_penalty: float = 8.0
+    # Few play natural against white, so of two pale sides the darker is more likely something else.
+    pale_pair_penalty: float = 3.0
     words_tried: int = 4  # for each side; with at most four sides, that always leaves each a word
 
 

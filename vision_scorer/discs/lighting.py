@@ -45,7 +45,7 @@ class LightingOptions:
     exposure_cost: float = 12  # for each unit of the multiple's logarithm
     # A light has a share of the brightest things' tint, and may be warmer or cooler still, in log(R / B).
     tint_shares: tuple[float, ...] = (0, 0.5, 1)
-    extra_warmths: tuple[float, ...] = (-0.16, 0, 0.16)
+    extra_warmths: tuple[float, ...] = (-0.32, -0.16, 0, 0.16)
     # For each unit of log tint in a warm light and in a cool one, as cameras correct most of either.
     warm_light_cost: float = 8
     cool_light_cost: float = 18
