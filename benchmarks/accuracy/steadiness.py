@@ -1,4 +1,4 @@
-"""How well margins agree when a real photo is turned, mirrored and rescaled.
+"""How well margins agree when a real photo is turned, mirrored, transposed and rescaled.
 
 python -m benchmarks.accuracy.steadiness FOLDER
 """
@@ -37,11 +37,20 @@ def _rescaled(zoom: float) -> Variant:
     return variant
 
 
+def _transposed(zoom: float) -> Variant:
+    def variant(rgb: Array) -> tuple[Array, Array]:
+        changed, pixel_map = _rescaled(zoom)(cv2.transpose(rgb))
+        return changed, pixel_map[:, [1, 0, 2]]
+
+    return variant
+
+
 VARIANTS: dict[str, Variant] = {
     "turned": _turned,
     "mirrored": _mirrored,
     "rescaled x0.75": _rescaled(0.75),
     "rescaled x1.25": _rescaled(1.25),
+    "transposed x0.83": _transposed(0.83),
 }
 
 

@@ -254,3 +254,13 @@ def test_the_renderer_repeats_itself_and_neither_it_nor_the_product_needs_pytorc
     program = "import sys, training.render.renderer, vision_scorer; vision_scorer.score_photo(sys.argv[1])"
     program += "; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", program, FOLDER / "side.jpg"], check=True, cwd=FOLDER.parent)
+
+
+def test_a_scale_taken_from_the_discs_widens_sigma_far_from_a_line():
+    rgb = photo(discs=lay_out(red=[(150, 310), (186, 100)], black=[(140, 15)]))
+    fixed, from_discs = (
+        sorted(score_photo(rgb, board=board).discs, key=lambda disc: abs(disc.margin_mm))
+        for board in ("tournament", "traditional")
+    )
+    near, *_, far = (other.sigma_mm / disc.sigma_mm for disc, other in zip(fixed, from_discs, strict=True))
+    assert far > 1.3 * near

@@ -16,7 +16,6 @@ from vision_scorer.discs.edges import (
     EdgeOptions,
     Rays,
     best_alignment,
-    best_offsets,
     cast_rays,
     find_edges,
     prominence,
@@ -32,27 +31,27 @@ class CylinderOptions:
 
     # The prior for how far a disc's edge is rounded inwards.
     rounding_radii: float = 0.055
-    rounding_sigma_radii: float = 0.035
+    rounding_sigma_radii: float = 0.02
     network_sigma_mm: float = 0.9  # the error of the network's centres, seen from above
     # The edge that shows may run all round inside or outside a disc's outline, by about this much: a dark
     # disc on a dark board shows the rim of its face. Such an edge still gives the centre.
-    offset_sigma_radii: float = 0.02
+    offset_sigma_radii: float = 0.03
     # Edges are sought twice: widely round the coarse alignment, then narrowly round the first fit.
     wide_window_steps: float = 4.5
     narrow_window_steps: float = 3.0
     iterations: int = 3  # for each window; the problem is nearly linear
-    independent_rays: int = 7  # neighbouring rays share their errors: a shadow misleads a whole side at once
+    independent_rays: int = 14  # neighbouring rays share their errors: a shadow misleads a whole side at once
     # A disc's residual scale has this floor, and residuals are capped so that outliers cannot inflate it.
     min_scale_steps: float = 0.2
     max_residual_steps: float = 3
-    loss_scales: float = 2  # the Geman-McClure loss gives a residual of this many scales a quarter weight
+    loss_scales: float = 3.5  # the Geman-McClure loss gives a residual of this many scales a quarter weight
     min_shape_share: float = 0.1  # of the prior shape: keeps a diverging fit's sizes positive
-    inlier_steps: float = 1.5  # an edge this near the fitted outline supports it
+    inlier_steps: float = 1.1  # an edge this near the fitted outline supports it
     # An outline with less support than this may be on the wrong edges, which adds up to this error.
     firm_support: float = 0.5
     unsupported_sigma_mm: float = 1.0
     # Errors that no averaging round one disc removes: the picture's, and the model's.
-    edge_sigma_px: float = 0.12
+    edge_sigma_px: float = 0.16
     edge_sigma_radii: float = 0.006
     edges: EdgeOptions = EDGE_OPTIONS
 
@@ -83,6 +82,10 @@ class Cylinders:
     @property
     def radius_mm(self) -> float:
         return float(self.shape_mm[0])
+
+    @property
+    def radius_sigma_mm(self) -> float:
+        return float(np.sqrt(self.covariance[-3, -3]))
 
     @property
     def height_mm(self) -> float:
@@ -119,7 +122,6 @@ def fit_cylinders(
     fit = _GaussNewton(board.camera, seen_mm, xy_mm, shape_mm, prior_mm, prior_sigmas_mm, options)
     fit.refine(cast_rays(rgb, board, xy_mm, shape_mm, options.edges.rays), options.wide_window_steps)
     rays = cast_rays(rgb, board, fit.xy_mm, fit.shape_mm, options.edges.rays)
-    fit.offsets_mm = best_offsets(rays, fit.shape_mm[0], options.edges.alignment)
     covariance, support = fit.refine(rays, options.narrow_window_steps)
     _add_systematic_errors(covariance, rays, support, fit.shape_mm[0], options)
     return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support, prominence(rays, options.edges))
@@ -166,7 +168,8 @@ class _GaussNewton:
     def refine(self, rays: Rays, window_steps: float) -> tuple[Array, Array]:
         """Fit to the edges on `rays`. Returns the `covariance` and `edge_support` of `Cylinders`."""
         options, count = self._options, len(self.xy_mm)
-        edges_mm, edge_weights = find_edges(rays, window_steps, self.offsets_mm, options.edges)
+        edges_mm, edge_weights = find_edges(rays, self.shape_mm[0], window_steps, options.edges)
+        self.offsets_mm = np.zeros(count)
         for _ in range(options.iterations):
             outlines_mm, self._jacobian[:, :RAYS, -3:] = silhouettes(self.xy_mm, self.shape_mm, self._camera)
             residual_steps = (

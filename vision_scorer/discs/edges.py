@@ -13,7 +13,9 @@ from calibration.geometry import Array, directions, even_angles, inside, length,
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
 _SUB_RAYS = directions(even_angles(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged
-_DERIVATIVE_KERNEL = np.array([[-1, -2, 0, 2, 1]], np.float32) / 16  # grey levels a step, from their sum
+# On the square root of two sub-rays' sum, this gives grey levels a step at mid grey.
+_DERIVATIVE_KERNEL = np.array([[-2, -4, 0, 4, 2]], np.float32)
+_KERNEL_GAIN = 16  # its response to a slope of one
 # A grid of points over the unit circle, with those just outside it that round off its shape.
 _SHIFTS = np.array([(x, y) for x in range(-6, 7) for y in range(-6, 7) if x * x + y * y <= 40]) / 6
 
@@ -23,8 +25,11 @@ class RayOptions:
     """How the picture is sampled across an outline, and how much each ray counts."""
 
     step_px: float = 0.5  # fine enough to fit a parabola to an edge
-    steps_per_radius: float = 70  # at most, so that rays reach as far in a very fine picture
+    steps_per_radius: float = 50  # at most, so that all fine pictures are measured alike, whatever their size
     reach_steps: int = 22  # to either side of the outline: past the largest shift that is searched
+    # Gradients are taken on the square root of the levels, as a disc's outline often lies in its own shade.
+    black_level: float = 60  # added first, so that noise in black is not magnified
+    hue_gain: float = 2.0  # shadows and shading change only brightness, so a change of hue counts for more
     blur_px: float = 2.0  # another disc's edge, or a line's, disturbs a ray from this far
     crowded_weight: float = 0.3  # for a ray with a disc just behind it; one with a disc in front counts for 0
     # A ray that crosses a ring line this squarely and this near may find the paint's edge, not the disc's.
@@ -48,16 +53,21 @@ class AlignmentOptions:
     # Alignments within about this share of the best are averaged. Picking one would let noise choose between
     # a disc's rim, wall and shadow, and so give another answer for every copy of a photo.
     softmax_temperature: float = 0.035
-    # The rim of a face lies inside the outline by up to its rounding, and smaller insets are more likely.
-    max_inset_radii: float = 0.1
-    insets_tried: int = 11
-    inset_penalty: float = 0.5  # the share of a score lost for each radius of inset
 
 
 @dataclass(frozen=True)
 class EdgeOptions:
     """How an edge is chosen on each ray, and the options of the steps before that."""
 
+    peaks_per_ray: int = 5  # the face's rim, the wall, the outline and two shadows
+    peak_window_steps: float = 14  # in choosing those, a peak this far from the outline counts for 0.6
+    # The bold rim of a face lies inside the outline by the edge's rounding, at most about this. So a peak
+    # with another that near outside it is discounted, to a half when the other is this share as strong.
+    rim_radii: float = 0.12
+    rim_half_share: float = 0.35
+    # The square root moves a blurred edge's peak towards its dark side, and it is moved back by up to this.
+    # More would follow the contact shadow outwards.
+    max_correction_steps: float = 0.25
     min_wall_steps: float = 2  # a thinner wall does not show its two edges apart
     # An edge gets half weight at this share of its disc's median strength, or when it is as weak as noise.
     half_weight_share: float = 0.5
@@ -75,7 +85,8 @@ EDGE_OPTIONS = EdgeOptions()
 class Rays:
     """Gradient magnitude along every ray of every disc, centred on its expected outline."""
 
-    strength: Array  # (disc, ray, step); the rest are (disc, ray)
+    strength: Array  # (disc, ray, step)
+    brightening: Array  # (disc, ray, step): the slope of log(sqrt(level)); the rest are (disc, ray)
     origin_mm: Array  # the outline's position along the ray's normal
     step_mm: Array
     mm_per_px: Array
@@ -102,15 +113,26 @@ def cast_rays(rgb: Array, board: Calibration, xy_mm: Array, shape_mm: Array, opt
         part.astype(np.float32).view(np.complex64).reshape(-1, 1) for part in (starts_px, steps_px)
     )
     grid = starts + steps * np.arange(-options.reach_steps, options.reach_steps + 1, dtype=np.float32)
-    samples = sample(rgb, grid.view(np.float32).reshape(len(grid), -1, 2)).astype(np.float32)
-    slope = cv2.filter2D(
-        samples[::2] + samples[1::2], -1, _DERIVATIVE_KERNEL, borderType=cv2.BORDER_REPLICATE
-    )
-    strength = np.sqrt(cv2.transform(slope * slope, np.ones((1, 3))).reshape(*step_mm.shape, -1) / 3)
+    samples = sample(rgb, grid.view(np.float32).reshape(len(grid), -1, 2))
+    strength, brightening = (part.reshape(*step_mm.shape, -1) for part in _gradients(samples, options))
     visibility = _visibility(rgb, board, xy_mm, outlines_mm, options.blur_px * mm_per_px, options)
     wall_mm = np.maximum(-camera.lean(xy_mm) @ OUTWARD.T, 0) * shape_mm[1] * (1 - ROUNDED_HEIGHT)
     origin_mm = (outlines_mm * OUTWARD).sum(axis=2)
-    return Rays(strength, origin_mm, step_mm, mm_per_px, visibility, wall_mm / step_mm)
+    return Rays(strength, brightening, origin_mm, step_mm, mm_per_px, visibility, wall_mm / step_mm)
+
+
+def _gradients(samples: Array, options: RayOptions) -> tuple[Array, Array]:
+    """The `strength` and `brightening` of `Rays`, from 8-bit samples (2 * ray, step, 3) on the sub-rays."""
+    levels = np.add(samples[::2], samples[1::2], dtype=np.float32) + np.float32(2 * options.black_level)
+    channel_mean = np.full((1, 3), 1 / 3)
+    brightness = np.sqrt(cv2.transform(levels, channel_mean).reshape(levels.shape[:2]))
+    colour_slope, brightness_slope = (
+        cv2.filter2D(part, -1, _DERIVATIVE_KERNEL, borderType=cv2.BORDER_REPLICATE)
+        for part in (np.sqrt(levels), brightness)
+    )
+    squared = cv2.transform(colour_slope**2, channel_mean).reshape(brightness_slope.shape)
+    strength = np.sqrt(squared + (options.hue_gain**2 - 1) * np.maximum(squared - brightness_slope**2, 0))
+    return strength, brightness_slope / (_KERNEL_GAIN * brightness)
 
 
 def _visibility(
@@ -165,20 +187,6 @@ def best_alignment(
     return np.tensordot(shares, shifts, 1) * reach_mm[:, None], float(shares @ growths * radius_sigma_mm)
 
 
-def best_offsets(rays: Rays, radius_mm: float, options: AlignmentOptions) -> Array:
-    """For each disc, the offset from its outline of the strongest edge all round it. Inside is negative."""
-    offsets_radii, reach_steps = (
-        np.linspace(-options.max_inset_radii, 0, options.insets_tried),
-        rays.reach_steps,
-    )
-    offsets_mm = offsets_radii * radius_mm
-    steps = np.clip(np.rint(offsets_mm / rays.step_mm[..., None]), -reach_steps, reach_steps).astype(int)
-    votes = np.sqrt(np.take_along_axis(rays.strength, steps + reach_steps, 2)) * rays.visibility[..., None]
-    return offsets_mm[
-        (votes.sum(axis=1) * (1 - options.inset_penalty * np.abs(offsets_radii))).argmax(axis=1)
-    ]
-
-
 def prominence(rays: Rays, options: EdgeOptions) -> Array:
     """For each disc, how many times stronger the edges on its outline are than those beyond it."""
     middle, half = rays.reach_steps, options.outline_steps
@@ -188,27 +196,47 @@ def prominence(rays: Rays, options: EdgeOptions) -> Array:
 
 
 def find_edges(
-    rays: Rays, window_steps: float, offsets_mm: Array, options: EdgeOptions
+    rays: Rays, radius_mm: float, window_steps: float, options: EdgeOptions
 ) -> tuple[Array, Array]:
-    """The position in millimetres of the likeliest edge along each ray's normal, and its weight from 0 to 1.
+    """The position in millimetres of the outline's edge along each ray's normal, and its weight from 0 to 1.
 
-    Both are (disc, ray). Gradient peaks are ranked under a Gaussian window of sigma `window_steps`, centred
-    `offsets_mm` outside each disc's outline, and the best is refined with a parabola.
+    Both are (disc, ray). Gradient peaks are scored under a Gaussian window of sigma `window_steps` round the
+    expected outline, and averaged by the square of their scores, so that noise cannot choose between two.
     """
-    steps = np.arange(-rays.reach_steps + 1, rays.reach_steps)
-    before, at, after = rays.strength[..., :-2], rays.strength[..., 1:-1], rays.strength[..., 2:]
-    deviations = (steps - (offsets_mm[:, None] / rays.step_mm)[..., None]) / window_steps
-    score = at * ((at >= before) & (at > after)) * np.exp(-(deviations**2) / 2)
+    steps, strengths = _peaks(rays, options)
+    beyond_mm = (steps[None] - steps[:, None]) * rays.step_mm  # [i, j]: how far peak j is outside peak i
+    within_rim = (beyond_mm > 0) * np.exp(-np.square(np.square(beyond_mm / (options.rim_radii * radius_mm))))
+    rivals = (strengths * within_rim).max(axis=1) / options.rim_half_share
+    scores = strengths**2 / (strengths + rivals + 1e-9) * np.exp(-((steps / window_steps) ** 2) / 2)
     # Where the wall shows, an edge over halfway up it is the top face's.
-    wall_steps = rays.wall_steps[..., None]
-    score *= steps > -np.maximum(
-        wall_steps / 2, np.where(wall_steps > options.min_wall_steps, 0, rays.reach_steps)
-    )
-    best = score.argmax(axis=2)[..., None]
-    before, at, after, score = (
-        np.take_along_axis(part, best, 2)[..., 0] for part in (before, at, after, score)
-    )
-    fraction = np.clip((after - before) / (2 * np.maximum(2 * at - before - after, 1e-6)), -0.5, 0.5)
-    weak = options.half_weight_share * np.median(at, axis=1, keepdims=True)
-    weights = rays.visibility * (score > 0) * at**2 / (at**2 + weak**2 + options.noise_variance)
-    return rays.origin_mm + (steps[best[..., 0]] + fraction) * rays.step_mm, weights
+    scores *= (rays.wall_steps <= options.min_wall_steps) | (steps > -rays.wall_steps / 2)
+    shares = scores**2 / ((scores**2).sum(axis=0) + 1e-30)
+    strength = (shares * strengths).sum(axis=0)
+    weak = options.half_weight_share * np.median(strength, axis=1, keepdims=True)
+    weights = rays.visibility * strength**2 / (strength**2 + weak**2 + options.noise_variance)
+    return rays.origin_mm + (shares * steps).sum(axis=0) * rays.step_mm, weights
+
+
+def _peaks(rays: Rays, options: EdgeOptions) -> tuple[Array, Array]:
+    """(peak, disc, ray): each ray's chief gradient peaks, as steps outside the outline, and their strengths.
+
+    Each is placed by a parabola. A ray with too few peaks is padded with strengths of 0.
+    """
+    steps = np.arange(-rays.reach_steps + 1, rays.reach_steps, dtype=np.float32)
+    before, at, after = rays.strength[..., :-2], rays.strength[..., 1:-1], rays.strength[..., 2:]
+    ranks = at * ((at >= before) & (at > after)) * np.exp(-((steps / options.peak_window_steps) ** 2) / 2)
+    flat_ranks, flat_strength = ranks.reshape(-1, len(steps)), rays.strength.reshape(-1, len(steps) + 2)
+    rows = np.arange(len(flat_ranks))
+    chosen = np.empty((options.peaks_per_ray, len(rows)), int)
+    is_peak = np.empty(chosen.shape, bool)
+    for peak in range(options.peaks_per_ray):  # for so few, this is faster than a partial sort
+        chosen[peak] = flat_ranks.argmax(axis=1)
+        is_peak[peak] = flat_ranks[rows, chosen[peak]] > 0
+        flat_ranks[rows, chosen[peak]] = 0
+    before, at, after = (flat_strength[rows, chosen + shift] for shift in range(3))
+    curvature = np.maximum(2 * at - before - after, 1e-6)
+    fraction = np.clip((after - before) / (2 * curvature), -0.5, 0.5)
+    correction = rays.brightening.reshape(flat_strength.shape)[rows, chosen + 1] * at / curvature
+    fraction += np.clip(correction, -options.max_correction_steps, options.max_correction_steps)
+    shape = (options.peaks_per_ray, *rays.step_mm.shape)
+    return (steps[chosen] + fraction).reshape(shape), (at * is_peak).reshape(shape)

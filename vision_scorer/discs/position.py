@@ -24,8 +24,9 @@ class DiscEvidenceOptions:
     neutral_support: float = 0.33
     max_extra_support: float = 0.25
     support_weight: float = 7.0
+    on_hole_radii: float = 0.45  # this near the centre the edges may be the hole's, so they add nothing
     # Curved grain can ring a bare spot, but no more strongly than the grain beside it. Most discs are over 3.
-    grain_prominences: tuple[float, float] = (1.1, 1.8)
+    grain_prominences: tuple[float, float] = (1.2, 2.0)
     grain_log_odds: float = -4.0
     # A fingertip is inside a hand, and a lamp's reflection is burnt out. A disc with clear edges outweighs
     # either.
@@ -98,7 +99,10 @@ def disc_log_odds(
     """The log odds that each candidate is a disc, from the network, its edges, its place and its colour."""
     discs, probabilities, face_lab = measurements.discs, measurements.probabilities, measurements.face_lab
     logits = np.log(probabilities + _PROBABILITY_FLOOR) - np.log(1 - probabilities + _PROBABILITY_FLOOR)
-    extra_support = np.minimum(discs.edge_support - options.neutral_support, options.max_extra_support)
+    off_hole = length(discs.xy_mm) > options.on_hole_radii * discs.radius_mm
+    extra_support = np.minimum(
+        discs.edge_support - options.neutral_support, options.max_extra_support * off_hole
+    )
     log_odds = np.clip(logits, *options.network_limits) + options.support_weight * extra_support
     log_odds += np.interp(discs.prominence, options.grain_prominences, (options.grain_log_odds, 0))
     log_odds += np.interp(measurements.covered_shares, options.covered_shares, (0, options.covered_log_odds))

@@ -3,6 +3,7 @@
 These are in real millimetres and full-size pixels.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -117,10 +118,22 @@ class ScoredPosition:
         )
         here = board.line_at(ring, float(np.arctan2(xy_mm[1], xy_mm[0])), covered_mm)
         lines[ring] = Line(here.radius_mm * scale, here.width_mm * scale)
-        sigma_mm = float(np.hypot(disc_sigma_mm, here.sigma_mm)) * scale
+        scale_sigma_mm = self._scale_sigma_mm(abs(distance_mm - here.radius_mm) - here.width_mm / 2)
+        sigma_mm = math.hypot(disc_sigma_mm, here.sigma_mm, scale_sigma_mm) * scale
         return call_disc(
             distance_mm * scale, self.radius_mm * scale, lines, sigma_mm, self.line_rule
         ), sigma_mm
+
+    def _scale_sigma_mm(self, to_paint_mm: float) -> float:
+        """The error that a scale taken from the discs adds, for a disc centred this far from the paint.
+
+        The radius's error then counts once for each radius of that distance, and a disc's sigma has it once.
+        """
+        known = preset_of(self.preset)
+        if not known or known.scale:
+            return 0.0
+        radii = max(to_paint_mm / self.radius_mm, 1)
+        return self.measurements.discs.radius_sigma_mm * math.sqrt(radii**2 - 1)
 
     def _top_px(self, xy_mm: Array, top_mm: float) -> Array:
         return self.view.to_image(self.measurements.board.camera.seen_at(xy_mm, top_mm))
