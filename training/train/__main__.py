@@ -77,8 +77,8 @@ PLANS = {
         losses.disc_sample,
         losses.disc_loss,
         (CHANNELS, BOARD_GRID.size_px, BOARD_GRID.size_px),
-        seeds=12000,
-        steps=16000,
+        seeds=6500,
+        steps=17000,
         batch=40,
     ),
     "hole": TrainingPlan(
@@ -87,9 +87,9 @@ PLANS = {
         losses.hole_sample,
         losses.hole_loss,
         (CHANNELS, HOLE_GRID.size_px, HOLE_GRID.size_px),
-        seeds=9000,
+        seeds=6000,
         steps=14000,
-        batch=64,
+        batch=32,
     ),
 }
 

@@ -31,6 +31,10 @@ class DetectionOptions:
     # An arm comes in from there, and bold grain does not.
     occluded_probability: float = 0.5
     rim_occluded_probability: float = 0.85
+    # A title or a stack of discs need not reach the rim, so a region also counts if it passes this anywhere.
+    # From higher up than this tilt, a logo printed on the board looks just like a title.
+    inner_occluded_probability: float = 0.8
+    min_inner_tilt_deg: float = 45.0
     rim_margin_mm: float = (
         15.0  # the rim starts this far beyond the outer line, clear of any disc that scores
     )
@@ -70,7 +74,7 @@ def detect_discs(
     voting = probability > options.min_vote_probability
     votes_mm = (cells_mm + cv2.merge([offset_x, offset_y]) * CELLS.mm_per_px)[voting]
     found = _merge_votes(votes_mm, USUAL_RADIUS_MM * np.exp(log_radius[voting]), probability[voting], options)
-    occluded = _occluded_from_rim(_sigmoid(occluded_logit), options)
+    occluded = _occluded_cells(_sigmoid(occluded_logit), camera, options)
     return Detections(found[:, :2] @ to_board, found[:, 2], found[:, 3], cells_mm @ to_board, occluded)
 
 
@@ -91,8 +95,13 @@ def _merge_votes(votes_mm: Array, radii_mm: Array, probabilities: Array, options
     return np.array(rows, float).reshape(-1, 4)
 
 
-def _occluded_from_rim(probability: Array, options: DetectionOptions) -> Array:
-    """The mask of occluded cells that are connected to the board's rim."""
+def _occluded_cells(probability: Array, camera: Camera, options: DetectionOptions) -> Array:
+    """The mask of occluded regions that reach the board's rim, or are beyond doubt in a side view."""
     _, labels = cv2.connectedComponents((probability > options.occluded_probability).view(np.uint8))
     on_rim = OUTER_RING_MM + options.rim_margin_mm < _CELL_DISTANCES_MM
-    return np.isin(labels, labels[on_rim & (probability > options.rim_occluded_probability)])
+    from_rim = np.isin(labels, labels[on_rim & (probability > options.rim_occluded_probability)])
+    if camera.tilt_deg < options.min_inner_tilt_deg:
+        return from_rim
+    inner = np.isin(labels, labels[probability > options.inner_occluded_probability]) & ~from_rim
+    # A stack is no wider than a disc, so without this margin it would seem too narrow to hide one.
+    return from_rim | (cv2.dilate(inner.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)

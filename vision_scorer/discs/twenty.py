@@ -18,8 +18,8 @@ class HoleEvidenceOptions:
     # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
     prior_log_odds: float = -2.5
     # A side's colour in the hole is weak evidence, as floors are painted too. No side's colour is strong
-    # evidence, once every side is known.
-    side_distances: tuple[float, float] = (0.7 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    # evidence, once every side is known. A sunk disc matches its side as closely as any other disc does.
+    side_distances: tuple[float, float] = (0.4 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
     side_colour_log_odds: float = 1.5
     no_side_colour_log_odds: float = -6.0
     # A saved table has the empty hole's colour, from which only a disc or a shadow moves it.
