@@ -9,12 +9,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
-from vision_scorer import calibrate_photo, score_photo
+from training.render.clutter import room
+from training.render.decoys import draw_decoy
+from training.render.scene import aim_camera
+from vision_scorer import NoBoardError, calibrate_photo, score_photo
 
 LEAST_PIXELS = 8e6
 HUGE_PX = (8000, 6000)
@@ -41,6 +46,25 @@ def least_s(job: Callable[[], object], clock: Callable[[], float] = time.process
 def decode(path: Path) -> None:
     with Image.open(path) as image:
         image.load()
+
+
+def refusal_s(photo: Path) -> float:
+    """The time to refuse a picture of the photo's size, of a room with a round thing in it."""
+    rng, size_px = np.random.default_rng(0), (1280, 960)
+    image = room(rng, size_px)
+    draw_decoy(image, aim_camera(size_px, 30, 1200, 1300).view.board_to_image, rng)
+
+    def refuse() -> None:
+        with suppress(NoBoardError):
+            score_photo(path)
+            raise AssertionError("The decoy was scored.")
+
+    with tempfile.TemporaryDirectory() as folder, Image.open(photo) as original:
+        path = Path(folder, "room.jpg")
+        Image.fromarray(np.clip(255 * image, 0, 255).astype(np.uint8)).resize(original.size).save(
+            path, quality=92
+        )
+        return least_s(refuse)
 
 
 def python_s(*arguments: str | Path) -> float:
@@ -81,6 +105,7 @@ def main() -> None:
     print(
         f"warm score: {score_s / decode_s:.2f} x decoding; with a saved table: {profile_s / decode_s:.2f} x"
     )
+    print(f"no board: {sum(map(refusal_s, photos)) / score_s:.2f} x a score")
     warm_s = least_s(partial(score_photo, SAMPLE), time.perf_counter)
     start_up_s = python_s("-m", "vision_scorer", "score", SAMPLE) - warm_s
     print(
