@@ -10,7 +10,7 @@ from .fit import FIT_PLACES, BoardFit, fit_board
 from .geometry import Array, inside, length, resize, resizing, transform
 from .proposals import Proposal, propose_boards
 from .rings import Rings, refine_rings
-from .verify import verify_board
+from .verify import is_logo, verify_board
 from .view import BoardView, CameraImage, Lens
 
 CERTAIN, LIKELY = 0.82, 0.7  # a fit's quality: no better one need be sought; no other size need be
@@ -51,9 +51,9 @@ def find_boards(
 ) -> list[BoardFit]:
     """The boards in a picture, or in a (2, 2) box of it: whole ones first, then the largest.
 
-    A `quick` search stops after the first size of frame.
+    A `quick` search stops after the first size of frame. What is in a box is never refused as a logo.
     """
-    search, grey = _Search(picture, options), picture.grey
+    search, grey = _Search(picture, options, refuses_logos=box_px is None), picture.grey
     if box_px is not None:
         margin_px = options.box_margin * (box_px[1] - box_px[0])
         search.around(search.in_box(box_px[0] - margin_px, box_px[1] + margin_px))
@@ -73,8 +73,8 @@ def find_boards(
 class _Search:
     """The boards found so far in one picture: the best fit of each."""
 
-    def __init__(self, picture: CameraImage, options: SearchOptions) -> None:
-        self._picture, self._options = picture, options
+    def __init__(self, picture: CameraImage, options: SearchOptions, *, refuses_logos: bool) -> None:
+        self._picture, self._options, self._refuses_logos = picture, options, refuses_logos
         self.found: list[BoardFit] = []
 
     def has_board(self, least_quality: float) -> bool:
@@ -96,7 +96,8 @@ class _Search:
                 continue
             for proposal in propose_boards(ellipse, curves, ellipses):
                 fit = fit_board(self._picture, self._rough_rings(proposal, grey, to_picture))
-                if verify_board(self._picture.rgb, fit):
+                rgb = self._picture.rgb
+                if verify_board(rgb, fit) and not (self._refuses_logos and is_logo(rgb, fit.rings)):
                     self._add(fit)
         return placed
 

@@ -27,6 +27,11 @@ class VerifyOptions:
     clear_of_hole_mm: float = 45.0  # past the hole, and a logo round it
     faintest_circle: float = 0.1  # in log colour
     faintest_share: float = 0.15  # of the rings' own contrast
+    # A logo is small in the picture and covered in lettering. A board with artwork is only the latter.
+    largest_logo_radius: float = 0.25  # in half-diagonals of the picture
+    lettering_step_mm: float = 6.0  # grain and noise change little over this
+    lettering_contrast: float = 0.5  # in log colour
+    lettering_share: float = 0.08  # of the steps; the edges of 24 discs make about half as many
 
 
 VERIFY_OPTIONS = VerifyOptions()
@@ -48,6 +53,17 @@ def is_plausible(rings: Rings, options: VerifyOptions = VERIFY_OPTIONS) -> bool:
     usual = INNER_RANGE[0] < inner < INNER_RANGE[1] and MIDDLE_RANGE[0] < middle < MIDDLE_RANGE[1]
     largest_px = options.largest_radius * rings.view.lens.unit_px
     return bool(usual and options.smallest_radius_px <= rings.radius_px < largest_px)
+
+
+def is_logo(rgb: Array, rings: Rings, options: VerifyOptions = VERIFY_OPTIONS) -> bool:
+    """Whether the rings are small in the picture, with lettering where a board has a bare surface."""
+    if rings.radius_px > options.largest_logo_radius * rings.view.lens.unit_px:
+        return False
+    radii_mm = np.arange(options.clear_of_hole_mm, OUTER_RING_MM, options.lettering_step_mm)
+    steps = np.abs(np.diff(sample_spokes(rgb, rings.view, radii_mm), axis=1)).max(axis=2)
+    from_ring_mm = np.abs(radii_mm[1:] - options.lettering_step_mm / 2 - rings.radii_mm[:, None]).min(axis=0)
+    is_edge = steps[:, from_ring_mm > options.clear_of_ring_mm] > options.lettering_contrast
+    return bool(is_edge.mean() > options.lettering_share)
 
 
 def _is_target(rgb: Array, rings: Rings, options: VerifyOptions) -> bool:

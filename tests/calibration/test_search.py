@@ -113,6 +113,27 @@ def test_targets_plates_and_blanks_are_no_boards(radii_px):
     assert find_boards(circles(list(radii_px))) == []
 
 
+def lettered_rings(radius_px, text):
+    rgb = np.full((720, 1280, 3), (230, 200, 130), np.uint8)
+    for ring in (1, 2, 3):
+        cv2.circle(rgb, (640, 360), radius_px * ring // 3, (40, 40, 40), 1, cv2.LINE_AA)
+    for row in (-0.3, 0.12, 0.5):
+        corner = (640 - int(0.8 * radius_px), 360 + int(row * radius_px))
+        cv2.putText(rgb, text, corner, cv2.FONT_HERSHEY_SIMPLEX, radius_px / 110, (90, 10, 60), 2)
+    return picture_of(rgb)
+
+
+def test_small_lettered_rings_are_a_logo_unless_a_box_is_drawn_round_them():
+    logo = lettered_rings(150, "CLUB FINAL")
+    assert find_boards(logo) == []
+    assert len(find_boards(logo, np.array([[470, 190], [810, 530]]))) == 1
+
+
+@pytest.mark.parametrize(("radius_px", "text"), [(150, ""), (330, "CLUB FINAL")])
+def test_small_plain_rings_and_large_lettered_ones_are_boards(radius_px, text):
+    assert len(find_boards(lettered_rings(radius_px, text))) == 1
+
+
 def test_the_camera_is_found_without_a_focal_length_at_a_slant_and_with_one_from_overhead():
     for tilt_deg, focal_px in ((50, None), (0, 2500)):
         viewpoint = aim_camera(SIZE_PX, tilt_deg, 1800, 2500, (40, -30))
