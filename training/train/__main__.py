@@ -183,7 +183,7 @@ def export(network: torch.nn.Module, input_shape: tuple[int, ...], path: Path) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--only", nargs="+", choices=list(PLANS), default=list(PLANS), help="train just these"
+        "--only", nargs="+", choices=list(PLANS), default=["discs", "hole"], help="the networks to train"
     )
     parser.add_argument("--work", type=Path, default=Path("runs"), help="folder for examples and checkpoints")
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="folder for the ONNX files")
