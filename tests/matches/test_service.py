@@ -34,7 +34,7 @@ class MatchUnderTest:
 
     def __init__(self, store, monkeypatch):
         self.store, self.monkeypatch = store, monkeypatch
-        self.service = MatchService(store, lambda rgb, quality: b"a JPEG")
+        self.service = MatchService(store, lambda photo, crop, quality: b"a JPEG")
         started = self.service.start_match({"format": "tournament", "sides": ADA_AND_BO})
         self.id, self.round_id = started["id"], started["open_round"]["id"]
 

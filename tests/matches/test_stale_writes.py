@@ -28,7 +28,7 @@ class Table:
     """A tournament match whose open round has a photo with two close calls."""
 
     def __init__(self, store):
-        self.store, self.service = store, MatchService(store, lambda rgb, quality: b"a JPEG")
+        self.store, self.service = store, MatchService(store, lambda photo, crop, quality: b"a JPEG")
         started = self.service.start_match({"format": "tournament", "sides": ADA_AND_BO})
         self.id, self.round_id = started["id"], started["open_round"]["id"]
         self.questions = [each["id"] for each in self.write("photo", b"first")["round"]["questions"]]
