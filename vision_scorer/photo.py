@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.board import Calibration, measure_board
-from calibration.board_spelling import given_radius_mm
 from calibration.geometry import length
 from calibration.hints import Hint
 from vision_scorer.discs.colour_space import to_lab
@@ -127,9 +126,8 @@ def read_board(
     """Measure and judge the discs on a measured board. A saved table helps, unless it is of another board."""
     profile, view, warnings = settings.profile, image.rings_to_full(board.rings).view, []
     preset = settings.known_board
-    radius_mm = (
-        profile.disc_mm / 2 / profile.scale if profile and profile.sides else given_radius_mm(settings.preset)
-    )
+    # A typed disc size is no guide to the fit: a ruler's error would pass into every margin.
+    radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
     measured = measure_discs(
         image.picture.rgb, board, settings.networks, preset, radius_mm, options.measurement
     )
