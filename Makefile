@@ -4,8 +4,10 @@ VENV ?= .venv
 WORKERS ?= logical
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
+# Each file's tests stay on one worker, so that its browser, server or renders are set up once.
+PYTEST := $(BIN)/python -m pytest -q -rfEsx --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
 
-.PHONY: app serve-app demo test lint
+.PHONY: app serve-app demo test test-app lint
 
 demo: $(VENV)/.installed
 	$(BIN)/crokinole score sample_images/*.jpg --overlay demo/
@@ -17,9 +19,11 @@ app: $(VENV)/.installed
 serve-app: app
 	$(BIN)/python -m app.serve
 
-# Each file's tests stay on one worker, so that its browser, server or renders are set up once.
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -q -rfEsx --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not phone_app"
+
+test-app: $(VENV)/.installed-dev
+	$(PYTEST) -m phone_app
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

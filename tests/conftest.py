@@ -51,7 +51,12 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize("backend", BACKEND_KINDS, indirect=True, scope="module")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m chooses among the marks
 def pytest_collection_modifyitems(items):
+    for item in items:
+        on_app = hasattr(item, "callspec") and item.callspec.params.get("backend") == "app"
+        if on_app or item.path.parent.name == "app" or item.path.name.startswith("test_app_"):
+            item.add_marker(pytest.mark.phone_app)
     if not find_browser():
         reason = f"no Chromium for the page tests: install it, or set {BROWSER_VARIABLE} to its path"
         for item in items:
