@@ -9,27 +9,12 @@ from pathlib import Path
 import pytest
 
 from tests.support import fake_scores
-from tests.support.fake_archive import Archive, played
+from tests.support.batch_inputs import ADA_AND_BO, JOINED, sides
+from tests.support.fake_archive import played
 from tests.support.fake_videos import write_video
 from vision_scorer.batch import exports
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.sources import SourceIndex, find_sources
-
-STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1"
-ADA_AND_BO = "file,colour,player\na.mp4,red,Ada\na.mp4,black,Bo\n"
-JOINED = "file,colour,player,match\nb.mp4,red,Ada,final\nb.mp4,black,Bo,final\na.mp4,,,Final\n"
-
-
-@pytest.fixture
-def archive(monkeypatch, tmp_path):
-    return Archive(monkeypatch, tmp_path)
-
-
-def sides(red, black, red_twenties=0):
-    return [
-        {"colour": "red", "total": red, "twenties": red_twenties},
-        {"colour": "black", "total": black, "twenties": 0},
-    ]
 
 
 def test_files_are_found_by_content_once_each_and_in_counting_order(tmp_path):

@@ -5,23 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.fake_archive import Archive, doubt_at, played
-
-STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1"
-ADA_AND_BO = "file,colour,player\na.mp4,red,Ada\na.mp4,black,Bo\n"
-JOINED = "file,colour,player,match\nb.mp4,red,Ada,final\nb.mp4,black,Bo,final\na.mp4,,,Final\n"
-
-
-@pytest.fixture
-def archive(monkeypatch, tmp_path):
-    return Archive(monkeypatch, tmp_path)
-
-
-def sides(red, black, red_twenties=0):
-    return [
-        {"colour": "red", "total": red, "twenties": red_twenties},
-        {"colour": "black", "total": black, "twenties": 0},
-    ]
+from tests.support.batch_inputs import ADA_AND_BO, JOINED, STORED, sides
+from tests.support.fake_archive import doubt_at, played
 
 
 def test_stored_corrections_give_the_stored_exports(archive):
