@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from app.packages import CACHE, PACKAGES, PINS_FILE, BuildError, run
-from vision_scorer.files import write_atomically
+from vision_scorer.system.files import write_atomically
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent
@@ -39,7 +39,8 @@ COPIED = {
 MATCHES_WHEELS = ("pydantic", "pydantic_core", "annotated_types", "typing_extensions", "typing_inspection")
 # The parts of the scorer that a phone runs. The rest need libraries that a browser lacks.
 SCORER = re.compile(
-    r"calibration/.*\.py|vision_scorer/(\w+\.py|(rules|images|discs|scoring|matches|club|worker)/.*\.(py|onnx))"
+    r"calibration/.*\.py|vision_scorer/(\w+\.py|"
+    r"(calibration|system|inputs|rules|images|discs|scoring|matches|club|worker)/.*\.(py|onnx))"
 )
 # Nothing in the app imports these, and they are a third of the download.
 UNUSED_LIBRARY = re.compile(

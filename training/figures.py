@@ -6,14 +6,22 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 from PIL import Image
+from vision_scorer.calibration.board import ring_points_px
+from vision_scorer.calibration.geometry import (
+    Array,
+    directions,
+    even_angles,
+    length,
+    resizing,
+    sample,
+    transform,
+)
+from vision_scorer.calibration.networks import ANSWER_ANGLES, POLAR_RADII_MM, WRAPPED_ROWS, polar_input
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.proposals import finder_square, propose_boards
+from vision_scorer.calibration.search import find_board
+from vision_scorer.calibration.view import CameraImage, Lens
 
-from calibration.board import ring_points_px
-from calibration.geometry import Array, directions, even_angles, length, resizing, sample, transform
-from calibration.networks import ANSWER_ANGLES, POLAR_RADII_MM, WRAPPED_ROWS, polar_input
-from calibration.presets import OUTER_RING_MM
-from calibration.proposals import finder_square, propose_boards
-from calibration.search import find_board
-from calibration.view import CameraImage, Lens
 from training.render.hall import render_hall
 from training.samples import FOLDER
 from vision_scorer import score_photo

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from vision_scorer.calibration.geometry import directions, length
 
-from calibration.geometry import directions, length
 from training.render.renderer import save_photo
 from training.render.scene import DiscShape, Lighting, Scene, SceneBoard, SceneDisc, aim_camera
 

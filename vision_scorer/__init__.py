@@ -11,10 +11,8 @@ Names load on first use, so that importing the package does not import OpenCV.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from vision_scorer import _calibration
-
 if TYPE_CHECKING:
-    from calibration.hints import Hint
+    from vision_scorer.calibration.hints import Hint
     from vision_scorer.errors import (
         BadOptionError,
         BadProfileError,
@@ -79,7 +77,7 @@ __all__ = [
 
 _HOMES = {
     "Event": "vision_scorer.game.events",
-    "Hint": "calibration.hints",
+    "Hint": "vision_scorer.calibration.hints",
     "LiveScorer": "vision_scorer.live_scorer",
     "Profile": "vision_scorer.scoring.profile",
     "calibrate_photo": "vision_scorer.photo",
@@ -92,15 +90,12 @@ _HOMES = {
     **{name: "vision_scorer.errors" for name in __all__ if name.endswith("Error")},
 }
 
-_calibration.redirect_if_hidden()
-
 if not TYPE_CHECKING:  # hidden from type checkers, which would otherwise accept any misspelt name
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        _calibration.redirect_if_hidden()  # the program may have changed `sys.path` since the import
-        return getattr(import_module(_calibration.module_name(_HOMES[name])), name)
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -8,21 +8,21 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.hints import Hint
-from vision_scorer.arguments import checked_seconds, wrong_type
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, UnreadableError
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import DEFAULT_OPTIONS, FILE_OPTIONS
 from vision_scorer.images.arrays import array_to_rgb
+from vision_scorer.inputs.arguments import checked_seconds, wrong_type
 from vision_scorer.media.frames import Frame
 from vision_scorer.results import LineRule, VideoScore
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings, checked_hint
-from vision_scorer.threads import one_thread
+from vision_scorer.system.threads import one_thread
 from vision_scorer.video import EventCollector, with_names
-from vision_scorer.watcher import Watcher
+from vision_scorer.watching.watcher import Watcher
 
 MAX_FRAMES_AT_ONE_TIME = 100  # a file may repeat a time, but after this many the caller's clock has stopped
 _CLOCK_ADVICE = "For a camera, pass time.monotonic()."

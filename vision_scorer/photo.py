@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.board import Calibration, measure_board
-from calibration.geometry import length
-from calibration.hints import Hint
+from vision_scorer.calibration.board import Calibration, measure_board
+from vision_scorer.calibration.geometry import length
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
 from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
@@ -29,7 +29,7 @@ from vision_scorer.scoring.profile_check import (
 from vision_scorer.scoring.quality_warnings import QUALITY_LIMITS, QualityLimits, quality_warnings
 from vision_scorer.scoring.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
 from vision_scorer.scoring.settings import Settings, checked_hint
-from vision_scorer.threads import one_thread
+from vision_scorer.system.threads import one_thread
 
 
 @dataclass(frozen=True)

@@ -73,14 +73,14 @@ class _JsonResult:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """The result that gave this object, in this release or an earlier one. Raises a ScorerError."""
-        from vision_scorer.result_reading import result_from_dict
+        from vision_scorer.inputs.result_json import result_from_dict
 
         return result_from_dict(cls, data)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """As `from_dict`, for the object's text."""
-        from vision_scorer.result_reading import result_from_json
+        from vision_scorer.inputs.result_json import result_from_json
 
         return result_from_json(cls, text)
 

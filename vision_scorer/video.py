@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from calibration.hints import Hint
-from vision_scorer.arguments import check_callback, checked_path, checked_seconds
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import FILE_OPTIONS, TableRules
 from vision_scorer.game.referee import Referee
 from vision_scorer.game.rounds import with_doubt_of_first_round
+from vision_scorer.inputs.arguments import check_callback, checked_path, checked_seconds
 from vision_scorer.results import LineRule, Round, Score, ScoreWarning, VideoScore
 from vision_scorer.rules.names import clean_name
 from vision_scorer.rules.namesakes import with_namesakes_apart
@@ -24,9 +24,9 @@ from vision_scorer.rules.sides import match_sides
 from vision_scorer.rules.statistics import statistics
 from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings, checked_hint
-from vision_scorer.threads import one_thread
+from vision_scorer.system.threads import one_thread
 from vision_scorer.tracking.observations import Observation
-from vision_scorer.watcher import Watcher, table_rules
+from vision_scorer.watching.watcher import Watcher, table_rules
 
 if TYPE_CHECKING:
     from vision_scorer.media.recordings import Cut
@@ -120,7 +120,7 @@ def score_log(
 
     Raises a ScorerError for a file that is no log, or for a bad option.
     """
-    from vision_scorer.observation_log import reading_log
+    from vision_scorer.watching.observation_log import reading_log
 
     source, events = checked_path("path", path, "a log's path"), EventCollector(None)
     with reading_log(source) as (saved, observations):
@@ -143,7 +143,7 @@ def _log_writer(
 ) -> AbstractContextManager[Callable[[Observation], None] | None]:
     if path is None:
         return nullcontext()
-    from vision_scorer.observation_log import writing_log  # pydantic is slow to import
+    from vision_scorer.watching.observation_log import writing_log  # pydantic is slow to import
 
     return writing_log(path, rules)
 

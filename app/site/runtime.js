@@ -69,7 +69,7 @@ export function loadPython(onprogress) {
 import gc, importlib
 gc.disable()  # until the imports are done: they make little garbage, and searching for it is slow
 importlib.invalidate_caches()
-from vision_scorer.threads import start_no_pools
+from vision_scorer.system.threads import start_no_pools
 start_no_pools()`);
     onprogress?.(1);
     return pyodide;

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from vision_scorer.calibration.geometry import Array, length
 
 from benchmarks.accuracy.scenes import gaps_mm
-from calibration.geometry import Array, length
 from training.render.scene import Scene, SceneDisc
 from vision_scorer import Disc, NoBoardError, Score, score_photo
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.presets import PRESETS
 
 from benchmarks.accuracy.comparison import DiscOutcome, compare_discs, score_render
 from benchmarks.accuracy.scenes import (
@@ -20,7 +21,6 @@ from benchmarks.accuracy.scenes import (
     preset_of,
     save_jpeg,
 )
-from calibration.presets import PRESETS
 
 TILT_BANDS_DEG = ((0, 15), (15, 30), (30, 50), (50, 65), (65, 75))
 

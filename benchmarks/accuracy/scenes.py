@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import directions
+from vision_scorer.calibration.presets import PRESETS
 
-from calibration.geometry import directions
-from calibration.presets import PRESETS
 from training.render import paints
 from training.render.random_scenes import (
     ditch_discs,

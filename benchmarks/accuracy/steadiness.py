@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array, length, resizing, transform
 
-from calibration.geometry import Array, length, resizing, transform
 from vision_scorer import Score, ScorerError, score_photo
 from vision_scorer.media.photos import open_photo
 

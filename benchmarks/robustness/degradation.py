@@ -25,9 +25,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array
 
 from benchmarks.robustness.labelled_photos import LabelledPhoto, faults, folder_photos, rendered_photo
-from calibration.geometry import Array
 from vision_scorer import NoBoardError, score_photo
 
 GAMMA = 2.2  # light is added and scaled in linear values

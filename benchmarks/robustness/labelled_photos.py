@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from vision_scorer.calibration.geometry import Array, resize, transform
 
 from benchmarks.accuracy.scenes import FIRST_SEED, SceneKind, gaps_mm, scene_of
-from calibration.geometry import Array, resize, transform
 from training.render.renderer import render
 from training.samples import true_value
 from vision_scorer import Score

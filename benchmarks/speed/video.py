@@ -122,7 +122,7 @@ def _watch(clip: Path, seconds: float) -> tuple[float, float, TimedTallies]:
     """Cores used, frames fed a second, and the tallies, with every frame decoded at real speed."""
     from vision_scorer.media.cameras import open_feed
     from vision_scorer.scoring.settings import Settings
-    from vision_scorer.watcher import Watcher
+    from vision_scorer.watching.watcher import Watcher
 
     watcher, tallies = Watcher(Settings.of(None, None, None)), []
     began_s, cpu_began_s, frame_count = math.inf, time.process_time(), 0

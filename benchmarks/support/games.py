@@ -16,7 +16,7 @@ from pathlib import Path
 from training.simulate.lifelike import lifelike
 from training.simulate.truth import TrueRound, read_truth, write_truth
 from vision_scorer import Round, score_log, score_video
-from vision_scorer.threads import one_thread
+from vision_scorer.system.threads import one_thread
 
 
 @dataclass(frozen=True)

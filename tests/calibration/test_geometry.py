@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from skimage.measure import EllipseModel
 from skimage.transform import ProjectiveTransform
+from vision_scorer.calibration.geometry import directions, even_angles, length, resizing, transform
+from vision_scorer.calibration.guided import recentring
+from vision_scorer.calibration.networks import homography_of, pose_of
+from vision_scorer.calibration.rings import USUAL_RINGS_MM, Rings, fit_points
 
-from calibration.geometry import directions, even_angles, length, resizing, transform
-from calibration.guided import recentring
-from calibration.networks import homography_of, pose_of
-from calibration.rings import USUAL_RINGS_MM, Rings, fit_points
 from training.render.scene import aim_camera
 
 SIZE_PX = (800, 600)

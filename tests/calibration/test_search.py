@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from vision_scorer.calibration.board import measure_board
+from vision_scorer.calibration.camera import locate_camera
+from vision_scorer.calibration.geometry import directions, even_angles, length, resizing, transform
+from vision_scorer.calibration.guided import rings_through
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.rings import USUAL_RINGS_MM
+from vision_scorer.calibration.search import find_board
+from vision_scorer.calibration.view import CameraImage, Lens
 
-from calibration.board import measure_board
-from calibration.camera import locate_camera
-from calibration.geometry import directions, even_angles, length, resizing, transform
-from calibration.guided import rings_through
-from calibration.presets import OUTER_RING_MM
-from calibration.rings import USUAL_RINGS_MM
-from calibration.search import find_board
-from calibration.view import CameraImage, Lens
 from training.render.clutter import room
 from training.render.decoys import draw_decoy
 from training.render.hall import render_hall

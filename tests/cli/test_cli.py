@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
+from vision_scorer.calibration.hints import Hint
 
 import vision_scorer
-from calibration.hints import Hint
 from tests.support import fake_scores
 from vision_scorer.cli.app import app
 

@@ -13,19 +13,20 @@ import vision_scorer
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("calibration", "vision_scorer", "training", "benchmarks", "tests")
 
-BASICS = {"results", "errors", "arguments", "files", "printable", "threads"}
+BASICS = {"results", "errors", "system", "inputs.arguments"}
 VISION = {*BASICS, "calibration", "rules", "images", "discs", "scoring"}
-LIBRARY = {*VISION, "media", "photo", "game", "watcher", "video", "options", "matches", "draw"}
+LIBRARY = {*VISION, "inputs", "media", "photo", "game", "watching", "video", "matches", "draw"}
 # The layout in docs/contributing.md, from the top down, with what each part may import beside itself.
-# A name with a dot allows only that module.
+# A name with a dot is one module: it allows only that module, or has a rule of its own.
 MAY_IMPORT = {
     "calibration": set(),
     "errors": set(),
-    "arguments": {"errors"},
-    "result_reading": {"errors", "arguments"},
-    "results": {"result_reading"},
-    **{part: set() for part in ("files", "printable", "threads", "data_folder", "_calibration")},
-    "rules": {"results", "errors", "arguments"},
+    "system": {"errors"},
+    "inputs.arguments": {"errors"},
+    "inputs.result_json": {"errors", "inputs.arguments"},
+    "results": {"inputs.result_json"},
+    "rules": {"results", "errors", "inputs.arguments"},
+    "inputs": {*BASICS, "rules", "calibration.board_spelling", "calibration.hints"},
     "images": BASICS,
     "media": {*BASICS, "images"},
     "discs": {"calibration"},
@@ -33,22 +34,20 @@ MAY_IMPORT = {
     "photo": {*VISION, "media.photos"},
     "tracking": {*VISION - {"rules"}, "media.frames"},
     "game": {*BASICS, "rules", "calibration.geometry", "tracking.observations"},
-    "watcher": {*VISION, "media.frames", "tracking", "game"},
-    "observation_log": {*BASICS, "rules", "tracking.observations", "game.options", "watcher"},
-    "video": {*VISION, "media", "tracking.observations", "game", "watcher", "observation_log"},
-    "live_scorer": {*VISION, "media.frames", "game", "watcher", "video"},
-    "options": {*BASICS, "rules", "calibration.board_spelling", "calibration.hints"},
-    "matches": {*VISION, "photo", "options"},
-    "club": {*BASICS, "rules", "matches"},
+    "watching": {*VISION, "media.frames", "tracking", "game"},
+    "video": {*VISION, "media", "tracking.observations", "game", "watching"},
+    "live_scorer": {*VISION, "media.frames", "game", "watching", "video"},
+    "matches": {*VISION, "photo", "inputs"},
+    "club": {*BASICS, "rules", "inputs", "matches"},
     "draw": {*BASICS, "rules", "images", "media", "matches"},
     "channel": {*BASICS, "rules"},
     "live": LIBRARY,
     "batch": {*LIBRARY, "channel"},
     "worker": {*BASICS, "images.photo", "matches", "club"},
-    "server": {*LIBRARY, "club", "data_folder", "live"},
-    "cli": {*LIBRARY, "club", "channel", "data_folder", "live", "batch", "server"},
+    "server": {*LIBRARY, "club", "live"},
+    "cli": {*LIBRARY, "club", "channel", "live", "batch", "server"},
     "__main__": {"cli"},
-    "__init__": {*VISION, "_calibration", "photo", "game.events", "video", "live_scorer"},
+    "__init__": {*VISION, "photo", "game.events", "video", "live_scorer"},
 }
 # Libraries that only these parts may know.
 LIBRARY_HOMES = {
@@ -77,7 +76,8 @@ def imported_names(source, package):
 def wrong_imports(path, source):
     """`path` is from the root of the repository."""
     steps = Path(path).with_suffix("").parts
-    part = steps[steps[0] == "vision_scorer"]
+    inner = steps[steps[0] == "vision_scorer" :]
+    part = module if (module := ".".join(inner)) in MAY_IMPORT else inner[0]
     assert part in MAY_IMPORT, f"Say in MAY_IMPORT what {part} may import."
     wrong = set()
     for name in imported_names(source, ".".join(steps[:-1])):
@@ -103,7 +103,7 @@ def test_each_part_imports_only_what_it_may():
     [
         ("calibration/a.py", "from vision_scorer.errors import ScorerError"),
         ("vision_scorer/rules/a.py", "def late():\n    from ..media import photos"),
-        ("vision_scorer/rules/a.py", "import calibration.search"),
+        ("vision_scorer/rules/a.py", "import vision_scorer.calibration.search"),
         ("vision_scorer/draw/a.py", "import vision_scorer\nvision_scorer.score_photo"),
         ("vision_scorer/game/a.py", "from vision_scorer.tracking.side_tracker import SideTracker"),
         ("vision_scorer/tracking/a.py", "from vision_scorer.game import referee"),
@@ -119,7 +119,8 @@ def test_an_import_against_the_flow_is_caught(path, source):
 def test_the_parts_import_only_from_those_listed_above_them():
     parts = list(MAY_IMPORT)
     for part, allowed in MAY_IMPORT.items():
-        assert {name.split(".")[0] for name in allowed} <= set(parts[: parts.index(part)]), part
+        homes = {name if name in parts else name.split(".")[0] for name in allowed}
+        assert homes <= set(parts[: parts.index(part)]), part
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -16,7 +16,7 @@ from PIL import Image
 from pillow_heif import from_pillow
 
 from vision_scorer import score_photo
-from vision_scorer.threads import THREAD_VARIABLES
+from vision_scorer.system.threads import THREAD_VARIABLES
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "sample_images" / "side.jpg"
@@ -26,7 +26,7 @@ TRUE_TOTALS = json.loads((ROOT / "sample_images" / "truth.json").read_text(encod
 BROWSER = f"""
 import _thread, json, sys, threading
 
-ALLOWED = {{"numpy", "cv2", "pydantic", "vision_scorer", "calibration", *sys.stdlib_module_names}}
+ALLOWED = {{"numpy", "cv2", "pydantic", "vision_scorer", *sys.stdlib_module_names}}
 ALLOWED |= {{"pydantic_core", "annotated_types", "typing_extensions", "typing_inspection"}}  # pydantic's own
 ALLOWED |= {{"networkx"}}  # pure Python, for an event's draws
 refused = set()
@@ -38,7 +38,7 @@ class Blocker:
             frame = sys._getframe(1)
             while frame.f_globals["__name__"].startswith("importlib"):
                 frame = frame.f_back
-            if frame.f_globals["__name__"].startswith(("vision_scorer", "calibration")):
+            if frame.f_globals["__name__"].startswith("vision_scorer"):
                 refused.add(name)
             raise ModuleNotFoundError(f"{{name}} is blocked", name=name)
 
@@ -228,22 +228,3 @@ for module in pkgutil.walk_packages(vision_scorer.__path__, "vision_scorer."):
 print(json.dumps("calibration" in sys.modules))
 """
     assert run(program, tmp_path) is False
-
-
-def test_our_calibration_is_imported_only_in_the_form_that_is_redirected():
-    lines = [
-        line.strip()
-        for path in (ROOT / "vision_scorer").rglob("*.py")
-        for line in path.read_text(encoding="utf-8").splitlines()
-    ]
-    imports = [line for line in lines if line.startswith(("import calibration", "from calibration"))]
-    assert imports and all(line.startswith("from calibration") for line in imports)
-
-
-def test_with_nothing_in_its_way_calibration_is_ours_under_its_own_name(tmp_path):
-    program = """
-import json, vision_scorer
-from calibration.hints import Hint
-print(json.dumps([vision_scorer.Hint is Hint, Hint.__module__]))
-"""
-    assert run(program, tmp_path) == [True, "calibration.hints"]

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 import pytest
+from vision_scorer.calibration.board import measure_board
+from vision_scorer.calibration.geometry import length
+from vision_scorer.calibration.rings import Rings
+from vision_scorer.calibration.view import BoardView, CameraImage, Lens
 
-from calibration.board import measure_board
-from calibration.geometry import length
-from calibration.rings import Rings
-from calibration.view import BoardView, CameraImage, Lens
 from vision_scorer.discs.cylinders import ShapePrior, fit_cylinders
 
 SIZE_PX, MM_PER_PX, RADIUS_MM = 1300, 0.5, 15.9

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import fake_scores
 from vision_scorer import BadOptionError, Event, LiveScorer, UnreadableError, VideoScore, live_scorer
-from vision_scorer.watcher import Watcher
+from vision_scorer.watching.watcher import Watcher
 
 ROOT = Path(__file__).parents[2]
 TRUTH = json.loads((ROOT / "sample_images" / "match.json").read_bytes())["rounds"]

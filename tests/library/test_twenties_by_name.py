@@ -9,7 +9,7 @@ from tests.server.test_server import IMAGE, ask
 from tests.support import fake_scores
 from vision_scorer import BadOptionError, UnknownSideError
 from vision_scorer.cli.app import app
-from vision_scorer.options import parse_round_options
+from vision_scorer.inputs.options import parse_round_options
 from vision_scorer.rules.round import tally_round
 
 

@@ -10,7 +10,7 @@ from tests.support.http_client import HttpClient
 from tests.support.stored_matches import execute
 from vision_scorer.cli.app import app as command_line
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.dates import parse_date, tonight
+from vision_scorer.inputs.dates import parse_date, tonight
 from vision_scorer.server.app import create_app
 from vision_scorer.worker.routes import WorkerApi
 

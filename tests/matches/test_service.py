@@ -13,8 +13,8 @@ from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
 from tests.support.stored_matches import execute
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.dates import night_span
 from vision_scorer.matches import served_schemas
-from vision_scorer.matches.dates import night_span
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore

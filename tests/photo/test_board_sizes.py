@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from tests.photo.test_photo import codes, photo, totals
 from vision_scorer import BadOptionError, Profile, calibrate_photo, score_photo
 from vision_scorer.cli.app import app
-from vision_scorer.options import parse_board_options
+from vision_scorer.inputs.options import parse_board_options
 
 HALF_SIZE = "outer=304.8,disc=15.88"  # a picture has no scale, so a tournament board's also shows this one
 

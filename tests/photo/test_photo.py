@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from vision_scorer.calibration.geometry import directions, even_angles
 
 from benchmarks.accuracy import line_calls
-from calibration.geometry import directions, even_angles
 from training.render.renderer import render
 from training.render.scene import DiscShape, Hand, SceneDisc, aim_camera
 from training.samples import FOLDER, MAPLE, PAINTS, SAMPLES, lay_out, true_totals

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from vision_scorer.threads import THREAD_VARIABLES
+from vision_scorer.system.threads import THREAD_VARIABLES
 
 SAMPLE = Path(__file__).parents[2] / "sample_images" / "side.jpg"
 # Each runs in a new process, as other tests leave threads behind.

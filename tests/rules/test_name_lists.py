@@ -3,7 +3,7 @@
 import pytest
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.rules.name_lists import MAX_LIST_LENGTH, parse_names
+from vision_scorer.inputs.name_lists import MAX_LIST_LENGTH, parse_names
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.options import parse_round_options
+from vision_scorer.inputs.options import parse_round_options
 from vision_scorer.rules.names import check_names, clean_name, name_key
 from vision_scorer.rules.round import tally_round
 

@@ -12,8 +12,8 @@ import pytest
 from fastapi import UploadFile
 from PIL import Image
 from pydantic import TypeAdapter
+from vision_scorer.calibration.hints import Hint
 
-from calibration.hints import Hint
 from tests.support import fake_scores
 from vision_scorer.media import limits
 from vision_scorer.results import Score

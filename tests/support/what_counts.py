@@ -2,7 +2,7 @@
 
 from vision_scorer.game.options import FILE_OPTIONS
 from vision_scorer.scoring.settings import Settings
-from vision_scorer.watcher import Watcher
+from vision_scorer.watching.watcher import Watcher
 
 # Names of `training.simulate.lifelike.LIFELIKE_SITUATIONS`.
 LIFELIKE = (

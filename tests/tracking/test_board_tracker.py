@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 import pytest
+from vision_scorer.calibration.geometry import transform
+from vision_scorer.calibration.hints import Hint
 
-from calibration.geometry import transform
-from calibration.hints import Hint
 from training.samples import FOLDER
 from vision_scorer.media.frames import Frame
 from vision_scorer.media.photos import open_photo

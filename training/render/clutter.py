@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions
 
-from calibration.geometry import Array, directions
 from training.render import paints, textures
 from training.render.scene import Colour
 from training.render.solids import blend

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions, even_angles
+from vision_scorer.calibration.presets import OUTER_RING_MM
 
-from calibration.geometry import Array, directions, even_angles
-from calibration.presets import OUTER_RING_MM
 from training.render import paints, textures
 from training.render.clutter import any_colour, draw_words, fill_shape, oval
 from training.render.solids import blend

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions, even_angles, resizing
+from vision_scorer.calibration.presets import OUTER_RING_MM
 
-from calibration.geometry import Array, directions, even_angles, resizing
-from calibration.presets import OUTER_RING_MM
 from training.render import clutter, paints, solids
 from training.render.decoys import draw_decoy
 from training.render.hands import draw_hand

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions, length
 
-from calibration.geometry import Array, directions, length
 from training.render import paints
 from training.render.scene import Colour, Hand, Viewpoint
 from training.render.solids import blend

@@ -8,9 +8,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
 
-from calibration.geometry import Array, directions, even_angles, length
-from calibration.presets import OUTER_RING_MM
 from training.render import clutter, paints, solids
 from training.render.hall import as_broadcast
 from training.render.hands import draw_hand

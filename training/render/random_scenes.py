@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import directions, even_angles, length
+from vision_scorer.calibration.presets import OUTER_RING_MM, PRESETS
 
-from calibration.geometry import directions, even_angles, length
-from calibration.presets import OUTER_RING_MM, PRESETS
 from training.render import paints
 from training.render.scene import (
     Colour,

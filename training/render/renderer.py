@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 from PIL import ExifTags, Image
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render import paints, solids, textures
 from training.render.hands import draw_hand
 from training.render.random_scenes import peg_positions_mm

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from calibration.camera import Camera
-from calibration.geometry import Array, directions, even_angles
-from calibration.view import BoardView, Lens
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array, directions, even_angles
+from vision_scorer.calibration.view import BoardView, Lens
 
 Colour = tuple[float, float, float]  # red, green and blue from 0 to 1
 

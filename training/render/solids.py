@@ -5,8 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render.scene import Colour, Lighting, SceneBoard, Viewpoint
 
 Pattern = Callable[[Array, Array], Array]

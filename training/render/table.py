@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, resizing
 
-from calibration.geometry import Array, resizing
 from training.render import paints, textures
 from training.render.scene import Colour, Scene, Viewpoint
 from training.render.solids import at_height, blend, coverage, draw_solid

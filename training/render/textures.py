@@ -5,8 +5,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.geometry import Array, directions, even_angles
 
-from calibration.geometry import Array, directions, even_angles
 from training.render import paints
 from training.render.scene import Colour, SceneBoard
 from training.render.solids import blend

@@ -7,8 +7,8 @@ from functools import cache
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render.scene import Lighting, Viewpoint
 from training.simulate.appearance import Person
 from training.simulate.keyframes import HandKeyframes

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
+from vision_scorer.calibration.camera import Camera
 
-from calibration.camera import Camera
 from training.render.scene import Viewpoint, aim_camera
 
 CAMERA_KINDS = ("above", "angled", "side")

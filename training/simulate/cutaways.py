@@ -4,8 +4,8 @@ from functools import cache
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render import clutter, paints, textures
 
 CUTAWAYS = ("black", "title", "crowd", "player", "hall")

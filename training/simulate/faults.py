@@ -10,8 +10,7 @@ from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
-
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 
 # Takes an 8-bit RGB picture, which it may change, and its time. Returns the picture to use.
 PictureFault = Callable[[Array, float], Array]

@@ -4,8 +4,8 @@ from functools import cache
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render.hands import draw_hand
 from training.render.scene import Hand, Viewpoint, aim_camera
 from training.simulate.keyframes import Keyframes

@@ -8,8 +8,8 @@ import av
 import cv2
 import numpy as np
 from av.video.reformatter import Colorspace
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.simulate.recording import Recording
 from training.simulate.truth import true_rounds, true_tallies
 from training.simulate.video_frames import GameRenderer

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.render import solids
 from training.render.scene import Viewpoint
 from training.samples import MAPLE, TOURNAMENT_DISC

@@ -5,8 +5,8 @@ from operator import attrgetter
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array, directions, even_angles
 
-from calibration.geometry import Array, directions, even_angles
 from training.render import clutter, solids, textures
 from training.render.renderer import add_camera_effects
 from training.render.scene import Scene, Viewpoint

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from training.simulate.recording import Recording
 from training.simulate.table import PlayedRound, PlayedShot, value_at
-from vision_scorer.files import write_atomically
+from vision_scorer.system.files import write_atomically
 
 LIFTING_S = 0.3  # lifting a 20 is in view when so long before and after it leaves the hole is
 

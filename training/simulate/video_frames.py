@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.simulate.cutaways import CUTAWAYS, cutaway_picture
 from training.simulate.edit import CameraCut
 from training.simulate.faults import Fault, Stretch

@@ -19,9 +19,15 @@ import numpy as np
 import torch
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
+from vision_scorer.calibration.geometry import Array
+from vision_scorer.calibration.networks import (
+    FINDER_PX,
+    POLAR_CHANNELS,
+    POLAR_COLUMNS,
+    POLAR_ROWS,
+    WRAPPED_ROWS,
+)
 
-from calibration.geometry import Array
-from calibration.networks import FINDER_PX, POLAR_CHANNELS, POLAR_COLUMNS, POLAR_ROWS, WRAPPED_ROWS
 from training.train import board_samples, losses
 from training.train.examples import board_example, hole_examples
 from training.train.networks import DiscNet, FinderNet, RingNet, hole_net

@@ -8,9 +8,17 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
-
-from calibration.geometry import Array, directions, even_angles, inside, length, resizing, sample, transform
-from calibration.networks import (
+from vision_scorer.calibration.geometry import (
+    Array,
+    directions,
+    even_angles,
+    inside,
+    length,
+    resizing,
+    sample,
+    transform,
+)
+from vision_scorer.calibration.networks import (
     ANSWER_ANGLES,
     FINDER_CELL_PX,
     FINDER_PX,
@@ -25,9 +33,10 @@ from calibration.networks import (
     polar_input,
     pose_of,
 )
-from calibration.presets import OUTER_RING_MM
-from calibration.proposals import CELL_CENTRES_PX
-from calibration.view import BoardView, Lens
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.proposals import CELL_CENTRES_PX
+from vision_scorer.calibration.view import BoardView, Lens
+
 from training.render.hall import render_hall
 from training.train.examples import recoloured
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.random import Generator
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array, directions, even_angles, resizing, sample
+from vision_scorer.calibration.view import BoardView
 
-from calibration.camera import Camera
-from calibration.geometry import Array, directions, even_angles, resizing, sample
-from calibration.view import BoardView
 from training.render import paints
 from training.render.hall import as_broadcast
 from training.render.match_play import (

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
+from vision_scorer.calibration.geometry import Array
 
-from calibration.geometry import Array
 from training.train.examples import BoardExample, HoleExample, recoloured
 from vision_scorer.discs.top_down import (
     BOARD_GRID,

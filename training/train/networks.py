@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor, nn
+from vision_scorer.calibration.networks import POLAR_CHANNELS
 
-from calibration.networks import POLAR_CHANNELS
 from vision_scorer.discs.top_down import CHANNELS
 
 

@@ -23,13 +23,13 @@ from vision_scorer.batch.sources import Source, SourceIndex, find_sources
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.report import report_html
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.files import TEMPORARY_GLOB, atomic_path
 from vision_scorer.matches.archive import ArchiveResults, Note
 from vision_scorer.matches.statistics_csv import players_csv, shots_csv
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import DEFAULT_ORDER
+from vision_scorer.system.files import TEMPORARY_GLOB, atomic_path
 
 CACHE, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
 OUTPUTS = (

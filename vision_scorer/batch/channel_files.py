@@ -11,9 +11,9 @@ from vision_scorer.channel.highlights import Highlight, highlights
 from vision_scorer.channel.rounds import FilmedRound
 from vision_scorer.channel.subtitles import subtitles_text
 from vision_scorer.errors import ScorerError
-from vision_scorer.files import write_atomically
 from vision_scorer.media.reels import write_reels
 from vision_scorer.media.spans import TimeSpan
+from vision_scorer.system.files import write_atomically
 
 CLIP_GLOB = "*-??h??m??s-*.mp4"
 LONGEST_STEM = 50  # characters, which keeps a clip's name within 255 bytes

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import chardet
 
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.options import QUOTE_LENGTH
 from vision_scorer.matches.csv_writer import escape_text
-from vision_scorer.options import QUOTE_LENGTH
 
 MAX_FILE_BYTES = 20_000_000  # far more than any tournament's roster or corrections
 DELIMITERS = ",;\t|"

@@ -13,7 +13,7 @@ from vision_scorer.batch.csv_reader import read_table
 from vision_scorer.batch.input_checks import check_colour_word
 from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
-from vision_scorer.options import QUOTE_LENGTH
+from vision_scorer.inputs.options import QUOTE_LENGTH
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
 from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, side_key
 from vision_scorer.rules.round import check_round_options

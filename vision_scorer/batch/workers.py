@@ -15,7 +15,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Protocol
 
-from vision_scorer.threads import start_no_pools
+from vision_scorer.system.threads import start_no_pools
 
 if TYPE_CHECKING:
     from vision_scorer.batch.file_scoring import FileOutcome, FileTask

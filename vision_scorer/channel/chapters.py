@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from vision_scorer.channel.clock import clock
 from vision_scorer.channel.rounds import FilmedRound, last_time_s
-from vision_scorer.printable import printable
 from vision_scorer.rules.names import clean_name
+from vision_scorer.system.printable import printable
 
 # YouTube ignores the whole list unless it starts at 0:00 and meets both of these.
 LEAST_CHAPTERS, LEAST_LENGTH_S = 3, 10

@@ -8,9 +8,9 @@ from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 
 from vision_scorer.channel.rounds import FilmedRound
-from vision_scorer.printable import printable
 from vision_scorer.results import Shot
 from vision_scorer.rules.round import find_lead
+from vision_scorer.system.printable import printable
 
 LEAD_S = 2.0  # a round's first cue comes this long before its first flick
 SETTLING_S = 2.0  # the discs have stopped this long after a flick, and its tally can be shown

@@ -3,7 +3,7 @@
 import io
 import sys
 
-from vision_scorer.threads import start_no_pools
+from vision_scorer.system.threads import start_no_pools
 
 EXIT_INTERRUPTED = 130  # the shells' convention for Ctrl-C
 

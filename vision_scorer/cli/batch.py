@@ -10,7 +10,7 @@ from vision_scorer.cli import flags, terminal
 from vision_scorer.cli.play_commands import NoResultsOption, SemicolonsOption, check_no_results
 from vision_scorer.cli.play_options import parse_play_options
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
     from vision_scorer.matches.archive import ArchiveResults

@@ -7,10 +7,10 @@ from vision_scorer.cli import paths, terminal
 from vision_scorer.draw import phrases
 from vision_scorer.draw.overlay import draw_calibration
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.options import BoardOptions
 from vision_scorer.media.discovery import CHECK_ENDING
 from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.photos import open_photo
-from vision_scorer.options import BoardOptions
 
 
 def calibrate_and_save(

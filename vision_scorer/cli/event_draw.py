@@ -8,7 +8,7 @@ import typer
 
 from vision_scorer.cli import flags, terminal
 from vision_scorer.errors import BadOptionError
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
     from vision_scorer.rules.draws import DrawnGame
@@ -104,7 +104,7 @@ def _check_choices(play: DrawPlay, pairing: DrawPairing, games: int | None, pool
 def read_entrants(path: str, play: DrawPlay) -> list[str]:
     """The people, or the teams, that a file names. Raises BadOptionError."""
     from vision_scorer.batch.csv_reader import encoding_notes, read_text
-    from vision_scorer.rules.name_lists import parse_names
+    from vision_scorer.inputs.name_lists import parse_names
     from vision_scorer.rules.names import PARTNER_SEPARATOR, partners
 
     text, encoding = read_text(path)

@@ -36,8 +36,8 @@ OutputOption = Annotated[
 def opened(data: str | None, create: bool = False) -> Iterator["ClubService"]:
     """The events in a data folder. A ScorerError raised inside is printed, and ends the command."""
     from vision_scorer.club.service import ClubService
-    from vision_scorer.data_folder import data_folder
     from vision_scorer.matches.store import MatchStore
+    from vision_scorer.system.data_folder import data_folder
 
     store = MatchStore(data_folder(data))
     if not (create or store.database.path.exists()):
@@ -104,7 +104,7 @@ def report_damaged(answer: Mapping[str, Any]) -> None:
 
 def write_file(content: bytes, output: str | None) -> None:
     """Save an export as `output`, or else print it."""
-    from vision_scorer.files import write_atomically
+    from vision_scorer.system.files import write_atomically
 
     if output is None:
         terminal.print_result("\n".join(content.decode("utf-8-sig").rstrip().split("\r\n")))

@@ -20,7 +20,7 @@ from vision_scorer.cli.event_options import (
 )
 from vision_scorer.cli.flags import JsonOption
 from vision_scorer.cli.match import DataOption
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 _FILE_ENDINGS = (
     ".txt",
@@ -63,7 +63,7 @@ def read_names(path: str, play: str) -> list[str]:
 
 def _typed_names(arguments: list[str]) -> list[str]:
     """Each argument is a name, unless commas or semicolons part them."""
-    from vision_scorer.rules.name_lists import parse_names
+    from vision_scorer.inputs.name_lists import parse_names
 
     if any(each.endswith((",", ";")) for each in arguments):  # the shell has split the list at its spaces
         return [name.strip() for name in re.split("[,;]", " ".join(arguments)) if name.strip()]

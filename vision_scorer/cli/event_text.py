@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from vision_scorer.cli.match_tables import ID_LENGTH, text_table
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 Document = Mapping[str, Any]  # as ClubService serves it
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from vision_scorer.options import HELP
+from vision_scorer.inputs.options import HELP
 
 BoardOption = Annotated[str | None, typer.Option("--board", metavar="BOARD", help=HELP["board"])]
 BoxOption = Annotated[str | None, typer.Option("--box", metavar="X0,Y0,X1,Y1", help=HELP["box"])]

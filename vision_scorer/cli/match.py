@@ -39,8 +39,8 @@ commands = typer.Typer(
 @contextmanager
 def _opened(data: str | None, create: bool = False) -> Iterator["MatchStore"]:
     """The store in a data folder. A ScorerError raised inside is printed, and ends the command."""
-    from vision_scorer.data_folder import data_folder
     from vision_scorer.matches.store import MatchStore
+    from vision_scorer.system.data_folder import data_folder
 
     store = MatchStore(data_folder(data))
     if not (create or store.database.path.exists()):
@@ -127,7 +127,7 @@ def standings(
     as_json: flags.JsonOption = False,
 ) -> None:
     """Rank tonight's entrants, or those of other nights."""
-    from vision_scorer.matches.dates import night_span
+    from vision_scorer.inputs.dates import night_span
     from vision_scorer.matches.documents import standings_document
     from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
 
@@ -160,7 +160,7 @@ def stats(
 ) -> None:
     """Show each player's open 20s, take-outs, hammer wins and other statistics."""
     from vision_scorer.cli.statistics_text import statistics_lines
-    from vision_scorer.matches.dates import night_span
+    from vision_scorer.inputs.dates import night_span
     from vision_scorer.matches.statistics_documents import player_rows, statistics_document
 
     if match is not None and all_nights:
@@ -203,8 +203,9 @@ def export(
     data: DataOption = None,
 ) -> None:
     """Export matches as JSON, CSV or Crokinole Match Notation, or their shots or players as CSV."""
-    from vision_scorer.files import write_atomically
-    from vision_scorer.matches import dates, documents
+    from vision_scorer.inputs import dates
+    from vision_scorer.matches import documents
+    from vision_scorer.system.files import write_atomically
 
     if (matches or tonight) and (since or until):
         terminal.stop(

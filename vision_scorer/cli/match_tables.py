@@ -12,8 +12,8 @@ from rich.text import Text
 from vision_scorer.cli.statistics_text import statistics_lines
 from vision_scorer.matches.match import StoredMatch
 from vision_scorer.matches.statistics_documents import player_rows
-from vision_scorer.printable import printable
 from vision_scorer.rules.standings import CRITERIA
+from vision_scorer.system.printable import printable
 
 ID_LENGTH = 8  # enough of a UUID to name one match among thousands
 

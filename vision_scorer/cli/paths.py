@@ -6,8 +6,8 @@ from pathlib import Path
 
 from vision_scorer.cli import terminal
 from vision_scorer.errors import BadOptionError
-from vision_scorer.files import write_atomically
 from vision_scorer.media.discovery import OVERLAY_ENDING, list_folder, media_kind
+from vision_scorer.system.files import write_atomically
 
 PICTURE_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
 

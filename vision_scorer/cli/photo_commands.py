@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from vision_scorer.cli import flags, terminal
-from vision_scorer.options import HELP, parse_board_options, parse_round_options
+from vision_scorer.inputs.options import HELP, parse_board_options, parse_round_options
 
 
 def score(

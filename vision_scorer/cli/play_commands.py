@@ -9,7 +9,7 @@ import typer
 from vision_scorer.cli import flags, terminal
 from vision_scorer.cli.play_options import parse_play_options, parse_time_s
 from vision_scorer.errors import BadOptionError
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 NoResultsOption = Annotated[
     bool, typer.Option("--no-results", help="Keep the scores out of the chapters' titles.")

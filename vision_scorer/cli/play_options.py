@@ -4,14 +4,14 @@ import re
 from typing import TYPE_CHECKING, TypedDict, cast
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.options import QUOTE_LENGTH, parse_board_options, parse_round_options
+from vision_scorer.inputs.options import QUOTE_LENGTH, parse_board_options, parse_round_options
 
 if TYPE_CHECKING:
-    from calibration.hints import Hint
+    from vision_scorer.calibration.hints import Hint
     from vision_scorer.results import LineRule
     from vision_scorer.rules.shots import OpenBoardRule
     from vision_scorer.scoring.profile import Profile
-    from vision_scorer.watcher import Watcher
+    from vision_scorer.watching.watcher import Watcher
 
 _TIME = re.compile(r"(?:[0-9]{1,6}|(?:[0-9]{1,3}:)?[0-9]{1,4}:[0-5][0-9])(?:\.[0-9]*)?")
 
@@ -68,7 +68,7 @@ def parse_play_options(
 def make_watcher(options: PlayOptions, source: str) -> "Watcher":
     """A Watcher with these options, whose results name `source`."""
     from vision_scorer.scoring.settings import Settings
-    from vision_scorer.watcher import Watcher
+    from vision_scorer.watching.watcher import Watcher
 
     settings = Settings.of(options["profile"], options["board"], options["sides"], options["line_rule"])
     return Watcher(settings, options["discs"], source, options["open_board"], hint=options["hint"])

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from vision_scorer.channel.clock import clock
 from vision_scorer.draw.phrases import player_label, result_line
-from vision_scorer.printable import printable
 from vision_scorer.results import REVIEW_CODES, Round, Score, ScoreWarning
+from vision_scorer.system.printable import printable
 
 
 def totals_text(score: Score) -> str:

@@ -8,8 +8,8 @@ import vision_scorer
 from vision_scorer.cli import paths, terminal
 from vision_scorer.errors import UnreadableError
 from vision_scorer.images.photo import Photo
+from vision_scorer.inputs.options import BoardOptions, RoundOptions
 from vision_scorer.media.photos import open_photo
-from vision_scorer.options import BoardOptions, RoundOptions
 from vision_scorer.results import Score
 
 

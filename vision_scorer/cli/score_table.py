@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from vision_scorer.draw.phrases import player_label, result_line
-from vision_scorer.printable import printable
 from vision_scorer.results import REVIEW_CODES, Score
+from vision_scorer.system.printable import printable
 
 ZONE_POINTS = (15, 10, 5)
 

@@ -12,7 +12,7 @@ from vision_scorer.cli import terminal
 from vision_scorer.cli.flags import WatchedBoxOption
 from vision_scorer.cli.match import DataOption
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.options import parse_board_options
+from vision_scorer.inputs.options import parse_board_options
 
 if TYPE_CHECKING:
     import socket
@@ -53,9 +53,9 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the phone page, the live scoreboard and the HTTP API."""
-    from vision_scorer.data_folder import data_folder
     from vision_scorer.server import access
     from vision_scorer.server.app import create_app
+    from vision_scorer.system.data_folder import data_folder
 
     with terminal.usage_errors():
         token, folder = access.chosen_token(), data_folder(data)

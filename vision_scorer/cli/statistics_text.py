@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vision_scorer.printable import printable
 from vision_scorer.results import PlayerStatistics
 from vision_scorer.rules.statistics import RATE_LABELS, rate_text
+from vision_scorer.system.printable import printable
 
 WIDTH_COLUMNS = 80
 PLAYERS_ACROSS = 3  # as many as fit in that width with rates such as "1234 of 2345 (53%)"

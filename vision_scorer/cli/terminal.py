@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import typer
 
 from vision_scorer.errors import ScorerError
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2

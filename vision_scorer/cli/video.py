@@ -15,9 +15,9 @@ from vision_scorer.cli.round_text import round_lines, warning_lines
 from vision_scorer.cli.statistics_text import statistics_lines
 from vision_scorer.cli.video_outputs import write_csv, write_for_channel
 from vision_scorer.errors import BadOptionError
-from vision_scorer.files import LOG_SUFFIX
-from vision_scorer.printable import printable
 from vision_scorer.results import VideoScore
+from vision_scorer.system.files import LOG_SUFFIX
+from vision_scorer.system.printable import printable
 
 REDRAWS_PER_S = 4
 

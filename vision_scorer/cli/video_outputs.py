@@ -9,13 +9,13 @@ from vision_scorer.channel.rounds import filmed_rounds
 from vision_scorer.cli import terminal
 from vision_scorer.cli.paths import prepare_outputs, save
 from vision_scorer.errors import BadOptionError
-from vision_scorer.files import LOG_SUFFIX
 from vision_scorer.media.recordings import open_recording
 from vision_scorer.media.reels import is_reel
 from vision_scorer.results import VideoScore
 from vision_scorer.rules.namesakes import with_namesakes_apart
 from vision_scorer.rules.round_facts import watched_facts
 from vision_scorer.rules.statistics import statistics
+from vision_scorer.system.files import LOG_SUFFIX
 
 CSV_NAMES = ("shots.csv", "players.csv")
 

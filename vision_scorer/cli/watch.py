@@ -13,7 +13,7 @@ from vision_scorer.game.events import Event
 from vision_scorer.media.cameras import Feed, open_feed, public_name
 from vision_scorer.results import Round
 from vision_scorer.video import with_names
-from vision_scorer.watcher import Watcher
+from vision_scorer.watching.watcher import Watcher
 
 READ_TIMEOUT_S = 0.2  # how often a silent source is checked on, and so how soon Ctrl-C takes effect
 

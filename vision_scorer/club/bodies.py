@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vision_scorer.club.served_schemas import Pairing, Play
+from vision_scorer.inputs.name_lists import MAX_LIST_LENGTH
 from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.rules.formats import MAX_ROUNDS
-from vision_scorer.rules.name_lists import MAX_LIST_LENGTH
 
 # The world championship's singles field is about half of this.
 MAX_PLAYERS, MAX_TABLES, MAX_POOLS = 256, 128, 32

@@ -12,8 +12,8 @@ from vision_scorer.club.served_schemas import (
     SeasonJson,
 )
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.dates import range_label
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
-from vision_scorer.matches.dates import range_label
 from vision_scorer.matches.service import ExportFile
 
 _Row = Mapping[str, object]

@@ -17,7 +17,7 @@ from vision_scorer.club.planning import draw_problem, redrawn
 from vision_scorer.club.settings import EventSettings, side_format
 from vision_scorer.club.store import ClubWrite
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.dates import parse_date, tonight
+from vision_scorer.inputs.dates import parse_date, tonight
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StaleError
 from vision_scorer.matches.match import Setup
 from vision_scorer.rules.event_standings import EVENT_CRITERIA

@@ -9,8 +9,8 @@ from vision_scorer.club.loading import events_with, load_people
 from vision_scorer.club.planning import redrawn
 from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.name_lists import parse_names
 from vision_scorer.matches.errors import ConflictError, NotFoundError
-from vision_scorer.rules.name_lists import parse_names
 from vision_scorer.rules.names import check_names, clean_name, name_key, partners
 
 _TOO_MANY = f"An event holds up to {MAX_PLAYERS} players, so nobody was checked in. Split it in two."

@@ -19,7 +19,7 @@ from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, issue_c
 from vision_scorer.club.event import ClubEvent
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.dates import parse_date_range
+from vision_scorer.inputs.dates import parse_date_range
 from vision_scorer.matches.served_schemas import DeletedJson, ImportJson
 from vision_scorer.matches.service import ExportFile, Id, Limit, Offset
 from vision_scorer.matches.store import MatchStore

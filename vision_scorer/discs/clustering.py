@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 
 DIMENSIONS = 3
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.colour_space import to_weighted_lab
 from vision_scorer.discs.lighting import BoardLight
 

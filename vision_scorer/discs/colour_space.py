@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 
 # These four define the distance and its scale, so they are shared by all stages and are not options.
 LIGHTNESS_WEIGHT = 0.6  # light and glare change lightness more than they change hue

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.camera import Camera
-from calibration.geometry import Array
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.edges import (
     EDGE_OPTIONS,
     EdgeOptions,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.camera import Camera
-from calibration.geometry import Array, length
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.networks import Network, run_network
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, USUAL_RADIUS_MM, Grid, facing
 

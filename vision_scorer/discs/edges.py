@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.geometry import Array, directions, even_angles, inside, length, sample
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.geometry import Array, directions, even_angles, inside, length, sample
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
 _SUB_RAYS = directions(even_angles(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged

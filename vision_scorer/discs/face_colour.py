@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.geometry import Array, directions, even_angles, length, sample
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length, sample
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import to_unclipped_lab
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.lighting import LIGHTING_OPTIONS, BoardLight, LightingOptions

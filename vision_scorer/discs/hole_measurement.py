@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.geometry import Array
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.face_colour import FaceColourSampler
 from vision_scorer.discs.networks import Network, run_network

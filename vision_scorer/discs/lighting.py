@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.colour_space import colour_distance, to_lab, to_rgb, to_unclipped_lab
 
 GAMMA = 2.2  # sheen adds to linear light, which is this power of a level

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.geometry import Array, inside, length
-from calibration.presets import OUTER_RING_MM, Preset
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.geometry import Array, inside, length
+from vision_scorer.calibration.presets import OUTER_RING_MM, Preset
 from vision_scorer.discs.cylinders import (
     CYLINDER_OPTIONS,
     CylinderOptions,

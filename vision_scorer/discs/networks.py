@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from calibration.camera import Camera
-from calibration.geometry import Array
-from calibration.networks import BoardNetworks, Network
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array
+from vision_scorer.calibration.networks import BoardNetworks, Network
 from vision_scorer.discs.top_down import Grid, exposure, network_input
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.geometry import Array, directions, even_angles, length, sample
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length, sample
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.lighting import GAMMA
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.top_down import BOARD_GRID, Grid, facing

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.geometry import Array, length
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.hole_measurement import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.clustering import (
     CLUSTERING_OPTIONS,
     ClusteringOptions,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from calibration.camera import Camera
-from calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length
 
 RAYS = 48  # outward normals at which an outline is sampled
 OUTWARD = directions(even_angles(RAYS))

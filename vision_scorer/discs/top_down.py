@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.camera import Camera
-from calibration.geometry import Array, directions, even_angles, length, resizing, sample
-from calibration.presets import OUTER_RING_MM
-from calibration.view import BoardView
+from vision_scorer.calibration.camera import Camera
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length, resizing, sample
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.view import BoardView
 
 # Added before taking logarithms, so that noise in the blacks is not blown up.
 BLACK_LEVEL = 14.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.geometry import Array, length
+from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.sides import SideColour

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.results import Round, Score, Shot, Sunk, to_plain
 
 EventKind = Literal["board_found", "board_lost", "position", "shot", "sunk", "round"]

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, fields, replace
 from functools import partial
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.matches import edits
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import Status, StoredMatch, StoredRound

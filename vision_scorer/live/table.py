@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from calibration.hints import Hint
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
 from vision_scorer.game.events import Event
 from vision_scorer.live.recorder import NO_ROUND, MatchRecorder, Snapshot
@@ -25,7 +25,7 @@ from vision_scorer.media.frames import Frame
 from vision_scorer.results import REVIEW_CODES, Round, Shot, Sunk
 from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings
-from vision_scorer.watcher import Watcher
+from vision_scorer.watching.watcher import Watcher
 
 POLL_S = 0.1  # how long a command waits when no frames are coming
 COMMAND_TIMEOUT_S = 30.0  # far longer than reading a frame or opening a camera takes

@@ -13,13 +13,13 @@ from uuid import UUID, uuid5
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.options import HELP, parse_board_options
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.history import Write
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import answer
 from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.tally_check import check_increases
-from vision_scorer.options import HELP, parse_board_options
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import vision_scorer
-from calibration.hints import Hint
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
+from vision_scorer.inputs.options import parse_board_options
 from vision_scorer.matches.edits import NewPhoto
 from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
 from vision_scorer.matches.pictures import CropEncoder, digest_of, round_picture
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.options import parse_board_options
 from vision_scorer.results import PICTURE_CODES, Score
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs import dates
 from vision_scorer.matches import (
     backups,
-    dates,
     documents,
     edits,
     photos,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from calibration.camera import locate_camera
-from calibration.view import BoardView, Lens
+from vision_scorer.calibration.camera import locate_camera
+from vision_scorer.calibration.view import BoardView, Lens
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.round import DiscCorrection
 from vision_scorer.results import Point, Score

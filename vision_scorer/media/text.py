@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from vision_scorer.printable import printable
+from vision_scorer.system.printable import printable
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 

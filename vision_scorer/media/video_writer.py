@@ -11,10 +11,10 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
-from vision_scorer.files import atomic_path
 from vision_scorer.media.sound import SAMPLE_RATE, SoundReader, has_sound, sound_around
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.media.videos import open_video
+from vision_scorer.system.files import atomic_path
 
 TICK_S = Fraction(1, 90_000)
 ENCODER_OPTIONS = {"preset": "veryfast", "crf": "21"}

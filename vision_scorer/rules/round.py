@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from vision_scorer.arguments import is_whole, wrong_type
 from vision_scorer.errors import BadOptionError, UnknownSideError
+from vision_scorer.inputs.arguments import is_whole, wrong_type
 from vision_scorer.results import Disc, Player, ScoreWarning
 from vision_scorer.rules.discs import RING_POINTS
 from vision_scorer.rules.names import MAX_NAME_LENGTH, clean_name, side_key

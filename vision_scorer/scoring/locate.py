@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.board import Calibration, measure_board
-from calibration.fit import BoardFit
-from calibration.geometry import Array, resizing, transform
-from calibration.guided import find_board_again, find_board_through
-from calibration.hints import RING_NAMES, Hint
-from calibration.networks import BoardNetworks
-from calibration.rings import Rings
-from calibration.search import FoundBoard, find_board
-from calibration.view import BoardView, CameraImage, Lens
+from vision_scorer.calibration.board import Calibration, measure_board
+from vision_scorer.calibration.fit import BoardFit
+from vision_scorer.calibration.geometry import Array, resizing, transform
+from vision_scorer.calibration.guided import find_board_again, find_board_through
+from vision_scorer.calibration.hints import RING_NAMES, Hint
+from vision_scorer.calibration.networks import BoardNetworks
+from vision_scorer.calibration.rings import Rings
+from vision_scorer.calibration.search import FoundBoard, find_board
+from vision_scorer.calibration.view import BoardView, CameraImage, Lens
 from vision_scorer.errors import BadOptionError, NoBoardError
 from vision_scorer.images.photo import Photo
 from vision_scorer.results import ScoreWarning

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from calibration.fit import FIT_OPTIONS
-from calibration.presets import OUTER_RING_MM
-from calibration.rings import Rings
-from calibration.view import BoardView, Lens
-from vision_scorer.arguments import checked_path, wrong_type
+from vision_scorer.calibration.fit import FIT_OPTIONS
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.rings import Rings
+from vision_scorer.calibration.view import BoardView, Lens
 from vision_scorer.discs.sides import SideColour
 from vision_scorer.errors import BadProfileError
-from vision_scorer.files import write_atomically
+from vision_scorer.inputs.arguments import checked_path, wrong_type
+from vision_scorer.system.files import write_atomically
 
 FORMAT, VERSION = "crokinole-table", 1
 MAX_PROFILE_BYTES = 100_000  # a profile is about one kilobyte

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.geometry import directions, even_angles, length
-from calibration.presets import OUTER_RING_MM
-from calibration.view import BoardView
+from vision_scorer.calibration.geometry import directions, even_angles, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.colour_space import colour_distance, to_lab
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import PositionOptions, judge_position

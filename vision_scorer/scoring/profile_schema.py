@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, ValidationInfo, field_validator
 
-from calibration.board_spelling import standard_spelling
+from vision_scorer.calibration.board_spelling import standard_spelling
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.sides import MAX_SIDES
 

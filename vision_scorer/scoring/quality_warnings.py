@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.geometry import Array, length
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.picture_quality import (
     QUALITY_OPTIONS,

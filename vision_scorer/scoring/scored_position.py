@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from calibration.board_spelling import given_radius_mm, preset_of
-from calibration.geometry import Array, directions, even_angles, length
-from calibration.presets import PRESETS
-from calibration.view import BoardView
+from vision_scorer.calibration.board_spelling import given_radius_mm, preset_of
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.presets import PRESETS
+from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.detector import CELLS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import DetectedDisc, Position

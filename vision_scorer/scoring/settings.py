@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
-from calibration.board_spelling import EXAMPLE, preset_of, standard_spelling
-from calibration.hints import Hint
-from calibration.presets import PRESETS, Preset
-from vision_scorer.arguments import wrong_type
+from vision_scorer.calibration.board_spelling import EXAMPLE, preset_of, standard_spelling
+from vision_scorer.calibration.hints import Hint
+from vision_scorer.calibration.presets import PRESETS, Preset
 from vision_scorer.discs.networks import Networks
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.arguments import wrong_type
 from vision_scorer.results import LineRule
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.sides import MIN_SIDES

@@ -11,7 +11,6 @@ from fastapi import Depends, FastAPI
 
 import vision_scorer
 from vision_scorer.club.service import ClubService
-from vision_scorer.data_folder import data_folder
 from vision_scorer.matches.documents import match_document
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
@@ -26,6 +25,7 @@ from vision_scorer.server.openapi import DescribedApi
 from vision_scorer.server.polling import EventRevisions, poll
 from vision_scorer.server.prefix import Prefix
 from vision_scorer.server.table_access import check_arrived_request
+from vision_scorer.system.data_folder import data_folder
 
 
 def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None = None) -> FastAPI:

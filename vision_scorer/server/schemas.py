@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import UploadFile
 from pydantic import BaseModel, Field, model_validator
 
+from vision_scorer.inputs.options import HELP
 from vision_scorer.live.schemas import Action
 from vision_scorer.matches.edits import ID_PATTERN, Body, NewPhoto
-from vision_scorer.options import HELP
 from vision_scorer.results import Score
 
 OVERLAY_FIELD = "overlay_jpeg_base64"

@@ -13,11 +13,11 @@ import vision_scorer
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
 from vision_scorer.images.photo import Photo
+from vision_scorer.inputs.options import parse_board_options, parse_round_options
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.media.encoding import encode_drawing, encode_reduced_jpeg
 from vision_scorer.media.limits import MAX_FILE_BYTES
 from vision_scorer.media.photos import open_photo
-from vision_scorer.options import parse_board_options, parse_round_options
 from vision_scorer.server import schemas
 from vision_scorer.server.failures import failure_response, json_response
 from vision_scorer.server.limits import MAX_PROFILE_BYTES

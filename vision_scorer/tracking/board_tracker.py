@@ -6,15 +6,15 @@ from itertools import count
 import cv2
 import numpy as np
 
-from calibration.board import PLACES, Calibration, measure_board
-from calibration.camera import Camera, locate_camera
-from calibration.geometry import Array, length
-from calibration.guided import find_board_again
-from calibration.hints import Hint
-from calibration.networks import BoardNetworks
-from calibration.presets import OUTER_RING_MM
-from calibration.rings import Rings, coverage, refine_rings
-from calibration.view import BoardView, CameraImage, Lens
+from vision_scorer.calibration.board import PLACES, Calibration, measure_board
+from vision_scorer.calibration.camera import Camera, locate_camera
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.guided import find_board_again
+from vision_scorer.calibration.hints import Hint
+from vision_scorer.calibration.networks import BoardNetworks
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.rings import Rings, coverage, refine_rings
+from vision_scorer.calibration.view import BoardView, CameraImage, Lens
 from vision_scorer.media.frames import Frame
 from vision_scorer.scoring.locate import (
     LOCATE_OPTIONS,

@@ -6,8 +6,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from calibration.geometry import Array, directions, even_angles, length, resizing, sample, transform
-from calibration.view import BoardView
+from vision_scorer.calibration.geometry import (
+    Array,
+    directions,
+    even_angles,
+    length,
+    resizing,
+    sample,
+    transform,
+)
+from vision_scorer.calibration.view import BoardView
 from vision_scorer.media.frames import Frame
 from vision_scorer.tracking.grid import as_8_bit
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from calibration.geometry import Array, length, resizing, sample, transform
-from calibration.presets import OUTER_RING_MM
-from calibration.view import BoardView
+from vision_scorer.calibration.geometry import Array, length, resizing, sample, transform
+from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.top_down import Grid
 from vision_scorer.media.frames import Frame
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.tracking.grid import SURFACE
 
 NEUTRAL_YUV = np.array([16, 128, 128], np.float32)  # video's black

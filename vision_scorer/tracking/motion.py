@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length
 from vision_scorer.tracking.grid import (
     BORDER,
     GRID,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, directions, even_angles, length
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.results import Point
 from vision_scorer.tracking.grid import NO_CELLS, SCORING, circles, values_at

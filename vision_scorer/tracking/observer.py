@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from calibration.geometry import Array, length
-from calibration.hints import Hint
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.hints import Hint
 from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_RADII
 from vision_scorer.media.frames import Frame
 from vision_scorer.scoring.settings import Settings

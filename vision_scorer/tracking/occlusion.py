@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.geometry import Array, length
-from calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.geometry import Array, length
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import POSITION_OPTIONS, DetectedDisc, disc_log_odds
 from vision_scorer.tracking.grid import GRID, HOLE_AREA, SCORING, SURFACE, circles, grown, values_at

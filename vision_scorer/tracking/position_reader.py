@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from calibration.board import Calibration
-from calibration.board_spelling import given_radius_mm
-from calibration.geometry import Array, length
+from vision_scorer.calibration.board import Calibration
+from vision_scorer.calibration.board_spelling import given_radius_mm
+from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.discs.hole_measurement import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.position import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.geometry import Array
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distance
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.discs.sides import SideColour

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from calibration.geometry import Array, length
+from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.tracking.motion import MovingBlob
 
 Track = list[MovingBlob]

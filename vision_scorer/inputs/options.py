@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypedDict, get_args
 
-from calibration.board_spelling import EXAMPLE, standard_spelling
-from calibration.hints import RING_NAMES, Hint
+from vision_scorer.calibration.board_spelling import EXAMPLE, standard_spelling
+from vision_scorer.calibration.hints import RING_NAMES, Hint
 from vision_scorer.errors import BadOptionError
 from vision_scorer.results import LineRule
 from vision_scorer.rules.round import check_round_options

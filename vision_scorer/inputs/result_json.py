@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from vision_scorer.arguments import wrong_type
 from vision_scorer.errors import UnreadableError
+from vision_scorer.inputs.arguments import wrong_type
 
 QUOTE_LENGTH = 300  # how much of a failure's message, or of a field's name, an error repeats
 

@@ -9,13 +9,13 @@ from typing import Annotated, BinaryIO, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
-from vision_scorer.files import LOG_SUFFIX, atomic_path
 from vision_scorer.game.options import TableRules
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
+from vision_scorer.system.files import LOG_SUFFIX, atomic_path
 from vision_scorer.tracking.observations import Observation, SettledPosition
-from vision_scorer.watcher import MAX_DISCS_EACH
+from vision_scorer.watching.watcher import MAX_DISCS_EACH
 
 VERSION = 1
 MAX_LINE_BYTES = 200_000  # several times the longest position

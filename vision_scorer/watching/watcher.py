@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from calibration.geometry import Array
-from calibration.hints import Hint
-from calibration.presets import PRESETS
-from vision_scorer.arguments import is_whole
+from vision_scorer.calibration.geometry import Array
+from vision_scorer.calibration.hints import Hint
+from vision_scorer.calibration.presets import PRESETS
 from vision_scorer.errors import BadOptionError
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import RefereeOptions, TableRules
 from vision_scorer.game.referee import Referee
+from vision_scorer.inputs.arguments import is_whole
 from vision_scorer.media.frames import Frame
 from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule

@@ -1,0 +1,1 @@
+"""What people and programs hand over: arguments, option text, dates, lists of names and saved results."""

@@ -1,0 +1,1 @@
+"""The computer that the scorer runs on: its files, data folder, threads and terminal."""

@@ -1,0 +1,1 @@
+"""The watching engine, which joins `tracking/` to `game/`, and its saved log."""
