@@ -13,8 +13,6 @@ from app.packages import PACKAGES, BuildError
 from app.runtime import HERE, ROOT, runtime_files, write_files
 
 WEB = ROOT / "vision_scorer" / "web"
-# The pages that follow a camera or another screen need the server.
-SERVER_ONLY = ("*.html", "scoreboard.*", "overlay.*", "room.*", "room-slides.js", "follow.js", "diagram.js")
 MARKER = "runtime/scorer.bin"  # only a folder that holds this is replaced
 
 
@@ -31,7 +29,8 @@ def build(site: Path) -> None:
     write_files(
         site / "runtime", runtime | {"wasm-hashes.js": f"export default {json.dumps(hashes)};".encode()}
     )
-    shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns(*SERVER_ONLY))
+    # The other pages follow a camera or another screen, so they need the server.
+    shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns("*.html", "*.d.ts"))
     shutil.copyfile(WEB / "phone.html", site / "index.html")
     shutil.copytree(HERE / "site", site, dirs_exist_ok=True)
     write_licences(site, PACKAGES.values())

@@ -32,6 +32,7 @@ class Package:
     name: str
     version: str
     sha256: str
+    platform: str = PINS["platform"]
 
     def files(self, wanted: Callable[[str], bool] = bool) -> dict[str, bytes]:
         """The wanted files by their paths within the package, which is fetched if need be."""
@@ -64,7 +65,7 @@ class Package:
     def _fetch_command(self) -> list[str]:
         if self.installer == "npm":
             return ["npm", "pack", "--silent", "--ignore-scripts", f"{self.name}@{self.version}"]
-        target = ["--only-binary=:all:", "--platform", PINS["platform"], "--python-version", PINS["python"]]
+        target = ["--only-binary=:all:", "--platform", self.platform, "--python-version", PINS["python"]]
         return [sys.executable, "-m", "pip", "download", "--no-deps", *target, f"{self.name}=={self.version}"]
 
 

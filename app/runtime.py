@@ -13,7 +13,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from app.packages import CACHE, PACKAGES, PINS_FILE, BuildError, run
+from app.packages import CACHE, PACKAGES, PINS, PINS_FILE, BuildError, run
 from vision_scorer.system.files import write_atomically
 
 HERE = Path(__file__).parent
@@ -36,15 +36,15 @@ COPIED = {
     "pbf": {"index.js": "pbf.js"},
     "exifr": {"dist/full.esm.mjs": "exifr.js"},
 }
-MATCHES_WHEELS = ("pydantic", "pydantic_core", "annotated_types", "typing_extensions", "typing_inspection")
-# The parts of the scorer that a phone runs. The rest need libraries that a browser lacks.
-SCORER = re.compile(
-    r"calibration/.*\.py|vision_scorer/(\w+\.py|"
-    r"(calibration|system|inputs|rules|images|discs|scoring|matches|club|worker)/.*\.(py|onnx))"
+# Every other pinned wheel is there from the start: NumPy comes with the vision, and NetworkX in part.
+MATCHES_WHEELS = [name for name in PINS["pip"] if name not in ("numpy", "networkx")]
+# Every file of the scorer goes into the app, but for the parts that need a server, a terminal or a video file.
+NOT_ON_A_PHONE = re.compile(
+    r"vision_scorer/(batch|channel|cli|draw|media|server|web)/|(.*/)?(__pycache__/|\.)"
 )
 # Nothing in the app imports these, and they are a third of the download.
 UNUSED_LIBRARY = re.compile(
-    r".*(\.dist-info/|/tests/|\.(pyi|pxd|h|a|typed)$)|pydantic/(v1/|mypy)"
+    r".*(\.dist-info/|/tests/|\.(pyi|pxd|h|a|typed)$)|pydantic/(v1/|mypy)|markupsafe/_speedups"
     r"|numpy/(f2py|fft|random|testing|polynomial|_pyinstaller|_core/(include|lib))/"
     r"|numpy/_core/(\w+_tests|_simd)\."
 )
@@ -101,7 +101,7 @@ def _libraries() -> Files:
         | {
             "pyodide-lock.json": json.dumps(lock).encode(),
             "python_stdlib.zip": _zipped(_compiled(standard)),
-            "pydantic.bin": _wheel_bundle(*MATCHES_WHEELS),
+            "libraries.bin": _wheel_bundle(*MATCHES_WHEELS),
             "numpy.bin": _wheel_bundle("numpy"),
         }
     )
@@ -109,8 +109,8 @@ def _libraries() -> Files:
 
 def _scorer_sources() -> Files:
     paths = [path for package in ("calibration", "vision_scorer") for path in (ROOT / package).rglob("*")]
-    names = {path.relative_to(ROOT).as_posix(): path for path in paths}
-    sources = {name: path.read_bytes() for name, path in names.items() if SCORER.fullmatch(name)}
+    names = {path.relative_to(ROOT).as_posix(): path for path in paths if path.is_file()}
+    sources = {name: path.read_bytes() for name, path in names.items() if not NOT_ON_A_PHONE.match(name)}
     return sources | {path.name: path.read_bytes() for path in (HERE / "python").glob("*.py")}
 
 

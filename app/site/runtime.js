@@ -56,12 +56,12 @@ function finish(steps, onprogress) {
   return Promise.all(steps.map((step) => step.finally(() => onprogress?.(++done / (steps.length + 1)))));
 }
 
-/** Pyodide, with pydantic and the scorer's modules importable. `onprogress` hears a share from 0 to 1. */
+/** Pyodide, with the scorer and its libraries importable. `onprogress` hears a share from 0 to 1. */
 export function loadPython(onprogress) {
   return (python ??= (async () => {
     const options = { indexURL: RUNTIME, createPyodideModule, env: ENVIRONMENT };
     const [pyodide, ...bundles] = await finish(
-      [loadPyodide(options), downloadBundle("pydantic.bin"), downloadBundle("scorer.bin")],
+      [loadPyodide(options), downloadBundle("libraries.bin"), downloadBundle("scorer.bin")],
       onprogress,
     );
     for (const bundle of bundles) install(pyodide, bundle);
