@@ -231,3 +231,17 @@ def test_an_ending_is_reported_only_when_it_decided_and_whoever_forfeits_loses(e
 def test_a_leader_who_forfeits_wins_only_a_match_that_was_played_out(name, numbers, rounds, winner, ended_by):
     state = play_match(match(name, rounds, ending=Ending("forfeit", 0), **numbers))
     assert (state.winner, state.ended_by) == (winner, ended_by)
+
+
+@pytest.mark.parametrize(
+    ("winner", "second", "paid"), [(2, 0, (1, 0, 2)), (2, None, (0, 0, 2)), (None, 0, (1, 1, 1))]
+)
+def test_among_three_a_round_with_no_tallies_still_pays_second_place(winner, second, paid):
+    assert pay_round(FORMATS["three-colours"], RoundResult(None, (0, 0, 0), winner, second=second)) == paid
+
+
+def test_an_observed_starter_sets_its_rounds_hammer_and_the_start_passes_on_from_it():
+    rounds = tuple(RoundResult((5, 5, 5), (0, 0, 0), starter=seen) for seen in (None, 0, None))
+    state = play_match(Match("", datetime.min, FORMATS["three-colours"], (), rounds))
+    assert [(each.starter, each.hammer) for each in state.rounds] == [(0, 2), (0, 2), (1, 0)]
+    assert (state.starter, state.hammer) == (2, 1)

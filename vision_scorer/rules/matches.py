@@ -40,6 +40,8 @@ class RoundResult:
     twenties: tuple[int, ...]
     winner: int | None = None
     waiting: bool = False  # holds its place but pays nothing, and keeps its game open, until it is settled
+    second: int | None = None  # with only a `winner`, among three or more. None is a tie for it, or unknown
+    starter: int | None = None  # the side that was seen to shoot first. None leaves it to the order of play
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
     if totals is None:
         if format.pays != "rank":
             raise BadOptionError(f"{format.title} needs each side's points, not only the winner.")
-        totals = tuple(int(side == result.winner) for side in range(format.sides))
+        totals = _placings(result, format.sides)
     if len(totals) != format.sides or len(result.twenties) != format.sides:
         raise BadOptionError(f"{format.title} has {format.sides} sides: give a number for each.")
     if format.pays == "tally":
@@ -149,11 +151,14 @@ def play_match(match: Match) -> MatchState:
     rounds: list[RoundState] = []
     games: list[GameState] = []
     points, played, waiting, finished = zeros, 0, False, False
+    first = match.first  # the match's first starter, as the latest round with an observed starter implies
     for result in match.rounds:
+        if result.starter is not None:
+            first = result.starter - len(games) - played
         paid = zeros if result.waiting else pay_round(format, result)
         points, waiting = _add(points, paid), waiting or result.waiting
         won = None if result.waiting else round_winner(result)
-        turns = _turns(match, len(games), played)
+        turns = _turns(format, first + len(games) + played)
         played += 1
         rounds.append(RoundState(result, len(games) + 1, played, *turns, won, paid, points))
         if not waiting and _game_is_over(format, points, played):
@@ -162,7 +167,7 @@ def play_match(match: Match) -> MatchState:
                 break
             points, played = zeros, 0
 
-    starter, hammer = _turns(match, len(games), played)
+    starter, hammer = _turns(format, first + len(games) + played)
     winner = find_lead(_games_won(format, games)).winner if finished else None
     ending, ended_by = match.ending, None
     # A waiting round cannot change who wins when a forfeit leaves only one side.
@@ -218,10 +223,18 @@ def _add(*rows: Sequence[int]) -> tuple[int, ...]:
     return tuple(map(sum, zip(*rows, strict=True)))
 
 
-def _turns(match: Match, games_played: int, rounds_played: int) -> tuple[int, int]:
-    """The starter and the hammer. The start passes on with each round, and a game's first start does too."""
-    starter = (match.first + games_played + rounds_played) % match.format.sides
-    return starter, (starter - 1) % match.format.sides
+def _placings(result: RoundResult, sides: int) -> tuple[int, ...]:
+    """Numbers that rank the sides as a round's `winner` and `second` do. With no winner, all are level."""
+    heights = {} if result.winner is None else {result.second: 1, result.winner: 2}
+    return tuple(heights.get(side, 0) for side in range(sides))
+
+
+def _turns(format: Format, passes: int) -> tuple[int, int]:
+    """The starter and the hammer, once the start has passed on so many times from side 0.
+
+    It passes on with each round, and a game's first start passes on from game to game.
+    """
+    return passes % format.sides, (passes - 1) % format.sides
 
 
 def _games_won(format: Format, games: Sequence[GameState]) -> tuple[int, ...]:
