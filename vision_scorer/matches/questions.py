@@ -188,11 +188,19 @@ def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
 
 
 def _approximate_xy_mm(reading: Score, xy_px: Point) -> Point:
-    """A picture point on the board, ignoring the lens and a disc's height: for drawing, not for scoring."""
-    import numpy as np  # here, so that `crokinole match` starts without it
+    """A picture point on the board, ignoring the lens and a disc's height: for drawing, not for scoring.
 
-    x, y, w = np.linalg.solve(reading.board.board_to_image, (*xy_px, 1)).tolist()
-    return round(x / w, 2), round(y / w, 2)
+    It is the board's centre when the stored fit gives no such point. Plain Python, because the phone app
+    lists stored matches before it has loaded NumPy.
+    """
+    to_x, to_y, to_scale = reading.board.board_to_image
+    # The point's column and its row in the picture are each a line on the board: find where they cross.
+    a1, b1, c1 = (number - xy_px[0] * scale for number, scale in zip(to_x, to_scale, strict=True))
+    a2, b2, c2 = (number - xy_px[1] * scale for number, scale in zip(to_y, to_scale, strict=True))
+    determinant = a1 * b2 - a2 * b1
+    if not determinant:
+        return 0.0, 0.0
+    return round((b1 * c2 - b2 * c1) / determinant, 2), round((a2 * c1 - a1 * c2) / determinant, 2)
 
 
 def _place_question(record: RoundRecord, reading: Score, warning: ScoreWarning) -> Question | None:
