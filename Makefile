@@ -9,7 +9,7 @@ PYTEST := $(BIN)/python -m pytest -q -rfEsx --numprocesses $(WORKERS) --maxproce
 # The tests start the command hundreds of times, and without bytecode each start compiles it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: app serve-app demo test test-pages test-app lint
+.PHONY: app serve-app demo test test-pages test-app lint lint-python lint-pages
 
 demo: $(VENV)/.installed
 	$(BIN)/crokinole score sample_images/*.jpg --overlay demo/
@@ -30,10 +30,21 @@ test-pages: $(VENV)/.installed-dev
 test-app: $(VENV)/.installed-dev
 	$(PYTEST) -m phone_app
 
-lint: $(VENV)/.installed-dev
+lint: lint-python lint-pages
+
+lint-python: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Also needs Node.js 18+ with npm.
+lint-pages: node_modules/.installed
+	npx biome check --error-on-warnings
+	npx tsc
+
+node_modules/.installed: package.json
+	npm install --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
