@@ -79,7 +79,7 @@ def test_options_for_footage_are_refused_with_a_log():
 def test_a_log_cannot_replace_a_video_or_be_left_by_a_failure(tmp_path):
     video = tmp_path / "a.mp4"
     video.write_bytes(MATCH.read_bytes())
-    assert result(video, "--save-log", video)["error"]["code"] == "bad_option"
+    assert result(MATCH, "--save-log", video)["error"]["code"] == "bad_option"
     assert result(video, "--start", 9999, "--save-log", tmp_path / "a.jsonl")["error"]["code"] == "bad_option"
     assert "Cannot write" in result(video, "--save-log", tmp_path / "no" / "a.jsonl")["error"]["message"]
     assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]

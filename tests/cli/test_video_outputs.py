@@ -1,9 +1,12 @@
 """`crokinole video`: its statistics, CSV files, chapters, subtitles, reel and clips."""
 
 import csv
+import errno
 import json
+import os
 from dataclasses import fields, replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
@@ -103,18 +106,17 @@ def test_what_would_be_empty_is_not_written_and_the_reason_is_given(rounds):
     assert [path.name for path in Path().iterdir()] == ["a.mp4"]
 
 
-def test_a_failure_to_write_keeps_the_score(rounds):
-    Path("clips").mkdir()
-    Path("clips/a-00h00m02s-twenty.mp4").symlink_to("../a.mp4")
+def test_a_failure_to_write_keeps_the_score(rounds, monkeypatch):
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
     result = run("a.mp4 --clips clips", status=1)
-    assert "wins by 40" in result.stdout and "is the footage itself" in result.stderr
+    assert "wins by 40" in result.stdout and "No space left" in result.stderr
 
 
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
         ("a.mp4 --reel a.mp4", "overwrite"),
-        ("--reel a.mp4 b.mp4", "which is no reel"),
+        ("--reel a.mp4 b.mp4", "not an earlier output"),
         ("a.mp4 --reel r.mp4 --render r.mp4", "overwrite"),
         ("--chapters a.mp4 b.mp4", "ending in .txt"),
         ("a.mp4 --subtitles s.srt", "ending in .vtt"),
@@ -122,7 +124,7 @@ def test_a_failure_to_write_keeps_the_score(rounds):
         ("a.mp4 --csv a.mp4", "Cannot make the folder"),
         ("a.mp4 --csv --json", "folder before --json"),
         ("a.mp4 --clips --reel r.mp4", "folder before --reel"),
-        ("a.mp4 --reel r.mp4 --clips r.mp4", "both a file and the folder"),
+        ("a.mp4 --reel r.mp4 --clips r.mp4", "a folder that this command writes to"),
         ("a.mp4 b.mp4 --chapters c.txt", "one recording"),
         ("a.jsonl --clips out", "no pictures"),
         ("a.mp4 --no-results", "--chapters too"),

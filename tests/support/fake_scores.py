@@ -81,7 +81,7 @@ class FakeProfile:
     colours: tuple = ("black", "red")
 
     def to_dict(self):
-        return {"colours": list(self.colours)}
+        return {"format": "crokinole-table", "colours": list(self.colours)}
 
     def to_json(self):
         return json.dumps(self.to_dict())

@@ -7,6 +7,7 @@ from pathlib import Path
 from vision_scorer.cli import terminal
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.discovery import OVERLAY_ENDING, list_folder, media_kind
+from vision_scorer.system import outputs
 from vision_scorer.system.files import write_atomically
 
 PICTURE_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
@@ -20,19 +21,22 @@ def list_inputs(arguments: Iterable[str]) -> list[str]:
     return [path for argument in arguments for path in _photos_in(argument) or [argument]]
 
 
-def plan_overlays(target: str, inputs: Sequence[str], also_read: Sequence[str] = ()) -> list[Path]:
+def plan_overlays(target: str, inputs: Sequence[str], calibration: str | None) -> list[Path]:
     """One picture's path for each input. Raises BadOptionError when `target` cannot be used."""
+    from vision_scorer.draw.overlay import is_drawing
+
     path = Path(target)
     if not target:
         raise BadOptionError("--overlay needs a file or a folder.")
     if os.path.isdir(path) or target.endswith(("/", os.sep)) or not path.suffix:
         pictures = _overlay_paths(path, inputs)
-    elif len(inputs) > 1:
+        outputs.prepare_outputs(inputs=[*inputs, calibration], derived=dict.fromkeys(pictures, is_drawing))
+        return pictures
+    if len(inputs) > 1:
         raise BadOptionError(f"Several photos need a folder for --overlay, such as {path.stem}{os.sep}.")
-    else:
-        pictures = [path]
-    prepare_outputs(pictures, [*inputs, *also_read])
-    return pictures
+    picture_format(path)
+    outputs.prepare_outputs(inputs=[*inputs, calibration], named=[path])
+    return [path]
 
 
 def picture_format(path: Path) -> str:
@@ -41,26 +45,8 @@ def picture_format(path: Path) -> str:
     return PICTURE_FORMATS[path.suffix.lower()]
 
 
-def prepare_outputs(pictures: Sequence[Path], inputs: Sequence[str], others: Sequence[Path] = ()) -> None:
-    """Make the outputs' folders. Raises BadOptionError if one is an input, or plainly cannot be written."""
-    read = {_identity(path) for path in inputs}
-    for picture in pictures:
-        picture_format(picture)
-    for path in (*others, *pictures):
-        if _identity(path) in read:
-            raise BadOptionError(
-                f"Writing {path} would overwrite a file already in use here. Choose another name."
-            )
-        read.add(_identity(path))
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise BadOptionError(f"{path} is not an ordinary file. Choose another name.")
-    for folder in {path.parent for path in (*others, *pictures)}:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise BadOptionError(f"Cannot make the folder {folder}: {terminal.reason(error)}.") from None
-        if not os.access(folder, os.W_OK):
-            raise BadOptionError(f"The folder {folder} is read-only. Choose another.")
+def prepare_outputs(pictures: Sequence[Path], inputs: Sequence[str], others: Sequence[Path]) -> None:
+    outputs.prepare_outputs(inputs=inputs, named=[*pictures, *others])
 
 
 def save(path: Path, content: bytes) -> bool:
@@ -93,12 +79,3 @@ def _overlay_paths(folder: Path, inputs: Sequence[str]) -> list[Path]:
         taken.add(name.casefold())
         pictures.append(folder / f"{name}{OVERLAY_ENDING}")
     return pictures
-
-
-def _identity(path: str | Path) -> tuple[int, int] | str:
-    """Equal for two names of one file, through links too."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino

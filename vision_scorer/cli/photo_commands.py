@@ -41,6 +41,7 @@ def score(
 
 
 def calibrate(
+    context: typer.Context,
     photo: Annotated[
         str, typer.Argument(metavar="PHOTO", help="The board, best with each side's discs on it.")
     ],
@@ -62,5 +63,7 @@ def calibrate(
         board_options = parse_board_options(board, sides, box, points or [])
         from vision_scorer.cli.calibrate import calibrate_and_save
 
-        saved = calibrate_and_save(photo, board_options, Path(output), overlay, as_json)
+        source = context.get_parameter_source("output")
+        is_named = source is not None and source.name != "DEFAULT"
+        saved = calibrate_and_save(photo, board_options, Path(output), is_named, overlay, as_json)
     raise typer.Exit(0 if saved else terminal.EXIT_FAILED)

@@ -93,7 +93,7 @@ def video(
 
         recordings = [files] if join else [[path] for path in files]
         channel = ChannelFiles(chapters, subtitles, reel, clips, not no_results)
-        check_outputs(channel, csv, recordings, [path for path in (render, save_log, calibration) if path])
+        check_outputs(channel, csv, recordings, calibration, [render, save_log])
     job = VideoJob(start_s, end_s, options, render, save_log, channel, csv, ";" if semicolons else ",")
     raise typer.Exit(0 if score_recordings(recordings, job, as_json) else terminal.EXIT_FAILED)
 

@@ -26,7 +26,7 @@ def score_all(
     inputs = paths.list_inputs(arguments)
     pictures: Sequence[Path | None] = [None] * len(inputs)
     if overlay is not None:
-        pictures = paths.plan_overlays(overlay, inputs, [calibration] if calibration else [])
+        pictures = paths.plan_overlays(overlay, inputs, calibration)
 
     def score_one(source: str, picture: Path | None) -> bool:
         try:

@@ -1,13 +1,14 @@
 """The files that `crokinole video` writes from its result. They are checked before any footage is watched."""
 
-import os
+import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
-from vision_scorer.batch.channel_files import ChannelFiles, ScoredRecording, write_channel_files
+from vision_scorer.batch.channel_files import LONGEST_STEM, ChannelFiles, ScoredRecording, write_channel_files
 from vision_scorer.channel.rounds import filmed_rounds
 from vision_scorer.cli import terminal
-from vision_scorer.cli.paths import prepare_outputs, save
+from vision_scorer.cli.paths import save
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.recordings import open_recording
 from vision_scorer.media.reels import is_reel
@@ -16,12 +17,20 @@ from vision_scorer.rules.namesakes import with_namesakes_apart
 from vision_scorer.rules.round_facts import watched_facts
 from vision_scorer.rules.statistics import statistics
 from vision_scorer.system.files import LOG_SUFFIX
+from vision_scorer.system.outputs import has_columns, prepare_outputs
 
-CSV_NAMES = ("shots.csv", "players.csv")
+CSV_FILES = {
+    "shots.csv": has_columns("version", "match", "round", "file", "time"),
+    "players.csv": has_columns("version", "name", "is_pair", "shots"),
+}
 
 
 def check_outputs(
-    files: ChannelFiles, csv: Path | None, recordings: Sequence[Sequence[str]], also_used: Sequence[str]
+    files: ChannelFiles,
+    csv: Path | None,
+    recordings: Sequence[Sequence[str]],
+    calibration: str | None,
+    other_outputs: Sequence[str | None],
 ) -> None:
     """Make the outputs' folders. Raises BadOptionError for what would otherwise fail after the scoring."""
     named = (
@@ -32,24 +41,32 @@ def check_outputs(
     for flag, path, suffix in named:
         if path and path.suffix.lower() != suffix:
             raise BadOptionError(f"{flag} needs the name of the file to write, ending in {suffix}.")
-    outputs = [path for _, path, _ in named if path]
     for flag, folder in (("--clips", files.clips), ("--csv", csv)):
         if folder and str(folder).startswith("--"):  # on `batch`, --clips takes no value
             raise BadOptionError(f"{flag} needs the name of a folder before {folder}.")
-        if folder and os.path.realpath(folder) in map(os.path.realpath, outputs):
-            raise BadOptionError(f"{folder} cannot be both a file and the folder of {flag}. Rename one.")
-    if (outputs or files.clips) and len(recordings) > 1:
+    if (files.chapters or files.subtitles or files.reel or files.clips) and len(recordings) > 1:
         raise BadOptionError(
             "--chapters, --subtitles, --reel and --clips are for one recording. "
             "Give one file, add --join, or use `crokinole batch`."
         )
     if (files.reel or files.clips) and _is_log(recordings[0]):
         raise BadOptionError("A log holds no pictures. Give the footage itself for --reel or --clips.")
-    if files.reel and os.path.isfile(files.reel) and os.path.getsize(files.reel) and not is_reel(files.reel):
-        raise BadOptionError(f"--reel would overwrite {files.reel}, which is no reel. Choose another name.")
-    outputs += [files.clips / ".test"] if files.clips else []  # any name tests the folder
-    outputs += [csv / name for name in CSV_NAMES] if csv else []
-    prepare_outputs([], [*(path for paths in recordings for path in paths), *also_used], outputs)
+    derived = {csv / name: is_ours for name, is_ours in CSV_FILES.items()} if csv else {}
+    # A reel's name is typed, but so like the footage's that it replaces nothing but a reel.
+    derived |= dict.fromkeys(filter(None, [files.reel, *_earlier_clips(files, recordings[0][0])]), is_reel)
+    prepare_outputs(
+        inputs=[*chain.from_iterable(recordings), calibration],
+        named=[files.chapters, files.subtitles, *other_outputs],
+        derived=derived,
+        folders=[files.clips],
+    )
+
+
+def _earlier_clips(files: ChannelFiles, source: str) -> list[Path]:
+    """The files that are named as a clip of this recording would be."""
+    stem = re.escape(Path(source).stem[:LONGEST_STEM])
+    name = re.compile(rf"{stem}-\d+h\d\dm\d\ds-(twenty|take-out|-and-)+\.mp4", re.IGNORECASE)
+    return [path for path in files.clips.glob("*") if name.fullmatch(path.name)] if files.clips else []
 
 
 def write_for_channel(
@@ -73,10 +90,10 @@ def write_csv(scores: Sequence[VideoScore], folder: Path, discs_each: int | None
         for scored in scores
     ]
     texts = shots_csv(matches, delimiter), players_csv(statistics(facts for _, facts in matches), delimiter)
-    for name, pieces in zip(CSV_NAMES, texts, strict=True):
+    for name, pieces in zip(CSV_FILES, texts, strict=True):
         if not save(folder / name, "".join(pieces).encode(errors="backslashreplace")):
             return False
-    terminal.print_status(f"Wrote {' and '.join(CSV_NAMES)} to {folder}.")
+    terminal.print_status(f"Wrote {' and '.join(CSV_FILES)} to {folder}.")
     return True
 
 

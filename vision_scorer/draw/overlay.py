@@ -1,6 +1,7 @@
 """The picture that explains a score, and the one that checks a calibration."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from string import ascii_uppercase
 
 import numpy as np
@@ -15,13 +16,16 @@ from vision_scorer.draw.badges import (
 )
 from vision_scorer.draw.curves import ring_curves_px
 from vision_scorer.draw.palette import BACKGROUND, DOUBT, RING, TEXT
+from vision_scorer.errors import ScorerError
 from vision_scorer.images.crop import Crop
 from vision_scorer.images.photo import Photo
+from vision_scorer.media.photos import open_photo
 from vision_scorer.results import REVIEW_CODES, Point, Score
 
 MARGIN_SHARE = 0.16  # shown beyond the outer ring, as a share of its width: enough for the ditch and rim
 MAX_CROP_HEIGHT_PX = 1280
 BOTTOM_MARGIN_PX = 16
+JPEG_ERROR_LEVELS = 3  # the most that saving changes a flat colour by
 
 Doubt = int | Point | None  # what a letter marks: a disc's id, a place, or the picture as a whole
 
@@ -37,6 +41,16 @@ def draw_overlay(photo: Photo, score: Score) -> np.ndarray:
 def draw_calibration(photo: Photo, score: Score) -> np.ndarray:
     """The same drawing under the board's measurements, to check a calibration by."""
     return _compose(photo, score, panels.calibration_banner(score))
+
+
+def is_drawing(path: Path) -> bool:
+    """Whether the file holds one of those two drawings, going by its width and its banner's blank margin."""
+    try:
+        rgb = open_photo(path).pixels().rgb
+    except ScorerError:
+        return False
+    margin = rgb[: panels.BANNER_PX // 2, : panels.MARGIN_PX // 2].astype(int)
+    return rgb.shape[1] == panels.WIDTH_PX and bool(np.abs(margin - BACKGROUND).max() <= JPEG_ERROR_LEVELS)
 
 
 def _compose(photo: Photo, score: Score, banner: np.ndarray) -> np.ndarray:

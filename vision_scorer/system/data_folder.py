@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 DATA_VARIABLE = "CROKINOLE_DATA"
+DATABASE_FILE, TOKEN_FILE = "matches.sqlite3", "access-token"
 
 
 def data_folder(given: str | os.PathLike[str] | None = None) -> Path:
