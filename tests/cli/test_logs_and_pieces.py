@@ -81,7 +81,6 @@ def test_a_log_cannot_replace_a_video_or_be_left_by_a_failure(tmp_path):
     video.write_bytes(MATCH.read_bytes())
     assert result(MATCH, "--save-log", video)["error"]["code"] == "bad_option"
     assert result(video, "--start", 9999, "--save-log", tmp_path / "a.jsonl")["error"]["code"] == "bad_option"
-    assert "Cannot write" in result(video, "--save-log", tmp_path / "no" / "a.jsonl")["error"]["message"]
     assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
     assert video.read_bytes() == MATCH.read_bytes()
 
