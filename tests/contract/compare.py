@@ -2,13 +2,21 @@
 
 Both are nested JSON. A key may be added, unless it is a required input. A key may not go, and its value may
 not change, except as COMPATIBLE allows. Sets, such as an option's choices, are written as keys so that they
-can grow.
+can grow. A release's file holds only what it added to those before it.
 """
 
 import json
+import re
 from pathlib import Path
 
+from packaging.version import Version
+
 RELEASES = Path(__file__).parent / "released"
+# What has changed on purpose since the last release: words that CHANGELOG.md must hold, and the breaks that
+# they explain.
+INTENDED_CHANGES = {
+    "`take_over`": r"POST /v1/live > .* > \.take_over > default was True and is False$",
+}
 
 
 def _gives_the_same_types(released, present):
@@ -51,13 +59,26 @@ def breaks(released, present, path=()):
     return [] if holds else [f"{where} was {released!r:.200} and is {present!r:.200}"]
 
 
+def overlaid(earlier, added):
+    """A whole snapshot, from the one before it and a release's file."""
+    if isinstance(earlier, dict) and isinstance(added, dict):
+        return earlier | {key: overlaid(earlier.get(key), part) for key, part in added.items()}
+    if isinstance(earlier, list) and isinstance(added, list) and len(earlier) == len(added):
+        return list(map(overlaid, earlier, added))
+    return added
+
+
 def snapshots(name):
-    """Each release's snapshot of this name, by version."""
-    paths = sorted(RELEASES.glob(f"*/{name}.json"))
-    assert paths, f"No release has a snapshot of {name}."
-    return {path.parent.name: json.loads(path.read_bytes()) for path in paths}
+    """Each release's whole snapshot of this name, by version."""
+    whole, found = None, {}
+    for path in sorted(RELEASES.glob(f"*/{name}.json"), key=lambda path: Version(path.parent.name)):
+        whole = found[path.parent.name] = overlaid(whole, json.loads(path.read_bytes()))
+    return found
 
 
 def assert_compatible(name, present):
-    found = breaks(snapshots(name), dict.fromkeys(snapshots(name), json.loads(json.dumps(present))), (name,))
+    released = snapshots(name)
+    assert released, f"No release has a snapshot of {name}."
+    found = breaks(released, dict.fromkeys(released, json.loads(json.dumps(present))), (name,))
+    found = [each for each in found if not any(re.search(meant, each) for meant in INTENDED_CHANGES.values())]
     assert not found, "\n".join(found)

@@ -14,6 +14,15 @@ from tests.contract.product import TREE
 from vision_scorer.server.app import create_app
 
 SCHEMA_LIMITS = ("minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength", "multipleOf")
+# Every warning's and error's code. Add a new one here, so that the next release pins it.
+CODES = """
+    close_call doubtful_disc doubtful_side doubtful_hole hidden_area out_of_frame damaged_photo
+    overexposed underexposed glare low_resolution blurred compressed several_boards weak_fit other_board
+    preset_mismatch twenties_unknown name_is_colour board_moved doubtful_twenty missed_play
+    impossible_count cut_short no_board no_rounds unreadable too_large unknown_side bad_profile bad_option
+    failed bad_request no_token forbidden not_found wrong_method stalled conflict stale camera_in_use busy
+    storage
+"""
 
 
 def _set(items):
@@ -28,11 +37,10 @@ def describe_python():
     """Each public name, each documented code, and the JSON of results that have every field filled."""
     names = {name: getattr(vision_scorer, name) for name in vision_scorer.__all__}
     names["server.app.create_app"] = create_app
-    code_tables = re.findall(r"^\| Code \|.*\n((?:\|.*\n)+)", manual("api.md") + manual("http.md"), re.M)
-    first_cells = re.findall(r"^\|([^|]+)", "".join(code_tables), re.M)
+    pages = manual("api.md") + manual("http.md")
     return {
         "names": {name: describe_object(value) for name, value in names.items()},
-        "codes": _set(re.findall(r"`(\w+)`", "".join(first_cells))),
+        "codes": _set(code for code in CODES.split() if f"`{code}`" in pages),
         "to_dict": {type(result).__name__: result.to_dict() for result in _filled_results()},
     }
 
@@ -59,11 +67,11 @@ def _parameters(function):
 
 
 def _class(cls):
-    """A dataclass's fields are in order as its parameters. Of other members, only documented ones count."""
+    """A dataclass's fields are in order as its parameters. Members that Python itself gives do not count."""
     public = {*vision_scorer.__all__, "Exception"}
-    documented = set(re.findall(r"[`.]([a-z]\w*)[`(]", manual("api.md")))
+    own = {name for base in cls.__mro__ if base.__module__.startswith("vision_scorer") for name in vars(base)}
     fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
-    members = {name: getattr(cls, name) for name in dir(cls) if name in documented and name not in fields}
+    members = {name: getattr(cls, name) for name in sorted(own - {*fields}) if not name.startswith("_")}
     described = {
         "bases": _set(base.__name__ for base in cls.__mro__[1:] if base.__name__ in public),
         "parameters": _parameters(cls),
@@ -95,11 +103,15 @@ def _filled_results():
     return v.Score(*score), v.VideoScore("a.mp4", (watched,), (v.ScoreWarning("cut_short", "Copy it."),))
 
 
-def describe_commands():
-    """The command tree of the Typer application that `python -m vision_scorer` starts."""
+def command_line():
+    """The Typer application that `python -m vision_scorer` starts."""
     with mock.patch.dict(os.environ), mock.patch.object(typer.Typer, "__call__", autospec=True) as started:
         runpy.run_module("vision_scorer", run_name="__main__")
-    return describe_command(typer.main.get_command(started.call_args.args[0]))
+    return started.call_args.args[0]
+
+
+def describe_commands():
+    return describe_command(typer.main.get_command(command_line()))
 
 
 def describe_command(command, parent=None):

@@ -15,6 +15,9 @@ STORED = Path(__file__).parent / "stored"
 WRITTEN_BY = "0.1.0"  # exports name the version
 ARCHIVE_CHANGED_S = 1_700_000_000  # a batch knows a file by its size, its first bytes and this time
 ADVICE = {"text", "label", "doubts"}  # sentences for people, which may be reworded
+# Of version 2, these too are pinned only by their type: more sentences, and marks that need only differ.
+OPAQUE = {"message", "blocked", "problem", "rest_text", "labels", "revision", "version"}
+VERSION_2 = STORED / "version-2"  # a data folder's database, and the backup that its server gave
 
 
 def describe_database(name, folder):
@@ -41,6 +44,45 @@ def describe_database(name, folder):
     return _without_advice(described)
 
 
+def describe_version_2(folder, as_backup=False):
+    """Every match, round, picture, person and event of a database with club nights, and their exports."""
+    if not as_backup:
+        shutil.copy(VERSION_2 / "matches.sqlite3", folder)
+    with serving(folder) as http:
+
+        def get(route):
+            return http.get(f"/v1{route}").raise_for_status()
+
+        if as_backup:
+            backup = (VERSION_2 / "backup.sqlite3").read_bytes()
+            http.post("/v1/matches/import", content=backup).raise_for_status()
+        described, routes, tables = {}, ["/club/players", "/club/season?best=2"], ["/club/season/export"]
+        routes += [f"/matches/{name}?all_nights=true" for name in ("standings", "statistics")]
+        tables += [f"/matches/export?kind={kind}&all_nights=true" for kind in ("shots", "players")]
+        rounds = [
+            f"/matches/quick/rounds/{each['id']}" for each in get("/matches/quick-scores").json()["rounds"]
+        ]
+        for match in get("/matches?limit=200").json()["matches"]:
+            route = f"/matches/{match['id']}"
+            described[route] = match | {"open_round": None} if match["event"] else match
+            if not match["event"]:
+                ids = [each["id"] for each in (*match["rounds"], match["open_round"]) if each] + match[
+                    "undone"
+                ]
+                rounds += [f"{route}/rounds/{round_id}" for round_id in ids]
+                described[route] |= {"open_round": match["open_round"] and match["open_round"]["id"]}
+        for route in rounds:
+            described[route] = get(route).json()["round"]
+            if described[route]["picture"]:
+                described[f"{route}/picture"] = hashlib.sha256(get(f"{route}/picture").content).hexdigest()
+        for event in get("/club/events").json()["events"]:
+            routes.append(f"/club/events/{event['id']}")
+            tables += [f"{routes[-1]}/export?format={name}" for name in ("standings", "results", "schedule")]
+        described |= {route: get(route).json() for route in routes}
+        described = _without_advice(described, OPAQUE)
+        return described | {route: csv_rows(get(route).text) for route in tables}
+
+
 def run_stored_batch(folder):
     """Resume the stored batch of two samples, with its roster and corrections. Returns the results folder."""
     results = shutil.copytree(STORED / "batch-1-resume", folder / "results")
@@ -61,14 +103,15 @@ def describe_batch(folder):
     return _without_advice(described) | {"report.html": (results / "report.html").is_file()}
 
 
-def _without_advice(value):
+def _without_advice(value, more=()):
     """Advice and error messages become their type's name, so that their fields are still pinned."""
     if isinstance(value, list):
-        return [_without_advice(part) for part in value]
+        return [_without_advice(part, more) for part in value]
     if not isinstance(value, dict):
         return value
     is_error = value.keys() == {"code", "message"} and value["code"] == vision_scorer.UnreadableError.code
-    reworded = {*ADVICE, "message"} if is_error else ADVICE
+    reworded = {*ADVICE, *more, *(["message"] if is_error else [])}
     return {
-        key: type(part).__name__ if key in reworded else _without_advice(part) for key, part in value.items()
+        key: type(part).__name__ if key in reworded else _without_advice(part, more)
+        for key, part in value.items()
     }

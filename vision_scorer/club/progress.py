@@ -10,12 +10,13 @@ from typing import Literal
 from vision_scorer.club import planning, playoff
 from vision_scorer.club.event import ClubEvent, EventGame, EventTable, Side
 from vision_scorer.club.rests import resting_in_each_game
-from vision_scorer.club.served_schemas import EventState
 from vision_scorer.rules.event_standings import PersonStanding, TableScore, rank_people
 from vision_scorer.rules.matches import Match, play_match
 from vision_scorer.rules.names import name_key
 from vision_scorer.rules.playoff import PlayoffStage, places
 from vision_scorer.rules.round import find_lead
+
+EventState = Literal["check_in", "playing", "playoff", "finished"]
 
 CACHED_OUTCOMES = 4096  # more tables than a day's event has
 VERSION_BYTES = 6  # enough to tell apart the results of one table
