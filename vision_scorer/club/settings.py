@@ -1,12 +1,15 @@
 """How an event is played, and which choices go together."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from vision_scorer.club.served_schemas import Pairing, Play
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.event_standings import DEFAULT_EVENT_ORDER, RestPay, ranking_order
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
 from vision_scorer.rules.matches import TIE_POINTS
+
+Play = Literal["singles", "partners", "teams"]
+Pairing = Literal["rotating", "round-robin", "swiss"]
 
 SINGLES_MINUTES, DOUBLES_MINUTES = 10, 13  # what clubs commonly allow
 DOUBLES_DISCS = FORMATS["doubles"].discs
