@@ -13,8 +13,8 @@ from vision_scorer.errors import BadOptionError, UnreadableError
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import DEFAULT_OPTIONS, FILE_OPTIONS
 from vision_scorer.images.arrays import array_to_rgb
+from vision_scorer.images.frames import Frame
 from vision_scorer.inputs.arguments import checked_seconds, wrong_type
-from vision_scorer.media.frames import Frame
 from vision_scorer.results import LineRule, VideoScore
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.shots import OpenBoardRule

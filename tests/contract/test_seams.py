@@ -11,11 +11,13 @@ import sys
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 from PIL import Image
 from pillow_heif import from_pillow
 
 from vision_scorer import score_photo
+from vision_scorer.media.videos import open_video
 from vision_scorer.system.threads import THREAD_VARIABLES
 
 ROOT = Path(__file__).parents[2]
@@ -135,6 +137,35 @@ print(json.dumps([stored_before > 0, list(played), totals, all(exports), sorted(
         True,
         ["threadpoolctl"],
     ]
+
+
+def test_a_cameras_planes_are_watched_into_a_stored_match_with_only_those_too(tmp_path):
+    with open_video(SAMPLE.with_name("match.mp4")) as video:  # it opens with a red 20
+        frames = list(video.frames(0, 4.0, least_fps=14))
+    y, u, v = zip(*(frame.planes() for frame in frames), strict=True)
+    np.savez(tmp_path / "camera.npz", times_s=[frame.time_s for frame in frames], y=y, u=u, v=v)
+    program = """
+import pathlib, numpy
+from vision_scorer.images.frames import Frame
+from vision_scorer.live.session import Session
+from vision_scorer.matches.edits import NewMatch
+from vision_scorer.matches.store import MatchStore
+
+def encode_crop(photo, crop, quality):
+    return cv2.imencode(".jpg", crop.render(photo, (0, 0, 0)))[1].tobytes()
+
+store, published, camera = MatchStore(pathlib.Path("data")), [], numpy.load("camera.npz")
+match_id = store.create(NewMatch(sides=[{"colour": "red"}, {"colour": "black"}]).setup()).id
+session = Session(store, encode_crop, lambda name, body: published.append([name, body["side"]]), "phone")
+session.start(match_id)
+for time_s, *planes in zip(camera["times_s"], camera["y"], camera["u"], camera["v"]):
+    session.feed(Frame.from_yuv(planes, time_s))
+session.end_round()
+(played,) = store.get(match_id).played
+has_picture = bool(store.picture(match_id, played.id))
+print(json.dumps([published, played.record.set_aside, has_picture, sorted(refused)]))
+"""
+    assert run(BROWSER + program, tmp_path) == [[["shot", 0], ["sunk", 0]], [1, 0], True, []]
 
 
 def test_importing_and_calling_the_library_changes_no_process_wide_setting(tmp_path):

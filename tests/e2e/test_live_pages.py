@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from benchmarks.support.server_process import serving
 from tests.support.browser import PHONE, SAMPLES, TELEVISION, opened
 from tests.support.watched_matches import add_round, watched_round
-from vision_scorer.live import table
+from vision_scorer.live import camera_driver
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.videos import open_video
 from vision_scorer.server.app import create_app
@@ -47,10 +47,10 @@ class HeldFeed:
 
 @pytest.fixture
 def url(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "open_feed", HeldFeed)
+    monkeypatch.setattr(camera_driver, "open_feed", HeldFeed)
     monkeypatch.setattr(HeldFeed, "until_s", HeldFeed.until_s)
     app = create_app(data=tmp_path)
-    app.state.table = table.LiveTable(str(CLIP), app.state.store, app.state.events.publish)
+    app.state.table = camera_driver.CameraDriver(str(CLIP), app.state.store, app.state.events.publish)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     with closing(socket.create_server(("127.0.0.1", 0))) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

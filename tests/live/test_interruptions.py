@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.browser import SAMPLES
 from tests.support.http_client import HttpClient
-from vision_scorer.live import table
+from vision_scorer.live import camera_driver
 from vision_scorer.media.videos import open_video
 from vision_scorer.server.app import create_app
 
@@ -38,7 +38,9 @@ class ClipServer(HttpClient):
         if self.app.state.table:
             self.app.state.table.close()
         store = self.app.state.store
-        self.app.state.table = table.LiveTable(str(CLIP), store, lambda name, _: self.published.append(name))
+        self.app.state.table = camera_driver.CameraDriver(
+            str(CLIP), store, lambda name, _: self.published.append(name)
+        )
         self.command("start", match=self.match.rpartition("/")[2])
 
     def command(self, action, **fields):
@@ -65,7 +67,7 @@ class ClipServer(HttpClient):
         ]
 
     def read(self, timeout_s):
-        if timeout_s == table.FRAME_WAIT_S:
+        if timeout_s == camera_driver.FRAME_WAIT_S:
             return next(self._present_frames, None) if self.state == "live" else None
         with self._changed:
             if frame := next(self._frames, None):
@@ -84,7 +86,7 @@ class ClipServer(HttpClient):
 @pytest.fixture
 def server(tmp_path, monkeypatch, request):
     server = ClipServer(tmp_path, is_recording=getattr(request, "param", None) == "file")
-    monkeypatch.setattr(table, "open_feed", lambda source: server)
+    monkeypatch.setattr(camera_driver, "open_feed", lambda source: server)
     server.start_server()
     yield server
     server.app.state.table.close()

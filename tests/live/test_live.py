@@ -7,15 +7,15 @@ import threading
 from dataclasses import replace
 
 import pytest
-from pydantic import TypeAdapter
 
 from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.game.events import Event
-from vision_scorer.live import table
-from vision_scorer.live.schemas import LiveStatusJson, SunkJson
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
+from vision_scorer.live import camera_driver, session
+from vision_scorer.live.schemas import LiveStatus, SunkEvent
+from vision_scorer.matches.errors import CameraInUseError
 from vision_scorer.results import Round, ScoreWarning, Shot, Sunk
 from vision_scorer.server.app import create_app
 
@@ -29,7 +29,7 @@ def reading(*warnings, shots=3, twenties=None):  # red 20, black 10
     return Round(**fields, start_s=0, end_s=9, complete=True, shots=taken, sunk=())
 
 
-class FakeTable(HttpClient):
+class FakeCamera(HttpClient):
     """Stands in for both the feed and the watcher: each `show` is one frame, and what is seen in it."""
 
     name, state, problem, is_recording = "camera", "live", None, False
@@ -87,10 +87,12 @@ def finished(score):
 
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
-    scene = FakeTable(create_app(data=tmp_path))
-    monkeypatch.setattr(table, "open_feed", lambda source: scene)
-    monkeypatch.setattr(table, "Watcher", lambda *_, **__: scene)
-    live = table.LiveTable("camera", scene.app.state.store, lambda *event: scene.published.append(event))
+    scene = FakeCamera(create_app(data=tmp_path))
+    monkeypatch.setattr(camera_driver, "open_feed", lambda source: scene)
+    monkeypatch.setattr(session, "Watcher", lambda *_, **__: scene)
+    live = camera_driver.CameraDriver(
+        "camera", scene.app.state.store, lambda *event: scene.published.append(event)
+    )
     scene.app.state.table, scene.match = live, scene.start()
     scene.command("start", match=scene.match.rpartition("/")[2])
     yield scene
@@ -169,8 +171,8 @@ def test_a_cameras_impossible_reading_is_recorded(scene):
 def test_the_status_and_a_20_are_published_as_their_schemas_say(scene):
     scene.show(Event("sunk", 2, sunk=Sunk(2, "red")), position(reading()))
     published = dict(scene.published)
-    for schema, event in ((LiveStatusJson, published["live"]), (SunkJson, published["sunk"])):
-        assert TypeAdapter(schema).validate_json(json.dumps(event), strict=True).keys() == event.keys()
+    for schema, event in ((LiveStatus, published["live"]), (SunkEvent, published["sunk"])):
+        assert schema.model_validate_json(json.dumps(event), strict=True).model_dump(mode="json") == event
     assert (published["live"]["colours"], published["sunk"]["side"]) == (["black", "red"], 0)
 
 
@@ -205,7 +207,7 @@ def twenties_and_waiting(match):
 
 @pytest.fixture
 def interrupted(scene, monkeypatch):
-    monkeypatch.setattr(table, "PAUSE_AFTER_FAILURE_S", 0)
+    monkeypatch.setattr(camera_driver, "PAUSE_AFTER_FAILURE_S", 0)
     scene.show(position(reading(twenties={"red": 2})))
     restart(scene)
     return scene
@@ -241,7 +243,7 @@ def test_end_round_straight_after_a_restart_keeps_the_20s_and_waits(interrupted)
     assert (row["totals"], row["waiting"]) == ([55, 10], True)
 
 
-def test_the_camera_is_taken_from_a_match_in_play_unless_the_client_says_not_to(scene):
+def test_the_camera_is_taken_from_a_match_in_play_only_when_the_client_says_so(scene):
     first, second = (path.rpartition("/")[2] for path in (scene.match, scene.start()))
     if_free = {"action": "start", "match": second, "take_over": False}
     refusal = scene.ask("POST", "/v1/live", json=if_free)
@@ -250,7 +252,9 @@ def test_the_camera_is_taken_from_a_match_in_play_unless_the_client_says_not_to(
     scene.command("pause")
     assert scene.refusal("POST", "/v1/live", if_free) == (409, "camera_in_use")
     assert scene.command("start", match=first, take_over=False)["state"] == "playing"
-    assert scene.command("start", match=second)["match"] == second
+    with pytest.raises(CameraInUseError):
+        scene.app.state.table.command("start", second)
+    assert scene.command("start", match=second, take_over=True)["match"] == second
     assert scene.command("pause", match=first)["state"] == "playing"
 
 
@@ -259,6 +263,31 @@ def test_a_match_that_is_over_does_not_hold_the_camera(scene, method, body):
     scene.json(method, scene.match, body)
     second = scene.start().rpartition("/")[2]
     assert scene.command("start", match=second, take_over=False)["match"] == second
+
+
+def stopped_for(scene, *frames):
+    """The match after a red 20, "Time is up", these frames' events, and the taking back of "Time is up"."""
+    scene.show(position(reading(twenties={"red": 1})))
+    stopped = scene.json("PATCH", scene.match, {"ending": {"kind": "time"}})
+    for events in frames:
+        assert scene.show(*events) == stopped
+    assert scene.refusal("POST", "/v1/live", {"action": "end_round"}) == (409, "conflict")
+    scene.json("PATCH", scene.match, {"ending": None})
+    return scene.show()
+
+
+def test_undoing_time_is_up_brings_in_a_20_sunk_meanwhile(scene):
+    match = stopped_for(scene, [position(reading(twenties={"red": 1, "black": 1}))])
+    assert (match["rounds"], match["open_round"]["twenties"]) == ([], [1, 1])
+
+
+@pytest.mark.parametrize(
+    ("events", "twenties"), [([], [1, 0]), ([finished(reading(twenties={"red": 2}))], [2, 0])]
+)
+def test_undoing_time_is_up_keeps_the_20s_of_a_round_swept_up_meanwhile(scene, events, twenties):
+    cleared = position(fake_scores.score(discs=()))
+    match = stopped_for(scene, [*events, cleared], [position(reading(twenties={"black": 1}))])
+    assert (twenties_and_waiting(match), match["open_round"]["twenties"]) == ([(twenties, True)], [0, 0])
 
 
 def test_the_stream_sends_the_present_then_each_change_and_ends_with_the_server(tmp_path):

@@ -4,9 +4,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.live.test_live import FakeTable, finished, reading
+from tests.live.test_live import FakeCamera, finished, reading
 from vision_scorer.cli import serve
-from vision_scorer.live import table
+from vision_scorer.live import camera_driver, session
 
 EVENT = "/v1/club/events/night"
 
@@ -17,9 +17,9 @@ def serving(tmp_path, monkeypatch):
 
     @contextmanager
     def serving():
-        scene = FakeTable(None)
-        monkeypatch.setattr(table, "open_feed", lambda source: scene)
-        monkeypatch.setattr(table, "Watcher", lambda *_, **__: scene)
+        scene = FakeCamera(None)
+        monkeypatch.setattr(camera_driver, "open_feed", lambda source: scene)
+        monkeypatch.setattr(session, "Watcher", lambda *_, **__: scene)
         monkeypatch.setattr(serve, "_run", lambda app, _: setattr(scene, "app", app))
         serve.serve(camera="0", data=str(tmp_path), port=0)
         try:
@@ -68,3 +68,19 @@ def test_the_camera_follows_its_table_from_game_to_game_and_across_a_restart(ser
         scene.json("PUT", f"{EVENT}/camera", {"table": None})
         start_game(scene, 5)
         assert watched(scene) == ("paused", fourth)
+
+
+def test_the_next_game_waits_for_a_match_that_a_person_moved_the_camera_to(serving):
+    with serving() as scene:
+        scene.json(
+            "POST", "/v1/club/events", {"id": "night", "names": ["Ada", "Bo", "Cy", "Di"], "tables": 2}
+        )
+        scene.json("PUT", f"{EVENT}/camera", {"table": 2})
+        first = start_game(scene, 1)
+        assert watched(scene) == ("playing", first)
+        friendly = scene.start()
+        friendly_id = scene.command("start", match=friendly.rpartition("/")[2], take_over=True)["match"]
+        second = start_game(scene, 2)
+        assert watched(scene) == ("playing", friendly_id)
+        scene.json("PATCH", friendly, {"ending": {"kind": "time"}})
+        assert watched(scene) == ("playing", second)

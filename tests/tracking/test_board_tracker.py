@@ -7,7 +7,7 @@ from vision_scorer.calibration.geometry import transform
 from vision_scorer.calibration.hints import Hint
 
 from training.samples import FOLDER
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.media.photos import open_photo
 from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
 from vision_scorer.tracking.board_tracker import BoardTracker

@@ -3,7 +3,7 @@
 import cv2
 
 from training.samples import FOLDER
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.media.photos import open_photo
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observations import SettledPosition

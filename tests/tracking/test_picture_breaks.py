@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.tracking.picture_breaks import BreakDetector
 
 STEP_S = 0.1

@@ -1,1 +1,1 @@
-"""A camera feeding a match."""
+"""Scoring a match as it is played: the session, and what drives one from a camera."""

@@ -1,4 +1,4 @@
-"""Write a watcher's readings into a match's open round."""
+"""Write a watcher's scores into a match's open round."""
 
 import math
 import os
@@ -6,15 +6,14 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from vision_scorer.calibration.geometry import Array
+from vision_scorer.images.photo import ArrayPhoto
 from vision_scorer.matches import edits
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import Status, StoredMatch, StoredRound
-from vision_scorer.matches.pictures import round_picture
+from vision_scorer.matches.pictures import CropEncoder, round_picture
 from vision_scorer.matches.questions import with_fragment_warning
 from vision_scorer.matches.round import SAME_PLACE_MM
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.media.encoding import encode_crop
-from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Round, Score, ScoreWarning
 
 NO_ROUND = "No round is in play. Shoot first, or type the round in."
@@ -22,6 +21,7 @@ _RESTARTED = (
     "Watching was started again in this round, so play may have been missed. Check the discs and the 20s."
 )
 _ENDED_UNWATCHED = "This round ended while it was not being watched. Check the discs and the 20s."
+_ENDED_STOPPED = "This round ended while the match was stopped. Check that it counts, and its 20s."
 _MAY_HAVE_MISSED = "The board was not being watched at the end of this round. Check the 20s."
 _CHANGED = "The discs changed while the board was not being watched, and were scored as they lay at the end."
 _NOT_IN_VIEW = (
@@ -44,17 +44,44 @@ class MatchRecorder:
     `recording` names the source when that is a file, which plays from its start. What the match holds of it
     already, up to `recorded_until_s`, is not recorded again. Any other round that an earlier watcher left in
     play keeps its 20s, and asks for review.
+
+    While the match is stopped, by time or a forfeit, nothing is written. The round in play is held, and is
+    recorded if the stop is taken back.
     """
 
-    def __init__(self, store: MatchStore, match_id: str, recording: str | None = None) -> None:
+    def __init__(
+        self, store: MatchStore, encode_crop: CropEncoder, match_id: str, recording: str | None
+    ) -> None:
         self._store, self.match_id, self._recording = store, match_id, recording
+        self._encode_crop = encode_crop
         self._round_id: str | None = None  # the round that holds the watcher's running reading
         self._awaiting_clear_board = False  # the discs in view have been scored or discarded already
+        self._held: Snapshot | None = None  # the round in play, as last seen while the match was stopped
+        self._held_round_is_over = False
         stored = store.get(match_id)
         self.recorded_until_s = max(map(self._recorded_end_s, stored.rounds))
         current = stored.open_round
         is_interrupted = isinstance(current.record.reading, Round) and not self._is_from_recording(current)
         self._interrupted_round_id = current.id if is_interrupted else None
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._store.setup(self.match_id).ending is not None
+
+    @property
+    def has_held_play(self) -> bool:
+        return bool(self._held or self._held_round_is_over)
+
+    def record_held_play(self) -> None:
+        """Record what was held, if the match is no longer stopped. A round that is over asks for review."""
+        if not self.has_held_play or self.is_stopped:
+            return
+        if self._held:
+            self._write(self._held.score, self._held.rgb, "open")
+        if self._held_round_is_over and self._round_id:
+            self._play_as_last_seen(_ENDED_STOPPED)
+            self._forget_round()
+        self._held, self._held_round_is_over = None, False
 
     def release_replaced_round(self) -> bool:
         """Stop recording the round in play if a person has scored or replaced it. Returns whether so."""
@@ -62,11 +89,13 @@ class MatchRecorder:
         has_camera_reading = isinstance(current.record.reading, Round)
         if self._round_id is None or (self._round_id == current.id and has_camera_reading):
             return False
-        self._round_id, self._awaiting_clear_board = None, True
+        self._forget_round()
         return True
 
     def record_position(self, position: Round | Score, rgb: Array) -> None:
         """Update the open round from the running position. A plain Score means that no round is in play."""
+        if self.is_stopped:
+            return self._hold(position, rgb, is_finished=False)
         if self._interrupted_round_id:
             self._play_interrupted_round_if_over(self._interrupted_round_id, position)
         if isinstance(position, Round):
@@ -80,6 +109,8 @@ class MatchRecorder:
 
     def record_round(self, finished: Round, rgb: Array) -> None:
         """Play the open round with a finished reading."""
+        if self.is_stopped:
+            return self._hold(finished, rgb, is_finished=True)
         self._write(with_fragment_warning(finished), rgb, "played")
 
     def record_position_as_round(self, position: Snapshot) -> None:
@@ -108,31 +139,45 @@ class MatchRecorder:
         has_new_discs = present.score.discs and not (is_unchanged and self._awaiting_clear_board)
         if not (has_new_discs or self._has_camera_reading()):
             raise ConflictError(NO_ROUND)
-        reading = _with_doubt(_as_round(present, None), _MAY_HAVE_MISSED, (last_position or present).time_s)
+        reading = _with_warning(_as_round(present, None), _MAY_HAVE_MISSED, (last_position or present).time_s)
         self._write(reading, present.rgb, "played", replaces_reading=True)
 
     def discard(self) -> None:
         """Undo the open round. It stays stored, so that it can be put back."""
         self._store.change_round(self.match_id, self._store.get(self.match_id).open_round.id, edits.undo)
-        self._round_id, self._awaiting_clear_board = None, True
+        self._forget_round()
 
     def side_of(self, colour: str) -> int | None:
         """The side that plays `colour` in the open round, if any does."""
         record = self._store.get(self.match_id).open_round.record
         return record.owners.get(colour, record.colours.index(colour) if colour in record.colours else None)
 
+    def _forget_round(self) -> None:
+        self._round_id, self._awaiting_clear_board = None, True
+        self._held, self._held_round_is_over = None, False
+
+    def _hold(self, score: Round | Score, rgb: Array, *, is_finished: bool) -> None:
+        if self._held_round_is_over:  # what follows it is no part of this match
+            return
+        if isinstance(score, Round):
+            self._held, self._held_round_is_over = Snapshot(score, rgb, score.end_s), is_finished
+        elif self._round_id:  # swept up after too few shots for the watcher to report a round
+            self._held_round_is_over = True
+        else:  # practice
+            self._held = None
+
     def _record_watched_round_after_gap(self, seen: Round, rgb: Array, present: Snapshot | None) -> None:
         if not present:
-            self.record_round(_with_doubt(seen, _NOT_IN_VIEW, seen.end_s), rgb)
+            self.record_round(_with_warning(seen, _NOT_IN_VIEW, seen.end_s), rgb)
         elif not _has_same_discs(seen, present.score):
             self._write(seen, rgb, "open")  # its 20s are carried over from there
             message = f"{_CHANGED} Before that it stood at {_totals_text(seen)}."
-            reading = _with_doubt(_as_round(present, seen), message, seen.end_s)
+            reading = _with_warning(_as_round(present, seen), message, seen.end_s)
             self._write(reading, present.rgb, "played", replaces_reading=True)
         elif _has_all_shots(seen, self._store.get(self.match_id)):
             self.record_round(seen, rgb)
         else:
-            self.record_round(_with_doubt(seen, _MAY_HAVE_MISSED, seen.end_s), rgb)
+            self.record_round(_with_warning(seen, _MAY_HAVE_MISSED, seen.end_s), rgb)
 
     def _has_camera_reading(self) -> bool:
         return isinstance(self._store.get(self.match_id).open_round.record.reading, Round)
@@ -158,11 +203,16 @@ class MatchRecorder:
         else:  # a watcher takes the last shot or two of a round for practice
             is_over = bool(self._round_id or (reading.discs and not position.discs))
         if is_over:
-            doubtful = _with_doubt(reading, _ENDED_UNWATCHED, reading.end_s)
-            self._store.change_round(
-                self.match_id, round_id, partial(edits.play_with_reading, reading=doubtful)
-            )
-            self._round_id = None
+            self._play_as_last_seen(_ENDED_UNWATCHED)
+
+    def _play_as_last_seen(self, message: str) -> None:
+        """Play the open round with the camera's score that it holds, and this warning."""
+        stored = self._store.get(self.match_id)
+        current = stored.open_round
+        if isinstance(seen := current.record.reading, Round) and stored.is_in_play:
+            edit = partial(edits.play_with_reading, reading=_with_warning(seen, message, seen.end_s))
+            self._store.change_round(self.match_id, current.id, edit)
+        self._round_id = None
 
     def _write(self, reading: Score, rgb: Array, status: Status, replaces_reading: bool = False) -> None:
         """Put `reading` in the open round. With `replaces_reading`, it lacks the 20s seen so far."""
@@ -175,11 +225,11 @@ class MatchRecorder:
             if any(reading.start_s < self._recorded_end_s(each) for each in earlier):
                 return
             if current.id == self._interrupted_round_id:
-                reading = _with_doubt(reading, _RESTARTED, reading.start_s)
+                reading = _with_warning(reading, _RESTARTED, reading.start_s)
         edit = partial(
             edits.set_camera_reading,
             reading=reading,
-            picture=round_picture(open_photo(rgb), reading, encode_crop),
+            picture=round_picture(ArrayPhoto(rgb), reading, self._encode_crop),
             status=status,
             is_first=replaces_reading or not (self._round_id or self._is_from_recording(current)),
         )
@@ -196,9 +246,9 @@ def _as_round(position: Snapshot, seen: Round | None) -> Round:
     return Round(**score, start_s=start_s, end_s=time_s, complete=False, shots=shots, sunk=())
 
 
-def _with_doubt(reading: Round, message: str, time_s: float) -> Round:
-    doubt = ScoreWarning("missed_play", message, time_s=round(time_s, 2))
-    return replace(reading, warnings=(doubt, *reading.warnings), needs_review=True)
+def _with_warning(reading: Round, message: str, time_s: float) -> Round:
+    warning = ScoreWarning("missed_play", message, time_s=round(time_s, 2))
+    return replace(reading, warnings=(warning, *reading.warnings), needs_review=True)
 
 
 def _has_all_shots(reading: Round, stored: StoredMatch) -> bool:

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
 
-from vision_scorer.live.table import LiveTable
+from vision_scorer.live.camera_driver import CameraDriver
 from vision_scorer.matches.errors import ConflictError, NotFoundError
 
 
 class TableFollower:
     """Starts `camera` on each of the table's matches once, so that a person may pause or move it.
 
+    A match in play that a person moved it to keeps it.
     `wanted` gives the event that has the camera and the match at its table, or None for either.
     """
 
-    def __init__(self, camera: LiveTable, wanted: Callable[[], tuple[str, str | None] | None]) -> None:
+    def __init__(self, camera: CameraDriver, wanted: Callable[[], tuple[str, str | None] | None]) -> None:
         self._camera, self._wanted = camera, wanted
-        self._started: str | None = None
+        self._started: str | None = None  # the table's match, once the camera has been started on it
+        self._last_started: str | None = None
         self._lock = Lock()
 
     def follow(self, again: bool = False) -> None:
@@ -30,7 +32,8 @@ class TableFollower:
                     self._camera.command("pause", self._started)  # other people are about to play there
             self._started = None
             if wanted:
-                # A match that is over is tried again at the next call, as its last round may be undone.
+                take_over = again or self._camera.status["match"] == self._last_started
+                # A refusal is tried again at the next call: the camera may be free, or a last round undone.
                 with suppress(ConflictError, NotFoundError):
-                    self._camera.command("start", wanted)
-                    self._started = wanted
+                    self._camera.command("start", wanted, take_over=take_over)
+                    self._started = self._last_started = wanted

@@ -15,7 +15,7 @@ from vision_scorer.calibration.networks import BoardNetworks
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.calibration.rings import Rings, coverage, refine_rings
 from vision_scorer.calibration.view import BoardView, CameraImage, Lens
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.scoring.locate import (
     LOCATE_OPTIONS,
     WorkingImage,

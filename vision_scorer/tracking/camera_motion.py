@@ -16,7 +16,7 @@ from vision_scorer.calibration.geometry import (
     transform,
 )
 from vision_scorer.calibration.view import BoardView
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.tracking.grid import as_8_bit
 
 UNMOVED = np.eye(3)

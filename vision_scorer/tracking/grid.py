@@ -7,7 +7,7 @@ from vision_scorer.calibration.geometry import Array, length, resizing, sample, 
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.top_down import Grid
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 
 GRID = Grid(size_px=144, mm_per_px=4.8)  # out to just past the edge of the surface
 POINTS_MM = GRID.points_mm()

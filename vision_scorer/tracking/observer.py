@@ -8,7 +8,7 @@ import numpy as np
 from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_RADII
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.board_tracker import BoardTracker, BoardTrackerOptions, TrackedView
 from vision_scorer.tracking.grid import GRID, NO_CELLS, SCORING, grown, values_at

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import cv2
 
 from vision_scorer.calibration.geometry import Array
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.tracking.grid import as_8_bit
 from vision_scorer.tracking.observations import Gap
 

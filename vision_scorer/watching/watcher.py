@@ -10,8 +10,8 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import RefereeOptions, TableRules
 from vision_scorer.game.referee import Referee
+from vision_scorer.images.frames import Frame
 from vision_scorer.inputs.arguments import is_whole
-from vision_scorer.media.frames import Frame
 from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
 from vision_scorer.scoring.settings import Settings

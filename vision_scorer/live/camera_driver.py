@@ -1,0 +1,134 @@
+"""Drive a live session from a camera. One thread owns both, and runs commands between frames."""
+
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from vision_scorer.calibration.hints import Hint
+from vision_scorer.errors import UnreadableError
+from vision_scorer.live.schemas import Action
+from vision_scorer.live.session import Publish, Session
+from vision_scorer.matches.errors import ConflictError, NotFoundError
+from vision_scorer.matches.pictures import JPEG_QUALITY
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.cameras import open_feed
+from vision_scorer.media.encoding import encode_crop, encode_reduced_jpeg
+from vision_scorer.scoring.profile import Profile
+
+POLL_S = 0.1  # how long a command waits when no frames are coming
+COMMAND_TIMEOUT_S = 30.0  # far longer than reading a frame or opening a camera takes
+PAUSE_AFTER_FAILURE_S = 1.0  # so that a failure on every frame does not flood the log
+FRAME_WAIT_S = 2.0  # End round after a gap waits this long for each frame
+PREVIEW_PX = 960  # the long side: enough to aim the camera by
+_NO_PICTURE = "No picture is coming. Check that the camera is on and connected."
+
+
+class CameraDriver:
+    """Feeds the camera `source` to a `Session`. `status` is its LiveStatus as JSON, published at each change.
+
+    Raises UnreadableError when `source` gives no picture. A video file plays from its start for each match.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        store: MatchStore,
+        publish: Publish,
+        profile: Profile | None = None,
+        hint: Hint | None = None,
+    ) -> None:
+        self._source, self._publish = source, publish
+        self._feed = feed = open_feed(source)
+        self._feed_has_ended = False
+        self._session = Session(
+            store, encode_crop, publish, feed.name, is_recording=feed.is_recording, profile=profile, hint=hint
+        )
+        self._status = self._session.status(feed.state)
+        self.status = self._status.model_dump(mode="json")
+        self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="crokinole-live", daemon=True)
+        self._thread.start()
+
+    def command(
+        self,
+        action: Action,
+        match_id: str | None = None,
+        round_id: str | None = None,
+        take_over: bool = False,
+    ) -> None:
+        """Run the session's action of this name on the camera's thread, wait for it, and raise as it does."""
+        session, frames = self._session, iter(lambda: self._feed.read(FRAME_WAIT_S), None)
+        actions: dict[Action, Callable[[], None]] = {
+            "start": partial(session.start, match_id, take_over, self._rewind),
+            "pause": partial(session.pause, match_id),
+            "end_round": partial(session.end_round, match_id, round_id, frames),
+            "discard": partial(session.discard, match_id, round_id),
+        }
+        done: Future[None] = Future()
+        self._commands.put((actions[action], done))
+        try:
+            done.result(COMMAND_TIMEOUT_S)
+        except TimeoutError:
+            done.cancel()
+            raise ConflictError("The camera is not answering. Check it, and try again.") from None
+
+    def preview_jpeg(self) -> bytes:
+        """The newest frame, reduced. Raises NotFoundError before the first."""
+        if (frame := self._session.frame) is None:
+            raise NotFoundError("The camera has sent no picture yet.")
+        return encode_reduced_jpeg(frame.rgb(), PREVIEW_PX, JPEG_QUALITY)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(COMMAND_TIMEOUT_S)
+        self._feed.close()
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            while not self._commands.empty():
+                self._run_command(*self._commands.get())
+            try:
+                self._step()
+            except Exception as error:  # a scoreboard that has stopped counting must say so
+                self._session.stop(error)
+                self._closing.wait(PAUSE_AFTER_FAILURE_S)
+            self._publish_status()
+
+    def _run_command(self, command: Callable[[], None], done: Future[None]) -> None:
+        if done.set_running_or_notify_cancel():
+            try:
+                command()
+                self._publish_status()
+                done.set_result(None)
+            except Exception as error:  # handed to whoever asked
+                done.set_exception(error)
+
+    def _step(self) -> None:
+        if frame := self._feed.read(POLL_S):
+            self._session.feed(frame)
+        elif self._feed.state == "ended":
+            if not self._feed_has_ended:
+                self._feed_has_ended = True
+                self._session.finish()
+            self._closing.wait(POLL_S)
+        elif self._feed.state == "reconnecting":
+            self._session.has_gap = True
+
+    def _rewind(self) -> None:
+        """Open a video file again, or a camera that has ended."""
+        if self._feed.is_recording or self._feed.state == "ended":
+            self._feed.close()
+            try:
+                self._feed, self._feed_has_ended = open_feed(self._source), False
+            except UnreadableError as error:
+                raise UnreadableError(error.message, _NO_PICTURE) from None
+
+    def _publish_status(self) -> None:
+        camera = self._feed.state
+        problem = (self._feed.problem or _NO_PICTURE) if camera == "reconnecting" else None
+        if (status := self._session.status(camera, problem)) != self._status:
+            self._status, self.status = status, status.model_dump(mode="json")
+            self._publish("live", self.status)
