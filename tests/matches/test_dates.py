@@ -42,6 +42,7 @@ def test_every_spelling_is_the_same_day(text):
 
 def test_a_day_that_equals_its_month_and_a_word_are_not_ambiguous():
     assert parse_date("4/4/2027") == date(2027, 4, 4)
+    assert parse_date("Sept 2, 2027") == parse_date("2 September 2027") == date(2027, 9, 2)
     assert parse_date("1st August 2027") == date(2027, 8, 1)
     assert parse_date("Yesterday") == parse_date("today") - timedelta(days=1)
 
@@ -50,10 +51,20 @@ def test_a_day_that_equals_its_month_and_a_word_are_not_ambiguous():
     ("text", "cause"),
     [
         ("4/3/2027", "could be 4 March or 3 April. Write 2027-03-04 or 2027-04-03"),
-        *((text, "not a day in") for text in ("2027-02-29", "13/13/2027", "0001-01-01", "9999-12-31")),
+        *(
+            (text, "not a day in")
+            for text in (
+                "2027-02-29",
+                "13/13/2027",
+                "March April 2027",
+                "25 Mars 2027",
+                "0001-01-01",
+                "9999-12-31",
+            )
+        ),
         ("2027-1-" + "9" * 30, "not a day in"),
         *((text, "a full year") for text in ("", "25 March", "25/3/27", "2027-03", "soon", "9" * 5000)),
-        *((text, "a full year") for text in ("March April 2027", "25 Mars 2027", "2027-03-25T19:00")),
+        *((text, "a full year") for text in ("2027-03-25T19:00", "2027325")),
     ],
 )
 def test_a_bad_date_is_refused_with_its_cause(text, cause):

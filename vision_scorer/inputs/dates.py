@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from vision_scorer.errors import BadOptionError
@@ -10,11 +11,15 @@ NIGHT_ENDS_HOUR = 5  # a club night may run past midnight
 YEARS = range(1971, 3000)  # Windows has no local time outside these
 LONGEST_DATE = 40  # characters: more than "Wednesday, the 22nd of September, 2027"
 
-# Spelled out, because `strptime` and `calendar` follow the computer's language.
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_SHORTEST_MONTH = 3  # letters
+# For `strptime`, once a date's words and numbers have one space between them. A spreadsheet shows 25-Mar-27.
+_NAMED_MONTH_ORDERS = ("%d {} %Y", "{} %d %Y", "%Y {} %d", "%d {} %y", "{} %d %y")
+_FORMATS = (
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y"),
+    *(order.format(month) for order in _NAMED_MONTH_ORDERS for month in ("%b", "%B")),
+)
+_EXAMPLES = "Write it as 2027-03-25 or 25 March 2027."
 _DAYS_AGO = {"today": 0, "tonight": 0, "yesterday": 1}
-_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(the|of)\b|(?<=\d)(st|nd|rd|th)\b")
+_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(the|of)\b|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b")
 
 
 def tonight(now: datetime | None = None) -> date:
@@ -58,52 +63,22 @@ def parse_date(text: str, name: str = "date") -> date:
     plain = unicodedata.normalize("NFKC", text).strip().lower()
     if plain in _DAYS_AGO:
         return tonight() - timedelta(days=_DAYS_AGO[plain])
-    readings = _readings(plain) if len(plain) <= LONGEST_DATE else []
-    days = sorted({day for reading in readings if (day := _real_day(*reading))})
+    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", _FILLER.sub(" ", plain))
+    parts, readings = re.findall(r"\d+|[^\W\d_]+", plain), set()
+    for format in _FORMATS:
+        with suppress(ValueError):
+            readings.add(datetime.strptime(" ".join(parts), format).date())
+    days = sorted(day for day in readings if day.year in YEARS)
     if len(days) == 1:
         return days[0]
-    shown = f"{name}: {text[:LONGEST_DATE]!r}"
     if days:
-        spelled = " or ".join(f"{day.day} {_MONTHS[day.month - 1].title()}" for day in days)
-        raise BadOptionError(f"{shown} could be {spelled}. Write {days[0]} or {days[1]}.")
-    if readings:
-        raise BadOptionError(
-            f"{shown} is not a day in the calendar from {YEARS[0]} to {YEARS[-1]}. Check it."
-        )
-    raise BadOptionError(
-        f"{shown} is not a date with a day, a month and a full year. Write it as 2027-03-25 or 25 March 2027."
-    )
-
-
-def _readings(plain: str) -> list[tuple[int, int, int]]:
-    """Each (year, month, day) that the text could mean."""
-    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", _FILLER.sub(" ", plain))
-    parts = re.findall(r"\d+|[^\W\d_]+", plain)
-    months = [
-        str(number)
-        for part in parts
-        for number, month in enumerate(_MONTHS, start=1)
-        if len(part) >= _SHORTEST_MONTH and month.startswith(part)
-    ]
-    numbers = [part for part in parts if part.isdecimal()]
-    if len(parts) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
-        return []
-    if len(numbers[0]) == 4:
-        orders = [(numbers[0], *months, *numbers[1:])]
-    elif months and len(numbers[1]) in (2, 4):  # a spreadsheet shows 25-Mar-27
-        orders = [(f"20{numbers[1]}"[-4:], months[0], numbers[0])]
-    elif len(numbers[-1]) == 4:
-        orders = [(numbers[2], numbers[1], numbers[0]), (numbers[2], numbers[0], numbers[1])]
+        spelled = " or ".join(f"{day.day} {day:%B}" for day in days)
+        problem = f"could be {spelled}. Write {days[0]} or {days[1]}."
+    elif len(parts) == 3 and any(part.isdecimal() and len(part) == 4 for part in parts):
+        problem = f"is not a day in the calendar from {YEARS[0]} to {YEARS[-1]}. {_EXAMPLES}"
     else:
-        orders = []
-    return [(int(year), int(month), int(day)) for year, month, day in orders]
-
-
-def _real_day(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day) if year in YEARS else None
-    except (ValueError, OverflowError):
-        return None
+        problem = f"is not a date with a day, a month and a full year. {_EXAMPLES}"
+    raise BadOptionError(f"{name}: {text[:LONGEST_DATE]!r} {problem}")
 
 
 def _start_of(day: date) -> datetime:
