@@ -9,7 +9,13 @@ from vision_scorer.results import Rate, Shot
 from vision_scorer.rules.matches import RoundResult, Team
 from vision_scorer.rules.round_facts import RoundFacts
 from vision_scorer.rules.seats import shooters
-from vision_scorer.rules.statistics import player_statistics, rate_text, round_statistics, statistics
+from vision_scorer.rules.statistics import (
+    credited_shots,
+    player_statistics,
+    rate_text,
+    round_statistics,
+    statistics,
+)
 
 SINGLES = (Team("red", ("Ada",)), Team("black", ("Bo",)))
 DOUBLES = (Team("red", ("Ada", "Cy")), Team("black", ("Bo", "Di")))
@@ -44,6 +50,24 @@ def test_each_shot_counts_in_the_rates_that_it_had_a_chance_of():
     assert (row.take_outs, row.doubles) == (Rate(3, 4), Rate(1, 2))
     assert (row.fouls, row.twenties_given) == (Rate(1, 7), Rate(1, 4))
     assert rate_text(row, "take_outs") == "3 of 4 (75%)" and rate_text(row, "steals") == ""
+
+
+@pytest.mark.parametrize(
+    ("twenties", "ruled_on_s", "places"),
+    [
+        (2, (), ["hole", "hole"]),
+        (3, (), ["hole", "hole"]),
+        (1, (2,), ["hole", None]),
+        (1, (), [None, None]),
+        (0, (), [None, None]),
+    ],
+)
+def test_a_twenty_that_may_have_been_taken_back_no_longer_rests_in_the_hole(twenties, ruled_on_s, places):
+    shots = [replace(red(time_s, sank=("red",)), rests_in="hole") for time_s in (1, 2)]
+    (credited,) = credited_shots(
+        [facts(shots, twenties=(twenties, 0), doubted_s=ruled_on_s, answered_s=ruled_on_s)]
+    )
+    assert [each.shot.rests_in for each in credited] == places
 
 
 def test_what_the_view_could_not_tell_is_in_neither_number():

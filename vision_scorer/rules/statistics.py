@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vision_scorer.results import PlayerStatistics, Rate, Shot
 from vision_scorer.rules.matches import Team, round_winner
@@ -30,7 +30,10 @@ _Answers = Iterator[tuple[str, int]]  # a rate that gains one case, and what its
 
 @dataclass(frozen=True)
 class CreditedShot:
-    """A shot with who took it, and the 20s that it added after corrections."""
+    """A shot with who took it, and the 20s that it added after corrections.
+
+    Where its own 20 was taken back, or may have been, where the `shot` came to rest is unknown.
+    """
 
     shot: Shot
     side: int
@@ -90,26 +93,35 @@ def rate_text(row: PlayerStatistics, name: str) -> str:
 def credited_shots(match: Sequence[RoundFacts]) -> Iterator[list[CreditedShot]]:
     """The shots of each round of a match. One in a colour that is no side's is left out."""
     for played, names in zip(match, shooters(match), strict=True):
-        twenties = [_twenties(played, side) for side in range(len(played.teams))]
+        seen = [_seen_twenties(played, side) for side in range(len(played.teams))]
+        twenties = [_twenties(played, side, own) for side, own in enumerate(seen)]
         credited = []
         for index, (shot, name) in enumerate(zip(played.shots, names, strict=True)):
             if (side := played.sides_of.get(shot.player)) is not None:
                 others = [each[index] for other, each in enumerate(twenties) if other != side]
                 gave = True if True in others else None if None in others else False
-                credited.append(CreditedShot(shot, side, name, twenties[side][index], gave))
+                own = twenties[side][index]
+                is_lowered = seen[side].count(True) > played.result.twenties[side]
+                if is_lowered and seen[side][index] and not own and shot.rests_in == "hole":
+                    shot = replace(shot, rests_in=None, rest_mm=None)
+                credited.append(CreditedShot(shot, side, name, own, gave))
         yield credited
 
 
-def _twenties(played: RoundFacts, side: int) -> list[bool | None]:
-    """Whether each shot added a 20 to this side.
+def _seen_twenties(played: RoundFacts, side: int) -> list[bool | None]:
+    """Whether the camera saw each shot add a 20 to this side."""
+    return [
+        None if shot.sank is None else any(played.sides_of.get(colour) == side for colour in shot.sank)
+        for shot in played.shots
+    ]
+
+
+def _twenties(played: RoundFacts, side: int, seen: list[bool | None]) -> list[bool | None]:
+    """Whether each shot added a 20 to this side, from what was `seen` and the corrections.
 
     A correction says how many 20s a side has, and seldom which shots made them. Where it leaves that open, no
     shot is counted: to drop only the 20s, or only the misses, would bias the rate.
     """
-    seen = [
-        None if shot.sank is None else any(played.sides_of.get(colour) == side for colour in shot.sank)
-        for shot in played.shots
-    ]
     doubted, answered = (_shots_at(played.shots, each) for each in (played.doubted_s, played.answered_s))
     count, ruled_on = played.result.twenties[side], {index for index in answered if seen[index]}
     withdrawn = seen.count(True) - count
