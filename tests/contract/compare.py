@@ -16,6 +16,7 @@ RELEASES = Path(__file__).parent / "released"
 # they explain.
 INTENDED_CHANGES = {
     "`take_over`": r"POST /v1/live > .* > \.take_over > default was True and is False$",
+    "unfinished": r"^stored-matches-1\S* > \S+ > cmn > matches was ",  # which CMN now leaves out
 }
 
 

@@ -35,7 +35,10 @@ def test_a_version_1_database_gives_the_version_1_exports(tmp_path, monkeypatch,
     )
     assert done.exit_code == 0, done.output
     parse = cells_by_position if name.endswith("csv") else json.loads
-    assert holds(parse((tmp_path / name).read_bytes()), parse((STORED / name).read_bytes()))
+    new, old = (parse((folder / name).read_bytes()) for folder in (tmp_path, STORED))
+    if name.endswith("cmn"):  # the first match is unfinished, and version 1 wrote it as a draw
+        assert old["matches"].pop(0)["id"] in [each["id"] for each in new["left_out"]]
+    assert holds(new, old)
 
 
 def test_a_version_1_saved_table_still_loads():

@@ -105,6 +105,19 @@ def test_a_forfeit_is_marked(rounds, ending, forfeit, results):
     assert (column(match, "forfeit"), column(match, "match_result")) == (forfeit, results)
 
 
+@pytest.mark.parametrize(
+    ("format", "rounds", "paid"),
+    [
+        ("tournament", [(65, 25), (5, 25)], "0040"),
+        ("tournament", [], "80"),
+        ("playoff", [(65, 25)] * 3, "000080"),  # in a second game, which has no round
+        ("classic", [(65, 25)], "00"),
+    ],
+)
+def test_what_a_forfeit_pays_is_on_each_sides_last_row(format, rounds, paid):
+    assert column(stored(format, rounds, ending=Ending("forfeit", 1)), "forfeit_paid") == list(paid)
+
+
 def test_each_round_has_the_colours_that_it_was_played_with():
     match = stored("classic", [(5, 0), (10, 0)], ("Ada", ""), [("red", "black"), ("black", "red")])
     assert column(match, "colour") == ["red", "black", "black", "red"]

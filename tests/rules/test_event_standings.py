@@ -1,28 +1,36 @@
 """The standings of a club night, its play-off and a season."""
 
 import random
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 
 import pytest
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.rules.event_standings import EVENT_CRITERIA, TableScore, rank_people, ranking_order
+from vision_scorer.rules.matches import RoundResult, round_outcome
 from vision_scorer.rules.playoff import PLAYOFF_SIZES, next_stage, pair_best_with_last, places
 from vision_scorer.rules.season import rank_season, season_score
+from vision_scorer.rules.standings import CRITERIA, TableScore, Totals, ranking_order
 
 
 def game(first, second, points, twenties=(0, 0)):
     """Each letter of a side is a person."""
-    return TableScore((tuple(first), tuple(second)), points, twenties)
+    outcomes = [round_outcome(RoundResult(points, twenties), side) for side in (0, 1)]
+    return TableScore((tuple(first), tuple(second)), points, twenties, outcomes)
 
 
 def ranked(people, scores, order=("points", "head_to_head", "twenties"), rests=None, rest_pay="none"):
-    return rank_people(people, scores, rests or {}, order=order, rest_pay=rest_pay, drawn_points=4)
+    totals = Totals(by_mean_lead=True)
+    for score in scores:
+        totals.add(score)
+    for person in Counter(rests).elements():
+        totals.add_rest(person, 4 if rest_pay == "drawn" else 0)
+    return totals.rank({person: person.upper() for person in people}, ranking_order(order, rest_pay))
 
 
 def summary(rows):
-    return [(row.rank, row.person, row.ahead_on) for row in rows]
+    return [(row.rank, row.id, row.ahead_on) for row in rows]
 
 
 def test_partners_each_get_the_score_and_share_a_rank():
@@ -39,7 +47,7 @@ def test_partners_each_get_the_score_and_share_a_rank():
 )
 def test_a_rest_is_paid_as_the_event_says(rest_pay, order, points):
     rows = ranked("abc", [game("a", "b", (3, 5)), game("a", "c", (5, 3))], rests={"b": 1}, rest_pay=rest_pay)
-    assert "".join(row.person for row in rows) == order
+    assert "".join(row.id for row in rows) == order
     rested = rows[order.index("b")]
     assert (rested.points, rested.points_per_game, rested.rests, rested.played) == (points, 5, 1, 1)
 
@@ -112,12 +120,12 @@ def test_random_nights_rank_as_a_slow_calculation_does():
                 scores.append(game(left[:size], left[size : 2 * size], (won, 8 - won), twenties))
                 del left[: 2 * size]
             rests |= {person: rests[person] + 1 for person in left}
-        order, rest_pay = rng.sample(list(EVENT_CRITERIA), 3), rng.choice(("drawn", "none"))
+        order, rest_pay = rng.sample(list(CRITERIA), 3), rng.choice(("drawn", "none"))
         rows = ranked(people, scores, order, rests, rest_pay)
         expected = slow_ranks(people, scores, rests, order, 4 if rest_pay == "drawn" else 0)
-        assert [(row.rank, row.person) for row in rows] == sorted((expected[p], p) for p in people), seed
+        assert [(row.rank, row.id) for row in rows] == sorted((expected[p], p) for p in people), seed
         deciders |= {row.ahead_on for row in rows}
-    assert deciders == {*EVENT_CRITERIA, None}
+    assert deciders == {*CRITERIA, None}
 
 
 def test_a_play_off_of_four_has_a_game_for_third():

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.exports import to_cmn
+from vision_scorer.matches.exports import cmn_document
 from vision_scorer.rules.formats import FORMATS, choose_format
 from vision_scorer.rules.matches import (
     Ending,
@@ -178,7 +178,7 @@ def test_a_classic_win_is_two_match_points_and_a_draw_one():
 
 def test_cmn_holds_raw_tallies_and_only_two_sides():
     played = match("tournament-long", [result((65, 25), (1, 0)), RoundResult(None, (0, 0))])
-    assert to_cmn([played])["match"] == {
+    assert cmn_document([played])["match"] == {
         "date": "2030-01-02T19:30:00Z",
         "format": "singles",
         "teams": [{"players": [{"name": "Ada"}]}, {"players": [{"name": "Bo"}]}],
@@ -189,9 +189,38 @@ def test_cmn_holds_raw_tallies_and_only_two_sides():
         ],
         "winner": 0,
     }
-    assert to_cmn([played, played])["batch"] is True
+    assert cmn_document([played, played])["batch"] is True
     with pytest.raises(BadOptionError, match="two sides"):
-        to_cmn([match("three-colours")])
+        cmn_document([match("three-colours")])
+
+
+def test_cmn_leaves_out_and_names_what_it_cannot_hold():
+    ended = Ending("time")
+    held = match("classic", ending=ended)
+    others = [
+        match("three-colours", ending=ended),
+        match("two-against-one", ending=ended),
+        match("classic", "A"),
+    ]
+    document = cmn_document([*others, held])
+    assert [each["match"] for each in document["matches"]] == [cmn_document([held])["match"]]
+    for each, left_out, reason in zip(
+        others, document["left_out"], ("two sides", "doubles", "finished"), strict=True
+    ):
+        assert left_out["id"] == each.id and reason in left_out["message"]
+        with pytest.raises(BadOptionError, match=reason):
+            cmn_document([each])
+
+
+@pytest.mark.parametrize(
+    ("players", "names"),
+    [((), ["Red", "Red's partner"]), (("Ada",), ["Ada", "Ada's partner"]), (("Ada & Bo",), ["Ada", "Bo"])],
+)
+def test_cmn_doubles_have_two_players_a_side(players, names):
+    teams = Team("red", players), Team("black", ("Cy", "Di"))
+    written = cmn_document([replace(match("doubles", ending=Ending("time")), teams=teams)])["match"]
+    assert written["format"] == "doubles"
+    assert [[one["name"] for one in team["players"]] for team in written["teams"]] == [names, ["Cy", "Di"]]
 
 
 @st.composite

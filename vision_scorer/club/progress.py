@@ -1,7 +1,6 @@
 """All that follows from an event and its matches: results, standings, and the games that come next."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,11 +9,11 @@ from typing import Literal
 from vision_scorer.club import planning, playoff
 from vision_scorer.club.event import ClubEvent, EventGame, EventTable, Side
 from vision_scorer.club.rests import resting_in_each_game
-from vision_scorer.rules.event_standings import PersonStanding, TableScore, rank_people
-from vision_scorer.rules.matches import Match, play_match
+from vision_scorer.rules.matches import Match, RoundResult, play_match, round_outcome
 from vision_scorer.rules.names import name_key
 from vision_scorer.rules.playoff import PlayoffStage, places
 from vision_scorer.rules.round import find_lead
+from vision_scorer.rules.standings import Standing, TableScore, Totals, ranking_order
 
 EventState = Literal["check_in", "playing", "playoff", "finished"]
 
@@ -84,12 +83,12 @@ class EventProgress:
         return all(outcome.result for outcome in self.outcomes[game_number - 1])
 
     @cached_property
-    def overall(self) -> list[PersonStanding]:
+    def overall(self) -> list[Standing]:
         """Everyone in one table, whatever their pools."""
         return self._ranked([player.id for player in self.event.players])
 
     @cached_property
-    def standings(self) -> list[PersonStanding]:
+    def standings(self) -> list[Standing]:
         """Each pool in turn, ranked by itself. Those in no pool come last."""
         players = self.event.players
         pools = sorted({player.pool for player in players}, key=lambda pool: (pool is None, pool))
@@ -103,8 +102,8 @@ class EventProgress:
         event, chosen = self.event, self.event.playoff
         if chosen is None or chosen.seeds:
             return chosen.seeds if chosen else ()
-        overall = [row.person for row in self.overall]
-        return playoff.seeds_from(event, chosen.size, [row.person for row in self.standings], overall)
+        overall = [row.id for row in self.overall]
+        return playoff.seeds_from(event, chosen.size, [row.id for row in self.standings], overall)
 
     @property
     def places(self) -> list[tuple[int, Side]]:
@@ -143,7 +142,7 @@ class EventProgress:
         if event.settings.pairing != "swiss" or not self._has_more_games:
             return list(event.planned)
         per_game = event.settings.rest_pay == "per_game"
-        points = {row.person: row.points_per_game if per_game else row.points for row in self.overall}
+        points = {row.id: row.points_per_game if per_game else row.points for row in self.overall}
         return [planning.swiss_game(event, points)]
 
     @property
@@ -172,31 +171,26 @@ class EventProgress:
         return playoff.bracket(self.event, self.seeds, third, winner_at)
 
     @cached_property
-    def _rests(self) -> Counter[str]:
-        """Each person's rests in the games that have finished, or that another has followed."""
-        event = self.event
-        return Counter(
-            person
-            for number, resting in enumerate(resting_in_each_game(event), 1)
-            if number < len(event.started) or self.is_finished(number)
-            for person in resting
-        )
-
-    def _ranked(self, people: list[str]) -> list[PersonStanding]:
-        event, settings = self.event, self.event.settings
-        scores: list[TableScore] = []
-        for number, game in enumerate(event.regular_games, 1):
-            for table, outcome in zip(game.tables, self.outcomes[number - 1], strict=True):
+    def _totals(self) -> Totals:
+        """The results before the play-off, and the rests in games that have finished or been followed."""
+        event, totals = self.event, Totals(by_mean_lead=True)
+        rest_points = event.settings.drawn_points if event.settings.rest_pay == "drawn" else 0
+        for number, resting in enumerate(resting_in_each_game(event), 1):
+            for person in resting if number < len(event.started) or self.is_finished(number) else ():
+                totals.add_rest(person, rest_points)
+        for game, outcomes in zip(event.regular_games, self.outcomes, strict=False):
+            for table, outcome in zip(game.tables, outcomes, strict=True):
                 if result := outcome.result:
-                    scores.append(TableScore(table.sides, result.points, result.twenties, result.winner))
-        return rank_people(
-            sorted(people, key=lambda person: name_key(event.by_id[person].name)),
-            scores,
-            self._rests,
-            order=settings.order,
-            rest_pay=settings.rest_pay,
-            drawn_points=settings.drawn_points,
-        )
+                    won = [round_outcome(RoundResult(None, (), result.winner), side) for side in (0, 1)]
+                    totals.add(TableScore(table.sides, result.points, result.twenties, won))
+        return totals
+
+    def _ranked(self, people: list[str]) -> list[Standing]:
+        players, settings = self.event.by_id, self.event.settings
+        names = {
+            one: players[one].name for one in sorted(people, key=lambda one: name_key(players[one].name))
+        }
+        return self._totals.rank(names, ranking_order(settings.order, settings.rest_pay))
 
     def _waiting(self, subject: str, games_skipped: int = 0) -> str | None:
         """A sentence that names the tables with no result in the first game that has any."""

@@ -18,11 +18,13 @@ from vision_scorer.rules.matches import (
     play_match,
     round_outcome,
 )
+from vision_scorer.rules.names import partners
 
 CSV_VERSION = 1
 CSV_COLUMNS = (
     *("version", "match", "date", "format", "game", "round", "side", "name", "colour"),
     *("total", "twenties", "result", "paid", "points", "started", "hammer", "match_result", "forfeit"),
+    "forfeit_paid",
 )
 CMN_VERSION = "1.0"
 
@@ -45,7 +47,8 @@ def _csv_rows(stored: StoredMatch) -> Iterator[dict[str, Any]]:
         for played, source in zip(state.rounds, stored.played, strict=False)  # later ones do not count
         if not played.result.waiting
     ]
-    for played, colours in counted or [(None, stored.setup.colours)]:
+    counted = counted or [(None, stored.setup.colours)]
+    for number, (played, colours) in enumerate(counted, 1):
         for side, (team, colour) in enumerate(zip(match.teams, colours, strict=True)):
             yield {
                 "version": CSV_VERSION,
@@ -57,6 +60,7 @@ def _csv_rows(stored: StoredMatch) -> Iterator[dict[str, Any]]:
                 "colour": colour,
                 "match_result": match_outcome(match, state, side) if state.finished else None,
                 "forfeit": int(side == gave_up),
+                "forfeit_paid": state.forfeit_paid[side] if number == len(counted) else 0,  # once, so it sums
             } | (_round_cells(played, side) if played else {})
 
 
@@ -74,6 +78,44 @@ def _round_cells(played: RoundState, side: int) -> dict[str, Any]:
     }
 
 
+def cmn_document(matches: Sequence[Match]) -> dict[str, Any]:
+    """One match as a CMN document, or any other number as a batch.
+
+    A batch names in `left_out` the matches that CMN cannot hold. Raises BadOptionError if it holds none.
+    """
+    head = {"cmn": CMN_VERSION, "source": {"app": "crokinole-scorer", "version": vision_scorer.__version__}}
+    reasons = list(map(cmn_refusal, matches))
+    if matches and all(reasons):
+        raise BadOptionError(f"{' '.join(dict.fromkeys(filter(None, reasons)))} Export JSON or CSV instead.")
+    entries, left_out = [], []
+    for match, reason in zip(matches, reasons, strict=True):
+        if reason:
+            left_out.append({"id": match.id, "message": reason})
+        else:
+            entries.append({"id": match.id, "match": _cmn_match(match)})
+    if len(matches) == 1:
+        return head | entries[0]
+    return head | {"batch": True, "matches": entries, "left_out": left_out}
+
+
+def cmn_refusal(match: Match) -> str | None:
+    """Why CMN cannot hold a match, as a sentence, or None if it can."""
+    if match.format.sides != 2:
+        return "CMN holds only two sides."
+    if [len(names) for names in _cmn_players(match)] not in ([1, 1], [2, 2]):
+        return "CMN holds only singles and doubles."
+    return None if play_match(match).finished else "CMN holds only finished matches."
+
+
+def _cmn_players(match: Match) -> list[list[str]]:
+    """Each side's people. Where a side of two has one name or none, the other is that one's partner."""
+    sides = [[person for name in team.names for person in partners(name) or [name]] for team in match.teams]
+    return [
+        names + [f"{names[0]}'s partner"] * (size - len(names))
+        for names, size in zip(sides, match.format.players, strict=True)
+    ]
+
+
 def to_cmn(matches: Sequence[Match]) -> dict[str, Any]:
     """One match as a CMN document, or any other number as a batch. Raises BadOptionError past two sides."""
     head = {"cmn": CMN_VERSION, "source": {"app": "crokinole-scorer", "version": vision_scorer.__version__}}
@@ -82,15 +124,10 @@ def to_cmn(matches: Sequence[Match]) -> dict[str, Any]:
 
 
 def _cmn_match(match: Match) -> dict[str, Any]:
-    if match.format.sides != 2:
-        raise BadOptionError(
-            f"CMN holds only two sides, and {match.format.title} has more. Export it as JSON or CSV."
-        )
-    state = play_match(match)
-    players = [team.names for team in match.teams]
+    state, players = play_match(match), _cmn_players(match)
     return {
         "date": timestamp(match.started),
-        "format": "doubles" if max(*match.format.players, *map(len, players)) > 1 else "singles",
+        "format": "doubles" if len(players[0]) > 1 else "singles",
         "teams": [{"players": [{"name": name} for name in names]} for names in players],
         **_cmn_format(match.format),
         "games": [

@@ -13,6 +13,7 @@ from vision_scorer.rules.round import find_lead
 WIN_POINTS, TIE_POINTS = 2, 1
 
 Outcome = Literal["win", "tie", "loss"]
+OUTCOME_POINTS: dict[Outcome, int] = {"win": WIN_POINTS, "tie": TIE_POINTS, "loss": 0}
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,12 @@ class MatchState:
     @property
     def points(self) -> tuple[int, ...]:
         return self.games[-1].points
+
+    @property
+    def forfeit_paid(self) -> tuple[int, ...]:
+        """What a forfeit paid each side for the unplayed rounds: all of its last game that no round paid."""
+        paid = [each.paid for each in self.rounds if each.game == len(self.games)]
+        return tuple(points - sum(own[side] for own in paid) for side, points in enumerate(self.points))
 
 
 def round_winner(result: RoundResult) -> int | None:

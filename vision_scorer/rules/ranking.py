@@ -1,21 +1,10 @@
 """Ranking by one criterion after another, which every table of standings shares."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import Generic, TypeVar
 
 from vision_scorer.errors import BadOptionError
-
-Entrant = TypeVar("Entrant", bound=Hashable)
-
-
-@dataclass(frozen=True)
-class RankedEntrant(Generic[Entrant]):
-    rank: int
-    entrant: Entrant
-    ahead_on: str | None  # the criterion that puts it above the next row
 
 
 def checked_order(words: Iterable[str], criteria: Iterable[str]) -> tuple[str, ...]:
@@ -27,17 +16,18 @@ def checked_order(words: Iterable[str], criteria: Iterable[str]) -> tuple[str, .
 
 
 def rank_by_criteria(
-    entrants: Iterable[Entrant],
+    entrants: Iterable[str],
     order: Sequence[str],
-    measure: Callable[[str, Sequence[Entrant]], Sequence[int | Fraction]],
-) -> list[RankedEntrant[Entrant]]:
-    """The entrants, best first. Those that nothing separates share a rank, and stay in the order given.
+    measure: Callable[[str, Sequence[str]], Sequence[int | Fraction]],
+) -> Iterator[tuple[int, str, str | None]]:
+    """Each rank, its entrant, and the criterion that puts it above the next, best first.
 
+    Those that nothing separates share a rank, and stay in the order given.
     `measure(criterion, level)` gives a value for each of the entrants that the earlier criteria left level.
     The greater value ranks higher.
     """
     # Each group of level entrants, with the criterion that puts it above the next group.
-    groups: list[tuple[list[Entrant], str | None]] = [(list(entrants), None)]
+    groups: list[tuple[list[str], str | None]] = [(list(entrants), None)]
     for criterion in order:
         divided = []
         for level, ahead_on in groups:
@@ -47,8 +37,7 @@ def rank_by_criteria(
             divided += [(part, ahead_on if part is parts[-1] else criterion) for part in parts]
         groups = divided
 
-    table: list[RankedEntrant[Entrant]] = []
+    rank = 1
     for level, ahead_on in groups:
-        rank = len(table) + 1
-        table += [RankedEntrant(rank, one, ahead_on if one == level[-1] else None) for one in level]
-    return table
+        yield from ((rank, one, ahead_on if one == level[-1] else None) for one in level)
+        rank += len(level)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Literal
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.rules.event_standings import PersonStanding, points_per_game
 from vision_scorer.rules.ranking import rank_by_criteria
+from vision_scorer.rules.standings import Standing, points_per_game
 
 SeasonMeasure = Literal["points", "points_per_game"]
 
@@ -30,7 +30,7 @@ class SeasonStanding:
     scores: tuple[SeasonScore, ...]
 
 
-def season_score(standing: PersonStanding, by: SeasonMeasure) -> Fraction:
+def season_score(standing: Standing, by: SeasonMeasure) -> Fraction:
     """What one event is worth to a person, exactly."""
     if by == "points":
         return Fraction(standing.points)
@@ -51,14 +51,16 @@ def rank_season(scores: Mapping[str, Mapping[str, int | Fraction]], best: int | 
     totals = {person: sum(scores[person][event] for event in events) for person, events in counted.items()}
     return [
         SeasonStanding(
-            row.rank,
-            row.entrant,
-            float(totals[row.entrant]),
-            len(scores[row.entrant]),
+            rank,
+            person,
+            float(totals[person]),
+            len(scores[person]),
             tuple(
-                SeasonScore(event, float(score), event in counted[row.entrant])
-                for event, score in scores[row.entrant].items()
+                SeasonScore(event, float(score), event in counted[person])
+                for event, score in scores[person].items()
             ),
         )
-        for row in rank_by_criteria(scores, ["total"], lambda _, level: [totals[one] for one in level])
+        for rank, person, _ in rank_by_criteria(
+            scores, ["total"], lambda _, level: [totals[one] for one in level]
+        )
     ]

@@ -1,21 +1,44 @@
-"""A table of entrants across finished matches, and what separates each from the next."""
+"""Standings: what each entrant has scored, and what separates each from the next.
+
+An event's entrants are people, whoever their partners were. Those of matches outside any event are sides.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from fractions import Fraction
+from itertools import chain, combinations, permutations, product
+from typing import Literal, NamedTuple
 
-from vision_scorer.rules.matches import TIE_POINTS, WIN_POINTS, Match, MatchState, match_outcome, play_match
-from vision_scorer.rules.names import clean_name, side_key
+from vision_scorer.rules.matches import OUTCOME_POINTS, Match, Outcome, match_outcome, play_match
+from vision_scorer.rules.names import PARTNER_SEPARATOR, clean_name, side_key
 from vision_scorer.rules.ranking import checked_order, rank_by_criteria
 
-CRITERIA = {"points": "match points", "twenties": "20s", "head_to_head": "head to head", "wins": "wins"}
+RestPay = Literal["drawn", "per_game", "none"]
+
+CRITERIA = {
+    "points": "points",
+    "points_per_game": "points per game",
+    "head_to_head": "head to head",
+    "twenties": "20s",
+    "head_to_head_twenties": "20s head to head",
+    "buchholz": "opponents' points",
+    "wins": "wins",
+}
 DEFAULT_ORDER = ("points", "twenties", "head_to_head")
+DEFAULT_EVENT_ORDER = ("points", "head_to_head", "twenties")
 
 _OUTCOME_COLUMNS = {"win": "wins", "tie": "draws", "loss": "losses"}
-_COUNTED = ("played", *_OUTCOME_COLUMNS.values(), "points", "twenties")
+_COUNTED = ("played", "wins", "draws", "losses", "rests", "rest_points", "points", "twenties")
 
-_Key = tuple[str, ...]
+
+class TableScore(NamedTuple):
+    """A finished match, with an item for each side. Each entrant of a side gets all of its points and 20s."""
+
+    sides: Sequence[tuple[str, ...]]  # the entrants' ids
+    points: Sequence[int]
+    twenties: Sequence[int]
+    outcomes: Sequence[Outcome]  # which the points may not show, as after a forfeit
 
 
 @dataclass(frozen=True)
@@ -23,14 +46,23 @@ class Standing:
     """One entrant. Those that nothing separates share a rank."""
 
     rank: int
+    id: str
     name: str
     played: int
     wins: int
     draws: int
     losses: int
-    points: int
+    rests: int
+    rest_points: int
+    points: int  # with the rest points
+    points_per_game: float  # of the games played, so without the rest points; 0 before the first
     twenties: int
+    buchholz: float  # the sum of the opponents' points; a pair of opponents counts as their mean
     ahead_on: str | None  # the criterion that puts it above the next row
+
+    @property
+    def person(self) -> str:
+        return self.id
 
 
 def parse_order(text: str) -> tuple[str, ...]:
@@ -38,49 +70,126 @@ def parse_order(text: str) -> tuple[str, ...]:
     return checked_order(text.split(","), CRITERIA)
 
 
-def match_points(match: Match, state: MatchState) -> tuple[int, ...]:
-    """The 2/1/0 points of its rounds where the format pays those; otherwise 2 for a win and 1 for a draw."""
-    if match.format.pays == "rank":
-        return tuple(map(sum, zip(*(game.points for game in state.games), strict=True)))
-    by_outcome = {"win": WIN_POINTS, "tie": TIE_POINTS, "loss": 0}
-    return tuple(by_outcome[match_outcome(match, state, side)] for side in range(match.format.sides))
+def ranking_order(order: Sequence[str], rest_pay: RestPay) -> tuple[str, ...]:
+    """The criteria that an event really uses. Raises BadOptionError for an unknown or repeated one.
+
+    With "per_game", points per game come first. They replace points, which would count a rest against a
+    person, unless the order names both.
+    """
+    order = checked_order(order, CRITERIA)
+    if rest_pay != "per_game":
+        return order
+    replaced = "points_per_game" if "points_per_game" in order else "points"
+    return ("points_per_game", *(name for name in order if name != replaced))
+
+
+def rest_text(rest_pay: RestPay, drawn_points: int) -> str:
+    """How an event pays a rest, as a sentence."""
+    return {
+        "drawn": f"A rest pays a drawn game: {drawn_points} point{'' if drawn_points == 1 else 's'}.",
+        "per_game": "A rest pays nothing, and points per game rank first.",
+        "none": "A rest pays nothing.",
+    }[rest_pay]
+
+
+def points_per_game(points: int, rest_points: int, played: int) -> Fraction:
+    """The exact mean of the games played, and 0 before the first."""
+    return Fraction(points - rest_points, played or 1)
 
 
 def rank_entrants(matches: Iterable[Match], order: Sequence[str] = DEFAULT_ORDER) -> list[Standing]:
-    """The standings of the finished matches, best first, ranked by each criterion in turn.
+    """The standings of the finished matches. Sides with one `side_key` are one entrant, as first named.
 
-    Sides with one `side_key` are one entrant, named as it first appears. Head to head counts only the
-    matches among those still level.
+    A format that pays 2/1/0 gives its own points, and any other gives 2 for a win and 1 for a draw.
     """
-    names: dict[_Key, str] = {}
-    counts: dict[_Key, Counter[str]] = defaultdict(Counter)
-    lead_over: Counter[tuple[_Key, _Key]] = Counter()
+    names: dict[tuple[str, ...], str] = {}
+    totals = Totals(by_mean_lead=False)
     for match in matches:
-        state = play_match(match)
-        if not state.finished:
+        if not (state := play_match(match)).finished:
             continue
-        keys, points = [side_key(team.names) for team in match.teams], match_points(match, state)
-        for side, key in enumerate(keys):
-            names.setdefault(key, match.teams[side].name)
-            columns = counts[key]
-            columns["played"] += 1
-            columns[_OUTCOME_COLUMNS[match_outcome(match, state, side)]] += 1
-            columns["points"] += points[side]
-            columns["twenties"] += state.twenties[side]
-        for side, other in permutations(range(len(keys)), 2):
-            lead_over[keys[side], keys[other]] += points[side] - points[other]
+        keys = [side_key(team.names) for team in match.teams]
+        for key, team in zip(keys, match.teams, strict=True):
+            names.setdefault(key, team.name)
+        outcomes = [match_outcome(match, state, side) for side in range(len(keys))]
+        if match.format.pays == "rank":
+            points = [sum(own) for own in zip(*(game.points for game in state.games), strict=True)]
+        else:
+            points = [OUTCOME_POINTS[outcome] for outcome in outcomes]
+        sides = [(PARTNER_SEPARATOR.join(key),) for key in keys]
+        totals.add(TableScore(sides, points, state.twenties, outcomes))
+    return totals.rank({PARTNER_SEPARATOR.join(key): clean_name(names[key]) for key in sorted(names)}, order)
 
-    def measure(criterion: str, level: Sequence[_Key]) -> list[int]:
-        if criterion == "head_to_head":
-            return [sum(lead_over[key, other] for other in level) for key in level]
-        return [counts[key][criterion] for key in level]
 
-    return [
-        Standing(
-            row.rank,
-            clean_name(names[row.entrant]),
-            ahead_on=row.ahead_on,
-            **{column: counts[row.entrant][column] for column in _COUNTED},
-        )
-        for row in rank_by_criteria(sorted(names), order, measure)
-    ]
+class Totals:
+    """What each entrant has scored, and against whom.
+
+    Head to head is an entrant's lead over the others who are level. `by_mean_lead`, as in an event, takes
+    the mean for two who met more than once, and separates nobody unless every two have shared a table.
+    """
+
+    def __init__(self, *, by_mean_lead: bool) -> None:
+        self._by_mean_lead = by_mean_lead
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._opposing_sides: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        self._shared_a_table: set[tuple[str, str]] = set()
+        self._leads: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # over one opponent
+
+    def add(self, score: TableScore) -> None:
+        sides, points, twenties, outcomes = score
+        self._shared_a_table.update(permutations(chain(*sides), 2))
+        for side, entrants in enumerate(sides):
+            for counts in map(self._counts.__getitem__, entrants):
+                counts["played"] += 1
+                counts[_OUTCOME_COLUMNS[outcomes[side]]] += 1
+                counts["points"] += points[side]
+                counts["twenties"] += twenties[side]
+        for own, other in permutations(range(len(sides)), 2):
+            for entrant in sides[own]:
+                self._opposing_sides[entrant][sides[other]] += 1
+            for lead in map(self._leads.__getitem__, product(sides[own], sides[other])):
+                lead["played"] += 1
+                lead["head_to_head"] += points[own] - points[other]
+                lead["head_to_head_twenties"] += twenties[own] - twenties[other]
+
+    def add_rest(self, entrant: str, paid: int) -> None:
+        self._counts[entrant].update(rests=1, rest_points=paid, points=paid)
+
+    def rank(self, names: Mapping[str, str], order: Sequence[str]) -> list[Standing]:
+        """The standings of these entrants, by id, best first. Those who share a rank stay in this order."""
+        return [
+            Standing(
+                rank,
+                entrant,
+                names[entrant],
+                points_per_game=float(self._value("points_per_game", entrant)),
+                buchholz=float(self._value("buchholz", entrant)),
+                ahead_on=ahead_on,
+                **{column: self._counts[entrant][column] for column in _COUNTED},
+            )
+            for rank, entrant, ahead_on in rank_by_criteria(names, order, self._measure)
+        ]
+
+    def _value(self, criterion: str, entrant: str) -> int | Fraction:
+        counts = self._counts[entrant]
+        if criterion == "points_per_game":
+            return points_per_game(counts["points"], counts["rest_points"], counts["played"])
+        if criterion == "buchholz":
+            return sum(
+                Fraction(times * sum(self._counts[one]["points"] for one in side), len(side))
+                for side, times in self._opposing_sides[entrant].items()
+            )
+        return counts[criterion]
+
+    def _measure(self, criterion: str, level: Sequence[str]) -> Sequence[int | Fraction]:
+        if not criterion.startswith("head_to_head"):
+            return [self._value(criterion, entrant) for entrant in level]
+        if self._by_mean_lead and not self._shared_a_table.issuperset(combinations(level, 2)):
+            return [0] * len(level)
+        return [
+            sum(
+                Fraction(lead[criterion], lead["played"]) if self._by_mean_lead else lead[criterion]
+                for other in level
+                if (lead := self._leads.get((entrant, other)))
+            )
+            for entrant in level
+        ]
