@@ -142,14 +142,14 @@ def pay_round(format: Format, result: RoundResult) -> tuple[int, ...]:
         raise BadOptionError(f"{format.title} has {format.sides} sides: give a number for each.")
     if format.pays == "tally":
         return totals
-    winner, differential = find_lead(totals)
+    best, second = sorted(totals, reverse=True)[:2]
     if format.pays == "difference":
-        return tuple(differential if side == winner else 0 for side in range(format.sides))
-    best, second = max(totals), max(totals) - differential
-    if winner is None:
-        return tuple(TIE_POINTS if total == best else 0 for total in totals)
-    runner_up = TIE_POINTS if format.sides > 2 and totals.count(second) == 1 else 0
-    return tuple({best: WIN_POINTS, second: runner_up}.get(total, 0) for total in totals)
+        pays = {best: best - second}
+    elif best == second:
+        pays = {best: TIE_POINTS}
+    else:
+        pays = {best: WIN_POINTS, second: TIE_POINTS if format.sides > 2 and totals.count(second) == 1 else 0}
+    return tuple(pays.get(total, 0) for total in totals)
 
 
 def play_match(match: Match) -> MatchState:

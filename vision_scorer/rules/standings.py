@@ -3,15 +3,16 @@
 An event's entrants are people, whoever their partners were. Those of matches outside any event are sides.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, combinations, permutations, product
+from functools import partial
+from itertools import combinations, permutations, product
 from typing import Literal, NamedTuple
 
 from vision_scorer.rules.matches import OUTCOME_POINTS, Match, Outcome, match_outcome, play_match
-from vision_scorer.rules.names import PARTNER_SEPARATOR, clean_name, side_key
+from vision_scorer.rules.names import clean_name, side_key
 from vision_scorer.rules.ranking import checked_order, rank_by_criteria
 
 RestPay = Literal["drawn", "per_game", "none"]
@@ -28,6 +29,7 @@ CRITERIA = {
 DEFAULT_ORDER = ("points", "twenties", "head_to_head")
 DEFAULT_EVENT_ORDER = ("points", "head_to_head", "twenties")
 
+_ID_SEPARATOR = "\t"  # in no name, and sorts before every letter
 _OUTCOME_COLUMNS = {"win": "wins", "tie": "draws", "loss": "losses"}
 _COUNTED = ("played", "wins", "draws", "losses", "rests", "rest_points", "points", "twenties")
 
@@ -102,22 +104,22 @@ def rank_entrants(matches: Iterable[Match], order: Sequence[str] = DEFAULT_ORDER
 
     A format that pays 2/1/0 gives its own points, and any other gives 2 for a win and 1 for a draw.
     """
-    names: dict[tuple[str, ...], str] = {}
+    names: dict[str, str] = {}
     totals = Totals(by_mean_lead=False)
     for match in matches:
         if not (state := play_match(match)).finished:
             continue
-        keys = [side_key(team.names) for team in match.teams]
-        for key, team in zip(keys, match.teams, strict=True):
-            names.setdefault(key, team.name)
-        outcomes = [match_outcome(match, state, side) for side in range(len(keys))]
+        ids = [_ID_SEPARATOR.join(side_key(team.names)) for team in match.teams]
+        for entrant, team in zip(ids, match.teams, strict=True):
+            if entrant not in names:
+                names[entrant] = clean_name(team.name)
+        outcomes = [match_outcome(match, state, side) for side in range(len(ids))]
         if match.format.pays == "rank":
             points = [sum(own) for own in zip(*(game.points for game in state.games), strict=True)]
         else:
             points = [OUTCOME_POINTS[outcome] for outcome in outcomes]
-        sides = [(PARTNER_SEPARATOR.join(key),) for key in keys]
-        totals.add(TableScore(sides, points, state.twenties, outcomes))
-    return totals.rank({PARTNER_SEPARATOR.join(key): clean_name(names[key]) for key in sorted(names)}, order)
+        totals.add(TableScore([(entrant,) for entrant in ids], points, state.twenties, outcomes))
+    return totals.rank(dict(sorted(names.items())), order)
 
 
 class Totals:
@@ -129,15 +131,16 @@ class Totals:
 
     def __init__(self, *, by_mean_lead: bool) -> None:
         self._by_mean_lead = by_mean_lead
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._opposing_sides: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-        self._shared_a_table: set[tuple[str, str]] = set()
-        self._leads: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # over one opponent
+        zeros = partial(defaultdict, int)  # quicker than a Counter, over a season's thousands of matches
+        self._counts: dict[str, dict[str, int]] = defaultdict(zeros)
+        self._opposing_sides: dict[str, dict[tuple[str, ...], int]] = defaultdict(zeros)
+        self._leads: dict[tuple[str, str], dict[str, int]] = defaultdict(zeros)  # over one opponent
+        self._partners: set[tuple[str, str]] = set()
 
     def add(self, score: TableScore) -> None:
         sides, points, twenties, outcomes = score
-        self._shared_a_table.update(permutations(chain(*sides), 2))
         for side, entrants in enumerate(sides):
+            self._partners.update(permutations(entrants, 2))
             for counts in map(self._counts.__getitem__, entrants):
                 counts["played"] += 1
                 counts[_OUTCOME_COLUMNS[outcomes[side]]] += 1
@@ -152,7 +155,8 @@ class Totals:
                 lead["head_to_head_twenties"] += twenties[own] - twenties[other]
 
     def add_rest(self, entrant: str, paid: int) -> None:
-        self._counts[entrant].update(rests=1, rest_points=paid, points=paid)
+        for column, number in (("rests", 1), ("rest_points", paid), ("points", paid)):
+            self._counts[entrant][column] += number
 
     def rank(self, names: Mapping[str, str], order: Sequence[str]) -> list[Standing]:
         """The standings of these entrants, by id, best first. Those who share a rank stay in this order."""
@@ -183,7 +187,8 @@ class Totals:
     def _measure(self, criterion: str, level: Sequence[str]) -> Sequence[int | Fraction]:
         if not criterion.startswith("head_to_head"):
             return [self._value(criterion, entrant) for entrant in level]
-        if self._by_mean_lead and not self._shared_a_table.issuperset(combinations(level, 2)):
+        have_met = (pair in self._leads or pair in self._partners for pair in combinations(level, 2))
+        if self._by_mean_lead and not all(have_met):
             return [0] * len(level)
         return [
             sum(
