@@ -41,6 +41,11 @@ Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Colour = Annotated[str, Field(json_schema_extra={"enum": list(COLOUR_WORDS)})]
 
 
+def next_match_id(match_id: str) -> str:
+    """The id of the match that is started after this one, on any screen."""
+    return str(uuid5(_NEXT_MATCH_NAMESPACE, match_id))
+
+
 class Body(BaseModel):
     """The fields of a request."""
 
@@ -118,8 +123,7 @@ class NewMatch(Body):
         """The id that is asked for, if any."""
         if self.after and self.id:
             raise BadOptionError("Give the new match's id or the match that it comes after, not both.")
-        chosen = uuid5(_NEXT_MATCH_NAMESPACE, self.after) if self.after else self.id
-        return str(chosen) if chosen else None
+        return next_match_id(self.after) if self.after else self.id and str(self.id)
 
     def setup(self) -> Setup:
         format = choose_format(
@@ -274,7 +278,7 @@ class RoundEdit(_TypedTally):
         allowed = set(COLOUR_WORDS) | (set(PLACEHOLDERS) & set(record.colours))
         if not len(record.colours) == len(self.colours) == len(set(self.colours) & allowed):
             raise BadOptionError(f"Give each side a different colour, from {', '.join(COLOUR_WORDS)}.")
-        return replace(record, colours=tuple(self.colours))
+        return record.with_colours(self.colours)
 
     def _with_names(self, record: RoundRecord) -> RoundRecord:
         if self.names is None:
@@ -306,7 +310,7 @@ class RoundEdit(_TypedTally):
 
     def _without_new_numbers(self, old: RoundRecord, new: RoundRecord) -> RoundRecord:
         """`old` with only those changes that bring back or reassign the reading, which are never refused."""
-        record = replace(old, colours=new.colours)
+        record = old.with_colours(new.colours)
         if not new.is_typed:
             record = record.corrected(board_points=None, winner=None)
         if self.disc and self.disc.removed is False and record.disc_at(self.disc.xy_mm).detected:

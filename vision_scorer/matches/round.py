@@ -16,7 +16,8 @@ from vision_scorer.matches.history import History
 from vision_scorer.results import Disc, Player, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
-from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
+from vision_scorer.rules.round_facts import hammer_colour, has_every_shot
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS, match_sides
 
 SAME_PLACE_MM = 3.0  # two readings of a disc at rest agree within this
 
@@ -52,6 +53,7 @@ class Corrections:
     dismissed: tuple[Dismissal, ...] = ()
     board_points: tuple[int, ...] | None = None
     winner: int | Literal["tie"] | None = None
+    second: int | None = None  # beside a `winner` among three or more. None is a tie for second place
 
 
 @dataclass(frozen=True)
@@ -164,21 +166,25 @@ class RoundRecord:
         return (*listed, *added)
 
     @property
-    def _read_set_aside(self) -> list[int]:
+    def seen_set_aside(self) -> list[int]:
+        """Each side's 20s that were lifted out, by the reading alone."""
         return self._by_side(lambda player: player.set_aside or 0)
 
     @property
     def set_aside(self) -> tuple[int, ...]:
         """Each side's 20s that were lifted out: the reading's, as people adjusted them."""
         extras = self.corrections.extra_twenties or [0] * len(self.colours)
-        return tuple(max(0, seen + extra) for seen, extra in zip(self._read_set_aside, extras, strict=True))
+        return tuple(max(0, seen + extra) for seen, extra in zip(self.seen_set_aside, extras, strict=True))
 
     @cached_property
     def result(self) -> RoundResult:
         """Each side's total and 20s, with every correction applied."""
         typed, winner = self.corrections.board_points, self.corrections.winner
         if winner is not None:
-            return RoundResult(None, self.set_aside, None if winner == "tie" else winner)
+            won = None if winner == "tie" else winner
+            return RoundResult(
+                None, self.set_aside, won, second=self.corrections.second, starter=self._starter
+            )
         discs = [] if typed else [disc for disc in self.discs if not disc.removed]
         values = [[disc.value for disc in discs if disc.side == side] for side in self.sides]
         aside, on_board = self.set_aside, typed or [sum(own) for own in values]
@@ -189,11 +195,36 @@ class RoundRecord:
         return RoundResult(
             tuple(on_board[side] + HOLE_POINTS * aside[side] for side in self.sides),
             tuple(aside[side] + in_hole[side] for side in self.sides),
+            starter=self._starter,
         )
+
+    @property
+    def _starter(self) -> int | None:
+        """The side after the one that had the last shot, when a camera saw every shot."""
+        seen = self.reading
+        if not (isinstance(seen, Round) and has_every_shot(seen.complete, seen.warnings)):
+            return None
+        last = hammer_colour([shot.player for shot in seen.shots], len(self.colours))
+        if last not in self.owners or last in self.unmatched_colours:
+            return None
+        return (self.owners[last] + 1) % len(self.colours)
 
     def corrected(self, **changes: Any) -> "RoundRecord":
         """A copy with these fields of its Corrections replaced."""
         return replace(self, corrections=replace(self.corrections, **changes))
+
+    def check(self) -> None:
+        """Raise ValueError unless its names and corrections are for as many sides as it has."""
+        corrections, count = self.corrections, len(self.colours)
+        lists = (self.names, corrections.extra_twenties, corrections.board_points)
+        sides = (corrections.winner, corrections.second, *(fix.side for fix in corrections.fixes))
+        if (
+            not MIN_SIDES <= count <= MAX_SIDES
+            or any(len(each) != count for each in lists if each)
+            or any(isinstance(side, int) and side not in self.sides for side in sides)
+            or min(corrections.board_points or [0]) < 0
+        ):
+            raise ValueError("a name or a correction does not fit the sides")
 
     def check_side(self, side: int) -> int:
         """Return `side`, or raise BadOptionError if this round has no such side."""
@@ -204,7 +235,7 @@ class RoundRecord:
     def with_set_aside(self, side: int, count: int) -> "RoundRecord":
         """Set a side's 20s to `count`. Any more that a camera sees later are added to it."""
         extras = list(self.corrections.extra_twenties or [0] * len(self.colours))
-        extras[side] = max(0, count) - self._read_set_aside[self.check_side(side)]
+        extras[side] = max(0, count) - self.seen_set_aside[self.check_side(side)]
         return self.corrected(extra_twenties=tuple(extras))
 
     def with_tallies(
@@ -237,7 +268,19 @@ class RoundRecord:
         """Give a side this colour. Whoever had it takes the side's old one."""
         old = self.colours[self.check_side(side)]
         swap = {old: colour, colour: old}
-        return replace(self, colours=tuple(swap.get(word, word) for word in self.colours))
+        return self.with_colours([swap.get(word, word) for word in self.colours])
+
+    def with_colours(self, colours: Sequence[str]) -> "RoundRecord":
+        """Say which colour each side played. A corrected disc goes to whoever now has its colour."""
+        changed = replace(self, colours=tuple(colours))
+        moves = {side: colours.index(word) for side, word in enumerate(self.colours) if word in colours}
+        moves |= {side: changed.owners[word] for word, side in self.owners.items() if word in changed.owners}
+        fixes = self.corrections.fixes
+        return changed.corrected(
+            fixes=tuple(
+                fix if fix.side is None else replace(fix, side=moves.get(fix.side, fix.side)) for fix in fixes
+            )
+        )
 
     def disc_at(self, xy_mm: Point) -> CorrectedDisc:
         """The listed disc at this place. Raises ConflictError when none lies there."""
