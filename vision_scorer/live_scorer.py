@@ -33,7 +33,7 @@ _FRAME_ADVICE: dict[type, str] = {
 
 
 class LiveScorer:
-    """Watches one table in the frames that it is fed, and returns what happens. Use it from one thread.
+    """Watches one board in the frames that it is fed, and returns what happens. Use it from one thread.
 
     The options are those of `score_video`. With `from_file`, a doubtful round waits for the next one to
     settle it, as it does there. `source` names the footage in results. A frame or a time that is refused

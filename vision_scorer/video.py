@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, TypeVar
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.game.events import Event
-from vision_scorer.game.options import FILE_OPTIONS, TableRules
+from vision_scorer.game.options import FILE_OPTIONS, GameRules
 from vision_scorer.game.referee import Referee
-from vision_scorer.game.rounds import with_doubt_of_first_round
+from vision_scorer.game.rounds import with_first_round_checked
 from vision_scorer.inputs.arguments import check_callback, checked_path, checked_seconds
 from vision_scorer.results import LineRule, Round, Score, ScoreWarning, VideoScore
 from vision_scorer.rules.names import clean_name
@@ -26,7 +26,7 @@ from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings, checked_hint
 from vision_scorer.system.threads import one_thread
 from vision_scorer.tracking.observations import Observation
-from vision_scorer.watching.watcher import Watcher, table_rules
+from vision_scorer.watching.watcher import Watcher, game_rules
 
 if TYPE_CHECKING:
     from vision_scorer.media.recordings import Cut
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 MIN_FPS = 14.0  # tracking needs no more, so frames that nothing else depends on may go undecoded
 NO_BOARD = ScoreWarning(
     "no_board",
-    "No crokinole board was found. Save a table from a frame with `crokinole calibrate`, and give that.",
+    "No crokinole board was found. Run `crokinole calibrate` on a frame, and give the file that it saves.",
 )
 NO_ROUNDS = ScoreWarning("no_rounds", "The board was found, but no round was played on it.")
 
@@ -94,7 +94,7 @@ def score_video(
     pieces = path if isinstance(path, list | tuple) else [path]
     paths = [checked_path("path", piece, "a video's path, or a list of paths") for piece in pieces]
     save_log = None if save_log is None else checked_path("save_log", save_log)
-    rules, events = table_rules(settings, discs, open_board), EventCollector(on_event)
+    rules, events = game_rules(settings, discs, open_board), EventCollector(on_event)
     with one_thread(), open_recording(paths) as video, _log_writer(save_log, rules) as log:
         source = paths[0]
         watcher = Watcher(
@@ -126,7 +126,7 @@ def score_log(
     with reading_log(source) as (saved, observations):
         check_round_options(None, players, saved.side_count)
         settings = Settings.of(None, None, saved.side_count)
-        rules = table_rules(
+        rules = game_rules(
             settings,
             saved.discs_each if discs is None else discs,
             saved.open_board if open_board is None else open_board,
@@ -139,7 +139,7 @@ def score_log(
 
 
 def _log_writer(
-    path: FilePath | None, rules: TableRules
+    path: FilePath | None, rules: GameRules
 ) -> AbstractContextManager[Callable[[Observation], None] | None]:
     if path is None:
         return nullcontext()
@@ -175,12 +175,12 @@ class EventCollector:
     def result(
         self,
         source: str,
-        rules: TableRules,
+        rules: GameRules,
         players: Mapping[str, str] | None,
         notes: Sequence[ScoreWarning | None],
     ) -> VideoScore:
         """The rounds so far, named and with their statistics. `notes` are warnings about the footage."""
-        rounds = self._rounds if rules.discs_each else with_doubt_of_first_round(self._rounds)
+        rounds = self._rounds if rules.discs_each else with_first_round_checked(self._rounds)
         missing = NO_BOARD if not self._has_board else NO_ROUNDS if not rounds else None
         warnings = tuple(warning for warning in (*notes, missing) if warning)
         named = tuple(with_names(played, players) for played in rounds)

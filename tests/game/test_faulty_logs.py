@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from tests.support.observations import SIDES, Script, disc, refereed, totals, with_discs
-from vision_scorer.game.rounds import with_doubt_of_first_round
+from vision_scorer.game.rounds import with_first_round_checked
 
 GAMES_A_TEST = 16
 CLEAR_RADII_MM = {60: 15, 150: 10, 250: 5}  # each is well clear of the lines
@@ -143,7 +143,7 @@ def outcomes(seed, faults, count):
         rng.choice(faults)(
             log, rng.choice([i for i, each in enumerate(log) if each.kind == "position"][1:]), rng
         )
-    rounds = with_doubt_of_first_round(refereed(log, discs_each))
+    rounds = with_first_round_checked(refereed(log, discs_each))
     for truth in played:
         reports = [each for each in rounds if each.start_s < truth.end_s + 0.5 and each.end_s > truth.start_s]
         trusted = [each for each in reports if each.complete and not each.needs_review]

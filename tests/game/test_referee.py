@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from tests.support.observations import Script, black, codes, red, totals
-from vision_scorer.game.options import TableRules
+from vision_scorer.game.options import GameRules
 from vision_scorer.game.referee import Referee
-from vision_scorer.game.rounds import with_doubt_of_first_round
+from vision_scorer.game.rounds import with_first_round_checked
 
 FINAL = red(60, 0), red(0, 150), black(-150, 0), black(0, -250)
 FINAL_TOTALS = {"red": 25, "black": 15}
@@ -138,7 +138,7 @@ def test_footage_that_starts_after_an_opening_twenty_asks_for_review(discs_each)
 
 def test_a_first_round_shorter_than_the_second_asks_for_review():
     script = whole_round(whole_round(Script()).hand(), first="black", shots=16).hand()
-    assert [each.needs_review for each in with_doubt_of_first_round(script.rounds())] == [True, False]
+    assert [each.needs_review for each in with_first_round_checked(script.rounds())] == [True, False]
 
 
 def test_footage_that_starts_with_discs_on_the_board_gives_part_of_a_round():
@@ -241,10 +241,10 @@ def test_a_close_call_on_the_outer_line_that_is_lifted_at_the_end_asks_for_revie
     assert codes(script.hand(black(150, 0)).hand().rounds()[0]) == ["doubtful_disc"]
 
 
-def test_a_live_round_that_waits_for_a_rival_is_reported_in_time_and_survives_a_discard():
+def test_a_live_round_that_waits_for_a_runner_up_is_reported_in_time_and_survives_a_discard():
     script, referee = (
         whole_round(Script()).gap(3).shows(),
-        Referee(TableRules(2, None, "touching")),
+        Referee(GameRules(2, None, "touching")),
     )
     events = [event for observation in script.log for event in referee.update(observation)]
     assert "round" not in [event.kind for event in events]

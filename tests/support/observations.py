@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 
-from vision_scorer.game.options import FILE_OPTIONS, TableRules
+from vision_scorer.game.options import FILE_OPTIONS, GameRules
 from vision_scorer.game.referee import Referee
 from vision_scorer.results import Board, Disc
 from vision_scorer.rules.discs import Line, call_disc
@@ -138,7 +138,7 @@ class Script:
         return self
 
     def events(self, discs_each=None):
-        referee = Referee(TableRules(2, discs_each, "touching"))
+        referee = Referee(GameRules(2, discs_each, "touching"))
         return [event for observation in self.log for event in referee.update(observation)]
 
     def running(self):
@@ -150,7 +150,7 @@ class Script:
 
 def refereed(log, discs_each=None):
     """The rounds in a whole log."""
-    referee = Referee(TableRules(2, discs_each, "touching"), "", FILE_OPTIONS)
+    referee = Referee(GameRules(2, discs_each, "touching"), "", FILE_OPTIONS)
     events = [*(event for observation in log for event in referee.update(observation)), *referee.finish()]
     return [event.score for event in events if event.kind == "round"]
 

@@ -1,4 +1,4 @@
-"""The events that watching a table reports."""
+"""The events that watching a board reports."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

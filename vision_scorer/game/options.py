@@ -10,8 +10,8 @@ from vision_scorer.rules.shots import OpenBoardRule
 
 
 @dataclass(frozen=True)
-class TableRules:
-    """What was said of the game before it was watched."""
+class GameRules:
+    """The rules of the game that is watched, as far as they were given."""
 
     side_count: int
     discs_each: int | None  # that a side shoots in a round
@@ -20,7 +20,7 @@ class TableRules:
 
 @dataclass(frozen=True)
 class TurnOptions:
-    """How finely a shot can be ruled on."""
+    """The tolerances for ruling on a shot."""
 
     min_sigma_mm: float = 0.9  # two measurements of an unmoved disc differ by about this much
     graze_mm: float = 1.5  # a path that passes this near to a disc may have touched it
@@ -35,7 +35,7 @@ class TurnOptions:
 
 @dataclass(frozen=True)
 class EvidenceCosts:
-    """What it costs to read a step against what was seen in it."""
+    """The costs of an interpretation's disagreeing with what was observed in a step."""
 
     # The log odds of a shot when nothing was seen to move: with frames close, far apart, and missing.
     unseen_flick_log_odds: tuple[float, float, float] = (-5.5, -1.5, 0.0)
@@ -69,7 +69,7 @@ class EvidenceCosts:
 
 @dataclass(frozen=True)
 class PlayCosts:
-    """What it costs for a game to go otherwise than it usually does."""
+    """The costs of unusual play: the prior over games."""
 
     missed_shot: tuple[float, float, float] = (6.0, 3.5, 2.0)  # with frames close, far apart, and missing
     skipped_play: tuple[float, float] = (7.0, 2.5)  # several shots: with no gap seen, and in one
@@ -91,10 +91,7 @@ class PlayCosts:
     practice: float = 2.5  # to start, and whenever the other side takes over
     practice_repeat: float = 0.3
     practice_from_other_seat: float = 6.0  # two players whose colours were not told apart
-    replay_start: tuple[float, float] = (
-        1.5,
-        0.5,
-    )  # a jump to an earlier position: with no gap seen, and in one
+    replay_start: tuple[float, float] = (1.5, 0.5)  # a jump back to a position: with no gap seen, and in one
     replayed_shot: float = 4.5  # a shot like an earlier one is that shot again
     replay_after_gap: float = -2.0
     replay_is_slow: float = -3.0
@@ -114,29 +111,23 @@ class PlayCosts:
 
 @dataclass(frozen=True)
 class RefereeOptions:
-    """The search for the best account, and when a round ends by itself."""
+    """The beam search, and when a round ends by itself."""
 
-    usual_discs_each: tuple[int, ...] = (
-        6,
-        8,
-        12,
-    )  # in a short game, tournament singles, and doubles or at home
+    usual_discs_each: tuple[int, ...] = (6, 8, 12)  # a short game, tournament singles, and doubles or at home
     min_shots: int = 3  # one each is shooting for the start
     usual_unplayed_shots: int = 4  # when time runs out; a round is given up earlier only when it is hopeless
     idle_s: float = 8.0  # with every disc shot, a round ends after this long untouched
     idle_learned_count_s: float = 40.0  # longer when nobody gave the count of discs, which may be wrong
     abandoned_s: float = 120.0  # an empty board left this long ends a round of any length
     across_cameras_mm: float = 9.0  # two cameras place one disc within this, plus their errors
-    max_accounts: int = 12
-    max_extra_cost: float = 10.0  # an account this much worse than the best is dropped
-    rival_cost: float = 3.0  # one within this, that pays differently, makes a round ask for review
-    short_round_rival_cost: float = 3.0  # the same reach, for the rivals that a short round waits for
-    # A finished round waits for a rival that has not finished it: this long, or for this many more shots.
-    rival_wait_s: float = 8.0
-    rival_wait_shots: int = 4
-    waits_for_next_round: bool = (
-        False  # and for any rival, as the next round's count may settle this one's end
-    )
+    beam_width: int = 12
+    beam_margin: float = 10.0  # a hypothesis that costs this much more than the best is pruned
+    review_margin: float = 3.0  # one within this, with another score, makes a round ask for review
+    short_round_margin: float = 3.0  # a short round waits for those within this
+    # A finished round waits for a runner-up that has not finished it: this long, or for this many more shots.
+    report_wait_s: float = 8.0
+    report_wait_shots: int = 4
+    waits_for_next_round: bool = False  # and for any, as the next round's count may settle this one's end
     remembered_steps: int = 300  # more than a round has
     turn: TurnOptions = TurnOptions()
     evidence: EvidenceCosts = EvidenceCosts()
@@ -144,12 +135,12 @@ class RefereeOptions:
 
 
 DEFAULT_OPTIONS = RefereeOptions()
-# Nobody is waiting at the table for a file's result.
+# No player is waiting for a file's result.
 FILE_OPTIONS = RefereeOptions(
     idle_s=120.0,
     idle_learned_count_s=120.0,
-    short_round_rival_cost=8.0,
-    rival_wait_s=120.0,
-    rival_wait_shots=48,
+    short_round_margin=8.0,
+    report_wait_s=120.0,
+    report_wait_shots=48,
     waits_for_next_round=True,
 )

@@ -20,10 +20,10 @@ def score_position(
     set_aside = {colour: min(twenties.get(colour, 0), MAX_SET_ASIDE) for colour in colours}
     discs = tuple(disc for disc in scored.discs if disc.player in colours)
     tally = tally_round(colours, discs, set_aside, None, max(side_count, len(colours)))
-    doubts = [*scored.warnings]
+    found = [*scored.warnings]
     if len(colours) > side_count:
-        doubts.append(ScoreWarning("doubtful_side", f"Discs of more than {side_count} colours were counted."))
-    warnings = tuple(replace(warning, time_s=position.time_s) for warning in doubts)
+        found.append(ScoreWarning("doubtful_side", f"Discs of more than {side_count} colours were counted."))
+    warnings = tuple(replace(warning, time_s=position.time_s) for warning in found)
     return Score(
         source,
         scored.image_size,
@@ -46,26 +46,23 @@ def turned_onto(first: Discs, second: Discs, within_mm: float) -> Discs:
         if a.colour == b.colour
         and abs(abs(old := complex(*a.xy_mm)) - abs(new := complex(*b.xy_mm))) < 2 * within_mm
     ]
-    best, most = first, _agreeing(first, second, within_mm)
+    best, most = first, _match_count(first, second, within_mm)
     for turn in turns if most < min(len(first), len(second)) else ():
         turned = tuple(
             replace(disc, xy_mm=((at := complex(*disc.xy_mm) * turn).real, at.imag)) for disc in first
         )
-        if (count := _agreeing(turned, second, within_mm)) > most:
+        if (count := _match_count(turned, second, within_mm)) > most:
             best, most = turned, count
     return best
 
 
 def same_position(first: Discs, second: Discs, within_mm: float, *, may_turn: bool) -> bool:
     """Whether each disc of `first` lies on one of its colour in `second`, after a turn if one is allowed."""
-    if len(first) != len(second) or sorted(disc.colour for disc in first) != sorted(
-        disc.colour for disc in second
-    ):
+    if sorted(disc.colour for disc in first) != sorted(disc.colour for disc in second):
         return False
-    return _agreeing(turned_onto(first, second, within_mm) if may_turn else first, second, within_mm) == len(
-        first
-    )
+    turned = turned_onto(first, second, within_mm) if may_turn else first
+    return _match_count(turned, second, within_mm) == len(first)
 
 
-def _agreeing(first: Discs, second: Discs, within_mm: float) -> int:
+def _match_count(first: Discs, second: Discs, within_mm: float) -> int:
     return sum(first[i].colour == second[j].colour for i, j in match_discs(first, second, within_mm).items())

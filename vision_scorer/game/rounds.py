@@ -1,12 +1,12 @@
-"""A round's result: its score, its shots, and every reason to doubt it."""
+"""A hypothesis's round in, and the public `Round` out: its score, its shots and its warnings."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vision_scorer.game.accounts import FinishedRound, RoundEnding, RoundInPlay
-from vision_scorer.game.options import DEFAULT_OPTIONS, TableRules
+from vision_scorer.game.hypotheses import FinishedRound, RoundEnding, RoundInPlay
+from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules
 from vision_scorer.game.positions import score_position
 from vision_scorer.game.shots import describe_shots
 from vision_scorer.game.turns import Turn
@@ -34,7 +34,7 @@ def with_warnings(result: Round, *more: ScoreWarning) -> Round:
     return replace(result, warnings=warnings, needs_review=needs_review(warnings))
 
 
-def running_result(played: RoundInPlay, source: str, rules: TableRules) -> Round:
+def running_result(played: RoundInPlay, source: str, rules: GameRules) -> Round:
     """The round so far: the scoring position's score, with the 20s, the shots and their warnings."""
     score = score_position(played.scoring_position, source, played.sides, rules.side_count, played.twenties)
     shots = describe_shots(played, [player.colour for player in score.players])
@@ -49,25 +49,24 @@ def running_result(played: RoundInPlay, source: str, rules: TableRules) -> Round
     return with_warnings(
         result,
         *played.missed,
-        *played.doubts,
+        *played.warnings,
         *(warning for turn in played.turns for warning in _turn_warnings(turn)),
         *_count_warnings(played, shots, rules.discs_each or MOST_DISCS_EACH),
     )
 
 
-def final_result(finished: FinishedRound, source: str, rules: TableRules) -> Round:
+def final_result(finished: FinishedRound, source: str, rules: GameRules) -> Round:
     """The round's result, which asks for review unless its shots add up or it was plainly conceded."""
     played = finished.played
     result = replace(running_result(played, source, rules), complete=finished.is_complete)
     if not finished.is_complete:
         is_cut_by_footage = all(gap.reason == "start" for gap in finished.gaps)
         return result if is_cut_by_footage else with_warnings(result, *_shortfall_warnings(finished, result))
-    doubts = [*_last_shot_warnings(played), *_shortfall_warnings(finished, result)]
-    return with_warnings(result, *doubts)
+    return with_warnings(result, *_last_shot_warnings(played), *_shortfall_warnings(finished, result))
 
 
-def with_doubt_of_first_round(rounds: Sequence[Round]) -> list[Round]:
-    """The rounds, with a doubt on the first whole one if the next shows that it had too few shots."""
+def with_first_round_checked(rounds: Sequence[Round]) -> list[Round]:
+    """The rounds, with a warning on the first whole one if the next shows that it had too few shots."""
     whole = [each for each in rounds if each.complete]
     if len(whole) < 2 or len(whole[1].shots) - len(whole[0].shots) < FEWEST_SHOTS_LOST:
         return list(rounds)
@@ -75,8 +74,8 @@ def with_doubt_of_first_round(rounds: Sequence[Round]) -> list[Round]:
     if any(warning.code == "missed_play" for warning in first.warnings):
         return list(rounds)
     message = f"Only {len(first.shots)} shots were seen, and the next round has {len(second.shots)}."
-    doubted = with_warnings(first, ScoreWarning("missed_play", message, time_s=first.start_s))
-    return [doubted if each is first else each for each in rounds]
+    flagged = with_warnings(first, ScoreWarning("missed_play", message, time_s=first.start_s))
+    return [flagged if each is first else each for each in rounds]
 
 
 def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[ScoreWarning]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-from vision_scorer.game.accounts import RoundInPlay
+from vision_scorer.game.hypotheses import RoundInPlay
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import Point, RestingDisc, RestingPlace, Shot
 from vision_scorer.rules.round import HOLE_POINTS
@@ -39,14 +39,14 @@ def describe_shots(played: RoundInPlay, colours: Sequence[str]) -> tuple[Shot, .
             after = _left_in_play(turn, played.scoring_position.discs, played.scoring_position.view)
         twenties.update([turn.twenty.player] if turn.twenty else [])
         since_s = shots[-1].time_s if shots else 0.0
-        follows_unseen = any(since_s < (doubt.time_s or 0) < turn.time_s for doubt in played.missed)
+        follows_unseen = any(since_s < (warning.time_s or 0) < turn.time_s for warning in played.missed)
         tallies = {
             colour: HOLE_POINTS * twenties[colour]
             + sum(turn.after.value_of(disc) for disc in after if disc.colour == colour)
             for colour in colours
         }
-        # With other discs about, one often leaves unseen: it takes a hand at the hole to raise the doubt.
-        is_suspect = not turn.before or any(doubt.time_s == turn.time_s for doubt in played.doubts)
+        # With other discs about, one often leaves unseen: it takes a hand at the hole to make it suspect.
+        is_suspect = not turn.before or any(warning.time_s == turn.time_s for warning in played.warnings)
         may_have_sunk = turn.may_hide_twenty or (turn.lost_disc_at_hole and is_suspect)
         shots.append(
             _shot(
@@ -95,20 +95,24 @@ def _shot(
     removed = facing - sum(disc.colour != player for disc in after) - sank_opposing
     # A disc that seems to have gone may lie under an arm, or have been sunk and lifted out.
     may_hide_disc = may_have_sunk or (turn.after.is_partly_hidden and turn.gains.total() < 1)
-    is_told = is_start_known and not (may_hide_disc or turn.extra_discs or turn.has_recoloured_disc)
-    rests_in, rest_mm = _resting_place(turn, player) if is_told else (None, None)
+    is_outcome_known = is_start_known and not (may_hide_disc or turn.extra_discs or turn.has_recoloured_disc)
+    rests_in, rest_mm = _resting_place(turn, player) if is_outcome_known else (None, None)
     return Shot(
         turn.time_s,
         player,
         turn.valid,
         facing=facing if is_start_known else None,
-        removed=removed if (is_told and removed >= 0) else 0 if is_start_known and not facing else None,
+        removed=removed
+        if (is_outcome_known and removed >= 0)
+        else 0
+        if is_start_known and not facing
+        else None,
         sank=(turn.twenty.player,) if turn.twenty else None if may_have_sunk else (),
         from_mm=_start_on_line(turn.movement) if turn.movement and not turn.across_gap else None,
         rests_in=rests_in,
         rest_mm=rest_mm,
         tallies=tallies,
-        tally_change=_tally_change(turn, before, after, list(tallies)) if is_told else None,
+        tally_change=_tally_change(turn, before, after, list(tallies)) if is_outcome_known else None,
         before=tuple(map(_resting, before)) if is_start_known else None,
         after=tuple(map(_resting, after)),
         view=turn.after.view,

@@ -1,12 +1,13 @@
-"""A step is a new position with what was seen to lead to it. This module weighs that evidence."""
+"""A step is one settled position and the motion that led to it. This module gives its evidence as costs."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 
-from vision_scorer.game.options import RefereeOptions, TableRules
+from vision_scorer.game.options import GameRules, RefereeOptions
 from vision_scorer.game.positions import same_position, turned_onto
 from vision_scorer.game.turns import Outcome, Turn
 from vision_scorer.results import Sunk
@@ -25,8 +26,16 @@ UNSEEN_FLIGHT_S = 0.3  # a shot that was not seen to move is put this long befor
 
 
 def cost_of(log_odds: float) -> float:
-    """The cost of believing something that has these log odds."""
+    """The negative log probability of something that has these log odds."""
     return max(-log_odds, 0) + math.log1p(math.exp(-abs(log_odds)))
+
+
+class Visibility(IntEnum):
+    """How close together a step's frames were. It indexes the costs that come in threes."""
+
+    DENSE = 0
+    SPARSE = 1
+    MISSING = 2
 
 
 @dataclass(frozen=True)
@@ -50,9 +59,9 @@ class Step:
     position: SettledPosition
     shown: SettledPosition | None
     gap: Gap | None
-    rules: TableRules
+    rules: GameRules
     options: RefereeOptions
-    worst_cost: float = math.inf  # an account that costs more will not be kept, and so need not be made
+    worst_cost: float = math.inf  # a hypothesis that costs more falls off the beam, so it is not made
     _turns: dict[Discs, list[tuple[float, Turn]]] = field(default_factory=dict, init=False)
     _changes: dict[SettledPosition, Change] = field(default_factory=dict)
     _likenesses: dict[tuple[Discs, int, bool], bool] = field(default_factory=dict)
@@ -70,23 +79,20 @@ class Step:
         return movement.time_s <= self.gap.time_s and self.gap.reason != "jump"
 
     @property
-    def visibility(self) -> int:
-        """0 when the frames were close together, 1 when far apart, and 2 when some were missing."""
-        return (
-            2 if self.is_across_gap else int(self.position.frame_step_s > self.options.evidence.sparse_step_s)
-        )
+    def visibility(self) -> Visibility:
+        is_sparse = self.position.frame_step_s > self.options.evidence.sparse_step_s
+        seen = Visibility.SPARSE if is_sparse else Visibility.DENSE
+        return Visibility.MISSING if self.is_across_gap else seen
 
     @cached_property
     def flick_log_odds(self) -> float:
-        movement, unseen = (
-            self.position.movement,
-            self.options.evidence.unseen_flick_log_odds[self.visibility],
-        )
+        movement = self.position.movement
+        unseen = self.options.evidence.unseen_flick_log_odds[self.visibility]
         return max(movement.flick_log_odds, unseen) if movement else unseen
 
     @property
     def no_shot_cost(self) -> float:
-        """The cost of reading the motion as anything but a flick."""
+        """The cost of the motion's being anything but a flick."""
         return cost_of(-self.flick_log_odds) if self.position.movement else 0.0
 
     def change_from(self, earlier: SettledPosition) -> Change:
@@ -96,9 +102,7 @@ class Step:
                 within_mm = self.options.across_cameras_mm
                 before = turned_onto(before, after, within_mm)
             matches = match_discs(before, after, within_mm)
-            if (
-                earlier.view != self.position.view
-            ):  # so that a ruling does not take the cameras' error for a hit
+            if earlier.view != self.position.view:  # or a ruling would take the cameras' error for a hit
                 before = tuple(after[matches[i]] if i in matches else disc for i, disc in enumerate(before))
             self._changes[earlier] = Change(
                 before,
@@ -132,7 +136,7 @@ class Step:
         return is_among(disc.xy_mm, self.position.revealed_mm)
 
     def hand_cost(self, change: Change, *, is_counting: bool) -> float:
-        """The cost of reading the step as the work of hands, or of nobody."""
+        """The cost of the step's being the work of hands, or of nobody."""
         costs, position = self.options.evidence, self.position
         each = costs.untouched_change
         if self.is_across_gap:
@@ -168,9 +172,9 @@ class Step:
             assert entry
             if colour is not None:
                 was_seen = colour in (entry.colour, entry.other_colour)
-                doubt = costs.second_colour if was_seen or entry.colour is None else costs.other_colour
+                colour_cost = costs.second_colour if was_seen or entry.colour is None else costs.other_colour
                 is_sure = was_seen and entry.log_odds >= sure_log_odds
-                cost = cost_of(entry.log_odds) + doubt * (colour != entry.colour)
+                cost = cost_of(entry.log_odds) + colour_cost * (colour != entry.colour)
                 yield cost, Sunk(entry.time_s, colour), is_sure
 
     def turns(self, before: Discs, cost_so_far: float) -> list[tuple[float, Turn]]:
@@ -202,12 +206,8 @@ class Step:
                     self.options.turn,
                 )
                 cost = cost_of(self.flick_log_odds) + hole_cost + self.outcome_cost(turn)
-                yield (
-                    cost
-                    + self.options.evidence.all_handled
-                    * (self._is_all_handled and turn.gains[player or ""] < 1),
-                    turn,
-                )
+                may_be_hands = self._is_all_handled and turn.gains[player or ""] < 1
+                yield cost + self.options.evidence.all_handled * may_be_hands, turn
 
     @cached_property
     def _is_all_handled(self) -> bool:

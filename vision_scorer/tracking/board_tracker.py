@@ -1,6 +1,6 @@
-"""Keep hold of one board through bumps, pans and zooms, and find it again after a cut."""
+"""Frames in, the board's place out: track it through bumps, pans and zooms, and find it after a cut."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 import cv2
@@ -25,7 +25,7 @@ from vision_scorer.scoring.locate import (
     search_for_board,
 )
 from vision_scorer.scoring.profile import Profile
-from vision_scorer.tracking.camera_motion import CameraMotionOptions, KeyFrame
+from vision_scorer.tracking.camera_motion import KeyFrame
 from vision_scorer.tracking.grid import TopDownSampler, as_8_bit
 
 THUMBNAIL_SIZE = (32, 18)  # enough to see whether a picture has changed
@@ -36,7 +36,6 @@ THUMBNAIL_STRIDE_PX = 8
 class BoardTrackerOptions:
     """When a new fit of the rings is accepted, and how often a lost board is searched for."""
 
-    camera: CameraMotionOptions = field(default_factory=CameraMotionOptions)
     refit_reach_steps: int = 8  # the flow leaves the rings within a line's width or two
     min_coverage_ratio: float = 0.6  # of the lines that were first seen; with less, arms hide too many to fit
     min_creep_mm: float = 0.5  # two fits of a board that has not moved differ by less than this
@@ -52,7 +51,7 @@ class BoardTrackerOptions:
     same_scene_levels: float = 8.0
 
 
-DEFAULT_OPTIONS = BoardTrackerOptions()
+OPTIONS = BoardTrackerOptions()
 
 
 @dataclass(eq=False)
@@ -92,13 +91,9 @@ class BoardTracker:
     """Follows the board from frame to frame. `hint` chooses it among several."""
 
     def __init__(
-        self,
-        networks: BoardNetworks,
-        profile: Profile | None = None,
-        hint: Hint | None = None,
-        options: BoardTrackerOptions = DEFAULT_OPTIONS,
+        self, networks: BoardNetworks, profile: Profile | None = None, hint: Hint | None = None
     ) -> None:
-        self._networks, self._profile, self._hint, self._options = networks, profile, hint or Hint(), options
+        self._networks, self._profile, self._hint = networks, profile, hint or Hint()
         self._views: list[TrackedView] = []  # the latest first
         self._numbers = count()
         self._last_seen: Frame | None = None
@@ -114,64 +109,63 @@ class BoardTracker:
         if not is_in_transition:
             self._steady_s = frame.time_s
         if self._is_in_view and not self._views[0].key_frame.follow(frame):
-            self._steady_s = frame.time_s - is_in_transition * self._options.retry_interval_s
+            self._steady_s = frame.time_s - is_in_transition * OPTIONS.retry_interval_s
             self._is_in_view, self._last_retry_s, self._last_search_s = False, -np.inf, -np.inf
         if not self._is_in_view:
             if not (view := self._search(frame)):
                 return None
             others = [each for each in self._views if each is not view]
-            self._views, self._is_in_view = [view, *others][: self._options.remembered_views], True
+            self._views, self._is_in_view = [view, *others][: OPTIONS.remembered_views], True
         self._last_seen = frame
         return self._views[0]
 
     def measure(self, frame: Frame, rgb: Array) -> Calibration:
         """Fit the rings afresh to `rgb`, the picture of the last frame, and make that the key frame."""
-        options, view = self._options, self._views[0]
+        view = self._views[0]
         picture, rings = CameraImage(rgb, Lens.of_picture(frame.size)), view.current_rings
         if view.measured is None:
             board = measure_board(picture, rings)
-        elif view.key_frame.moved_s < 0 and frame.time_s - view.fitted_s < options.still_refit_interval_s:
+        elif view.key_frame.moved_s < 0 and frame.time_s - view.fitted_s < OPTIONS.still_refit_interval_s:
             board = view.measured
         else:
             board, view.fitted_s = view.measured, frame.time_s
-            fitted, trace = refine_rings(picture.grey, rings, PLACES, (options.refit_reach_steps,))
+            fitted, trace = refine_rings(picture.grey, rings, PLACES, (OPTIONS.refit_reach_steps,))
             creep_mm = np.abs(length(fitted.view.to_board(rings.outline_px)) - OUTER_RING_MM).max()
-            shows = coverage(fitted, trace).sum() > options.min_coverage_ratio * board.coverage.sum()
-            if shows and creep_mm > options.min_creep_mm:
+            shows = coverage(fitted, trace).sum() > OPTIONS.min_coverage_ratio * board.coverage.sum()
+            if shows and creep_mm > OPTIONS.min_creep_mm:
                 rings = replace(rings, view=fitted.view)
             if not np.array_equal(rings.view.board_to_image, board.view.board_to_image):
                 board = replace(board, rings=rings, camera=locate_camera(rings.view, None))
         if board is not view.measured:
             view.measured, view.rings, view.camera = board, board.rings, board.camera
             view.sampler = TopDownSampler(board.view)
-        view.key_frame = KeyFrame(frame, board.view, options.camera)
+        view.key_frame = KeyFrame(frame, board.view)
         return board
 
     def _search(self, frame: Frame) -> TrackedView | None:
         """Look for a lost board, in known views and then anywhere, as far as is due."""
-        options = self._options
-        if frame.time_s - self._last_retry_s < options.retry_interval_s:
+        if frame.time_s - self._last_retry_s < OPTIONS.retry_interval_s:
             return None
         self._last_retry_s = frame.time_s
         if known := next((view for view in self._views if view.key_frame.follow(frame)), None):
             return known
-        if 0 < frame.time_s - self._steady_s < options.max_transition_s:
+        if 0 < frame.time_s - self._steady_s < OPTIONS.max_transition_s:
             return None
         since_search_s, thumbnail = frame.time_s - self._last_search_s, _thumbnail(frame)
-        unchanged = float(np.abs(thumbnail - self._searched_thumbnail).mean()) < options.unchanged_levels
-        interval_s = options.still_search_interval_s if unchanged else options.search_interval_s
-        if thumbnail.std() < options.unchanged_levels or since_search_s < interval_s:
+        unchanged = float(np.abs(thumbnail - self._searched_thumbnail).mean()) < OPTIONS.unchanged_levels
+        interval_s = OPTIONS.still_search_interval_s if unchanged else OPTIONS.search_interval_s
+        if thumbnail.std() < OPTIONS.unchanged_levels or since_search_s < interval_s:
             return None
         self._last_search_s, self._searched_thumbnail = frame.time_s, thumbnail
         rings, other_boards = self._find(_working_image(frame))
         if rings is None or self._is_another_board(rings, thumbnail):
             return None
-        key_frame = KeyFrame(frame, rings.view, options.camera)
+        key_frame = KeyFrame(frame, rings.view)
         camera, sampler = locate_camera(rings.view, None), TopDownSampler(rings.view)
         return TrackedView(next(self._numbers), rings, camera, key_frame, sampler, other_boards)
 
     def _find(self, image: WorkingImage) -> tuple[Rings | None, int]:
-        """The rings, in their last place, the saved table's, or anywhere; and the count of other boards."""
+        """The rings, in their last place, the profile's, or anywhere; and the count of other boards."""
         check_hint(self._hint, image.full_size, LOCATE_OPTIONS.min_box_px)
         if min(image.full_size) < LOCATE_OPTIONS.min_picture_px:
             return None, 0
@@ -189,9 +183,8 @@ class BoardTracker:
 
     def _is_another_board(self, rings: Rings, thumbnail: Array) -> bool:
         """Whether the camera shows the same hall as before, and these rings lie elsewhere in it."""
-        options = self._options
         if not self._last_seen:
             return False
-        same = np.abs(thumbnail - _thumbnail(self._last_seen)) < options.same_scene_levels
+        same = np.abs(thumbnail - _thumbnail(self._last_seen)) < OPTIONS.same_scene_levels
         last_centre_px = self._views[0].current_rings.centre_px
-        return same.mean() > options.same_scene_share and not rings.contains(last_centre_px)
+        return same.mean() > OPTIONS.same_scene_share and not rings.contains(last_centre_px)

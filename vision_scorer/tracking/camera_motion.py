@@ -46,7 +46,7 @@ class CameraMotionOptions:
     min_move_px: float = 0.15  # the flow's own noise
 
 
-DEFAULT_OPTIONS = CameraMotionOptions()
+OPTIONS = CameraMotionOptions()
 _FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 _BLACK_LEVELS = 30  # added before a contrast is divided by its brightness
 
@@ -54,43 +54,42 @@ _BLACK_LEVELS = 30  # added before a contrast is divided by its brightness
 class KeyFrame:
     """The look of the board in one frame. `camera_move` maps that frame onto the last one followed."""
 
-    def __init__(self, frame: Frame, view: BoardView, options: CameraMotionOptions = DEFAULT_OPTIONS) -> None:
-        self._options, self._frame_size, self.camera_move = options, frame.size, UNMOVED
+    def __init__(self, frame: Frame, view: BoardView) -> None:
+        self._frame_size, self.camera_move = frame.size, UNMOVED
         self.moved_s = -np.inf  # when the camera last moved
-        rim_px = view.to_image(directions(even_angles(32)) * options.reach_mm)
+        rim_px = view.to_image(directions(even_angles(32)) * OPTIONS.reach_mm)
         rim_px = np.clip(rim_px, 0, np.array(frame.size) - 1)
-        zoom = min(1.0, options.crop_px / np.ptp(rim_px, axis=0).max())
-        self._to_crop = resizing((zoom, zoom), tuple(options.margin_px - zoom * rim_px.min(axis=0)))
+        zoom = min(1.0, OPTIONS.crop_px / np.ptp(rim_px, axis=0).max())
+        self._to_crop = resizing((zoom, zoom), tuple(OPTIONS.margin_px - zoom * rim_px.min(axis=0)))
         self._from_crop = np.linalg.inv(self._to_crop)
-        self._size = tuple((zoom * np.ptp(rim_px, axis=0) + 2 * options.margin_px).astype(int).tolist())
+        self._size = tuple((zoom * np.ptp(rim_px, axis=0) + 2 * OPTIONS.margin_px).astype(int).tolist())
         self._mask = np.zeros(self._size[::-1], np.uint8)
         cv2.fillPoly(self._mask, [transform(self._to_crop, rim_px).astype(np.int32)], (1,))
         self._crop = self._cropped(frame, UNMOVED)
         self._probes_px = self._place_probes()
         self._steps = self._probe_steps(frame, UNMOVED)
-        self._tolerances = options.probe_tolerance * np.abs(self._steps).sum(axis=1)
+        self._tolerances = OPTIONS.probe_tolerance * np.abs(self._steps).sum(axis=1)
         self._expected = np.ones(len(self._steps), bool)
 
     def follow(self, frame: Frame) -> bool:
         """Update `camera_move` to this frame. Returns False, and leaves it, if the scene is not there."""
-        options = self._options
         if frame.size != self._frame_size:
             return False
-        agreeing = self._agreeing(frame, self.camera_move)
-        if np.count_nonzero(agreeing & self._expected) > options.still_share * np.count_nonzero(
-            self._expected
-        ):
+        matching = self._matching_probes(frame, self.camera_move)
+        if np.count_nonzero(matching & self._expected) > OPTIONS.still_share * self._expected.sum():
             return True
         if (flow := self._flow(frame)) is not None:
             move = self.camera_move @ self._from_crop @ flow @ self._to_crop
             corners = np.array([(0, 0), self._size], float)
-            has_moved = length(transform(flow, corners) - corners).max() > options.min_move_px
-            if has_moved and self._agreeing(frame, move).mean() > max(agreeing.mean(), options.found_share):
+            has_moved = length(transform(flow, corners) - corners).max() > OPTIONS.min_move_px
+            if has_moved and self._matching_probes(frame, move).mean() > max(
+                matching.mean(), OPTIONS.found_share
+            ):
                 self.camera_move, self.moved_s = move, frame.time_s
                 return True
-        if agreeing.mean() < options.found_share:
+        if matching.mean() < OPTIONS.found_share:
             return False
-        self._expected = agreeing  # arms or discs have changed the rest
+        self._expected = matching  # arms or discs have changed the rest
         return True
 
     def _cropped(self, frame: Frame, camera_move: Array) -> Array:
@@ -102,19 +101,19 @@ class KeyFrame:
 
     def _place_probes(self) -> Array:
         """(probe, 3, 2): points of the key frame, in threes across its boldest edges."""
-        options, block_px = self._options, self._options.probe_block_px
+        block_px = OPTIONS.probe_block_px
         slopes = np.dstack([cv2.Sobel(self._crop, cv2.CV_32F, *order) for order in ((1, 0), (0, 1))])
         rows, columns = (side_px // block_px for side_px in self._crop.shape)
         strengths = (length(slopes) * self._mask)[: rows * block_px, : columns * block_px]
         blocks = (
             strengths.reshape(rows, block_px, columns, block_px).swapaxes(1, 2).reshape(rows * columns, -1)
         )
-        count = min(options.probe_count, max(np.count_nonzero(blocks.max(axis=1)) // 2, 1))
+        count = min(OPTIONS.probe_count, max(np.count_nonzero(blocks.max(axis=1)) // 2, 1))
         chosen = np.argsort(-blocks.max(axis=1), kind="stable")[:count]
         y, x = np.array(np.divmod(chosen, columns)) * block_px + np.divmod(
             blocks[chosen].argmax(axis=1), block_px
         )
-        across = slopes[y, x] / (length(slopes[y, x])[:, None] + 1e-6) * options.probe_span_px
+        across = slopes[y, x] / (length(slopes[y, x])[:, None] + 1e-6) * OPTIONS.probe_span_px
         probes = np.column_stack([x, y])[:, None] + across[:, None] * np.array([[-1], [0], [1]])
         return transform(self._from_crop, probes.astype(np.float32))
 
@@ -124,25 +123,24 @@ class KeyFrame:
         levels = as_8_bit(sample(frame.planes()[0], stored_px), frame).astype(np.float32)
         return (levels[:, 1:] - levels[:, :2]) / (levels[:, :1] + levels[:, 2:] + _BLACK_LEVELS)
 
-    def _agreeing(self, frame: Frame, camera_move: Array) -> Array:
+    def _matching_probes(self, frame: Frame, camera_move: Array) -> Array:
         errors = np.abs(self._probe_steps(frame, camera_move) - self._steps)
         return errors[:, 0] + errors[:, 1] < self._tolerances
 
     @cached_property
     def _corners_px(self) -> Array | None:
-        options = self._options
         return cv2.goodFeaturesToTrack(
             self._crop,
-            options.corner_count,
-            options.corner_quality,
-            options.corner_spacing_px,
+            OPTIONS.corner_count,
+            OPTIONS.corner_quality,
+            OPTIONS.corner_spacing_px,
             mask=self._mask,
         )
 
     def _flow(self, frame: Frame) -> Array | None:
         """The 3 x 3 affine map that is left between the two crops, or None if there is none."""
-        options, corners_px = self._options, self._corners_px
-        if corners_px is None or len(corners_px) < options.min_inliers:
+        corners_px = self._corners_px
+        if corners_px is None or len(corners_px) < OPTIONS.min_inliers:
             return None
         crop = self._cropped(frame, self.camera_move)
         gain = cv2.mean(self._crop)[0] / (cv2.mean(crop)[0] + 1e-6)  # the flow takes brightness as constant
@@ -151,16 +149,16 @@ class KeyFrame:
             cv2.convertScaleAbs(crop, alpha=gain),
             corners_px,
             None,
-            winSize=(options.window_px,) * 2,
-            maxLevel=options.pyramid_levels,
+            winSize=(OPTIONS.window_px,) * 2,
+            maxLevel=OPTIONS.pyramid_levels,
             criteria=_FLOW_CRITERIA,
         )
         is_found = statuses.ravel() > 0
-        if is_found.sum() < options.min_inliers:
+        if is_found.sum() < OPTIONS.min_inliers:
             return None
         affine, inliers = cv2.estimateAffine2D(
-            corners_px[is_found], found_px[is_found], ransacReprojThreshold=options.inlier_px, maxIters=200
+            corners_px[is_found], found_px[is_found], ransacReprojThreshold=OPTIONS.inlier_px, maxIters=200
         )
         return (
-            None if affine is None or inliers.sum() < options.min_inliers else np.vstack([affine, (0, 0, 1)])
+            None if affine is None or inliers.sum() < OPTIONS.min_inliers else np.vstack([affine, (0, 0, 1)])
         )

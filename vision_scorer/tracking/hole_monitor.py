@@ -48,7 +48,7 @@ class HoleOptions:
     shadow_gain_range: tuple[float, float] = (0.6, 1.6)  # what an arm's shadow, coming or going, can explain
 
 
-DEFAULT_OPTIONS = HoleOptions()
+HOLE_OPTIONS = HoleOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +80,7 @@ class HoleMonitor:
     Discs are only sunk in play, so in a new view the hole is taken as empty, whatever it looks like.
     """
 
-    def __init__(self, options: HoleOptions = DEFAULT_OPTIONS) -> None:
-        self._options = options
+    def __init__(self) -> None:
         self._empty: _HolePatch | None = None
         self._full: _HolePatch | None = None
 
@@ -102,22 +101,24 @@ class HoleMonitor:
         `on_surface` marks the measured candidates that really are discs on the surface. `sides` is None
         while some side's colour is not yet known.
         """
-        options, patch = (
-            self._options,
-            self._sample_patch(rgb, measurements, on_surface, activity.has_lost_colour),
-        )
+        patch = self._sample_patch(rgb, measurements, on_surface, activity.has_lost_colour)
         if self._full and not activity.disc_arrived:
-            from_empty = self._change_levels(patch, self._empty) if self._empty else options.changed_levels
-            ratio = options.stay_ratio_handled if activity.handled else options.stay_ratio_untouched
-            stays = self._change_levels(patch, self._full) < max(from_empty, options.unchanged_levels) * ratio
-            odds = options.sure_odds if stays else -options.sure_odds
-            if not stays and activity.in_play and from_empty > 2 * options.changed_levels:
+            from_empty = (
+                self._change_levels(patch, self._empty) if self._empty else HOLE_OPTIONS.changed_levels
+            )
+            ratio = HOLE_OPTIONS.stay_ratio_handled if activity.handled else HOLE_OPTIONS.stay_ratio_untouched
+            stays = (
+                self._change_levels(patch, self._full)
+                < max(from_empty, HOLE_OPTIONS.unchanged_levels) * ratio
+            )
+            odds = HOLE_OPTIONS.sure_odds if stays else -HOLE_OPTIONS.sure_odds
+            if not stays and activity.in_play and from_empty > 2 * HOLE_OPTIONS.changed_levels:
                 odds = self._sunk_odds(patch, sides, activity)  # one was lifted unseen, and another sunk
         else:
-            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -options.sure_odds
+            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -HOLE_OPTIONS.sure_odds
         self._full = patch if odds > 0 else None
-        clear_view = patch.visible.sum() > options.reference_visible_share * IN_HOLE.sum()
-        if odds <= -options.sure_odds and (not self._empty or clear_view):
+        clear_view = patch.visible.sum() > HOLE_OPTIONS.reference_visible_share * IN_HOLE.sum()
+        if odds <= -HOLE_OPTIONS.sure_odds and (not self._empty or clear_view):
             self._empty = patch
         return float(odds)
 
@@ -125,22 +126,31 @@ class HoleMonitor:
         self, patch: _HolePatch, sides: tuple[SideColour, ...] | None, activity: HoleActivity
     ) -> float:
         """The log odds that a disc has newly dropped in."""
-        options, empty = self._options, self._empty
-        odds = options.arrival_odds * activity.disc_arrived
-        odds += options.kept_clear_odds * activity.discs_kept_clear
-        odds += options.surface_gain_odds * activity.surface_gained_disc
-        if not empty or (patch.visible & empty.visible).sum() < options.min_visible_share * IN_HOLE.sum():
-            return odds + patch.shape_logit - options.plainly_sunk_logit
-        rise = patch.shape_logit - max(empty.shape_logit, options.min_empty_logit) - options.logit_noise
+        empty = self._empty
+        odds = HOLE_OPTIONS.arrival_odds * activity.disc_arrived
+        odds += HOLE_OPTIONS.kept_clear_odds * activity.discs_kept_clear
+        odds += HOLE_OPTIONS.surface_gain_odds * activity.surface_gained_disc
+        if (
+            not empty
+            or (patch.visible & empty.visible).sum() < HOLE_OPTIONS.min_visible_share * IN_HOLE.sum()
+        ):
+            return odds + patch.shape_logit - HOLE_OPTIONS.plainly_sunk_logit
+        rise = (
+            patch.shape_logit
+            - max(empty.shape_logit, HOLE_OPTIONS.min_empty_logit)
+            - HOLE_OPTIONS.logit_noise
+        )
         if patch.is_grey == empty.is_grey:  # the network's answers compare only like with like
-            odds += options.shape_weight * float(np.clip(rise, *options.logit_rise_range))
-        levels = (options.unchanged_levels, options.changed_levels)
-        odds += float(np.interp(self._change_levels(patch, empty), levels, options.change_odds))
+            odds += HOLE_OPTIONS.shape_weight * float(np.clip(rise, *HOLE_OPTIONS.logit_rise_range))
+        levels = (HOLE_OPTIONS.unchanged_levels, HOLE_OPTIONS.changed_levels)
+        odds += float(np.interp(self._change_levels(patch, empty), levels, HOLE_OPTIONS.change_odds))
         if sides and colour_distance(patch.lab, empty.lab) < SAME_PAINT_DISTANCE:
             nearest = min(float(colour_distance(patch.lab, np.array(side.lab))) for side in sides)
             odds += float(
                 np.interp(
-                    nearest, (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE), (0, options.no_side_colour_odds)
+                    nearest,
+                    (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE),
+                    (0, HOLE_OPTIONS.no_side_colour_odds),
                 )
             )
         return float(odds)
@@ -154,7 +164,7 @@ class HoleMonitor:
         gain = MID_GREY / (measurements.surface_rgb.mean() + BRIGHTNESS_OFFSET)
         patch_rgb = cv2.blur(sample(rgb, board.view.to_image(points_mm)), PATCH_BLUR_PX) * gain
         outlines_mm, _ = silhouettes(discs.xy_mm[on_surface], discs.shape_mm, board.camera)
-        margin_mm = self._options.disc_margin_radii * discs.radius_mm
+        margin_mm = HOLE_OPTIONS.disc_margin_radii * discs.radius_mm
         visible = IN_HOLE & (depth_within(points_mm, outlines_mm) < -margin_mm).all(axis=0)
         return _HolePatch(patch_rgb, visible, measurements.hole.shape_logit, measurements.hole.lab, is_grey)
 
@@ -162,12 +172,12 @@ class HoleMonitor:
         """The mean difference between two patches in grey levels, allowing for a shadow and a shift."""
         visible = patch.visible & earlier.visible
         if not visible.any():
-            return self._options.unchanged_levels
+            return HOLE_OPTIONS.unchanged_levels
         now, before = patch.rgb, earlier.rgb
         if patch.is_grey or earlier.is_grey:
             now, before = (rgb @ LUMA_WEIGHTS for rgb in (now, before))  # the picture has lost its colour
         surface_gain = np.median(now[AROUND_HOLE]) / (np.median(before[AROUND_HOLE]) + 1e-6)
-        shadow_gain = np.clip(surface_gain, *self._options.shadow_gain_range)
+        shadow_gain = np.clip(surface_gain, *HOLE_OPTIONS.shadow_gain_range)
         return min(
             float(np.abs(now / gain - shifted)[visible].max(axis=1).mean())
             for shifted in [np.roll(before, shift, (0, 1)) for shift in SHIFTS_PX]

@@ -30,12 +30,10 @@ class LightOptions:
     min_band_depth: float = 0.04  # from the brightest strip to the darkest, on average, for lamps to flicker
     band_memory: float = 0.7
     band_check_frames: int = 5  # steady light is checked for bands this rarely
-    grey_levels: float = (
-        2.5  # of colour on average, for a picture to have any; one with half this has lost it
-    )
+    grey_levels: float = 2.5  # of colour on average, for a picture to have any; with half, it has lost it
 
 
-DEFAULT_OPTIONS = LightOptions()
+OPTIONS = LightOptions()
 
 
 def _colours(yuv: Array) -> Array:
@@ -53,81 +51,77 @@ def surface_rgb(yuv: Array) -> Array:
     return np.maximum(np.median(_colours(yuv) @ YUV_TO_RGB.T, axis=0), 0)
 
 
-def with_gains(yuv: Array, gains_rgb: Array, black_levels: float = DEFAULT_OPTIONS.black_levels) -> Array:
+def with_gains(yuv: Array, gains_rgb: Array) -> Array:
     """A top-down frame with its red, green and blue, each raised by `black_levels`, multiplied by these."""
-    mixing, origin = RGB_TO_YUV * gains_rgb @ YUV_TO_RGB, NEUTRAL_YUV - (black_levels, 0, 0)
+    mixing, origin = RGB_TO_YUV * gains_rgb @ YUV_TO_RGB, NEUTRAL_YUV - (OPTIONS.black_levels, 0, 0)
     return cv2.transform(yuv, np.column_stack([mixing, origin - mixing @ origin]))
 
 
 class LightCorrection:
     """Makes frames look as they would under the light of a background frame."""
 
-    def __init__(
-        self, background: Array, stored_rows: Array, options: LightOptions = DEFAULT_OPTIONS
-    ) -> None:
-        self._options = options
+    def __init__(self, background: Array, stored_rows: Array) -> None:
         self.gains_rgb = np.ones(3)  # that the light had added to the last frame
         self.has_lost_colour = False
         self._band_depth, self._frames_to_band_check = 0.0, 0
         # Cheap lamps flicker, and a sensor reads row by row, so their bands lie along its rows.
         rows = stored_rows.ravel()
         by_row = _SURFACE_CELLS[np.argsort(rows[_SURFACE_CELLS], kind="stable")]
-        strips = np.array_split(by_row, options.band_count)
+        strips = np.array_split(by_row, OPTIONS.band_count)
         self._band_rows = np.array([rows[strip].mean() for strip in strips])
-        self._band_cells = np.array([_spread(np.sort(strip), options.cells_per_band) for strip in strips])
-        self._band_of_cell = np.interp(stored_rows, self._band_rows, np.arange(options.band_count))
+        self._band_cells = np.array([_spread(np.sort(strip), OPTIONS.cells_per_band) for strip in strips])
+        self._band_of_cell = np.interp(stored_rows, self._band_rows, np.arange(OPTIONS.band_count))
         self.set_background(background)
 
     def set_background(self, background: Array) -> None:
-        options, colours = self._options, _colours(background)
+        colours = _colours(background)
         self._background, self.gains_rgb = background, np.ones(3)
-        self._background_rgb = np.maximum(colours @ YUV_TO_RGB.T, 0) + options.black_levels
-        self._background_has_colour = _colourfulness(colours) > options.grey_levels
+        self._background_rgb = np.maximum(colours @ YUV_TO_RGB.T, 0) + OPTIONS.black_levels
+        self._background_has_colour = _colourfulness(colours) > OPTIONS.grey_levels
         self._background_bands = self._band_levels(background)
 
     def __call__(self, yuv: Array, hidden: Array) -> Array:
         """The frame under the background's light. `hidden` masks what arms covered in the frame before."""
-        options, colours = self._options, _colours(yuv)
+        colours = _colours(yuv)
         given, self.has_lost_colour = yuv, self._is_greyed(colours)
         if self.has_lost_colour:
             yuv = np.dstack([yuv[..., 0], self._background[..., 1:]])
         yuv = self._without_bands(yuv, hidden)
         ratios = (
-            np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + options.black_levels
+            np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + OPTIONS.black_levels
         ) / self._background_rgb
         middle = len(ratios) // 2
-        self.gains_rgb = np.partition(ratios, middle, axis=0)[middle].clip(*options.gain_limits)
-        if np.abs(self.gains_rgb - 1).max() < options.min_gain_change:
+        self.gains_rgb = np.partition(ratios, middle, axis=0)[middle].clip(*OPTIONS.gain_limits)
+        if np.abs(self.gains_rgb - 1).max() < OPTIONS.min_gain_change:
             return yuv
-        return with_gains(yuv, 1 / self.gains_rgb, options.black_levels)
+        return with_gains(yuv, 1 / self.gains_rgb)
 
     def lacks_colour(self, yuv: Array) -> bool:
         """Whether a top-down frame, from any camera, is grey though the background has colour."""
         return self._is_greyed(_colours(yuv))
 
     def _is_greyed(self, colours: Array) -> bool:
-        return self._background_has_colour and _colourfulness(colours) < self._options.grey_levels / 2
+        return self._background_has_colour and _colourfulness(colours) < OPTIONS.grey_levels / 2
 
     def _band_levels(self, yuv: Array) -> Array:
         levels = yuv.reshape(-1, 3)[self._band_cells, 0] - NEUTRAL_YUV[0]
-        return np.maximum(levels, 0) + self._options.black_levels
+        return np.maximum(levels, 0) + OPTIONS.black_levels
 
     def _without_bands(self, yuv: Array, hidden: Array) -> Array:
-        options = self._options
         self._frames_to_band_check -= 1
-        if self._band_depth < options.min_band_depth and self._frames_to_band_check > 0:
+        if self._band_depth < OPTIONS.min_band_depth and self._frames_to_band_check > 0:
             return yuv
-        self._frames_to_band_check = options.band_check_frames
+        self._frames_to_band_check = OPTIONS.band_check_frames
         covered = hidden.ravel()[self._band_cells]
         ratios = np.sort(np.where(covered, np.inf, self._band_levels(yuv) / self._background_bands), axis=1)
-        counts = options.cells_per_band - covered.sum(axis=1)
-        seen = np.flatnonzero(counts >= options.min_band_cells)
-        if len(seen) < options.band_count // 2:
+        counts = OPTIONS.cells_per_band - covered.sum(axis=1)
+        seen = np.flatnonzero(counts >= OPTIONS.min_band_cells)
+        if len(seen) < OPTIONS.band_count // 2:
             return yuv
         gains = ratios[seen, counts[seen] // 2]
         low, middle, high = np.sort(gains)[[len(seen) // 8, len(seen) // 2, -1 - len(seen) // 8]]
-        self._band_depth += (1 - options.band_memory) * (float((high - low) / middle) - self._band_depth)
-        if self._band_depth < options.min_band_depth:
+        self._band_depth += (1 - OPTIONS.band_memory) * (float((high - low) / middle) - self._band_depth)
+        if self._band_depth < OPTIONS.min_band_depth:
             return yuv
         undo = np.interp(self._band_of_cell[:, ::4], seen, middle / gains).astype(np.float32)
         undo = cv2.resize(undo, yuv.shape[:2])[..., None]

@@ -18,7 +18,7 @@ from vision_scorer.tracking.grid import (
     grown,
     values_at,
 )
-from vision_scorer.tracking.light import NEUTRAL_YUV, LightCorrection, LightOptions, with_gains
+from vision_scorer.tracking.light import NEUTRAL_YUV, LightCorrection, with_gains
 
 SCORING_CELL_COUNT = np.count_nonzero(SCORING)
 _SURFACE_COLOUR_STRIDE = 7
@@ -44,11 +44,10 @@ class MotionOptions:
     reach_discs: float = 4.0  # more of an arm than this moves when it reaches over the board
     surround_radii: float = 2.2  # a blob is compared with the cells this far away, clear of a disc's blur
     surround_contrast_ratio: float = 1.5  # and a disc differs from them by this many times the levels
-    resort_s: float = 0.2  # while nothing moves over the scoring area, regions are sorted only this often
-    light: LightOptions = field(default_factory=LightOptions)
+    reclassify_s: float = 0.2  # with nothing moving over the scoring area, regions are classified this often
 
 
-DEFAULT_OPTIONS = MotionOptions()
+OPTIONS = MotionOptions()
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,8 @@ class FrameMotion:
 
     moving: Array  # since the frame before
     arms: Array = field(default_factory=lambda: NO_CELLS)  # and anything else too large to be discs
-    arms_and_shadows: Array = field(
-        default_factory=lambda: NO_CELLS
-    )  # an arm the colour of the wood looks just like a shadow
-    reaching: Array = field(
-        default_factory=lambda: NO_CELLS
-    )  # the arms and shadows that come in from the border
+    arms_and_shadows: Array = field(default_factory=lambda: NO_CELLS)  # a wood-coloured arm is like a shadow
+    reaching: Array = field(default_factory=lambda: NO_CELLS)  # those that come in from the border
     blobs: tuple[MovingBlob, ...] = ()
     has_free_change: bool = False  # something in the scoring area, clear of any arm, has changed
 
@@ -95,12 +90,11 @@ class MotionDetector:
     Frames come from a TopDownSampler, whose `stored_rows` are given. The first is the background.
     """
 
-    def __init__(self, yuv: Array, stored_rows: Array, options: MotionOptions = DEFAULT_OPTIONS) -> None:
-        self._options = options
-        self._levels = np.array([options.luma_levels, options.chroma_levels, options.chroma_levels], float)
-        self._step_levels = tuple((options.frame_step_ratio * self._levels).astype(int).tolist())
+    def __init__(self, yuv: Array, stored_rows: Array) -> None:
+        self._levels = np.array([OPTIONS.luma_levels, OPTIONS.chroma_levels, OPTIONS.chroma_levels], float)
+        self._step_levels = tuple((OPTIONS.frame_step_ratio * self._levels).astype(int).tolist())
         self._latest = self._background = yuv
-        self.light = LightCorrection(yuv, stored_rows, options.light)
+        self.light = LightCorrection(yuv, stored_rows)
         self.update_background(NO_CELLS)
 
     def update_background(self, hidden: Array, resampled: Array | None = None) -> None:
@@ -120,7 +114,7 @@ class MotionDetector:
         self._low = cv2.subtract(cv2.erode(self._background, NEIGHBOURS), levels)
         self._high = cv2.add(cv2.dilate(self._background, NEIGHBOURS), levels)
         self._surface_yuv = np.median(self._background[SCORING][::_SURFACE_COLOUR_STRIDE], axis=0)
-        self._last, self._sorted_s = FrameMotion(NO_CELLS, arms_and_shadows=hidden), -np.inf
+        self._last, self._classified_s = FrameMotion(NO_CELLS, arms_and_shadows=hidden), -np.inf
 
     def yuv_at(self, xy_mm: Array) -> Array:
         """The latest frame's Y, U and V, (..., 3), at board points (..., 2)."""
@@ -142,25 +136,24 @@ class MotionDetector:
         return cv2.inRange(self._latest, self._surface_yuv - reach, self._surface_yuv + reach) > 0
 
     def detect(self, yuv: Array, time_s: float, disc_px2: float) -> FrameMotion:
-        """Sort the next frame's changes into arms, shadows and free blobs. `disc_px2` is a disc's area."""
-        options, last = self._options, self._last
+        """Classify the next frame's changes as arms, shadows and blobs. `disc_px2` is a disc's area."""
+        last = self._last
         yuv = self.light(yuv, last.arms_and_shadows)
         moving = cv2.inRange(cv2.absdiff(yuv, self._latest), (0, 0, 0), self._step_levels) == 0  # type: ignore[call-overload]
-        self._latest, least_cells = yuv, options.min_blob_discs * disc_px2
+        self._latest, least_cells = yuv, OPTIONS.min_blob_discs * disc_px2
         changed = self.changed_cells()
         if np.count_nonzero(changed & SURFACE) < least_cells:
             self._last = FrameMotion(moving)
         elif (
-            time_s - self._sorted_s < options.resort_s
+            time_s - self._classified_s < OPTIONS.reclassify_s
             and np.count_nonzero(moving & changed & SCORING) < least_cells
         ):
             self._last = replace(last, moving=moving, blobs=())
         else:
-            self._last, self._sorted_s = self._sorted(changed, moving, time_s, disc_px2), time_s
+            self._last, self._classified_s = self._classify(changed, moving, time_s, disc_px2), time_s
         return self._last
 
-    def _sorted(self, changed: Array, moving: Array, time_s: float, disc_px2: float) -> FrameMotion:
-        options = self._options
+    def _classify(self, changed: Array, moving: Array, time_s: float, disc_px2: float) -> FrameMotion:
         arms, reaching, free_regions = self._split_regions(changed, disc_px2)
         arms_and_shadows = arms
         if arms.any():
@@ -169,18 +162,18 @@ class MotionDetector:
         for cells in free_regions:
             is_shaded = bool(arms_and_shadows.ravel()[cells].any())
             if is_shaded and (
-                len(cells) < options.min_shaded_blob_discs * disc_px2 or not self._stands_out(cells, disc_px2)
+                len(cells) < OPTIONS.min_shaded_blob_discs * disc_px2 or not self._stands_out(cells, disc_px2)
             ):
                 continue
             has_free_change |= bool(SCORING.ravel()[cells].mean() > _SCORING_SHARE)
             moved = cells[moving.ravel()[cells]]
-            if len(moved) <= options.min_blob_discs * disc_px2:
+            if len(moved) <= OPTIONS.min_blob_discs * disc_px2:
                 continue
             # The place that an arm has just left changes too, and there a disc is gone and not coming.
             was_covered = bool(self._last.arms_and_shadows.ravel()[moved].any())
             if not was_covered or self._stands_out(moved, disc_px2):
                 is_during_reach = bool(
-                    np.count_nonzero(reaching & moving & SCORING) > options.reach_discs * disc_px2
+                    np.count_nonzero(reaching & moving & SCORING) > OPTIONS.reach_discs * disc_px2
                 )
                 blobs.append(
                     self._blob(moved, time_s, arms & reaching, is_shaded or was_covered, is_during_reach)
@@ -201,17 +194,16 @@ class MotionDetector:
 
     def _is_shadow(self, cells: Array) -> Array:
         """For each of these flat indexes, whether the cell differs only in brightness, and not by much."""
-        options = self._options
-        origin = NEUTRAL_YUV * (0, 1, 1) - (options.black_levels, 0, 0)
+        origin = NEUTRAL_YUV * (0, 1, 1) - (OPTIONS.black_levels, 0, 0)
         now, before = (
             yuv.reshape(-1, 3).take(cells, axis=0) - origin for yuv in (self._latest, self._background)
         )
         light = now[:, 0] / before[:, 0]
         tint = np.maximum(*(np.abs(now[:, channel] - before[:, channel] * light) for channel in (1, 2)))
         return (
-            (light > options.deepest_shadow)
-            & (light < 1 / options.deepest_shadow)
-            & (tint < options.chroma_levels)
+            (light > OPTIONS.deepest_shadow)
+            & (light < 1 / OPTIONS.deepest_shadow)
+            & (tint < OPTIONS.chroma_levels)
         )
 
     def _without_shadows(self, changed: Array, arms: Array) -> Array:
@@ -221,7 +213,6 @@ class MotionDetector:
 
     def _split_regions(self, mask: Array, disc_px2: float) -> tuple[Array, Array, list[Array]]:
         """Masks of the arm-sized regions and of those at the border; each disc-sized one's flat indexes."""
-        options = self._options
         count, labels = cv2.connectedComponents(grown(mask, 2).view(np.uint8))
         cells = np.flatnonzero(mask)
         cell_labels = labels.ravel()[cells]
@@ -229,9 +220,9 @@ class MotionDetector:
             np.bincount(cell_labels, weights, count) / disc_px2
             for weights in (None, BORDER.ravel()[cells], SURFACE.ravel()[cells])
         )
-        is_reaching = (at_border > 0) & (areas > options.min_hand_discs)
-        is_large = is_reaching | (areas > options.max_blob_discs)
-        is_free = ~is_large & (areas > options.min_blob_discs) & (on_surface > areas / 2)
+        is_reaching = (at_border > 0) & (areas > OPTIONS.min_hand_discs)
+        is_large = is_reaching | (areas > OPTIONS.max_blob_discs)
+        is_free = ~is_large & (areas > OPTIONS.min_blob_discs) & (on_surface > areas / 2)
         large = is_large.take(np.asarray(labels, np.int32)) if is_large.any() else NO_CELLS
         reaching = (
             large if (is_large == is_reaching).all() else is_reaching.take(np.asarray(labels, np.int32))
@@ -241,7 +232,7 @@ class MotionDetector:
     def _stands_out(self, cells: Array, disc_px2: float) -> bool:
         """Whether these cells of the latest frame differ from their surroundings on all sides but one."""
         inner = self._latest.reshape(-1, 3)[cells].mean(axis=0)
-        radius_mm = self._options.surround_radii * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
+        radius_mm = OPTIONS.surround_radii * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
         around_mm = _FLAT_POINTS_MM[cells].mean(axis=0) + _COMPASS * radius_mm
         contrast = (np.abs(self.yuv_at(around_mm) - inner) / self._levels).max(axis=1)
-        return bool(np.count_nonzero(contrast > self._options.surround_contrast_ratio) >= len(_COMPASS) - 1)
+        return bool(np.count_nonzero(contrast > OPTIONS.surround_contrast_ratio) >= len(_COMPASS) - 1)

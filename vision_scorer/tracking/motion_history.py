@@ -1,7 +1,7 @@
 """What has moved, and where arms have been, since the board was last measured."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from vision_scorer.tracking.grid import NO_CELLS, SCORING, circles, values_at
 from vision_scorer.tracking.motion import FrameMotion, MovingBlob
 from vision_scorer.tracking.observations import Movement
 from vision_scorer.tracking.tracks import (
+    TRACK_OPTIONS,
     Track,
-    TrackOptions,
     colour_likeness,
     flick_log_odds,
     from_launch,
@@ -26,7 +26,7 @@ from vision_scorer.tracking.tracks import (
 
 @dataclass(frozen=True)
 class MotionHistoryOptions:
-    """How the moving blobs of many frames are read together."""
+    """How the moving blobs of many frames are combined."""
 
     max_still_share: float = 0.004  # less of the board than this changes between frames when all is still
     max_blobs: int = 400  # far more than a shot makes; bounds the memory that a restless picture takes
@@ -42,10 +42,9 @@ class MotionHistoryOptions:
     # A blob seen this soon after one at the hole, and this near it, is that disc sliding on.
     past_hole_s: float = 0.15
     past_hole_radii: float = 6.8
-    tracks: TrackOptions = field(default_factory=TrackOptions)
 
 
-DEFAULT_OPTIONS = MotionHistoryOptions()
+OPTIONS = MotionHistoryOptions()
 _AROUND = directions(even_angles(16))
 
 
@@ -56,8 +55,7 @@ def _rounded_mm(xy_mm: Array) -> Point:
 class MotionHistory:
     """Accumulates each frame's motion from `start_s` on."""
 
-    def __init__(self, start_s: float, options: MotionHistoryOptions = DEFAULT_OPTIONS) -> None:
-        self._options = options
+    def __init__(self, start_s: float) -> None:
         self.start_s = self.still_since_s = self.blob_seen_s = start_s
         self.free_change_since_s = np.inf  # since when something clear of arms has differed from before
         self.frame_step_s = 0.0  # the longest between two frames that differed, while something moved
@@ -70,11 +68,10 @@ class MotionHistory:
 
     def add(self, motion: FrameMotion, time_s: float, step_s: float) -> None:
         """Record the next frame, which came `step_s` after the last one that differed."""
-        options = self._options
         if motion.blobs:
             if not self.blobs:
                 self._last_touch_at_launch_s = self._last_touch_s.copy()
-            self.blobs, self._tracks = [*self.blobs, *motion.blobs][-options.max_blobs :], None
+            self.blobs, self._tracks = [*self.blobs, *motion.blobs][-OPTIONS.max_blobs :], None
             self.frame_step_s = max(self.frame_step_s, step_s)
             self.blob_seen_s = time_s
         if motion.reaching is not NO_CELLS:
@@ -85,7 +82,7 @@ class MotionHistory:
         else:
             self._last_arms = NO_CELLS
         self.free_change_since_s = min(self.free_change_since_s, time_s) if motion.has_free_change else np.inf
-        if motion.moving_share > options.max_still_share:
+        if motion.moving_share > OPTIONS.max_still_share:
             self.still_since_s = time_s
 
     def forget_blobs(self, since_s: float = -np.inf) -> None:
@@ -94,11 +91,11 @@ class MotionHistory:
 
     @property
     def tracks(self) -> list[Track]:
-        """Those that went some way by themselves."""
+        """The tracks that travelled some way by themselves."""
         if self._tracks is None:
-            options, step_s = self._options.tracks, self.frame_step_s
-            linked = travelling(link_tracks(self.blobs, step_s, options), step_s, options)
-            self._tracks = [from_launch(track, options) for track in linked]
+            step_s = self.frame_step_s
+            linked = travelling(link_tracks(self.blobs, step_s), step_s)
+            self._tracks = [from_launch(track) for track in linked]
         return self._tracks
 
     @property
@@ -109,12 +106,11 @@ class MotionHistory:
 
     def is_hand_arriving(self, motion: FrameMotion) -> bool:
         """Whether the last disc to move has slowed to a stop, and a hand is about to cover it."""
-        options = self._options
         if motion.blobs or not self.tracks or motion.reaching is NO_CELLS:
             return False
         track = max(self.tracks, key=lambda each: each[-1].time_s)
-        has_stopped = len(track) > 1 and speed_mm_s(track[-2:]) < options.stopping_speed_mm_s
-        around_mm = np.array(track[-1].xy_mm) + _AROUND * options.arriving_hand_mm
+        has_stopped = len(track) > 1 and speed_mm_s(track[-2:]) < OPTIONS.stopping_speed_mm_s
+        around_mm = np.array(track[-1].xy_mm) + _AROUND * OPTIONS.arriving_hand_mm
         return has_stopped and bool(values_at(motion.reaching, around_mm).any())
 
     def was_launched_at(self, time_s: float) -> bool:
@@ -122,10 +118,9 @@ class MotionHistory:
 
         An edit changes the discs in one frame.
         """
-        options = self._options
-        later = [blob for blob in self.blobs if blob.time_s > time_s - options.launch_within_s]
-        first = [blob for blob in later if blob.time_s < time_s + options.launch_within_s]
-        is_from_outside = any(np.hypot(*blob.xy_mm) > options.tracks.glancing_start_mm for blob in first)
+        later = [blob for blob in self.blobs if blob.time_s > time_s - OPTIONS.launch_within_s]
+        first = [blob for blob in later if blob.time_s < time_s + OPTIONS.launch_within_s]
+        is_from_outside = any(np.hypot(*blob.xy_mm) > TRACK_OPTIONS.glancing_start_mm for blob in first)
         return is_from_outside and len({blob.time_s for blob in later}) > 1
 
     def slid_mm(self) -> Array:
@@ -133,8 +128,8 @@ class MotionHistory:
         blobs = self.blobs if self.tracks else []
         path_mm = np.array([blob.xy_mm for blob in blobs[1:]]).reshape(-1, 2)
         launch_mm = np.array(self.tracks[0][0].xy_mm) if self.tracks else np.zeros(2)
-        on_line = length(path_mm) > self._options.tracks.line_band_mm
-        return path_mm[~(on_line & (length(path_mm - launch_mm) < self._options.hidden_slide_mm))]
+        on_line = length(path_mm) > TRACK_OPTIONS.line_band_mm
+        return path_mm[~(on_line & (length(path_mm - launch_mm) < OPTIONS.hidden_slide_mm))]
 
     def was_under_arm(self, xy_mm: Array) -> Array:
         """For each board point (..., 2), whether an arm has been over it."""
@@ -142,12 +137,12 @@ class MotionHistory:
 
     def stopping_area(self) -> Array:
         """A mask on the grid of where the discs that moved may have come to rest."""
-        return circles(self.slid_mm(), self._options.hidden_slide_mm)
+        return circles(self.slid_mm(), OPTIONS.hidden_slide_mm)
 
     def track_ends(self) -> Array:
         """A mask on the grid of where discs were last seen to move."""
         ends_mm = np.array([track[-1].xy_mm for track in self.tracks]).reshape(-1, 2)
-        return circles(ends_mm, self._options.track_end_mm)
+        return circles(ends_mm, OPTIONS.track_end_mm)
 
     def movement(
         self, gone_mm: Array, side_yuv: Mapping[str, Array], measurements: Measurements
@@ -155,19 +150,11 @@ class MotionHistory:
         """What travelled, led by the track most like a flick. `gone_mm` is (N, 2): where discs have left."""
         if not self.tracks:
             return None
-        options, camera, height_mm = (
-            self._options,
-            measurements.board.camera,
-            measurements.discs.height_mm / 2,
-        )
-
+        camera, height_mm = measurements.board.camera, measurements.discs.height_mm / 2
         touched_s = values_at(self._last_touch_at_launch_s, gone_mm) + self.start_s
         log_odds = [
             flick_log_odds(
-                track,
-                self.frame_step_s,
-                gone_mm[touched_s > track[0].time_s - options.recent_arm_s],
-                options.tracks,
+                track, self.frame_step_s, gone_mm[touched_s > track[0].time_s - OPTIONS.recent_arm_s]
             )
             for track in self.tracks
         ]
@@ -177,19 +164,18 @@ class MotionHistory:
         moving = [blob for blob in self.blobs if blob.time_s >= lead[0].time_s]
         path_mm = camera.beneath(np.array([lead[0].xy_mm, *(blob.xy_mm for blob in moving)]), height_mm)
         return Movement(
-            time_s=round(max(lead[0].time_s - options.flick_lead_s, 0), 2),
+            time_s=round(max(lead[0].time_s - OPTIONS.flick_lead_s, 0), 2),
             duration_s=round(max(self.moved_s - lead[0].time_s, 0), 2),
             start_mm=_rounded_mm(path_mm[0]),
             path_mm=tuple(map(_rounded_mm, path_mm[1:])),
             flick_log_odds=round(best, 1),
-            colour_likeness=colour_likeness(lead, side_yuv, options.tracks),
+            colour_likeness=colour_likeness(lead, side_yuv),
         )
 
     def kept_clear_of_hole(self) -> bool:
         """Whether discs were followed closely, and none went near the hole."""
-        options = self._options
-        is_dense = bool(self.tracks) and self.frame_step_s < options.tracks.sparse_step_s
-        return is_dense and all(np.hypot(*blob.xy_mm) > options.clear_of_hole_mm for blob in self.blobs)
+        is_dense = bool(self.tracks) and self.frame_step_s < TRACK_OPTIONS.sparse_step_s
+        return is_dense and all(np.hypot(*blob.xy_mm) > OPTIONS.clear_of_hole_mm for blob in self.blobs)
 
     def nearest_hole_s(self) -> float | None:
         """When a blob came nearest to the hole."""
@@ -197,14 +183,14 @@ class MotionHistory:
 
     def vanished_at_hole_s(self, surface_discs_mm: Array, measurements: Measurements) -> float | None:
         """When a blob was last seen at the hole. None if none was, it slid on, or a disc rests beside it."""
-        options, discs = self._options, measurements.discs
+        discs = measurements.discs
         path_mm = np.array([blob.xy_mm for blob in self.blobs]).reshape(-1, 2)
         times_s = np.array([blob.time_s for blob in self.blobs])
         beneath_mm = measurements.board.camera.beneath(path_mm, discs.height_mm / 2)
         from_centre_radii = np.minimum(length(path_mm), length(beneath_mm)) / discs.radius_mm
-        at_hole = from_centre_radii < options.at_hole_radii
-        if not at_hole.any() or (length(surface_discs_mm) < options.at_hole_radii * discs.radius_mm).any():
+        at_hole = from_centre_radii < OPTIONS.at_hole_radii
+        if not at_hole.any() or (length(surface_discs_mm) < OPTIONS.at_hole_radii * discs.radius_mm).any():
             return None
         last_s = times_s[at_hole].max()
-        just_after = (times_s > last_s) & (times_s < last_s + options.past_hole_s)
-        return None if (just_after & (from_centre_radii < options.past_hole_radii)).any() else float(last_s)
+        just_after = (times_s > last_s) & (times_s < last_s + OPTIONS.past_hole_s)
+        return None if (just_after & (from_centre_radii < OPTIONS.past_hole_radii)).any() else float(last_s)

@@ -59,7 +59,7 @@ class HoleEntry:
 
 @dataclass(frozen=True)
 class ScoredDiscs:
-    """A position as a result gives it: the discs against the painted lines, and the doubts about them."""
+    """A position as a result gives it: the discs against the painted lines, and the warnings about them."""
 
     image_size: tuple[int, int]
     discs: tuple[Disc, ...]
@@ -131,7 +131,7 @@ def match_discs(before: Discs, after: Discs, within_mm: float = SAME_PLACE_MM) -
     """Map the index of each unmoved disc in `before` to its index in `after`, nearest pairs first.
 
     Only places are compared. A disc that strikes another stops a width short of its place, so a new colour
-    in the same place is a misreading.
+    in the same place is a detection error.
     """
     pairs = sorted(
         (distance_mm, i, j)

@@ -1,6 +1,6 @@
 """Frames in, observations out: follow the board, notice gaps, and measure the discs when they settle."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,11 +10,12 @@ from vision_scorer.calibration.hints import Hint
 from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_RADII
 from vision_scorer.images.frames import Frame
 from vision_scorer.scoring.settings import Settings
-from vision_scorer.tracking.board_tracker import BoardTracker, BoardTrackerOptions, TrackedView
+from vision_scorer.tracking.board_tracker import BoardTracker, TrackedView
+from vision_scorer.tracking.gap_detector import GapDetector
 from vision_scorer.tracking.grid import GRID, NO_CELLS, SCORING, grown, values_at
 from vision_scorer.tracking.light import surface_rgb
-from vision_scorer.tracking.motion import FrameMotion, MotionDetector, MotionOptions, scoring_share
-from vision_scorer.tracking.motion_history import MotionHistory, MotionHistoryOptions
+from vision_scorer.tracking.motion import FrameMotion, MotionDetector, scoring_share
+from vision_scorer.tracking.motion_history import MotionHistory
 from vision_scorer.tracking.observations import (
     Gap,
     GapReason,
@@ -23,13 +24,12 @@ from vision_scorer.tracking.observations import (
     OtherBoards,
     SettledPosition,
 )
-from vision_scorer.tracking.picture_breaks import BreakDetector, BreakOptions
-from vision_scorer.tracking.position_reader import CENTRE_MM, PositionReader, ReaderOptions, SettledFrame
+from vision_scorer.tracking.position_tracker import CENTRE_MM, PositionTracker, SettledFrame
 
 
 @dataclass(frozen=True)
 class ObserverOptions:
-    """When the board is measured and when it counts as unseen, followed by the options of each stage."""
+    """When the board is measured and when it counts as unseen."""
 
     min_frame_interval_s: float = 0.05  # closer frames are skipped: a hard shot still shows in three
     quiet_interval_s: float = 0.3  # a picture that seems the same as the last is examined only this often
@@ -46,37 +46,24 @@ class ObserverOptions:
     steady_share: float = 0.03
     steady_gain: float = 0.015
     max_wait_after_gap_s: float = 1.2
-    covered_share: float = (
-        0.55  # of the scoring area: more than arms cover, so a title or a body is in the way
-    )
-    fade_s: float = (
-        0.4  # what seems to move this soon before the board is lost is the next picture showing through
-    )
+    covered_share: float = 0.55  # of the scoring area: more than arms cover, so a title or a body does
+    fade_s: float = 0.4  # motion this soon before the board is lost is the next picture showing through
     damaged_share: float = 0.03  # changed, and neither discs nor an arm: wait for a sound picture
     min_covered_s: float = 0.5
     max_covered_s: float = 6.0  # after this the picture is taken as a new view
     idle_interval_s: float = 1.0
-
     max_wait_for_colour_s: float = 20.0  # a new view that stays grey for longer is of a grey board
-    board: BoardTrackerOptions = field(default_factory=BoardTrackerOptions)
-    breaks: BreakOptions = field(default_factory=BreakOptions)
-    motion: MotionOptions = field(default_factory=MotionOptions)
-    history: MotionHistoryOptions = field(default_factory=MotionHistoryOptions)
-    reader: ReaderOptions = field(default_factory=ReaderOptions)
 
 
-DEFAULT_OPTIONS = ObserverOptions()
+OPTIONS = ObserverOptions()
 
 
 class Observer:
     """Turns frames into observations. It runs the disc network only when something has happened."""
 
-    def __init__(
-        self, settings: Settings, hint: Hint | None = None, options: ObserverOptions = DEFAULT_OPTIONS
-    ) -> None:
-        self._options = options
-        self._board_tracker = BoardTracker(settings.networks, settings.profile, hint, options.board)
-        self._breaks, self._reader = BreakDetector(options.breaks), PositionReader(settings, options.reader)
+    def __init__(self, settings: Settings, hint: Hint | None = None) -> None:
+        self._board_tracker = BoardTracker(settings.networks, settings.profile, hint)
+        self._gaps, self._positions = GapDetector(), PositionTracker(settings)
         self.board_in_view = False
         self.picture: Array | None = None  # that the last position was measured in
         self._view: TrackedView | None = None
@@ -86,26 +73,25 @@ class Observer:
         self._seen_s: float | None = None  # when the board last showed
         self._unseen_reason: GapReason | None = "start"  # why it has not since
         self._gap_ended_s: float | None = None  # of a gap that no position has followed yet
-        self._examined_s = self._differed_s = self._reported_s = self._linger_checked_s = (
-            self._longest_step_s
-        ) = 0.0
+        self._examined_s = self._differed_s = self._reported_s = self._linger_checked_s = 0.0
+        self._longest_step_s = 0.0
         self._calm_s = -np.inf  # when the picture was last in no transition
         self._gain = 1.0
-        self._history = MotionHistory(0.0, options.history)
+        self._history = MotionHistory(0.0)
         self._moved_s = np.zeros(SCORING.shape)  # when each cell last changed from one frame to the next
         self._checked = NO_CELLS  # what looked bare at the last position, and yet was part of an arm
 
     def feed(self, frame: Frame) -> list[Observation]:
         """Take the next frame, and return what it showed. Raises BadOptionError for a bad hint."""
-        options, previous, time_s = self._options, self._last_frame, frame.time_s
-        if previous and time_s - previous.time_s < options.min_frame_interval_s:
+        previous, time_s = self._last_frame, frame.time_s
+        if previous and time_s - previous.time_s < OPTIONS.min_frame_interval_s:
             return []
-        self._last_frame, picture_break = frame, self._breaks.update(frame)
-        self._calm_s = self._calm_s if self._breaks.is_in_transition else time_s
-        if not picture_break and self._may_skip(time_s):
+        self._last_frame, detected_gap = frame, self._gaps.update(frame)
+        self._calm_s = self._calm_s if self._gaps.is_in_transition else time_s
+        if not detected_gap and self._may_skip(time_s):
             return []
         self._examined_s = time_s
-        view = self._board_tracker.update(frame, is_in_transition=self._breaks.is_in_transition)
+        view = self._board_tracker.update(frame, is_in_transition=self._gaps.is_in_transition)
         self.board_in_view = view is not None
         if not view:
             self._lose_sight("no_board")
@@ -122,10 +108,10 @@ class Observer:
         if self._is_covered(motion):
             self._lose_sight("covered")
             return []
-        if gap := self._gap(time_s, picture_break):
+        if gap := self._gap(time_s, detected_gap):
             observations.append(gap)
         if self._gap_ended_s is not None and (
-            self._is_dissolving(time_s, view) or motion.moving_share > options.steady_share
+            self._is_dissolving(time_s, view) or motion.moving_share > OPTIONS.steady_share
         ):
             motion = replace(motion, blobs=())
         self._record(motion, time_s, time_s - previous.time_s)
@@ -133,7 +119,7 @@ class Observer:
             observations.append(self._observe(frame, previous, view, motion))
         elif self._is_new_view:
             self._detector.update_background(NO_CELLS)
-        elif time_s - self._reported_s > options.idle_interval_s and not self._history.blobs:
+        elif time_s - self._reported_s > OPTIONS.idle_interval_s and not self._history.blobs:
             observations.append(Idle(round(time_s, 2)))
         self._reported_s = time_s if observations else self._reported_s
         return observations
@@ -142,94 +128,89 @@ class Observer:
         """Whether the picture is as it was a moment ago, with nothing waiting to be measured."""
         history = self._history
         is_waiting = history.blobs or history.free_change_since_s < np.inf or self._gap_ended_s is not None
-        is_recent = time_s - self._examined_s < self._options.quiet_interval_s
-        return self._breaks.is_quiet and is_recent and not (is_waiting or self._unseen_reason)
+        is_recent = time_s - self._examined_s < OPTIONS.quiet_interval_s
+        return self._gaps.is_quiet and is_recent and not (is_waiting or self._unseen_reason)
 
     def _is_waiting_for_colour(self, view: TrackedView, frame: Frame) -> bool:
         """Whether a view would start in a picture that has lost its colour, and so learn false ones."""
-        is_recent = frame.time_s - (self._seen_s or 0.0) < self._options.max_wait_for_colour_s
+        is_recent = frame.time_s - (self._seen_s or 0.0) < OPTIONS.max_wait_for_colour_s
         return bool(self._detector and is_recent and self._detector.light.lacks_colour(view.top_down(frame)))
 
     def _start_view(self, view: TrackedView, frame: Frame) -> None:
         """Drop everything that compares one frame with another. A shot that was under way is kept."""
         yuv = view.top_down(frame)
-        self._view, self._detector = view, MotionDetector(yuv, view.sampler.stored_rows, self._options.motion)
+        self._view, self._detector = view, MotionDetector(yuv, view.sampler.stored_rows)
         self._is_new_view = True
         self._lose_sight("cut")
-        self._reader.start_view()
+        self._positions.start_view()
 
     def _lose_sight(self, reason: GapReason) -> None:
         if self._unseen_reason is None and self._seen_s is not None:
-            self._history.forget_blobs(since_s=self._seen_s - self._options.fade_s)
+            self._history.forget_blobs(since_s=self._seen_s - OPTIONS.fade_s)
         self._unseen_reason = self._unseen_reason or reason
 
     def _disc_area_px2(self, view: TrackedView) -> float:
         """The area on the grid of a disc's top and of the side that the camera sees."""
         lean = float(length(view.camera.lean(CENTRE_MM)))
-        radius_px = (self._reader.radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
+        radius_px = (self._positions.radius_mm or USUAL_DISC_RADIUS_MM) / GRID.mm_per_px
         return (np.pi + 2 * lean * USUAL_HEIGHT_RADII) * radius_px**2
 
     def _is_covered(self, motion: FrameMotion) -> bool:
         assert self._detector
         if self._is_new_view:
             return False
-        cannot_tell_sides = self._detector.light.has_lost_colour and not self._reader.sides.knows_every_side
-        return cannot_tell_sides or scoring_share(motion.arms) > self._options.covered_share
+        cannot_tell_sides = (
+            self._detector.light.has_lost_colour and not self._positions.sides.knows_every_side
+        )
+        return cannot_tell_sides or scoring_share(motion.arms) > OPTIONS.covered_share
 
     def _is_dissolving(self, time_s: float, view: TrackedView) -> bool:
         """Whether much of the picture has lately begun to change, though the camera is still."""
-        is_new = time_s - self._calm_s < self._options.max_wait_after_gap_s  # flickering lamps never stop
-        return (
-            self._breaks.is_in_transition
-            and is_new
-            and time_s - view.key_frame.moved_s > self._options.settle_s
-        )
+        is_new = time_s - self._calm_s < OPTIONS.max_wait_after_gap_s  # flickering lamps never stop
+        return self._gaps.is_in_transition and is_new and time_s - view.key_frame.moved_s > OPTIONS.settle_s
 
     def _has_stayed_covered(self, time_s: float) -> bool:
-        is_long = time_s - (self._seen_s or 0.0) > self._options.max_covered_s
+        is_long = time_s - (self._seen_s or 0.0) > OPTIONS.max_covered_s
         return self._unseen_reason == "covered" and is_long and not self._is_new_view
 
-    def _gap(self, time_s: float, picture_break: Gap | None) -> Gap | None:
+    def _gap(self, time_s: float, detected_gap: Gap | None) -> Gap | None:
         """The gap that ends as this frame shows the board, if there is one."""
         reason, seen_s, self._unseen_reason, self._seen_s = self._unseen_reason, self._seen_s, None, time_s
         start_s = time_s if seen_s is None else seen_s
-        is_brief = time_s - start_s < self._options.min_covered_s and not self._is_new_view
+        is_brief = time_s - start_s < OPTIONS.min_covered_s and not self._is_new_view
         if reason and not is_brief:
             self._gap_ended_s = time_s
             return Gap(round(start_s, 2), round(time_s, 2), reason)
-        if picture_break and picture_break.reason == "no_frames":
+        if detected_gap and detected_gap.reason == "no_frames":
             self._gap_ended_s = time_s
-        elif picture_break and self._history.was_launched_at(picture_break.time_s):
+        elif detected_gap and self._history.was_launched_at(detected_gap.time_s):
             return None  # a flick is as sudden as a cut
-        return picture_break
+        return detected_gap
 
     def _record(self, motion: FrameMotion, time_s: float, interval_s: float) -> None:
-        options = self._options
-        # A long run of repeated frames is a still table, and a short one is a stutter.
+        # A long run of repeated frames is a still scene, and a short one is a stutter.
         since_differed_s = time_s - self._differed_s
-        is_stutter = bool(self._history.blobs) and since_differed_s < options.stutter_s
-        step_s = since_differed_s if is_stutter else min(interval_s, options.stutter_s)
-        if not self._breaks.is_repeat or motion.blobs:
+        is_stutter = bool(self._history.blobs) and since_differed_s < OPTIONS.stutter_s
+        step_s = since_differed_s if is_stutter else min(interval_s, OPTIONS.stutter_s)
+        if not self._gaps.is_repeat or motion.blobs:
             self._differed_s = time_s
-        self._longest_step_s = max(self._longest_step_s, min(interval_s, options.stutter_s))
+        self._longest_step_s = max(self._longest_step_s, min(interval_s, OPTIONS.stutter_s))
         self._history.add(motion, time_s, step_s)
         self._moved_s[motion.moving] = time_s
 
     def _is_due(self, time_s: float, motion: FrameMotion, view: TrackedView) -> bool:
         """Whether to measure the discs in this frame."""
         assert self._detector
-        options, history = self._options, self._history
-        gain, last_gain = (
-            float(self._detector.light.gains_rgb.mean()),
-            1.0 if self._is_new_view else self._gain,
-        )
+        history = self._history
+        gain = float(self._detector.light.gains_rgb.mean())
+        last_gain = 1.0 if self._is_new_view else self._gain
         self._gain = gain
         if history.blobs:
             has_only_repeated = self._differed_s <= history.blob_seen_s == history.moved_s
-            wait_s = options.stutter_s if has_only_repeated else options.settle_s
+            wait_s = OPTIONS.stutter_s if has_only_repeated else OPTIONS.settle_s
             has_stopped = time_s - history.moved_s >= wait_s or history.is_hand_arriving(motion)
-            is_damaged = scoring_share(motion.arms & ~motion.reaching) > options.damaged_share
-            if (is_damaged or not has_stopped) and time_s - history.blobs[0].time_s < options.max_wait_s:
+            is_damaged = scoring_share(motion.arms & ~motion.reaching) > OPTIONS.damaged_share
+            if (is_damaged or not has_stopped) and time_s - history.blobs[0].time_s < OPTIONS.max_wait_s:
                 return False
             if history.tracks:
                 return True
@@ -237,11 +218,11 @@ class Observer:
                 history.forget_blobs()
         if self._gap_ended_s is not None:
             is_steady = (
-                motion.moving_share < options.steady_share and abs(gain - last_gain) < options.steady_gain
+                motion.moving_share < OPTIONS.steady_share and abs(gain - last_gain) < OPTIONS.steady_gain
             )
             is_steady = is_steady and not self._is_dissolving(time_s, view)
-            return is_steady or time_s - self._gap_ended_s > options.max_wait_after_gap_s
-        if time_s - history.start_s < options.settle_s or motion.blobs or self._is_dissolving(time_s, view):
+            return is_steady or time_s - self._gap_ended_s > OPTIONS.max_wait_after_gap_s
+        if time_s - history.start_s < OPTIONS.settle_s or motion.blobs or self._is_dissolving(time_s, view):
             return False
         return (
             self._has_changed(time_s, motion)
@@ -251,52 +232,51 @@ class Observer:
 
     def _has_changed(self, time_s: float, motion: FrameMotion) -> bool:
         """Whether discs have come or gone with no travel seen, and the arms have stopped or left."""
-        options, history = self._options, self._history
+        history = self._history
         changed_for_s = time_s - history.free_change_since_s
-        return changed_for_s >= options.settle_s and (
-            time_s - history.still_since_s > options.min_frame_interval_s
-            or changed_for_s > options.max_hand_wait_s
+        return changed_for_s >= OPTIONS.settle_s and (
+            time_s - history.still_since_s > OPTIONS.min_frame_interval_s
+            or changed_for_s > OPTIONS.max_hand_wait_s
             or not motion.arms_and_shadows[SCORING].any()
         )
 
     def _is_uncovered(self, motion: FrameMotion) -> bool:
         """Whether an arm has left a full hole, or a place where a disc may have stopped."""
-        reader, history = self._reader, self._history
+        positions, history = self._positions, self._history
         if (
-            reader.may_hold_twenty
+            positions.may_hold_twenty
             and history.was_under_arm(CENTRE_MM)
             and not values_at(motion.reaching, CENTRE_MM)
         ):
             return True
-        if not reader.unseen.any():
+        if not positions.occluded.any():
             return False
-        moved = self._moved_s[reader.unseen] > history.start_s
-        share = self._options.min_reveal_share
-        return bool(moved.mean() > 1 - share and 1 - motion.arms[reader.unseen].mean() > share)
+        moved = self._moved_s[positions.occluded] > history.start_s
+        share = OPTIONS.min_reveal_share
+        return bool(moved.mean() > 1 - share and 1 - motion.arms[positions.occluded].mean() > share)
 
     def _has_lingered(self, time_s: float, motion: FrameMotion, view: TrackedView) -> bool:
         """Whether a large patch has kept still that is bare surface, or is attached to no arm."""
         assert self._detector
-        options = self._options
-        if time_s - self._linger_checked_s < options.linger_check_s or motion.arms is NO_CELLS:
+        if time_s - self._linger_checked_s < OPTIONS.linger_check_s or motion.arms is NO_CELLS:
             return False
         self._linger_checked_s = time_s
         suspect = (motion.arms & self._detector.bare_cells()) | (motion.arms & ~motion.reaching)
         still = suspect & SCORING & ~self._checked & self._still_cells(time_s)
         # The mask of the arms has a margin of two cells, which is bare too.
         cores = cv2.erode(still.view(np.uint8), None, iterations=2)  # type: ignore[call-overload]
-        return cv2.countNonZero(cores) > options.min_linger_discs * self._disc_area_px2(view) / 4
+        return cv2.countNonZero(cores) > OPTIONS.min_linger_discs * self._disc_area_px2(view) / 4
 
     def _still_cells(self, time_s: float) -> Array:
-        return ~grown(time_s - self._moved_s < self._options.linger_s, 1)
+        return ~grown(time_s - self._moved_s < OPTIONS.linger_s, 1)
 
     def _observe(
         self, frame: Frame, previous: Frame, view: TrackedView, motion: FrameMotion
     ) -> SettledPosition:
         """Measure the discs, take the frame as the background, and start a new motion history."""
         assert self._detector
-        options, history, time_s, rgb = self._options, self._history, frame.time_s, frame.rgb()
-        is_still = time_s - history.still_since_s > options.min_still_to_average_s
+        history, time_s, rgb = self._history, frame.time_s, frame.rgb()
+        is_still = time_s - history.still_since_s > OPTIONS.min_still_to_average_s
         if (
             is_still
             and previous.time_s > max(view.key_frame.moved_s, history.blob_seen_s)
@@ -306,7 +286,7 @@ class Observer:
         board = self._board_tracker.measure(frame, rgb)
         yuv = view.top_down(frame)
         if self._is_new_view:  # the first measurement turns the board upright
-            self._detector = MotionDetector(yuv, view.sampler.stored_rows, options.motion)
+            self._detector = MotionDetector(yuv, view.sampler.stored_rows)
             motion = FrameMotion(NO_CELLS)
         settled = SettledFrame(
             time_s=time_s,
@@ -321,9 +301,9 @@ class Observer:
             frame_step_s=max(self._longest_step_s, history.frame_step_s),
             after_gap=self._gap_ended_s is not None,
         )
-        position, foreground = self._reader.read(settled)
+        position, foreground = self._positions.update(settled)
         self._checked = foreground & self._detector.bare_cells()
         self._detector.update_background(foreground, yuv)
-        self._history, self.picture = MotionHistory(time_s, options.history), rgb
+        self._history, self.picture = MotionHistory(time_s), rgb
         self._is_new_view, self._gap_ended_s, self._longest_step_s, self._gain = False, None, 0.0, 1.0
         return position

@@ -40,7 +40,7 @@ class OcclusionOptions:
     mask_radii: float = 2.5  # covers a disc with its side and its shadow
 
 
-DEFAULT_OPTIONS = OcclusionOptions()
+OCCLUSION_OPTIONS = OcclusionOptions()
 
 
 class OcclusionMask:
@@ -50,15 +50,8 @@ class OcclusionMask:
     `still` and is bare surface, or holds no hand: that is a change of light, or an arm that has left.
     """
 
-    def __init__(
-        self,
-        measurements: Measurements,
-        motion: FrameMotion,
-        still: Array,
-        bare: Array,
-        options: OcclusionOptions = DEFAULT_OPTIONS,
-    ) -> None:
-        self.measurements, self._options, self._still, self._bare = measurements, options, still, bare
+    def __init__(self, measurements: Measurements, motion: FrameMotion, still: Array, bare: Array) -> None:
+        self.measurements, self._still, self._bare = measurements, still, bare
         self._reaching = motion.reaching
         self._radius_mm = measurements.discs.radius_mm
         marks = np.zeros(still.shape, bool)
@@ -73,8 +66,8 @@ class OcclusionMask:
 
     def foreground(self, visible: DetectedDiscs, hidden: DetectedDiscs) -> Array:
         """A mask of what must not become background: arms, and the discs that they hide."""
-        beside_arms = self._foreground & ~self.disc_mask(visible, self._options.overlap_radii)
-        return self.hands | beside_arms | self.disc_mask(hidden, self._options.mask_radii)
+        beside_arms = self._foreground & ~self.disc_mask(visible, OCCLUSION_OPTIONS.overlap_radii)
+        return self.hands | beside_arms | self.disc_mask(hidden, OCCLUSION_OPTIONS.mask_radii)
 
     def apparent_mm(self, xy_mm: Array) -> Array:
         """Where discs that stand at these points appear on the grid, being above the surface."""
@@ -90,20 +83,26 @@ class OcclusionMask:
         `known` is the discs of the last position, or None in a new view. `path_mm` is (N, 2): where discs
         were seen to slide since.
         """
-        options, xy_mm, radius_mm = self._options, self.measurements.discs.xy_mm, self._radius_mm
+        xy_mm, radius_mm = self.measurements.discs.xy_mm, self._radius_mm
         apparent_mm = self.apparent_mm(xy_mm)
         if known is None:
             return values_at(self.hands, apparent_mm) | (length(xy_mm) > OUTER_RING_MM - radius_mm)
-        slid = (length(apparent_mm[:, None] - path_mm) < options.path_reach_radii * radius_mm).any(axis=1)
-        stayed = (length(xy_mm[:, None] - centres_mm(known)) < options.stayed_mm).any(axis=1)
-        waiting = (length(xy_mm) > OUTER_RING_MM - options.waiting_band_radii * radius_mm) & ~slid & ~stayed
+        slid = (length(apparent_mm[:, None] - path_mm) < OCCLUSION_OPTIONS.path_reach_radii * radius_mm).any(
+            axis=1
+        )
+        stayed = (length(xy_mm[:, None] - centres_mm(known)) < OCCLUSION_OPTIONS.stayed_mm).any(axis=1)
+        waiting = (
+            (length(xy_mm) > OUTER_RING_MM - OCCLUSION_OPTIONS.waiting_band_radii * radius_mm)
+            & ~slid
+            & ~stayed
+        )
         odds = disc_log_odds(self.measurements)
         unchanged = np.array(
             [detector.is_unchanged(xy + _FACE_RADII * radius_mm) for xy in apparent_mm], bool
         )
-        marks = unchanged & ~stayed & (odds < options.max_mark_odds)
-        is_clear = (odds > options.min_clear_odds) & ~values_at(self.hands, apparent_mm)
-        is_at_rest = (slid & (odds > options.min_slid_odds)) | (
+        marks = unchanged & ~stayed & (odds < OCCLUSION_OPTIONS.max_mark_odds)
+        is_clear = (odds > OCCLUSION_OPTIONS.min_clear_odds) & ~values_at(self.hands, apparent_mm)
+        is_at_rest = (slid & (odds > OCCLUSION_OPTIONS.min_slid_odds)) | (
             is_clear & (stayed | values_at(self._still, apparent_mm))
         )
         in_hand = values_at(self.arms, apparent_mm) & ~is_at_rest
@@ -116,15 +115,17 @@ class OcclusionMask:
 
         Those of `earlier_mm` are kept while they look the same.
         """
-        options, changed = self._options, detector.changed_cells()
-        explained = self.disc_mask(discs, options.mask_radii) | self._reaching | self.hands
+        changed = detector.changed_cells()
+        explained = self.disc_mask(discs, OCCLUSION_OPTIONS.mask_radii) | self._reaching | self.hands
         patches = changed & track_ends & SCORING & ~explained & ~self._bare & ~HOLE_AREA
         _, _, stats, middles_px = cv2.connectedComponentsWithStats(grown(patches, 1).view(np.uint8))
         areas = stats[1:, cv2.CC_STAT_AREA] * GRID.mm_per_px**2 / (np.pi * self._radius_mm**2)
-        least, most = options.unexplained_discs
+        least, most = OCCLUSION_OPTIONS.unexplained_discs
         found_mm = GRID.to_mm(middles_px[1:][(areas > least) & (areas < most)])
         is_kept = ~values_at(
-            self.disc_mask(discs, options.mask_radii) | self._bare | (grown(changed, 1) & ~self.arms),
+            self.disc_mask(discs, OCCLUSION_OPTIONS.mask_radii)
+            | self._bare
+            | (grown(changed, 1) & ~self.arms),
             earlier_mm,
         )
         return np.vstack([earlier_mm[is_kept], found_mm])
@@ -144,7 +145,7 @@ class OcclusionMask:
                 disc.doubtful or values_at(self._bare, apparent_mm)
             )
             gaps_mm = length(centres_mm(visible) - disc.xy_mm)
-            displaced = (gaps_mm < self._options.overlap_radii * self._radius_mm).any()
+            displaced = (gaps_mm < OCCLUSION_OPTIONS.overlap_radii * self._radius_mm).any()
             if (occluded or is_as_before) and not displaced:
                 hidden.append(disc)
         return tuple(hidden)

@@ -19,16 +19,14 @@ class SideTrackerOptions:
     clear_levels: float = 25.0  # in grey, a disc this much nearer to one side's brightness is on that side
 
 
-DEFAULT_OPTIONS = SideTrackerOptions()
+OPTIONS = SideTrackerOptions()
 
 
 class SideTracker:
     """Holds every side seen so far, the most recently seen first, and which of them are playing."""
 
-    def __init__(
-        self, side_count: int, known: tuple[SideColour, ...], options: SideTrackerOptions = DEFAULT_OPTIONS
-    ) -> None:
-        self._side_count, self._options = side_count, options
+    def __init__(self, side_count: int, known: tuple[SideColour, ...]) -> None:
+        self._side_count = side_count
         self._sides = {side.colour: side for side in known}
         self._playing: list[str] = []
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
@@ -65,7 +63,7 @@ class SideTracker:
             (near, colour), (far, other), *_ = sorted(
                 (abs(level - self.yuv[colour][0]), colour) for colour in self.likely_colours
             )
-            is_clear = far - near > self._options.clear_levels
+            is_clear = far - near > OPTIONS.clear_levels
             discs.append(replace(disc, colour=colour, alternative_colour=None if is_clear else other))
         return replace(position, discs=tuple(discs), sides=self.known)
 
@@ -82,7 +80,7 @@ class SideTracker:
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
-                lab = last_lab + self._options.learning_rate * (lab - last_lab)
+                lab = last_lab + OPTIONS.learning_rate * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
                 continue
             distances = {
@@ -97,9 +95,7 @@ class SideTracker:
             colour = words[disc.colour]
             in_doubt = disc.alternative_colour or disc.colour in unexpected
             alternative = next((other for other in self.likely_colours if other != colour and in_doubt), None)
-            is_doubtful = (
-                disc.doubtful or disc.colour in unexpected
-            )  # of no side's colour, it may be a numeral
+            is_doubtful = disc.doubtful or disc.colour in unexpected  # it may be a numeral
             return replace(disc, colour=colour, alternative_colour=alternative, doubtful=is_doubtful)
 
         return replace(

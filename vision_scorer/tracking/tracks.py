@@ -43,12 +43,10 @@ class TrackOptions:
     yuv_weights: tuple[float, float, float] = (0.5, 1, 1)  # blur and shadow change brightness more than hue
 
 
-DEFAULT_OPTIONS = TrackOptions()
+TRACK_OPTIONS = TrackOptions()
 
 
-def link_tracks(
-    blobs: Sequence[MovingBlob], step_s: float, options: TrackOptions = DEFAULT_OPTIONS
-) -> list[Track]:
+def link_tracks(blobs: Sequence[MovingBlob], step_s: float) -> list[Track]:
     """Tracks of blobs, given in order of time, from frames about `step_s` apart. Nearest link first."""
     tracks: list[Track] = []
     for time_s, group in groupby(blobs, lambda blob: blob.time_s):
@@ -57,8 +55,9 @@ def link_tracks(
             (distance_mm, number, index)
             for number, track in enumerate(tracks)
             for index, blob in enumerate(fresh)
-            if (elapsed_s := time_s - track[-1].time_s) < options.max_link_frames * step_s
-            and (distance_mm := math.dist(track[-1].xy_mm, blob.xy_mm)) < options.max_speed_mm_s * elapsed_s
+            if (elapsed_s := time_s - track[-1].time_s) < TRACK_OPTIONS.max_link_frames * step_s
+            and (distance_mm := math.dist(track[-1].xy_mm, blob.xy_mm))
+            < TRACK_OPTIONS.max_speed_mm_s * elapsed_s
         )
         linked = set()
         for _, number, index in pairs:
@@ -78,79 +77,77 @@ def _travel_mm(track: Track) -> float:
 
 
 def speed_mm_s(track: Track) -> float:
-    """At its fastest."""
+    """The track's greatest speed between two blobs."""
     return max((math.dist(a.xy_mm, b.xy_mm) / (b.time_s - a.time_s) for a, b in pairwise(track)), default=0.0)
 
 
-def last_move_s(track: Track, options: TrackOptions = DEFAULT_OPTIONS) -> float:
+def last_move_s(track: Track) -> float:
     """When the track was last seen in a new place."""
-    moves = (b for a, b in pairwise(track) if math.dist(a.xy_mm, b.xy_mm) > options.min_step_mm)
+    moves = (b for a, b in pairwise(track) if math.dist(a.xy_mm, b.xy_mm) > TRACK_OPTIONS.min_step_mm)
     return max((blob.time_s for blob in moves), default=track[0].time_s)
 
 
-def travelling(
-    tracks: Sequence[Track], step_s: float, options: TrackOptions = DEFAULT_OPTIONS
-) -> list[Track]:
+def travelling(tracks: Sequence[Track], step_s: float) -> list[Track]:
     """The tracks that are more than specks, or a disc being placed on the line."""
 
     def travels(track: Track) -> bool:
-        if min(map(_from_centre_mm, track)) > options.line_band_mm:
+        if min(map(_from_centre_mm, track)) > TRACK_OPTIONS.line_band_mm:
             return (
-                _travel_mm(track) > options.min_line_travel_mm
-                and speed_mm_s(track) > options.min_line_speed_mm_s
+                _travel_mm(track) > TRACK_OPTIONS.min_line_travel_mm
+                and speed_mm_s(track) > TRACK_OPTIONS.min_line_speed_mm_s
             )
-        return _travel_mm(track) > options.min_travel_mm or (
-            step_s > options.sparse_step_s and not track[0].is_by_arm
+        return _travel_mm(track) > TRACK_OPTIONS.min_travel_mm or (
+            step_s > TRACK_OPTIONS.sparse_step_s and not track[0].is_by_arm
         )
 
     return [track for track in tracks if travels(track)]
 
 
-def from_launch(track: Track, options: TrackOptions = DEFAULT_OPTIONS) -> Track:
+def from_launch(track: Track) -> Track:
     """The track without its start, if the disc was first shifted on the line."""
-    leaves = next((i for i, blob in enumerate(track) if _from_centre_mm(blob) < options.line_band_mm), 0)
+    leaves = next(
+        (i for i, blob in enumerate(track) if _from_centre_mm(blob) < TRACK_OPTIONS.line_band_mm), 0
+    )
     return track[max(leaves - 1, 0) :]
 
 
-def flick_log_odds(
-    track: Track, step_s: float, held_mm: Array, options: TrackOptions = DEFAULT_OPTIONS
-) -> float:
-    """The evidence of one track's motion. `held_mm` is (N, 2): vanished discs that a hand was on."""
+def flick_log_odds(track: Track, step_s: float, held_mm: Array) -> float:
+    """The log odds that a track is a flick. `held_mm` is (N, 2): vanished discs that a hand was on."""
     start_mm = _from_centre_mm(track[0])
     approach_mm = start_mm - min(map(_from_centre_mm, track))
-    log_odds = float(np.interp(approach_mm, *options.approach))
-    if start_mm > options.glancing_start_mm:
-        log_odds = max(log_odds, float(np.interp(_travel_mm(track), *options.glancing)))
-    is_clear = max(blob.to_arm_mm for blob in track) > options.clear_of_arm_mm
+    log_odds = float(np.interp(approach_mm, *TRACK_OPTIONS.approach))
+    if start_mm > TRACK_OPTIONS.glancing_start_mm:
+        log_odds = max(log_odds, float(np.interp(_travel_mm(track), *TRACK_OPTIONS.glancing)))
+    is_clear = max(blob.to_arm_mm for blob in track) > TRACK_OPTIONS.clear_of_arm_mm
     if is_clear:  # a hard shot is first seen past its target, on its way out
-        log_odds = max(log_odds, float(np.interp(speed_mm_s(track), *options.clear_speed)))
-    if min(map(_from_centre_mm, track)) > options.line_band_mm:  # it may be a disc that is put on the line
-        log_odds = min(log_odds, options.on_line_log_odds)
-    if step_s > options.sparse_step_s:  # most of the flight fell between frames
+        log_odds = max(log_odds, float(np.interp(speed_mm_s(track), *TRACK_OPTIONS.clear_speed)))
+    if (
+        min(map(_from_centre_mm, track)) > TRACK_OPTIONS.line_band_mm
+    ):  # it may be a disc that is put on the line
+        log_odds = min(log_odds, TRACK_OPTIONS.on_line_log_odds)
+    if step_s > TRACK_OPTIONS.sparse_step_s:  # most of the flight fell between frames
         log_odds = max(log_odds, 0.0)
     else:
-        log_odds += float(np.interp(speed_mm_s(track), *options.speed))
-    log_odds += options.by_arm_log_odds * (not is_clear)
-    log_odds += options.shadow_log_odds * fmean(blob.may_be_shadow for blob in track)
-    log_odds += options.during_reach_log_odds * fmean(
-        blob.is_during_reach for blob in track[: options.launch_blobs]
+        log_odds += float(np.interp(speed_mm_s(track), *TRACK_OPTIONS.speed))
+    log_odds += TRACK_OPTIONS.by_arm_log_odds * (not is_clear)
+    log_odds += TRACK_OPTIONS.shadow_log_odds * fmean(blob.may_be_shadow for blob in track)
+    log_odds += TRACK_OPTIONS.during_reach_log_odds * fmean(
+        blob.is_during_reach for blob in track[: TRACK_OPTIONS.launch_blobs]
     )
-    return log_odds + options.pushed_log_odds * _starts_at(track, held_mm, options)
+    return log_odds + TRACK_OPTIONS.pushed_log_odds * _starts_at(track, held_mm)
 
 
-def _starts_at(track: Track, places_mm: Array, options: TrackOptions) -> bool:
+def _starts_at(track: Track, places_mm: Array) -> bool:
     """Whether the track began at one of these places (N, 2), or came from one in the frame before."""
     first_mm, second_mm = np.array(track[0].xy_mm), np.array(track[min(1, len(track) - 1)].xy_mm)
     starts_mm = first_mm + np.array([[0], [0.5], [1]]) * (first_mm - second_mm)
-    return bool((length(starts_mm[:, None] - places_mm) < options.push_reach_mm).any())
+    return bool((length(starts_mm[:, None] - places_mm) < TRACK_OPTIONS.push_reach_mm).any())
 
 
-def colour_likeness(
-    track: Track, side_yuv: Mapping[str, Array], options: TrackOptions = DEFAULT_OPTIONS
-) -> dict[str, float]:
+def colour_likeness(track: Track, side_yuv: Mapping[str, Array]) -> dict[str, float]:
     """For each side, how like its Y, U and V the track's start is: 0 is average and 1 exact."""
     distances = {
-        colour: float(np.linalg.norm((track[0].yuv - yuv) * options.yuv_weights))
+        colour: float(np.linalg.norm((track[0].yuv - yuv) * TRACK_OPTIONS.yuv_weights))
         for colour, yuv in side_yuv.items()
     }
     total = sum(distances.values()) + 1e-6

@@ -9,7 +9,7 @@ from typing import Annotated, BinaryIO, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
-from vision_scorer.game.options import TableRules
+from vision_scorer.game.options import GameRules
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
@@ -39,7 +39,7 @@ _LINE: TypeAdapter[Observation] = TypeAdapter(
 
 
 @contextmanager
-def writing_log(path: str | os.PathLike[str], rules: TableRules) -> Iterator[Callable[[Observation], None]]:
+def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Callable[[Observation], None]]:
     """Yield a function that adds an observation. The file appears when the block ends without an error."""
     if not os.fspath(path).lower().endswith(LOG_SUFFIX):  # and so it cannot replace a video
         raise BadOptionError(f"Cannot save the log as {os.fspath(path)}. End its name in {LOG_SUFFIX}.")
@@ -63,7 +63,7 @@ def writing_log(path: str | os.PathLike[str], rules: TableRules) -> Iterator[Cal
 
 
 @contextmanager
-def reading_log(path: str | os.PathLike[str]) -> Iterator[tuple[TableRules, Iterator[Observation]]]:
+def reading_log(path: str | os.PathLike[str]) -> Iterator[tuple[GameRules, Iterator[Observation]]]:
     """Yield the rules that a log was made under, and its observations. Raises UnreadableError."""
     if not os.path.isfile(path):
         raise UnreadableError("There is no such file. Check the path.")
@@ -82,7 +82,7 @@ def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def _rules(line: bytes) -> TableRules:
+def _rules(line: bytes) -> GameRules:
     try:
         header = LogHeader.model_validate_json(line)
     except ValidationError:
@@ -93,7 +93,7 @@ def _rules(line: bytes) -> TableRules:
         raise UnreadableError(
             f"The log is of version {header.version}, and this scorer reads {VERSION}. Upgrade it."
         )
-    return TableRules(header.sides, header.discs, header.open_board)
+    return GameRules(header.sides, header.discs, header.open_board)
 
 
 def _observation(number: int, line: bytes) -> Observation:

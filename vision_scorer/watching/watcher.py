@@ -8,7 +8,7 @@ from vision_scorer.calibration.hints import Hint
 from vision_scorer.calibration.presets import PRESETS
 from vision_scorer.errors import BadOptionError
 from vision_scorer.game.events import Event
-from vision_scorer.game.options import RefereeOptions, TableRules
+from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules, RefereeOptions
 from vision_scorer.game.referee import Referee
 from vision_scorer.images.frames import Frame
 from vision_scorer.inputs.arguments import is_whole
@@ -16,13 +16,13 @@ from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observations import Observation, SettledPosition
-from vision_scorer.tracking.observer import Observer, ObserverOptions
+from vision_scorer.tracking.observer import Observer
 
 MAX_DISCS_EACH = 24  # twice what any usual game has
 BOARD_LOST_S = 1.0  # the board is reported lost when it has been out of view this long
 
 
-def table_rules(settings: Settings, discs: int | None, open_board: OpenBoardRule | None) -> TableRules:
+def game_rules(settings: Settings, discs: int | None, open_board: OpenBoardRule | None) -> GameRules:
     """The rules to referee by. The open-board rule is by default the board's. Raises BadOptionError."""
     if discs is not None and (not is_whole(discs) or not 1 <= discs <= MAX_DISCS_EACH):
         raise BadOptionError(
@@ -31,11 +31,11 @@ def table_rules(settings: Settings, discs: int | None, open_board: OpenBoardRule
     if not isinstance(open_board, str | None) or open_board not in (None, *OPEN_BOARD_RULES):
         raise BadOptionError(f"The open-board rule must be one of {', '.join(OPEN_BOARD_RULES)}.")
     usual_rule = (settings.known_board or PRESETS["tournament"]).open_board
-    return TableRules(settings.side_count, discs and int(discs), open_board or usual_rule)
+    return GameRules(settings.side_count, discs and int(discs), open_board or usual_rule)
 
 
 class Watcher:
-    """Watches one table. Feed it frames in order of time, and it gives back what happened.
+    """Watches one board. Feed it frames in order of time, and it gives back what happened.
 
     `discs` is how many each side shoots in a round, if known. `open_board` is the rule for a shot with no
     opposing disc. `hint` chooses among several boards. `on_observation` is called with all that is observed.
@@ -50,21 +50,13 @@ class Watcher:
         *,
         hint: Hint | None = None,
         on_observation: Callable[[Observation], None] | None = None,
-        observer_options: ObserverOptions | None = None,
-        referee_options: RefereeOptions | None = None,
+        referee_options: RefereeOptions = DEFAULT_OPTIONS,
     ) -> None:
-        self.rules, self._on_observation = table_rules(settings, discs, open_board), on_observation
-        self._observer = Observer(settings, hint, observer_options or ObserverOptions())
-        self._referee = Referee(self.rules, source, referee_options or RefereeOptions())
-        self._pictures: dict[
-            float, Array | None
-        ] = {}  # of the positions that may end a round, by their times
+        self.rules, self._on_observation = game_rules(settings, discs, open_board), on_observation
+        self._observer = Observer(settings, hint)
+        self._referee = Referee(self.rules, source, referee_options)
+        self._pictures: dict[float, Array | None] = {}  # by time, of the positions that may end a round
         self._in_view, self._last_in_view_s = False, 0.0
-
-    @property
-    def discs_each(self) -> int | None:
-        """How many discs a side shoots in a round: as given, or as learned from finished rounds."""
-        return self._referee.discs_each
 
     @property
     def other_boards(self) -> ScoreWarning | None:

@@ -1,10 +1,11 @@
-"""Every way of reading one step as part of a replay, or as the return from one."""
+"""Every successor of a hypothesis, allowing for a broadcast's replays and the return to live play."""
 
 import math
 from dataclasses import replace
 
-from vision_scorer.game.accounts import Account, Readings
-from vision_scorer.game.readings import read_live
+from vision_scorer.game.hypotheses import Hypothesis, Successors
+from vision_scorer.game.interpretations import Interpretation, StepKind
+from vision_scorer.game.live_successors import live_successors
 from vision_scorer.game.steps import Step
 from vision_scorer.game.turns import Turn
 from vision_scorer.tracking.observations import Gap
@@ -12,28 +13,28 @@ from vision_scorer.tracking.observations import Gap
 FRAME_S = 0.07  # times are known only to within a frame
 
 
-def read_step(account: Account, step: Step) -> Readings:
-    """The step as live play, and as a replay."""
-    if account.replay_since_s is None:
-        originals = _originals(account, step)
+def successors(hypothesis: Hypothesis, step: Step) -> Successors:
+    """Each hypothesis that follows from this one by taking the step as live play or as a replay."""
+    if hypothesis.replay_since_s is None:
+        originals = _originals(hypothesis, step)
         # A live shot is seldom just like an earlier one and also much slower.
-        slow_cost = account.options.play.slow_live_shot * any(_is_slow(step, turn) for turn in originals)
+        slow_cost = hypothesis.options.play.slow_live_shot * any(_is_slow(step, turn) for turn in originals)
         has_returned = (
-            account.board
-            and step.change_from(account.board).new
-            and _earlier_position_cost(account, step) is not None
+            hypothesis.board
+            and step.change_from(hypothesis.board).new
+            and _earlier_position_cost(hypothesis, step) is not None
         )
-        return_cost = account.options.play.live_return * bool(
+        return_cost = hypothesis.options.play.live_return * bool(
             has_returned and step.flick_log_odds < 1 and (step.gap or not step.position.handled_mm)
         )
-        yield from read_live(account.costing(slow_cost + return_cost), step)
-        yield from _as_replay_start(account, step, originals)
+        yield from live_successors(hypothesis.with_cost(slow_cost + return_cost), step)
+        yield from _as_replay_start(hypothesis, step, originals)
     else:
-        yield from _as_more_replay(account, step)
-        yield from _as_return(account, step, account.replay_since_s)
+        yield from _as_more_replay(hypothesis, step)
+        yield from _as_return(hypothesis, step, hypothesis.replay_since_s)
 
 
-def _originals(account: Account, step: Step) -> list[Turn]:
+def _originals(hypothesis: Hypothesis, step: Step) -> list[Turn]:
     """The recent shots that this step may show again."""
     entry = step.position.hole_entry
     sank = entry.colour if entry and entry.log_odds > 0 else None
@@ -41,7 +42,7 @@ def _originals(account: Account, step: Step) -> list[Turn]:
         return []
     return [
         turn
-        for turn in account.recent_turns
+        for turn in hypothesis.recent_turns
         if (turn.sunk and turn.sunk.player) == sank and step.shows(turn.after.discs, turn.after.view)
     ]
 
@@ -67,74 +68,67 @@ def _is_slow(step: Step, original: Turn) -> bool:
     )
 
 
-def _age_cost(account: Account, original: Turn) -> float:
-    costs, turns = account.options.play, account.recent_turns
+def _age_cost(hypothesis: Hypothesis, original: Turn) -> float:
+    costs, turns = hypothesis.options.play, hypothesis.recent_turns
     return min(costs.replay_age * (len(turns) - 1 - turns.index(original)), costs.max_replay_age)
 
 
-def _earlier_position_cost(account: Account, step: Step) -> float | None:
+def _earlier_position_cost(hypothesis: Hypothesis, step: Step) -> float | None:
     """The cost of a replay's going back to this position. None if it was never seen."""
-    for turn in reversed(account.recent_turns):
+    for turn in reversed(hypothesis.recent_turns):
         if any(step.shows(discs, turn.after.view) for discs in (turn.before, turn.after.discs)):
-            return _age_cost(account, turn)
+            return _age_cost(hypothesis, turn)
     return None
 
 
-def _repeat_cost(account: Account, step: Step, original: Turn) -> float:
+def _repeat_cost(hypothesis: Hypothesis, step: Step, original: Turn) -> float:
     """The cost of this being the shot that is shown again, and not another like it."""
-    return _age_cost(account, original) + account.options.play.replay_from_elsewhere * _is_from_elsewhere(
-        step, original
-    )
+    place_cost = hypothesis.options.play.replay_from_elsewhere * _is_from_elsewhere(step, original)
+    return _age_cost(hypothesis, original) + place_cost
 
 
-def _as_replay_start(account: Account, step: Step, originals: list[Turn]) -> Readings:
-    costs, position, board = account.options.play, step.position, account.board
-    if not (board and account.recent_turns):
+def _as_replay_start(hypothesis: Hypothesis, step: Step, originals: list[Turn]) -> Successors:
+    costs, position, board = hypothesis.options.play, step.position, hypothesis.board
+    if not (board and hypothesis.recent_turns):
         return
-    follows_gap = any(gap.time_s > account.recent_turns[-1].after.time_s for gap in account.gaps)
+    follows_gap = any(gap.time_s > hypothesis.recent_turns[-1].after.time_s for gap in hypothesis.gaps)
     base_cost = costs.replayed_shot + costs.replay_after_gap * follows_gap
     choices = [
         max(base_cost + costs.replay_is_slow * _is_slow(step, turn), costs.replay_step)
-        + _repeat_cost(account, step, turn)
+        + _repeat_cost(hypothesis, step, turn)
         for turn in originals
     ]
     is_cut = step.is_across_gap and step.gap is not None and step.gap.reason != "jump"
     if any(is_cut or not step.was_handled(disc) for disc in step.change_from(board).discs):
         cost = costs.replay_start[step.is_across_gap] + min(step.no_shot_cost, costs.strange_in_replay)
-        if (age_cost := _earlier_position_cost(account, step)) is not None:
+        if (age_cost := _earlier_position_cost(hypothesis, step)) is not None:
             choices.append(cost + age_cost)
         elif step.is_across_gap:
             choices.append(cost + costs.strange_in_replay)
     if choices:
-        started = replace(account, replay_since_s=position.changed_s, has_replayed_shot=bool(originals))
-        yield "a replay", started.costing(min(choices))
+        started = replace(hypothesis, replay_since_s=position.changed_s, has_replayed_shot=bool(originals))
+        yield Interpretation(StepKind.REPLAY), started.with_cost(min(choices))
 
 
-def _as_more_replay(account: Account, step: Step) -> Readings:
-    assert account.replay_since_s is not None
-    costs, is_known = account.options.play, _earlier_position_cost(account, step) is not None
+def _as_more_replay(hypothesis: Hypothesis, step: Step) -> Successors:
+    assert hypothesis.replay_since_s is not None
+    costs, is_known = hypothesis.options.play, _earlier_position_cost(hypothesis, step) is not None
     as_shots = (
-        _repeat_cost(account, step, turn)
+        _repeat_cost(hypothesis, step, turn)
         + costs.replay_at_full_speed * (not _is_slow(step, turn))
-        + costs.second_replayed_shot * account.has_replayed_shot
-        for turn in _originals(account, step)
+        + costs.second_replayed_shot * hypothesis.has_replayed_shot
+        for turn in _originals(hypothesis, step)
     )
     as_no_shot = step.no_shot_cost + step.empty_hole_cost + costs.strange_in_replay * (not is_known)
-    is_long = step.position.time_s - account.replay_since_s > costs.max_replay_s
+    is_long = step.position.time_s - hypothesis.replay_since_s > costs.max_replay_s
     cost = costs.replay_step + min([as_no_shot, *as_shots]) + costs.strange_in_replay * is_long
-    yield (
-        "a replay",
-        replace(
-            account,
-            cost=account.cost + cost,
-            has_replayed_shot=account.has_replayed_shot or step.flick_log_odds > 0,
-        ),
-    )
+    replaying = replace(hypothesis, has_replayed_shot=hypothesis.has_replayed_shot or step.flick_log_odds > 0)
+    yield Interpretation(StepKind.REPLAY), replaying.with_cost(cost)
 
 
-def _as_return(account: Account, step: Step, since_s: float) -> Readings:
+def _as_return(hypothesis: Hypothesis, step: Step, since_s: float) -> Successors:
     """Live play again. It may have gone on behind the replay, so that counts as a gap."""
-    position, board = step.position, account.board
+    position, board = step.position, hypothesis.board
     if step.shown and not (
         step.gap or position.movement or position.hole_entry or step.change_from(step.shown).discs
     ):
@@ -146,4 +140,4 @@ def _as_return(account: Account, step: Step, since_s: float) -> Readings:
     until_s = position.movement.time_s - FRAME_S if position.movement and was_back else position.time_s
     gap = Gap(since_s, max(until_s, since_s), "replay")
     cost = 0.0 if was_back or step.is_across_gap else step.no_shot_cost
-    yield from read_live(account.with_gap(gap).costing(cost), replace(step, gap=gap))
+    yield from live_successors(hypothesis.with_gap(gap).with_cost(cost), replace(step, gap=gap))

@@ -1,6 +1,6 @@
-"""Measure a settled frame, and describe it against the position before."""
+"""Settled frames in, positions out: detect the discs, and compare them with the position before."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ from vision_scorer.results import Point
 from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.grid import NO_CELLS, POINTS_MM, SCORING, values_at
-from vision_scorer.tracking.hole_monitor import HoleActivity, HoleMonitor, HoleOptions
+from vision_scorer.tracking.hole_monitor import HOLE_OPTIONS, HoleActivity, HoleMonitor
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector
 from vision_scorer.tracking.motion_history import MotionHistory
 from vision_scorer.tracking.observations import (
@@ -33,15 +33,15 @@ from vision_scorer.tracking.observations import (
     SettledPosition,
     unmatched_discs,
 )
-from vision_scorer.tracking.occlusion import DetectedDiscs, OcclusionMask, OcclusionOptions, centres_mm
-from vision_scorer.tracking.side_tracker import SideTracker, SideTrackerOptions
+from vision_scorer.tracking.occlusion import OCCLUSION_OPTIONS, DetectedDiscs, OcclusionMask, centres_mm
+from vision_scorer.tracking.side_tracker import SideTracker
 
 CENTRE_MM = np.array(HOLE_MM)
 
 
 @dataclass(frozen=True)
-class ReaderOptions:
-    """How measurements are joined up from one position to the next, and the options of each stage."""
+class PositionTrackerOptions:
+    """How measurements are joined up from one position to the next."""
 
     radius_learning_rate: float = 0.1  # the discs' size is constant, so it is averaged over many
     tint_learning_rate: float = 0.1  # the light's colour is followed this slowly, and a jump in it undone
@@ -55,9 +55,9 @@ class ReaderOptions:
     # Players bring other discs only to a bare board: one cleared of this many by hand, or bare this long.
     cleared_discs: int = 2
     bare_s: float = 15.0
-    occlusion: OcclusionOptions = field(default_factory=OcclusionOptions)
-    hole: HoleOptions = field(default_factory=HoleOptions)
-    sides: SideTrackerOptions = field(default_factory=SideTrackerOptions)
+
+
+OPTIONS = PositionTrackerOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +86,13 @@ def _may_be_sunk(measurements: Measurements) -> Array:
     return gaps_mm < POSITION_OPTIONS.leaning_radii * discs.radius_mm
 
 
-class PositionReader:
+class PositionTracker:
     """Remembers the discs, the hole and the sides' colours from one settled frame to the next."""
 
-    def __init__(self, settings: Settings, options: ReaderOptions) -> None:
-        self._settings, self._options = settings, options
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         saved_sides = settings.profile.side_colours if settings.profile else ()
-        self.sides = SideTracker(settings.side_count, saved_sides, options.sides)
+        self.sides = SideTracker(settings.side_count, saved_sides)
         self.radius_mm = given_radius_mm(settings.preset)
         self._last: SettledPosition | None = None
         self._most_since_flick = 0
@@ -105,13 +105,13 @@ class PositionReader:
 
     def start_view(self) -> None:
         """Drop everything that holds only for one camera."""
-        self.hole = HoleMonitor(self._options.hole)
-        self.unseen = NO_CELLS  # what arms have hidden ever since discs moved near it
+        self.hole = HoleMonitor()
+        self.occluded = NO_CELLS  # what arms have hidden ever since discs moved near it
         self._discs: DetectedDiscs | None = None  # on the surface
         self._marks_mm = np.zeros((0, 2))  # where something came to rest, and no disc was found
         self._usual_surface_rgb: Array | None = None
 
-    def read(self, frame: SettledFrame) -> tuple[SettledPosition, Array]:
+    def update(self, frame: SettledFrame) -> tuple[SettledPosition, Array]:
         """The position, and a mask of the cells that must not become background."""
         settings, history, known = self._settings, frame.history, self._discs
         rgb = self._without_tint(frame)
@@ -119,24 +119,24 @@ class PositionReader:
             rgb, frame.board, settings.networks, settings.known_board, self.radius_mm
         )
         bare = frame.detector.bare_cells()
-        occlusion = OcclusionMask(measurements, frame.motion, frame.still, bare, self._options.occlusion)
+        occlusion = OcclusionMask(measurements, frame.motion, frame.still, bare)
         rejected = occlusion.rejected(known, history.slid_mm(), frame.detector)
         self._allow_new_colours(frame)
-        visible, entry = self._judge_visible(rgb, frame, occlusion, rejected)
+        visible, entry = self._detect_visible(rgb, frame, occlusion, rejected)
         on_surface = tuple(disc for disc in visible.discs if not disc.in_hole)
         hidden = occlusion.hidden_discs(known or (), on_surface, frame.detector)
         self._discs = (*on_surface, *hidden)
         is_disc_lost = known is not None and len(self._discs) <= len(known) and not entry
         ends = history.track_ends() if is_disc_lost and not frame.detector.light.has_lost_colour else NO_CELLS
-        marks_mm = self._marks_mm[
-            : len(self._marks_mm) * bool(self._discs or history.tracks)
-        ]  # cleared with the rest
+        marks_mm = (
+            self._marks_mm if self._discs or history.tracks else self._marks_mm[:0]
+        )  # cleared with them
         self._marks_mm = occlusion.unexplained_mm(
             marks_mm, (*(known or ()), *visible.discs), frame.detector, ends
         )
-        was_unseen = self.unseen
-        self.unseen = occlusion.arms & SCORING & (was_unseen | history.stopping_area() | frame.after_gap)
-        position = self._described(frame, occlusion, visible, was_unseen, self._last if known else None)
+        was_occluded = self.occluded
+        self.occluded = occlusion.arms & SCORING & (was_occluded | history.stopping_area() | frame.after_gap)
+        position = self._observation(frame, occlusion, visible, was_occluded, self._last if known else None)
         self._last = replace(position, hole_entry=entry)
         if not frame.detector.light.has_lost_colour:
             self._learn_appearance(occlusion, visible.discs, frame.detector)
@@ -146,38 +146,38 @@ class PositionReader:
         """The picture with any recent jump in its white balance undone."""
         if frame.detector.light.has_lost_colour:
             return frame.rgb
-        options, now = self._options, frame.surface_rgb + self._options.tint_black_levels
+        now = frame.surface_rgb + OPTIONS.tint_black_levels
         usual = now if self._usual_surface_rgb is None else self._usual_surface_rgb
-        self._usual_surface_rgb = usual + options.tint_learning_rate * (now - usual)
+        self._usual_surface_rgb = usual + OPTIONS.tint_learning_rate * (now - usual)
         gains = usual / now * now.sum() / usual.sum()
         return (
             frame.rgb
-            if np.abs(gains - 1).max() < options.min_tint
+            if np.abs(gains - 1).max() < OPTIONS.min_tint
             else cv2.transform(frame.rgb, np.diag(gains))
         )
 
     def _allow_new_colours(self, frame: SettledFrame) -> None:
-        options, last = self._options, self._last
+        last = self._last
         if not last:
             return
         if last.movement and last.movement.flick_log_odds > 0:
             self._most_since_flick = 0
         self._most_since_flick = max(self._most_since_flick, len(last.discs))
-        was_cleared = self._most_since_flick >= options.cleared_discs
-        if not last.discs and (was_cleared or frame.time_s - last.time_s > options.bare_s):
+        was_cleared = self._most_since_flick >= OPTIONS.cleared_discs
+        if not last.discs and (was_cleared or frame.time_s - last.time_s > OPTIONS.bare_s):
             self.sides.allow_new_colours()
 
-    def _judge_visible(
+    def _detect_visible(
         self, rgb: Array, frame: SettledFrame, occlusion: OcclusionMask, rejected: Array
     ) -> tuple[Position, HoleEntry | None]:
         """The discs in view, and a disc that may just have dropped into the hole."""
-        options, measurements, history = self._options, occlusion.measurements, frame.history
+        measurements, history = occlusion.measurements, frame.history
         xy_mm, was_occupied = measurements.discs.xy_mm, self.hole.occupied
         may_be_sunk = _may_be_sunk(measurements)
         on_surface = (disc_log_odds(measurements) > 0) & ~may_be_sunk
         handled = bool(history.was_under_arm(CENTRE_MM))
         may_have_changed = self._discs is not None and (frame.after_gap or not handled)
-        in_play = bool(history.tracks or may_have_changed or values_at(self.unseen, CENTRE_MM))
+        in_play = bool(history.tracks or may_have_changed or values_at(self.occluded, CENTRE_MM))
         arrived_s = history.vanished_at_hole_s(xy_mm[on_surface], measurements) if history.tracks else None
         activity = HoleActivity(
             in_play=in_play,
@@ -191,20 +191,20 @@ class PositionReader:
         )
         covering = occlusion.arms if history.tracks else occlusion.arms | frame.motion.reaching
         is_covered = bool(values_at(covering, CENTRE_MM))
-        odds = -options.hole.sure_odds
+        odds = -HOLE_OPTIONS.sure_odds
         if not is_covered:
             sides = None if frame.detector.light.has_lost_colour else self.sides.all_sides
             odds = self.hole.update(rgb, measurements, on_surface, sides, activity)
-        is_hole_itself = (disc_log_odds(measurements) < options.occlusion.min_clear_odds) | (
+        is_hole_itself = (disc_log_odds(measurements) < OCCLUSION_OPTIONS.min_clear_odds) | (
             self._discs is None
         )
         position = self._with_sides(
             frame, occlusion, odds, rejected | (may_be_sunk & (is_hole_itself | (odds > 0)))
         )
         if is_covered and activity.disc_arrived and not activity.surface_gained_disc:
-            odds = options.hidden_arrival_log_odds
+            odds = OPTIONS.hidden_arrival_log_odds
         is_new = not was_occupied or (activity.handled and activity.disc_arrived)
-        if not is_new or odds <= options.min_entry_log_odds:
+        if not is_new or odds <= OPTIONS.min_entry_log_odds:
             return position, None
         sunk = next((disc for disc in position.discs if disc.in_hole), None)
         time_s = arrived_s or history.nearest_hole_s() or min(history.free_change_since_s, frame.time_s)
@@ -232,7 +232,7 @@ class PositionReader:
         """A disc of unclear colour that has not moved keeps the colour that was clear before."""
         for known in self._discs or () if disc.alternative_colour else ():
             if (
-                length(known.xy_mm - disc.xy_mm) < self._options.occlusion.stayed_mm
+                length(known.xy_mm - disc.xy_mm) < OCCLUSION_OPTIONS.stayed_mm
                 and not known.alternative_colour
             ):
                 return replace(disc, colour=known.colour, alternative_colour=None)
@@ -242,19 +242,19 @@ class PositionReader:
         self, occlusion: OcclusionMask, visible: DetectedDiscs, detector: MotionDetector
     ) -> None:
         """Update the discs' radius, and each side's colour on the grid, from the discs not in doubt."""
-        radius_mm, rate = occlusion.measurements.discs.radius_mm, self._options.radius_learning_rate
+        radius_mm, rate = occlusion.measurements.discs.radius_mm, OPTIONS.radius_learning_rate
         for disc in (disc for disc in visible if not (disc.doubtful or disc.alternative_colour)):
             if not disc.in_hole:
                 self.radius_mm = (1 - rate) * (self.radius_mm or radius_mm) + rate * radius_mm
             if not disc.in_hole or disc.colour not in self.sides.yuv:
                 self.sides.yuv[disc.colour] = detector.yuv_at(occlusion.apparent_mm(disc.xy_mm))
 
-    def _described(
+    def _observation(
         self,
         frame: SettledFrame,
         occlusion: OcclusionMask,
         visible: Position,
-        was_unseen: Array,
+        was_occluded: Array,
         last: SettledPosition | None,
     ) -> SettledPosition:
         """The position as plain data. `last` is the one before, if it had discs in this view."""
@@ -272,13 +272,13 @@ class PositionReader:
         seen_mm = np.vstack([apparent_mm(places_mm), CENTRE_MM])
         handled, revealed = (
             tuple(place for place, is_so in zip([*places_mm, HOLE_MM], flags, strict=True) if is_so)
-            for flags in (history.was_under_arm(seen_mm), values_at(was_unseen, seen_mm))
+            for flags in (history.was_under_arm(seen_mm), values_at(was_occluded, seen_mm))
         )
         side_yuv = {
             colour: yuv for colour, yuv in self.sides.yuv.items() if colour in self.sides.likely_colours
         }
-        scored_discs, doubts = scored.discs
-        warnings = (*doubts, *scored.place_warnings())
+        scored_discs, disc_warnings = scored.discs
+        warnings = (*disc_warnings, *scored.place_warnings())
         return SettledPosition(
             time_s=round(frame.time_s, 2),
             view=frame.view,
@@ -309,21 +309,21 @@ class PositionReader:
         sides = tuple(side for side in self.sides.known if side.colour in {disc.colour for disc in discs})
         surface = Position(discs, sides, False, False, maybe_discs_mm, np.zeros((0, 2)))
         # Every other cell each way, which is about the spacing of the disc network's cells.
-        measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.unseen[::2, ::2]])
+        measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.occluded[::2, ::2]])
         playing = self.sides.all_sides
-        if playing and max(side.lab[0] for side in playing) < self._options.palest_clear_lightness:
+        if playing and max(side.lab[0] for side in playing) < OPTIONS.palest_clear_lightness:
             measurements = replace(measurements, overexposed_share=0.0)
         return ScoredPosition(
             measurements, surface, measurements.board.view, settings.preset, settings.line_rule
         )
 
     def _seen(self, disc: DetectedDisc, scored: ScoredPosition) -> SeenDisc:
-        options, (x_mm, y_mm) = self._options, disc.xy_mm.tolist()
+        x_mm, y_mm = disc.xy_mm.tolist()
         return SeenDisc(
             (round(x_mm, 2), round(y_mm, 2)),
             round(disc.sigma_mm, 2),
             disc.colour,
             scored.call(disc.xy_mm, disc.sigma_mm)[0].options,
-            options.doubtful_log_odds if disc.doubtful else options.clear_log_odds,
+            OPTIONS.doubtful_log_odds if disc.doubtful else OPTIONS.clear_log_odds,
             disc.alternative_colour,
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vision_scorer.images.frames import Frame
-from vision_scorer.tracking.picture_breaks import BreakDetector
+from vision_scorer.tracking.gap_detector import GapDetector
 
 STEP_S = 0.1
 
@@ -16,7 +16,7 @@ def picture(left_px, gain=1.0):
 
 
 def gaps(pictures, times_s=None):
-    detector, times_s = BreakDetector(), times_s or [STEP_S * number for number in range(len(pictures))]
+    detector, times_s = GapDetector(), times_s or [STEP_S * number for number in range(len(pictures))]
     found = (
         detector.update(Frame.from_rgb(rgb, time_s)) for rgb, time_s in zip(pictures, times_s, strict=True)
     )

@@ -20,18 +20,18 @@ SAMPLES_SIZE = (128, 72)  # single pixels, close enough that a moving disc or fi
 
 
 @dataclass(frozen=True)
-class BreakOptions:
-    """What counts as a break. Levels are on a scale of 255, and shares are of the picture."""
+class GapOptions:
+    """What counts as a gap. Levels are on a scale of 255, and shares are of the picture."""
 
     max_frame_gap_s: float = 1.0  # in a longer one a 20 could be sunk and lifted out
     repeat_levels: int = 5  # a repeated frame is coded again, and so differs a little
     repeat_share: float = 0.0005
-    stutter_s: float = 0.6  # frames that repeat for less are not yet a still table
+    stutter_s: float = 0.6  # frames that repeat for less are not yet a still scene
     transition_share: float = 0.2  # more than players and a crowd change
     transition_frames: int = 4  # a slow dissolve changes too little from one frame to the next
     quiet_levels: int = 9
     changed_levels: int = 25
-    # A well compressed picture of a still table repeats too, so a freeze must end in a jump or be long.
+    # A well compressed picture of a still scene repeats too, so a freeze must end in a jump or be long.
     thaw_share: float = 0.002
     thaw_ratio: float = 1.5  # to the mean change of the frames after it
     long_freeze_s: float = 10.0
@@ -40,7 +40,7 @@ class BreakOptions:
     neighbours: int = 2
 
 
-DEFAULT_OPTIONS = BreakOptions()
+OPTIONS = GapOptions()
 
 
 class _Change(NamedTuple):
@@ -49,22 +49,21 @@ class _Change(NamedTuple):
     share: float
 
 
-class BreakDetector:
+class GapDetector:
     """Compares each frame with the last one that differed."""
 
-    def __init__(self, options: BreakOptions = DEFAULT_OPTIONS) -> None:
-        self._options = options
+    def __init__(self) -> None:
         self._samples: Array | None = None
         self._differed_s = self._last_s = 0.0
-        self._changes: deque[_Change] = deque(maxlen=2 * options.neighbours + 1)
-        self._recent: deque[Array] = deque(maxlen=options.transition_frames)
+        self._changes: deque[_Change] = deque(maxlen=2 * OPTIONS.neighbours + 1)
+        self._recent: deque[Array] = deque(maxlen=OPTIONS.transition_frames)
         self.is_repeat = False  # the last frame showed nothing new
         self.is_quiet = False  # no sample of it changed by more than noise does
         self.is_in_transition = False  # much of it changed, as in a fade, a dissolve or a pan
 
     def update(self, frame: Frame) -> Gap | None:
         """A gap that ends at this frame, or a few frames before it."""
-        options, time_s, last_s, differed_s = self._options, frame.time_s, self._last_s, self._differed_s
+        time_s, last_s, differed_s = frame.time_s, self._last_s, self._differed_s
         samples = as_8_bit(
             cv2.resize(frame.planes()[0], SAMPLES_SIZE, interpolation=cv2.INTER_NEAREST), frame
         )
@@ -73,46 +72,46 @@ class BreakDetector:
             self._samples, self._differed_s = samples, time_s
             return None
         change = cv2.absdiff(samples, self._samples)
-        self.is_repeat = _share_over(change, options.repeat_levels) < options.repeat_share
-        self.is_quiet = _share_over(change, options.quiet_levels) == 0
+        self.is_repeat = _share_over(change, OPTIONS.repeat_levels) < OPTIONS.repeat_share
+        self.is_quiet = _share_over(change, OPTIONS.quiet_levels) == 0
         self._recent.append(samples)
         self.is_in_transition = self._is_in_transition(samples)
-        is_late = time_s - last_s > options.max_frame_gap_s
+        is_late = time_s - last_s > OPTIONS.max_frame_gap_s
         if self.is_repeat and not is_late:
-            if not self._changes or not self._changes[-1].share or time_s - differed_s < options.stutter_s:
+            if not self._changes or not self._changes[-1].share or time_s - differed_s < OPTIONS.stutter_s:
                 return None
             # The picture has stopped changing, so nothing follows the last changes to compare them with.
-            gaps = [self._add(_Change(time_s, time_s, 0.0)) for _ in range(options.neighbours)]
+            gaps = [self._add(_Change(time_s, time_s, 0.0)) for _ in range(OPTIONS.neighbours)]
             return next(filter(None, gaps), None)
         gain = cv2.mean(self._samples)[0] / (cv2.mean(samples)[0] + 1e-6)  # a jump in exposure is no edit
         change = cv2.absdiff(cv2.convertScaleAbs(samples, alpha=gain), self._samples)
         self._samples, self._differed_s = samples, time_s
-        share, frozen_s = _share_over(change, options.changed_levels), time_s - differed_s
-        if is_late or frozen_s > options.long_freeze_s:
+        share, frozen_s = _share_over(change, OPTIONS.changed_levels), time_s - differed_s
+        if is_late or frozen_s > OPTIONS.long_freeze_s:
             self._changes.clear()
             return Gap(round(differed_s, 2), round(time_s, 2), "no_frames" if is_late else "frozen")
-        return self._add(_Change(differed_s, time_s, share + options.repeat_share))
+        return self._add(_Change(differed_s, time_s, share + OPTIONS.repeat_share))
 
     def _is_in_transition(self, samples: Array) -> bool:
         """Whether much of the picture has changed over the last few frames, and is changing still."""
-        options, recent = self._options, self._recent
+        recent = self._recent
         return len(recent) > 1 and all(
-            _share_over(cv2.absdiff(samples, earlier), levels) > options.transition_share
-            for earlier, levels in ((recent[0], options.repeat_levels), (recent[-2], 0))
+            _share_over(cv2.absdiff(samples, earlier), levels) > OPTIONS.transition_share
+            for earlier, levels in ((recent[0], OPTIONS.repeat_levels), (recent[-2], 0))
         )
 
     def _add(self, change: _Change) -> Gap | None:
         """Record a change. Returns the gap that the middle one of the latest ends, if it stands out."""
         self._changes.append(change)
-        options, changes = self._options, list(self._changes)
-        if len(changes) <= 2 * options.neighbours:
+        changes = list(self._changes)
+        if len(changes) <= 2 * OPTIONS.neighbours:
             return None
-        start_s, end_s, share = changes.pop(options.neighbours)
-        if end_s - start_s > options.max_frame_gap_s:  # something that starts from rest speeds up instead
-            after = fmean(change.share for change in changes[options.neighbours :])
-            is_thaw = share > max(options.thaw_share, options.thaw_ratio * after)
+        start_s, end_s, share = changes.pop(OPTIONS.neighbours)
+        if end_s - start_s > OPTIONS.max_frame_gap_s:  # something that starts from rest speeds up instead
+            after = fmean(change.share for change in changes[OPTIONS.neighbours :])
+            is_thaw = share > max(OPTIONS.thaw_share, OPTIONS.thaw_ratio * after)
             return Gap(round(start_s, 2), round(end_s, 2), "frozen") if is_thaw else None
-        is_cut = share > max(options.cut_share, options.cut_ratio * fmean(change.share for change in changes))
+        is_cut = share > max(OPTIONS.cut_share, OPTIONS.cut_ratio * fmean(change.share for change in changes))
         return Gap(round(end_s, 2), round(end_s, 2), "jump") if is_cut else None
 
 

@@ -1,4 +1,4 @@
-"""An account is one way of reading everything seen so far as a game, with the cost of believing it."""
+"""Hypotheses: the sequences of shots and rounds that may explain the observations so far."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from vision_scorer.game.options import RefereeOptions, TableRules
+from vision_scorer.game.interpretations import Interpretation
+from vision_scorer.game.options import GameRules, RefereeOptions
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import ScoreWarning
 from vision_scorer.tracking.observations import Gap, SettledPosition
@@ -37,15 +38,13 @@ class RoundInPlay:
     turns: tuple[Turn, ...]
     scoring_position: SettledPosition  # after the last shot and the removals that the rules call for
     sides: tuple[str, ...]  # their colours, as of the last shot
-    first_shown_s: float | None = (
-        None  # when the scoring position settled, if this is a later, better view of it
-    )
+    first_shown_s: float | None = None  # when the scoring position settled, if this is a later view of it
     seen_until_s: float = 0.0  # when it was last seen, before any counting
     dismissed_flick_s: float | None = None  # when something much like a shot was taken for none
     follows_practice: bool = False  # with no clearing between, so its first shot is uncertain
     follows_short_round: bool = False  # likewise, and then its shots may add up by chance
     missed: tuple[ScoreWarning, ...] = ()  # one for each shot that must have gone unseen
-    doubts: tuple[ScoreWarning, ...] = ()  # any others that arose between shots
+    warnings: tuple[ScoreWarning, ...] = ()  # any others that arose between shots
     is_recoloured: bool = False  # a disc of the scoring position has since seemed to be another side's
     has_skipped_play: bool = False  # so many that they cannot be counted
 
@@ -58,8 +57,8 @@ class RoundInPlay:
         """When the scoring position settled."""
         return self.scoring_position.time_s if self.first_shown_s is None else self.first_shown_s
 
-    def with_doubt(self, doubt: ScoreWarning) -> "RoundInPlay":
-        return self if doubt in self.doubts else replace(self, doubts=(*self.doubts, doubt))
+    def with_warning(self, warning: ScoreWarning) -> "RoundInPlay":
+        return self if warning in self.warnings else replace(self, warnings=(*self.warnings, warning))
 
     def with_last_turn(self, turn: Turn) -> "RoundInPlay":
         return replace(self, turns=(*self.turns[:-1], turn))
@@ -76,15 +75,15 @@ class RoundInPlay:
         return Counter(turn.twenty.player for turn in self.turns if turn.twenty)
 
     @cached_property
-    def pay(self) -> tuple[tuple[str, int], ...]:
-        """Each scoring disc's colour and value, in a form that compares."""
+    def tally(self) -> tuple[tuple[str, int], ...]:
+        """Each scoring disc's colour and value, sorted. A 20 that was lifted out is given the value 0."""
         on_board = [(disc.player, disc.value) for disc in self.scoring_position.scored.discs if disc.value]
         return tuple(sorted([*on_board, *((colour, 0) for colour in self.twenties.elements())]))
 
 
 @dataclass(frozen=True, eq=False)
 class FinishedRound:
-    """A round that is over, and what is known of how much of it was seen."""
+    """A round that is over, with how it ended and the gaps in it."""
 
     played: RoundInPlay
     ending: RoundEnding
@@ -99,15 +98,15 @@ class FinishedRound:
     def is_complete(self) -> bool:
         return self.played.from_empty_board and (self.adds_up or self.ending is not RoundEnding.UNSEEN)
 
-    def pays_as(self, other: "FinishedRound") -> bool:
-        return (self.played.pay, self.is_complete) == (other.played.pay, other.is_complete)
+    def scores_as(self, other: "FinishedRound") -> bool:
+        return (self.played.tally, self.is_complete) == (other.played.tally, other.is_complete)
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
-    """The state of the game under one reading of each step so far."""
+class Hypothesis:
+    """The game under one interpretation of each step so far. `cost` is its negative log-likelihood."""
 
-    rules: TableRules
+    rules: GameRules
     options: RefereeOptions
     cost: float = 0.0
     phase: Phase = Phase.BETWEEN_ROUNDS
@@ -120,7 +119,7 @@ class Account:
     learned_discs_each: int | None = None
     gaps: tuple[Gap, ...] = ()  # since the last round
     activity_s: float = 0.0  # when a disc was last moved, or may have been
-    readings: tuple[tuple[float, str], ...] = ()  # each step's time, and what it was read as
+    history: tuple[tuple[float, Interpretation], ...] = ()  # of each recent step, with its time
 
     @property
     def discs_each(self) -> int | None:
@@ -140,7 +139,7 @@ class Account:
 
     @property
     def state(self) -> object:
-        """All that the future and the scores depend on. Of accounts alike in this, the best is kept."""
+        """All that later costs and the scores depend on. Of hypotheses with equal states, one is kept."""
         played = self.round
         last = played and played.turns[-1]
         return (
@@ -148,21 +147,21 @@ class Account:
             self.replay_since_s is None,
             self.board,
             self.learned_discs_each,
-            played and (played.shot_count, played.has_skipped_play, played.from_empty_board, played.pay),
+            played and (played.shot_count, played.has_skipped_play, played.from_empty_board, played.tally),
             last and last.player,
-            tuple((each.played.pay, each.is_complete) for each in self.finished),
+            tuple((each.played.tally, each.is_complete) for each in self.finished),
         )
 
-    def costing(self, cost: float) -> "Account":
+    def with_cost(self, cost: float) -> "Hypothesis":
         return replace(self, cost=self.cost + cost) if cost else self
 
-    def with_gap(self, gap: Gap) -> "Account":
-        """The account with this gap on record."""
+    def with_gap(self, gap: Gap) -> "Hypothesis":
+        """The hypothesis with this gap on record."""
         gaps = (*self.gaps[-self.options.remembered_steps :], gap)
         return replace(self, gaps=gaps, activity_s=max(self.activity_s, gap.time_s))
 
-    def closed(self, ending: RoundEnding, time_s: float) -> "Account":
-        """The account with its round over. Practice, and a few shots for the start, leave no round."""
+    def closed(self, ending: RoundEnding, time_s: float) -> "Hypothesis":
+        """This hypothesis with its round in `finished`, and that round's cost. Practice leaves none."""
         played, costs, options = self.round, self.options.play, self.options
         if not played:
             return self
@@ -179,16 +178,15 @@ class Account:
         adds_up = is_usual and count >= learned_count
         cost = costs.other_disc_count if is_usual else costs.short_round[bool(self.gaps)]
         cost *= bool(full_count) and not adds_up  # shots past the most allowed were paid for as they came
-        if not adds_up and self._is_too_slight(played, ending):
-            return between.costing(cost)
+        if not adds_up and self._is_no_round(played, ending):
+            return between.with_cost(cost)
         if played.from_empty_board and not played.has_skipped_play:
             cost += costs.early_concession * max(full_count - count - options.usual_unplayed_shots, 0)
         last_starter = self.last_turns[0].player if self.last_turns else None
+        was_counted = self.phase is Phase.COUNTING and ending is not RoundEnding.REQUESTED
         finished = FinishedRound(
             played,
-            RoundEnding.CLEARED
-            if self.phase is Phase.COUNTING and ending is not RoundEnding.REQUESTED
-            else ending,
+            RoundEnding.CLEARED if was_counted else ending,
             time_s,
             self.gaps,
             adds_up,
@@ -205,7 +203,7 @@ class Account:
             learned_discs_each=count // side_count if is_learned else self.learned_discs_each,
         )
 
-    def _is_too_slight(self, played: RoundInPlay, ending: RoundEnding) -> bool:
+    def _is_no_round(self, played: RoundInPlay, ending: RoundEnding) -> bool:
         """Whether a shot or two were only for the start, or the tidying of discs, and no part of a round."""
         if played.shot_count >= self.options.min_shots or ending is RoundEnding.REQUESTED:
             return False
@@ -216,4 +214,6 @@ class Account:
         return is_blank or (bool(self.last_turns) and (not self.gaps or ending is not RoundEnding.UNSEEN))
 
 
-Readings = Iterator[tuple[str, Account]]  # what a step was taken for, and the account after it
+Successors = Iterator[
+    tuple[Interpretation, Hypothesis]
+]  # each way to take a step, and the hypothesis after it

@@ -1,0 +1,108 @@
+"""The successors in which hands lift what the rules take off, count, or clear the board."""
+
+import math
+from dataclasses import replace
+
+from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, RoundInPlay, Successors
+from vision_scorer.game.interpretations import Interpretation, StepKind
+from vision_scorer.game.steps import Change, Step
+from vision_scorer.results import ScoreWarning
+from vision_scorer.tracking.observations import HOLE_MM, SeenDisc, SettledPosition
+
+HOLE_EDGE_RADII = 1.5  # from a low camera, a sunk disc can be mistaken for one this far from the centre
+
+
+def with_twenty_lifted(hypothesis: Hypothesis, step: Step, change: Change) -> Hypothesis:
+    """The hypothesis with its last 20 confirmed, if a hand went straight to the hole and nowhere else."""
+    played, position = hypothesis.round, step.position
+    if not played or position.hole_occupied or not (HOLE_MM in position.handled_mm or step.gap):
+        return hypothesis
+    last, options = played.turns[-1], hypothesis.options.turn
+    if last.hole_log_odds is None:
+        return hypothesis
+    is_prompt = position.time_s - last.after.time_s < options.lift_within_s and not (change.discs or step.gap)
+    is_evidence = is_prompt and last.hole_log_odds > options.possible_twenty_log_odds
+    discs_add_up = last.sunk is not None and last.gains.total() == 1 and not last.extra_discs
+    settled = replace(
+        last, hole_log_odds=None, is_sunk_sure=last.is_sunk_sure or (is_evidence and discs_add_up)
+    )
+    cost = hypothesis.options.evidence.lift_from_empty_hole * (
+        is_evidence and last.sunk is None and last.gains.total() < 1
+    )
+    return replace(hypothesis, cost=hypothesis.cost + cost, round=played.with_last_turn(settled))
+
+
+def with_lost_disc_warning(hypothesis: Hypothesis, step: Step) -> Hypothesis:
+    """The hypothesis with a warning, if a disc was lost near the hole and a hand has now gone there."""
+    played = hypothesis.round
+    if not (played and HOLE_MM in step.position.handled_mm and played.turns[-1].lost_disc_at_hole):
+        return hypothesis
+    message = "A disc went missing near the hole, and a hand then went there: it may have been a 20."
+    warning = ScoreWarning("missed_play", message, time_s=played.turns[-1].time_s)
+    return replace(hypothesis, round=played.with_warning(warning))
+
+
+def _with_hole_warning(
+    played: RoundInPlay, disturbed: list[SeenDisc], position: SettledPosition
+) -> RoundInPlay:
+    """The round with a warning, if the one disc that a hand took seemed to lie at the hole's edge."""
+    if len(disturbed) != 1 or math.hypot(*disturbed[0].xy_mm) > HOLE_EDGE_RADII * position.disc_radius_mm:
+        return played
+    message = f"A {disturbed[0].colour} disc was lifted from the edge of the hole, and may have been a 20."
+    warning = ScoreWarning("missed_play", message, time_s=played.end_s)
+    return played.with_warning(warning)
+
+
+def _occlusion(position: SettledPosition) -> tuple[int, int, int]:
+    """A sort key that is lower for a clearer view of the same discs."""
+    return position.hidden_cells, len(position.scored.warnings), position.hand_cells
+
+
+def _after_lifting(played: RoundInPlay, change: Change, position: SettledPosition) -> RoundInPlay:
+    """The round scored by this position, if a disc was rightly lifted or the same discs show better."""
+    last, turn = played.scoring_position, played.turns[-1]
+    if change.recoloured:
+        return replace(played, is_recoloured=True)
+    if change.gone or (last.hole_occupied and not position.hole_occupied):
+        return played.scored_by(position)
+    if change.new or _occlusion(position) >= _occlusion(last):
+        return played
+    if turn.after.is_partly_hidden and not position.hidden_cells:
+        turn = replace(turn, after=replace(turn.after, is_partly_hidden=False))
+    return replace(played.with_last_turn(turn), scoring_position=position, first_shown_s=played.end_s)
+
+
+def as_hands(hypothesis: Hypothesis, step: Step) -> Successors:
+    """The successors in which no shot was played in this step."""
+    played, position, costs = hypothesis.round, step.position, hypothesis.options.play
+    if not played:
+        yield Interpretation(StepKind.HAND), hypothesis
+        return
+    if position.movement and step.flick_log_odds > hypothesis.options.evidence.plain_flick_log_odds:
+        played = replace(played, dismissed_flick_s=position.movement.time_s)
+    change = step.change_from(played.scoring_position)
+    disturbed = [disc for disc in change.gone if not played.turns[-1].allows_lifting(disc)]
+    if not disturbed and all(map(step.is_doubtful, change.new)):
+        played = _after_lifting(played, change, position)
+        phase = Phase.PLAYING if hypothesis.phase is Phase.COUNTING else hypothesis.phase
+        yield (
+            Interpretation(StepKind.HAND),
+            replace(hypothesis, phase=phase, round=replace(played, seen_until_s=position.time_s)),
+        )
+        return
+    is_practice = hypothesis.phase is Phase.PRACTICE
+    counting = replace(
+        hypothesis, phase=hypothesis.phase if is_practice else Phase.COUNTING, activity_s=position.time_s
+    )
+    if step.is_across_gap and not position.discs and hypothesis.phase is Phase.PLAYING:
+        return  # nobody was seen to clear it, so this is unseen play
+    counting = replace(counting, round=_with_hole_warning(played, disturbed, position))
+    if position.discs:
+        yield Interpretation(StepKind.COUNTING), counting
+        return
+    yield Interpretation(StepKind.CLEARING), counting.closed(RoundEnding.CLEARED, position.time_s)
+    if not (hypothesis.all_discs_shot or is_practice):
+        yield (
+            Interpretation(StepKind.COUNTING),
+            counting.with_cost(costs.resumed + costs.disturbed_disc * len(disturbed)),
+        )

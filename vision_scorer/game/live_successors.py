@@ -1,0 +1,53 @@
+"""A hypothesis and a step of live play in, and every successor of that hypothesis out."""
+
+from dataclasses import replace
+
+from vision_scorer.game.hand_successors import as_hands, with_lost_disc_warning, with_twenty_lifted
+from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, Successors
+from vision_scorer.game.interpretations import Interpretation, StepKind
+from vision_scorer.game.shot_successors import as_more_of_last_shot, as_shot
+from vision_scorer.game.steps import Change, Step
+from vision_scorer.results import ScoreWarning
+from vision_scorer.tracking.observations import Gap
+
+
+def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
+    """The successors in which the step is a shot, more of the last, the work of hands, or unseen play."""
+    if hypothesis.board is None:
+        yield Interpretation(StepKind.FIRST_VIEW), replace(hypothesis, board=step.position)
+        return
+    change, is_counting = step.change_from(hypothesis.board), hypothesis.phase is Phase.COUNTING
+    moved = replace(with_lost_disc_warning(hypothesis, step), board=step.position, replay_since_s=None)
+    has_changed = bool(change.discs or step.position.hole_entry)
+    if has_changed or step.position.movement:
+        yield from as_shot(moved, step, change)
+    if has_changed and not is_counting:
+        yield from as_more_of_last_shot(moved, step, change)
+    hand_cost = step.hand_cost(change, is_counting=is_counting)
+    if hypothesis.board.hole_occupied and hypothesis.replay_since_s is not None:
+        hand_cost -= step.empty_hole_cost  # the 20 that the replay showed may still be lying in the hole
+    yield from as_hands(with_twenty_lifted(moved, step, change).with_cost(hand_cost), step)
+    if hypothesis.round and any(step.is_across_gap or not step.was_handled(disc) for disc in change.discs):
+        motion_cost = min(step.no_shot_cost, hypothesis.options.evidence.motion_in_edit)
+        yield from _as_unseen_play(moved.with_cost(motion_cost + step.empty_hole_cost), step, change)
+
+
+def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:
+    """The board has jumped to a later position: of the same round, or after its end."""
+    assert hypothesis.round
+    played, position, costs = hypothesis.round, step.position, hypothesis.options.play
+    in_gap, since_s = step.is_across_gap, step.gap.start_s if step.gap else position.changed_s
+    if not in_gap:
+        hypothesis = hypothesis.with_gap(Gap(since_s, position.time_s, "cut"))
+    is_jump = in_gap or (not change.new and not position.discs)
+    ended = hypothesis.closed(RoundEnding.UNSEEN, position.time_s)
+    leftover_cost = costs.leftover_disc * bool(position.discs) / 2
+    cost = (costs.ended_unseen[in_gap] if is_jump else costs.skipped_play[0]) + leftover_cost
+    yield Interpretation(StepKind.UNSEEN_END), ended.with_cost(cost)
+    if hypothesis.phase is Phase.PLAYING and not hypothesis.all_discs_shot:
+        time_s = max(since_s, played.turns[-1].after.time_s)
+        warning = ScoreWarning("missed_play", "Play went on while the board was out of view.", time_s=time_s)
+        skipped = replace(played.scored_by(position), missed=(*played.missed, warning), has_skipped_play=True)
+        cost = costs.skipped_play[in_gap] + costs.leftover_disc * (not position.discs)
+        later = replace(hypothesis, round=skipped, activity_s=position.time_s)
+        yield Interpretation(StepKind.UNSEEN_SHOTS), later.with_cost(cost)
