@@ -8,7 +8,7 @@ from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import Round
 from vision_scorer.rules.matches import RoundState, Team
 from vision_scorer.rules.names import partners
-from vision_scorer.rules.round_facts import RoundFacts, doubted_twenties_s, hammer_colour, has_every_shot
+from vision_scorer.rules.round_facts import RoundFacts, doubted_twenties_s, has_every_shot
 
 
 def match_facts(stored: StoredMatch) -> list[RoundFacts]:
@@ -39,15 +39,12 @@ def _team(team: Team, colour: str) -> Team:
 
 def _with_shots(facts: RoundFacts, record: RoundRecord, reading: Round) -> RoundFacts:
     sides_of = {word: side for word, side in record.owners.items() if word not in record.unmatched_colours}
-    is_whole = has_every_shot(reading.complete, reading.warnings)
-    hammer = hammer_colour([shot.player for shot in reading.shots], len(record.colours)) if is_whole else None
     answered = [warning for warning in reading.warnings if is_dismissed(record, reading, warning)]
     return replace(
         facts,
-        hammer=sides_of.get(hammer or "", facts.hammer),
         shots=reading.shots,
         sides_of=sides_of,
-        has_every_shot=is_whole,
+        has_every_shot=has_every_shot(reading.complete, reading.warnings),
         doubted_s=doubted_twenties_s(reading.warnings),
         answered_s=doubted_twenties_s(answered),
         source=reading.source,

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from itertools import combinations, permutations, product
 from typing import Literal, NamedTuple
 
@@ -131,10 +130,10 @@ class Totals:
 
     def __init__(self, *, by_mean_lead: bool) -> None:
         self._by_mean_lead = by_mean_lead
-        zeros = partial(defaultdict, int)  # quicker than a Counter, over a season's thousands of matches
-        self._counts: dict[str, dict[str, int]] = defaultdict(zeros)
-        self._opposing_sides: dict[str, dict[tuple[str, ...], int]] = defaultdict(zeros)
-        self._leads: dict[tuple[str, str], dict[str, int]] = defaultdict(zeros)  # over one opponent
+        # Not Counters, which are slower over a season's thousands of matches.
+        self._counts: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self._opposing_sides: dict[str, dict[tuple[str, ...], int]] = defaultdict(lambda: defaultdict(int))
+        self._leads: dict[tuple[str, str], dict[str, int]] = defaultdict(lambda: defaultdict(int))
         self._partners: set[tuple[str, str]] = set()
 
     def add(self, score: TableScore) -> None:
