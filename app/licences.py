@@ -38,7 +38,9 @@ _PAGE = """<!doctype html>
 def write_licences(site: Path, packages: Iterable[Package]) -> None:
     """Write the page into `site`. Raises BuildError for a package whose licence is unknown."""
     not_carried = tomllib.loads(NOT_CARRIED_FILE.read_text("utf-8"))
-    sections = (_section(package, not_carried.get(package.name, [])) for package in packages)
+    sections = [_section(package, not_carried.get(package.name, [])) for package in packages]
+    for path in sorted(site.glob("web/vendor/*.LICENSE")):
+        sections.append(_card(path.stem, [_details("LICENSE", _text(path.read_bytes()))]))
     (site / LICENCES_PAGE).write_text(_PAGE.format(sections="\n".join(sections)), encoding="utf-8")
 
 
@@ -48,15 +50,27 @@ def _section(package: Package, not_carried: list[list[str]]) -> str:
         raise BuildError(
             f"{package.name} carries no licence text. Name its licence in {NOT_CARRIED_FILE.name}."
         )
-    parts = [f"<h2>{escape(package.name)} {escape(package.version)}</h2>", _linked(not_carried)]
+    parts = [_linked(not_carried)]
     for path, content in sorted(files.items()):
         if path.endswith(_BILL_OF_MATERIALS):
-            title, body = "Libraries that it is built with", _linked(_components(content))
+            parts.append(_details("Libraries that it is built with", _linked(_components(content))))
         else:
-            title = path.rpartition(".dist-info/licenses/")[2]
-            body = f"<pre>{escape(content.decode(errors='replace'))}</pre>"
-        parts.append(f"<details><summary>{escape(title)}</summary>{body}</details>")
-    return f'<section class="card">{"".join(parts)}</section>'
+            parts.append(
+                _details(path.rpartition(".dist-info/")[2].removeprefix("licenses/"), _text(content))
+            )
+    return _card(package.licence_of or f"{package.name} {package.version}", parts)
+
+
+def _card(heading: str, parts: list[str]) -> str:
+    return f'<section class="card"><h2>{escape(heading)}</h2>{"".join(parts)}</section>'
+
+
+def _details(title: str, body: str) -> str:
+    return f"<details><summary>{escape(title)}</summary>{body}</details>"
+
+
+def _text(content: bytes) -> str:
+    return f"<pre>{escape(content.decode(errors='replace'))}</pre>"
 
 
 def _components(bill_of_materials: bytes) -> list[list[str]]:

@@ -26,13 +26,18 @@ class BuildError(Exception):
 
 @dataclass(frozen=True)
 class Package:
-    """One pinned download. `installer` is "npm" or "pip"."""
+    """One pinned download. `installer` is "npm" or "pip".
+
+    With `licence_of`, only its licence is used: that of a library which another package has compiled in.
+    """
 
     installer: str
     name: str
     version: str
     sha256: str
     platform: str = PINS["platform"]
+    python: str = PINS["python"]
+    licence_of: str | None = None
 
     def files(self, wanted: Callable[[str], bool] = bool) -> dict[str, bytes]:
         """The wanted files by their paths within the package, which is fetched if need be."""
@@ -65,14 +70,15 @@ class Package:
     def _fetch_command(self) -> list[str]:
         if self.installer == "npm":
             return ["npm", "pack", "--silent", "--ignore-scripts", f"{self.name}@{self.version}"]
-        target = ["--only-binary=:all:", "--platform", self.platform, "--python-version", PINS["python"]]
+        target = ["--only-binary=:all:", "--platform", self.platform, "--python-version", self.python]
         return [sys.executable, "-m", "pip", "download", "--no-deps", *target, f"{self.name}=={self.version}"]
 
 
 PACKAGES = {
     name: Package(installer, name, **pin)
+    for pins in (PINS, PINS["licences"])
     for installer in ("npm", "pip")
-    for name, pin in PINS[installer].items()
+    for name, pin in pins[installer].items()
 }
 
 

@@ -38,7 +38,7 @@ COPIED = {
 }
 # Every other pinned wheel is there from the start: NumPy comes with the vision, and NetworkX in part.
 MATCHES_WHEELS = [name for name in PINS["pip"] if name not in ("numpy", "networkx")]
-# Every file of the scorer goes into the app, but for the parts that need a server, a terminal or a video file.
+# All of the scorer goes into the app, but for the parts that need a server, a terminal or a video file.
 NOT_ON_A_PHONE = re.compile(
     r"vision_scorer/(batch|channel|cli|draw|media|server|web)/|(.*/)?(__pycache__/|\.)"
 )
