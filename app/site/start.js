@@ -1,6 +1,7 @@
 // A page's only script tag. It puts the page under the service worker, and only then loads the page's styles
 // and modules, so that all of them are of one version and the runtime is downloaded once.
-// It imports nothing, and its address holds its version, so no cache can pair it with another version's page.
+// After an uncaught error it shows recovery.js.
+// It imports nothing at first, and its address holds its version, so no cache can pair it with another version's page.
 
 globalThis.appStart = (() => {
   const { version, modules } = document.currentScript.dataset;
@@ -76,13 +77,17 @@ globalThis.appStart = (() => {
 
   async function loadPage() {
     await Promise.all(
-      [...document.querySelectorAll("link[data-href]")].map((link) => {
+      [...document.querySelectorAll("link[data-href]")].map((/** @type {HTMLLinkElement} */ link) => {
         link.href = link.dataset.href;
         return Promise.race([nextEvent(link, "load"), nextEvent(link, "error")]);
       }),
     );
-    for (const path of modules.split(" ")) await import(new URL(path, location.href));
+    for (const path of modules.split(" ")) await import(new URL(path, location.href).href);
   }
+
+  const offerRecovery = () => import(new URL("recovery.js", location.href).href).catch(() => {});
+  addEventListener("error", ({ error }) => error && offerRecovery());
+  addEventListener("unhandledrejection", offerRecovery);
 
   const prepared = prepare();
   prepared.then(loadPage).then(
