@@ -1,7 +1,9 @@
 """Convert a Pillow picture to an 8-bit sRGB array."""
 
 import io
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -9,12 +11,13 @@ from PIL import Image
 
 from vision_scorer.images.arrays import array_to_rgb, flatten_alpha, row_strips
 from vision_scorer.media import hdr
-from vision_scorer.media.colour_tags import ColourTags, colour_tags
 
 # Display P3 and Adobe RGB move these muted paints by too little to change a colour word, and converting
 # costs more than decoding. ProPhoto and linear profiles move them further, and are converted.
 _PROBES = ((170, 70, 60), (80, 140, 80), (60, 80, 160), (200, 170, 120), (50, 50, 50), (128, 128, 128))
 _HARMLESS_SHIFT_LEVELS = 32
+# Pillow reads neither of these. Each is followed by a byte for the primaries and one for the transfer curve.
+_PNG_CHUNK, _ICC_TAG = re.compile(rb"(?s)\0\0\0\x04cICP(.)(.)"), re.compile(rb"(?s)cicp\0\0\0\0(.)(.)")
 
 Conversion = Callable[[Image.Image], Image.Image | None]
 
@@ -38,28 +41,48 @@ def deep_heif_to_rgb(content: bytes, image: Image.Image) -> np.ndarray | None:
     """(H, W, 3) uint8 from every bit of an opaque HDR HEIF, of which Pillow holds 8. None for other files."""
     if image.format != "HEIF" or image.mode != "RGB":
         return None
-    tags = colour_tags(content, image)
-    if not tags or not hdr.needs_conversion(tags.transfer, tags.primaries):
+    transfer, primaries = _colour_tags(content, image)
+    if not hdr.needs_conversion(transfer, primaries):
         return None
     from pillow_heif import open_heif
 
     signal = np.asarray(open_heif(io.BytesIO(content), convert_hdr_to_8bit=False))
     rgb = np.empty(signal.shape, np.uint8)
     for rows in row_strips(*image.size):
-        rgb[rows] = hdr.to_srgb(signal[rows], tags.transfer, tags.primaries)
+        rgb[rows] = hdr.to_srgb(signal[rows], transfer, primaries)
     return rgb
 
 
 def srgb_conversion(content: bytes, image: Image.Image) -> Conversion | None:
     """The conversion that a file, opened as `image`, calls for; None when it is near enough to sRGB."""
-    tags = colour_tags(content, image)
-    if tags and hdr.needs_conversion(tags.transfer, tags.primaries):
-        return partial(_tone_mapped, tags)
+    transfer, primaries = _colour_tags(content, image)
+    if hdr.needs_conversion(transfer, primaries):
+        return partial(_tone_mapped, transfer, primaries)
     return _icc_conversion(image)
 
 
-def _tone_mapped(tags: ColourTags, image: Image.Image) -> Image.Image:
-    mapped = Image.fromarray(hdr.to_srgb(np.asarray(image.convert("RGB")), tags.transfer, tags.primaries))
+def _colour_tags(content: bytes, image: Image.Image) -> tuple[int, int]:
+    """The main picture's transfer curve and primaries, as ITU-T H.273 numbers them."""
+    if nclx := image.info.get("nclx_profile"):
+        return nclx["transfer_characteristics"], nclx["color_primaries"]
+    found = _PNG_CHUNK.search(content, 0, content.find(b"IDAT")) if image.format == "PNG" else None
+    profile = image.info.get("icc_profile")
+    if found := found or (_ICC_TAG.search(profile) if isinstance(profile, bytes) else None):
+        return ord(found[2]), ord(found[1])
+    if image.format == "AVIF":
+        import av  # slow to load, and no other photo needs it
+
+        with (
+            suppress(av.FFmpegError),
+            av.open(io.BytesIO(content), "r", format="mov", metadata_errors="replace") as container,
+        ):
+            if isinstance(stream := container.streams.best("video"), av.VideoStream):
+                return stream.codec_context.color_trc, stream.codec_context.color_primaries
+    return hdr.UNSPECIFIED, hdr.UNSPECIFIED
+
+
+def _tone_mapped(transfer: int, primaries: int, image: Image.Image) -> Image.Image:
+    mapped = Image.fromarray(hdr.to_srgb(np.asarray(image.convert("RGB")), transfer, primaries))
     if image.has_transparency_data:
         mapped.putalpha(image.convert("RGBA").getchannel("A"))
     return mapped

@@ -3,11 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Literal
 
-from vision_scorer.errors import ScorerError, UnreadableError
-from vision_scorer.media.formats import SNIFF_BYTES, sniff
+from vision_scorer.errors import ScorerError, TooLargeError, UnreadableError
+from vision_scorer.media.formats import open_header
 
 Kind = Literal["photo", "video"]
 
@@ -95,14 +94,14 @@ def media_kind(path: str, probe_video: bool = True) -> Kind | None:
         "photo" if name.endswith(_PHOTO_SUFFIXES) else "video" if name.endswith(_VIDEO_SUFFIXES) else None
     )
     try:
-        with open(path, "rb") as file:
-            head = file.read(SNIFF_BYTES)
+        with open(path, "rb") as file, open_header(file):
+            return "photo"
+    except TooLargeError:
+        return "photo"
     except OSError:
         return named
-    with suppress(UnreadableError):
-        if sniff(head) != "BMP" or b"\0" in head:  # text, too, can begin with BM
-            return "photo"
-    return "video" if probe_video and named != "video" and _opens_as_video(path) else named
+    except UnreadableError:
+        return "video" if probe_video and named != "video" and _opens_as_video(path) else named
 
 
 def _natural_order(name: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 # Tags, as ITU-T H.273 numbers them.
+UNSPECIFIED = 2
 PQ, HLG = 16, 18  # transfer curves
 BT2020, DISPLAY_P3 = 9, 12  # primaries
 

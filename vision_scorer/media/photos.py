@@ -1,5 +1,6 @@
 """Open a photo file, and decode no more of it than each step needs."""
 
+import io
 import os
 import stat
 from contextlib import nullcontext
@@ -38,7 +39,7 @@ class _JpegPhoto(Photo):
         return max(scale for scale in JPEG_SCALES if scale <= most)
 
     def _decode(self, scale: int) -> Pixels:
-        with formats.decoding("JPEG"):
+        with formats.decoding():
             rgb = _apply_orientation(self._decode_as_stored(scale), self._orientation)
         # The last stored row and column may overhang the picture; mirroring brings them to the front.
         _, mirror_x, mirror_y = ORIENTATIONS[self._orientation]
@@ -52,7 +53,7 @@ class _JpegPhoto(Photo):
             self._condition = "sound"
             return image_to_rgb(Image.fromarray(rgb), self._to_srgb) if self._to_srgb else rgb
         # Pillow gives the same pixels, passes over any warning in silence, and refuses a file cut short.
-        image = formats.open_header(self._content, "JPEG")
+        image = formats.open_header(io.BytesIO(self._content))
         image.draft(None, (image.width // scale, image.height // scale))
         rgb = image_to_rgb(image, self._to_srgb)
         self._condition = self._condition or jpeg.condition_of(self._content)
@@ -162,16 +163,17 @@ def _read_file(path: str | os.PathLike[str]) -> bytes:
 
 def _open_content(content: bytes, name: str) -> Photo:
     check_file_size(len(content))
-    format_name = formats.sniff(content)
-    image = formats.open_header(content, format_name)
-    if format_name == "JPEG":
+    if not content:
+        raise UnreadableError("The file is empty. Copy or send the photo again.")
+    image = formats.open_header(io.BytesIO(content))
+    if image.format in ("JPEG", "MPO"):
         return _JpegPhoto(name, content, image)
-    with formats.decoding(format_name):
-        if format_name == "PNG":  # its EXIF may follow the pixels, and damage there is not a metadata fault
+    with formats.decoding():
+        if image.format == "PNG":  # its EXIF may follow the pixels, and damage there is not a metadata fault
             image.load()
         orientation, focal_px = formats.read_exif(image)
         if (rgb := deep_heif_to_rgb(content, image)) is None:
-            with formats.pillow_unguarded() if format_name == "TIFF" else nullcontext():  # it checks again
+            with formats.pillow_unguarded() if image.format == "TIFF" else nullcontext():  # it checks again
                 rgb = image_to_rgb(image, srgb_conversion(content, image))
         image.close()
         return ArrayPhoto(_apply_orientation(rgb, orientation), name, focal_px)

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 import av
 from PIL import ExifTags
@@ -23,8 +22,7 @@ def recording_time(path: str, kind: str) -> str:
 
 
 def _exif_time(path: str) -> datetime:
-    content = Path(path).read_bytes()
-    with formats.open_header(content, formats.sniff(content)) as header, formats.pillow_unguarded():
+    with open(path, "rb") as file, formats.open_header(file) as header, formats.pillow_unguarded():
         tags = header.getexif().get_ifd(ExifTags.IFD.Exif)
     when = tags[ExifTags.Base.DateTimeOriginal].replace(":", "-", 2)
     return datetime.fromisoformat(when + tags.get(ExifTags.Base.OffsetTimeOriginal, ""))
