@@ -6,13 +6,11 @@ import pytest
 
 import vision_scorer
 from tests.game import test_referee
-from tests.support.what_counts import LIFELIKE, TESTS_OF_ROW, UNSEEN, watch
+from tests.support.what_counts import LIFELIKE, TESTS_OF_ROW, UNSEEN, WHOLLY_SHOWN, watch
 from training.samples import FOLDER
 from training.simulate.games import Game
-from training.simulate.situations import SITUATIONS
 
 SHOT_WITHIN_S, SUNK_WITHIN_S, END_WITHIN_S = 1.5, 1.0, 4.0
-WHOLLY_SHOWN = [name for name in SITUATIONS if name not in ("match", "skipped_play")]
 
 
 def tallies(seen):
@@ -48,7 +46,8 @@ def test_each_row_of_the_manuals_table_has_a_test():
     rows = [line.split("|")[1].strip() for line in section.splitlines() if line.startswith("| ")][1:]
     assert rows == list(TESTS_OF_ROW)
     assert {name for names in TESTS_OF_ROW.values() for name in names} <= {
-        *SITUATIONS,
+        *WHOLLY_SHOWN,
+        "skipped_play",
         *LIFELIKE,
         *UNSEEN,
         *vars(test_referee),
@@ -61,6 +60,16 @@ def test_skipped_play_asks_for_review():
     assert tallies(seen) == true_tallies(played.totals, played.twenties)
     assert seen.needs_review
     assert "missed_play" in [warning.code for warning in seen.warnings]
+
+
+def test_a_twenty_that_is_soon_lifted_from_a_hole_of_its_colour_is_counted_or_asked_about():
+    game = Game("hole_of_the_discs_colour")
+    (seen,), (played,) = watch(game), game.rounds
+    asked_s = [warning.time_s for warning in seen.warnings if warning.code == "missed_play"]
+    noticed_s = [*asked_s, *(sunk.time_s for sunk in seen.sunk)]
+    assert sorted(time_s for time_s in noticed_s if time_s > played.start_s) == pytest.approx(
+        [sunk.time_s for sunk in played.sunk], abs=SUNK_WITHIN_S
+    )
 
 
 def test_the_sample_match_gives_its_true_rounds_and_rulings():

@@ -13,11 +13,11 @@ from training.simulate.cameras import CAMERA_KINDS, random_camera
 from training.simulate.edit import Clip, Edit, EditPoint
 from training.simulate.footage import Footage
 from training.simulate.games import Game
-from training.simulate.lifelike import LIFELIKE_SITUATIONS, GamePlan, dealt_troubles, lifelike, record
+from training.simulate.lifelike import GamePlan, dealt_troubles, lifelike, record
 from training.simulate.physics import SimulatedDisc, slide
+from training.simulate.play import DOUBLES, SINGLES
 from training.simulate.players import HABITS, RoundPlan
 from training.simulate.situations import SITUATIONS
-from training.simulate.table import DOUBLES, SINGLES
 from training.simulate.troubles import TROUBLES
 from training.simulate.truth import read_truth, write_truth
 from training.simulate.video_frames import GameRenderer
@@ -33,8 +33,8 @@ def clean():
 
 
 def troubled(clean, name):
-    recording = replace(deepcopy(replace(clean, table=None)), table=clean.table)
-    TROUBLES[name].apply(recording, clean.table.rounds, Random(0))
+    recording = replace(deepcopy(replace(clean, play=None)), play=clean.play)
+    TROUBLES[name].apply(recording, clean.play.rounds, Random(0))
     return recording
 
 
@@ -45,9 +45,8 @@ def test_the_benchmarks_seeds_deal_every_trouble_three_times_and_at_most_two_a_g
     assert min(counts[name] for name in TROUBLES) >= 3
 
 
-def test_each_trouble_and_habit_has_a_situation_whose_name_is_its_own():
-    assert {*TROUBLES, *HABITS} <= set(LIFELIKE_SITUATIONS)
-    assert not set(LIFELIKE_SITUATIONS) & set(SITUATIONS)
+def test_each_trouble_and_habit_has_a_situation():
+    assert {*TROUBLES, *HABITS} <= set(SITUATIONS)
 
 
 def test_a_seed_fixes_its_game_and_the_truth_survives_its_file(tmp_path):
@@ -58,17 +57,17 @@ def test_a_seed_fixes_its_game_and_the_truth_survives_its_file(tmp_path):
 @pytest.mark.parametrize("counting", ["pushed_off", "pairs_lifted_off", "slid_together"])
 def test_the_drawn_discs_are_the_true_ones_after_each_round_and_gone_before_the_next(counting):
     plan = RoundPlan(8, "twenty stay stay stay", tuple(HABITS), counting)
-    table = record(GamePlan((plan, plan), doubles=counting == "pushed_off"), counting).table
+    play = record(GamePlan((plan, plan), doubles=counting == "pushed_off"), counting).play
 
     def on_surface(time_s):
-        places = {disc: keyframes.at(time_s) for disc, keyframes in table.discs.items()}
+        places = {disc: keyframes.at(time_s) for disc, keyframes in play.discs.items()}
         return {disc: now[0] for disc, now in places.items() if now and abs(now[0]) < 330}
 
-    for played in table.rounds:
+    for played in play.rounds:
         first, last = played.shots[0], played.shots[-1]
         assert on_surface(first.flick_s) == pytest.approx({first.shot.shooter: first.shot.start})
         assert on_surface(last.end_s + 0.3) == pytest.approx(last.shot.after, abs=0.1)
-    assert on_surface(table.now_s) == {}
+    assert on_surface(play.now_s) == {}
 
 
 def test_doubles_go_round_four_seats_and_each_shoots_from_its_own_quadrant():
@@ -107,7 +106,7 @@ def test_true_points_run_to_the_pictures_right_and_bottom(kind):
     assert down[1] > hole[1]
 
 
-def test_an_edit_maps_the_tables_time_past_a_replay_and_skipped_play():
+def test_an_edit_maps_the_plays_time_past_a_replay_and_skipped_play():
     points = [EditPoint(20, 26), EditPoint(10, 10, Clip("other", 4, from_s=8, speed=0.5), dissolve_s=1)]
     edit = Edit("main", points, start_s=2, end_s=30)
     assert [edit.video_time(time_s) for time_s in (1, 9, 11, 23, 27)] == [-1, 7, 13, 22, 23]
@@ -129,7 +128,7 @@ def test_a_trouble_changes_the_video_and_the_truth_says_whether_it_hides_play(cl
 
 
 def test_a_frame_does_not_depend_on_the_frames_drawn_before_it(clean):
-    renderer, flick_s = GameRenderer(clean, SMALL_PX, noisy=False), clean.table.rounds[0].shots[3].flick_s
+    renderer, flick_s = GameRenderer(clean, SMALL_PX, noisy=False), clean.play.rounds[0].shots[3].flick_s
     empty = renderer.picture(0.1)
     assert any((renderer.picture(flick_s + step / 10) != empty).any() for step in range(5))
     assert (renderer.picture(0.1) == empty).all()

@@ -4,7 +4,13 @@ from vision_scorer.game.options import FILE_OPTIONS
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.watching.watcher import Watcher
 
-# Names of `training.simulate.lifelike.LIFELIKE_SITUATIONS`.
+# Names of `training.simulate.situations.SITUATIONS`. In the first group the rounds' times are checked too.
+WHOLLY_SHOWN = (
+    *("cuts", "pans", "replayed_twenty", "warm_up", "shoot_out", "lingering_arms", "pairs_lifted_off"),
+    *("slid_together", "slow_clearing", "conceded_round", "colour_change", "twenty_on_a_foul"),
+    *("twenty_for_the_opponent", "no_twenties", "late_lift_from_a_hole_of_its_colour", "empty_mid_round"),
+    *("ends_on_an_empty_board", "eight_discs", "twelve_discs"),
+)
 LIFELIKE = (
     *("pushed_off", "pushed_off_from_the_side", "long_rest", "pointing", "shifting_from_the_side"),
     *("dissolves", "cutaway", "caption", "twenty_replay_by_dissolve", "swaying", "zooming", "lamp_bands"),
@@ -16,8 +22,8 @@ UNSEEN = ("freeze_over_a_shot", "drop_over_a_shot", "jump_cut")
 TESTS_OF_ROW = {
     "A round's last shot": ("eight_discs", "test_a_fouled_disc_stops_scoring_when_it_is_lifted"),
     "Counting by pairs, sliding or pushing discs, clearing": (
-        "counting_by_pairs",
-        "sliding_together",
+        "pairs_lifted_off",
+        "slid_together",
         "pushed_off",
         "pushed_off_from_the_side",
         "slow_clearing",

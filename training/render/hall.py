@@ -9,12 +9,12 @@ from vision_scorer.calibration.geometry import Array, directions, even_angles, r
 from vision_scorer.calibration.presets import OUTER_RING_MM
 
 from training.render import clutter, paints, solids
+from training.render.board import BoardStyle, draw_empty_board
 from training.render.decoys import draw_decoy
 from training.render.hands import draw_hand
 from training.render.random_scenes import random_scene
 from training.render.renderer import add_camera_effects, as_jpeg, draw_objects
 from training.render.scene import Hand, Scene, Viewpoint, aim_camera
-from training.render.table import TableStyle, draw_table
 
 SIZES_PX = ((832, 468), (832, 468), (704, 528), (528, 704), (608, 608))
 
@@ -42,7 +42,7 @@ def placed_viewpoint(
     return replace(aimed, view=aimed.view.in_picture(resizing((1, 1), (shift_x, shift_y))))
 
 
-def _tournament_look(scene: Scene, rng: Generator) -> tuple[Scene, TableStyle]:
+def _tournament_look(scene: Scene, rng: Generator) -> tuple[Scene, BoardStyle]:
     """The scene with thin or worn lines and fewer discs, and often a tournament board's tall, pale rim."""
     board, is_plain = scene.board, rng.random() < 0.55
     if is_plain:
@@ -67,7 +67,7 @@ def _tournament_look(scene: Scene, rng: Generator) -> tuple[Scene, TableStyle]:
         )
     strength = rng.choice([1, rng.uniform(0.2, 1), rng.uniform(0, 0.2)], p=[0.5, 0.35, 0.15])
     same_wood = paints.as_colour(np.array(board.surface) * rng.uniform(0.7, 1.08) + rng.normal(0, 0.025, 3))
-    style = TableStyle(
+    style = BoardStyle(
         rim=same_wood if rng.random() < 0.5 else None,
         ditch=same_wood if rng.random() < 0.2 else None,
         round_rim=is_plain,
@@ -82,32 +82,32 @@ def _tournament_look(scene: Scene, rng: Generator) -> tuple[Scene, TableStyle]:
     ), style
 
 
-def _draw_board(image: Array, scene: Scene, style: TableStyle, rng: Generator) -> Array:
+def _draw_board(image: Array, scene: Scene, style: BoardStyle, rng: Generator) -> Array:
     """The image with a table, spare discs and the scene's board on it."""
     viewpoint, board = scene.viewpoint, scene.board
-    table_mm = -board.ditch_depth_mm - style.base_mm
+    tabletop_mm = -board.ditch_depth_mm - style.base_mm
     if rng.random() < 0.8:
         corners = int(rng.choice([4, 4, 4, 40]))
         reach_mm = rng.uniform(500, 680) if corners == 4 else rng.uniform(400, 520)
         outline_mm = directions(even_angles(corners) + rng.uniform(0, 2)) * reach_mm + rng.normal(0, 25, 2)
         outline_mm[:, 1] = np.minimum(outline_mm[:, 1], viewpoint.camera.position_mm[1] / 2 + 300)
-        for z_mm in (table_mm - 25, table_mm):
+        for z_mm in (tabletop_mm - 25, tabletop_mm):
             clutter.fill_shape(image, viewpoint.project(outline_mm, z_mm), clutter.any_colour(rng), rng)
     shadow_mm = directions(even_angles(40)) * (board.surface_mm + board.ditch_mm + rng.uniform(0, 22))
     if rng.random() < 0.5:
         clutter.fill_shape(
             image,
-            viewpoint.project(shadow_mm, table_mm),
+            viewpoint.project(shadow_mm, tabletop_mm),
             paints.as_colour(np.full(3, rng.uniform(0, 0.3))),
             rng,
         )
-    image = draw_table(scene, rng, image, style)
+    image = draw_empty_board(scene, rng, image, style)
     draw_objects(image, scene, rng)
     for _ in range(rng.poisson(1.5) if scene.discs else 0):
         xy_mm = directions(rng.uniform(0, np.pi, ())) * (
             board.surface_mm + board.ditch_mm + rng.uniform(40, 110)
         )
-        profile = scene.shape.profile_at(table_mm)
+        profile = scene.shape.profile_at(tabletop_mm)
         solids.draw_solid(image, viewpoint, xy_mm, profile, scene.discs[0].colour, scene.lighting)
     return image
 

@@ -12,12 +12,12 @@ from vision_scorer.calibration.geometry import Array, directions, even_angles, l
 from vision_scorer.calibration.presets import OUTER_RING_MM
 
 from training.render import clutter, paints, solids
+from training.render.board import BoardStyle, draw_empty_board
 from training.render.hall import as_broadcast
 from training.render.hands import draw_hand
 from training.render.random_scenes import is_free, random_board, random_scene, random_viewpoint, sunk_disc
 from training.render.renderer import Render, add_camera_effects, draw_objects
 from training.render.scene import DiscShape, Hand, Scene, SceneDisc
-from training.render.table import TableStyle, draw_table
 
 # From a low camera, a stack of two looks just like one disc behind another.
 MIN_STACK_ON_SURFACE = 3
@@ -91,7 +91,7 @@ def render_match_play(scene: Scene) -> Render:
     """The scene's picture with lamps' reflections, players and titles. A stack on the surface is `hidden`."""
     rng, viewpoint = np.random.default_rng([scene.seed, 21]), scene.viewpoint
     rim = scene.board.surface if rng.random() < 0.4 else None
-    image = draw_table(scene, rng, style=TableStyle(rim=rim, round_rim=True))
+    image = draw_empty_board(scene, rng, style=BoardStyle(rim=rim, round_rim=True))
     hidden = np.zeros(image.shape[:2], np.float32)
     for _ in range(rng.choice(4, p=[0.5, 0.2, 0.2, 0.1])):
         draw_lamp_reflection(image, scene, rng.uniform(-230, 230, 2), rng)

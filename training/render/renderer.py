@@ -10,10 +10,10 @@ from PIL import ExifTags, Image
 from vision_scorer.calibration.geometry import Array
 
 from training.render import paints, solids, textures
+from training.render.board import draw_empty_board
 from training.render.hands import draw_hand
 from training.render.random_scenes import peg_positions_mm
 from training.render.scene import Scene
-from training.render.table import draw_table
 
 FULL_FRAME_DIAGONAL_MM = 43.27
 
@@ -26,8 +26,8 @@ class Render:
 
 def render(scene: Scene) -> Render:
     """The scene's picture. The same scene always gives the same pixels."""
-    table, objects, hands, camera = (np.random.default_rng([scene.seed, part]) for part in range(1, 5))
-    image = draw_table(scene, table)
+    board, objects, hands, camera = (np.random.default_rng([scene.seed, part]) for part in range(1, 5))
+    image = draw_empty_board(scene, board)
     hidden = np.zeros(image.shape[:2], np.float32)
     draw_objects(image, scene, objects)
     for hand in scene.hands:

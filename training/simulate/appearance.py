@@ -1,4 +1,4 @@
-"""What a table looks like: its board, discs, light and players."""
+"""What a game looks like: its board, discs, light and players."""
 
 from dataclasses import dataclass, replace
 
@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from training.render import clutter, paints
+from training.render.board import SEEDED_STYLE, BoardStyle
 from training.render.scene import Colour, Lighting, SceneBoard
-from training.render.table import SEEDED_STYLE, TableStyle
 from training.samples import MAPLE, PAINTS, ROOM_LIGHT
 
-PLAIN_TABLE = 24  # the seed of a tournament board with a dark ditch
-TOURNAMENT_STYLE = TableStyle(rim=(0.72, 0.56, 0.38), ditch=(0.22, 0.2, 0.2), round_rim=True)
+PLAIN_BOARD = 24  # the seed of a tournament board with a dark ditch
+TOURNAMENT_STYLE = BoardStyle(rim=(0.72, 0.56, 0.38), ditch=(0.22, 0.2, 0.2), round_rim=True)
 # Pairs that are sold together; the commonest are listed twice.
 COLOUR_PAIRS = (
     ("red", "black"),
@@ -49,11 +49,11 @@ class Person:
 
 @dataclass(frozen=True)
 class Appearance:
-    """A board, its discs and its players. With no `people`, flat arms reach in over a bare floor."""
+    """A board, its discs and its players."""
 
-    seed: int = PLAIN_TABLE  # of the textures, the markings and the room
+    seed: int = PLAIN_BOARD  # of the textures, the markings and the room
     board: SceneBoard = MAPLE
-    style: TableStyle = SEEDED_STYLE
+    style: BoardStyle = SEEDED_STYLE
     lighting: Lighting = ROOM_LIGHT
     peg: Colour = (0.3, 0.22, 0.15)
     disc_paints: tuple[tuple[str, Colour], ...] = tuple(PAINTS.items())
@@ -92,7 +92,7 @@ def random_appearance(seed: int, colour_words: tuple[str, str], seat_count: int)
     return Appearance(
         seed,
         board,
-        TableStyle(round_rim=rng.random() < 0.6),
+        BoardStyle(round_rim=rng.random() < 0.6),
         Lighting(lamps, contact_shadow=rng.uniform(0.15, 0.45), gloss=rng.uniform(0.1, 0.6)),
         peg=[(0.07, 0.07, 0.07), paints.random_wood(rng), paints.random_paint(rng)][rng.integers(3)],
         disc_paints=tuple(zip(colour_words, disc_paints, strict=True)),

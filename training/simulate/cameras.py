@@ -59,7 +59,6 @@ class CameraPlace:
 FIXED_CAMERAS = {
     "above": CameraPlace(10, 0, 1100, 830, (0, 16)),
     "angled": CameraPlace(34, 0, 1200, 760, (0, 54.4)),
-    "turned": CameraPlace(20, 25, 1300, 860, (0, 32)),
     "side": CameraPlace(69, 0, 2000, 620, (0, -80)),
 }
 

@@ -1,4 +1,4 @@
-"""The edit of a game's video: which camera shows which moment of the table's time, and what is left out."""
+"""The edit of a game's video: which camera shows which moment of the play's time, and what is left out."""
 
 import math
 from dataclasses import dataclass, field
@@ -31,22 +31,22 @@ class EditPoint:
 
 @dataclass(frozen=True)
 class CameraCut:
-    """From `video_s` in the video, `camera` shows the table from its time `table_s` on, at `speed`."""
+    """From `video_s` in the video, `camera` shows the play from its time `play_s` on, at `speed`."""
 
     video_s: float
-    table_s: float
+    play_s: float
     camera: str
     dissolve_s: float = 0.0  # the picture before it runs on for so long, and fades out
     speed: float = 1.0
     is_live: bool = True  # false for a `Clip`
 
-    def table_time(self, video_s: float) -> float:
-        return self.table_s + (video_s - self.video_s) * self.speed
+    def play_time(self, video_s: float) -> float:
+        return self.play_s + (video_s - self.video_s) * self.speed
 
 
 @dataclass
 class Edit:
-    """An edit that opens on `camera`. Times are the table's, and `points` may be in any order."""
+    """An edit that opens on `camera`. Times are the play's, and `points` may be in any order."""
 
     camera: str
     points: list[EditPoint] = field(default_factory=list)
@@ -62,8 +62,8 @@ class Edit:
             if point.leave_s >= self.end_s:
                 break
             live = cuts[-1]
-            leave_s = max(point.leave_s, live.table_s)
-            video_s = live.video_s + leave_s - live.table_s
+            leave_s = max(point.leave_s, live.play_s)
+            video_s = live.video_s + leave_s - live.play_s
             if clip := point.clip:
                 dissolve_s = point.dissolve_s if video_s else 0.0  # an opening clip has nothing before it
                 cuts.append(CameraCut(video_s, clip.from_s, clip.camera, dissolve_s, clip.speed, False))
@@ -72,14 +72,14 @@ class Edit:
             cuts.append(CameraCut(video_s, resume_s, point.camera or live.camera, point.dissolve_s))
         return cuts
 
-    def video_time(self, table_s: float) -> float:
+    def video_time(self, play_s: float) -> float:
         """When the video shows this moment live.
 
         A moment that is left out gives the time of the cut, and one before the video's start is negative.
         """
         cuts = self.cuts()
-        index = max((i for i, cut in enumerate(cuts) if cut.is_live and cut.table_s <= table_s), default=0)
-        video_s = cuts[index].video_s + table_s - cuts[index].table_s
+        index = max((i for i, cut in enumerate(cuts) if cut.is_live and cut.play_s <= play_s), default=0)
+        video_s = cuts[index].video_s + play_s - cuts[index].play_s
         return min(video_s, cuts[index + 1].video_s) if index + 1 < len(cuts) else video_s
 
     def shows(self, from_s: float, to_s: float) -> bool:
@@ -87,7 +87,7 @@ class Edit:
         cuts, shown_to_s = self.cuts(), from_s
         for cut, following in pairwise([*cuts, CameraCut(math.inf, math.inf, "")]):
             if cut.is_live and cut.camera not in CUTAWAYS:
-                first_s = cut.table_time(cut.video_s + cut.dissolve_s / 2)
+                first_s = cut.play_time(cut.video_s + cut.dissolve_s / 2)
                 if first_s < shown_to_s or math.isclose(first_s, shown_to_s):
-                    shown_to_s = max(shown_to_s, cut.table_time(following.video_s + following.dissolve_s / 2))
+                    shown_to_s = max(shown_to_s, cut.play_time(following.video_s + following.dissolve_s / 2))
         return to_s <= min(shown_to_s, self.end_s)

@@ -25,7 +25,7 @@ STUTTER_CYCLE_S, LONGEST_STUTTER_S = 0.5, 0.3
 
 @dataclass(frozen=True)
 class Stretch(Generic[Fault]):
-    """A fault, and the table's times between which it lasts."""
+    """A fault, and the play's times between which it lasts."""
 
     fault: Fault
     start_s: float = -math.inf

@@ -26,7 +26,7 @@ class Encoding:
 
 
 # The rate factor keeps the sample under 1.5 MB, and the encoder would spend those bytes on noise.
-COMPACT = Encoding(12, {"crf": "30", "preset": "medium"}, noisy=False)
+COMPACT = Encoding(24, {"crf": "30", "preset": "medium"}, noisy=False)
 # Encoding at any slower preset takes longer than drawing. One thread gives the same file on any machine.
 QUICK = Encoding(15, {"crf": "24", "preset": "ultrafast", "deblock": "0:0", "threads": "1"}, noisy=True)
 

@@ -1,59 +1,35 @@
 """Rendered games whose true scores are known.
 
 `python -m training.simulate.games` makes `sample_images/match.mp4` and `match.json`.
-`python -m training.simulate.games SITUATION FILE.mp4` renders any of `situations.SITUATIONS` or
-`lifelike.LIFELIKE_SITUATIONS`. The situation `lifelike` is the random game of `--seed`.
+`python -m training.simulate.games SITUATION FILE.mp4` renders any of `situations.SITUATIONS`.
+The situation `lifelike` is the random game of `--seed`.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
-from training.samples import FOLDER, MAPLE, PAINTS
-from training.simulate.appearance import PLAIN_TABLE, Appearance, random_people
-from training.simulate.cameras import FIXED_CAMERAS, usual_size_px
-from training.simulate.footage import COMPACT, Footage
-from training.simulate.lifelike import LIFELIKE_SITUATIONS, lifelike, record
-from training.simulate.recording import Recording
-from training.simulate.simulator import GameSimulator
+from training.samples import FOLDER
+from training.simulate.appearance import Appearance
+from training.simulate.footage import COMPACT, QUICK, Encoding, Footage
+from training.simulate.lifelike import lifelike, record
 from training.simulate.situations import SITUATIONS
 from training.simulate.truth import write_truth
 
-SAMPLE_SIZE_PX, SAMPLE_FPS = (960, 720), 24
+SAMPLE_SIZE_PX = (960, 720)
 
 
 class Game(Footage):
-    """One of `SITUATIONS` or `LIFELIKE_SITUATIONS`, simulated from `seed`.
+    """One of `SITUATIONS` on a plain board, simulated from `seed`."""
 
-    `camera` is a key of `FIXED_CAMERAS`, in place of the situation's own. `table` seeds the board's looks.
-    """
-
-    def __init__(
-        self, situation: str, seed: int = 0, camera: str | None = None, table: int = PLAIN_TABLE
-    ) -> None:
-        if plan := LIFELIKE_SITUATIONS.get(situation):
-            plan = replace(plan, camera=camera or plan.camera)
-            super().__init__(record(plan, f"{situation} {seed}", Appearance(table)))
-        else:
-            super().__init__(_scripted(situation, seed, camera or "above", table), COMPACT)
-
-
-def _scripted(situation: str, seed: int, camera: str, table: int) -> Recording:
-    game = GameSimulator(f"{situation} {seed}", camera)
-    SITUATIONS[situation](game)
-    appearance = Appearance(
-        table,
-        replace(MAPLE, hole_floor=PAINTS[game.hole_colour_word]) if game.hole_colour_word else MAPLE,
-        people=random_people(table, len(game.seats)) if camera == "side" else (),  # flat arms have no height
-    )
-    return Recording(game, appearance, FIXED_CAMERAS, game.edit, usual_size_px(camera))
+    def __init__(self, situation: str, seed: int = 0, encoding: Encoding = QUICK) -> None:
+        super().__init__(record(SITUATIONS[situation], f"{situation} {seed}", Appearance()), encoding)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description="Render a game, and write its true rounds beside it as JSON."
     )
-    situations = [*SITUATIONS, *LIFELIKE_SITUATIONS, "lifelike"]
+    situations = [*SITUATIONS, "lifelike"]
     parser.add_argument("situation", nargs="?", default="match", choices=situations, metavar="situation")
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("--seed", type=int, default=0)
@@ -63,13 +39,13 @@ def main() -> None:
     if options.file is None and options.situation != "match":
         parser.error("name the file to write")
     path = options.file or FOLDER / "match.mp4"
-    game = (
-        lifelike(options.seed) if options.situation == "lifelike" else Game(options.situation, options.seed)
-    )
-    size_px, fps = (
-        (SAMPLE_SIZE_PX, SAMPLE_FPS) if options.situation in SITUATIONS else (game.size_px, game.fps)
-    )
-    game.write(path, (options.size[0], options.size[1]) if options.size else size_px, options.fps or fps)
+    is_sample = options.situation == "match"
+    if options.situation == "lifelike":
+        game = lifelike(options.seed)
+    else:
+        game = Game(options.situation, options.seed, COMPACT if is_sample else QUICK)
+    usual_size_px = SAMPLE_SIZE_PX if is_sample else None
+    game.write(path, (options.size[0], options.size[1]) if options.size else usual_size_px, options.fps)
     write_truth(path.with_suffix(".json"), game.rounds)
 
 

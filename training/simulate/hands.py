@@ -1,4 +1,4 @@
-"""The movements of one player's hand. Each waits for the table's time and for the movement before it."""
+"""The movements of one player's hand. Each waits for the play's time and for the movement before it."""
 
 import cmath
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from training.simulate.physics import (
     SimulatedShot,
     is_clear,
 )
-from training.simulate.table import RIM_MM, Table
+from training.simulate.play import RIM_MM, Play
 
 FINGER_MM = 8.0  # a fingertip's radius, and so its height when it touches the surface
 ON_DISC_MM = TOURNAMENT_DISC.height_mm + FINGER_MM / 2  # its height above the base of a disc that it holds
@@ -24,9 +24,9 @@ CARRY_HEIGHT_MM = 30.0  # clear of the pegs
 class PlayerHand:
     """The hand of the player in `seat`, who has a speed and a way of holding a disc of their own."""
 
-    def __init__(self, table: Table, seat: int) -> None:
-        self._table, self._rng, self._keyframes = table, table.rng, table.hands[seat]
-        self.outward = table.seats[seat]
+    def __init__(self, play: Play, seat: int) -> None:
+        self._play, self._rng, self._keyframes = play, play.rng, play.hands[seat]
+        self.outward = play.seats[seat]
         self._slowness = self._rng.uniform(0.85, 1.2)
         self._grip_mm = self._rng.uniform(-4, 14)  # how far behind a disc's centre the fingertip holds it
         self._keyframes.handedness = self._rng.choice([1, 1, 1, -1])
@@ -35,7 +35,7 @@ class PlayerHand:
     @property
     def free_s(self) -> float:
         """When the next movement can start."""
-        return max(self._table.now_s, self._keyframes.times_s[-1])
+        return max(self._play.now_s, self._keyframes.times_s[-1])
 
     def hold(self, seconds: float) -> None:
         self._keyframes.add(self.free_s + max(seconds, 0), *self._keyframes.positions[-1])
@@ -64,7 +64,7 @@ class PlayerHand:
 
     def grip(self, disc: SimulatedDisc) -> None:
         """Reach over to a disc, and close the fingers on it."""
-        at, z_mm = self._table.discs[disc].positions[-1]
+        at, z_mm = self._play.discs[disc].positions[-1]
         self.move(at + self.outward * self._grip_mm, max(z_mm, 0) + CARRY_HEIGHT_MM, "pinching")
         self.move(at + self.outward * self._grip_mm, z_mm + ON_DISC_MM, "pinching", 0.1)
 
@@ -74,19 +74,19 @@ class PlayerHand:
         """Move the disc in the fingers straight to this place."""
         start_s = self.free_s
         self.move(place + self.outward * self._grip_mm, z_mm + ON_DISC_MM, "pinching", seconds)
-        self._table.discs[disc].move(start_s, self.free_s - start_s, place, z_mm)
+        self._play.discs[disc].move(start_s, self.free_s - start_s, place, z_mm)
 
     def carry(self, disc: SimulatedDisc, place: complex, z_mm: float) -> None:
         """Lift the disc in the fingers, and put it down at this place."""
-        at, from_z_mm = self._table.discs[disc].positions[-1]
+        at, from_z_mm = self._play.discs[disc].positions[-1]
         self.drag(disc, at, max(from_z_mm, CARRY_HEIGHT_MM), 0.1)
         self.drag(disc, place, max(z_mm, CARRY_HEIGHT_MM / 2))
         self.drag(disc, place, z_mm, 0.08)
 
     def drop_in_ditch(self, disc: SimulatedDisc) -> None:
         """Carry the disc in the fingers to the ditch in front of the seat."""
-        near = self._table.discs[disc].positions[-1][0] + self.outward * 400
-        self.carry(disc, self._table.ditch_place(disc, near), -MAPLE.ditch_depth_mm)
+        near = self._play.discs[disc].positions[-1][0] + self.outward * 400
+        self.carry(disc, self._play.ditch_place(disc, near), -MAPLE.ditch_depth_mm)
 
     # Shooting
 
@@ -100,7 +100,7 @@ class PlayerHand:
         self.carry(shot.shooter, places.pop(), 0.0)
         while places:
             if self._rng.random() < 0.35:  # lets go, looks, and thinks better of it
-                self._cock(self._table.discs[shot.shooter].positions[-1][0], shot.heading, 35)
+                self._cock(self._play.discs[shot.shooter].positions[-1][0], shot.heading, 35)
                 self.hold(self._rng.uniform(0.3, 1.0))
                 self.grip(shot.shooter)
             self.hold(self._rng.uniform(0.05, 0.3))

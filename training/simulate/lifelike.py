@@ -1,4 +1,4 @@
-"""Games with lifelike hands and filming: random ones, and a short one for each trouble."""
+"""Games with lifelike hands and filming, from a plan or at random."""
 
 from dataclasses import dataclass, replace
 from random import Random
@@ -14,10 +14,10 @@ from training.simulate.cameras import CAMERA_KINDS, FIXED_CAMERAS, random_camera
 from training.simulate.counting import WAYS_TO_COUNT
 from training.simulate.edit import Edit
 from training.simulate.footage import Footage
-from training.simulate.players import HABITS, Players, RoundPlan
+from training.simulate.play import DOUBLES, SINGLES, Play
+from training.simulate.players import Players, Practice, RoundPlan
 from training.simulate.recording import Recording
-from training.simulate.table import DOUBLES, SINGLES, Table
-from training.simulate.troubles import DISSOLVE_S, MAIN, OTHER, SEEDS, TROUBLES
+from training.simulate.troubles import DISSOLVE_S, MAIN, OTHER, SEEDS, TROUBLES, Apply
 
 CLOSING_S = 1.5  # the footage runs on for so long after the last clearing
 COUNTING_S = 3.0  # footage that leaves a finished round sooner than this does not show its counting
@@ -27,6 +27,7 @@ CAMERA_ROTATION = ("above", "side", "above", "angled", "side", "above", "angled"
 TWENTY_OPENINGS = ("twenty", "twenty twenty", "twenty twenty twenty", "stay peel twenty")
 CROWDED_OPENING = "stay stay stay any stay stay any stay"
 OPENINGS = (*TWENTY_OPENINGS, *[CROWDED_OPENING] * 7, *[""] * 12)
+COUNTINGS = (None, "pushed_off", "pushed_off", "pairs_lifted_off", "slid_together")
 # The chance of each habit in a round. One that is listed twice may happen twice.
 HABIT_ODDS = (
     ("long_rest", 0.25),
@@ -43,15 +44,17 @@ HABIT_ODDS = (
 
 @dataclass(frozen=True)
 class GamePlan:
-    """What a game is to contain. The seed decides everything else."""
+    """What a game is to contain. With only its rounds it is a clean game. The seed decides the rest."""
 
-    rounds: tuple[RoundPlan, ...]
+    rounds: tuple[RoundPlan | Practice, ...]
     troubles: tuple[str, ...] = ()  # keys of `TROUBLES`
     camera: str = "above"  # one of `CAMERA_KINDS`
     discs: int = 6  # for each player
     doubles: bool = False
     pace: float = 0.3  # as for `Players`
     dissolves: bool = False  # whether titles, cutaways and replays are dissolved to
+    edit: Apply | None = None  # a scripted edit, made before the troubles
+    hole_colour_word: str | None = None  # with a given appearance, paints the hole's floor like those discs
 
 
 def record(plan: GamePlan, seed: str, appearance: Appearance | None = None) -> Recording:
@@ -64,31 +67,39 @@ def record(plan: GamePlan, seed: str, appearance: Appearance | None = None) -> R
         DOUBLES if plan.doubles else SINGLES,
         usual_size_px(plan.camera),
     )
-    table = Table(seed, seats)
+    play = Play(seed, seats)
     if appearance:
         appearance = replace(
             appearance, style=TOURNAMENT_STYLE, people=random_people(appearance.seed, len(seats))
         )
+        if plan.hole_colour_word:
+            floor = appearance.disc_paint(plan.hole_colour_word)
+            appearance = replace(appearance, board=replace(appearance.board, hole_floor=floor))
         main = replace(FIXED_CAMERAS[plan.camera], azimuth_deg=45 if plan.doubles else 0)
     else:
-        table.colour_words, table.starter = rng.choice(COLOUR_PAIRS), rng.randrange(len(seats))
-        appearance = random_appearance(rng.randrange(SEEDS), table.colour_words, len(seats))
+        play.colour_words, play.starter = rng.choice(COLOUR_PAIRS), rng.randrange(len(seats))
+        appearance = random_appearance(rng.randrange(SEEDS), play.colour_words, len(seats))
         main = random_camera(plan.camera, seats, size_px, rng)
     other = random_camera(
         rng.choice([kind for kind in CAMERA_KINDS if kind != plan.camera]), seats, size_px, rng
     )
-    players = Players(table, plan.discs, plan.pace)
+    players = Players(play, plan.discs, plan.pace)
     for round_plan in plan.rounds:
-        players.play_round(round_plan)
-    table.wait(CLOSING_S)
+        if isinstance(round_plan, Practice):
+            players.practise(round_plan)
+        else:
+            players.play_round(round_plan)
+    play.wait(CLOSING_S)
     dissolve_s = rng.uniform(*DISSOLVE_S) if plan.dissolves else 0.0
-    recording = Recording(table, appearance, {MAIN: main, OTHER: other}, Edit(MAIN), size_px, dissolve_s)
+    recording = Recording(play, appearance, {MAIN: main, OTHER: other}, Edit(MAIN), size_px, dissolve_s)
+    if plan.edit:
+        plan.edit(recording, play.rounds, rng)
     for name in sorted(plan.troubles, key=list(TROUBLES).index):
-        rounds = TROUBLES[name].choose(table.rounds, rng)
+        rounds = TROUBLES[name].choose(play.rounds, rng)
         TROUBLES[name].apply(recording, rounds, rng)
         for played in rounds:
             played.troubles.append(name)
-    for played in table.rounds:
+    for played in play.rounds:
         if not recording.shows(played.shots[-1].end_s, played.shots[-1].end_s + COUNTING_S):
             played.troubles = [name for name in played.troubles if name not in WAYS_TO_COUNT]
         played.troubles.append(f"camera_{recording.cameras[MAIN].kind}")
@@ -117,7 +128,7 @@ def random_plan(seed: int) -> GamePlan:
             shots=all_shots - rng.randint(1, 4) if rng.random() < 0.12 else all_shots,
             opening=rng.choice(TWENTY_OPENINGS if needs_twenty else OPENINGS),
             habits=tuple(habit for habit, odds in HABIT_ODDS if rng.random() < odds),
-            counting=rng.choice([None, "pushed_off", *WAYS_TO_COUNT]),
+            counting=rng.choice(COUNTINGS),
         )
         for _ in range(2)
     )
@@ -128,35 +139,3 @@ def random_plan(seed: int) -> GamePlan:
 def lifelike(seed: int) -> Footage:
     """A random game of two rounds. The same seed always gives the same game."""
     return Footage(record(random_plan(seed), f"lifelike {seed}"))
-
-
-def _short_plans() -> dict[str, GamePlan]:
-    short = RoundPlan(6, "twenty stay stay takeout stay stay")  # conceded
-    whole = RoundPlan(12, "twenty stay peel twenty stay stay takeout stay foul stay takeout stay")
-    crowded = RoundPlan(6, "stay stay stay stay stay stay")
-    plans = {name: GamePlan((short,), (name,)) for name in TROUBLES}
-    plans |= {name: GamePlan((replace(short, habits=(name,)),)) for name in HABITS}
-    plans |= {name: GamePlan((replace(crowded, counting=name),)) for name in WAYS_TO_COUNT}
-    # Only counting the shots can show that one of these is missing, or is shown twice.
-    for name in TROUBLES:
-        if name.endswith("over_a_shot") or TROUBLES[name].needs_twenty or name in ("early_end", "jump_cut"):
-            plans[name] = GamePlan((whole,), (name,))
-    for name in ("dissolves", "fades", "titles"):
-        plans[name] = GamePlan((short, crowded), (name,))
-    for name in TROUBLES:
-        if "replay" in name or name == "cutaway":
-            plans[f"{name}_by_dissolve"] = replace(plans[name], dissolves=True)
-    for name in ("pushed_off", "long_rest", "shifting", "swaying", "second_board"):
-        plans[f"{name}_from_the_side"] = replace(plans[name], camera="side")
-    restart = (replace(crowded, counting="pushed_off"), replace(short, habits=("quick_restart",)))
-    return plans | {
-        "quick_restart": GamePlan(restart),
-        "conceded": GamePlan((short,)),
-        "opening_twenties": GamePlan((RoundPlan(12, "twenty twenty twenty stay stay"),)),
-        "doubles": GamePlan((RoundPlan(8, short.opening),), doubles=True),
-        "angled_camera": GamePlan((short,), camera="angled"),
-        "side_camera": GamePlan((short,), camera="side"),
-    }
-
-
-LIFELIKE_SITUATIONS = _short_plans()

@@ -6,14 +6,14 @@ from training.simulate.appearance import Appearance
 from training.simulate.cameras import CameraPlace
 from training.simulate.edit import Edit
 from training.simulate.faults import PictureFault, Stretch, Sway, TimingFault, dropped, frozen
-from training.simulate.table import Table
+from training.simulate.play import Play
 
 
 @dataclass(frozen=True)
 class Neighbour:
-    """Another table in view, whose play is no part of the truth."""
+    """Another game in view, which is no part of the truth."""
 
-    table: Table
+    play: Play
     appearance: Appearance
     at: complex  # its board's centre, in millimetres from the main one's
 
@@ -22,7 +22,7 @@ class Neighbour:
 class Recording:
     """A game and how it is filmed. The edit names its cameras by their keys in `cameras`."""
 
-    table: Table
+    play: Play
     appearance: Appearance
     cameras: dict[str, CameraPlace]
     edit: Edit
@@ -36,10 +36,10 @@ class Recording:
 
     @property
     def duration_s(self) -> float:
-        return self.edit.video_time(min(self.table.now_s, self.edit.end_s))
+        return self.edit.video_time(min(self.play.now_s, self.edit.end_s))
 
     def shows(self, from_s: float, to_s: float) -> bool:
-        """Whether a viewer sees all of this stretch of the table's time, if only at a few frames a second."""
+        """Whether a viewer sees all of this stretch of the play's time, if only at a few frames a second."""
         return self.edit.shows(from_s, to_s) and not any(
             stretch.fault in (frozen, dropped) and stretch.start_s < to_s and from_s < stretch.end_s
             for stretch in self.timing_faults

@@ -15,7 +15,7 @@ from training.simulate.appearance import Appearance
 from training.simulate.cameras import LOW_TILT_DEG
 from training.simulate.keyframes import Keyframes
 from training.simulate.physics import PEG_RADIUS_MM, PEGS, RADIUS_MM
-from training.simulate.table import RIM_MM, Table
+from training.simulate.play import RIM_MM, Play
 
 Window = tuple[slice, slice]
 
@@ -94,10 +94,10 @@ class BoardSprites:
         self._pegs = [(peg, 0.0, self._peg(peg)) for peg in PEGS]
         self._disc = lru_cache(maxsize=1024)(self._draw_disc)
 
-    def at(self, table: Table, time_s: float) -> list[tuple[complex, float, Sprite]]:
+    def at(self, play: Play, time_s: float) -> list[tuple[complex, float, Sprite]]:
         """The place, height and sprite of each peg and disc at this time, in drawing order."""
         sprites = list(self._pegs)
-        for disc, keyframes in table.discs.items():
+        for disc, keyframes in play.discs.items():
             if now := keyframes.at(time_s):
                 sprites.append((*now, self._disc_in_motion(disc.colour_word, keyframes, time_s, *now)))
         return sorted(sprites, key=lambda item: (item[1], -abs(item[0] - self.eye)))
@@ -145,7 +145,7 @@ class BoardSprites:
         return self._behind_board(sprite, at) if self.is_low_view and z_mm < 0 and not sunk else sprite
 
     def _behind_board(self, sprite: Sprite, at: complex) -> Sprite:
-        """The sprite of a disc in the ditch or on the table top, less what the rim and the surface hide."""
+        """The sprite of a disc in the ditch or on the tabletop, less what the rim and the surface hide."""
         ground = self.viewpoint.surface_xy(sprite.window)
         at_rim_mm = np.hypot(*solids.at_height(self.viewpoint, *ground, MAPLE.rim_height_mm))
         if abs(at) < RIM_MM:

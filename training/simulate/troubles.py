@@ -12,9 +12,9 @@ from training.simulate.appearance import COLOUR_PAIRS, random_appearance
 from training.simulate.cameras import WIDE_PX, CameraPlace, random_camera
 from training.simulate.edit import Clip, EditPoint
 from training.simulate.faults import Stretch
+from training.simulate.play import SINGLES, Play, PlayedRound, PlayedShot
 from training.simulate.players import Players, RoundPlan
 from training.simulate.recording import Neighbour, Recording
-from training.simulate.table import SINGLES, PlayedRound, PlayedShot, Table
 
 Rounds = Sequence[PlayedRound]
 Apply = Callable[[Recording, Rounds, Random], None]
@@ -95,7 +95,7 @@ def _stretch_of_play(played: PlayedRound, rng: Random, least_s: float, most_s: f
 
 def _skip_clearing(recording: Recording, rng: Random, dissolve_s: float, clip: Clip | None = None) -> None:
     """Go from the final position of each round to just before the next one's first shot."""
-    for played, following in pairwise(recording.table.rounds):
+    for played, following in pairwise(recording.play.rounds):
         leave_s = played.shots[-1].end_s + rng.uniform(0.8, 1.2)
         resume_s = following.shots[0].flick_s - dissolve_s - rng.uniform(1, 2)
         recording.edit.points.append(EditPoint(leave_s, resume_s, clip, dissolve_s=dissolve_s))
@@ -224,7 +224,7 @@ def shot_replay_from_another_camera(recording: Recording, rounds: Rounds, rng: R
 
 @trouble()
 def caption(recording: Recording, _: Rounds, rng: Random) -> None:
-    words = " v ".join(recording.table.colour_words).upper()
+    words = " v ".join(recording.play.colour_words).upper()
     bar = faults.caption_bar(
         words, rng.choice([(15, 30, 90), (10, 10, 10), (150, 20, 25)]), rng.uniform(0.5, 0.9)
     )
@@ -238,7 +238,7 @@ def _rove(recording: Recording, rng: Random, shift: float, zooms: tuple[float, f
     """Reframe every few seconds throughout, taking up to `most_s` each time. The board stays in view."""
     framing, time_s = recording.edit.framing, rng.uniform(2, 5)
     del framing.times_s[1:], framing.positions[1:]
-    while time_s < recording.table.now_s:
+    while time_s < recording.play.now_s:
         seconds = rng.uniform(most_s / 3, most_s)
         place = complex(rng.uniform(-shift, shift), rng.uniform(-shift, shift) / 6)
         framing.move(time_s, seconds, place, rng.uniform(*zooms))
@@ -274,7 +274,7 @@ def _jump_gains(
 ) -> None:
     """Every few seconds the colours jump to `gains` of a number between -1 and 1, and later back."""
     time_s = rng.uniform(3, 8)
-    while time_s < recording.table.now_s:
+    while time_s < recording.play.now_s:
         end_s, amount = time_s + rng.uniform(1, 12), rng.choice([-1, 1]) * rng.uniform(0.5, 1)
         recording.camera_faults.append(Stretch(faults.colour_gains(*gains(amount)), time_s, end_s))
         time_s = end_s + rng.uniform(2, 10)
@@ -304,12 +304,12 @@ def second_board(recording: Recording, _: Rounds, rng: Random) -> None:
         {MAIN: main, OTHER: random_camera("above", SINGLES, WIDE_PX, rng)},
         WIDE_PX,
     )
-    seed, words = rng.randrange(SEEDS), rng.choice([recording.table.colour_words, rng.choice(COLOUR_PAIRS)])
-    table = Table(f"neighbour {seed}", SINGLES, words)
-    players = Players(table, 6, pace=rng.uniform(0.7, 1.5))
-    while table.now_s < recording.table.now_s:
+    seed, words = rng.randrange(SEEDS), rng.choice([recording.play.colour_words, rng.choice(COLOUR_PAIRS)])
+    play = Play(f"neighbour {seed}", SINGLES, words)
+    players = Players(play, 6, pace=rng.uniform(0.7, 1.5))
+    while play.now_s < recording.play.now_s:
         players.play_round(RoundPlan(12, habits=("shifting", "pointing"), counting="pushed_off"))
-    recording.neighbour = Neighbour(table, random_appearance(seed, words, len(SINGLES)), at)
+    recording.neighbour = Neighbour(play, random_appearance(seed, words, len(SINGLES)), at)
 
 
 # The stream

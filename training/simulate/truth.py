@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from training.simulate.play import PlayedRound, PlayedShot, value_at
 from training.simulate.recording import Recording
-from training.simulate.table import PlayedRound, PlayedShot, value_at
 from vision_scorer.system.files import write_atomically
 
 LIFTING_S = 0.3  # lifting a 20 is in view when so long before and after it leaves the hole is
@@ -66,7 +66,7 @@ class TrueTally:
 
 
 def true_rounds(recording: Recording) -> list[TrueRound]:
-    return [_true_round(recording, played) for played in recording.table.rounds]
+    return [_true_round(recording, played) for played in recording.play.rounds]
 
 
 def true_tallies(recording: Recording) -> list[TrueTally]:
@@ -78,13 +78,13 @@ def true_tallies(recording: Recording) -> list[TrueTally]:
             video_time(last.rest_s if last.shot.valid else last.end_s),
             _totals(played.colour_words, played.shots[:count]),
         )
-        for played in recording.table.rounds
+        for played in recording.play.rounds
         for count, last in enumerate(played.shots, 1)
     ]
 
 
 def _twenties(shots: Sequence[PlayedShot]) -> list[tuple[float, str]]:
-    """The table's time and the colour of each 20 that counts."""
+    """The play's time and the colour of each 20 that counts."""
     return [
         (played.flick_s + played.shot.paths[disc][-1][0], disc.colour_word)
         for played in shots
@@ -112,8 +112,8 @@ def _is_in_view(recording: Recording, played: PlayedShot) -> bool:
 def _true_round(recording: Recording, played: PlayedRound) -> TrueRound:
     right = recording.cameras[recording.edit.camera].picture_right
 
-    def video_time(table_s: float) -> float:
-        return round(recording.edit.video_time(table_s), 2)
+    def video_time(play_s: float) -> float:
+        return round(recording.edit.video_time(play_s), 2)
 
     def point_mm(at: complex) -> tuple[float, float]:
         return round((at / right).real, 1) + 0, round((at / right).imag, 1) + 0  # adding 0 turns -0.0 to 0.0
@@ -132,7 +132,7 @@ def _true_round(recording: Recording, played: PlayedRound) -> TrueRound:
         )
 
     words, last = played.colour_words, played.shots[-1]
-    sunk = tuple(TrueTwenty(video_time(table_s), word) for table_s, word in _twenties(played.shots))
+    sunk = tuple(TrueTwenty(video_time(play_s), word) for play_s, word in _twenties(played.shots))
     return TrueRound(
         start_s=video_time(played.shots[0].flick_s),
         end_s=video_time(last.end_s),

@@ -7,18 +7,18 @@ import cv2
 import numpy as np
 from vision_scorer.calibration.geometry import Array
 
+from training.simulate.camera_frames import CameraRenderer
 from training.simulate.cutaways import CUTAWAYS, cutaway_picture
 from training.simulate.edit import CameraCut
 from training.simulate.faults import Fault, Stretch
 from training.simulate.recording import Recording
-from training.simulate.table_frames import TableRenderer
 
 PAN_MARGIN = 0.2  # of the picture's width, rendered on each side when the camera pans or zooms
 SWAY_MARGIN = 0.06  # the same, when it only sways
 CUTAWAY_PX_S = 12  # a cutaway drifts sideways, so that it is no still picture
 NOISE_LEVELS, DRIFT, DRIFT_PERIOD_S = 1.5, 0.05, 23.0  # the sensor's noise, and the exposure's drift
 
-_table_renderer = lru_cache(maxsize=6)(TableRenderer)
+_camera_renderer = lru_cache(maxsize=6)(CameraRenderer)
 
 
 class GameRenderer:
@@ -26,9 +26,9 @@ class GameRenderer:
 
     def __init__(self, recording: Recording, size_px: tuple[int, int], noisy: bool) -> None:
         self._recording, self._size_px, self._cuts = recording, size_px, recording.edit.cuts()
-        self._tables, self._boards = [recording.table], [(recording.appearance, 0j)]
+        self._plays, self._boards = [recording.play], [(recording.appearance, 0j)]
         if neighbour := recording.neighbour:
-            self._tables.append(neighbour.table)
+            self._plays.append(neighbour.play)
             self._boards.append((neighbour.appearance, neighbour.at))
         pans = len(recording.edit.framing.positions) > 1
         self._margin_px = round(size_px[0] * (PAN_MARGIN if pans else SWAY_MARGIN if recording.sway else 0))
@@ -82,9 +82,9 @@ class GameRenderer:
         if cut.camera in CUTAWAYS:
             shift_px = round(CUTAWAY_PX_S * (video_s - cut.video_s))
             return np.roll(cutaway_picture(cut.camera, self._size_px), shift_px, axis=1)
-        camera, time_s = self._recording.cameras[cut.camera], cut.table_time(video_s)
-        renderer = _table_renderer(camera, tuple(self._boards), self._size_px, self._margin_px)
-        rgb = renderer.picture(self._tables, time_s)
+        camera, time_s = self._recording.cameras[cut.camera], cut.play_time(video_s)
+        renderer = _camera_renderer(camera, tuple(self._boards), self._size_px, self._margin_px)
+        rgb = renderer.picture(self._plays, time_s)
         rgb = self._framed(rgb, time_s) if self._margin_px else rgb
         for stretch in self._recording.camera_faults:
             if stretch.start_s <= time_s < stretch.end_s:

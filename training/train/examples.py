@@ -10,6 +10,7 @@ from vision_scorer.calibration.geometry import Array, directions, even_angles, r
 from vision_scorer.calibration.view import BoardView
 
 from training.render import paints
+from training.render.board import draw_empty_board
 from training.render.hall import as_broadcast
 from training.render.match_play import (
     draw_lamp_reflection,
@@ -19,10 +20,9 @@ from training.render.match_play import (
 from training.render.random_scenes import is_free, random_lighting, random_scene, random_sides, sunk_disc
 from training.render.renderer import add_camera_effects, as_jpeg, draw_objects, render
 from training.render.scene import Scene, SceneDisc, Viewpoint
-from training.render.table import draw_table
 from vision_scorer.discs.top_down import BOARD_GRID, HOLE_GRID, facing, rectify
 
-HOLES_PER_TABLE = 6  # the table is the slow part of a small picture, so each is used several times
+HOLES_PER_BOARD = 6  # the board is the slow part of a small picture, so each is used several times
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def board_example(seed: int) -> BoardExample:
 
 
 def _with_new_hole(scene: Scene, rng: Generator) -> Scene:
-    """The same table with another hole, light and discs; the hole's floor is often a disc's colour."""
+    """The same board with another hole, light and discs; the hole's floor is often a disc's colour."""
     shape, sides = scene.shape, list(random_sides(rng, 2).items())
     floors = [*[scene.board.surface] * 2, sides[0][1], paints.random_paint(rng), paints.random_paint(rng)]
     x, y = rng.normal(0, 1.2, 2)
@@ -118,9 +118,9 @@ def hole_examples(seed: int) -> list[HoleExample]:
     view = view.in_picture(resizing((1, 1), tuple(6 - corners_px.min(axis=0))))
     viewpoint = Viewpoint((width, height), view, scene.viewpoint.camera, scene.viewpoint.focal_px * zoom)
     scene = replace(scene, viewpoint=viewpoint, discs=(), hands=(), holders_mm=())
-    table, examples = draw_table(scene, rng), []
-    for _ in range(HOLES_PER_TABLE):
-        variant, image = _with_new_hole(scene, rng), table.copy()
+    empty, examples = draw_empty_board(scene, rng), []
+    for _ in range(HOLES_PER_BOARD):
+        variant, image = _with_new_hole(scene, rng), empty.copy()
         if rng.random() < 0.06:
             draw_lamp_reflection(image, variant, rng.normal(0, 30, 2), rng)
         draw_objects(image, variant, rng)

@@ -17,7 +17,7 @@ RING_ROWS = 128  # rings are drawn in bands of rows, to keep the working arrays 
 
 
 @dataclass(frozen=True)
-class TableStyle:
+class BoardStyle:
     """Choices that the seed makes unless they are given here."""
 
     rim: Colour | None = None
@@ -28,7 +28,7 @@ class TableStyle:
     line_strengths: tuple[float, float, float] = (1.0, 1.0, 1.0)  # 0 is worn away
 
 
-SEEDED_STYLE = TableStyle()
+SEEDED_STYLE = BoardStyle()
 
 
 def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
@@ -39,8 +39,8 @@ def _shrunk(viewpoint: Viewpoint) -> Viewpoint:
     return replace(viewpoint, size_px=(width, height), view=viewpoint.view.in_picture(resizing(zoom)))
 
 
-def draw_table(
-    scene: Scene, rng: Generator, background: Array | None = None, style: TableStyle = SEEDED_STYLE
+def draw_empty_board(
+    scene: Scene, rng: Generator, background: Array | None = None, style: BoardStyle = SEEDED_STYLE
 ) -> Array:
     """The RGB floats (0 to 1) of the background, the board without its hole, and the discs in the ditch."""
     board, viewpoint = scene.board, _shrunk(scene.viewpoint)

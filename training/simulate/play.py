@@ -1,6 +1,6 @@
-"""The record of what happens at one table: the motion of each disc and hand, and the rounds played.
+"""The record of what happens at one board: the motion of each disc and hand, and the rounds played.
 
-Times are the table's own, which differ from the video's after a replay or skipped play.
+Times are the play's own, which differ from the video's after a replay or skipped play.
 """
 
 import cmath
@@ -20,7 +20,7 @@ DOUBLES: tuple[complex, ...] = (-1, -1j, 1, 1j)
 DITCH_MM = MAPLE.surface_mm + MAPLE.ditch_mm / 2
 RIM_MM = MAPLE.surface_mm + MAPLE.ditch_mm  # its inner edge
 HOME_MM = 425.0  # where a hand starts, just outside the rim
-TABLE_MM = -25.0  # the height of the table top
+TABLETOP_MM = -25.0  # the height of the tabletop
 REACH_S = 0.45
 PLANS_TRIED = 30
 
@@ -55,7 +55,7 @@ def value_at(at: complex) -> int:
     return true_value(SceneDisc((at.real, at.imag), "", (0, 0, 0)), SAMPLES["overhead"])
 
 
-class Table:
+class Play:
     """One board, with a hand for each seat. Each action starts at the time `now_s`."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Table:
         self.rounds: list[PlayedRound] = []
         self.board: dict[SimulatedDisc, complex] = {}
         self.ditch: dict[SimulatedDisc, complex] = {}
-        self.beside: list[SimulatedDisc] = []  # on the rim or the table top
+        self.beside: list[SimulatedDisc] = []  # on the rim or the tabletop
         self._numbers = count()
 
     def wait(self, seconds: float) -> None:
@@ -164,17 +164,15 @@ class Table:
             self.discs[disc].add(self.now_s + seconds + REACH_S + 0.1, place, -MAPLE.ditch_depth_mm)
         return seconds + REACH_S + 0.2
 
-    def gather(self) -> list[float]:
-        """The hands start to take away every disc that is off the surface. Returns the seconds each needs."""
+    def gather(self) -> None:
+        """The hands start to take away every disc that is off the surface."""
         lying = {disc: self.discs[disc].positions[-1][0] for disc in (*self.ditch, *self.beside)}
-        seconds = [0.0] * len(self.seats)
         for seat, (outward, hand) in enumerate(zip(self.seats, self.hands, strict=True)):
-            across = 1j if outward.real else 1
+            across, seconds = 1j if outward.real else 1, 0.0
             for disc in sorted(lying, key=lambda disc: (lying[disc] / across).real):
                 if self.nearest_seat(lying[disc]) == seat:
                     step_s = 0.08 + abs(lying[disc] - hand.positions[-1][0]) / 1200
-                    hand.move(self.now_s + seconds[seat], step_s, lying[disc] - outward * 20, 10)
-                    seconds[seat] += step_s
-                    self.discs[disc].gone_s = self.now_s + seconds[seat]
+                    hand.move(self.now_s + seconds, step_s, lying[disc] - outward * 20, 10)
+                    seconds += step_s
+                    self.discs[disc].gone_s = self.now_s + seconds
         self.ditch, self.beside = {}, []
-        return seconds

@@ -8,23 +8,22 @@ import numpy as np
 from vision_scorer.calibration.geometry import Array, directions, even_angles
 
 from training.render import clutter, solids, textures
+from training.render.board import draw_empty_board
 from training.render.renderer import add_camera_effects
 from training.render.scene import Scene, Viewpoint
-from training.render.table import draw_table
 from training.samples import TOURNAMENT_DISC
 from training.simulate.appearance import Appearance
 from training.simulate.arms import Figure, Projection, draw_lower_body, joints_mm
 from training.simulate.cameras import CameraPlace
-from training.simulate.flat_arms import draw_flat_arm
+from training.simulate.play import DOUBLES, SINGLES, TABLETOP_MM, Play
 from training.simulate.sprites import BoardSprites, Sprite
-from training.simulate.table import DOUBLES, SINGLES, TABLE_MM, Table
 
-TABLE_TOP_MM, TABLE_THICKNESS_MM = 540.0, 25.0
+TABLETOP_RADIUS_MM, TABLETOP_THICKNESS_MM = 540.0, 25.0
 MARKINGS = 0.2  # the `Scene.degradation` that decides how many logos and scratches a board has
 FINGERS_REACH_MM = 70.0  # a disc or peg this near the forefinger's tip may hide a fingertip
 
 
-class TableRenderer:
+class CameraRenderer:
     """Draws boards, each an appearance and the place of its centre, with `margin_px` more on every side."""
 
     def __init__(
@@ -46,18 +45,17 @@ class TableRenderer:
 
     def _draw_empty_boards(self) -> Array:
         main = self._appearances[0]
-        image = self._draw_room() if main.people else None
+        image = self._draw_room()
         for index in self._far_to_near:
             appearance, sprites = self._appearances[index], self._sprites[index]
             seed, board, lighting = appearance.seed, appearance.board, appearance.lighting
             scene = Scene(seed, sprites.viewpoint, board, TOURNAMENT_DISC, lighting, (), degradation=MARKINGS)
-            image = draw_table(scene, np.random.default_rng([seed, 1]), image, appearance.style)
+            image = draw_empty_board(scene, np.random.default_rng([seed, 1]), image, appearance.style)
             sprites.draw_hole(image, None)
-        assert image is not None
         return add_camera_effects(image, main.degradation, np.random.default_rng([main.seed, 4]))
 
     def _draw_room(self) -> Array:
-        """RGB floats of the floor or the hall, the players from the hips down, and the table tops."""
+        """RGB floats of the floor or the hall, the players from the hips down, and the tabletops."""
         rng, main = np.random.default_rng([self._appearances[0].seed, 6]), self._sprites[0]
         size_px = main.viewpoint.size_px
         room = clutter.room(rng, size_px) if main.is_low_view else textures.background(rng, size_px, 0.3)
@@ -68,24 +66,20 @@ class TableRenderer:
                 draw_lower_body(rgb, projection, outward, person)
         image = rgb / np.float32(255)
         for index in self._far_to_near:
-            _draw_table_top(image, self._sprites[index].viewpoint, self._appearances[index].seed)
+            _draw_tabletop(image, self._sprites[index].viewpoint, self._appearances[index].seed)
         return image
 
-    def picture(self, tables: Sequence[Table], time_s: float) -> Array:
+    def picture(self, plays: Sequence[Play], time_s: float) -> Array:
         """The 8-bit RGB picture at this time, given the play on each board."""
-        placed = [sprites.at(table, time_s) for sprites, table in zip(self._sprites, tables, strict=True)]
+        placed = [sprites.at(play, time_s) for sprites, play in zip(self._sprites, plays, strict=True)]
         self._redraw([item[2] for index in self._far_to_near for item in placed[index]])
         rgb = self._without_hands.copy()
         for index in self._far_to_near:
-            if self._appearances[index].people:
-                self._draw_people(rgb, index, tables[index], placed[index], time_s)
-            else:
-                for side, hand in enumerate(tables[index].hands):
-                    draw_flat_arm(rgb, self._sprites[index].viewpoint, hand, side, time_s)
+            self._draw_people(rgb, index, plays[index], placed[index], time_s)
         return rgb
 
     def _draw_people(
-        self, rgb: Array, index: int, table: Table, placed: list[tuple[complex, float, Sprite]], time_s: float
+        self, rgb: Array, index: int, play: Play, placed: list[tuple[complex, float, Sprite]], time_s: float
     ) -> None:
         """Draw the players at one board, whose pegs and discs are `placed`."""
         appearance, sprites, projection = (
@@ -95,7 +89,7 @@ class TableRenderer:
         )
         figures = [
             Figure.of(person, joints_mm(hand, outward, person, time_s), projection, sprites.viewpoint.size_px)
-            for hand, outward, person in zip(table.hands, table.seats, appearance.people, strict=True)
+            for hand, outward, person in zip(play.hands, play.seats, appearance.people, strict=True)
         ]
         for figure in figures:
             figure.cast_shadow(rgb, appearance.lighting)
@@ -118,13 +112,15 @@ class TableRenderer:
         self._drawn = set(sprites)
 
 
-def _draw_table_top(image: Array, viewpoint: Viewpoint, seed: int) -> None:
-    """Draw a round or square table under the board."""
+def _draw_tabletop(image: Array, viewpoint: Viewpoint, seed: int) -> None:
+    """Draw a round or square tabletop under the board."""
     rng = np.random.default_rng([seed, 7])
     corners = int(rng.choice([4, 48]))
-    outline_mm = directions(even_angles(corners) + np.pi / corners) * TABLE_TOP_MM / np.cos(np.pi / corners)
+    outline_mm = (
+        directions(even_angles(corners) + np.pi / corners) * TABLETOP_RADIUS_MM / np.cos(np.pi / corners)
+    )
     top = cv2.resize(textures.wood(rng, 256, clutter.any_colour(rng), 0.05), viewpoint.size_px)
-    for z_mm, paint in ((TABLE_MM - TABLE_THICKNESS_MM, top / 2), (TABLE_MM, top)):
+    for z_mm, paint in ((TABLETOP_MM - TABLETOP_THICKNESS_MM, top / 2), (TABLETOP_MM, top)):
         mask = np.zeros(image.shape[:2], np.uint8)
         cv2.fillConvexPoly(mask, viewpoint.project(outline_mm, z_mm).astype(np.int32), (255,), cv2.LINE_AA)
         solids.blend(image, paint, mask / np.float32(255))
