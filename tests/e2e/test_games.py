@@ -62,7 +62,7 @@ def test_skipped_play_asks_for_review():
     assert "missed_play" in [warning.code for warning in seen.warnings]
 
 
-def test_a_twenty_that_is_soon_lifted_from_a_hole_of_its_colour_is_counted_or_asked_about():
+def test_a_twenty_in_a_hole_of_its_colour_is_counted_or_asked_about():
     game = Game("hole_of_the_discs_colour")
     (seen,), (played,) = watch(game), game.rounds
     asked_s = [warning.time_s for warning in seen.warnings if warning.code == "missed_play"]

@@ -17,7 +17,8 @@ import pytest
 from tests.support.fake_videos import QUARTERS, number_of, quarters_of, write_video
 from tests.support.stream_server import PASSWORD, NetworkCamera
 from vision_scorer.errors import UnreadableError
-from vision_scorer.media.cameras import open_feed, public_name
+from vision_scorer.media.addresses import public_name
+from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.timing import LiveClock
 
 GIVE_UP_S = 30

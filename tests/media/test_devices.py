@@ -10,7 +10,8 @@ import pytest
 from tests.support.fake_videos import write_video
 from vision_scorer.errors import UnreadableError
 from vision_scorer.media import cameras, devices
-from vision_scorer.media.cameras import list_cameras, open_feed
+from vision_scorer.media.cameras import open_feed
+from vision_scorer.media.devices import list_cameras
 
 GIVE_UP_S = 30
 PLATFORMS = ("linux", "darwin", "win32")

@@ -22,9 +22,10 @@ from tests.support.fake_videos import (
     write_video,
 )
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
+from vision_scorer.images.frames import Frame
 from vision_scorer.media import videos
 from vision_scorer.media.decoding import Decoder
-from vision_scorer.media.frames import Frame, FrameFactory
+from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.timing import FrameClock
 from vision_scorer.media.videos import open_video
 

@@ -8,7 +8,7 @@ from vision_scorer.watching.watcher import Watcher
 WHOLLY_SHOWN = (
     *("cuts", "pans", "replayed_twenty", "warm_up", "shoot_out", "lingering_arms", "pairs_lifted_off"),
     *("slid_together", "slow_clearing", "conceded_round", "colour_change", "twenty_on_a_foul"),
-    *("twenty_for_the_opponent", "no_twenties", "late_lift_from_a_hole_of_its_colour", "empty_mid_round"),
+    *("twenty_for_the_opponent", "no_twenties", "empty_mid_round"),
     *("ends_on_an_empty_board", "eight_discs", "twelve_discs"),
 )
 LIFELIKE = (

@@ -13,7 +13,7 @@ from vision_scorer.calibration.geometry import Array
 from training.simulate.recording import Recording
 from training.simulate.truth import true_rounds, true_tallies
 from training.simulate.video_frames import GameRenderer
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 
 
 @dataclass(frozen=True)

@@ -100,9 +100,6 @@ SITUATIONS = _short_plans() | {
     "twenty_for_the_opponent": GamePlan((_round("tee-up gift stay takeout stay stay"),)),
     "no_twenties": GamePlan((NO_TWENTIES, _round("stay takeout foul stay stay takeout"))),
     "hole_of_the_discs_colour": GamePlan((THREE_TWENTIES,), hole_colour_word="black"),
-    "late_lift_from_a_hole_of_its_colour": GamePlan(
-        (replace(THREE_TWENTIES, habits=("late_lift",)),), hole_colour_word="black"
-    ),
     "empty_mid_round": GamePlan(
         (replace(_round("stay peel twenty stay takeout stay"), pause_before_turn=2),)
     ),

@@ -10,7 +10,8 @@ from vision_scorer.cli import terminal
 from vision_scorer.cli.play_options import PlayOptions, make_watcher
 from vision_scorer.cli.round_text import round_lines, totals_text, warning_lines
 from vision_scorer.game.events import Event
-from vision_scorer.media.cameras import Feed, open_feed, public_name
+from vision_scorer.media.addresses import public_name
+from vision_scorer.media.cameras import Feed, open_feed
 from vision_scorer.results import Round
 from vision_scorer.video import with_names
 from vision_scorer.watching.watcher import Watcher

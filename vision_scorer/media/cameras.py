@@ -12,14 +12,13 @@ import av.logging
 from av.container import InputContainer
 
 from vision_scorer.errors import ScorerError, UnreadableError
+from vision_scorer.images.frames import Frame
 from vision_scorer.media import videos
 from vision_scorer.media.addresses import STREAM_SCHEMES, public_name, scheme_of
 from vision_scorer.media.decoding import Decoder
-from vision_scorer.media.devices import CameraDevice, Capture, ChosenCamera, find_camera, list_cameras
-from vision_scorer.media.frames import Frame, FrameFactory
+from vision_scorer.media.devices import Capture, ChosenCamera, find_camera
+from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.timing import LEAST_STEP_S, LiveClock
-
-__all__ = ["CameraDevice", "Feed", "list_cameras", "open_feed", "public_name"]
 
 FeedState = Literal["live", "reconnecting", "ended"]
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.media.sound import SAMPLE_RATE, TimedSound, has_sound, sound_around
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.media.videos import FrameSource, Video, open_video

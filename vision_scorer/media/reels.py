@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision_scorer.errors import ScorerError
-from vision_scorer.media.frames import Frame
+from vision_scorer.images.frames import Frame
 from vision_scorer.media.recordings import open_recording
 from vision_scorer.media.sound import SoundReader
 from vision_scorer.media.spans import TimeSpan

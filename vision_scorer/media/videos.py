@@ -14,8 +14,9 @@ import av
 from av.container import InputContainer
 
 from vision_scorer.errors import BadOptionError, TooLargeError, UnreadableError
+from vision_scorer.images.frames import Frame
 from vision_scorer.media.decoding import SUSPECT_PACKETS, Decoder
-from vision_scorer.media.frames import Frame, FrameFactory
+from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.spans import MOST_HELD_BYTES, TimeSpan, packet_runs, widened
 from vision_scorer.media.timing import USUAL_STEP_S, FrameClock, FrameSkipper, TimestampUnwrapper
 
