@@ -2,20 +2,25 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 import vision_scorer
 from tests.support import fake_scores
-from tests.support.batch_inputs import ADA_AND_BO, JOINED, sides
+from tests.support.batch_inputs import ADA_AND_BO, JOINED, STORED, sides
 from tests.support.fake_archive import played
 from tests.support.fake_videos import write_video
 from vision_scorer.batch import exports
+from vision_scorer.batch.archive import OUTPUTS, BatchRequest, score_archive
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.sources import SourceIndex, find_sources
+from vision_scorer.cli.batch_progress import BatchProgress
+from vision_scorer.matches.match import StoredMatch
 
 
 def test_files_are_found_by_content_once_each_and_in_counting_order(tmp_path):
@@ -73,6 +78,7 @@ def test_a_damaged_store_is_started_afresh_and_a_second_run_is_kept_out(archive)
         assert "Another run" in archive.run(status=2)
     Path("results/scored.sqlite").write_bytes(b"damage" * 999)
     archive.run()
+    assert [path.read_bytes() for path in Path("results").glob("scored.sqlite.*")] == [b"damage" * 999]
     with closing(sqlite3.connect("results/scored.sqlite")) as other_version:
         other_version.execute("PRAGMA user_version = 99")
     archive.run()
@@ -306,10 +312,59 @@ def test_semicolons(archive):
     assert ";weekend/a.mp4;1:02:05;1:02:45;" in Path("results/rounds.csv").read_text("utf-8")
 
 
-def test_an_upgrade_keeps_finished_work_and_says_how_to_score_it_again(archive, monkeypatch):
-    archive.video("a.mp4", played(20))
+def test_an_upgrade_scores_again_and_corrections_find_their_rounds(archive, monkeypatch):
+    archive.video("a.mp4", played(20), played(100))
+    add = {"action": "add", "file": "a.mp4", "time_s": 210, "sides": sides(20, 0)}
+    archive.correct({"action": "correct", "file": "a.mp4", "time_s": 40, "sides": sides(5, 0)}, add)
     archive.run()
-    assert "are kept" not in archive.run()
-    earlier = vision_scorer.__version__
+    assert "Another version" not in archive.run()
     monkeypatch.setattr(vision_scorer, "__version__", "99")
-    assert f"Results from version {earlier} are kept" in archive.run()
+    archive.misread = lambda _: {"rounds": [played(25), played(100, 45), played(200)], "warnings": []}
+    assert "Another version of the scorer read 1 file" in archive.run(roster=ADA_AND_BO)
+    assert archive.table("rounds", "status", "total_1") == ["corrected 5", "ok 45", "ok 30", "doubtful 20"]
+    archive.correct(add, {"action": "discard", "file": "a.mp4", "time_s": 220})
+    archive.run()
+    assert archive.table("rounds", "status")[2:] == ["discarded", "added"] and not archive.scored
+
+
+@pytest.mark.parametrize(
+    "name", [*OUTPUTS, "channel/weekend/a.mp4/subtitles.vtt", "channel/weekend/a.mp4/reel.mp4"]
+)
+def test_a_file_that_we_did_not_write_is_never_replaced(archive, name):
+    archive.video("a.mp4", played(20))
+    mine = Path("results", name)
+    mine.parent.mkdir(parents=True)
+    mine.write_text("version,name\n1,Ada\n")
+    assert "not an earlier output" in archive.run("--subtitles", "--reel", status=2)
+    assert mine.read_text() == "version,name\n1,Ada\n" and not archive.scored
+
+
+def test_the_outputs_of_an_earlier_release_are_replaced(archive):
+    archive.video("a.mp4", played(20))
+    shutil.copytree(STORED, "results", ignore=shutil.ignore_patterns("corrections.json"))
+    archive.run("--semicolons")
+    archive.run()
+    assert archive.table("rounds", "status") == ["ok"]
+
+
+def test_another_database_under_the_caches_name_is_left_alone(archive):
+    archive.video("a.mp4", played(20))
+    Path("results").mkdir()
+    with closing(sqlite3.connect("results/scored.sqlite")) as mine:
+        mine.execute("CREATE TABLE files (name)")
+    before = Path("results/scored.sqlite").read_bytes()
+    assert "not a batch's own database" in archive.run(status=2)
+    assert Path("results/scored.sqlite").read_bytes() == before
+
+
+def test_the_results_are_ordinary_matches_with_ordinary_corrections(archive):
+    close_call = {"code": "close_call", "message": "Close.", "disc": 0, "options": [5, 10]}
+    archive.video("a.mp4", played(0, doubt=close_call), played(100), played(200, complete=False))
+    at = {"file": "a.mp4", "time_s": 0}
+    archive.correct(
+        at | {"action": "accept"}, at | {"action": "correct", "time_s": 100, "sides": sides(5, 25)}
+    )
+    (cut,) = score_archive(BatchRequest(["weekend"], Path("results")), BatchProgress()).matches
+    stored = StoredMatch(**{each.name: getattr(cut, each.name) for each in fields(StoredMatch)})
+    assert [each.status for each in stored.rounds] == ["played", "played", "undone", "open"]
+    assert stored.state.finished and stored.state.points == cut.state.points == (2, 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.fake_archive import doubt_at, played
-from vision_scorer.batch import channel_files
+from vision_scorer.batch import channel_archive, channel_files
 from vision_scorer.batch.sources import find_sources
 
 ROSTER = "file,colour,player,match\n" + "".join(
@@ -24,6 +24,7 @@ def cuts(monkeypatch):
             starts_s[path.name] = [span.start_s for span in spans]
 
     monkeypatch.setattr(channel_files, "write_reels", write_reels)
+    monkeypatch.setattr(channel_archive, "is_reel", lambda path: path.read_text().startswith("weekend/"))
     return starts_s
 
 

@@ -1,5 +1,6 @@
 """The corrections file: how it is read, and what it does to the results."""
 
+import os
 import re
 from pathlib import Path
 
@@ -121,3 +122,38 @@ def test_a_round_added_after_its_match_was_decided_stays_in_doubt(archive):
     archive.run("--format", "tournament-long", roster=JOINED)
     assert archive.table("rounds", "round", "status") == ["1 ok", "2 ok", "_ doubtful"]
     assert 'data-do="accept"' not in Path("results/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "has_cache"),
+    [
+        ("weekend", "spring-open", True),
+        ("weekend", "spring-open", False),
+        ("weekend", "2027/spring", True),
+        ("weekend/sat", "weekend/day-1", True),
+        ("weekend/sat/a.mp4", "weekend/final.mp4", True),
+    ],
+)
+def test_corrections_follow_a_file_that_is_renamed_or_moved(archive, old, new, has_cache):
+    archive.video("sat/a.mp4", played(0))
+    archive.video("sun/a.mp4", played(0, 45))
+    at = {"file": "weekend/sat/a.mp4", "sides": sides(5, 0)}
+    archive.correct(at | {"action": "correct", "time_s": 20}, at | {"action": "add", "time_s": 99})
+    archive.run()
+    if not has_cache:
+        Path("results/scored.sqlite").unlink()
+    os.renames(old, new)
+    archive.folder = new.split("/")[0]
+    assert ("whose folder is gone" in archive.run()) is not has_cache
+    assert archive.table("rounds", "status") == ["corrected", "added", "ok"]
+    assert "weekend/sat" not in Path("results/report.html").read_text("utf-8") or not has_cache
+
+
+def test_corrections_do_not_pass_to_other_footage_of_the_same_name(archive):
+    archive.video("a.mp4", played(0))
+    archive.correct({"action": "discard", "file": "weekend/a.mp4", "time_s": 20})
+    archive.run()
+    archive.video("a.mp4", played(0, 45))
+    archive.folder = str(Path("weekend").rename("next-weekend"))
+    assert "fits no round" in archive.run()
+    assert archive.table("rounds", "status") == ["ok"]

@@ -212,9 +212,9 @@ def test_maps_turn_every_seat_to_the_bottom_and_three_sides_get_a_line_each(page
     expect(page.locator("#players .shot-marks path")).to_have_count(8)
     assert mark_points(page.locator("#players")) == [[0, 61]] * 8
 
-    page.click("[data-play=match-1] summary")
-    expect(page.locator("[data-play=match-1] .lead-chart")).to_contain_text("After round 2: Level (2–2)")  # noqa: RUF001
-    label = page.locator("[data-play=match-1] .ahead", has_text="WWW")
+    page.click("[data-play^=match] summary")
+    expect(page.locator("[data-play^=match] .lead-chart")).to_contain_text("After round 2: Level (2–2)")  # noqa: RUF001
+    label = page.locator("[data-play^=match] .ahead", has_text="WWW")
     assert label.evaluate("label => label.scrollWidth <= label.clientWidth")
     for number in page.locator("#round-1 .facts .n").all():  # the name leaves each on one line
         assert number.evaluate(COUNT_LINES) == 1

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from tests.support.fake_archive import Archive, played
 from vision_scorer.cli.app import app
+from vision_scorer.inputs.text_files import read_text
 
 ROSTER = """file,colour,player,match,format,from,to,20s
 a.mp4,red,Zoë,1,tournament 1,0:00:00,0:01:30,
@@ -102,6 +103,28 @@ def test_a_roster_that_is_not_unicode_is_read_with_a_note(archive, encoding, nam
     for unicode in ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"):
         assert "not Unicode" not in archive.run(roster=roster.encode(unicode))
         assert archive.table("standings", "name") == list(names)
+
+
+@pytest.mark.parametrize(
+    "text", ["Zoë\n", "Name\nZoë Smith\nAda Lee\n", "Zoë Smith\r\nChloë\r\nCy\r\nDi\r\n"]
+)
+def test_western_names_are_not_taken_for_baltic_ones(tmp_path, text):
+    (tmp_path / "names.txt").write_bytes(text.encode("cp1252"))
+    assert read_text(str(tmp_path / "names.txt"))[0] == text
+
+
+def test_an_encoding_can_be_named(archive):
+    roster = "file,colour,player\nb,red,Eglė\nb,black,Jānis\n".encode("cp1257")
+    archive.run("--encoding", "cp1257", roster=roster)
+    assert archive.table("standings", "name") == ["Eglė", "Jānis"]
+    for wrong in ("baltic", "utf-8", "hex"):
+        assert f"can be read as {wrong}" in archive.run("--encoding", wrong, roster=roster, status=2)
+
+
+@pytest.mark.parametrize("heading", ["partner", "Partner's name", "Player 2"])
+def test_a_column_of_partners_is_read(archive, heading):
+    archive.run(roster=f"file,colour,player,{heading}\nb,red,Ada,Cy\nb,black,Bo,-\n")
+    assert archive.table("standings", "name") == ["Ada & Cy", "Bo"]
 
 
 def test_a_misspelt_optional_column_gets_a_note(archive):

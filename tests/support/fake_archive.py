@@ -10,25 +10,30 @@ from tests.support import fake_scores
 from vision_scorer.batch import archive
 from vision_scorer.batch.file_scoring import FileOutcome
 from vision_scorer.cli.app import app
+from vision_scorer.results import to_plain
 
 JPEG_START = b"\xff\xd8\xff"
 WEBP = fake_scores.encoded(fake_scores.picture()[::20, ::20], "WEBP")
 ROUND_S, VIDEO_S = 40, 1000.0
+BARE_BOARD = fake_scores.score(()).to_dict()
 
 
 def result_fields(totals, twenties=None, doubt=None, **of_video):
-    """The fields of a photo's or a round's result that a batch reads."""
+    """The object of a photo or a round, with discs of at most 15 that make up each side's total."""
     aside = {colour: (twenties or {}).get(colour, 0) for colour in totals}
-    players = [
-        {
-            "colour": colour,
+    players, discs = [], []
+    for colour, total in totals.items():
+        numbers = {
             "total": total,
             "twenties": aside[colour],
             "set_aside": aside[colour] if of_video else None,
         }
-        for colour, total in totals.items()
-    ]
-    return {"players": players, "warnings": [doubt] if doubt else [], **of_video}
+        players.append({"colour": colour, "name": colour, **numbers})
+        for points in range(total - 20 * aside[colour], 0, -15):
+            discs.append(
+                to_plain(fake_scores.disc(len(discs), colour, min(points, 15), (10.0 * len(discs), 50.0)))
+            )
+    return BARE_BOARD | {"players": players, "discs": discs, "warnings": [doubt] if doubt else [], **of_video}
 
 
 def played(start_s, red=30, black=10, *, shots=16, complete=True, totals=None, **rest):
@@ -84,11 +89,13 @@ class Archive:
         monkeypatch.chdir(folder)
         monkeypatch.setattr(archive, "run_locally", self._score)
         self.scored = []
+        self.misread = dict  # turns a file's own result into the scorer's
+        self.folder = "weekend"
 
     def _score(self, tasks, *_):
         for task in tasks:
             self.scored.append(task)
-            result = json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START))
+            result = self.misread(json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START)))
             rounds = result.get("rounds", [result])
             duration_s = VIDEO_S if "rounds" in result else None
             yield task, FileOutcome(result, (WEBP,) * len(rounds), "2025-06-07T09:30:00+00:00", duration_s)
@@ -114,7 +121,7 @@ class Archive:
         if roster is not None:
             Path("roster.csv").write_bytes(roster.encode() if isinstance(roster, str) else roster)
             options += ("--roster", "roster.csv")
-        result = CliRunner().invoke(app, ["batch", "weekend", *options], catch_exceptions=False)
+        result = CliRunner().invoke(app, ["batch", self.folder, *options], catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result.output
 

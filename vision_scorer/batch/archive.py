@@ -7,41 +7,40 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-import vision_scorer
 from vision_scorer.batch import exports
+from vision_scorer.batch.channel_archive import ChannelChoices
 from vision_scorer.batch.cluster import run_on_cluster
-from vision_scorer.batch.corrections import ArchiveCorrectionV1, read_corrections
+from vision_scorer.batch.corrections import SavedCorrections, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
-from vision_scorer.batch.input_checks import check_colour_word, check_video_time
-from vision_scorer.batch.match_results import add_matches
-from vision_scorer.batch.player_records import player_records
+from vision_scorer.batch.match_results import MOST_DISCS_EACH, MatchCutter, add_matches, counted
 from vision_scorer.batch.result_cache import ResultCache
-from vision_scorer.batch.roster import RosterPart, errors_at_line, read_roster
-from vision_scorer.batch.round_facts import FactsReader
-from vision_scorer.batch.sequences import MISSING_FILE, group_rounds
-from vision_scorer.batch.sources import Source, SourceIndex, find_sources
+from vision_scorer.batch.roster import RosterPart, check_video_time, errors_at_line, read_roster
+from vision_scorer.batch.sequences import MISSING_FILE, Segment, find_segments, group_segments
+from vision_scorer.batch.sources import CHANNEL_FOLDER, Source, SourceIndex, find_sources
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.report import report_html
-from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.matches.archive import ArchiveResults, Note
-from vision_scorer.matches.statistics_csv import players_csv, shots_csv
+from vision_scorer.errors import ScorerError
+from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
+from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import DEFAULT_ORDER
 from vision_scorer.system.files import TEMPORARY_GLOB, atomic_path
+from vision_scorer.system.outputs import begins_with, has_columns, prepare_outputs
 
 CACHE, CORRECTIONS, REPORT = "scored.sqlite", "corrections.json", "report.html"
-OUTPUTS = (
-    "files.jsonl",
-    "rounds.jsonl",
-    "rounds.csv",
-    "standings.csv",
-    "shots.csv",
-    "players.csv",
-    "matches.cmn.json",
-    REPORT,
-)
+# Each output, and how one that any release wrote begins.
+OUTPUTS = {
+    "files.jsonl": begins_with(r'\{"version": \d+, "file": ".*", "kind": '),
+    "rounds.jsonl": begins_with(r'\{"version": \d+, "file": ".*", "start_s": '),
+    "rounds.csv": has_columns(*exports.ROUND_COLUMNS),
+    "standings.csv": has_columns("version", *exports.STANDING_COLUMNS, "partial"),
+    "shots.csv": has_columns(*SHOT_COLUMNS[:5]),
+    "players.csv": has_columns(*PLAYER_COLUMNS[:4]),
+    "matches.cmn.json": begins_with(r'\{\n "cmn": ".*",\n "source": \{\n  "app": "crokinole-scorer"'),
+    REPORT: begins_with(r"(?s)\s*<!doctype html>.*<title>Crokinole results</title>"),
+}
 PHOTO_AS_FOOTAGE_S = 6.0  # a photo takes about as long to score as this much video
 
 
@@ -59,6 +58,8 @@ class BatchRequest:
     workers: int | None = None
     scheduler: str | None = None
     delimiter: str = ","
+    encoding: str | None = None  # of the roster; by default it is guessed
+    channel: ChannelChoices = field(default_factory=ChannelChoices)
 
 
 class BatchListener(WorkerListener, Protocol):
@@ -77,53 +78,45 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
     for a time far past the end of a video, whose length is sure only once it has been read.
     """
     sources = find_sources(request.folders, progress.report, request.output)
-    source_index = SourceIndex(sources)
-    parts, roster_notes = (
-        read_roster(request.roster, source_index, request.format) if request.roster else ([], [])
+    prepare_outputs(
+        inputs=[request.roster, request.corrections],
+        derived={request.output / name: is_ours for name, is_ours in OUTPUTS.items()}
+        | request.channel.existing_files(sources, request.output),
+        folders=[request.output / CHANNEL_FOLDER if request.channel.wants_any else None],
     )
-    corrections_path = request.corrections or request.output / CORRECTIONS
-    corrections = (
-        read_corrections(corrections_path) if request.corrections or corrections_path.exists() else []
-    )
-    results = ArchiveResults(
-        {source.name: source.path for source in sources},
-        [correction.model_dump(exclude_defaults=True) for correction in corrections],
-    )
-    results.notes += [Note(str(request.roster), message) for message in roster_notes]
+    source_index, roster = SourceIndex(sources), request.roster or ""
+    parts, notes = read_roster(roster, source_index, request.format, request.encoding) if roster else ([], [])
+    saved_path = request.corrections or request.output / CORRECTIONS
+    saved = read_corrections(saved_path) if request.corrections or saved_path.exists() else []
+    results = ArchiveResults({source.name: source.path for source in sources}, tuple(request.order))
+    results.notes += [Note(roster, message) for message in notes]
+    saved_ns = saved_path.lstat().st_mtime_ns if saved_path.exists() else 0
     for download in request.output.glob("corrections?*.json"):  # a browser numbers a second download
-        if not request.corrections and not (
-            corrections_path.exists() and _is_newer(corrections_path, download)
-        ):
+        if not request.corrections and download.lstat().st_mtime_ns > saved_ns:
             results.notes.append(Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}."))
-    for file in dict.fromkeys(part.file for part in parts if not part.source):
+    missing = {part.file for part in parts if not part.source}
+    for file in sorted(missing):
         progress.report(f"{file}: {MISSING_FILE}")
     try:
-        request.output.mkdir(parents=True, exist_ok=True)
         with closing(ResultCache(request.output / CACHE)) as cache:
             for temporary in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
                 temporary.unlink()
             _score(_tasks(sources, parts, request), request, cache, progress)
-            _check_roster_times(str(request.roster), parts, cache)
-            results.notes += _implausible_corrections(corrections, source_index, cache)
-            discs_each = request.options.get("discs")
-            sequences = group_rounds(
-                sources, cache.outcome, parts, corrections, request.format, discs_each, results
+            _check_roster_times(roster, parts, cache)
+            corrections = SavedCorrections(saved, source_index, cache, missing)
+            segments = find_segments(sources, cache, parts, corrections, results)
+            add_matches(
+                results, _matches(segments, MatchCutter(cache.outcome, corrections), request, results)
             )
-            add_matches(results, sequences, request.order)
-            by_name = {source.name: source for source in sources}
-            facts = FactsReader(lambda name: cache.outcome(by_name[name]).result)
-            results.players = player_records(results.players_matches, facts.match_facts)
-            _write(request, sources, cache, facts, results)
+            results.corrections = [item.model_dump(exclude_defaults=True) for item in corrections.items]
+            results.notes += [*corrections.notes, *corrections.unapplied_notes()]
+            _write(request, sources, cache, results)
     except (OSError, sqlite3.Error) as error:
         reason = getattr(error, "strerror", None) or error
         raise ScorerError(
             f"Cannot write to {request.output}: {reason}. Mend that, then repeat this command to resume."
         ) from None
     return results
-
-
-def _is_newer(path: Path, other: Path) -> bool:
-    return path.lstat().st_mtime_ns >= other.lstat().st_mtime_ns
 
 
 def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCache) -> None:
@@ -133,20 +126,17 @@ def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCac
                 check_video_time(part.latest_time_s, part.file, cache.outcome(part.source).whole_duration_s)
 
 
-def _implausible_corrections(
-    corrections: Sequence[ArchiveCorrectionV1], source_index: SourceIndex, cache: ResultCache
-) -> Iterator[Note]:
-    """A note for each saved correction that the report would refuse. It is applied all the same."""
-    for number, correction in enumerate(corrections, 1):
-        found = source_index.find(correction.file)
-        try:
-            for side in correction.sides:
-                check_colour_word(side.colour)
-            # Only an added round has a time to check: any other correction at such a time fits no round.
-            if correction.action == "add" and correction.time_s and len(found) == 1:
-                check_video_time(correction.time_s, found[0].name, cache.outcome(found[0]).whole_duration_s)
-        except BadOptionError as error:
-            yield Note(correction.file, f"Check correction {number}: {error.message}")
+def _matches(
+    segments: Sequence[Segment], cutter: MatchCutter, request: BatchRequest, results: ArchiveResults
+) -> Iterator[FootageMatch]:
+    """The matches of every sequence. Adds each segment to the sections of `results`."""
+    for sequence in group_segments(segments, request.format):
+        format = sequence[0].part.format if sequence[0].part else request.format
+        discs_each = request.options.get("discs") or (format.discs if format else None)
+        for segment in sequence:
+            section = segment.section(results.durations_s.get(segment.file))
+            results.sections.append(section | {"discs_each": discs_each or MOST_DISCS_EACH})
+        yield from cutter.matches(sequence, format, discs_each)
 
 
 def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:
@@ -172,12 +162,8 @@ def _score(
     left = [task for task in tasks if not cache.is_done(task)]
     costs = {task.source.name: _cost_s(task.source) for task in left}
     progress.begin(costs, len(tasks) - len(left))
-    versions = {cache.scored_by(task.source) for task in tasks if task.source.name not in costs}
-    if others := sorted(versions - {vision_scorer.__version__}):
-        progress.report(
-            f"Results from version {', '.join(others)} are kept. To score those files with this version, "
-            f"delete {request.output / CACHE} and repeat this command."
-        )
+    if outdated := sum(map(cache.is_outdated, left)):
+        progress.report(f"Another version of the scorer read {counted(outdated, 'file')}: scoring again.")
     if not left:
         return
     left.sort(key=lambda task: -costs[task.source.name])  # a long video that starts last would finish alone
@@ -205,13 +191,9 @@ def _cost_s(source: Source) -> float:
 
 
 def _write(
-    request: BatchRequest,
-    sources: Sequence[Source],
-    cache: ResultCache,
-    facts: FactsReader,
-    results: ArchiveResults,
+    request: BatchRequest, sources: Sequence[Source], cache: ResultCache, results: ArchiveResults
 ) -> None:
-    if left_out := sum(each.match.format.sides > 2 for each in results.matches):
+    if left_out := results.counts["not_in_cmn"]:
         message = f"CMN holds only two sides, so it leaves out {left_out} of the matches."
         results.notes.append(Note("matches.cmn.json", message))
     texts: Sequence[Iterable[str]] = (
@@ -219,10 +201,10 @@ def _write(
         exports.rounds_jsonl(results),
         exports.rounds_csv(results, request.delimiter),
         exports.standings_csv(results, request.delimiter),
-        shots_csv(((each.label, facts.match_facts(each)) for each in results.matches), request.delimiter),
-        players_csv((player.statistics for player in results.players), request.delimiter),
+        shots_csv(((each.label, each.facts()) for each in results.matches), request.delimiter),
+        players_csv(results.players, request.delimiter),
         exports.matches_cmn(results),
-        report_html(results, cache.picture, facts, request.output),
+        report_html(results, cache.picture, request.output),
     )
     for name, pieces in zip(OUTPUTS, texts, strict=True):
         try:

@@ -1,22 +1,23 @@
 """Chapters, subtitles, reels and clips for each video of a finished batch, with its names and corrections."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
 
-from vision_scorer.batch.channel_files import CLIP_GLOB, ChannelFiles, ScoredRecording, write_channel_files
-from vision_scorer.batch.round_facts import FactsReader
-from vision_scorer.batch.sources import CHANNEL_FOLDER
+from vision_scorer.batch.channel_files import ChannelFiles, ScoredRecording, write_channel_files
+from vision_scorer.batch.sources import CHANNEL_FOLDER, Source
 from vision_scorer.channel.rounds import FRAGMENT_TITLE, FilmedRound
 from vision_scorer.errors import ScorerError
-from vision_scorer.matches.archive import ArchiveResults, ArchiveRound, ContinuedShot
-from vision_scorer.results import Sunk
-from vision_scorer.rules.round_facts import RoundFacts
+from vision_scorer.matches.archive import ArchiveResults, FootageMatch, FootageRound
+from vision_scorer.media.reels import is_reel
+from vision_scorer.results import Round, Sunk
+from vision_scorer.rules.round_facts import doubted_twenties_s
+from vision_scorer.system.outputs import Recogniser, begins_with
 
-_ResultOf = Callable[[str], Mapping[str, Any]]
+_TITLE = rf"(Round \d|Game \d|Extra round|{FRAGMENT_TITLE})"
+_IS_CHAPTERS = begins_with(rf"0:00 (Start\n[\d:]+ )?{_TITLE}")
+_IS_SUBTITLES = begins_with(rf"WEBVTT\n(\n.* --> .*\n{_TITLE}|\Z)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class ChannelChoices:
     def wants_any(self) -> bool:
         return self.chapters or self.subtitles or self.reel or self.clips
 
-    def files_in(self, folder: Path) -> ChannelFiles:
+    def files_of(self, video: str, output: Path) -> ChannelFiles:
+        folder = output / CHANNEL_FOLDER / video
         return ChannelFiles(
             folder / "chapters.txt" if self.chapters else None,
             folder / "subtitles.vtt" if self.subtitles else None,
@@ -42,118 +44,87 @@ class ChannelChoices:
             self.with_results,
         )
 
+    def existing_files(self, sources: Sequence[Source], output: Path) -> dict[Path, Recogniser]:
+        """The files that a run would replace, each with a test of whether a run wrote it."""
+        found: dict[Path, Recogniser] = {}
+        for source in sources if self.wants_any else ():
+            found |= _existing(self.files_of(source.name, output), source.path)
+        return found
+
+
+def _existing(files: ChannelFiles, video_path: str) -> dict[Path, Recogniser]:
+    videos = dict.fromkeys([files.reel, *files.earlier_clips(video_path)], is_reel)
+    wanted = {files.chapters: _IS_CHAPTERS, files.subtitles: _IS_SUBTITLES, **videos}
+    return {path: is_ours for path, is_ours in wanted.items() if path and path.exists()}
+
 
 def write_archive_channel(
     results: ArchiveResults, output: Path, choices: ChannelChoices, report: Callable[[str], None]
 ) -> bool:
     """Write each scored video's files under `output`. A failure is reported, and makes this return False."""
-    failed = {note.file for note in results.failures}
-    durations_s = {each.file: each.duration_s for each in results.sections if each.is_video}
-    rounds_in: dict[str, list[tuple[ArchiveRound, str]]] = defaultdict(list)
-    for round_, title in _titled(results):
-        for name in {round_.file, round_.end_file}:
-            rounds_in[name].append((round_, title))
+    matches_in: dict[str, set[int]] = defaultdict(set)
+    for index, match in enumerate(results.matches):
+        for span in (span for round_ in match.listed for span in round_.spans):
+            matches_in[span.file].add(index)
     has_all = True
-    with (output / "files.jsonl").open("rb") as lines:
-        result_of = _result_reader(lines)
-        facts = FactsReader(result_of)
-        for name in (name for name in results.paths if name in durations_s and name not in failed):
-            rounds = (
-                _part_in(name, round_, _filmed(round_, title, facts.round_facts(round_), name), result_of)
-                for round_, title in rounds_in[name]
-            )
-            in_order = sorted(rounds, key=lambda each: each.start_s)
-            files = choices.files_in(output / CHANNEL_FOLDER / name)
-            try:
-                recording = ScoredRecording([results.paths[name]], in_order, durations_s[name])
-                _remove_outdated(files, write_channel_files(recording, files, report))
-            except ScorerError as error:
-                report(f"Error: {name}: {error.message}")
-                has_all = False
+    for name, duration_s in results.durations_s.items():
+        rounds = (each for index in matches_in[name] for each in _filmed_rounds(results.matches[index], name))
+        recording = ScoredRecording(
+            [results.paths[name]], sorted(rounds, key=lambda each: each.start_s), duration_s
+        )
+        files = choices.files_of(name, output)
+        try:
+            written = write_channel_files(recording, files, report)
+            for path, is_ours in _existing(files, results.paths[name]).items():
+                if path not in written and is_ours(path):  # a correction has since made it empty
+                    path.unlink()
+        except (ScorerError, OSError) as error:
+            report(f"Error: {name}: {error.message if isinstance(error, ScorerError) else error}")
+            has_all = False
     return has_all
 
 
-def _result_reader(lines: BinaryIO) -> _ResultOf:
-    """Looks a file's result up in `files.jsonl`, of which only one line at a time is in memory."""
-    offsets = {json.loads(line)["file"]: lines.tell() - len(line) for line in lines}
-
-    def result_of(name: str) -> Mapping[str, Any]:
-        lines.seek(offsets[name])
-        result: Mapping[str, Any] = json.loads(lines.readline())
-        return result
-
-    return result_of
-
-
-def _titled(results: ArchiveResults) -> Iterator[tuple[ArchiveRound, str]]:
-    """Each round of a video that was not discarded, named by its place in its match."""
-    has_games = {each.label for each in results.matches if each.match.format.games > 1}
-    for round_ in results.rounds:
-        if round_.start_s is None or round_.correction_kind == "discarded":
-            continue
-        if (state := round_.state) is None:
-            yield round_, "Extra round" if round_.complete else FRAGMENT_TITLE
-        elif round_.match in has_games:
-            yield round_, f"Game {state.game}, round {state.number}"
-        else:
-            yield round_, f"Round {state.number}"
-
-
-def _filmed(round_: ArchiveRound, title: str, facts: RoundFacts, file: str) -> FilmedRound:
-    """The round with those of its shots and 20s that are in this file."""
-    seen = {facts.sides_of.get(colour): total for colour, total in (round_.scorer_totals or {}).items()}
-    totals = tuple(side.total for side in round_.sides)
-    return FilmedRound(
-        title,
-        tuple(team.name for team in facts.teams),
-        facts.sides_of,
-        round_.start_s or 0.0,
-        round_.end_s,
-        totals if round_.complete else None,
-        [shot for shot in facts.shots if isinstance(shot, ContinuedShot) == (file != round_.file)],
-        [twenty for own_file, twenty in _standing_twenties(round_, facts) if own_file == file],
-        is_doubtful=bool(round_.doubts),
-        is_corrected=any(seen.get(side, 0) != total for side, total in enumerate(totals)),
-    )
+def _filmed_rounds(match: FootageMatch, file: str) -> Iterator[FilmedRound]:
+    """What one video shows of a match. Of a round that a camera split, the result is in the second half."""
+    for round_ in match.listed:
+        owners, totals = round_.record.owners, round_.record.result.totals or ()
+        seen = {owners.get(colour): total for colour, total in (round_.scorer_totals or {}).items()}
+        title = "Extra round" if round_.status == "played" else FRAGMENT_TITLE
+        if state := match.states.get(round_.id):
+            title = f"Game {state.game}, round" if match.setup.format.games > 1 else "Round"
+            title += f" {state.number}"
+        for span in round_.spans:
+            if span.file != file or span.start_s is None or round_.action == "discard":
+                continue
+            shots, sunk = (
+                (span.reading.shots, span.reading.sunk) if isinstance(span.reading, Round) else ((), ())
+            )
+            yield FilmedRound(
+                title if span is round_.spans[0] else f"{title}, continued",
+                tuple(team.name for team in match.teams_in(round_)),
+                owners,
+                span.start_s,
+                span.end_s,
+                totals if round_.status == "played" and span is round_.spans[-1] else None,
+                shots,
+                [twenty for twenty in sunk if twenty not in _withdrawn_twenties(round_)],
+                is_doubtful=bool(round_.doubts),
+                is_corrected=any(seen.get(side, 0) != total for side, total in enumerate(totals)),
+            )
 
 
-def _part_in(file: str, round_: ArchiveRound, filmed: FilmedRound, result_of: _ResultOf) -> FilmedRound:
-    """Of a round that a camera split, this file's half. The result is in the second."""
-    if not (round_.first_half and round_.picture):
-        return filmed
-    if file == round_.file:
-        end_s = result_of(file)["rounds"][round_.first_half.round_index]["end_s"]
-        return replace(filmed, end_s=end_s, totals=None)
-    start_s = result_of(file)["rounds"][round_.picture[1]]["start_s"]
-    return replace(filmed, title=f"{filmed.title}, continued", start_s=start_s)
-
-
-def _standing_twenties(round_: ArchiveRound, facts: RoundFacts) -> list[tuple[str, Sunk]]:
-    """The 20s that were seen, each with its file, less those that a correction plainly took away."""
-    words = round_.first_half.colours if round_.first_half else {}
-    seen = [
-        (each.file, Sunk(each.time_s, words.get(each.colour, each.colour) if is_first else each.colour))
-        for each in round_.timeline
-        if each.kind == "twenty"
-        for is_first in [each.file == round_.file]
-    ]
-    doubted = {min(seen, key=lambda each: abs(each[1].time_s - time_s)) for time_s in facts.doubted_s if seen}
-    withdrawn: set[tuple[str, Sunk]] = set()
-    for side, count in enumerate(facts.result.twenties if round_.correction_kind else ()):
-        own = {each for each in seen if facts.sides_of.get(each[1].player) == side}
+def _withdrawn_twenties(round_: FootageRound) -> set[Sunk]:
+    """The 20s that were seen, and that a correction plainly took away."""
+    record, reading = round_.record, round_.record.reading
+    if not (round_.action and isinstance(reading, Round) and reading.sunk):
+        return set()
+    times_s = doubted_twenties_s(reading.warnings)
+    doubted = {min(reading.sunk, key=lambda each: abs(each.time_s - time_s)) for time_s in times_s}
+    withdrawn: set[Sunk] = set()
+    for side, count in enumerate(record.result.twenties):
+        own = {each for each in reading.sunk if record.owners.get(each.player) == side}
         if count == 0:
             withdrawn |= own
         elif count == len(own - doubted):
             withdrawn |= own & doubted
-    return [each for each in seen if each not in withdrawn]
-
-
-def _remove_outdated(files: ChannelFiles, written: Sequence[Path]) -> None:
-    """Delete what an earlier run wrote of the wanted kinds, and a correction has since made empty."""
-    clips = files.clips.glob(CLIP_GLOB) if files.clips else ()
-    try:
-        for path in {files.chapters, files.subtitles, files.reel, *clips}.difference(written):
-            if path:
-                path.unlink(missing_ok=True)
-    except OSError as error:
-        raise ScorerError(f"Cannot delete the outdated {error.filename}: {error.strerror}.") from None
+    return withdrawn

@@ -1,6 +1,6 @@
 """Write one recording's chapters, subtitles, reel and clips."""
 
-import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from vision_scorer.media.reels import write_reels
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.system.files import write_atomically
 
-CLIP_GLOB = "*-??h??m??s-*.mp4"
 LONGEST_STEM = 50  # characters, which keeps a clip's name within 255 bytes
 NO_ROUNDS = "No round was found"
 TOO_SHORT = (
@@ -34,6 +33,12 @@ class ChannelFiles:
     reel: Path | None = None
     clips: Path | None = None  # a folder
     with_results: bool = True  # in the chapters' titles
+
+    def earlier_clips(self, source: str) -> list[Path]:
+        """The files that are named as a clip of this recording would be."""
+        stem = re.escape(Path(source).stem[:LONGEST_STEM])
+        name = re.compile(rf"{stem}-\d+h\d\dm\d\ds-(twenty|take-out|-and-)+\.mp4", re.IGNORECASE)
+        return [path for path in self.clips.glob("*") if name.fullmatch(path.name)] if self.clips else []
 
 
 @dataclass(frozen=True)
@@ -69,9 +74,6 @@ def write_channel_files(
     def cut(path: Path, reels: dict[Path, list[TimeSpan]], what: str) -> None:
         with _writing(path):
             next(iter(reels)).parent.mkdir(parents=True, exist_ok=True)
-            for output in filter(Path.exists, reels):
-                if any(os.path.samefile(output, piece) for piece in recording.paths):
-                    raise OSError(f"{output.name} is the footage itself")
             write_reels(recording.paths, reels)
         written.extend(reels)
         report(f"Wrote {what} to {path}.")

@@ -46,6 +46,11 @@ class FileOutcome:
     duration_s: float | None = None  # of as much of a video as could be read
 
     @property
+    def rounds(self) -> list[dict[str, Any]]:
+        """The object of each round: a photo has one, and a failure none."""
+        return [] if "error" in self.result else self.result.get("rounds", [self.result])
+
+    @property
     def whole_duration_s(self) -> float | None:
         """A video's length, or None when it is cut short and its true end is unknown."""
         is_cut_short = any(warning["code"] == "cut_short" for warning in self.result.get("warnings", ()))

@@ -1,12 +1,14 @@
 """A cache of the files that have been scored, so that a run can resume. Each is written atomically."""
 
 import json
+import os
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 import vision_scorer
 from vision_scorer.batch.file_scoring import FileOutcome, FileTask
-from vision_scorer.batch.sources import Source
+from vision_scorer.batch.sources import Source, content_stamp
 from vision_scorer.errors import BadOptionError, NoBoardError
 
 VERSION = 1
@@ -23,7 +25,8 @@ _SCHEMA = f"""
 class ResultCache:
     """Holds its file locked until closed, which keeps a second run out of the same folder.
 
-    All of it can be worked out again, so a file that is damaged or of another version is started afresh.
+    All of it can be worked out again, so one that is damaged or of another version is started afresh. A file
+    too damaged to be known for a cache is kept under another name, and any other database is refused.
     """
 
     def __init__(self, path: Path) -> None:
@@ -38,7 +41,7 @@ class ResultCache:
             raise
         except sqlite3.DatabaseError:
             self.close()
-            path.unlink()
+            path.rename(path.with_name(f"{path.name}.unreadable-{os.urandom(3).hex()}"))
             self._open(path)
 
     def _open(self, path: Path) -> None:
@@ -46,6 +49,10 @@ class ResultCache:
         self._db.executescript(
             f"PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -{PAGE_CACHE_KB}; BEGIN EXCLUSIVE; COMMIT;"
         )
+        tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        if tables and tables != {"files", "pictures"}:
+            self.close()
+            raise BadOptionError(f"{path} is not a batch's own database. Move it, or choose another folder.")
         if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError
         if self._db.execute("PRAGMA user_version").fetchone() != (VERSION,):
@@ -55,10 +62,26 @@ class ResultCache:
         if hasattr(self, "_db"):
             self._db.close()
 
+    def _stored_stamp(self, name: str) -> list[Any]:
+        """The stamp of a finished file, and otherwise an empty list."""
+        stored = self._db.execute(
+            "SELECT stamp FROM files WHERE name = ? AND stamp NOTNULL", (name,)
+        ).fetchone()
+        return json.loads(stored[0]) if stored else []
+
     def is_done(self, task: FileTask) -> bool:
-        query = "SELECT stamp FROM files WHERE name = ? AND stamp IS NOT NULL"
-        stored = self._db.execute(query, (task.source.name,)).fetchone()
-        return stored is not None and _inputs(stored[0]) == _inputs(_stamp(task))
+        """Whether this version of the scorer has finished the file as it is now, with the same options."""
+        stored = self._stored_stamp(task.source.name)
+        return bool(stored) and _inputs(*stored) == _inputs(*json.loads(_stamp(task)))
+
+    def is_outdated(self, task: FileTask) -> bool:
+        """Whether the file's result is from another version of the scorer."""
+        return self._stored_stamp(task.source.name)[:1] not in ([], [vision_scorer.__version__])
+
+    def content_stamp(self, name: str) -> str | None:
+        """That of the file that was last scored under this name, which may have gone since."""
+        stored = self._stored_stamp(name)
+        return content_stamp(stored[1]) if stored else None
 
     def store(self, task: FileTask, outcome: FileOutcome) -> None:
         """Save an outcome. A failure that may not recur, such as a dead worker, does not count as done."""
@@ -80,11 +103,6 @@ class ResultCache:
             part["source"] = source.path  # as the user spelled it: a worker knows only the absolute path
         return FileOutcome(result, (), recorded, duration_s)
 
-    def scored_by(self, source: Source) -> str:
-        """The version of the scorer that gave a finished file's result."""
-        (stamp,) = self._db.execute("SELECT stamp FROM files WHERE name = ?", (source.name,)).fetchone()
-        return json.loads(stamp)[0]
-
     def picture(self, name: str, number: int) -> bytes:
         query = "SELECT webp FROM pictures WHERE name = ? AND round = ?"
         return self._db.execute(query, (name, number)).fetchone()[0]
@@ -96,7 +114,6 @@ def _stamp(task: FileTask) -> str:
     return json.dumps(facts, sort_keys=True, default=lambda profile: profile.to_dict())
 
 
-def _inputs(stamp: str) -> list[object]:
-    """A stamp's file and the options that are set. An upgrade keeps finished work, and may add options."""
-    _, file, options = json.loads(stamp)
-    return [file, {name: value for name, value in options.items() if value is not None}]
+def _inputs(version: str, file: str, options: dict[str, Any]) -> list[object]:
+    """A stamp without the options that are not set."""
+    return [version, file, {name: value for name, value in options.items() if value is not None}]

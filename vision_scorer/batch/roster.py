@@ -7,22 +7,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from itertools import pairwise
 
-from vision_scorer.batch.csv_reader import read_table
-from vision_scorer.batch.input_checks import check_colour_word
 from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import QUOTE_LENGTH
+from vision_scorer.inputs.text_files import read_table
+from vision_scorer.matches.archive import full_clock
+from vision_scorer.matches.csv_writer import escape_text
+from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
 from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, side_key
 from vision_scorer.rules.round import check_round_options
-from vision_scorer.rules.sides import MAX_SIDES, match_sides, plain_word
+from vision_scorer.rules.sides import MAX_SIDES, known_words, match_sides, plain_word
 
 HEADINGS = {
     "file": ("file", "filename", "files", "path"),
     "colour": ("colour", "color", "disccolour", "disccolor"),
     "player": ("player", "players", "playername"),
+    "partner": ("partner", "partners", "partnername", "partnersname", "teammate", "player2"),
     "match": ("match", "matchid", "matchno", "matchnumber", "matchname"),
     "format": ("format", "matchformat"),
     "from": ("from",),
@@ -30,6 +34,10 @@ HEADINGS = {
     "twenties": ("20s", "twenties", "20"),
 }
 REQUIRED = ("file", "colour", "player")
+# 12:30 mistaken for 12:30:00 is at least an hour, and far past the video's end. A time only a little past
+# the end can be meant: a match's slot rounded up, or a round played after the camera stopped.
+HOUR_S = 3600
+MAX_VIDEO_LENGTHS = 2
 _UNKNOWN = ("?", "n/a", "#n/a", "null", "unknown")
 _TIME = re.compile(r"([0-9]{1,6}(?::[0-5]?[0-9]){0,2})(?:[.,]([0-9]+))? ?(?:([ap])\.?m\.?)?")
 
@@ -65,7 +73,7 @@ class RosterPart:
 
 
 def read_roster(
-    path: str, source_index: SourceIndex, default_format: Format | None
+    path: str, source_index: SourceIndex, default_format: Format | None, encoding: str | None = None
 ) -> tuple[list[RosterPart], list[str]]:
     """The parts in the roster's order, and notes about how the file was read.
 
@@ -74,9 +82,10 @@ def read_roster(
     """
     parts: dict[tuple[str, str, float, float], RosterPart] = {}
     part = None
-    table = read_table(path, HEADINGS, REQUIRED)
-    for line, cells in table.rows:
+    rows, notes = read_table(path, HEADINGS, REQUIRED, encoding)
+    for line, cells in rows:
         row = {column: _plain_cell(column, cell) for column, cell in cells.items()}
+        row["player"] = PARTNER_SEPARATOR.join(filter(None, (row["player"], row["partner"])))
         if not (row["colour"] or row["player"] or (row["file"] and row["match"])):
             continue  # a subheading, a total or a footnote
         with errors_at_line(path, line):
@@ -98,14 +107,32 @@ def read_roster(
         _unify_match(together, default_format, path)
     for together in by_file.values():
         _fill_open_times(together, path)
-    return list(parts.values()), table.notes
+    return list(parts.values()), notes
+
+
+def check_colour_word(word: str) -> None:
+    """Raise BadOptionError, with the likeliest spelling, unless a lower-case word names a colour."""
+    if word not in known_words():
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(word, COLOUR_WORDS, 1))
+        raise BadOptionError(f"{word!r} is not a colour.{hint} Use one of {', '.join(COLOUR_WORDS)}.")
+
+
+def check_video_time(time_s: float, file: str, duration_s: float | None) -> None:
+    """Raise BadOptionError for a time far past the end of a video. Any time passes if the end is unknown."""
+    if duration_s is not None and time_s >= max(HOUR_S, MAX_VIDEO_LENGTHS * duration_s):
+        raise BadOptionError(
+            f"The time {full_clock(time_s)} is far past the end of {file}, at {full_clock(duration_s)}. "
+            "For twelve and a half minutes write 0:12:30, or 750 seconds."
+        )
 
 
 def _plain_cell(column: str, cell: str) -> str:
     """A cell with 'unknown' as empty and, except in names, full-width letters and digits as ordinary ones."""
     if cell.casefold() in _UNKNOWN:
         return ""
-    return cell if column in ("file", "player", "match") else unicodedata.normalize("NFKC", cell)
+    if cell.startswith("'") and escape_text(cell[1:]) == cell:  # copied from one of the exports
+        cell = cell[1:]
+    return cell if column in ("file", "player", "partner", "match") else unicodedata.normalize("NFKC", cell)
 
 
 @contextmanager

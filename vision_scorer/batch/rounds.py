@@ -1,135 +1,115 @@
-"""Read a file's result as rounds, join a round that was split over two files, and apply the roster."""
+"""Join a round that a camera split over two files, and give a round the roster's sides."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
 from vision_scorer.batch.roster import RosterSide
 from vision_scorer.errors import UnknownSideError
-from vision_scorer.matches.archive import ArchiveRound, FirstHalf, Note, TimelineItem
-from vision_scorer.matches.round import ReadingSummary, RoundRecord
-from vision_scorer.results import REVIEW_CODES, Player, ScoreWarning
-from vision_scorer.rules.round import HOLE_POINTS
-from vision_scorer.rules.round_facts import hammer_colour, has_every_shot
+from vision_scorer.matches.archive import ContinuedShot, FootageRound, Note
+from vision_scorer.matches.round import RoundRecord
+from vision_scorer.results import RestingDisc, Round, ScoreWarning, Shot
+from vision_scorer.rules.round import HOLE_POINTS, tally_round
 from vision_scorer.rules.sides import PLACEHOLDERS, match_sides
 
-
-def read_rounds(file: str, result: Mapping[str, Any]) -> list[ArchiveRound]:
-    """The rounds in the JSON object of a photo, a video or a failure."""
-    rounds = [] if "error" in result else result.get("rounds", [result])
-    return [_read_round(file, index, fields) for index, fields in enumerate(rounds)]
+SPLIT = "The camera split this round over two files. Check the 20s around the cut."
 
 
-def _read_round(file: str, index: int, fields: Mapping[str, Any]) -> ArchiveRound:
-    """Text that repeats from round to round is interned, since every round stays in memory."""
-    players = [
-        Player(
-            colour := sys.intern(each["colour"]), colour, each["set_aside"], each["twenties"], each["total"]
-        )
-        for each in fields["players"]
-    ]
-    doubts = [
-        ScoreWarning(
-            sys.intern(each["code"]),
-            sys.intern(each["message"]),
-            time_s=each.get("time_s", fields.get("end_s")),
-        )
-        for each in fields["warnings"]
-        if each["code"] in REVIEW_CODES
-    ]
-    shots = [
-        TimelineItem(
-            file,
-            shot["time_s"],
-            sys.intern(shot["player"]),
-            "unjudged" if shot["valid"] is None else "valid" if shot["valid"] else "foul",
-        )
-        for shot in fields.get("shots", ())
-    ]
-    twenties = [
-        TimelineItem(file, sunk["time_s"], sunk["player"], "twenty") for sunk in fields.get("sunk", ())
-    ]
-    complete = fields.get("complete", True)
-    is_whole = has_every_shot(complete, doubts)
-    return ArchiveRound(
-        file,
-        _record(players, doubts),
-        fields.get("start_s"),
-        fields.get("end_s"),
-        complete,
-        timeline=tuple(sorted(shots + twenties, key=lambda item: item.time_s)),
-        hammer=hammer_colour([shot.colour for shot in shots], len(players)) if is_whole else None,
-        has_every_shot=is_whole,
-        picture=(file, index),
+def join_halves(first: FootageRound, second: FootageRound, discs_each: int) -> FootageRound | None:
+    """The whole round, or None unless the last round of one file and the first of the next are its halves.
+
+    The position is the second's, and the 20s are those of both. A 20 or a foul at the cut could be missed,
+    so the round is in doubt.
+    """
+    before, after = first.record.reading, second.record.reading
+    if not (isinstance(before, Round) and isinstance(after, Round)) or (before.complete and after.complete):
+        return None
+    unseen_shots = discs_each * len(after.players) - len(before.shots) - len(after.shots)
+    earlier = [player.colour for player in before.players if player.colour not in PLACEHOLDERS]
+    record, _ = order_sides(second.record, earlier)
+    if record is None or ((before.complete or after.complete) and unseen_shots < 0):
+        return None
+    words = dict(zip(earlier, record.colours, strict=False))
+    carried = {words[each.colour]: each.twenties for each in before.players if each.colour in words}
+    before = replace(
+        before,
+        shots=tuple(_recoloured(shot, words) for shot in before.shots),
+        sunk=tuple(replace(each, player=words.get(each.player, each.player)) for each in before.sunk),
+    )
+    after = replace(after, shots=tuple(_continued(shot, after.source, carried) for shot in after.shots))
+    colours = record.colours
+    set_aside = {
+        each: own + carried.get(each, 0) for each, own in zip(colours, record.set_aside, strict=True)
+    }
+    tally = tally_round(colours, after.discs, set_aside, side_count=len(colours))
+    missed = [ScoreWarning("missed_play", SPLIT)] if unseen_shots else []
+    whole = replace(
+        after,
+        source=before.source,
+        start_s=before.start_s,
+        complete=True,
+        needs_review=True,
+        players=tally.players,
+        winner=tally.winner,
+        differential=tally.differential,
+        shots=before.shots + after.shots,
+        sunk=before.sunk + after.sunk,
+        warnings=(*(replace(each, disc=None) for each in before.warnings), *after.warnings, *missed),
+    )
+    spans = first.spans[0]._replace(reading=before), second.spans[0]._replace(reading=after)
+    checks = (Note(after.source, SPLIT, 0.0),)
+    return replace(first, status="played", record=RoundRecord(colours, whole), spans=spans, checks=checks)
+
+
+def _recoloured(shot: Shot, colours: Mapping[str, str]) -> Shot:
+    """A shot with each colour word in `colours` replaced by its value there."""
+
+    def word(colour: str) -> str:
+        return colours.get(colour, colour)
+
+    def numbers(by_colour: dict[str, int] | None) -> dict[str, int] | None:
+        return by_colour and {word(colour): number for colour, number in by_colour.items()}
+
+    def discs(position: tuple[RestingDisc, ...] | None) -> tuple[RestingDisc, ...] | None:
+        return position and tuple(replace(disc, player=word(disc.player)) for disc in position)
+
+    return replace(
+        shot,
+        player=word(shot.player),
+        sank=shot.sank and tuple(map(word, shot.sank)),
+        tallies=numbers(shot.tallies),
+        tally_change=numbers(shot.tally_change),
+        before=discs(shot.before),
+        after=discs(shot.after),
     )
 
 
-def _record(players: Sequence[Player], doubts: Sequence[ScoreWarning]) -> RoundRecord:
-    colours = tuple(player.colour for player in players)
-    return RoundRecord(colours, summary=ReadingSummary(tuple(players), tuple(doubts)))
+def _continued(shot: Shot, file: str, twenties: Mapping[str, int]) -> ContinuedShot:
+    """A shot of a round's second half, whose tallies gain the first half's `twenties`."""
+    tallies = shot.tallies and {
+        colour: tally + HOLE_POINTS * twenties.get(colour, 0) for colour, tally in shot.tallies.items()
+    }
+    view = -1 - (shot.view or 0)  # a file's own views are never negative
+    return ContinuedShot(**vars(replace(shot, tallies=tallies, view=view)), file=file, view_in_file=shot.view)
 
 
-def join_halves(first: ArchiveRound, second: ArchiveRound, most_shots: int) -> bool:
-    """Make `first` the whole round, if the last round of one file and the first of the next are its halves.
-
-    Returns whether they are. The position is the second's, and the 20s are those of both. A 20 or a foul
-    at the cut could be missed, so the round is in doubt.
-    """
-    timeline = first.timeline + second.timeline
-    shots = [item for item in timeline if item.kind != "twenty"]
-    if first.complete and second.complete:
-        return False
-    if (first.complete or second.complete) and len(shots) > most_shots:
-        return False
-    earlier = [side for side in first.sides if side.team.colour not in PLACEHOLDERS]
-    record, _ = _order_sides(second.record, [side.team.colour for side in earlier])
-    if record is None:
-        return False
-    players, result = [], record.result
-    for side, (colour, total) in enumerate(zip(record.colours, result.totals or (), strict=True)):
-        carried = earlier[side].twenties if side < len(earlier) else 0
-        set_aside, twenties = record.set_aside[side] + carried, result.twenties[side] + carried
-        players.append(Player(colour, colour, set_aside, twenties, total + HOLE_POINTS * carried))
-    cut = Note(second.file, "The camera split this round over two files. Check the 20s around the cut.", 0.0)
-    words = dict(zip((side.team.colour for side in earlier), record.colours, strict=False))
-    first.first_half = first.picture and FirstHalf(first.picture[1], words)
-    first.record = _record(players, first.record.summary.warnings if first.record.summary else ())
-    first.archive_doubts += (cut, *second.doubts)
-    first.end_s, first.picture, first.timeline, first.complete = second.end_s, second.picture, timeline, True
-    first.has_every_shot = len(shots) == most_shots
-    shooters = [
-        words.get(shot.colour, shot.colour) if shot.file == first.file else shot.colour for shot in shots
-    ]
-    first.hammer = hammer_colour(shooters, len(players)) if first.has_every_shot else None
-    return True
-
-
-def apply_roster(round_: ArchiveRound, sides: Sequence[RosterSide]) -> None:
-    """Put a round's sides in the roster's order, with their players and a photo's 20s.
-
-    Colours that are not the roster's add a doubt.
-    """
+def apply_roster(round_: FootageRound, sides: Sequence[RosterSide]) -> FootageRound:
+    """The round with its sides in the roster's order, and a photo's 20s. Other colours are a doubt."""
     words = [side.colour for side in sides]
-    record, colours_agree = _order_sides(round_.record, words)
-    if record is None or not (colours_agree or round_.correction_kind):
+    record, colours_agree = order_sides(round_.record, words)
+    if record is None or not (colours_agree or round_.action):
         seen, wanted = " and ".join(round_.record.colours), " and ".join(words)
-        round_.add_doubt(f"The sides look {seen}, but the roster has {wanted}.", round_.end_s)
+        message = f"The sides look {seen}, but the roster has {wanted}."
+        round_ = round_.with_check(message, round_.spans[-1].end_s)
     if record is None:
-        round_.fits_match = False
-        return
+        return replace(round_, fits_match=False)
     if not record.twenties_known and any(side.twenties is not None for side in sides):
         for number, side in enumerate(sides):
             record = record.with_set_aside(number, side.twenties or 0)
-    round_.record, round_.players = record, tuple(side.players for side in sides)
+    return replace(round_, record=record)
 
 
-def has_colours(round_: ArchiveRound, sides: Sequence[RosterSide]) -> bool:
-    """Whether each of these sides' colours picks out a side of the round."""
-    return _order_sides(round_.record, [side.colour for side in sides])[1]
-
-
-def _order_sides(record: RoundRecord, words: Sequence[str]) -> tuple[RoundRecord | None, bool]:
+def order_sides(record: RoundRecord, words: Sequence[str]) -> tuple[RoundRecord | None, bool]:
     """The round with each colour word's side first and then the rest, and whether every word fitted.
 
     A side with no disc in view takes its word. When all words but one fit, that one gets the side that is

@@ -59,7 +59,7 @@ class SourceIndex:
     """Looks files up as people write them: in any case, with either slash, and without folder or suffix."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._exact = {source.name: source for source in sources}
+        self.by_name = {source.name: source for source in sources}
         self._by_leaf: dict[str, list[Source]] = defaultdict(list)
         self._by_stem: dict[str, list[Source]] = defaultdict(list)
         for source in sources:
@@ -69,8 +69,8 @@ class SourceIndex:
 
     def find(self, written: str) -> list[Source]:
         """The files that fit best: none, one, or several when the name is ambiguous."""
-        if written in self._exact:
-            return [self._exact[written]]
+        if written in self.by_name:
+            return [self.by_name[written]]
         *folders, leaf = _path_parts(written) or [""]
         # A whole path may come from another computer, so only its end has to agree.
         needed = 0 if re.match(r"[/\\]|\w:[/\\]", written) else len(folders)
@@ -107,6 +107,11 @@ def _labels(folders: Sequence[str]) -> list[str]:
             depth += 1
         labels.append("/".join(place[-depth:]).lstrip("/"))
     return labels
+
+
+def content_stamp(stamp: str) -> str:
+    """The part of a source's stamp that a move or a copy keeps: all but the time."""
+    return re.sub("-.*-", "-", stamp)
 
 
 def _stamp(path: str) -> str:

@@ -27,6 +27,10 @@ def batch(
     roster: Annotated[
         str | None, typer.Option(metavar="FILE", help="A CSV with the columns file, colour and player.")
     ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The roster's, such as cp1257. By default it is guessed."),
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Group rounds into matches: classic, tournament, race and others."),
@@ -70,11 +74,9 @@ def batch(
     sides: flags.SidesOption = None,
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
-    from vision_scorer.batch.archive import OUTPUTS, REPORT, BatchRequest, score_archive
+    from vision_scorer.batch.archive import REPORT, BatchRequest, score_archive
     from vision_scorer.batch.channel_archive import ChannelChoices, write_archive_channel
-    from vision_scorer.batch.sources import CHANNEL_FOLDER
     from vision_scorer.cli.batch_progress import BatchProgress
-    from vision_scorer.cli.paths import prepare_outputs
     from vision_scorer.rules.formats import choose_format
     from vision_scorer.rules.standings import parse_order
 
@@ -87,6 +89,8 @@ def batch(
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
         options = parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
+        check_no_results(no_results, chapters)
+        channel = ChannelChoices(chapters, subtitles, reel, clips, not no_results)
         request = BatchRequest(
             folders,
             output,
@@ -98,13 +102,9 @@ def batch(
             workers,
             scheduler,
             ";" if semicolons else ",",
+            encoding,
+            channel,
         )
-        read = [str(path) for path in (roster, corrections, calibration) if path]
-        check_no_results(no_results, chapters)
-        channel = ChannelChoices(chapters, subtitles, reel, clips, not no_results)
-        prepare_outputs([], read, [output / name for name in OUTPUTS])
-        if channel.wants_any:
-            prepare_outputs([], [], [output / CHANNEL_FOLDER / ".test"])  # any name tests the folder
     try:
         with BatchProgress() as progress:
             results = score_archive(request, progress)
@@ -126,17 +126,16 @@ def _summary(results: "ArchiveResults") -> Iterator[str]:
         yield f"Note: {note.file}: {note.message}"
     if len(results.notes) > MOST_NOTES:
         yield f"The report has {counted(len(results.notes) - MOST_NOTES, 'more note')}."
-    rounds = [round_ for round_ in results.rounds if round_.is_scored]
-    yield f"{counted(len(rounds), 'round')} in {counted(len(results.paths), 'file')}."
+    yield f"{counted(results.counts['scored'], 'round')} in {counted(len(results.paths), 'file')}."
     for count, thing, what in (
         (len(results.failures), "file", "not scored"),
-        (sum(round_.in_doubt for round_ in results.rounds), "round", "to check"),
-        (sum(round_.lacks_twenties for round_ in rounds), "round", "with 20s unknown"),
-        (sum(round_.correction_kind is not None for round_ in results.rounds), "correction", "applied"),
+        (results.counts["in_doubt"], "round", "to check"),
+        (results.counts["twenties_unknown"], "round", "with 20s unknown"),
+        (results.counts["corrected"], "correction", "applied"),
     ):
         if count:
             yield f"{counted(count, thing)} {what}."
     if results.standings:
         yield "Standings (partial):" if results.partial_reasons else "Standings:"
-    for row, _ in results.standings:
+    for row in results.standings:
         yield f"{row.rank:3}  {row.name}: {counted(row.points, 'point')}, {row.twenties} x 20"

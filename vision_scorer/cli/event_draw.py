@@ -103,8 +103,8 @@ def _check_choices(play: DrawPlay, pairing: DrawPairing, games: int | None, pool
 
 def read_entrants(path: str, play: DrawPlay) -> list[str]:
     """The people, or the teams, that a file names. Raises BadOptionError."""
-    from vision_scorer.batch.csv_reader import encoding_notes, read_text
     from vision_scorer.inputs.name_lists import parse_names
+    from vision_scorer.inputs.text_files import encoding_notes, read_text
     from vision_scorer.rules.names import PARTNER_SEPARATOR, partners
 
     text, encoding = read_text(path)

@@ -45,10 +45,6 @@ def picture_format(path: Path) -> str:
     return PICTURE_FORMATS[path.suffix.lower()]
 
 
-def prepare_outputs(pictures: Sequence[Path], inputs: Sequence[str], others: Sequence[Path]) -> None:
-    outputs.prepare_outputs(inputs=inputs, named=[*pictures, *others])
-
-
 def save(path: Path, content: bytes) -> bool:
     """Write a file, or say why not."""
     try:

@@ -1,12 +1,12 @@
 """The shots and statistics that the report's script draws, as JSON objects that it reads only when asked."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
-from vision_scorer.matches.archive import ArchiveMatch, ArchiveResults, ArchiveRound, ContinuedShot
+from vision_scorer.matches.archive import ContinuedShot, FootageMatch, FootageRound
 from vision_scorer.results import PlayerStatistics, Point, RestingDisc
 from vision_scorer.rules.names import side_key
-from vision_scorer.rules.round_facts import RoundFacts
+from vision_scorer.rules.round_facts import RoundFacts, doubted_twenties_s
 from vision_scorer.rules.statistics import (
     RATE_LABELS,
     CreditedShot,
@@ -19,51 +19,42 @@ from vision_scorer.rules.statistics import (
 _Object = dict[str, Any]
 
 
-class FactsSource(Protocol):
-    """Gives the facts of an archive's rounds."""
-
-    def match_facts(self, match: ArchiveMatch) -> list[RoundFacts]:
-        """Those of each of its `placed_rounds`."""
-
-    def round_facts(self, round_: ArchiveRound) -> RoundFacts:
-        """Those of one round, taken on its own."""
-
-
 def player_key(*names: str) -> str:
     """Text that is the same for every spelling of a player's or a pair's name."""
     return "&".join(side_key(names))
 
 
-def play_objects(
-    results: ArchiveResults, source: FactsSource, number_of: Mapping[ArchiveRound, int]
-) -> Iterator[tuple[str, _Object]]:
-    """An id and an object for each match and each round. Only one match's shots are held at a time."""
-    for number, match in enumerate(results.matches, 1):
-        facts = source.match_facts(match)
-        yield f"match-{number}", _match_object(match, facts, number_of)
-        for index, (round_, shots) in enumerate(zip(match.placed_rounds, credited_shots(facts), strict=True)):
-            if round_.state:
-                rows = round_statistics(facts[index], shots)
-                yield f"round-{number_of[round_]}", _round_object(round_, facts[index], shots, rows)
-    for round_ in results.rounds:
-        if round_.timeline and not round_.state:
-            alone = source.round_facts(round_)
-            yield (
-                f"round-{number_of[round_]}",
-                _round_object(round_, alone, next(credited_shots([alone])), []),
+def play_objects(match: FootageMatch) -> Iterator[tuple[str, _Object]]:
+    """An id and an object for a match, and for each of its rounds that counts or has shots."""
+    facts = match.facts()
+    if match.states:
+        yield f"match-{match.id}", _match_object(match, facts)
+    for round_, played, shots in zip(match.placed, facts, credited_shots(facts), strict=True):
+        if round_.fits_match:
+            yield round_.id, _round_object(round_, played, shots, round_statistics(played, shots))
+    for round_ in match.listed:
+        if round_.shots and round_.id not in match.states and (reading := round_.record.reading):
+            alone = RoundFacts(
+                tuple(match.teams_in(round_)),
+                round_.record.result,
+                shots=round_.shots,
+                sides_of=round_.record.owners,
+                doubted_s=doubted_twenties_s(reading.warnings),
+                source=reading.source,
             )
+            yield round_.id, _round_object(round_, alone, next(credited_shots([alone])), [])
 
 
-def _match_object(
-    match: ArchiveMatch, facts: Sequence[RoundFacts], number_of: Mapping[ArchiveRound, int]
-) -> _Object:
+def _match_object(match: FootageMatch, facts: Sequence[RoundFacts]) -> _Object:
     games: list[list[tuple[int, ...] | None]] = [[] for _ in match.state.games]
     for state in match.state.rounds:
         games[state.game - 1].append(None if state.result.waiting else state.points)
+    teams = match.setup.teams
     return {
-        "sides": [{"name": team.name, "colour": team.colour} for team in match.match.teams],
+        "sides": [{"name": team.name, "colour": team.colour} for team in teams],
         "games": [steps for steps in games if steps],
-        "rounds": [number_of[round_] for round_ in match.rounds if round_.state],
+        "rounds": list(match.states),
+        "keys": [key for team in teams for key in (player_key(*team.names), *map(player_key, team.names))],
         "statistics": [_row_object(row) for row in statistics([facts])],
     }
 
@@ -73,10 +64,9 @@ def _row_object(row: PlayerStatistics) -> _Object:
 
 
 def _round_object(
-    round_: ArchiveRound, facts: RoundFacts, shots: Sequence[CreditedShot], rows: Sequence[PlayerStatistics]
+    round_: FootageRound, facts: RoundFacts, shots: Sequence[CreditedShot], rows: Sequence[PlayerStatistics]
 ) -> _Object:
     """Sides are given by their numbers, as a correction may have changed their colours."""
-    has_twenties = any(each.shot.sank is not None for each in shots)
     badges = _badges(round_)
     return {
         "sides": [
@@ -84,18 +74,12 @@ def _round_object(
             for team, colour, badge in zip(facts.teams, round_.record.colours, badges, strict=True)
         ],
         "shots": [_shot_object(each, facts) for each in shots],
-        # A result that was stored before shots were measured lists its 20s only apart from them.
-        "twenties": [
-            {"file": each.file, "time_s": each.time_s, "side": facts.sides_of[each.colour]}
-            for each in round_.timeline
-            if each.kind == "twenty" and each.colour in facts.sides_of and not has_twenties
-        ],
         "statistics": [_row_object(row) for row in rows],
-        "is_corrected": round_.correction_kind == "corrected",
+        "is_corrected": round_.action == "correct",
     }
 
 
-def _badges(round_: ArchiveRound) -> list[int]:
+def _badges(round_: FootageRound) -> list[int]:
     """Each side's badge, as in the round's picture, which has the sides in the scorer's order."""
     record = round_.record
     pictured = [record.owners.get(colour) for colour in round_.scorer_totals or ()]

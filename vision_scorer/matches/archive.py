@@ -1,17 +1,26 @@
-"""An archive's rounds, matches and standings: what the report and the exports are both made from."""
+"""The results of a batch: ordinary matches, whose rounds also say where in the footage they are."""
 
-from dataclasses import dataclass, field
+import pickle
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
-from vision_scorer.matches.questions import open_doubts
-from vision_scorer.matches.round import RoundRecord
-from vision_scorer.results import PlayerStatistics, Rate, Shot
-from vision_scorer.rules.matches import Match, MatchState, RoundState, Team
+from vision_scorer.matches.facts import match_facts
+from vision_scorer.matches.match import StoredMatch, StoredRound
+from vision_scorer.matches.questions import is_dismissed
+from vision_scorer.results import REVIEW_CODES, PlayerStatistics, Round, Score, Shot
+from vision_scorer.rules.matches import Match, RoundResult, RoundState, Team
+from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round import find_lead
+from vision_scorer.rules.round_facts import RoundFacts, watched_facts
 from vision_scorer.rules.standings import Standing
 
-CorrectionKind = Literal["accepted", "corrected", "added", "discarded"]
+Action = Literal["correct", "accept", "discard", "add"]
 
 
 def full_clock(time_s: float) -> str:
@@ -19,8 +28,7 @@ def full_clock(time_s: float) -> str:
     return str(timedelta(seconds=int(time_s)))
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     """A message about a file, or about a moment in it."""
 
     file: str
@@ -28,14 +36,14 @@ class Note:
     time_s: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class TimelineItem:
-    """A shot or a 20, as the report lists it under its round."""
+class Span(NamedTuple):
+    """A round's place in one file, and what the scorer saw there. A photo has no times."""
 
     file: str
-    time_s: float
-    colour: str
-    kind: Literal["valid", "foul", "unjudged", "twenty"]
+    start_s: float | None
+    end_s: float | None = None
+    number: int | None = None  # among the file's scored rounds. None for one that a person added
+    reading: Round | Score | None = None
 
 
 @dataclass(frozen=True)
@@ -49,154 +57,172 @@ class ContinuedShot(Shot):
     view_in_file: int | None = None
 
 
-class FirstHalf(NamedTuple):
-    """A split round's first half: its place in its file, and the second half's word for each colour."""
+@dataclass(frozen=True, kw_only=True)
+class FootageRound(StoredRound):
+    """A stored round and its place. One that was discarded, or not seen whole, has the status `undone`."""
 
-    round_index: int
-    colours: dict[str, str]
-
-
-class SideScore(NamedTuple):
-    """One side's row in a round's table. `total` includes its 20s."""
-
-    team: Team
-    total: int
-    twenties: int
-
-
-@dataclass(slots=True, eq=False)
-class ArchiveRound:
-    """A round's `record`, with where it is in the archive and in its match.
-
-    A photo's round has no times. One that a camera split starts in `file` and ends in `end_file`.
-    """
-
-    file: str
-    record: RoundRecord
-    start_s: float | None = None
-    end_s: float | None = None
-    complete: bool = True
-    timeline: tuple[TimelineItem, ...] = ()
-    hammer: str | None = None  # the colour that had the last shot, when the footage shows it
-    has_every_shot: bool = False
-    first_half: FirstHalf | None = None
-    picture: tuple[str, int] | None = None  # the file that it ends in, and its index among that file's rounds
-    archive_doubts: tuple[Note, ...] = ()  # from the roster, the match, or a split over two files
-    correction_kind: CorrectionKind | None = None
-    correction_index: int | None = None  # in the corrections file
-    discs_each: int = 0  # what each side has to shoot, which limits a typed tally
-    discs_given: bool = False  # by the command or a format; otherwise `discs_each` is only an upper limit
-    players: tuple[tuple[str, ...], ...] = ()  # of the first sides, as far as the roster names them
+    spans: tuple[Span, ...]  # two when a camera split it over two files
+    checks: tuple[Note, ...] = ()  # doubts that come from the roster, the match or the split
+    action: Action | None = None  # of the saved correction that it follows
+    correction: int | None = None  # that one's index in the corrections file
     fits_match: bool = True  # its sides are its match's teams, in their order
-    match: str = ""
-    state: RoundState | None = None  # None when it does not count towards a match
-    after_match: bool = False  # played when its match was already decided
+
+    def with_check(self, message: str, time_s: float | None) -> "FootageRound":
+        return replace(self, checks=(*self.checks, Note(self.spans[0].file, message, time_s)))
 
     @property
-    def end_file(self) -> str:
-        return self.picture[0] if self.picture else self.file
-
-    @property
-    def sides(self) -> list[SideScore]:
-        result = self.record.result
-        players = (*self.players, *[()] * (len(self.record.colours) - len(self.players)))
-        teams = map(Team, self.record.colours, players)
-        return list(map(SideScore, teams, result.totals or (), result.twenties))
+    def shots(self) -> tuple[Shot, ...]:
+        return self.record.reading.shots if isinstance(self.record.reading, Round) else ()
 
     @property
     def scorer_totals(self) -> dict[str, int] | None:
         """The totals by colour before any roster or correction. None for a round that a person added."""
-        summary = self.record.summary
-        return {player.colour: player.total for player in summary.players} if summary else None
+        reading = self.record.reading
+        return {player.colour: player.total for player in reading.players} if reading else None
 
     @property
+    def hammer(self) -> int | None:
+        """The side that was seen to have the last shot."""
+        reading = self.record.reading
+        if not isinstance(reading, Round) or (seen := watched_facts([reading])[0].hammer) is None:
+            return None
+        colour = reading.players[seen].colour
+        return None if colour in self.record.unmatched_colours else self.record.owners.get(colour)
+
+    @cached_property
     def doubts(self) -> list[Note]:
-        """All that a person should check: the scorer's open doubts, then the archive's."""
-        warnings = [] if self.correction_kind == "discarded" else open_doubts(self.record)
-        return [*(Note(self.file, each.message, each.time_s) for each in warnings), *self.archive_doubts]
-
-    def add_doubt(self, message: str, time_s: float | None) -> None:
-        self.archive_doubts += (Note(self.file, message, time_s),)
-
-    @property
-    def is_scored(self) -> bool:
-        """Whether it has a result: it was seen whole or given a score, and was not discarded."""
-        return self.complete and self.correction_kind != "discarded"
+        """All that a person should check: the scorer's warnings that are not settled, then the `checks`."""
+        return [
+            Note(span.file, warning.message, span.end_s if warning.time_s is None else warning.time_s)
+            for span in self.spans
+            if span.reading and not self.record.is_typed
+            for warning in span.reading.warnings
+            if warning.code in REVIEW_CODES and not is_dismissed(self.record, span.reading, warning)
+        ] + [*self.checks]
 
     @property
-    def lacks_twenties(self) -> bool:
-        """Whether its match's 20s are unknown because of it."""
-        return self.is_scored and not self.after_match and not self.record.twenties_known
-
-    @property
-    def status(self) -> str:
-        """The `status` of the exports."""
-        if self.correction_kind == "discarded":
-            return "discarded"
-        if not self.complete:
-            return "fragment"
+    def export_status(self) -> str:
+        if self.status != "played":
+            return "discarded" if self.action == "discard" else "fragment"
         if self.doubts:
             return "doubtful"
         if not self.record.twenties_known:
             return "twenties_unknown"
-        return "corrected" if self.correction_kind == "accepted" else self.correction_kind or "ok"
+        return "added" if self.action == "add" else "corrected" if self.action else "ok"
 
     @property
     def in_doubt(self) -> bool:
-        return self.status in ("fragment", "doubtful")
-
-    @property
-    def winner(self) -> Team | None:
-        side = find_lead(self.record.result.totals or ()).winner
-        return None if side is None else self.sides[side].team
-
-    @property
-    def differential(self) -> int:
-        return find_lead(self.record.result.totals or ()).differential
+        return self.export_status in ("fragment", "doubtful")
 
 
-@dataclass(frozen=True, slots=True)
-class ArchiveMatch:
-    """One match, with all of its rounds whether or not they count."""
+@dataclass(frozen=True, kw_only=True)
+class FootageMatch(StoredMatch):
+    """A stored match that was cut from footage. With no `label` it only holds rounds that have no result."""
 
     label: str
-    match: Match
-    state: MatchState
-    rounds: tuple[ArchiveRound, ...]
-    partial_reasons: tuple[str, ...]  # why its result may still change
     declared: bool  # by a roster or a format; otherwise it is only a file's rounds
+    discs_each: int | None  # by the command or a format; otherwise the setup's number is only an upper limit
+    partial_reasons: tuple[str, ...] = ()  # why its result may still change
 
     @property
-    def placed_rounds(self) -> list[ArchiveRound]:
-        """The rounds that hold a place in it, in order: no fragment, none discarded, none after its end."""
-        return [round_ for round_ in self.rounds if round_.is_scored and not round_.after_match]
+    def listed(self) -> list[FootageRound]:
+        """Its rounds in order, whether or not they count."""
+        return [each for each in self.rounds if isinstance(each, FootageRound)]
 
     @property
-    def has_names(self) -> bool:
-        return any(team.players for team in self.match.teams)
+    def scored(self) -> list[FootageRound]:
+        return [each for each in self.listed if each.status == "played"]
+
+    @property
+    def placed(self) -> list[FootageRound]:
+        """The scored rounds that were played before it was decided."""
+        return self.scored[: len(self.state.rounds)]
+
+    @cached_property
+    def match(self) -> Match:
+        """Nobody is there to answer, so a doubtful round counts as read. One of other sides pays nothing."""
+        unknown = RoundResult(None, (0,) * self.setup.format.sides, waiting=True)
+        results = tuple(each.record.result if each.fits_match else unknown for each in self.scored)
+        return Match(self.id, self.started, self.setup.format, self.setup.teams, results)
+
+    @cached_property
+    def states(self) -> dict[str, RoundState]:
+        """The state of each round that counts, by its id."""
+        pairs = zip(self.placed, self.state.rounds, strict=True)
+        return {each.id: state for each, state in pairs if each.fits_match}
+
+    def teams_in(self, round_: FootageRound) -> list[Team]:
+        """A round's sides, with their colours in that round."""
+        players = [team.players for team in self.setup.teams if round_.fits_match]
+        colours = round_.record.colours
+        return [Team(colour, names or ()) for colour, names in zip_longest(colours, players[: len(colours)])]
+
+    def facts(self) -> list[RoundFacts]:
+        """Its `match_facts`, less what only a match that was set up by hand can be taken to say."""
+        trusted = (Counter(shot.player for shot in each.shots) for each in self.placed if not each.in_doubt)
+        most_shots = max((count for counts in trusted for count in counts.values()), default=None)
+        opening = next((each for each in self.listed if each.action != "discard"), None)
+        return [
+            replace(
+                facts,
+                result=replace(facts.result, waiting=round_.in_doubt),
+                hammer=round_.hammer,
+                paid=facts.paid if self.declared else None,
+                discs_each=self.discs_each or most_shots,
+                follows_fragment=bool(opening and opening.status != "played"),
+            )
+            if round_.fits_match
+            else RoundFacts(self.setup.teams, facts.result)
+            for round_, facts in zip(self.placed, match_facts(self), strict=True)
+        ]
+
+    def describe(self, round_: FootageRound) -> dict[str, Any]:
+        """A round as `rounds.jsonl` gives it."""
+        record, state = round_.record, self.states.get(round_.id)
+        first, last = round_.spans[0], round_.spans[-1]
+        totals, hammer = record.result.totals or (), round_.hammer if round_.status == "played" else None
+        winner, differential = find_lead(totals)
+        return {
+            "file": first.file,
+            "start_s": first.start_s,
+            "end_file": last.file,
+            "end_s": last.end_s,
+            "match": self.label or None,
+            "game": state and state.game,
+            "round": state and state.number,
+            "status": round_.export_status,
+            "players": [
+                {
+                    "colour": team.colour,
+                    "name": team.name,
+                    "total": totals[side],
+                    "twenties": record.result.twenties[side] if record.twenties_known else None,
+                    "points": state and state.points[side],
+                }
+                for side, team in enumerate(self.teams_in(round_))
+            ],
+            "winner": None if winner is None else record.colours[winner],
+            "differential": differential,
+            "doubts": [doubt._asdict() for doubt in round_.doubts],
+            "hammer": None if hammer is None else record.colours[hammer],
+        }
 
 
-@dataclass(frozen=True, slots=True)
-class PlayerRecord:
-    """One player's or one pair's figures over the whole archive."""
+class PackedMatches:
+    """A list of matches that are kept compressed, so that thousands of whole readings fit in memory."""
 
-    statistics: PlayerStatistics
-    twenties: Rate  # their side's, of the rounds whose 20s are known and not in doubt
-    partial: bool
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
 
+    def append(self, match: FootageMatch) -> None:
+        self._packed.append(zlib.compress(pickle.dumps(match)))
 
-@dataclass(frozen=True, slots=True)
-class FileSection:
-    """A file, or one match's part of it, to which a round can be added in the report."""
+    def __getitem__(self, index: int) -> FootageMatch:
+        match: FootageMatch = pickle.loads(zlib.decompress(self._packed[index]))
+        return match
 
-    file: str
-    is_video: bool
-    sides: tuple[Team, ...]
-    discs_each: int
-    duration_s: float | None  # of the whole video, when it is known
-    match: str = ""
-    from_s: float = 0.0
-    to_s: float | None = None
+    def __iter__(self) -> Iterator[FootageMatch]:
+        return (self[index] for index in range(len(self._packed)))
 
 
 @dataclass
@@ -204,18 +230,22 @@ class ArchiveResults:
     """All that one run found."""
 
     paths: dict[str, str]  # of each file, by its name
-    corrections: list[dict[str, Any]]  # as in the corrections file, for the report to save again
-    rounds: list[ArchiveRound] = field(default_factory=list)
-    sections: list[FileSection] = field(default_factory=list)
-    matches: list[ArchiveMatch] = field(default_factory=list)
-    standings: list[tuple[Standing, bool]] = field(default_factory=list)  # a row, and whether it is partial
-    order: tuple[str, ...] = ()  # the criteria that rank the standings
+    order: tuple[str, ...]  # the criteria that rank the standings
+    corrections: list[dict[str, Any]] = field(default_factory=list)  # as saved, for the report to save again
+    durations_s: dict[str, float | None] = field(default_factory=dict)  # of each video that was scored
+    sections: list[dict[str, Any]] = field(default_factory=list)  # where the report may add a round
+    matches: PackedMatches = field(default_factory=PackedMatches)
+    counts: Counter[str] = field(default_factory=Counter)  # of the rounds of each kind that is reported
+    standings: list[Standing] = field(default_factory=list)
+    players: list[PlayerStatistics] = field(default_factory=list)
     partial_reasons: list[str] = field(default_factory=list)  # why the standings may still change
-    players: list[PlayerRecord] = field(default_factory=list)
+    partial_keys: set[tuple[str, ...]] = field(default_factory=set)  # the `side_key` of everyone in those
     failures: list[Note] = field(default_factory=list)  # files that could not be scored
     notes: list[Note] = field(default_factory=list)
 
-    @property
-    def players_matches(self) -> list[ArchiveMatch]:
-        """The matches that `players` covers: those with a named player, or all when nobody is named."""
-        return [each for each in self.matches if each.has_names] or self.matches
+    def rounds(self) -> Iterator[tuple[FootageMatch, FootageRound]]:
+        return ((match, round_) for match in self.matches for round_ in match.listed)
+
+    def is_partial(self, name: str) -> bool:
+        """Whether a match of this player or pair may still change."""
+        return side_key([name]) in self.partial_keys

@@ -89,16 +89,14 @@ def must_wait(record: RoundRecord, format: Format) -> bool:
     return bool(questions) and any(outcome(choices) != outcome() for choices in ways)
 
 
-def open_doubts(record: RoundRecord) -> list[ScoreWarning]:
-    """The warnings of a summarised reading that could change a total, and that nobody has settled."""
-    warnings = record.summary.warnings if record.summary and not record.is_typed else ()
-    dismissed = record.corrections.dismissed
-    return [each for each in warnings if each.code in REVIEW_CODES and _dismissal(each) not in dismissed]
-
-
-def dismiss_doubts(record: RoundRecord) -> RoundRecord:
-    """The round with all of its `open_doubts` settled in the reading's favour."""
-    return _dismiss(open_doubts(record), record)
+def with_reading_accepted(record: RoundRecord) -> RoundRecord:
+    """The round with every doubt of its reading settled in the reading's favour."""
+    doubts = [each for each in record.reading.warnings if each.code in REVIEW_CODES] if record.reading else []
+    doubted_ids = {warning.disc for warning in doubts}
+    for disc in record.discs:
+        if disc.detected and disc.detected.id in doubted_ids and not record.is_typed:
+            record = record.with_fix(disc.xy_mm, side=disc.side, value=disc.value)
+    return _dismiss(doubts, record)
 
 
 def with_fragment_warning(watched: Round) -> Round:

@@ -4,21 +4,20 @@ import { kindKey, leadChart, positionDiagram, shotKind, shotMap, sideKey } from 
 import { button, h, patch } from "../../web/dom.js";
 
 const MOST_MAPPED = 500; // of one player's shots: more would only cover each other
-const UNMEASURED =
-  "None of these shots was measured. If an earlier version scored them, delete scored.sqlite and repeat the command.";
+const UNMEASURED = "None of these shots was measured.";
 const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
 let settings;
 
 /** A round with its shots in the form that the charts take. */
-function readRound(number) {
-  const round = readJson(`play-round-${number}`);
+function readRound(id) {
+  const round = readJson(`play-${id}`);
   const discs = (position) =>
     position?.map(([side, ...xyMm]) => ({ player: round.sides[side]?.colour ?? "", xy_mm: xyMm }));
   const shots = round.shots.map((shot, index) => {
     const { name, colour, key } = round.sides[shot.side];
     return {
       ...shot,
-      round: number,
+      round: id,
       sides: round.sides,
       player: colour,
       name: shot.shooter ?? name,
@@ -65,7 +64,7 @@ function statisticsTable(rows) {
 function chosenShot(shot, namesRound) {
   if (!shot) return h("p", { class: "unchosen faint" }, "Choose a shot to see the position before and after it.");
   const { sides } = shot;
-  const heading = () => document.querySelector(`#round-${shot.round} h3`).textContent.trim().replace(/\s+/g, " ");
+  const heading = () => document.querySelector(`#${shot.round} h3`).textContent.trim().replace(/\s+/g, " ");
   return h(
     "div",
     { class: "chosen-shot" },
@@ -77,7 +76,7 @@ function chosenShot(shot, namesRound) {
       momentLink(shot),
       " in ",
       h("bdi", {}, shot.file),
-      namesRound && [" · ", h("a", { href: `#round-${shot.round}` }, heading())],
+      namesRound && [" · ", h("a", { href: `#${shot.round}` }, heading())],
     ),
     h(
       "div",
@@ -122,23 +121,20 @@ function byPlayer(shots) {
   return [...groups.values()];
 }
 
-function shotList({ shots, sides, twenties }, chosen, choose) {
+function shotList({ shots, sides }, chosen, choose) {
   const item = (shot, index) =>
     button(
       [h("span", { class: "n" }, index + 1), sideKey(sides, shot.side), h("bdi", {}, shot.name), h("span", { class: "faint" }, outcome(shot)), kindKey(shotKind(shot))],
       () => choose(shot),
       { "aria-pressed": shot === chosen },
     );
-  return [
-    h("ol", { class: "shots" }, shots.map((shot, index) => h("li", { "data-colour": shot.player }, item(shot, index)))),
-    twenties.map((each) => h("p", {}, momentLink(each), " ", h("bdi", {}, sides[each.side].name), " ", h("b", {}, 20))),
-  ];
+  return h("ol", { class: "shots" }, shots.map((shot, index) => h("li", { "data-colour": shot.player }, item(shot, index))));
 }
 
 // Each of these reads its data once, and returns a function that gives its columns for a chosen shot.
 const views = {
-  round(number) {
-    const round = readRound(number);
+  round({ play }) {
+    const round = readRound(play);
     const { shots, sides } = round;
     const steps = shots.map((shot) => shot.tallies ?? null);
     const title = `The lead through the round${round.is_corrected ? ", before it was corrected" : ""}`;
@@ -152,8 +148,8 @@ const views = {
       [statisticsTable(round.statistics)],
     ];
   },
-  match(number) {
-    const { sides, games, rounds, statistics } = readJson(`play-match-${number}`);
+  match({ play }) {
+    const { sides, games, rounds, statistics } = readJson(`play-${play}`);
     const groups = byPlayer(rounds.flatMap((round) => readRound(round).shots));
     const title = (game) => `The lead through ${games.length > 1 ? `game ${game + 1}` : "the match"}`;
     const isWide = statistics.length > 2; // more columns need the card's whole width
@@ -166,8 +162,10 @@ const views = {
       [isWide && statisticsTable(statistics)],
     ];
   },
-  player(_, { key, name }) {
-    const shots = settings.rounds_of[key]
+  player({ key, name }) {
+    const shots = [...document.querySelectorAll("script[id^=play-match-]")]
+      .map(({ id }) => readJson(id))
+      .flatMap((match) => (match.keys.includes(key) ? match.rounds : []))
       .flatMap((round) => readRound(round).shots)
       .filter((shot) => shot.key === key || shot.sides[shot.side].key === key);
     return (chosen, choose) => {
@@ -184,8 +182,7 @@ function mapsAndShot(groups, chosen, choose) {
 
 function drawPlay(details) {
   settings ??= readJson("play-settings");
-  const [kind, number] = details.dataset.play.split("-");
-  const columns = views[kind](number, details.dataset);
+  const columns = views[details.dataset.play.split("-")[0]](details.dataset);
   const body = details.appendChild(h("div", { class: "play" }));
   const draw = (chosen) =>
     patch(

@@ -1,328 +1,226 @@
-"use strict";
 // Collects a person's changes and saves them as a file. The next run works out the results.
 
-const $ = (selector, within = document) => within.querySelector(selector);
-const report = JSON.parse($("#report-data").textContent);
-const { hole_points: HOLE_POINTS, best_ring_points: BEST_RING_POINTS, colour_words: COLOUR_WORDS } = report.rules;
-const editor = $("#editor"),
-  form = $("form", editor),
-  viewer = $("#viewer"),
-  video = $("video", viewer);
+/**
+ * @typedef {{colour: string, total?: number, twenties?: number, players?: string[]}} Side
+ * @typedef {{action: string, file: string, time_s: number | null, sides?: Side[], seen?: object}} Correction
+ * @typedef {{key: string, file: string, time_s: number | null, seen: object | null, sides: Side[],
+ *   twenties_known: boolean, discs_each: number}} Round
+ */
 
-// Changes are keyed by their round's id, or "new-N" for a round that the report does not have yet.
-const rounds = new Map(
-  [...document.querySelectorAll("article")].map((card) => [card.id, JSON.parse(card.dataset.round)]),
-);
-const applied = new Map(report.corrections.map((change, number) => [`unplaced-${number}`, change]));
-for (const [id, round] of rounds) {
-  if (round.correction === null) continue;
-  applied.set(id, report.corrections[round.correction]);
-  applied.delete(`unplaced-${round.correction}`);
-}
+/** @type {(selector: string, within?: ParentNode) => any} */
+const $ = (selector, within = document) => within.querySelector(selector);
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const clock = (seconds) => `${Math.floor(seconds / 3600)}:${new Date(seconds * 1000).toISOString().slice(14, 19)}`;
+/** @type {(sides: Side[]) => string} */
+const inWords = (sides) => sides.map((side) => `${side.colour} ${side.total} with ${side.twenties} × 20`).join(", ");
+
+const report = JSON.parse($("#report-data").textContent);
+const [editor, form, viewer, video] = ["#editor", "#editor form", "#viewer", "video"].map((selector) => $(selector));
+/** @type {Map<HTMLElement, Round>} by its card */
+const rounds = new Map([...document.querySelectorAll("article")].map((card) => [card, JSON.parse(card.dataset.round)]));
+/** @type {Map<string, Correction>} by the `key` of its round, which for these is the place in their file */
+const applied = new Map(report.corrections.map((correction, index) => [`${index}`, correction]));
 const changes = new Map(applied);
+const changedKeys = () =>
+  [...new Set([...applied.keys(), ...changes.keys()])].filter((key) => !same(applied.get(key), changes.get(key)));
+// Equal for the same corrections in any order, since undoing and redoing one moves it to the end.
+const fingerprint = () => JSON.stringify([...changes.values()].map((each) => JSON.stringify(each)).sort());
+/** @type {(key: string, correction: Correction | null) => void} */
+const put = (key, correction) => (correction ? changes.set(key, correction) : changes.delete(key));
 let lastSaved = fingerprint();
+/** @type {Round | null} null while a round is being added */
 let editing = null;
 
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
-const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
-const tallies = (sides) => sides.map(({ colour, total, twenties }) => ({ colour, total, twenties }));
-const inWords = (sides) =>
-  sides.map((side) => `${side.colour} ${side.total} with ${side.twenties} × 20`).join(", ");
-const clock = (seconds) =>
-  `${Math.floor(seconds / 3600)}:${new Date(seconds * 1000).toISOString().slice(14, 19)}`;
-const changedIds = () =>
-  [...new Set([...applied.keys(), ...changes.keys()])].filter(
-    (id) => !same(applied.get(id), changes.get(id)),
-  );
-
-function correctionsJson() {
-  const file = { format: "crokinole-corrections", version: 1, corrections: [...changes.values()] };
-  return JSON.stringify(file, null, 1) + "\n";
-}
-
-// Equal for the same corrections in any order, since undoing and redoing one moves it to the end.
-function fingerprint() {
-  return JSON.stringify([...changes.values()].map((each) => JSON.stringify(each)).sort());
-}
-
-// A round's id shifts when files are added, so the draft names each round by its file and time.
-function draftName(id) {
-  const round = rounds.get(id);
-  return round ? JSON.stringify([round.file, round.time_s, round.seen ? null : round.correction]) : id;
-}
-
-// A results folder has one draft, which holds only for the corrections that its report was made with.
+/** Keeps the changes as a draft, which holds only for the corrections that this report was made with. */
 function storeDraft() {
-  const edits = changedIds().map((id) => [draftName(id), changes.get(id) ?? null]);
+  const edits = changedKeys().map((key) => [key, changes.get(key) ?? null]);
+  show();
   try {
     localStorage.setItem(report.key, JSON.stringify({ base: report.corrections, edits, lastSaved }));
-  } catch {
-    // Without storage the warning on leaving still guards the changes.
-  }
+  } catch {} // without storage, the warning on leaving still guards the changes
 }
 
 function restoreDraft() {
-  const ids = new Map([...rounds.keys()].map((id) => [draftName(id), id]));
   try {
     const draft = JSON.parse(localStorage.getItem(report.key));
-    if (same(draft.base, report.corrections)) {
-      for (const [name, change] of draft.edits) put(ids.get(name) ?? name, change);
-      lastSaved = draft.lastSaved;
-    } else {
-      localStorage.removeItem(report.key); // or it would return when its corrections are undone
-    }
-  } catch {
-    // There is no draft.
-  }
+    // An outdated draft is removed, or it would return when its corrections are undone.
+    if (!same(draft.base, report.corrections)) return localStorage.removeItem(report.key);
+    for (const [key, correction] of draft.edits) put(key, correction);
+    lastSaved = draft.lastSaved;
+  } catch {} // there is no draft
 }
 
-function put(id, change) {
-  if (change) changes.set(id, change);
-  else changes.delete(id);
-}
-
-function change(id, to) {
-  put(id, to);
+/** @type {typeof put} */
+function change(key, correction) {
+  put(key, correction);
   storeDraft();
-  show();
 }
 
-function changeRound(id, action, sides) {
-  const { file, time_s, seen } = rounds.get(id);
-  if (!seen) change(id, sides && { action: "add", file, time_s, sides });
-  else change(id, { action, file, time_s, sides, seen });
-}
+/** @type {(round: Round, action: string, sides?: Side[]) => void} One that a person added has no `seen`. */
+const changeRound = ({ key, file, time_s, seen }, action, sides) =>
+  change(key, seen ? { action, file, time_s, sides, seen } : sides && { action: "add", file, time_s, sides });
 
-function describe(id) {
-  const now = changes.get(id);
-  if (same(now, applied.get(id))) return "";
-  if (!now) return rounds.get(id).seen ? "Goes back to the scorer's reading." : "To be removed.";
+/** @param {Round} round */
+function pendingText({ key, seen }) {
+  const now = changes.get(key);
+  if (same(now, applied.get(key))) return "";
+  if (!now) return seen ? "Goes back to the scorer's reading." : "To be removed.";
   if (now.action === "accept") return "To be accepted, with its 20s still unknown.";
   return now.action === "discard" ? "To be discarded." : `To count as ${inWords(now.sides)}.`;
 }
 
 function show() {
-  for (const id of rounds.keys()) {
-    const card = document.getElementById(id);
-    $(".change", card).textContent = describe(id);
-    $("[data-do=undo]", card).hidden = !changes.has(id) && !applied.has(id);
+  for (const [card, round] of rounds) {
+    $(".change", card).textContent = pendingText(round);
+    $("[data-do=undo]", card).hidden = !changes.has(round.key) && !applied.has(round.key);
   }
-  const additions = [...changes]
-    .filter(([id]) => id.startsWith("new-"))
-    .map(([id, added]) => {
-      const item = document.createElement("li"),
-        remove = document.createElement("button");
-      remove.textContent = "Remove";
-      remove.onclick = () => change(id, null);
-      item.append(
-        `${added.file}${added.time_s === null ? "" : ` at ${clock(added.time_s)}`}: ${inWords(added.sides)} `,
-        remove,
-      );
-      return item;
-    });
-  $("#additions ul").replaceChildren(...additions);
-  $("#additions").hidden = !additions.length;
-  const count = changedIds().length,
-    unsaved = fingerprint() !== lastSaved;
-  $("#save").disabled = !count && !unsaved;
-  $("#pending").textContent = unsaved
-    ? count
-      ? `${counted(count, "change")} not saved yet.`
-      : "The file that you saved holds changes that you have undone. Save it again."
-    : count
-      ? "Saved to your downloads. Put the file beside this report as corrections.json, replacing any that is there, and run the same command again."
-      : "";
+  $("#additions ul").replaceChildren();
+  for (const [key, { file, time_s, sides }] of [...changes].filter(([key]) => /^new-\d+$/.test(key))) {
+    const item = $("#addition").content.cloneNode(true);
+    $("span", item).textContent = `${file}${time_s === null ? "" : ` at ${clock(time_s)}`}: ${inWords(sides)}`;
+    $("button", item).onclick = () => change(key, null);
+    $("#additions ul").append(item);
+  }
+  $("#additions").hidden = !$("#additions li");
+  const [count, isSaved] = [changedKeys().length, fingerprint() === lastSaved];
+  const saved = "Put the file beside this report as corrections.json, replacing any that is there";
+  const [changed, unchanged] = isSaved
+    ? [`Saved to your downloads. ${saved}, and run the same command again.`, ""]
+    : [`${count} change${count === 1 ? "" : "s"} not saved yet.`, "Your saved file has changes that you have undone. Save it again."];
+  $("#save").disabled = !count && isSaved;
+  $("#pending").textContent = count ? changed : unchanged;
 }
 
 function save() {
-  const link = document.createElement("a");
+  const file = { format: "crokinole-corrections", version: 1, corrections: [...changes.values()] };
+  const href = URL.createObjectURL(new Blob([`${JSON.stringify(file, null, 1)}\n`], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: "corrections.json" }).click();
   lastSaved = fingerprint();
-  link.href = URL.createObjectURL(new Blob([correctionsJson()], { type: "application/json" }));
-  link.download = "corrections.json";
-  link.click();
   storeDraft();
-  show();
 }
 
-function fillSides(sides, twentiesKnown) {
-  $("tbody", form).replaceChildren(
-    ...sides.map((side) => {
-      const row = $("#side").content.firstElementChild.cloneNode(true);
-      const [colour, twenties, total] = row.querySelectorAll("input");
-      let before = side.twenties ?? 0;
-      $("bdi", row).textContent = side.players?.join(" & ") ?? "";
-      [colour.value, twenties.value, total.value] = [
-        side.colour,
-        twentiesKnown ? before : "",
-        side.total ?? 0,
-      ];
-      twenties.oninput = () => {
-        // a 20 more or less moves the total with it
-        if (!twenties.validity.valid) return;
-        total.value = Math.max(0, Number(total.value) + HOLE_POINTS * (twenties.valueAsNumber - before));
-        before = twenties.valueAsNumber;
-      };
-      return row;
-    }),
-  );
+const chosenSection = () => JSON.parse(form.section.selectedOptions[0].dataset.section);
+/** @type {() => number[][]} The least and the most total that the rules allow, for each number of 20s. */
+const totalLimits = () => report.rules.totals[(editing ?? chosenSection()).discs_each];
+
+/** @type {(side: Side, twentiesKnown: boolean) => Element} */
+function sideRow(side, twentiesKnown) {
+  const row = $("#side").content.firstElementChild.cloneNode(true);
+  const [colour, twenties, total] = row.querySelectorAll("input");
+  let [least] = totalLimits()[side.twenties ?? 0] ?? [0];
+  $("bdi", row).textContent = side.players?.join(" & ") ?? "";
+  [colour.value, twenties.value, total.value] = [side.colour, twentiesKnown ? (side.twenties ?? 0) : "", side.total ?? 0];
+  twenties.oninput = () => {
+    const before = least; // a 20 more or less moves the total with it
+    [least] = totalLimits()[twenties.value] ?? [before];
+    total.value = Math.max(0, Number(total.value) + least - before);
+  };
+  return row;
 }
 
-function chooseSection() {
-  const section = report.sections[form.section.selectedIndex];
-  $("#when").hidden = !section.is_video;
-  fillSides([...section.sides, { colour: "" }, { colour: "" }].slice(0, Math.max(2, section.sides.length)), true);
-}
-
-function edit(id) {
-  editing = id;
-  $("#editor-title").textContent = id ? "Correct the round" : "Add a round";
-  $("#where").hidden = Boolean(id);
-  $("#problem").textContent = "";
-  if (id) {
-    const round = rounds.get(id),
-      typed = changes.get(id)?.sides;
-    const sides = typed?.map((side) => ({
-      ...round.sides.find((own) => own.colour === side.colour),
-      ...side,
-    }));
-    fillSides(sides ?? round.sides, round.twenties_known || Boolean(typed));
-  } else {
-    if (!form.section.length) {
-      for (const section of report.sections)
-        form.section.add(new Option(section.match ? `${section.file} (${section.match})` : section.file));
-    }
-    chooseSection();
-  }
+/** @type {(round: Round | null, problem?: string) => void} Fills the editor, for a new round if given none. */
+function edit(round, problem = "") {
+  editing = round;
+  const { sides, is_video } = round ?? chosenSection();
+  const typed = changes.get(round?.key)?.sides?.map((side) => ({ ...sides.find((own) => own.colour === side.colour), ...side }));
+  const shown = typed ?? [...sides, { colour: "" }, { colour: "" }].slice(0, Math.max(2, sides.length));
+  $("tbody", form).replaceChildren(...shown.map((side) => sideRow(side, Boolean(typed) || round?.twenties_known !== false)));
+  $("#editor-title").textContent = round ? "Correct the round" : "Add a round";
+  [$("#where").hidden, $("#when").hidden] = [Boolean(round), !is_video];
+  $("#problem").textContent = problem;
   editor.showModal();
 }
 
-function readTime(section) {
-  if (!section.is_video) return null;
-  const written = form.time.value.trim();
+/** The typed time in seconds. Throws unless it is in the chosen part of the video. */
+function readTime() {
+  const [{ from_s, to_s, duration_s }, written] = [chosenSection(), form.time.value.trim()];
   if (!/^\d{1,5}$|^\d{1,3}:[0-5]\d$|^\d\d?(:[0-5]\d){2}$/.test(written))
     throw new RangeError("Give the time as 0:12:30, 12:30 or 750.");
   const seconds = written.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-  if (seconds < section.from_s || seconds >= (section.to_s ?? Infinity)) {
-    throw new RangeError(
-      `This match runs from ${clock(section.from_s)} to ${section.to_s === null ? "the end" : clock(section.to_s)}.`,
-    );
-  }
-  const last = Math.ceil(Math.max(section.duration_s ?? Infinity, section.from_s));
-  if (seconds > last) {
-    throw new RangeError(
-      `${clock(seconds)} is past the end of the video. For a round after the camera stopped, give ${clock(last)}.`,
-    );
-  }
-  return seconds;
+  if (seconds < from_s || seconds >= (to_s ?? Infinity))
+    throw new RangeError(`This match runs from ${clock(from_s)} to ${to_s === null ? "the end" : clock(to_s)}.`);
+  const last = Math.ceil(Math.max(duration_s ?? Infinity, from_s));
+  if (seconds <= last) return seconds;
+  throw new RangeError(`That is past the end of the video. For a round after the camera stopped, give ${clock(last)}.`);
 }
 
-// Why a side's discs cannot make its numbers, or "" when they can. Its 20s include one lying in the hole.
-function tallyProblem({ colour, total, twenties }, discsEach) {
-  const most = HOLE_POINTS * twenties + BEST_RING_POINTS * (discsEach - twenties),
-    discs = counted(discsEach, "disc"),
-    remedy = "Check the numbers. If each side has more discs, run the command again with --discs.";
-  if (total < HOLE_POINTS * twenties) return "A total includes its 20s, so it cannot be less than they are.";
-  if (twenties > discsEach) return `With ${discs}, ${colour} cannot have ${twenties} × 20. ${remedy}`;
-  if (total <= most) return "";
-  return `With ${discs} and ${twenties} × 20, ${colour} cannot have ${total}: the most is ${most}. ${remedy}`;
-}
-
-// The first reason why these sides cannot be a round, or "".
-function sidesProblem(sides, discsEach) {
-  const unknown = sides.find((side) => !COLOUR_WORDS.includes(side.colour));
-  if (unknown) {
-    const choices = [...$("#colours").options].map((option) => option.value).join(", ");
-    return `"${unknown.colour}" is not a colour. Use one of ${choices}.`;
-  }
-  if (new Set(sides.map((side) => side.colour)).size < sides.length) return "Give each side its own colour.";
-  return sides.map((side) => tallyProblem(side, discsEach)).find(Boolean) ?? "";
-}
-
-// Takes a round's numbers as they are shown. If they are impossible, opens the editor with the reason.
-function confirmTallies(id) {
-  const { sides, discs_each } = rounds.get(id),
-    problem = sidesProblem(sides, discs_each);
-  if (!problem) return changeRound(id, "correct", tallies(sides));
-  edit(id);
-  $("#problem").textContent = problem;
-}
-
-function readSides(discsEach) {
-  const sides = [...$("tbody", form).rows].map((row) => {
-    const [colour, twenties, total] = row.querySelectorAll("input");
-    return {
-      colour: colour.value.trim().toLowerCase(),
-      total: total.valueAsNumber,
-      twenties: twenties.valueAsNumber,
-    };
+/** @type {(sides: Side[]) => Side[]} The sides as they are saved. Throws if the rules' limits exclude them. */
+function checked(sides) {
+  if (new Set(sides.map((side) => side.colour)).size < sides.length) throw new RangeError("Give each side its own colour.");
+  const remedy = "Check the numbers. If each side has more discs, run the command again with --discs.";
+  return sides.map(({ colour, total, twenties }) => {
+    const [least, most] = totalLimits()[twenties] ?? [];
+    const cannot = `With ${totalLimits().length - 1} discs, ${colour} cannot have`;
+    if (!report.rules.colour_words.includes(colour)) throw new RangeError(`"${colour}" is not a colour. Use one from the list.`);
+    if (most === undefined) throw new RangeError(`${cannot} ${twenties} × 20. ${remedy}`);
+    if (total < least) throw new RangeError("A total includes its 20s, so it cannot be less than they are.");
+    if (total > most) throw new RangeError(`${cannot} ${total}: the most is ${most} with ${twenties} × 20. ${remedy}`);
+    return { colour, total, twenties };
   });
-  const problem = sidesProblem(sides, discsEach);
-  if (problem) throw new RangeError(problem);
-  return sides;
+}
+
+/** @param {Round} round Takes its numbers as shown. If they are impossible, opens the editor with the reason. */
+function confirmNumbers(round) {
+  editing = round;
+  try {
+    changeRound(round, "correct", checked(round.sides));
+  } catch (error) {
+    edit(round, error.message);
+  }
 }
 
 form.onsubmit = (event) => {
   event.preventDefault();
+  const sides = [...$("tbody", form).rows].map((row) => {
+    const [colour, twenties, total] = row.querySelectorAll("input");
+    return { colour: colour.value.trim().toLowerCase(), total: total.valueAsNumber, twenties: twenties.valueAsNumber };
+  });
   try {
-    if (editing) {
-      changeRound(editing, "correct", readSides(rounds.get(editing).discs_each));
-    } else {
-      const section = report.sections[form.section.selectedIndex];
-      change(`new-${Date.now()}`, {
-        action: "add",
-        file: section.file,
-        time_s: readTime(section),
-        sides: readSides(section.discs_each),
-      });
-    }
+    const { file, is_video } = editing ?? chosenSection();
+    const round = editing ?? { key: `new-${Date.now()}`, file, time_s: is_video ? readTime() : null };
+    changeRound(/** @type {Round} */ (round), "correct", checked(sides));
     editor.close();
   } catch (error) {
     $("#problem").textContent = error.message;
   }
 };
 
+/** @type {(picture: HTMLImageElement | null, link: HTMLAnchorElement | null) => void} Shows one or the other. */
 function view(picture, link) {
   const caption = $("span", viewer);
   [$("img", viewer).hidden, video.hidden] = [!picture, !link];
   caption.textContent = link ? `${link.dataset.file} at ${link.textContent}` : "";
-  if (picture) $("img", viewer).src = picture.src;
-  if (link) {
-    video.onerror = video.onloadedmetadata = () => {
-      if (video.videoWidth) return video.play().catch(() => {}); // refused only until Play is pressed
-      video.hidden = true;
-      caption.textContent = `This browser cannot find or play ${link.dataset.file}. Open it in a video player, at ${link.textContent}.`;
-    };
-    video.src = link.href;
-  }
+  video.onerror = video.onloadedmetadata = () => {
+    if (video.videoWidth) return video.play().catch(() => {}); // refused only until Play is pressed
+    video.hidden = true;
+    caption.textContent = `This browser cannot find or play ${link?.dataset.file}. Open it in a video player, at ${link?.textContent}.`;
+  };
+  if (link) video.src = link.href;
+  else $("img", viewer).src = picture.src;
   viewer.showModal();
 }
 
+/** @type {Record<string, (round: Round, button: HTMLElement) => void>} */
 const actions = {
-  accept: (id) => (rounds.get(id).twenties_known ? confirmTallies(id) : changeRound(id, "accept")),
-  noTwenties: confirmTallies,
-  correct: edit,
-  discard: (id) => changeRound(id, "discard"),
-  undo: (id) => change(id, same(changes.get(id), applied.get(id)) ? null : applied.get(id)),
-  close: (_, target) => target.closest("dialog").close(),
+  accept: (round) => (round.twenties_known ? confirmNumbers(round) : changeRound(round, "accept")),
+  noTwenties: confirmNumbers,
+  correct: (round) => edit(round),
+  discard: (round) => changeRound(round, "discard"),
+  undo: ({ key }) => change(key, same(changes.get(key), applied.get(key)) ? null : applied.get(key)),
+  close: (_, button) => button.closest("dialog").close(),
 };
 
 document.onclick = (event) => {
-  const { target } = event;
+  const target = /** @type {HTMLAnchorElement} */ (event.target);
   if (target.matches("a.moment") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     view(null, target);
-  } else if (target.closest("button.picture")) {
-    view($("img", target.closest("button")), null);
-  } else {
-    actions[target.dataset.do]?.(target.closest("article")?.id, target);
-  }
+  } else if (target.closest("button.picture")) view($("img", target.closest("button")), null);
+  else actions[target.dataset.do]?.(rounds.get(target.closest("article")), target);
 };
 viewer.onclose = () => video.pause();
-form.section.onchange = chooseSection;
-$("#add").onclick = () => edit(null);
+$("#add").onclick = form.section.onchange = () => edit(null);
 $("#save").onclick = save;
-addEventListener("beforeunload", (event) => {
-  if (fingerprint() !== lastSaved) event.preventDefault();
-});
+addEventListener("beforeunload", (event) => fingerprint() !== lastSaved && event.preventDefault());
 restoreDraft();
 show();

@@ -1,0 +1,143 @@
+"""Read a text file, or a table from a CSV file, as people and spreadsheets really save it."""
+
+import csv
+import io
+import locale
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+
+import chardet
+
+from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.options import QUOTE_LENGTH
+
+MAX_FILE_BYTES = 20_000_000  # far more than any tournament's roster or corrections
+DELIMITERS = ",;\t|"
+MOST_TITLE_ROWS = 50
+MOST_CELLS_SHOWN = 5  # in the note about a guessed encoding
+MISSPELLING_SIMILARITY = 0.75  # by difflib: 'form' for 'from' just reaches it
+# Baltic Windows spells Zoė with the bytes of Western Windows' Zoë, so it is a candidate only at home.
+_NOT_GUESSED = {"cp1257"} - {locale.getencoding()}
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Row = tuple[int, dict[str, str]]  # its line in the file, and its cells by column
+
+
+def read_small_file(path: str | Path) -> bytes:
+    """A file's bytes. Raises BadOptionError for anything but an ordinary file of modest size."""
+    try:
+        if not Path(path).is_file():
+            raise BadOptionError(f"There is no file {path}. Check its name.")
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise BadOptionError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Is it the right file?")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise BadOptionError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_text(path: str, encoding: str | None = None) -> tuple[str, str]:
+    """A small file's text, and its encoding, which is guessed unless given. Raises BadOptionError."""
+    content = read_small_file(path)
+    if content.startswith(_WORKBOOKS):
+        raise BadOptionError(f"{path} is a workbook or a document. Save it as CSV, and give that.")
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    name = encoding or chardet.detect(content, encoding_era=era, exclude_encodings=_NOT_GUESSED)["encoding"]
+    try:
+        return content.decode(name or ""), name or ""
+    except (LookupError, ValueError):
+        named = f" as {encoding}" if encoding else ""
+        raise BadOptionError(f"{path} is not text that can be read{named}. Save it as CSV UTF-8.") from None
+
+
+def encoding_notes(encoding: str, cells: Iterable[str]) -> Iterator[str]:
+    """Any encoding but Unicode may be the wrong one, so show the cells that depend on it."""
+    guessed = dict.fromkeys(cell for cell in cells if not cell.isascii())
+    if guessed and not encoding.casefold().startswith("utf"):
+        shown = ", ".join(cell[:QUOTE_LENGTH] for cell in islice(guessed, MOST_CELLS_SHOWN))
+        yield (
+            f"It is not Unicode, and was read as {encoding}, which gives {shown}. "
+            "If any name is wrong, use Save As and choose CSV UTF-8."
+        )
+
+
+def read_table(
+    path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str], encoding: str | None = None
+) -> tuple[list[Row], list[str]]:
+    """The rows under the heading row, and notes of what to check: the encoding, or a misspelt heading.
+
+    `headings` gives each column's spellings, in lower case. Title rows, blank rows, repeated headings and
+    other columns are passed over. Raises BadOptionError.
+    """
+    text, encoding = read_text(path, encoding)
+    column_of = {spelling: column for column, spellings in headings.items() for spelling in spellings}
+
+    def columns_of(cells: Sequence[str]) -> list[str | None]:
+        return [column_of.get(_plain_heading(cell)) for cell in cells]
+
+    # The heading is the first row that has the most required columns, under any delimiter.
+    starts = (row for each in DELIMITERS for row in islice(_read_rows(text, each, path), MOST_TITLE_ROWS))
+    delimiter, first_line, heading = max(
+        starts, key=lambda row: len({*required} & {*columns_of(row[2])}), default=(",", 0, [])
+    )
+    columns, misspelt = columns_of(heading), _misspelt_headings(heading, column_of)
+    if missing := [column for column in required if column not in columns]:
+        needs = f"It needs columns headed {', '.join(required)}."
+        if len(missing) == len(required):
+            raise BadOptionError(f"{path} has no heading row. {needs}")
+        hints = "".join(f" Is {misspelt[each]!r} meant to be {each}?" for each in missing if each in misspelt)
+        absent = " or ".join(missing)
+        raise BadOptionError(f"{path}, line {first_line}: No column is headed {absent}.{hints} {needs}")
+    if twice := next((column for column in columns if column and columns.count(column) > 1), None):
+        raise BadOptionError(f"{path} has two columns for {twice}. Keep one, and give each side a row.")
+    rows = []
+    for _, line, cells in _read_rows(text, delimiter, path):
+        if line > first_line and any(cell.strip() for cell in cells[len(columns) :]):
+            raise BadOptionError(
+                f"{path}, line {line}: It has more cells than headings. Quote a name that has a comma."
+            )
+        row = {column: _clean_cell(cell) for column, cell in zip(columns, cells, strict=False) if column}
+        if line > first_line and any(row.values()) and columns_of([*row.values()]) != [*row]:
+            rows.append((line, dict.fromkeys(headings, "") | row))
+    notes = [*encoding_notes(encoding, (cell for _, row in rows for cell in row.values()))]
+    for column, cell in misspelt.items():
+        notes.append(f"The column {cell!r} is not used. If it means {column}, correct its heading.")
+    return rows, notes
+
+
+def _read_rows(text: str, delimiter: str, path: str) -> Iterator[tuple[str, int, list[str]]]:
+    """The delimiter, the line and the cells of each row."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield delimiter, reader.line_num, cells
+    except csv.Error as error:
+        raise BadOptionError(f"{path}, line {reader.line_num}: {error}. Save it again as CSV.") from None
+
+
+def _misspelt_headings(cells: Sequence[str], column_of: Mapping[str, str]) -> dict[str, str]:
+    """For each column that no cell heads, a cell that nearly does."""
+    cell_of = {_plain_heading(cell): cell.strip()[:QUOTE_LENGTH] for cell in cells}
+    found = {column_of.get(heading) for heading in cell_of}
+    unknown = [heading for heading in cell_of if heading not in column_of]
+    return {
+        column: cell_of[close]
+        for spelling, column in column_of.items()
+        if column not in found
+        for close in get_close_matches(spelling, unknown, 1, MISSPELLING_SIMILARITY)
+    }
+
+
+def _plain_heading(cell: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", cell[:100].casefold())
+
+
+def _clean_cell(cell: str) -> str:
+    """A cell without padding, DOS's end-of-file mark, a spreadsheet's marks of text, or a lone dash."""
+    text = " ".join(unicodedata.normalize("NFC", re.sub("[\0\x1a\u200b\ufeff]", "", cell)).split())
+    if as_text := re.fullmatch(r'="(.*)"|\'([-=+@0-9].*)', text):
+        text = as_text[1] or as_text[2] or ""
+    return "" if text in ("-", "\u2013", "\u2014") else text
