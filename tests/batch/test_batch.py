@@ -127,9 +127,12 @@ def test_a_format_groups_rounds_and_new_colours_start_a_match(archive):
         *("weekend/a.mp4 1 ok 70", "weekend/a.mp4 _ fragment _", "weekend/a.mp4 2 ok 105"),
         *("weekend/a.mp4 (2) 1 ok 20", "weekend/a.mp4 (3) 1 ok 0"),
     ]
-    matches = json.loads(Path("results/matches.cmn.json").read_text())["matches"]
-    assert [item["match"]["winner"] for item in matches] == [1, None, None]
-    assert len({item["id"] for item in matches}) == 3
+    assert "only finished matches. So it leaves out 2" in archive.run("--format", "classic")
+    assert json.loads(Path("results/matches.cmn.json").read_text())["match"]["winner"] == 1
+    archive.run("--format", "classic", "--target", "5")
+    assert (
+        len({item["id"] for item in json.loads(Path("results/matches.cmn.json").read_text())["matches"]}) == 4
+    )
 
 
 def test_a_playoff_has_games(archive):

@@ -137,3 +137,11 @@ def test_an_added_disc_is_counted_once_when_seen_and_asked_about_after_another_s
     assert added.read_again(watched((RED_15, BLACK_10), 2)).result.totals == (15, 10)
     assert open_questions(added.read_again(reading)) == []
     assert "still here" in open_questions(added.read_again(watched((RED_15,), 3)))[0].text
+
+
+def test_corrections_follow_their_sides_into_a_new_order():
+    fixed = record().with_set_aside(0, 1).with_fix(RED_15.xy_mm, side=1)
+    assert fixed.with_sides([1, 0], ["black", "red"]).result.totals == (25, 25)
+    assert fixed.corrected(winner=0).with_sides([1, 0], ["black", "red"]).result.winner == 1
+    typed = record(twenties={"red": 2}).with_tallies(["blue", "red"], [5, 10], [1, 0])
+    assert typed.with_sides([1, 0], ["red", "blue"]).result.totals == (10, 25)

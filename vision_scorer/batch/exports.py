@@ -8,7 +8,7 @@ from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.sources import Source
 from vision_scorer.matches.archive import ArchiveResults, full_clock
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
-from vision_scorer.matches.exports import to_cmn
+from vision_scorer.matches.exports import cmn_document, cmn_refusal
 from vision_scorer.rules.sides import MIN_SIDES
 
 VERSION = 1
@@ -51,18 +51,13 @@ def files_jsonl(sources: Sequence[Source], cache: ResultCache) -> Iterator[str]:
 
 
 def matches_cmn(results: ArchiveResults) -> Iterator[str]:
-    """The two-sided matches, since CMN holds no others. Its readers ignore the two fields that are added."""
-    kept = [
-        (each.match, each.label, bool(each.partial_reasons), [one.record.twenties_known for one in counting])
-        for each in results.matches
-        if each.setup.format.sides == 2 and each.placed
-        for counting in [[one for one in each.placed if one.fits_match]]
-    ]
-    document = to_cmn([match for match, *_ in kept])
-    for item, (_, label, is_partial, known) in zip(document.get("matches", [document]), kept, strict=True):
-        item["match"] |= {"label": label, "partial": is_partial}
-        for game, has_twenties in zip(item["match"]["games"], known, strict=True):
-            if not has_twenties:
+    """The matches that CMN can hold. Its readers ignore the two fields that are added."""
+    document = cmn_document([each.match for each in results.matches if not cmn_refusal(each.match)])
+    matches = (each for each in results.matches if not cmn_refusal(each.match))
+    for item, each in zip(document.get("matches", [document]), matches, strict=True):
+        item["match"] |= {"label": each.label, "partial": bool(each.partial_reasons)}
+        for game, round_ in zip(item["match"]["games"], each.placed, strict=True):
+            if not round_.record.twenties_known:
                 del game["twenties"]
     yield from json.JSONEncoder(indent=1).iterencode(document)
     yield "\n"

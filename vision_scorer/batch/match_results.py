@@ -217,7 +217,6 @@ def add_matches(results: ArchiveResults, matches: Iterable[FootageMatch]) -> Non
             in_doubt=sum(each.in_doubt for each in match.listed),
             corrected=sum(each.action is not None for each in match.listed),
             twenties_unknown=sum(not each.record.twenties_known for each in match.placed),
-            not_in_cmn=1 if match.label and len(teams) > 2 else 0,
         )
         places = (each.spans[0] for each in late if not each.in_doubt)
         results.notes += [Note(span.file, AFTER_MATCH, span.start_s) for span in places]

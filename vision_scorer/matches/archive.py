@@ -17,7 +17,7 @@ from vision_scorer.results import REVIEW_CODES, PlayerStatistics, Round, Score, 
 from vision_scorer.rules.matches import Match, RoundResult, RoundState, Team
 from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round import find_lead
-from vision_scorer.rules.round_facts import RoundFacts, watched_facts
+from vision_scorer.rules.round_facts import RoundFacts
 from vision_scorer.rules.standings import Standing
 
 Action = Literal["correct", "accept", "discard", "add"]
@@ -83,11 +83,8 @@ class FootageRound(StoredRound):
     @property
     def hammer(self) -> int | None:
         """The side that was seen to have the last shot."""
-        reading = self.record.reading
-        if not isinstance(reading, Round) or (seen := watched_facts([reading])[0].hammer) is None:
-            return None
-        colour = reading.players[seen].colour
-        return None if colour in self.record.unmatched_colours else self.record.owners.get(colour)
+        starter = self.record.result.starter
+        return None if starter is None else (starter - 1) % len(self.record.colours)
 
     @cached_property
     def doubts(self) -> list[Note]:

@@ -4,7 +4,7 @@ A correction is tied to a place on the board and not to a disc's number, so it a
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Any, Literal
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.history import History
-from vision_scorer.results import Disc, Player, Point, Round, Score, ScoreWarning
+from vision_scorer.results import Disc, Player, Point, Round, Score
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.round_facts import hammer_colour, has_every_shot
@@ -72,14 +72,6 @@ class CorrectedDisc:
         return bool(self.correction and self.correction.removed)
 
 
-@dataclass(frozen=True, slots=True)
-class ReadingSummary:
-    """A reading without its discs and board, so that an archive's thousands of rounds fit in memory."""
-
-    players: tuple[Player, ...]
-    warnings: tuple[ScoreWarning, ...] = ()
-
-
 @dataclass(frozen=True)
 class RoundRecord:
     """One round. `colours` holds each side's colour word, and each `with_` method returns a changed copy."""
@@ -87,7 +79,6 @@ class RoundRecord:
     colours: tuple[str, ...]
     reading: Round | Score | None = None
     corrections: Corrections = Corrections()
-    summary: ReadingSummary | None = None  # in place of `reading`, where no disc will be corrected
     names: tuple[str, ...] = ()  # of a quick score's sides, with "" for one that goes by its colour
     photographed: datetime | None = None  # when a quick score's photo was first sent
     history: History = field(default_factory=History, compare=False)
@@ -104,7 +95,7 @@ class RoundRecord:
     @property
     def is_blank(self) -> bool:
         """Whether there is neither a reading nor a typed result."""
-        return self.reading is None and self.summary is None and not self.is_typed
+        return self.reading is None and not self.is_typed
 
     @property
     def twenties_known(self) -> bool:
@@ -114,15 +105,7 @@ class RoundRecord:
 
     @property
     def _players(self) -> tuple[Player, ...]:
-        source = self.reading or self.summary
-        return source.players if source else ()
-
-    def _by_side(self, number_of: Callable[[Player], int]) -> list[int]:
-        """For each side, the sum of a number over the reading's players that belong to it."""
-        return [
-            sum(number_of(player) for player in self._players if self.owners.get(player.colour) == side)
-            for side in self.sides
-        ]
+        return self.reading.players if self.reading else ()
 
     @cached_property
     def _colour_matching(self) -> tuple[dict[str, int], list[str]]:
@@ -168,7 +151,10 @@ class RoundRecord:
     @property
     def seen_set_aside(self) -> list[int]:
         """Each side's 20s that were lifted out, by the reading alone."""
-        return self._by_side(lambda player: player.set_aside or 0)
+        return [
+            sum(player.set_aside or 0 for player in self._players if self.owners.get(player.colour) == side)
+            for side in self.sides
+        ]
 
     @property
     def set_aside(self) -> tuple[int, ...]:
@@ -189,9 +175,6 @@ class RoundRecord:
         values = [[disc.value for disc in discs if disc.side == side] for side in self.sides]
         aside, on_board = self.set_aside, typed or [sum(own) for own in values]
         in_hole = [own.count(HOLE_POINTS) for own in values]
-        if self.summary and not typed:
-            on_board = self._by_side(lambda player: player.total - HOLE_POINTS * (player.set_aside or 0))
-            in_hole = self._by_side(lambda player: player.twenties - (player.set_aside or 0))
         return RoundResult(
             tuple(on_board[side] + HOLE_POINTS * aside[side] for side in self.sides),
             tuple(aside[side] + in_hole[side] for side in self.sides),
@@ -254,7 +237,8 @@ class RoundRecord:
         old = self.corrections
         if old.board_points:
             points, aside = old.board_points, self.set_aside
-            return self.with_tallies(colours, [points[n] for n in order], [aside[n] for n in order])
+            typed = self.with_tallies(colours, [points[n] for n in order], [aside[n] for n in order])
+            return typed.corrected(dismissed=old.dismissed)
         return replace(self, colours=tuple(colours)).corrected(
             extra_twenties=old.extra_twenties and tuple(old.extra_twenties[n] for n in order),
             fixes=tuple(
