@@ -86,7 +86,10 @@ function show() {
   const saved = "Put the file beside this report as corrections.json, replacing any that is there";
   const [changed, unchanged] = isSaved
     ? [`Saved to your downloads. ${saved}, and run the same command again.`, ""]
-    : [`${count} change${count === 1 ? "" : "s"} not saved yet.`, "Your saved file has changes that you have undone. Save it again."];
+    : [
+        `${count} change${count === 1 ? "" : "s"} not saved yet.`,
+        "Your saved file has changes that you have undone. Save it again.",
+      ];
   $("#save").disabled = !count && isSaved;
   $("#pending").textContent = count ? changed : unchanged;
 }
@@ -109,7 +112,11 @@ function sideRow(side, twentiesKnown) {
   const [colour, twenties, total] = row.querySelectorAll("input");
   let [least] = totalLimits()[side.twenties ?? 0] ?? [0];
   $("bdi", row).textContent = side.players?.join(" & ") ?? "";
-  [colour.value, twenties.value, total.value] = [side.colour, twentiesKnown ? (side.twenties ?? 0) : "", side.total ?? 0];
+  [colour.value, twenties.value, total.value] = [
+    side.colour,
+    twentiesKnown ? (side.twenties ?? 0) : "",
+    side.total ?? 0,
+  ];
   twenties.oninput = () => {
     const before = least; // a 20 more or less moves the total with it
     [least] = totalLimits()[twenties.value] ?? [before];
@@ -122,9 +129,13 @@ function sideRow(side, twentiesKnown) {
 function edit(round, problem = "") {
   editing = round;
   const { sides, is_video } = round ?? chosenSection();
-  const typed = changes.get(round?.key)?.sides?.map((side) => ({ ...sides.find((own) => own.colour === side.colour), ...side }));
+  const typed = changes
+    .get(round?.key)
+    ?.sides?.map((side) => ({ ...sides.find((own) => own.colour === side.colour), ...side }));
   const shown = typed ?? [...sides, { colour: "" }, { colour: "" }].slice(0, Math.max(2, sides.length));
-  $("tbody", form).replaceChildren(...shown.map((side) => sideRow(side, Boolean(typed) || round?.twenties_known !== false)));
+  $("tbody", form).replaceChildren(
+    ...shown.map((side) => sideRow(side, Boolean(typed) || round?.twenties_known !== false)),
+  );
   $("#editor-title").textContent = round ? "Correct the round" : "Add a round";
   [$("#where").hidden, $("#when").hidden] = [Boolean(round), !is_video];
   $("#problem").textContent = problem;
@@ -146,12 +157,14 @@ function readTime() {
 
 /** @type {(sides: Side[]) => Side[]} The sides as they are saved. Throws if the rules' limits exclude them. */
 function checked(sides) {
-  if (new Set(sides.map((side) => side.colour)).size < sides.length) throw new RangeError("Give each side its own colour.");
+  if (new Set(sides.map((side) => side.colour)).size < sides.length)
+    throw new RangeError("Give each side its own colour.");
   const remedy = "Check the numbers. If each side has more discs, run the command again with --discs.";
   return sides.map(({ colour, total, twenties }) => {
     const [least, most] = totalLimits()[twenties] ?? [];
     const cannot = `With ${totalLimits().length - 1} discs, ${colour} cannot have`;
-    if (!report.rules.colour_words.includes(colour)) throw new RangeError(`"${colour}" is not a colour. Use one from the list.`);
+    if (!report.rules.colour_words.includes(colour))
+      throw new RangeError(`"${colour}" is not a colour. Use one from the list.`);
     if (most === undefined) throw new RangeError(`${cannot} ${twenties} × 20. ${remedy}`);
     if (total < least) throw new RangeError("A total includes its 20s, so it cannot be less than they are.");
     if (total > most) throw new RangeError(`${cannot} ${total}: the most is ${most} with ${twenties} × 20. ${remedy}`);
