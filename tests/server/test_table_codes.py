@@ -14,7 +14,7 @@ import pytest
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.matches import edits
-from vision_scorer.server import events, table_access
+from vision_scorer.server import events
 from vision_scorer.server.app import create_app
 
 TOKEN = "a-token-for-these-tests"
@@ -144,10 +144,11 @@ def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):
     round_ = f"{match}/rounds/{night.organise('GET', match)['open_round']['id']}"
     unnamed = {"sides": [{"colour": "blue"}, {"colour": "white"}]}
     before = night.stored()
-    for body in (sides(second, first), sides(["Zed"], second), unnamed, {"sides": 1}, {"format": "classic"}):
+    for body in (sides(second, first), sides(["Zed"], second), unnamed):
         assert night.refusal("PATCH", match, body, **table) == (403, "forbidden")
     assert night.refusal("PATCH", round_, {"names": ["Zed", None]}, **table) == (403, "forbidden")
-    assert night.refusal("PATCH", match, [sides(second, first)], **table) == (400, "bad_option")
+    for body in ([sides(second, first)], {"sides": 1}, {"format": "classic"}):
+        assert night.refusal("PATCH", match, body, **table) == (400, "bad_option")
     assert night.stored() == before
     changed = night.json("PATCH", match, sides(first, second) | {"first": 1}, **table)
     assert (changed["sides"][0]["colour"], changed["first"]) == ("blue", 1)
@@ -157,8 +158,11 @@ def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):
 
 def test_each_field_that_a_table_can_send_has_been_considered():
     write = {"revision", "screen", "edit_id"}
-    assert edits.MatchEdit.model_fields.keys() == table_access.MATCH_FIELDS
-    assert edits.RoundEdit.model_fields.keys() == table_access.ROUND_FIELDS | {"names"}
+    assert edits.MatchEdit.model_fields.keys() == write | {"sides", "first", "ending"}
+    assert edits.RoundEdit.model_fields.keys() == write | {
+        *("set_aside", "board_points", "winner", "disc", "add_disc", "answer", "colours", "clear", "status"),
+        "names",  # refused in a match
+    }
     assert edits.NewRound.model_fields.keys() == write | {"id", "set_aside", "board_points", "winner"}
     assert edits.NewPhoto.model_fields.keys() == write | {"point", "sides", "set_aside"}
 

@@ -7,10 +7,11 @@ import secrets
 import uuid
 
 from tests.support.http_client import HttpClient
-from vision_scorer.server import club_routes
 from vision_scorer.server.app import create_app
-from vision_scorer.worker.routes import CLUB_PREFIX, CLUB_ROUTES, WorkerApi
+from vision_scorer.server.events import Events
+from vision_scorer.worker.routes import WorkerApi
 
+CLUB_PREFIX = "/v1/club"
 EVENT = f"{CLUB_PREFIX}/events/night"
 CARD = f"{EVENT}/games/1/tables/2/card"
 FIRST_MATCH = f"/v1/matches/{uuid.UUID(int=0)}"
@@ -51,19 +52,9 @@ def play_steps(ask, monkeypatch):
     return [re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+", "TIME", repr(ask(*step))) for step in STEPS]
 
 
-def test_only_the_routes_that_need_a_server_are_missing():
-    served = {(*route.methods, route.path) for route in club_routes.router.routes}
-    own = {(method, CLUB_PREFIX + path) for method, path in CLUB_ROUTES}
-    assert own <= served and all(
-        re.search(r"/(codes|camera|tables/\{table\}$)", path) for _, path in served - own
-    )
-
-
 def test_the_worker_and_the_server_give_the_same_answers_and_events(tmp_path, monkeypatch):
     published = []
-    monkeypatch.setattr(
-        "vision_scorer.server.events.Events.publish", lambda _, *event: published.append(event)
-    )
+    monkeypatch.setattr(Events, "_enqueue_for_all", lambda _, item_for: published.append(item_for("")[0]))
     http, api = HttpClient(create_app(data=tmp_path / "server")), WorkerApi(str(tmp_path / "worker"), None)
 
     def ask_server(method, url, body):

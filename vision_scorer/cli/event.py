@@ -10,18 +10,15 @@ from vision_scorer.cli import event_draw, event_people, event_play, terminal
 from vision_scorer.cli.event_options import (
     EVENT_HELP,
     EventOption,
-    OutputOption,
     find_event,
     given,
     is_page_name,
     opened,
-    print_answer,
     report_damaged,
     save_export,
-    write_file,
 )
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match import DataOption
+from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
 from vision_scorer.cli.serve import DEFAULT_PORT
 
 NameOption = Annotated[str | None, typer.Option("--name", metavar="NAME", help="What the event is called.")]
@@ -209,9 +206,7 @@ def codes(
         str | None,
         typer.Option(metavar="URL", help=f"The server's. By default, this computer on port {DEFAULT_PORT}."),
     ] = None,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write a page of QR codes to print.")
-    ] = None,
+    output: Annotated[str | None, output_option("Write a page of QR codes to print.")] = None,
     event_name: EventOption = "last",
     data: DataOption = None,
     as_json: JsonOption = False,
@@ -260,7 +255,7 @@ def delete(
     """Delete an event, damaged or not, with its cards."""
     with opened(data) as club:
         event_id = find_event(club, event_name)
-        if not yes and sys.stdin and sys.stdin.isatty():
+        if not yes and is_interactive():
             typer.confirm(f"Delete event {event_id} for good?", abort=True, err=True)
         deleted = club.delete_event(event_id, "delete" if with_matches else "keep")
     if as_json:

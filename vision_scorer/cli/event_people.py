@@ -14,12 +14,11 @@ from vision_scorer.cli.event_options import (
     given,
     is_page_name,
     opened,
-    print_answer,
     report_damaged,
     save_export,
 )
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match import DataOption
+from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
 from vision_scorer.system.printable import printable
 
 _FILE_ENDINGS = (
@@ -149,9 +148,7 @@ def season(
     by: Annotated[
         Literal["points", "points-per-game"], typer.Option(case_sensitive=False, help="An event's score.")
     ] = "points",
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write CSV, or a page if FILE.html.")
-    ] = None,
+    output: Annotated[str | None, output_option("Write CSV, or a page if FILE.html.")] = None,
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.cli.event_options import EventOption, find_event, find_person, given, opened, print_answer
+from vision_scorer.cli.event_options import EventOption, find_event, find_person, given, opened
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match import DataOption
+from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
 from vision_scorer.errors import BadOptionError
 
 _CLOCK_STATES = {"start": "running", "pause": "paused", "reset": "reset"}
@@ -65,27 +65,10 @@ def _next_game(event: Mapping[str, Any]) -> int:
     """Exits unless the room is ready for it, so that a command repeated by mistake skips no game."""
     from vision_scorer.cli.event_text import next_step, unfinished_tables
 
-    if event["blocked"]:
-        terminal.stop(event["blocked"])
-    if (number := event["next_game"]) is None:
-        terminal.stop(_why_no_game_is_left(event))
-    if unfinished_tables(event):
+    number: int | None = event["next_game"]
+    if number and unfinished_tables(event):
         terminal.stop(f"{next_step(event)} To move on all the same, use 'crokinole event start {number}'.")
-    return int(number)
-
-
-def _why_no_game_is_left(event: Mapping[str, Any]) -> str:
-    if event["playoff"]:
-        return "Every game has started."
-    if event["settings"]["pairing"] != "round-robin":
-        return "Every game has started. Add one with 'crokinole event set --games N'."
-    here = sum(player["present"] for player in event["players"])
-    if gone := len(event["players"]) - here:
-        return (
-            f"This round robin has no game for those who are still here ({here} here, {gone} gone). "
-            "Bring players back with 'crokinole event check-in'."
-        )
-    return "Every game of the round robin has started."
+    return number or (event["current_game"] or 0) + 1  # with no game left, starting one says why
 
 
 def clock(

@@ -4,10 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from vision_scorer.cli.match_tables import ID_LENGTH, text_table
+from vision_scorer.cli.match_tables import ID_LENGTH, Document, text_table
 from vision_scorer.system.printable import printable
-
-Document = Mapping[str, Any]  # as ClubService serves it
 
 _STATES = {"check_in": "checking in", "playing": "playing", "playoff": "play-off", "finished": "finished"}
 _PLAY = {"singles": "singles", "partners": "doubles", "teams": "fixed teams"}

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from rich import box
@@ -10,47 +11,50 @@ from rich.table import Table
 from rich.text import Text
 
 from vision_scorer.cli.statistics_text import statistics_lines
-from vision_scorer.matches.match import StoredMatch
-from vision_scorer.matches.statistics_documents import player_rows
+from vision_scorer.inputs.result_json import result_from_dict
+from vision_scorer.results import PlayerStatistics
 from vision_scorer.rules.standings import CRITERIA
 from vision_scorer.system.printable import printable
 
 ID_LENGTH = 8  # enough of a UUID to name one match among thousands
 
+Document = Mapping[str, Any]  # as a service answers
 
-def format_list(matches: Sequence[StoredMatch]) -> str:
+
+def format_list(matches: Sequence[Document]) -> str:
     """A table with one row for each match."""
-    rows = (
-        (
-            stored.id[:ID_LENGTH],
-            _start_time(stored),
-            stored.setup.format.name,
-            _names(stored),
-            _outcome(stored),
-        )
-        for stored in matches
-    )
-    return (
-        text_table(("Match", "Started", "Format", "Sides", "Result"), rows) if matches else "No matches yet."
-    )
+    rows = [
+        (match["id"][:ID_LENGTH], _start_time(match), match["format"]["name"], _names(match), _outcome(match))
+        for match in matches
+    ]
+    return text_table(("Match", "Started", "Format", "Sides", "Result"), rows) if rows else "No matches yet."
 
 
-def format_match(stored: StoredMatch) -> str:
+def format_match(match: Document, statistics: Document) -> str:
     """A title, a table of the rounds that count, the result, and the players' statistics."""
-    teams, rows = stored.setup.teams, []
-    for played in stored.state.rounds:
-        result = played.result
-        number = f"{played.game}.{played.number}" if stored.setup.format.games > 1 else played.number
-        paid = "waiting" if result.waiting else _dashed(played.paid)
-        numbers = (_dashed(result.totals or ()), _dashed(result.twenties), paid, _dashed(played.points))
-        rows.append((number, teams[played.hammer].name, *numbers))
-    title = printable(f"{_names(stored)}: {stored.setup.format.title}, {_start_time(stored)}")
+    rows = [
+        (
+            f"{played['game']}.{played['number']}" if match["format"]["games"] > 1 else played["number"],
+            match["sides"][played["hammer"]]["name"],
+            _dashed(played["totals"] or ()),
+            _dashed(played["twenties"]),
+            "waiting" if played["waiting"] else _dashed(played["paid"]),
+            _dashed(played["points"]),
+        )
+        for played in match["rounds"]
+        if played["counts"]
+    ]
+    title = printable(f"{_names(match)}: {match['format']['title']}, {_start_time(match)}")
     table = text_table(("Round", "Hammer", "Tallies", "20s", "Paid", "Score"), rows)
-    records = statistics_lines(player_rows([stored]))
-    return "\n".join([title, table, printable(_outcome(stored)), *(["", *records] if records else [])])
+    return f"{title}\n{table}\n{printable(_outcome(match))}\n\n{format_statistics(statistics)}".rstrip()
 
 
-def format_standings(document: Mapping[str, Any]) -> str:
+def format_statistics(document: Document) -> str:
+    """Empty when nothing is known."""
+    return "\n".join(statistics_lines([result_from_dict(PlayerStatistics, row) for row in document["players"]]))
+
+
+def format_standings(document: Document) -> str:
     """The table of a standings document, and a line that gives its order."""
     fields = ("rank", "name", "played", "wins", "draws", "losses", "points", "twenties")
     rows = [
@@ -62,27 +66,25 @@ def format_standings(document: Mapping[str, Any]) -> str:
     return f"{text_table(headings, rows)}\nOrdered by {order}." if rows else "No match has been finished."
 
 
-def _start_time(stored: StoredMatch) -> str:
-    return f"{stored.started.astimezone():%Y-%m-%d %H:%M}"
+def _start_time(match: Document) -> str:
+    return f"{datetime.fromisoformat(match['started']).astimezone():%Y-%m-%d %H:%M}"
 
 
-def _names(stored: StoredMatch) -> str:
-    return " v ".join(team.name for team in stored.setup.teams)
+def _names(match: Document) -> str:
+    return " v ".join(side["name"] for side in match["sides"])
 
 
 def _dashed(numbers: Iterable[int]) -> str:
     return "-".join(map(str, numbers))
 
 
-def _outcome(stored: StoredMatch) -> str:
-    state, ending = stored.state, stored.setup.ending
-    score = f"{_dashed(state.games_won)} in games" if stored.setup.format.games > 1 else _dashed(state.points)
-    if not state.finished:
-        return f"In an event, {score} so far" if stored.event_id else f"In play, {score}"  # a card may end it
-    how = {"forfeit": " by forfeit", "time": " on time"}[ending.kind] if ending else ""
-    return (
-        f"{'Drawn' if state.winner is None else stored.setup.teams[state.winner].name + ' won'}{how}, {score}"
-    )
+def _outcome(match: Document) -> str:
+    score = f"{_dashed(match['games_won'])} in games" if match["format"]["games"] > 1 else _dashed(match["points"])
+    if not match["finished"]:
+        return f"In an event, {score} so far" if match["event"] else f"In play, {score}"  # a card may end it
+    result = "Drawn" if match["winner"] is None else f"{match['sides'][match['winner']]['name']} won"
+    how = {"forfeit": " by forfeit", "time": " on time", None: ""}[match["ended_by"]]
+    return f"{result}{how}, {score}"
 
 
 def text_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,18 +1,20 @@
-"""The JSON objects under /v1/club. Their fields are released: add to them, never rename.
+"""The views that are served under /v1/club. Their fields are released: add to them, never rename.
 
-Games, tables, pools and seeds count from 1. A list of two numbers has one for each side.
+`view` fills each field from the model's attribute of the same name.
 """
 
 from typing import Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
-from vision_scorer.matches.served_schemas import FormatJson
+from vision_scorer.matches.served_schemas import DamagedJson
+from vision_scorer.matches.views import Served
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.season import SeasonMeasure, SeasonScore
 
 Play = Literal["singles", "partners", "teams"]
 Pairing = Literal["rotating", "round-robin", "swiss"]
 EventState = Literal["check_in", "playing", "playoff", "finished"]
-SeasonScore = Literal["points", "points_per_game"]
 
 
 class PersonJson(TypedDict):
@@ -149,12 +151,17 @@ class PlayoffJson(TypedDict):
     places: list[PlaceJson]
 
 
-class ClubEventJson(TypedDict):
-    """A whole event. `next_game` is the first planned game, and `blocked` says why none can start."""
+class DatedEventJson(TypedDict):
+    """An event and its day, as YYYY-MM-DD."""
 
     id: str
     name: str
     date: str
+
+
+class ClubEventJson(DatedEventJson):
+    """A whole event. `next_game` is the first planned game, and `blocked` says why none can start."""
+
     revision: int
     state: EventState
     settings: EventSettingsJson
@@ -169,19 +176,6 @@ class ClubEventJson(TypedDict):
     camera_table: int | None
 
 
-class EventNameJson(TypedDict):
-    """Which event."""
-
-    id: str
-    name: str
-
-
-class DatedEventJson(EventNameJson):
-    """An event and its day, as YYYY-MM-DD."""
-
-    date: str
-
-
 class EventSummaryJson(DatedEventJson):
     """An event in a list, with the number of its players."""
 
@@ -189,18 +183,11 @@ class EventSummaryJson(DatedEventJson):
     players: int
 
 
-class DamagedEventJson(TypedDict):
-    """An event that cannot be read."""
-
-    id: str
-    message: str
-
-
 class EventListJson(TypedDict):
     """The newest first. `more` is whether the limit left any out."""
 
     events: list[EventSummaryJson]
-    damaged: list[DamagedEventJson]
+    damaged: list[DamagedJson]
     more: bool
 
 
@@ -221,16 +208,17 @@ class NextSeatsJson(TypedDict):
 
 
 class TableViewJson(TypedDict):
-    """All that one table's code may read. `format` is the current game's."""
+    """All that one table's code may read. `format` is the current game's. `organiser` is false for a code."""
 
-    event: EventNameJson
+    event: DatedEventJson
     table: int
     game: int | None
     stage: str | None
     clock: ClockJson
-    format: FormatJson
+    format: Served[Format]
     current: EventTableJson | None
     next: NextSeatsJson | None
+    organiser: bool
 
 
 class KnownPersonJson(PersonJson):
@@ -246,21 +234,13 @@ class PeopleJson(TypedDict):
     players: list[KnownPersonJson]
 
 
-class SeasonScoreJson(TypedDict):
-    """A person's score in one event, and whether it is among their best."""
-
-    event: str
-    score: float
-    counts: bool
-
-
 class SeasonStandingJson(PersonJson):
     """One person's season."""
 
     rank: int
     total: float
     events_played: int
-    scores: list[SeasonScoreJson]
+    scores: list[Served[SeasonScore]]
 
 
 class SeasonJson(TypedDict):
@@ -269,7 +249,7 @@ class SeasonJson(TypedDict):
     since: str | None
     until: str | None
     best: int | None
-    by: SeasonScore
+    by: SeasonMeasure
     events: list[DatedEventJson]
     standings: list[SeasonStandingJson]
-    damaged: list[DamagedEventJson]
+    damaged: list[DamagedJson]

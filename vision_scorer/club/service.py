@@ -1,4 +1,4 @@
-"""Every operation on club events, with JSON in and out. The routes under /v1/club each call one of them.
+"""The operations under /v1/club, with JSON in and out.
 
 A `body` is a model from `bodies.py`, or the parsed JSON of one. Whatever a caller can get wrong raises a
 ScorerError. A write answers with the whole event, and sending it again changes nothing more.
@@ -20,19 +20,29 @@ from vision_scorer.club.event import ClubEvent
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date_range
+from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.served_schemas import DeletedJson, ImportJson
-from vision_scorer.matches.service import ExportFile, Id, Limit, Offset
+from vision_scorer.matches.service import MATCHES, Day, ExportFile, Id, Limit, Offset
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
+from vision_scorer.matches.views import view
+from vision_scorer.rules.season import SeasonMeasure
 
+EVENTS, PLAYERS, SEASON = "/v1/club/events", "/v1/club/players", "/v1/club/season"
+EVENT = EVENTS + "/{event_id}"
+CARD = EVENT + "/games/{game}/tables/{table}/card"
 EVENTS_LISTED = 50  # a year of weekly nights
 NEW_SEED, ANY_RESULT = bodies.Redraw(seed=None), bodies.CardRemoval.model_construct()
 
 Number = Annotated[int, Field(ge=1)]
 TableNumber = Annotated[int, Field(ge=1, le=bodies.MAX_TABLES)]
+Best = Annotated[Number | Literal[""] | None, Field(description="How many of a person's events count.")]
+EventFormat = Annotated[str, Field(json_schema_extra={"enum": list(exports.EVENT_FORMATS)})]
+SeasonFormat = Annotated[str, Field(json_schema_extra={"enum": list(exports.SEASON_FORMATS)})]
+_EXPORT_FILES = {"text/csv": None, "text/html": None}
 
 
-class ClubService:
+class ClubService(Service):
     """The events in the database of `store`, whose `on_event_change` hears of every change to one.
 
     `on_delete` is called after an event has deleted a match. `now` gives Unix time.
@@ -46,8 +56,9 @@ class ClubService:
     ) -> None:
         self._store, self._now = ClubStore(store, on_delete, now), now
 
-    @validated
+    @operation("GET", EVENTS)
     def list_events(self, limit: Limit = EVENTS_LISTED, offset: Offset = 0) -> served.EventListJson:
+        """Events, the newest first."""
         damaged: list[loading.DamagedEventError] = []
         with self._store.reading() as db:
             ids = loading.event_ids(db)[offset:]
@@ -55,9 +66,9 @@ class ClubService:
             listed = [documents.summary_document(loading.load_progress(db, event)) for event in events]
         return {"events": listed, "damaged": documents.damaged_documents(damaged), "more": len(ids) > limit}
 
-    @validated
+    @operation("POST", EVENTS)
     def create_event(self, body: bodies.NewClubEvent) -> served.ClubEventJson:
-        """An id that is already in use gives its event, unchanged."""
+        """Set an event up. An id that is already in use gives its event, unchanged."""
         event_id, seed = body.id or str(uuid.uuid4()), games.new_seed()
 
         def create(write: ClubWrite) -> None:
@@ -69,15 +80,17 @@ class ClubService:
         self._store.write(create)
         return self.get_event(event_id)
 
-    @validated
+    @operation("GET", EVENT, "tv")
     def get_event(self, event_id: Id) -> served.ClubEventJson:
+        """An event with its games, clock and standings."""
         return documents.event_document(self._store.progress(event_id), self._now())
 
-    @validated
+    @operation("PATCH", EVENT)
     def edit_event(self, event_id: Id, body: bodies.EventEdit) -> served.ClubEventJson:
+        """Change the name, the date or the settings. Games that have not started are redrawn."""
         return self._change(event_id, lambda write, event: games.edited(write, event, body))
 
-    @validated
+    @operation("DELETE", EVENT)
     def delete_event(
         self, event_id: Id, matches: Literal["keep", "delete"] = "keep"
     ) -> served.DeletedEventJson:
@@ -92,118 +105,123 @@ class ClubService:
             message += f" Matches deleted{', in which nothing was scored' * (matches == 'keep')}: {deleted}."
         return {"id": event_id, "matches_kept": kept, "matches_deleted": deleted, "message": message}
 
-    @validated
+    @operation("POST", f"{EVENT}/players")
     def check_in(self, event_id: Id, body: bodies.CheckIn) -> served.ClubEventJson:
+        """Check people in, or bring them back."""
         return self._change(event_id, lambda write, event: people.check_in(write, event, body.names))
 
-    @validated
+    @operation("PATCH", EVENT + "/players/{person_id}")
     def set_presence(self, event_id: Id, person_id: Id, body: bodies.PresenceEdit) -> served.ClubEventJson:
+        """Someone leaves or returns. Games that have not started are redrawn."""
         return self._change(
             event_id, lambda write, event: people.set_presence(write, event, person_id, body.present)
         )
 
-    @validated
+    @operation("DELETE", EVENT + "/players/{person_id}")
     def remove_player(self, event_id: Id, person_id: Id) -> served.ClubEventJson:
+        """Take out someone who has not played."""
         return self._change(event_id, lambda write, event: people.remove_player(write, event, person_id))
 
-    @validated
+    @operation("POST", f"{EVENT}/draw")
     def redraw(self, event_id: Id, body: bodies.Redraw = NEW_SEED) -> served.ClubEventJson:
+        """Draw the games that have not started again."""
         seed = games.new_seed() if body.seed is None else body.seed
         return self._change(event_id, lambda write, event: games.with_seed(write, event, seed))
 
-    @validated
+    @operation("PUT", EVENT + "/games/{game}")
     def set_game(self, event_id: Id, game: Number, body: bodies.GameEdit) -> served.ClubEventJson:
+        """Start a game with its matches and clock, take back a start with nothing scored, or add a game."""
         change = games.start_game if body.state == "playing" else games.plan_game
         return self._change(event_id, lambda write, event: change(write, event, game))
 
-    @validated
+    @operation("PUT", CARD, "table_in_play")
     def put_card(
         self, event_id: Id, game: Number, table: Number, body: bodies.CardBody
-    ) -> served.ClubEventJson:
-        return self._change(event_id, lambda write, event: games.with_card(write, event, game, table, body))
+    ) -> served.ClubEventJson | served.TableViewJson:
+        """Enter a paper card, which overrides the table's match. A table's code is answered with its table."""
+        return self._change_card(event_id, game, table, body)
 
-    @validated
+    @operation("DELETE", CARD, "table_in_play")
     def delete_card(
         self, event_id: Id, game: Number, table: Number, body: bodies.CardRemoval = ANY_RESULT
-    ) -> served.ClubEventJson:
-        return self._change(event_id, lambda write, event: games.with_card(write, event, game, table, body))
+    ) -> served.ClubEventJson | served.TableViewJson:
+        """Take a card away, so that the table's match counts again."""
+        return self._change_card(event_id, game, table, body)
 
-    @validated
+    @operation("PUT", f"{EVENT}/clock")
     def set_clock(self, event_id: Id, body: bodies.ClockEdit) -> served.ClubEventJson:
+        """Run, pause or reset the room's clock. Its end stops no match."""
         return self._change(event_id, lambda write, event: games.with_clock(event, body, write.now_s))
 
-    @validated
+    @operation("POST", f"{EVENT}/playoff")
     def start_playoff(self, event_id: Id, body: bodies.NewPlayoff) -> served.ClubEventJson:
+        """Seed a play-off from the standings. Its stages become further games."""
         return self._change(event_id, lambda write, event: games.with_playoff(write, event, body))
 
-    @validated
+    @operation("DELETE", f"{EVENT}/playoff")
     def cancel_playoff(self, event_id: Id) -> served.ClubEventJson:
+        """Call the play-off off, before it has started."""
         return self._change(event_id, lambda write, event: games.with_playoff(write, event, None))
 
-    @validated
-    def export_event(self, event_id: Id, format: str = "standings") -> ExportFile:
+    @operation("GET", f"{EVENT}/export", files=_EXPORT_FILES)
+    def export_event(self, event_id: Id, format: EventFormat = "standings") -> ExportFile:
+        """The `standings`, `results` or `schedule` as CSV. The other formats are HTML to publish or print."""
         return exports.event_file(self.get_event(event_id), format)
 
+    @operation("GET", PLAYERS)
     def list_people(self) -> served.PeopleJson:
+        """Everyone who is remembered."""
         with self._store.reading() as db:
             events = loading.load_events(db, loading.event_ids(db))
             return documents.people_document(loading.load_people(db), events)
 
-    @validated
+    @operation("PATCH", PLAYERS + "/{person_id}")
     def rename_person(self, person_id: Id, body: bodies.PersonEdit) -> served.PeopleJson:
+        """Change a person's name in every event."""
         with self._store.writing() as write:
             people.rename(write, person_id, body.name)
         return self.list_people()
 
-    @validated
+    @operation("POST", PLAYERS + "/{person_id}/merge")
     def merge_person(self, person_id: Id, body: bodies.PersonMerge) -> served.PeopleJson:
+        """Join two spellings of one person. The other spelling is remembered."""
         self._store.write(lambda write: people.merge(write, person_id, body.into))
         return self.list_people()
 
-    @validated
+    @operation("GET", SEASON)
     def season(
         self,
-        since: str | None = None,
-        until: str | None = None,
-        best: Number | Literal[""] | None = None,
-        by: served.SeasonScore = "points",
+        since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
     ) -> served.SeasonJson:
-        """The standings over the events from one date to the other. A blank `best` counts every event."""
+        """Rank people over the events from `since` to `until`, each by their `best` few or else by all."""
         first, last = parse_date_range(since, until)
         damaged: list[loading.DamagedEventError] = []
         with self._store.reading() as db:
             events = loading.load_events(db, loading.event_ids(db, first, last)[::-1], damaged)
             each = (loading.load_progress(db, event) for event in events)
-            counted, standings = documents.season_documents(each, best or None, by)
-        return {
-            "since": str(first) if first else None,
-            "until": str(last) if last else None,
-            "best": best or None,
-            "by": by,
-            "events": counted,
-            "standings": standings,
-            "damaged": documents.damaged_documents(damaged),
-        }
+            ranked = documents.season_fields(each, best or None, by)
+        damage = documents.damaged_documents(damaged)
+        return view(served.SeasonJson, since=first, until=last, best=best or None, by=by, damaged=damage, **ranked)
 
+    @operation("GET", f"{SEASON}/export", files=_EXPORT_FILES)
     def export_season(
         self,
-        format: str = "csv",
-        since: str | None = None,
-        until: str | None = None,
-        best: int | None = None,
-        by: served.SeasonScore = "points",
+        format: SeasonFormat = "csv", since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
     ) -> ExportFile:
+        """The season as CSV, or as a page to publish."""
         return exports.season_file(self.season(since, until, best, by), format)
 
+    @operation("POST", f"{MATCHES}/import")
     def import_backup(self, path: Path) -> ImportJson:
-        """Merge the backup at `path`: its matches, people and events."""
+        """Merge a backup, sent as the whole body, into the matches, people and events."""
         return restoring.import_backup(self._store, path, self._now())
 
-    @validated
+    @operation("GET", EVENT + "/tables/{table}", "table")
     def table_view(self, event_id: Id, table: TableNumber) -> served.TableViewJson:
+        """One table's current game, who sits there next, and the clock."""
         with self._store.reading() as db:
             progress = loading.load_table_progress(db, loading.load_event(db, event_id), table)
-        return documents.table_document(progress, table, self._now())
+        return documents.table_document(progress, table, self._now(), self.caller.is_organiser)
 
     @validated
     def set_camera(self, event_id: Id, body: bodies.CameraTable) -> served.ClubEventJson:
@@ -255,3 +273,9 @@ class ClubService:
     ) -> served.ClubEventJson:
         self._store.change(event_id, change)
         return self.get_event(event_id)
+
+    def _change_card(
+        self, event_id: str, game: int, table: int, body: bodies.CardRemoval
+    ) -> served.ClubEventJson | served.TableViewJson:
+        self._store.change(event_id, lambda write, event: games.with_card(write, event, game, table, body))
+        return self.get_event(event_id) if self.caller.is_organiser else self.table_view(event_id, table)

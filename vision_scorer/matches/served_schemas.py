@@ -1,44 +1,37 @@
-"""The JSON objects that are served and exported. Their fields are released: add to them, never rename.
+"""The views of matches that are served and exported. Their fields are released: add, and never rename.
 
-They are dictionaries with declared keys, so building one costs nothing more than the dictionary. Sides are
-numbered from 0, and a list of numbers has one for each side.
+`view` fills each field from the model's attribute of the same name. Sides are numbered from 0, and a list of
+numbers has one for each side.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
-from pydantic import GetPydanticSchema
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
+from vision_scorer.matches.round import Corrections
+from vision_scorer.matches.views import Served
 from vision_scorer.results import LineRule, Point, Round, Score
+from vision_scorer.rules.formats import Format
+from vision_scorer.rules.matches import Ending, GameState
+from vision_scorer.rules.standings import Standing
 
 PerSide = Sequence[int]
-# The output of `Score.to_dict`, described by the public result types.
-ReadingJson = Annotated[
-    dict[str, Any], GetPydanticSchema(lambda _, handler: handler.generate_schema(Round | Score))
-]
-
-
-class FormatJson(TypedDict):
-    """A way to play. A game ends at `target` or after `rounds`, and a match is the best of `games`."""
-
-    name: str
-    title: str
-    pays: Literal["difference", "rank", "tally"]
-    players: PerSide
-    discs: int
-    target: int | None
-    rounds: int | None
-    tie: Literal["stands", "round", "pair"]
-    stops_early: bool
-    games: int
 
 
 class FormatListJson(TypedDict):
     """Every format, and the label of each criterion that standings can be ordered by."""
 
-    formats: list[FormatJson]
+    formats: list[Served[Format]]
     criteria: dict[str, str]
+
+
+class SideJson(TypedDict):
+    """A side of a match. With no players its name is its colour."""
+
+    colour: str
+    players: list[str]
+    name: str
 
 
 class RoundSideJson(TypedDict):
@@ -80,36 +73,6 @@ class DiscJson(TypedDict):
     added: bool
 
 
-class DiscCorrectionJson(TypedDict):
-    """A change to the disc at one place. Null leaves the reading's side or value."""
-
-    xy_mm: Point
-    side: int | None
-    value: int | None
-    removed: bool
-    added_px: Point | None
-    options: Sequence[int]
-    stale: bool
-
-
-class DismissalJson(TypedDict):
-    """A warning that a person has dealt with."""
-
-    code: str
-    xy_px: Point | None
-    time_s: float | None
-
-
-class CorrectionsJson(TypedDict):
-    """Everything that people changed in a round."""
-
-    extra_twenties: PerSide
-    fixes: list[DiscCorrectionJson]
-    dismissed: list[DismissalJson]
-    board_points: PerSide | None
-    winner: int | Literal["tie"] | None
-
-
 class PictureJson(TypedDict):
     """`box_px` is the left, top, width and height of the part of the full-size picture that it shows.
 
@@ -121,15 +84,28 @@ class PictureJson(TypedDict):
     box_px: tuple[float, float, float, float]
 
 
-class RoundJson(TypedDict):
-    """A round with its corrections applied. `totals` is null when only the winner is known."""
+class RoundDetailJson(TypedDict):
+    """`reading` is the scorer's own result, and `corrections` is what people changed."""
+
+    sides: list[RoundSideJson]
+    discs: list[DiscJson]
+    reading: Served[Round | Score] | None
+    corrections: Served[Corrections]
+
+
+class RoundJson(RoundDetailJson):
+    """A round with its corrections applied. `totals` is null when only the winner is known.
+
+    A match in play has one open round, which gathers 20s, a photo or a camera's readings until it is played.
+    `revision` is its match's. `photographed` is when a quick score was taken. A round that is `waiting` pays
+    nothing until its questions are answered. `discs_left` is the shots to come, when a camera is watching.
+    """
 
     id: str
     match: str
     status: Literal["open", "played", "undone"]
     revision: int
     photographed: str | None
-    sides: list[RoundSideJson]
     totals: PerSide | None
     set_aside: PerSide
     twenties: PerSide
@@ -138,38 +114,15 @@ class RoundJson(TypedDict):
     paid: PerSide | None
     waiting: bool
     questions: list[QuestionJson]
-    discs: list[DiscJson]
     discs_left: PerSide | None
     picture: PictureJson | None
-    reading: ReadingJson | None
-    corrections: CorrectionsJson
-
-
-class MatchSideJson(TypedDict):
-    """A side of a match. With no players its name is its colour."""
-
-    colour: str
-    players: list[str]
-    name: str
-
-
-class EndingJson(TypedDict):
-    """Why a match stopped short. `side` is the one that forfeits."""
-
-    kind: Literal["forfeit", "time"]
-    side: int | None
-
-
-class GameJson(TypedDict):
-    """The score of one game."""
-
-    points: PerSide
-    winner: int | None
-    finished: bool
 
 
 class PlayedRoundJson(TypedDict):
-    """A played round. One after the deciding round has `counts` false, and none of the optional fields."""
+    """A played round. One after the deciding round has `counts` false, and none of the optional fields.
+
+    `points` is its game's score after it.
+    """
 
     id: str
     counts: bool
@@ -190,12 +143,12 @@ class MatchSummaryJson(TypedDict):
 
     id: str
     started: str
-    format: FormatJson
-    sides: list[MatchSideJson]
+    format: Served[Format]
+    sides: list[SideJson]
     first: int
-    ending: EndingJson | None
+    ending: Served[Ending] | None
     ended_by: Literal["forfeit", "time"] | None
-    games: list[GameJson]
+    games: list[Served[GameState]]
     games_won: PerSide
     twenties: PerSide
     finished: bool
@@ -210,7 +163,9 @@ class MatchSummaryJson(TypedDict):
 class MatchJson(MatchSummaryJson):
     """A match. `revision` rises with every change, and `open_round` is null once it is finished.
 
-    `event` is the id of the club event that it belongs to.
+    `points` is the current game's score, and `starter` and `hammer` are for the next round. `winner` is null
+    for a draw and while in play. `ended_by` is null unless the `ending` is what finished it. `undone` has the
+    ids of rounds that can be put back, and `event` the id of the club event that it belongs to.
     """
 
     revision: int
@@ -220,8 +175,8 @@ class MatchJson(MatchSummaryJson):
     open_round: RoundJson | None
 
 
-class DamagedMatchJson(TypedDict):
-    """A match that cannot be loaded. It can still be deleted."""
+class DamagedJson(TypedDict):
+    """A match or an event that cannot be loaded. It can still be deleted."""
 
     id: str
     message: str
@@ -232,7 +187,7 @@ class MatchListJson(TypedDict):
 
     matches: list[MatchJson]
     more: bool
-    damaged: NotRequired[list[DamagedMatchJson]]
+    damaged: NotRequired[list[DamagedJson]]
 
 
 class QuickScoresJson(TypedDict):
@@ -279,35 +234,16 @@ class DeletedJson(TypedDict):
     id: str
 
 
-class StandingJson(TypedDict):
-    """One entrant. `ahead_on` is the criterion that puts it above the next."""
-
-    rank: int
-    name: str
-    played: int
-    wins: int
-    draws: int
-    losses: int
-    points: int
-    twenties: int
-    ahead_on: str | None
-
-
 class StandingsJson(TypedDict):
     """Entrants, best first, and the criteria that ordered them."""
 
     order: list[str]
-    standings: list[StandingJson]
-    damaged: NotRequired[list[DamagedMatchJson]]
+    standings: list[Served[Standing]]
+    damaged: NotRequired[list[DamagedJson]]
 
 
-class ExportedRoundJson(PlayedRoundJson):
+class ExportedRoundJson(PlayedRoundJson, RoundDetailJson):
     """A played round with the reading and the corrections that it comes from."""
-
-    sides: list[RoundSideJson]
-    discs: list[DiscJson]
-    reading: ReadingJson | None
-    corrections: CorrectionsJson
 
 
 class ExportedMatchJson(MatchSummaryJson):
@@ -324,26 +260,17 @@ class ExportJson(TypedDict):
     matches: list[ExportedMatchJson]
 
 
-class CmnEntryJson(TypedDict):
-    """One match of a batch."""
-
-    id: str
-    match: dict[str, Any]
-
-
-class CmnBatchJson(TypedDict):
-    """Any number of matches but one, in Crokinole Match Notation."""
-
-    cmn: str
-    source: dict[str, str]
-    batch: bool
-    matches: list[CmnEntryJson]
-
-
-class CmnJson(TypedDict):
+class CmnEntryJson(TypedDict, total=False):
     """One match in Crokinole Match Notation, whose own specification defines `match`."""
 
-    cmn: str
-    source: dict[str, str]
     id: str
     match: dict[str, Any]
+
+
+class CmnJson(CmnEntryJson):
+    """One match has `id` and `match`. Any other number has `batch` and `matches`."""
+
+    cmn: str
+    source: dict[str, str]
+    batch: NotRequired[bool]
+    matches: NotRequired[list[CmnEntryJson]]

@@ -1,4 +1,4 @@
-"""Every operation on matches, with JSON in and out. The routes under /v1/matches each call one of them.
+"""The operations under /v1/matches, with JSON in and out.
 
 A `body` is a model from `edits.py`, or the parsed JSON of one. Whatever a caller can get wrong raises a
 ScorerError. Nothing here needs a web framework, an image library or a thread.
@@ -13,48 +13,49 @@ from pydantic import Field
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs import dates
-from vision_scorer.matches import (
-    backups,
-    documents,
-    edits,
-    photos,
-    served_schemas,
-    statistics_documents,
-    statistics_schemas,
-)
+from vision_scorer.matches import backups, documents, edits, photos, statistics_documents
+from vision_scorer.matches import served_schemas as served
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
-from vision_scorer.matches.match import QUICK, StoredMatch
+from vision_scorer.matches.match import QUICK, Setup, StoredMatch
+from vision_scorer.matches.operations import ForbiddenError, Service, operation
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.matches.validation import validated
-from vision_scorer.rules.formats import MAX_DISCS
-from vision_scorer.rules.standings import DEFAULT_ORDER, parse_order
+from vision_scorer.matches.views import view
+from vision_scorer.rules.formats import FORMATS, MAX_DISCS
+from vision_scorer.rules.standings import CRITERIA, DEFAULT_ORDER, parse_order, rank_entrants
 
 if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
 else:
     Photo = object  # `validated` evaluates annotations, and the real class needs NumPy and OpenCV
 
+MATCHES = "/v1/matches"
+MATCH = MATCHES + "/{match_id}"
+ROUND = MATCH + "/rounds/{round_id}"
 USUALLY_LISTED, MOST_LISTED = 20, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
-NO_FIELDS = edits.WriteBody(revision=None, screen=None, edit_id=None)
+NO_FIELDS = edits.WriteBody.model_construct()
+_EXPORT_FILES = {"application/json": served.ExportJson | served.CmnJson, "text/csv": None}
 
 Id = Annotated[str, Field(pattern=edits.ID_PATTERN)]
-Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
-Offset = Annotated[int, Field(ge=0)]
+Limit = Annotated[int, Field(ge=1, le=MOST_LISTED, description="How many to list.")]
+Offset = Annotated[int, Field(ge=0, description="How many to skip, damaged ones included.")]
+Day = Annotated[str | None, Field(description="A date such as 2027-03-25, which is included.")]
+Ids = Annotated[str | None, Field(description="Matches' ids, parted by commas, in place of nights.")]
 ExportKind = Literal["json", "csv", "cmn", "shots", "players"]
 
 
 @dataclass(frozen=True)
 class ExportFile:
-    """An export, with the name to save it under."""
+    """A file, with the name to save it under. Each of `notes` says what was left out of it."""
 
     name: str
     media_type: str
     content: bytes
+    notes: tuple[str, ...] = ()
 
 
-class MatchService:
+class MatchService(Service):
     """The matches in `store`. `on_delete` is called after a match is deleted.
 
     Only the operations on one round take the match id `quick`, which holds photos outside any match.
@@ -63,130 +64,182 @@ class MatchService:
     def __init__(
         self,
         store: MatchStore,
-        encode_crop: CropEncoder,
-        on_delete: Callable[[served_schemas.DeletedJson], None] | None = None,
+        encode_crop: CropEncoder | None = None,
+        on_delete: Callable[[served.DeletedJson], None] | None = None,
     ) -> None:
         self._store, self._encode_crop, self._on_delete = store, encode_crop, on_delete
 
-    @validated
-    def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served_schemas.MatchListJson:
-        return documents.match_list_document(self._store.recent(limit, offset=offset, with_shots=False))
+    @operation("GET", MATCHES)
+    def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served.MatchListJson:
+        """Matches, the one that changed last first."""
+        found = self._store.recent(limit, offset=offset, with_shots=False)
+        matches = map(self._document, found.matches)
+        return view(served.MatchListJson, matches=matches, more=found.more, **documents.damage(found.damaged))
 
-    def list_quick_scores(self) -> served_schemas.QuickScoresJson:
-        try:
-            return documents.quick_scores_document(self._store.get(QUICK))
-        except NotFoundError:
-            return documents.quick_scores_document(None)
+    @operation("POST", MATCHES)
+    def start_match(self, body: edits.NewMatch) -> served.MatchJson:
+        """Start a match. An id that is in use gives its match, unchanged."""
+        return self._document(self._store.create(body.setup(), body.match_id()))
 
-    def list_formats(self) -> served_schemas.FormatListJson:
-        return documents.formats_document()
+    @operation("GET", f"{MATCHES}/formats", "table")
+    def list_formats(self) -> served.FormatListJson:
+        """The formats with their usual numbers, and the criteria that standings can be ordered by."""
+        return view(served.FormatListJson, formats=FORMATS.values(), criteria=dict(CRITERIA))
 
-    @validated
+    @operation("GET", f"{MATCHES}/standings")
     def standings(
-        self,
-        order: str = DEFAULT_ORDER_TEXT,
-        all_nights: bool = False,
-        since: str | None = None,
-        until: str | None = None,
-    ) -> served_schemas.StandingsJson:
-        """The table of tonight's matches, every night's, or those of the nights from `since` to `until`."""
-        criteria, (start, end) = parse_order(order), dates.night_span(since, until, all_nights)
-        return documents.standings_document(self._store.results(start, end), criteria)
+        self, order: str = DEFAULT_ORDER_TEXT, all_nights: bool = False, since: Day = None, until: Day = None
+    ) -> served.StandingsJson:
+        """The table of finished matches: tonight's, every night's, or those from `since` to `until`.
 
-    @validated
+        `order` is criteria parted by commas. Club events have their own standings, and are left out.
+        """
+        criteria, found = parse_order(order), self._store.results(*dates.night_span(since, until, all_nights))
+        rows = rank_entrants(found.matches, criteria)
+        return view(served.StandingsJson, order=criteria, standings=rows, **documents.damage(found.damaged))
+
+    @operation("GET", f"{MATCHES}/statistics")
     def statistics(
         self,
         all_nights: bool = False,
         player: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
-    ) -> statistics_schemas.StatisticsJson:
-        """Everybody's record, or one player's or pair's, over the nights chosen as for `standings`."""
+        since: Day = None,
+        until: Day = None,
+        ids: Ids = None,
+    ) -> statistics_documents.StatisticsJson:
+        """Each player's statistics, over nights chosen as for the standings.
+
+        `player` picks one, or a pair such as `Ada & Bo`. One with no round there is `not_found`.
+        """
         damaged: list[DamagedMatchError] = []
-        start, end = dates.night_span(since, until, all_nights)
-        rows = statistics_documents.player_rows(self._store.each(start, damaged, end), player)
-        return statistics_documents.statistics_document(rows, damaged)
+        matches = self._chosen(all_nights, since, until, ids, damaged)
+        return statistics_documents.statistics_document(matches, player, damaged)
 
-    @validated
-    def match_statistics(self, match_id: Id) -> statistics_schemas.MatchStatisticsJson:
-        return statistics_documents.match_statistics_document(self._store.get(_not_quick(match_id)))
+    @operation("GET", f"{MATCHES}/quick-scores")
+    def list_quick_scores(self) -> served.QuickScoresJson:
+        """The photos that were scored outside any match, newest first."""
+        try:
+            quick = self._store.get(QUICK)
+        except NotFoundError:
+            return {"rounds": []}
+        return {"rounds": [documents.round_document(quick, r, self.caller.prefix) for r in quick.played[::-1]]}
 
-    @validated
-    def start_match(self, body: edits.NewMatch) -> served_schemas.MatchJson:
-        return documents.match_document(self._store.create(body.setup(), body.match_id()))
-
-    @validated
-    def get_match(self, match_id: Id) -> served_schemas.MatchJson:
-        return documents.match_document(self._store.get(_not_quick(match_id)))
-
-    @validated
-    def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served_schemas.MatchJson:
-        stored = self._store.change_setup(_not_quick(match_id), body.apply, body.write())
-        return documents.match_document(stored)
-
-    @validated
-    def delete_match(self, match_id: Id, body: edits.WriteBody = NO_FIELDS) -> served_schemas.DeletedJson:
-        self._store.delete(_not_quick(match_id), body.write())
-        deleted: served_schemas.DeletedJson = {"id": match_id}
-        if self._on_delete:
-            self._on_delete(deleted)
-        return deleted
-
-    @validated
-    def export_match(self, match_id: Id, kind: ExportKind = "json") -> ExportFile:
-        stored = self._store.get(_not_quick(match_id))
-        return _export_file([stored], kind, f"{stored.started.astimezone():%Y-%m-%d-%H%M}")
-
-    @validated
+    @operation("GET", f"{MATCHES}/export", files=_EXPORT_FILES)
     def export_matches(
         self,
         kind: ExportKind = "json",
         all_nights: bool = False,
-        since: str | None = None,
-        until: str | None = None,
+        since: Day = None,
+        until: Day = None,
+        ids: Ids = None,
     ) -> ExportFile:
-        """The matches of the nights chosen as for `standings`, in one file. Damaged ones are left out."""
-        start, end = dates.night_span(since, until, all_nights)
-        label = dates.range_label(*dates.parse_date_range(since, until))
-        matches = self._store.each(start, damaged=[], until=end)
-        return _export_file(matches, kind, label or f"{'all-' if all_nights else ''}{dates.tonight()}")
+        """The matches of nights chosen as for the standings, as one file. Damaged ones are left out.
 
-    @validated
-    def add_round(self, match_id: Id, body: edits.NewRound) -> served_schemas.RoundAndMatchJson:
+        `cmn` is Crokinole Match Notation. `csv` has a row for each side in each round, and `shots` and
+        `players` are CSV too.
+        """
+        damaged: list[DamagedMatchError] = []
+        matches, notes = self._chosen(all_nights, since, until, ids, damaged), []
+        if kind == "cmn" and not ids:
+            every = list(matches)
+            matches = [stored for stored in every if stored.setup.format.sides == 2]
+            if left_out := len(every) - len(matches):
+                notes.append(f"CMN holds only two sides, so it leaves out {left_out} of these matches.")
+        content = documents.export(matches, kind)
+        label = dates.range_label(*dates.parse_date_range(since, until))
+        label = label or f"{'all-' if all_nights else ''}{dates.tonight()}"
+        return _export_file(content, kind, label, *notes, *(error.message for error in damaged))
+
+    @operation("GET", f"{MATCHES}/backup", files={backups.MEDIA_TYPE: None})
+    def write_backup(self, path: Path) -> str:
+        """Every match, quick score and club event, with the pictures, as one SQLite file."""
+        return backups.write_backup(self._store, path)
+
+    @operation("GET", MATCH, "table_in_play")
+    def get_match(self, match_id: Id) -> served.MatchJson:
+        """A match, with its open round."""
+        return self._document(self._store.get(_not_quick(match_id)))
+
+    @operation("PATCH", MATCH, "table_in_play")
+    def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served.MatchJson:
+        """Change names, colours or the first starter, or end the match by a forfeit or on time.
+
+        A table's code may not change who is playing.
+        """
+
+        def change(old: Setup) -> Setup:
+            new = body.apply(old)
+            is_same_players = [team.players for team in new.teams] == [team.players for team in old.teams]
+            if not (is_same_players or self.caller.is_organiser):
+                raise ForbiddenError("Only the organiser can change who is playing.")
+            return new
+
+        return self._document(self._store.change_setup(_not_quick(match_id), change, body.write()))
+
+    @operation("DELETE", MATCH)
+    def delete_match(self, match_id: Id, body: edits.WriteBody = NO_FIELDS) -> served.DeletedJson:
+        """Delete a match, damaged or not, with its rounds and pictures."""
+        self._store.delete(_not_quick(match_id), body.write())
+        if self._on_delete:
+            self._on_delete({"id": match_id})
+        return {"id": match_id}
+
+    @operation("GET", f"{MATCH}/export", files=_EXPORT_FILES)
+    def export_match(self, match_id: Id, kind: ExportKind = "json") -> ExportFile:
+        """A match as a file: JSON, Crokinole Match Notation, or CSV of its rounds, shots or players."""
+        stored = self._store.get(_not_quick(match_id))
+        label = f"{stored.started.astimezone():%Y-%m-%d-%H%M}"
+        return _export_file(documents.export([stored], kind), kind, label)
+
+    @operation("GET", f"{MATCH}/statistics", "table_in_play")
+    def match_statistics(self, match_id: Id) -> statistics_documents.MatchStatisticsJson:
+        """Each player's statistics in a match, and each round's with its shots."""
+        return statistics_documents.match_statistics_document(self._store.get(_not_quick(match_id)))
+
+    @operation("POST", f"{MATCH}/rounds", "table_in_play")
+    def add_round(self, match_id: Id, body: edits.NewRound) -> served.RoundAndMatchJson:
+        """Add a round with no photo. A tally that the discs cannot make is refused."""
         discs = self._discs_each(_not_quick(match_id))
         stored = self._store.change_round(
             match_id, body.id, lambda old: body.apply(old, discs), True, body.write(), body.relies_on
         )
-        return documents.round_and_match_document(stored, body.id)
+        return self._round_and_match(stored, body.id)
 
-    @validated
-    def get_round(self, match_id: Id, round_id: Id) -> served_schemas.RoundAndMatchJson:
-        return documents.round_and_match_document(self._store.get(match_id), round_id)
+    @operation("GET", ROUND, "table_in_play")
+    def get_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
+        """A round and its match."""
+        return self._round_and_match(self._store.get(match_id), round_id)
 
-    @validated
-    def edit_round(
-        self, match_id: Id, round_id: Id, body: edits.RoundEdit
-    ) -> served_schemas.RoundAndMatchJson:
+    @operation("PATCH", ROUND, "table_in_play")
+    def edit_round(self, match_id: Id, round_id: Id, body: edits.RoundEdit) -> served.RoundAndMatchJson:
+        """Correct a round, answer a question about it, play it, or bring it back. Later totals follow."""
         discs = self._discs_each(match_id)
         if body.names is not None and match_id != QUICK:
-            raise BadOptionError("In a match, names are changed in its setup and not in a round.")
+            refusal = BadOptionError if self.caller.is_organiser else ForbiddenError
+            raise refusal("In a match, names are changed in its setup and not in a round.")
         stored = self._store.change_round(
             match_id, round_id, lambda old: body.apply(old, discs), False, body.write(), body.relies_on
         )
-        return documents.round_and_match_document(stored, round_id)
+        return self._round_and_match(stored, round_id)
 
-    @validated
+    @operation("DELETE", ROUND, "table_in_play")
     def undo_round(
         self, match_id: Id, round_id: Id, body: edits.WriteBody = NO_FIELDS
-    ) -> served_schemas.RoundAndMatchJson:
+    ) -> served.RoundAndMatchJson:
+        """Take a round out of its match. Setting its status to played puts it back in its place."""
         stored = self._store.change_round(match_id, round_id, edits.undo, False, body.write(), body.relies_on)
-        return documents.round_and_match_document(stored, round_id)
+        return self._round_and_match(stored, round_id)
 
-    @validated
+    @operation("PUT", f"{ROUND}/photo", "table_in_play")
     def put_photo(
         self, match_id: Id, round_id: Id, photo: Photo, content: bytes, body: edits.NewPhoto
-    ) -> served_schemas.RoundAndMatchJson:
-        """Score `photo` into an open or a new round. `content`, its file, serves to recognise a retry."""
+    ) -> served.RoundAndMatchJson:
+        """Read a photo into the open round. A new round id adds a round that is played at once.
+
+        Under the match id `quick` it belongs to no match. Another photo, or the same one with points tapped,
+        replaces the reading of an open round or a quick score: its 20s stay, and its other corrections go.
+        """
+        assert self._encode_crop, "A service that takes photos needs an encoder."
         discs = self._discs_each(match_id)
         reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_crop)
         stored = self._store.change_round(
@@ -197,26 +250,41 @@ class MatchService:
             body.write(picture.digest),
             body.relies_on,
         )
-        return documents.round_and_match_document(stored, round_id)
+        return self._round_and_match(stored, round_id)
 
-    @validated
-    def get_picture(self, match_id: Id, round_id: Id) -> bytes:
-        """The round's picture, as a JPEG."""
+    @operation("GET", f"{ROUND}/picture", "table_in_play", {"image/jpeg": None})
+    def get_picture(self, match_id: Id, round_id: Id, v: str | None = None) -> bytes:
+        """The board as it was read, without metadata. With `v`, as the round gives it, it may be cached."""
         return self._store.picture(match_id, round_id)
 
-    def write_backup(self, path: Path) -> str:
-        """Write every match to a new file at `path`. Returns the name to save it under."""
-        return backups.write_backup(self._store, path)
+    def ids(self) -> list[str]:
+        """Every match's id, damaged or not, the last changed first."""
+        return self._store.ids()
+
+    def _chosen(
+        self, all_nights: bool, since: Day, until: Day, ids: Ids, damaged: list[DamagedMatchError]
+    ) -> Iterable[StoredMatch]:
+        """The matches with `ids`, or else those of these nights. Of the latter, `damaged` gains any such."""
+        if ids:
+            return [self._store.get(_not_quick(match_id)) for match_id in dict.fromkeys(ids.split(","))]
+        start, end = dates.night_span(since, until, all_nights)
+        return self._store.each(start, damaged, end)
+
+    def _document(self, stored: StoredMatch) -> served.MatchJson:
+        return documents.match_document(stored, self.caller.prefix)
+
+    def _round_and_match(self, stored: StoredMatch, round_id: str) -> served.RoundAndMatchJson:
+        round = documents.round_document(stored, stored.round(round_id), self.caller.prefix)
+        return {"round": round, "match": None if stored.id == QUICK else self._document(stored)}
 
     def _discs_each(self, match_id: str) -> int:
         """How many discs a side shoots. A quick score has no format, so it gets the most that any allows."""
         return MAX_DISCS if match_id == QUICK else self._store.setup(match_id).format.discs
 
 
-def _export_file(matches: Iterable[StoredMatch], kind: ExportKind, label: str) -> ExportFile:
+def _export_file(content: bytes, kind: ExportKind, label: str, *notes: str) -> ExportFile:
     name = f"crokinole-{label}{documents.EXPORT_KINDS[kind]}"
-    media_type = "text/csv" if name.endswith(".csv") else "application/json"
-    return ExportFile(name, media_type, documents.export(matches, kind))
+    return ExportFile(name, "text/csv" if name.endswith(".csv") else "application/json", content, notes)
 
 
 def _not_quick(match_id: str) -> str:

@@ -1,13 +1,17 @@
-"""Fill the JSON objects of `statistics_schemas.py` from stored matches."""
+"""The served views of statistics, and how they are worked out from stored matches."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NotRequired
 
-from vision_scorer.matches import statistics_schemas
-from vision_scorer.matches.documents import damaged_list
+from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
+
+from vision_scorer.matches.documents import damage
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
 from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.match import StoredMatch
-from vision_scorer.results import PlayerStatistics
+from vision_scorer.matches.served_schemas import DamagedJson, PerSide, RoundSideJson
+from vision_scorer.matches.views import Served, view
+from vision_scorer.results import PlayerStatistics, Point, RestingPlace
 from vision_scorer.rules.names import MAX_NAME_LENGTH, side_key
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.round_facts import RoundFacts
@@ -21,60 +25,102 @@ from vision_scorer.rules.statistics import (
 )
 
 
-def player_rows(matches: Iterable[StoredMatch], player: str | None = None) -> list[PlayerStatistics]:
-    """Everybody's record over these matches, or only `player`'s. Raises NotFoundError if they have none."""
-    facts = map(match_facts, matches)
-    if not player:
-        return statistics(facts)
-    if row := player_statistics(facts, player):
-        return [row]
-    raise NotFoundError(
-        f"Nobody called {player[:MAX_NAME_LENGTH]!r} has played a round in these matches. "
-        "Check the spelling, or ask for all nights."
-    )
+class CreditedShotJson(TypedDict):
+    """A shot with who took it. `shooter` is null when only the side is known, like all that was not seen.
+
+    `own_twenty` and `gave_twenty` follow corrections. `tallies`, the totals after it, omit withdrawn 20s.
+    """
+
+    time_s: float
+    side: int
+    shooter: str | None
+    valid: bool | None
+    facing: int | None
+    removed: int | None
+    own_twenty: bool | None
+    gave_twenty: bool | None
+    from_mm: Point | None
+    rests_in: RestingPlace | None
+    rest_mm: Point | None
+    view: int | None
+    tallies: PerSide | None
+
+
+class RoundStatisticsJson(TypedDict):
+    """A round that counts. `points` is its game's score after it. Only a watched round has `shots`."""
+
+    id: str
+    game: int
+    number: int
+    sides: list[RoundSideJson]
+    waiting: bool
+    hammer: int | None
+    totals: PerSide | None
+    points: PerSide
+    players: list[Served[PlayerStatistics]]
+    shots: list[CreditedShotJson]
+
+
+class StatisticsJson(TypedDict):
+    """Each player's and each pair's record, and the label of each rate in the order to show them."""
+
+    labels: dict[str, str]
+    players: list[Served[PlayerStatistics]]
+    damaged: NotRequired[list[DamagedJson]]
+
+
+class MatchStatisticsJson(StatisticsJson):
+    """The records of one match, and of each of its rounds. `side_of` gives each record's side by its name."""
+
+    id: str
+    side_of: dict[str, int]
+    rounds: list[RoundStatisticsJson]
 
 
 def statistics_document(
-    rows: Sequence[PlayerStatistics], damaged: Sequence[DamagedMatchError] = ()
-) -> statistics_schemas.StatisticsJson:
-    """These records. The field `damaged` is there only when some matches did not load."""
-    document: statistics_schemas.StatisticsJson = {
-        "labels": dict(RATE_LABELS),
-        "players": [row.to_dict() for row in rows],
-    }
-    if damaged:
-        document["damaged"] = damaged_list(damaged)
-    return document
+    matches: Iterable[StoredMatch], player: str | None, damaged: Sequence[DamagedMatchError]
+) -> StatisticsJson:
+    """Everybody's record over these matches, or only `player`'s. Raises NotFoundError if they have none."""
+    facts = map(match_facts, matches)
+    if not player:
+        rows = statistics(facts)
+    elif row := player_statistics(facts, player):
+        rows = [row]
+    else:
+        raise NotFoundError(
+            f"Nobody called {player[:MAX_NAME_LENGTH]!r} has played a round in these matches. "
+            "Check the spelling, or ask for all nights."
+        )
+    return view(StatisticsJson, labels=dict(RATE_LABELS), players=rows, **damage(damaged))
 
 
-def match_statistics_document(stored: StoredMatch) -> statistics_schemas.MatchStatisticsJson:
+def match_statistics_document(stored: StoredMatch) -> MatchStatisticsJson:
     """A match's records, with the score, the records and the shots of each round that counts."""
     facts = match_facts(stored)
     rows = statistics([facts])
     sides = {key: side for side, team in enumerate(stored.setup.teams) for key in side_key(team.names)}
-    return {
-        "id": stored.id,
-        "labels": dict(RATE_LABELS),
-        "players": [row.to_dict() for row in rows],
-        "side_of": {row.name: sides[side_key([row.name])[0]] for row in rows},
-        "rounds": [
-            {
-                "id": played.id,
-                "game": state.game,
-                "number": state.number,
-                "sides": [{"colour": team.colour, "name": team.name} for team in facts[index].teams],
-                "waiting": state.result.waiting,
-                "hammer": facts[index].hammer,
-                "totals": state.result.totals,
-                "points": state.points,
-                "players": [row.to_dict() for row in round_statistics(facts[index], shots)],
-                "shots": list(map(_shot, shots, _running_tallies(facts[index], shots))),
-            }
-            for index, (state, played, shots) in enumerate(
-                zip(stored.state.rounds, stored.played, credited_shots(facts), strict=False)
-            )
-        ],
-    }
+    rounds = [
+        view(
+            RoundStatisticsJson,
+            state,
+            state.result,
+            id=played.id,
+            sides=own.teams,
+            hammer=own.hammer,
+            players=round_statistics(own, shots),
+            shots=[
+                view(CreditedShotJson, each, each.shot, tallies=tallies)
+                for each, tallies in zip(shots, _running_tallies(own, shots), strict=True)
+            ],
+        )
+        for state, played, own, shots in zip(
+            stored.state.rounds, stored.played, facts, credited_shots(facts), strict=False
+        )
+    ]
+    side_of = {row.name: sides[side_key([row.name])[0]] for row in rows}
+    return view(
+        MatchStatisticsJson, id=stored.id, labels=dict(RATE_LABELS), players=rows, side_of=side_of, rounds=rounds
+    )
 
 
 def _running_tallies(facts: RoundFacts, shots: Iterable[CreditedShot]) -> Iterator[list[int] | None]:
@@ -86,22 +132,3 @@ def _running_tallies(facts: RoundFacts, shots: Iterable[CreditedShot]) -> Iterat
                 withdrawn[side] += HOLE_POINTS
         seen = {facts.sides_of.get(colour): tally for colour, tally in (each.shot.tallies or {}).items()}
         yield [seen.get(side, 0) - points for side, points in enumerate(withdrawn)] if seen else None
-
-
-def _shot(credited: CreditedShot, tallies: list[int] | None) -> statistics_schemas.CreditedShotJson:
-    shot = credited.shot
-    return {
-        "time_s": shot.time_s,
-        "side": credited.side,
-        "shooter": credited.shooter,
-        "valid": shot.valid,
-        "facing": shot.facing,
-        "removed": shot.removed,
-        "own_twenty": credited.own_twenty,
-        "gave_twenty": credited.gave_twenty,
-        "from_mm": shot.from_mm,
-        "rests_in": shot.rests_in,
-        "rest_mm": shot.rest_mm,
-        "view": shot.view,
-        "tallies": tallies,
-    }

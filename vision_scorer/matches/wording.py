@@ -19,6 +19,17 @@ _WARNING_TEXTS = {
     "Check the discs near the lines.",
 }
 
+_STATUSES = {
+    **dict.fromkeys(("bad_option", "bad_profile"), 400),
+    "no_token": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    **dict.fromkeys(("conflict", "stale", "camera_in_use"), 409),
+    "too_large": 413,
+    "storage": 507,
+}
+_UNUSABLE_INPUT = 422
+
 
 def warning_text(warning: ScoreWarning) -> str:
     """What to show a player."""
@@ -38,3 +49,8 @@ def rings_help(warning: ScoreWarning) -> bool:
 def error_document(error: ScorerError, source: str | None = None) -> dict[str, Any]:
     """As `error.to_dict`, with the message that suits a phone."""
     return {"source": source, "error": {"code": error.code, "message": error.phone_message}}
+
+
+def status_of(error: ScorerError) -> int:
+    """The error's HTTP status, for the server and for the app's worker."""
+    return _STATUSES.get(error.code, _UNUSABLE_INPUT)

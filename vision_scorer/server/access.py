@@ -11,9 +11,9 @@ import ifaddr
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import StorageError
+from vision_scorer.system.data_folder import TOKEN_FILE
 
 TOKEN_VARIABLE = "CROKINOLE_TOKEN"
-TOKEN_FILE = "access-token"
 TOKEN_BYTES = 16
 EVERY_ADDRESS = ("0.0.0.0", "::")
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{16,200}")  # safe in an address and a cookie, and too long to guess

@@ -7,15 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 
-from fastapi import Depends, FastAPI
+from fastapi import FastAPI
 
 import vision_scorer
 from vision_scorer.club.service import ClubService
-from vision_scorer.matches.documents import match_document
+from vision_scorer.matches.operations import operations_of
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.encoding import encode_crop
-from vision_scorer.server import club_routes, live_routes, match_routes, pages, scoring
+from vision_scorer.server import pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
 from vision_scorer.server.failures import handle_failures
@@ -24,8 +24,14 @@ from vision_scorer.server.limits import PHOTOS_AT_ONCE, Limits
 from vision_scorer.server.openapi import DescribedApi
 from vision_scorer.server.polling import EventRevisions, poll
 from vision_scorer.server.prefix import Prefix
-from vision_scorer.server.table_access import check_arrived_request
+from vision_scorer.server.routes import add_routes
+from vision_scorer.server.service import ServerService
 from vision_scorer.system.data_folder import data_folder
+
+_DESCRIPTION = """When the server has a token, send `Authorization: Bearer TOKEN` or `?token=TOKEN`.
+An unknown field in a body is an error, and fields may be added to any answer. Sides count from 0, and a list
+of numbers has one for each side. Games, tables and pools count from 1. A write is on the disk before it is
+answered, and does nothing more when it is sent again, except for a draw with no `seed` and new codes."""
 
 
 def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None = None) -> FastAPI:
@@ -36,16 +42,16 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app = DescribedApi(
         title="Crokinole scorer",
         summary="Score crokinole from photos or a camera, and keep matches.",
+        description=_DESCRIPTION,
         version=vision_scorer.__version__,
-        docs_url=None,  # both documentation pages load their scripts from the internet
+        docs_url=None,  # it loads scripts from the internet, so `pages` has another
         redoc_url=None,
         lifespan=_lifespan,
-        dependencies=[Depends(check_arrived_request)],
     )
     events = app.state.events = Events()
     app.state.store = MatchStore(
         data_folder(data),
-        lambda stored: events.publish("match", match_document(stored)),
+        events.publish_match,
         lambda event_id: events.publish("club", {"id": event_id}),
     )
     app.state.matches = MatchService(app.state.store, encode_crop, partial(events.publish, "deleted"))
@@ -57,10 +63,14 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
 
     handle_failures(app)
     app.add_middleware(Limits)
-    app.add_middleware(Guard, token=token, club=app.state.club)
+    operations = [each for kind in (MatchService, ClubService, ServerService) for each in operations_of(kind)]
+    app.add_middleware(Guard, token=token, club=app.state.club, operations=operations)
     app.add_middleware(Prefix)
-    for module in (scoring, match_routes, club_routes, live_routes, pages):
-        app.include_router(module.router)
+    app.include_router(scoring.router)
+    app.include_router(pages.router)
+    add_routes(app, "Matches", MatchService, lambda _: app.state.matches)
+    add_routes(app, "Club nights", ClubService, lambda _: app.state.club)
+    add_routes(app, "The server", ServerService, ServerService)
 
     @app.get(HEALTH_PATH)
     async def health() -> dict[str, str]:

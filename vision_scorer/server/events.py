@@ -4,9 +4,13 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
+
+from vision_scorer.matches.documents import match_document
+from vision_scorer.matches.match import StoredMatch
 
 HEARTBEAT_S = 10  # lets a page notice a dead connection, and keeps proxies from closing a quiet one
 RECONNECT_MS = 1000
@@ -21,40 +25,49 @@ def _encode(name: str, body: Mapping[str, Any]) -> str:
     return f"event: {name}\ndata: {json.dumps(body, allow_nan=False)}\n\n"
 
 
+def _queued(name: str, body: Mapping[str, Any]) -> _Queued:
+    return (name, body), _encode(name, body)
+
+
 class Events:
-    """The open streams, each with a queue of events. None in a queue ends its stream."""
+    """The open streams, each with a queue of events and a path prefix. None in a queue ends its stream."""
 
     def __init__(self) -> None:
-        self._listeners: dict[asyncio.Queue[_Queued], asyncio.AbstractEventLoop] = {}
+        self._listeners: dict[asyncio.Queue[_Queued], tuple[asyncio.AbstractEventLoop, str]] = {}
         self._closed = False
 
     def publish(self, name: str, body: Mapping[str, Any]) -> None:
         """Send an event to every stream. Any thread may call this."""
-        self._enqueue_for_all(((name, body), _encode(name, body)))
+        self._enqueue_for_all(lambda _: _queued(name, body))
+
+    def publish_match(self, stored: StoredMatch) -> None:
+        """As `publish`. Its picture's address starts with each stream's own prefix."""
+        self._enqueue_for_all(lambda prefix: _queued("match", match_document(stored, prefix)))
 
     def close(self) -> None:
         """End every stream, which would otherwise hold up the server's exit."""
         self._closed = True
-        self._enqueue_for_all(None)
+        self._enqueue_for_all(lambda _: None)
 
-    def _enqueue_for_all(self, item: _Queued) -> None:
-        def enqueue(queue: asyncio.Queue[_Queued]) -> None:
+    def _enqueue_for_all(self, item_for: Callable[[str], _Queued]) -> None:
+        def enqueue(queue: asyncio.Queue[_Queued], item: _Queued) -> None:
             if queue.qsize() <= MAX_QUEUED_EVENTS:
                 queue.put_nowait(item if queue.qsize() < MAX_QUEUED_EVENTS else None)
 
-        for queue, loop in self._listeners.copy().items():
+        item_for = cache(item_for)
+        for queue, (loop, prefix) in self._listeners.copy().items():
             with suppress(RuntimeError):  # its loop has closed
-                loop.call_soon_threadsafe(enqueue, queue)
+                loop.call_soon_threadsafe(enqueue, queue, item_for(prefix))
 
     async def stream(
-        self, current_state: Callable[[], Sequence[Event]], select: Select | None = None
+        self, prefix: str, current_state: Callable[[], Sequence[Event]], select: Select | None = None
     ) -> AsyncIterator[str]:
         """The events of `current_state()`, then each one published from just before that call.
 
         `select` gives the events to send in place of each published one, or None to end the stream.
         """
         queue: asyncio.Queue[_Queued] = asyncio.Queue()
-        self._listeners[queue] = asyncio.get_running_loop()
+        self._listeners[queue] = asyncio.get_running_loop(), prefix
         try:
             opening = "".join(_encode(*event) for event in await run_in_threadpool(current_state))
             text: str | None = f"retry: {RECONNECT_MS}\n\n{opening}"
@@ -73,7 +86,7 @@ async def _next_text(queue: asyncio.Queue[_Queued], select: Select | None) -> st
             async with asyncio.timeout_at(beat_at_s):
                 item = await queue.get()
         except TimeoutError:
-            item = ("beat", {}), _encode("beat", {})
+            item = _queued("beat", {})
         if item is None:
             return None
         event, text = item

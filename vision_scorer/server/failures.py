@@ -12,14 +12,14 @@ from starlette.exceptions import HTTPException
 
 from vision_scorer.errors import BadOptionError, ScorerError, TooLargeError
 from vision_scorer.matches.errors import DamagedMatchError, StorageError
-from vision_scorer.matches.statuses import status_of
-from vision_scorer.matches.validation import bad_fields_error, describe_fault
-from vision_scorer.matches.wording import error_document
+from vision_scorer.matches.validation import bad_fields_error
+from vision_scorer.matches.wording import error_document, status_of
 from vision_scorer.server.prefix import route_path
 
 _PHOTO_PATH = re.compile(r"/v1/(score|calibrate|preview|matches/[^/]+/rounds/[^/]+/photo)")
 CHALLENGE = {"WWW-Authenticate": "Bearer"}  # the header of every 401
-_ROUTES = "The page is at /, and /openapi.json lists the routes."
+_ROUTES = "The page is at /, and /docs lists the routes."
+_NO_IMAGE = "Send the photo as a multipart file named image, as in curl -F image=@round.jpg."
 _HTTP_FAILURES = {
     404: ("not_found", f"There is nothing here. {_ROUTES}"),
     405: ("wrong_method", f"That method is not allowed here. {_ROUTES}"),
@@ -29,31 +29,28 @@ _HTTP_FAILURES = {
 _log = logging.getLogger(__name__)
 
 
-def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
+class NoTokenError(ScorerError):
+    """The token or the table's code is missing, wrong or replaced."""
+
+    code = "no_token"
+
+
+def json_response(body: Mapping[str, Any], status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     """A JSON response. It is ASCII, as on the command line, so that no name can fail to encode."""
-    return Response(json.dumps(body, allow_nan=False), status, media_type="application/json")
+    return Response(json.dumps(body, allow_nan=False), status, headers, "application/json")
 
 
 def failure_response(error: ScorerError, source: str | None = None) -> Response:
     """An error with its HTTP status, worded for a phone. `source` is the upload's name."""
     if isinstance(error, StorageError) and not isinstance(error, DamagedMatchError):
         _log.warning(error.message)  # only whoever runs the server can act on its path and its advice
-    return json_response(error_document(error, source), status_of(error))
+    headers = CHALLENGE if isinstance(error, NoTokenError) else None
+    return json_response(error_document(error, source), status_of(error), headers)
 
 
 def refusal(status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> Response:
     """An error response for a request that no route has handled."""
-    response = json_response({"source": None, "error": {"code": code, "message": message}}, status)
-    response.headers.update(headers or {})
-    return response
-
-
-class RefusedRequestError(Exception):
-    """Whoever sent the request may not make it."""
-
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(message)
-        self.response = refusal(status, code, message, CHALLENGE if status == 401 else None)
+    return json_response({"source": None, "error": {"code": code, "message": message}}, status, headers)
 
 
 def handle_failures(app: FastAPI) -> None:
@@ -63,18 +60,16 @@ def handle_failures(app: FastAPI) -> None:
     async def refused(request: Request, error: ScorerError) -> Response:
         return failure_response(error)
 
-    @app.exception_handler(RefusedRequestError)
-    async def not_allowed(request: Request, error: RefusedRequestError) -> Response:
-        return error.response
-
     @app.exception_handler(RequestValidationError)
     async def bad_fields(request: Request, error: RequestValidationError) -> Response:
         if isinstance(error.__cause__, json.JSONDecodeError):
             return failure_response(BadOptionError(_json_fault(error.__cause__)))
-        is_upload = takes_photo(route_path(request.scope))
-        return failure_response(
-            bad_fields_error(_describe_field_fault(fault, is_upload) for fault in error.errors())
-        )
+        faults = [(each["loc"][1:], each) for each in error.errors()]
+        if takes_photo(route_path(request.scope)):
+            faults = [(path[:1], each) for path, each in faults]
+            if any(path in ((), ("image",)) for path, _ in faults):
+                return failure_response(BadOptionError(_NO_IMAGE))
+        return failure_response(bad_fields_error(faults))
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
@@ -117,12 +112,3 @@ def upload_not_stored(error: OSError) -> StorageError:
 def takes_photo(path: str) -> bool:
     """Whether the route at this path takes a photo as a multipart form."""
     return bool(_PHOTO_PATH.fullmatch(path))
-
-
-def _describe_field_fault(fault: Mapping[str, Any], is_upload: bool) -> str:
-    steps = fault["loc"][1 : 2 if is_upload else None]
-    if is_upload and tuple(steps) in ((), ("image",)):
-        return "Send the photo as a multipart file named image, as in curl -F image=@round.jpg."
-    if not steps:
-        return "Send a JSON object, with Content-Type: application/json."
-    return describe_fault(steps, fault)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -13,8 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vision_scorer.club.service import ClubService
 from vision_scorer.errors import ScorerError
+from vision_scorer.matches.operations import ForbiddenError, Operation
 from vision_scorer.server.access import is_loopback
-from vision_scorer.server.failures import CHALLENGE, RefusedRequestError, failure_response, refusal
+from vision_scorer.server.failures import NoTokenError, failure_response, refusal
 from vision_scorer.server.pages import OPENED_PATHS, locked_page
 from vision_scorer.server.prefix import route_path, url_prefix
 from vision_scorer.server.table_access import CODES_KEY, VOID_CODE, check_route, grants_of
@@ -38,12 +40,12 @@ _SECURITY_HEADERS = {
 class Guard:
     """Middleware that refuses requests that may not be made, and adds security headers to every response.
 
-    The token allows everything, and an event's code what `table_access.py` lists. With a token DNS rebinding
+    The token allows everything, and an event's code what `table_access.py` lets by. With a token DNS rebinding
     gains nothing, so any Host is accepted.
     """
 
-    def __init__(self, app: ASGIApp, token: str | None, club: ClubService) -> None:
-        self._app, self._token, self._club = app, token, club
+    def __init__(self, app: ASGIApp, token: str | None, club: ClubService, operations: Sequence[Operation]) -> None:
+        self._app, self._token, self._club, self._operations = app, token, club, operations
         # Browsers share cookies between ports, so two servers on one computer need two names.
         self._cookie = f"crokinole_{hashlib.sha256((token or '').encode()).hexdigest()[:8]}"
 
@@ -92,25 +94,21 @@ class Guard:
         scanned = request.query_params.get("table")
         if not codes and scanned is None:
             advice = "Scan the QR code on the scorer's computer, or open the address beside it."
-            message = f"The access token is missing or has been reset. {advice}"
-            return (
-                locked_page(has_void_code=False)
-                if _is_page(request)
-                else refusal(401, "no_token", message, CHALLENGE)
-            )
+            error = NoTokenError(f"The access token is missing or has been reset. {advice}")
+            return locked_page(has_void_code=False) if _is_page(request) else failure_response(error)
 
         def check() -> None:
             if scanned is not None:
                 if not (grant := _CODE.fullmatch(scanned) and self._club.table_grant(scanned)):
-                    raise RefusedRequestError(401, "no_token", VOID_CODE)
+                    raise NoTokenError(VOID_CODE)
                 name = f"{self._cookie}_{grant.table or 'room'}"
                 cookies.append(f"{name}={scanned}; Max-Age={CODE_COOKIE_MAX_AGE_S}")
-            check_route(grants_of(self._club, codes), request.method, route_path(request.scope))
+            check_route(grants_of(self._club, codes), self._operations, request.method, route_path(request.scope))
 
         try:
             await run_in_threadpool(check)
-        except RefusedRequestError as error:
-            return locked_page(has_void_code=True) if _is_page(request) else error.response
+        except (NoTokenError, ForbiddenError) as error:
+            return locked_page(has_void_code=True) if _is_page(request) else failure_response(error)
         except ScorerError as error:
             return failure_response(error)
         return None

@@ -47,7 +47,7 @@ class Limits:
             limit_bytes = (
                 MAX_CHECK_IN_BYTES if _CHECK_IN_PATH.fullmatch(route_path(scope)) else MAX_JSON_BYTES
             )
-            advice = f"The request is over {limit_bytes // 1000} kB. See /openapi.json for its fields."
+            advice = f"The request is over {limit_bytes // 1000} kB. See /docs for its fields."
             return await self._app(scope, _limited(scope, receive, limit_bytes, advice), send)
         if self._photo_count >= PHOTOS_AT_ONCE + PHOTOS_WAITING:
             message = f"The scorer is busy with other photos. Try again in {RETRY_AFTER_S} seconds."

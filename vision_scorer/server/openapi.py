@@ -3,21 +3,27 @@
 A route's `response_model` would build a validator for each route as the server starts, and none is used.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, get_args
 
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+FILE_SCHEMA = {"schema": {"type": "string", "format": "binary"}}
 _REFERENCE = "#/components/schemas/{model}"
-_described: set[type] = set()  # every type that a route has named
+_described: dict[type, None] = {}  # every type that a route has named, as an ordered set
 
 
-def answers(*types: type, also: str | None = None) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`, when it succeeds with JSON of one of these types, or the media type `also`."""
-    _described.update(types)
-    references = [{"$ref": _REFERENCE.format(model=each.__name__)} for each in types]
-    schema = references[0] if len(references) == 1 else {"anyOf": references}
-    return {200: {"content": {"application/json": {"schema": schema}, **({also: {}} if also else {})}}}
+def answers(media: Mapping[str, Any]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`, given each media type with which it succeeds and the type of any JSON."""
+    return {200: {"content": {name: _schema(kind) if kind else FILE_SCHEMA for name, kind in media.items()}}}
+
+
+def _schema(kind: Any) -> dict[str, Any]:
+    alternatives = get_args(kind) or (kind,)
+    _described.update(dict.fromkeys(alternatives))
+    references = [{"$ref": _REFERENCE.format(model=each.__name__)} for each in alternatives]
+    return {"schema": {"anyOf": references} if references[1:] else references[0]}
 
 
 class DescribedApi(FastAPI):

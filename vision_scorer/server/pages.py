@@ -1,15 +1,17 @@
 """The pages and their files, served from memory so that no request ever becomes a path."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
+import vision_scorer
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.server.code_sheet import JOIN_PATH, code_link
 from vision_scorer.server.failures import CHALLENGE
 from vision_scorer.server.prefix import route_path, url_prefix
+from vision_scorer.server.reference import reference_page
 
 PAGES = {
     "/": "phone.html",
@@ -31,11 +33,21 @@ router = APIRouter(include_in_schema=False)
 
 @cache
 def _files() -> dict[str, bytes]:
-    entries = (files("vision_scorer") / "web").iterdir()
-    return {entry.name: entry.read_bytes() for entry in entries if entry.name.rpartition(".")[2] in _TYPES}
+    root = Path(vision_scorer.__file__).with_name("web")
+    served = (path for path in root.rglob("*") if path.suffix[1:] in _TYPES)
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in served}
 
 
-@router.get("/web/{name}")
+def is_page_or_its_file(path: str) -> bool:
+    return path in OPENED_PATHS or (path.startswith("/web/") and path.removeprefix("/web/") in _files())
+
+
+@router.get("/docs")
+def reference(request: Request) -> Response:
+    return Response(reference_page(request.app.openapi()), 200, STANDALONE_HEADERS, _TYPES["html"])
+
+
+@router.get("/web/{name:path}")
 async def web_file(name: str) -> Response:
     if name not in _files():
         raise NotFoundError("There is no such file. The page is at /.")

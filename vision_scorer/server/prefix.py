@@ -2,13 +2,8 @@
 
 from urllib.parse import quote
 
-from starlette.datastructures import MutableHeaders
 from starlette.responses import RedirectResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-# As json.dumps writes the start of a picture's address. No user's text matches, as its quotes are escaped.
-_PICTURE_URL = '"url": "{prefix}/v1/matches/'
-_TYPES_WITH_PICTURES = ("application/json", "text/event-stream")
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 def url_prefix(scope: Scope) -> str:
@@ -24,7 +19,7 @@ def route_path(scope: Scope) -> str:
 
 
 class Prefix:
-    """Middleware that sends the bare prefix on to the page, and puts the prefix in pictures' addresses."""
+    """Middleware that sends the bare prefix on to the page."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -39,17 +34,4 @@ class Prefix:
         if not route_path(scope):
             query = scope["query_string"].decode("latin-1")
             return await RedirectResponse(f"{prefix}/" + f"?{query}" * bool(query))(scope, receive, send)
-        old, new = (_PICTURE_URL.format(prefix=each).encode() for each in ("", prefix))
-        has_pictures = False
-
-        async def send_prefixed(message: Message) -> None:
-            nonlocal has_pictures
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if has_pictures := headers.get("content-type", "").startswith(_TYPES_WITH_PICTURES):
-                    del headers["content-length"]
-            elif has_pictures and "body" in message:  # each holds a whole answer, or whole events
-                message["body"] = message["body"].replace(old, new)
-            await send(message)
-
-        await self._app(scope, receive, send_prefixed)
+        await self._app(scope, receive, send)

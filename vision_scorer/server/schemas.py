@@ -5,17 +5,20 @@ from typing import Any
 
 from fastapi import UploadFile
 from pydantic import BaseModel, Field, model_validator
+from typing_extensions import TypedDict
 
 from vision_scorer.inputs.options import HELP
 from vision_scorer.live.schemas import Action
-from vision_scorer.matches.edits import ID_PATTERN, Body, NewPhoto
+from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.results import Score
 
 OVERLAY_FIELD = "overlay_jpeg_base64"
 
 
-class FormFields(Body):
-    """A blank field counts as not given. Only some versions of FastAPI see to that themselves."""
+class PhotoForm(Body):
+    """A form with a photo. A blank field counts as not given."""
+
+    image: UploadFile = Field(description="The photo: JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP.")
 
     @model_validator(mode="before")
     @classmethod
@@ -25,10 +28,9 @@ class FormFields(Body):
         return {name: value for name, value in fields.items() if value != "" or name not in cls.model_fields}
 
 
-class CalibrateForm(FormFields):
-    """A photo, and what is known about its board."""
+class CalibrateForm(PhotoForm):
+    """A photo, and what is known about its board. Values are spelled as on the command line."""
 
-    image: UploadFile = Field(description="The photo: JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP.")
     board: str | None = Field(None, description=HELP["board"], examples=["tournament"])
     sides: int | None = Field(None, description=HELP["sides"], examples=[2])
     box: str | None = Field(None, description=HELP["box"], examples=["200,150,1800,1400"])
@@ -47,21 +49,11 @@ class ScoreForm(CalibrateForm):
     )
 
 
-class PhotoForm(FormFields, NewPhoto):
-    """A photo at round end."""
+class PreviewJson(TypedDict):
+    """`size` is the upright photo's full width and height. The copy is at most 2400 pixels a side."""
 
-    image: UploadFile
-
-
-class PreviewForm(FormFields):
-    """A photo that a browser cannot show."""
-
-    image: UploadFile
-
-
-class Preview(BaseModel):
-    size: list[int] = Field(description="The width and height of the upright, full-size photo.")
-    jpeg_base64: str = Field(description="An upright copy, perhaps smaller.")
+    size: tuple[int, int]
+    jpeg_base64: str
 
 
 class LiveCommand(Body):
@@ -75,7 +67,7 @@ class LiveCommand(Body):
         None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
     )
     take_over: bool = Field(
-        True, description="For start. When false, it is refused while another match in play has the camera."
+        False, description="For start: take the camera from another match in play, and not be refused."
     )
 
 

@@ -14,8 +14,7 @@ from vision_scorer.draw.overlay import draw_calibration, draw_overlay
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
 from vision_scorer.images.photo import Photo
 from vision_scorer.inputs.options import parse_board_options, parse_round_options
-from vision_scorer.matches.pictures import JPEG_QUALITY
-from vision_scorer.media.encoding import encode_drawing, encode_reduced_jpeg
+from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.limits import MAX_FILE_BYTES
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server import schemas
@@ -24,7 +23,6 @@ from vision_scorer.server.limits import MAX_PROFILE_BYTES
 from vision_scorer.server.schemas import OVERLAY_FIELD, CalibrateForm, ScoreForm
 
 MULTIPART = "multipart/form-data"
-PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
 
 router = APIRouter(tags=["Photos"], responses=schemas.PHOTO_FAILURES)
 
@@ -39,14 +37,6 @@ async def score(form: Annotated[ScoreForm, Form(media_type=MULTIPART)], request:
 async def calibrate(form: Annotated[CalibrateForm, Form(media_type=MULTIPART)], request: Request) -> Response:
     """Measure a board once, to start later scores from."""
     return await answer_on_worker(request, form.image, partial(_calibrate, form), for_phone=False)
-
-
-@router.post("/v1/preview", responses={200: {"model": schemas.Preview}})
-async def preview(
-    form: Annotated[schemas.PreviewForm, Form(media_type=MULTIPART)], request: Request
-) -> Response:
-    """An upright JPEG of a photo, for a browser that cannot show its format."""
-    return await answer_on_worker(request, form.image, partial(_preview, form.image))
 
 
 async def answer_on_worker(
@@ -84,12 +74,6 @@ def _calibrate(form: CalibrateForm) -> dict[str, Any]:
     return profile.to_dict() | _overlay_field(
         draw_calibration(photo, vision_scorer.score_photo(photo, profile=profile))
     )
-
-
-def _preview(image: UploadFile) -> dict[str, Any]:
-    photo = _open(image)
-    jpeg = encode_reduced_jpeg(photo.pixels(PREVIEW_PX).rgb, PREVIEW_PX, JPEG_QUALITY)
-    return {"size": photo.size, "jpeg_base64": base64.b64encode(jpeg).decode()}
 
 
 def filled(values: list[str]) -> list[str]:

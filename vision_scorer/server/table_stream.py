@@ -7,8 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from vision_scorer.club.service import ClubService
 from vision_scorer.errors import ScorerError
-from vision_scorer.matches.documents import match_document
-from vision_scorer.matches.store import MatchStore
+from vision_scorer.matches.service import MatchService
 from vision_scorer.server.events import Event
 from vision_scorer.server.table_access import grants_of
 
@@ -20,8 +19,8 @@ class TableStream:
     and ends when they are voided.
     """
 
-    def __init__(self, club: ClubService, store: MatchStore, codes: Sequence[str]) -> None:
-        self._club, self._store, self._codes = club, store, codes
+    def __init__(self, club: ClubService, matches: MatchService, codes: Sequence[str]) -> None:
+        self._club, self._matches, self._codes = club, matches, codes
         self._ids: dict[str, set[str]] = {"club": set(), "match": set()}  # by the name of the stream's event
 
     def opening(self) -> list[Event]:
@@ -53,5 +52,5 @@ class TableStream:
         }
         for match_id in sorted(self._ids["match"] - known):
             with suppress(ScorerError):  # deleted or damaged
-                matches.append(match_document(self._store.get(match_id)))
+                matches.append(self._matches.get_match(match_id))
         return [("match", each) for each in matches]

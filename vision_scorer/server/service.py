@@ -1,0 +1,122 @@
+"""The operations that only a server has: its camera, its event stream, and the links that lead to it."""
+
+import base64
+from typing import TYPE_CHECKING
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+
+from vision_scorer.club.bodies import CameraTable
+from vision_scorer.club.served_schemas import ClubEventJson
+from vision_scorer.club.service import EVENT
+from vision_scorer.images.photo import Photo
+from vision_scorer.live.schemas import LiveStatusJson, NoCameraJson
+from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.operations import Service, operation
+from vision_scorer.matches.pictures import JPEG_QUALITY
+from vision_scorer.matches.service import ExportFile, Id
+from vision_scorer.media.encoding import encode_reduced_jpeg
+from vision_scorer.server.access import address_for_phones
+from vision_scorer.server.code_sheet import CodeLinksJson, code_links, code_sheet
+from vision_scorer.server.events import Event
+from vision_scorer.server.schemas import LiveCommand, PreviewJson
+from vision_scorer.server.table_access import codes_of
+from vision_scorer.server.table_stream import TableStream
+
+if TYPE_CHECKING:
+    from vision_scorer.live.table import LiveTable
+
+EVENT_STREAM = "text/event-stream"
+PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
+
+
+class ServerService(Service):
+    """The server, as it answers one request."""
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._state = request, request.app.state
+
+    @operation("POST", "/v1/preview", "table_in_play")
+    def preview(self, photo: Photo) -> PreviewJson:
+        """An upright JPEG of a photo, for a browser that cannot show its format."""
+        jpeg = encode_reduced_jpeg(photo.pixels(PREVIEW_PX).rgb, PREVIEW_PX, JPEG_QUALITY)
+        return {"size": photo.size, "jpeg_base64": base64.b64encode(jpeg).decode()}
+
+    @operation("GET", "/v1/live")
+    def live_status(self) -> LiveStatusJson | NoCameraJson:
+        """What the camera is doing."""
+        return self._state.table.status if self._state.table else {"state": "off"}
+
+    @operation("POST", "/v1/live")
+    def live_command(self, body: LiveCommand) -> LiveStatusJson:
+        """Start or pause watching, or end or discard the round in play.
+
+        The last three do nothing when given a `match` that is not the one watched. After a pause or a
+        drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
+        """
+        self._camera.command(body.action, body.match, body.round, body.take_over)
+        return self._camera.status
+
+    @operation("GET", "/v1/live/picture", files={"image/jpeg": None})
+    def live_picture(self) -> bytes:
+        """The camera's newest frame, reduced."""
+        return self._camera.preview_jpeg()
+
+    @operation("GET", "/v1/events", "any_code", {EVENT_STREAM: None})
+    def events(self) -> Response:
+        """Server-sent events, each with one line of JSON. A stream opens with `live` and the latest `match`.
+
+        `match` is a whole match, whenever one changes: keep the highest `revision`. `live` is the camera's
+        status. `shot` and `sunk` have the `match`, `side`, `player` (a colour) and `time_s` of a shot that
+        has settled, with whether it was `valid`, and of a 20. `deleted` has the `id` of a match, and `club`
+        that of a club event to fetch again. `beat` comes after 10 quiet seconds.
+
+        Nothing is replayed. A code hears only `beat`, its own event's `club` and its table's `match`.
+        """
+        state, prefix = self._state, self.caller.prefix
+
+        def opening() -> list[Event]:
+            latest = state.matches.for_caller(self.caller).list_matches(1)["matches"]
+            return [("live", self.live_status()), *(("match", each) for each in latest)]
+
+        if codes := codes_of(self._request.scope):
+            heard = TableStream(state.club, state.matches.for_caller(self.caller), codes)
+            stream = state.events.stream(prefix, heard.opening, heard.select)
+        else:
+            stream = state.events.stream(prefix, opening)
+        return StreamingResponse(stream, media_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+
+    @operation("PUT", f"{EVENT}/camera")
+    def set_camera(self, event_id: Id, body: CameraTable) -> ClubEventJson:
+        """Have the camera follow one table from game to game, or none. One event at a time has it."""
+        if body.table is not None and self._state.follower is None:
+            raise ConflictError("This scorer has no camera. Start it with 'crokinole serve --camera 0'.")
+        event: ClubEventJson = self._state.club.set_camera(event_id, body)
+        if self._state.follower:
+            self._state.follower.follow(again=True)
+        return event
+
+    @operation("GET", f"{EVENT}/codes")
+    def get_codes(self, event_id: Id) -> CodeLinksJson:
+        """Each table's link and the TV's. Send a code as `?table=CODE`: a browser keeps it for three days."""
+        state, codes = self._state, self._state.club.codes(event_id)
+        root, advice = address_for_phones(str(self._request.base_url), state.has_token, state.listening_host)
+        return code_links(root + self.caller.prefix, event_id, codes.tables, codes.room, advice)
+
+    @operation("POST", f"{EVENT}/codes")
+    def new_codes(self, event_id: Id) -> CodeLinksJson:
+        """Make new codes. The old ones stop working at once."""
+        self._state.club.new_codes(event_id)
+        return self.get_codes(event_id)
+
+    @operation("GET", f"{EVENT}/codes/page", files={"text/html": None})
+    def get_code_sheet(self, event_id: Id) -> ExportFile:
+        """The links as QR codes to print."""
+        page = code_sheet(self._state.club.get_event(event_id)["name"], self.get_codes(event_id))
+        return ExportFile("table-codes.html", "text/html", page.encode())
+
+    @property
+    def _camera(self) -> "LiveTable":
+        if table := self._state.table:
+            return table
+        raise ConflictError("This scorer has no camera. Score the round from a photo, or type it in.")
