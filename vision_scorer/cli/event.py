@@ -1,7 +1,6 @@
 """`crokinole event`: the list of its commands, and those that set an event up, show, export and delete it."""
 
 import re
-import sys
 from typing import Annotated, Literal
 
 import typer
@@ -18,7 +17,14 @@ from vision_scorer.cli.event_options import (
     save_export,
 )
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
+from vision_scorer.cli.match_options import (
+    DataOption,
+    OutputOption,
+    is_interactive,
+    output_option,
+    print_answer,
+    write_file,
+)
 from vision_scorer.cli.serve import DEFAULT_PORT
 
 NameOption = Annotated[str | None, typer.Option("--name", metavar="NAME", help="What the event is called.")]

@@ -18,7 +18,11 @@ from vision_scorer.cli.event_options import (
     save_export,
 )
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
+from vision_scorer.cli.match_options import (
+    DataOption,
+    output_option,
+    print_answer,
+)
 from vision_scorer.system.printable import printable
 
 _FILE_ENDINGS = (

@@ -9,7 +9,10 @@ import typer
 from vision_scorer.cli import terminal
 from vision_scorer.cli.event_options import EventOption, find_event, find_person, given, opened
 from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match_options import DataOption, OutputOption, is_interactive, output_option, print_answer, write_file
+from vision_scorer.cli.match_options import (
+    DataOption,
+    print_answer,
+)
 from vision_scorer.errors import BadOptionError
 
 _CLOCK_STATES = {"start": "running", "pause": "paused", "reset": "reset"}

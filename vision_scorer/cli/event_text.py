@@ -1,8 +1,7 @@
 """An event's games, clock, standings and players as text for people."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from vision_scorer.cli.match_tables import ID_LENGTH, Document, text_table
 from vision_scorer.system.printable import printable

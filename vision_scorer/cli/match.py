@@ -140,7 +140,9 @@ def stats(
     if match is not None and (since or until):
         terminal.stop(_MATCH_OR_DATES, terminal.EXIT_USAGE)
     with _opened(data) as service:
-        found = service.statistics(all_nights, player, since, until, None if match is None else _find(service, match))
+        found = service.statistics(
+            all_nights, player, since, until, None if match is None else _find(service, match)
+        )
     when = "yet." if match or all_nights else "tonight. For every night's statistics, add --all."
     when = "on those dates." if since or until else when
     print_answer(found, as_json, format_statistics(found) or f"No round has been scored {when}")

@@ -59,7 +59,9 @@ def opened_store(data: str | None, if_none: str | None) -> Iterator["MatchStore"
 
 def find_id(ids: Sequence[str], name: str, noun: str) -> str:
     """The one of `ids` that is `name` or starts with it. Exits if there is not just one."""
-    found = [name] if name in ids else [each for each in ids if name and each.lower().startswith(name.lower())]
+    found = (
+        [name] if name in ids else [each for each in ids if name and each.lower().startswith(name.lower())]
+    )
     if len(found) != 1:
         problem = f"{'More than one' if found else 'No'} {noun}'s id starts"
         terminal.stop(f"{problem} with {name[:SHOWN_LENGTH]!r}. See 'crokinole {noun} list'.")

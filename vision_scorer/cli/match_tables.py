@@ -51,7 +51,9 @@ def format_match(match: Document, statistics: Document) -> str:
 
 def format_statistics(document: Document) -> str:
     """Empty when nothing is known."""
-    return "\n".join(statistics_lines([result_from_dict(PlayerStatistics, row) for row in document["players"]]))
+    return "\n".join(
+        statistics_lines([result_from_dict(PlayerStatistics, row) for row in document["players"]])
+    )
 
 
 def format_standings(document: Document) -> str:
@@ -79,7 +81,11 @@ def _dashed(numbers: Iterable[int]) -> str:
 
 
 def _outcome(match: Document) -> str:
-    score = f"{_dashed(match['games_won'])} in games" if match["format"]["games"] > 1 else _dashed(match["points"])
+    score = (
+        f"{_dashed(match['games_won'])} in games"
+        if match["format"]["games"] > 1
+        else _dashed(match["points"])
+    )
     if not match["finished"]:
         return f"In an event, {score} so far" if match["event"] else f"In play, {score}"  # a card may end it
     result = "Drawn" if match["winner"] is None else f"{match['sides'][match['winner']]['name']} won"

@@ -34,7 +34,9 @@ def event_document(progress: EventProgress, now_s: float) -> served.ClubEventJso
     )
 
 
-def table_document(progress: EventProgress, number: int, now_s: float, is_organiser: bool) -> served.TableViewJson:
+def table_document(
+    progress: EventProgress, number: int, now_s: float, is_organiser: bool
+) -> served.TableViewJson:
     event, count = progress.event, len(progress.event.started)
     game, table = event.started[-1] if count else None, event.current_table(number)
     later = (
@@ -69,7 +71,12 @@ def people_document(people: Sequence[KnownPerson], events: Iterable[ClubEvent]) 
         for person_id in event.by_id.keys() & dates.keys():
             dates[person_id].append(event.date)
     known = (
-        view(served.KnownPersonJson, one, events=len(dates[one.id]), last_played=max(dates[one.id], default=None))
+        view(
+            served.KnownPersonJson,
+            one,
+            events=len(dates[one.id]),
+            last_played=max(dates[one.id], default=None),
+        )
         for one in sorted(people, key=lambda one: name_key(one.name))
     )
     return {"players": list(known)}
@@ -88,7 +95,9 @@ def season_fields(events: Iterable[EventProgress], best: int | None, by: SeasonM
             scores.setdefault(row.person, {})[progress.event.id] = season_score(row, by)
     by_name = {person: scores[person] for person in sorted(names, key=lambda one: name_key(names[one]))}
     ranked = rank_season(by_name, best)
-    standings = [view(served.SeasonStandingJson, row, id=row.person, name=names[row.person]) for row in ranked]
+    standings = [
+        view(served.SeasonStandingJson, row, id=row.person, name=names[row.person]) for row in ranked
+    ]
     return {"events": counted, "standings": standings}
 
 

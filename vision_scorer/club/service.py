@@ -190,8 +190,7 @@ class ClubService(Service):
 
     @operation("GET", SEASON)
     def season(
-        self,
-        since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
+        self, since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
     ) -> served.SeasonJson:
         """Rank people over the events from `since` to `until`, each by their `best` few or else by all."""
         first, last = parse_date_range(since, until)
@@ -201,12 +200,18 @@ class ClubService(Service):
             each = (loading.load_progress(db, event) for event in events)
             ranked = documents.season_fields(each, best or None, by)
         damage = documents.damaged_documents(damaged)
-        return view(served.SeasonJson, since=first, until=last, best=best or None, by=by, damaged=damage, **ranked)
+        return view(
+            served.SeasonJson, since=first, until=last, best=best or None, by=by, damaged=damage, **ranked
+        )
 
     @operation("GET", f"{SEASON}/export", files=_EXPORT_FILES)
     def export_season(
         self,
-        format: SeasonFormat = "csv", since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
+        format: SeasonFormat = "csv",
+        since: Day = None,
+        until: Day = None,
+        best: Best = None,
+        by: SeasonMeasure = "points",
     ) -> ExportFile:
         """The season as CSV, or as a page to publish."""
         return exports.season_file(self.season(since, until, best, by), format)

@@ -107,7 +107,10 @@ def _played_rounds(stored: StoredMatch) -> Iterator[served.PlayedRoundJson]:
 
 def _exported_rounds(stored: StoredMatch) -> Iterator[dict[str, object]]:
     for row, played in zip(_played_rounds(stored), stored.played, strict=True):
-        yield {**row, **view(served.RoundDetailJson, played.record, **_sides_and_discs(stored, played.record))}
+        yield {
+            **row,
+            **view(served.RoundDetailJson, played.record, **_sides_and_discs(stored, played.record)),
+        }
 
 
 def _sides_and_discs(stored: StoredMatch, record: RoundRecord) -> dict[str, object]:
@@ -122,7 +125,9 @@ def _sides_and_discs(stored: StoredMatch, record: RoundRecord) -> dict[str, obje
             for number, team in enumerate(map(Team, record.colours, players), 1)
         ],
         "discs": [
-            view(served.DiscJson, disc, top_px=disc.detected and disc.detected.top_px, added=not disc.detected)
+            view(
+                served.DiscJson, disc, top_px=disc.detected and disc.detected.top_px, added=not disc.detected
+            )
             for disc in record.discs
         ],
     }

@@ -88,7 +88,9 @@ class Operation:
         """The answer, given the request's values by name. Names that it does not take are ignored."""
         arguments = {name: value for name, value in given.items() if name in self.parameters}
         if self.body and self.method == "DELETE":
-            arguments["body"] = {key: given[key] for key in self.body.model_fields if given.get(key) is not None}
+            arguments["body"] = {
+                key: given[key] for key in self.body.model_fields if given.get(key) is not None
+            }
         elif self.body and not self.needs_body and given.get("body") is None:
             arguments["body"] = {}
         return getattr(service, self.function.__name__)(**arguments)

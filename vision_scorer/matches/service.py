@@ -122,7 +122,9 @@ class MatchService(Service):
             quick = self._store.get(QUICK)
         except NotFoundError:
             return {"rounds": []}
-        return {"rounds": [documents.round_document(quick, r, self.caller.prefix) for r in quick.played[::-1]]}
+        return {
+            "rounds": [documents.round_document(quick, r, self.caller.prefix) for r in quick.played[::-1]]
+        }
 
     @operation("GET", f"{MATCHES}/export", files=_EXPORT_FILES)
     def export_matches(

@@ -119,7 +119,12 @@ def match_statistics_document(stored: StoredMatch) -> MatchStatisticsJson:
     ]
     side_of = {row.name: sides[side_key([row.name])[0]] for row in rows}
     return view(
-        MatchStatisticsJson, id=stored.id, labels=dict(RATE_LABELS), players=rows, side_of=side_of, rounds=rounds
+        MatchStatisticsJson,
+        id=stored.id,
+        labels=dict(RATE_LABELS),
+        players=rows,
+        side_of=side_of,
+        rounds=rounds,
     )
 
 

@@ -35,7 +35,9 @@ class NoTokenError(ScorerError):
     code = "no_token"
 
 
-def json_response(body: Mapping[str, Any], status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+def json_response(
+    body: Mapping[str, Any], status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
     """A JSON response. It is ASCII, as on the command line, so that no name can fail to encode."""
     return Response(json.dumps(body, allow_nan=False), status, headers, "application/json")
 

@@ -44,7 +44,9 @@ class Guard:
     gains nothing, so any Host is accepted.
     """
 
-    def __init__(self, app: ASGIApp, token: str | None, club: ClubService, operations: Sequence[Operation]) -> None:
+    def __init__(
+        self, app: ASGIApp, token: str | None, club: ClubService, operations: Sequence[Operation]
+    ) -> None:
         self._app, self._token, self._club, self._operations = app, token, club, operations
         # Browsers share cookies between ports, so two servers on one computer need two names.
         self._cookie = f"crokinole_{hashlib.sha256((token or '').encode()).hexdigest()[:8]}"
@@ -103,7 +105,9 @@ class Guard:
                     raise NoTokenError(VOID_CODE)
                 name = f"{self._cookie}_{grant.table or 'room'}"
                 cookies.append(f"{name}={scanned}; Max-Age={CODE_COOKIE_MAX_AGE_S}")
-            check_route(grants_of(self._club, codes), self._operations, request.method, route_path(request.scope))
+            check_route(
+                grants_of(self._club, codes), self._operations, request.method, route_path(request.scope)
+            )
 
         try:
             await run_in_threadpool(check)

@@ -70,12 +70,16 @@ def _endpoint(operation: Operation, service_of: Callable[[Request], Service]) ->
             return operation.call(service, given | more)
 
         if "photo" in operation.parameters:
-            return await answer_on_worker(request, given["body"].image, partial(_with_photo, call, given["body"]))
+            return await answer_on_worker(
+                request, given["body"].image, partial(_with_photo, call, given["body"])
+            )
         if _takes_file(operation):
             return await _with_upload(call, request)
         if "path" in operation.parameters:
             return await run_in_threadpool(_download, call, *operation.files)
-        return await run_in_threadpool(lambda: _response(call(), operation, is_versioned=bool(given.get("v"))))
+        return await run_in_threadpool(
+            lambda: _response(call(), operation, is_versioned=bool(given.get("v")))
+        )
 
     vars(endpoint)["__signature__"] = inspect.Signature(list(_parameters(operation)))
     return endpoint
@@ -92,9 +96,15 @@ def _parameters(operation: Operation) -> Iterator[Parameter]:
         form = create_model(f"{body.__name__}Form", __base__=(schemas.PhotoForm, body)) if body else None
         yield named("body", annotation=Annotated[form or schemas.PhotoForm, Form(media_type=MULTIPART)])
     elif body and operation.method == "DELETE":  # field by field, as a model would refuse `token` as unknown
-        yield from (named(name, annotation=each.annotation, default=None) for name, each in body.model_fields.items())
+        yield from (
+            named(name, annotation=each.annotation, default=None) for name, each in body.model_fields.items()
+        )
     elif body:
-        yield named("body", annotation=body) if operation.needs_body else named("body", annotation=body | None, default=None)
+        yield (
+            named("body", annotation=body)
+            if operation.needs_body
+            else named("body", annotation=body | None, default=None)
+        )
 
 
 def _response(answer: Any, operation: Operation, is_versioned: bool) -> Response:
@@ -140,4 +150,6 @@ def _download(call: _Call, media_type: str) -> Response:
         with folder, path.open("rb") as file:
             yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
-    return StreamingResponse(chunks(), 200, headers | {"Content-Length": str(path.stat().st_size)}, media_type)
+    return StreamingResponse(
+        chunks(), 200, headers | {"Content-Length": str(path.stat().st_size)}, media_type
+    )

@@ -26,12 +26,16 @@ def grants_of(club: ClubService, codes: Iterable[str]) -> Iterator[TableGrant]:
     return filter(None, map(club.table_grant, codes))
 
 
-def check_route(grants: Iterable[TableGrant], operations: Iterable[Operation], method: str, path: str) -> None:
+def check_route(
+    grants: Iterable[TableGrant], operations: Iterable[Operation], method: str, path: str
+) -> None:
     """As `check_operation`, for a request that has not been routed yet."""
     if found := find_operation(operations, method, path):
         check_operation(grants, found[0].who, found[1])
     else:
-        check_operation(grants, "any_code" if method == "GET" and is_page_or_its_file(path) else "organiser", {})
+        check_operation(
+            grants, "any_code" if method == "GET" and is_page_or_its_file(path) else "organiser", {}
+        )
 
 
 def check_operation(grants: Iterable[TableGrant], who: Who, ids: Mapping[str, str]) -> None:

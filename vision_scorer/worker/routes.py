@@ -69,7 +69,12 @@ class WorkerApi:
             return _json_reply(_NO_CAMERA)
         try:
             query = dict(parse_qsl(address.query, keep_blank_values=True))
-            given = {"body": json.loads(body), "photo": photo, "content": content, "path": Path(self.backup_path)}
+            given = {
+                "body": json.loads(body),
+                "photo": photo,
+                "content": content,
+                "path": Path(self.backup_path),
+            }
             return self._answer(method, path, query | given)
         except ScorerError as error:
             return _json_reply(error_document(error, photo.name if photo else None), status_of(error))
