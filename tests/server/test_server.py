@@ -19,7 +19,7 @@ from vision_scorer.media import limits
 from vision_scorer.results import Score
 from vision_scorer.server.app import create_app
 from vision_scorer.server.limits import FORM_ALLOWANCE_BYTES, PHOTOS_AT_ONCE
-from vision_scorer.server.schemas import CalibrateForm, PhotoForm, ScoreForm
+from vision_scorer.server.schemas import CalibrateForm, ScoreForm
 
 JPEG = fake_scores.encoded(fake_scores.picture())
 IMAGE = {"image": ("round.jpg", JPEG)}
@@ -81,7 +81,7 @@ def test_blank_fields_count_as_not_given():
     assert ask(files=IMAGE, data=dict.fromkeys(names, "")).json() == fake_scores.score().to_dict()
 
 
-@pytest.mark.parametrize("form", [CalibrateForm, ScoreForm, PhotoForm])
+@pytest.mark.parametrize("form", [CalibrateForm, ScoreForm])
 def test_a_form_drops_blank_fields_that_the_framework_hands_on(form):
     assert form.model_validate({"image": UploadFile(io.BytesIO()), "sides": ""}).sides is None
 

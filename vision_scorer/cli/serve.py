@@ -79,10 +79,10 @@ def serve(
             app.state.listening_host = listener.getsockname()[0]
             app.state.store.ids()  # a folder that cannot be read is reported at the start, not in mid-match
             if camera is not None:
-                from vision_scorer.live.table import LiveTable
+                from vision_scorer.live.camera_driver import CameraDriver
                 from vision_scorer.live.table_follower import TableFollower
 
-                app.state.table = LiveTable(camera, app.state.store, app.state.events.publish, profile, hint)
+                app.state.table = CameraDriver(camera, app.state.store, app.state.events.publish, profile, hint)
                 app.state.follower = TableFollower(app.state.table, app.state.club.camera_match)
         except ScorerError as error:
             terminal.stop(error.message)

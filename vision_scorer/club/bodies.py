@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vision_scorer.club.served_schemas import Pairing, Play
+from vision_scorer.club.settings import Pairing, Play
 from vision_scorer.inputs.name_lists import MAX_LIST_LENGTH
 from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.rules.formats import MAX_ROUNDS

@@ -1,6 +1,7 @@
 """Events, people and seasons as the views of `served_schemas.py`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 
@@ -8,6 +9,7 @@ from vision_scorer.club import served_schemas as served
 from vision_scorer.club.event import ClubEvent, EventGame, EventTable, KnownPerson, Side
 from vision_scorer.club.loading import DamagedEventError
 from vision_scorer.club.progress import EventProgress, TableOutcome
+from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import view
 from vision_scorer.rules.event_standings import EVENT_CRITERIA, ranking_order, rest_text
@@ -24,7 +26,7 @@ def event_document(progress: EventProgress, now_s: float) -> served.ClubEventJso
         served.ClubEventJson,
         event,
         progress,
-        settings=_settings(event),
+        settings=_settings_in_force(event),
         current_game=started or None,
         next_game=started + 1 if progress.upcoming else None,
         games=[_game(progress, number, game) for number, game in enumerate(games, 1)],
@@ -101,10 +103,9 @@ def season_fields(events: Iterable[EventProgress], best: int | None, by: SeasonM
     return {"events": counted, "standings": standings}
 
 
-def _settings(event: ClubEvent) -> served.EventSettingsJson:
+def _settings_in_force(event: ClubEvent) -> EventSettings:
     settings, format = event.settings, event.settings.match_format
-    return view(
-        served.EventSettingsJson,
+    return replace(
         settings,
         tables=event.table_count,
         pools=settings.pool_count,

@@ -7,13 +7,13 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
+from vision_scorer.club.event import EventPlayer
+from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import Served
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.season import SeasonMeasure, SeasonScore
 
-Play = Literal["singles", "partners", "teams"]
-Pairing = Literal["rotating", "round-robin", "swiss"]
 EventState = Literal["check_in", "playing", "playoff", "finished"]
 
 
@@ -22,31 +22,6 @@ class PersonJson(TypedDict):
 
     id: str
     name: str
-
-
-class EventPlayerJson(PersonJson):
-    """Someone who has checked in. The two of a fixed team share its `team`."""
-
-    present: bool
-    team: str | None
-    pool: int | None
-
-
-class EventSettingsJson(TypedDict):
-    """How an event is played. A round robin takes as many games as it needs, whatever `games` says."""
-
-    play: Play
-    pairing: Pairing
-    tables: int
-    games: int
-    pools: int
-    format: str
-    rounds: int | None
-    minutes: int
-    warning_s: int
-    rest_pay: Literal["drawn", "per_game", "none"]
-    order: list[str]
-    seed: int
 
 
 class TableSideJson(TypedDict):
@@ -160,12 +135,16 @@ class DatedEventJson(TypedDict):
 
 
 class ClubEventJson(DatedEventJson):
-    """A whole event. `next_game` is the first planned game, and `blocked` says why none can start."""
+    """A whole event. `next_game` is the first planned game, and `blocked` says why none can start.
+
+    `settings` has the numbers in force, with no null for a default. A round robin takes as many games as it
+    needs, whatever `games` says. The two players of a fixed team share its `team`.
+    """
 
     revision: int
     state: EventState
-    settings: EventSettingsJson
-    players: list[EventPlayerJson]
+    settings: Served[EventSettings]
+    players: list[Served[EventPlayer]]
     current_game: int | None
     next_game: int | None
     blocked: str | None

@@ -138,7 +138,7 @@ class ClubService(Service):
     def put_card(
         self, event_id: Id, game: Number, table: Number, body: bodies.CardBody
     ) -> served.ClubEventJson | served.TableViewJson:
-        """Enter a paper card, which overrides the table's match. A table's code is answered with its table."""
+        """Enter a paper card, which overrides the table's match. A code is answered with its table."""
         return self._change_card(event_id, game, table, body)
 
     @operation("DELETE", CARD, "table_in_play")

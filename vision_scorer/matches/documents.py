@@ -1,4 +1,4 @@
-"""Stored matches as the views of `served_schemas.py`. Only what no model has as an attribute is named here."""
+"""Stored matches as the views of `served_schemas.py`. Only fields that no model has are named here."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from vision_scorer.matches import served_schemas as served
 from vision_scorer.matches.errors import DamagedMatchError
 from vision_scorer.matches.exports import to_cmn, to_csv
 from vision_scorer.matches.facts import match_facts
+from vision_scorer.matches.loading import MatchList
 from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
 from vision_scorer.matches.questions import must_wait, open_questions
 from vision_scorer.matches.round import RoundRecord
@@ -66,6 +67,11 @@ def round_document(stored: StoredMatch, round: StoredRound, prefix: str = "") ->
         discs_left=_discs_left(record, format.discs),
         picture=picture and view(served.PictureJson, picture, url=f"{prefix}/{path}", path=path),
     )
+
+
+def match_list_document(found: MatchList[StoredMatch], prefix: str = "") -> served.MatchListJson:
+    matches = (match_document(stored, prefix) for stored in found.matches)
+    return view(served.MatchListJson, matches=matches, more=found.more, **damage(found.damaged))
 
 
 def export(matches: Iterable[StoredMatch], kind: str) -> bytes:

@@ -73,8 +73,7 @@ class MatchService(Service):
     def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served.MatchListJson:
         """Matches, the one that changed last first."""
         found = self._store.recent(limit, offset=offset, with_shots=False)
-        matches = map(self._document, found.matches)
-        return view(served.MatchListJson, matches=matches, more=found.more, **documents.damage(found.damaged))
+        return documents.match_list_document(found, self.caller.prefix)
 
     @operation("POST", MATCHES)
     def start_match(self, body: edits.NewMatch) -> served.MatchJson:

@@ -40,8 +40,8 @@ _SECURITY_HEADERS = {
 class Guard:
     """Middleware that refuses requests that may not be made, and adds security headers to every response.
 
-    The token allows everything, and an event's code what `table_access.py` lets by. With a token DNS rebinding
-    gains nothing, so any Host is accepted.
+    The token allows everything, and an event's code what `table_access.py` lets by. With a token DNS
+    rebinding gains nothing, so any Host is accepted.
     """
 
     def __init__(

@@ -25,7 +25,8 @@ _PAGE = """<!doctype html>
 </style>
 {% macro type(schema) %}
   {% if "$ref" in schema %}{% set name = schema["$ref"].split("/")[-1] %}<a href="#{{ name }}">{{ name }}</a>
-  {% elif schema.anyOf %}{% for each in schema.anyOf %}{{ "or" if not loop.first }}{{ type(each) }}{% endfor %}
+  {% elif schema.anyOf %}
+    {% for each in schema.anyOf %}{{ "or" if not loop.first }}{{ type(each) }}{% endfor %}
   {% elif schema.enum or schema.const %}{{ (schema.enum or [schema.const]) | map("tojson") | join(", ") }}
   {% elif "items" in schema %}list of {{ type(schema["items"]) }}
   {% else %}{{ "file" if schema.format == "binary" else schema.type }}{% endif %}

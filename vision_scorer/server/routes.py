@@ -6,7 +6,7 @@ from functools import partial
 from inspect import Parameter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 from fastapi import FastAPI, Form, Request, Response
 from fastapi.responses import StreamingResponse
@@ -38,7 +38,7 @@ def add_routes(app: FastAPI, tag: str, kind: type[Service], service_of: Callable
     """Serve the operations of `kind`. `service_of` gives the instance that answers a request."""
     for each in operations_of(kind):
         takes_photo = "photo" in each.parameters
-        media = each.files or {"application/json": inspect.signature(each.function).return_annotation}
+        media = each.files or {"application/json": get_type_hints(each.function)["return"]}
         app.add_api_route(
             each.path,
             _endpoint(each, service_of),

@@ -1,7 +1,7 @@
 """The operations that only a server has: its camera, its event stream, and the links that lead to it."""
 
 import base64
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
@@ -10,11 +10,12 @@ from vision_scorer.club.bodies import CameraTable
 from vision_scorer.club.served_schemas import ClubEventJson
 from vision_scorer.club.service import EVENT
 from vision_scorer.images.photo import Photo
-from vision_scorer.live.schemas import LiveStatusJson, NoCameraJson
+from vision_scorer.live.schemas import LiveStatus, NoCamera
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.service import ExportFile, Id
+from vision_scorer.matches.views import Served
 from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.server.access import address_for_phones
 from vision_scorer.server.code_sheet import CodeLinksJson, code_links, code_sheet
@@ -24,7 +25,7 @@ from vision_scorer.server.table_access import codes_of
 from vision_scorer.server.table_stream import TableStream
 
 if TYPE_CHECKING:
-    from vision_scorer.live.table import LiveTable
+    from vision_scorer.live.camera_driver import CameraDriver
 
 EVENT_STREAM = "text/event-stream"
 PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
@@ -43,19 +44,19 @@ class ServerService(Service):
         return {"size": photo.size, "jpeg_base64": base64.b64encode(jpeg).decode()}
 
     @operation("GET", "/v1/live")
-    def live_status(self) -> LiveStatusJson | NoCameraJson:
+    def live_status(self) -> Served[LiveStatus | NoCamera]:
         """What the camera is doing."""
-        return self._state.table.status if self._state.table else {"state": "off"}
+        return cast(Any, self._state.table.status if self._state.table else {"state": "off"})
 
     @operation("POST", "/v1/live")
-    def live_command(self, body: LiveCommand) -> LiveStatusJson:
+    def live_command(self, body: LiveCommand) -> Served[LiveStatus]:
         """Start or pause watching, or end or discard the round in play.
 
         The last three do nothing when given a `match` that is not the one watched. After a pause or a
         drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
         """
         self._camera.command(body.action, body.match, body.round, body.take_over)
-        return self._camera.status
+        return self.live_status()
 
     @operation("GET", "/v1/live/picture", files={"image/jpeg": None})
     def live_picture(self) -> bytes:
@@ -116,7 +117,7 @@ class ServerService(Service):
         return ExportFile("table-codes.html", "text/html", page.encode())
 
     @property
-    def _camera(self) -> "LiveTable":
+    def _camera(self) -> "CameraDriver":
         if table := self._state.table:
             return table
         raise ConflictError("This scorer has no camera. Score the round from a photo, or type it in.")

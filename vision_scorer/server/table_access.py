@@ -39,7 +39,7 @@ def check_route(
 
 
 def check_operation(grants: Iterable[TableGrant], who: Who, ids: Mapping[str, str]) -> None:
-    """Raise ForbiddenError or NoTokenError unless one of the grants is for `who`, and has the path's `ids`."""
+    """Raise ForbiddenError or NoTokenError unless a grant is for `who`, and has the path's `ids`."""
     first = None
     for grant in grants:
         if _is_for(grant, who) and all(_has_id(grant, name, value) for name, value in ids.items()):
