@@ -11,7 +11,7 @@ from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
 from tests.support.stored_matches import execute
 from tests.support.watched_matches import add_round, watched_round
-from vision_scorer.matches import statistics_schemas
+from vision_scorer.matches import statistics_documents
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
@@ -75,7 +75,7 @@ def test_a_watched_round_feeds_every_rate_and_gives_its_shots(club):
     assert played["players"] == club.statistics["players"]
     assert [shot["shooter"] for shot in played["shots"]] == ["Ada", "Bo"] * 3
     assert played["shots"][-1]["tallies"] == list(played["totals"]) == [55, 20]
-    described = TypeAdapter(statistics_schemas.MatchStatisticsJson)
+    described = TypeAdapter(statistics_documents.MatchStatisticsJson)
     assert described.dump_python(described.validate_python(club.statistics)).keys() == club.statistics.keys()
 
 

@@ -8,13 +8,14 @@ from typing import Literal
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
 from vision_scorer.club.event import EventPlayer
+from vision_scorer.club.progress import EventState
 from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import Served
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.season import SeasonMeasure, SeasonScore
 
-EventState = Literal["check_in", "playing", "playoff", "finished"]
+SeasonScoreJson = Served[SeasonScore]
 
 
 class PersonJson(TypedDict):
