@@ -57,7 +57,7 @@ def test_an_evening_from_check_in_to_the_play_off(run, tmp_path):
     run(f"card 1 4-4 --winner '{third}'")
     assert f"places: 1 {third}, 2 {first}" in run("show")
     assert [(row["name"], row["points"]) for row in run("standings --json")["rows"]] == ranked
-    assert "Every game has started" in run("start", 1)
+    assert "Every game of the play-off has started" in run("start", 1)
     assert "Every game of the play-off has started" in run("start 3", 1)
 
 
@@ -67,9 +67,9 @@ def test_a_round_robin_that_people_have_left_says_why_no_game_starts(run):
     run("start")
     run("card 1 5-3")
     run("leave Ada Bo")
-    assert "and 1 is here" in run("start 2", 1)
+    assert "(1 here, 2 gone)" in run("start 2", 1)
     run("leave Cy")
-    assert "(0 here, 3 gone)" in run("start", 1) and "and 0 are here" in run("start 2", 1)
+    assert "(0 here, 3 gone)" in run("start", 1) and "event check-in" in run("start 2", 1)
     run("check-in Ada Bo Cy")
     run("start")
     run("start 3")
@@ -123,10 +123,18 @@ def test_exports_and_codes_are_written_as_their_names_promise(run, tmp_path):
     assert run("export").startswith("version,event,date")
     for wrong in ("export --format cards -o a.csv", "export -o a.xlsx", "codes --address a.example -o a.pdf"):
         assert "End FILE with" in run(wrong, 2) and not list(tmp_path.glob("a.*"))
-    assert "Cannot write" in run("export -o missing/a.csv", 1)
+    assert run("export -o new/a.csv") == "" and (tmp_path / "new" / "a.csv").exists()
     links = run("codes --address 'http://table.example:8000/?token=secret' -o codes.html --json")
     page = (tmp_path / "codes.html").read_text("utf-8")
     assert links["tables"][1]["url"].startswith("http://table.example:8000/?table=")
     assert links["tables"][1]["short_url"] in page and "secret" not in page and "<b>" not in page
     again, renewed = (run(f"codes --address table.example:8000 --json {more}") for more in ("", "--new"))
     assert links == again != renewed
+
+
+@pytest.mark.parametrize("command", ["export", "season", "codes --new --address a.example"])
+def test_no_output_replaces_the_database(run, tmp_path, command):
+    run("new Night")
+    before = (tmp_path / "data" / "matches.sqlite3").read_bytes()
+    assert "would overwrite a database" in run(f"{command} -o data/matches.sqlite3", 2)
+    assert (tmp_path / "data" / "matches.sqlite3").read_bytes() == before

@@ -178,9 +178,9 @@ def test_every_answer_has_exactly_the_fields_of_its_schema(match):
         (served_schemas.DeletedJson, service.delete_match(match.id)),
     ]
     for schema, answer in answers:
-        assert field_names(TypeAdapter(schema).validate_json(json.dumps(answer), strict=True)) == field_names(
-            answer
-        )
+        adapter = TypeAdapter(schema)
+        described = adapter.dump_python(adapter.validate_json(json.dumps(answer), strict=True))
+        assert field_names(described) == field_names(answer)
 
 
 def field_names(part):

@@ -132,7 +132,7 @@ def test_a_change_by_another_process_is_published(api, tmp_path, monkeypatch):
             club, "revisions", lambda: (revisions(), loop.call_soon_threadsafe(has_looked.set))[0]
         )
         async with asyncio.timeout(TIMEOUT_S), api.app.router.lifespan_context(api.app):
-            stream = api.app.state.events.stream(list)
+            stream = api.app.state.events.stream("", list)
             await anext(stream)
             await has_looked.wait()
             for change in (

@@ -127,7 +127,7 @@ def test_calibrate_returns_the_profile_itself():
         ({"files": IMAGE | {"twenties": ("a.txt", b"red=1")}}, (400, "bad_option")),
         ({"files": IMAGE | {"profile": ("table.json", b"")}}, (400, "bad_profile")),
         ({"method": "GET"}, (405, "wrong_method")),
-        ({"path": "/docs", "method": "GET"}, (404, "not_found")),
+        ({"path": "/redoc", "method": "GET"}, (404, "not_found")),
     ],
 )
 def test_every_failure_has_the_one_shape(request_parts, expected):

@@ -82,7 +82,9 @@ def serve(
                 from vision_scorer.live.camera_driver import CameraDriver
                 from vision_scorer.live.table_follower import TableFollower
 
-                app.state.table = CameraDriver(camera, app.state.store, app.state.events.publish, profile, hint)
+                app.state.table = CameraDriver(
+                    camera, app.state.store, app.state.events.publish, profile, hint
+                )
                 app.state.follower = TableFollower(app.state.table, app.state.club.camera_match)
         except ScorerError as error:
             terminal.stop(error.message)

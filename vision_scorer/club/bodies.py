@@ -8,6 +8,7 @@ from vision_scorer.club.settings import Pairing, Play
 from vision_scorer.inputs.name_lists import MAX_LIST_LENGTH
 from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.rules.formats import MAX_ROUNDS
+from vision_scorer.rules.standings import RestPay
 
 # The world championship's singles field is about half of this.
 MAX_PLAYERS, MAX_TABLES, MAX_POOLS = 256, 128, 32
@@ -38,7 +39,7 @@ class EventEdit(Body):
     rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
     minutes: int | None = Field(None, ge=0, le=MAX_MINUTES, description="For each game. 0 is no clock.")
     warning_s: int | None = Field(None, ge=0, le=MAX_MINUTES * 60)
-    rest_pay: Literal["drawn", "per_game", "none"] | None = None
+    rest_pay: RestPay | None = None
     order: list[ShortText] | None = Field(None, max_length=20, description="What ranks the players.")
     seed: Seed | None = None
 

@@ -12,9 +12,9 @@ from vision_scorer.club.progress import EventProgress, TableOutcome
 from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import view
-from vision_scorer.rules.event_standings import EVENT_CRITERIA, ranking_order, rest_text
 from vision_scorer.rules.names import name_key
 from vision_scorer.rules.season import SeasonMeasure, rank_season, season_score
+from vision_scorer.rules.standings import CRITERIA, ranking_order, rest_text
 
 CLOCK_DECIMALS = 2  # finer than any screen shows
 
@@ -93,8 +93,8 @@ def season_fields(events: Iterable[EventProgress], best: int | None, by: SeasonM
         rows = [row for row in progress.overall if row.played]
         counted += [progress.event] * bool(rows)
         for row in rows:
-            names[row.person] = progress.event.by_id[row.person].name
-            scores.setdefault(row.person, {})[progress.event.id] = season_score(row, by)
+            names[row.id] = row.name
+            scores.setdefault(row.id, {})[progress.event.id] = season_score(row, by)
     by_name = {person: scores[person] for person in sorted(names, key=lambda one: name_key(names[one]))}
     ranked = rank_season(by_name, best)
     standings = [
@@ -166,9 +166,12 @@ def _standings(progress: EventProgress) -> served.EventStandingsJson:
         served.EventStandingsJson,
         settings,
         order=ranking_order(settings.order, settings.rest_pay),
-        labels=dict(EVENT_CRITERIA),
+        labels=dict(CRITERIA),
         rest_text=rest_text(settings.rest_pay, settings.drawn_points),
-        rows=[view(served.EventStandingJson, row, players[row.person]) for row in progress.standings],
+        rows=[
+            served.EventStanding(**vars(row), pool=players[row.id].pool, present=players[row.id].present)
+            for row in progress.standings
+        ],
     )
 
 

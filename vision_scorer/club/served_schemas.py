@@ -3,6 +3,7 @@
 `view` fills each field from the model's attribute of the same name.
 """
 
+from dataclasses import dataclass
 from typing import Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
@@ -14,8 +15,7 @@ from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import Served
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.season import SeasonMeasure, SeasonScore
-
-SeasonScoreJson = Served[SeasonScore]
+from vision_scorer.rules.standings import RestPay, Standing
 
 
 class PersonJson(TypedDict):
@@ -75,23 +75,12 @@ class ClockJson(TypedDict):
     remaining_s: float
 
 
-class EventStandingJson(PersonJson):
+@dataclass(frozen=True)
+class EventStanding(Standing):
     """One person. `points` includes `rest_points`. `ahead_on` is what puts them above the next."""
 
-    rank: int
     pool: int | None
     present: bool
-    played: int
-    wins: int
-    draws: int
-    losses: int
-    rests: int
-    rest_points: int
-    points: int
-    points_per_game: float | None
-    twenties: int
-    buchholz: float
-    ahead_on: str | None
 
 
 class EventStandingsJson(TypedDict):
@@ -99,9 +88,9 @@ class EventStandingsJson(TypedDict):
 
     order: list[str]
     labels: dict[str, str]
-    rest_pay: Literal["drawn", "per_game", "none"]
+    rest_pay: RestPay
     rest_text: str
-    rows: list[EventStandingJson]
+    rows: list[Served[EventStanding]]
 
 
 class SeedJson(TypedDict):

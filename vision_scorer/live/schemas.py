@@ -43,6 +43,3 @@ class ShotEvent(SunkEvent):
     """A shot that has settled. `valid` is null when the view cannot tell."""
 
     valid: bool | None
-
-
-LiveStatusJson, NoCameraJson = LiveStatus, NoCamera

@@ -6,8 +6,9 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from vision_scorer.matches import served_schemas as served
+from vision_scorer.matches.edits import next_match_id
 from vision_scorer.matches.errors import DamagedMatchError
-from vision_scorer.matches.exports import to_cmn, to_csv
+from vision_scorer.matches.exports import cmn_document, to_csv
 from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.loading import MatchList
 from vision_scorer.matches.match import QUICK, StoredMatch, StoredRound
@@ -39,6 +40,7 @@ def match_document(stored: StoredMatch, prefix: str = "") -> served.MatchJson:
         served.MatchJson,
         stored,
         event=stored.event_id,
+        next_id=next_match_id(stored.id),
         rounds=_played_rounds(stored),
         undone=[each.id for each in stored.rounds if each.status == "undone" and not each.record.is_blank],
         open_round=None if stored.state.finished else round_document(stored, stored.open_round, prefix),
@@ -87,7 +89,7 @@ def export(matches: Iterable[StoredMatch], kind: str) -> bytes:
     if kind == "csv":
         return to_csv(matches).encode()
     if kind == "cmn":
-        return json.dumps(to_cmn([stored.match for stored in matches]), indent=1).encode() + b"\n"
+        return json.dumps(cmn_document([stored.match for stored in matches]), indent=1).encode() + b"\n"
     exported = (_match(served.ExportedMatchJson, each, rounds=_exported_rounds(each)) for each in matches)
     document = view(served.ExportJson, format=EXPORT_FORMAT, version=EXPORT_VERSION, matches=exported)
     return json.dumps(document, indent=1).encode() + b"\n"

@@ -165,18 +165,20 @@ class MatchJson(MatchSummaryJson):
 
     `points` is the current game's score, and `starter` and `hammer` are for the next round. `winner` is null
     for a draw and while in play. `ended_by` is null unless the `ending` is what finished it. `undone` has the
-    ids of rounds that can be put back, and `event` the id of the club event that it belongs to.
+    ids of rounds that can be put back, and `event` the id of the club event that it belongs to. `next_id`
+    is the id that the match started `after` it has, or will have.
     """
 
     revision: int
     event: str | None
+    next_id: str
     rounds: list[PlayedRoundJson]
     undone: list[str]
     open_round: RoundJson | None
 
 
 class DamagedJson(TypedDict):
-    """A match or an event that cannot be loaded. It can still be deleted."""
+    """A match or an event that is left out of an answer, and why. A damaged one can still be deleted."""
 
     id: str
     message: str
@@ -268,9 +270,10 @@ class CmnEntryJson(TypedDict, total=False):
 
 
 class CmnJson(CmnEntryJson):
-    """One match has `id` and `match`. Any other number has `batch` and `matches`."""
+    """One match has `id` and `match`. Any other number has `batch`, `matches` and why any are `left_out`."""
 
     cmn: str
     source: dict[str, str]
     batch: NotRequired[bool]
     matches: NotRequired[list[CmnEntryJson]]
+    left_out: NotRequired[list[DamagedJson]]

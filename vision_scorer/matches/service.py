@@ -4,6 +4,7 @@ A `body` is a model from `edits.py`, or the parsed JSON of one. Whatever a calle
 ScorerError. Nothing here needs a web framework, an image library or a thread.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from vision_scorer.inputs import dates
 from vision_scorer.matches import backups, documents, edits, photos, statistics_documents
 from vision_scorer.matches import served_schemas as served
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
+from vision_scorer.matches.exports import cmn_refusal
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch
 from vision_scorer.matches.operations import ForbiddenError, Service, operation
 from vision_scorer.matches.pictures import CropEncoder
@@ -141,11 +143,12 @@ class MatchService(Service):
         """
         damaged: list[DamagedMatchError] = []
         matches, notes = self._chosen(all_nights, since, until, ids, damaged), []
-        if kind == "cmn" and not ids:
-            every = list(matches)
-            matches = [stored for stored in every if stored.setup.format.sides == 2]
-            if left_out := len(every) - len(matches):
-                notes.append(f"CMN holds only two sides, so it leaves out {left_out} of these matches.")
+        if kind == "cmn":
+            matches = list(matches)
+            reasons = Counter(filter(None, (cmn_refusal(stored.match) for stored in matches)))
+            notes = [
+                f"{reason} That leaves out {count} of these matches." for reason, count in reasons.items()
+            ]
         content = documents.export(matches, kind)
         label = dates.range_label(*dates.parse_date_range(since, until))
         label = label or f"{'all-' if all_nights else ''}{dates.tonight()}"

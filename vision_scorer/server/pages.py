@@ -6,7 +6,6 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-import vision_scorer
 from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.server.code_sheet import JOIN_PATH, code_link
 from vision_scorer.server.failures import CHALLENGE
@@ -33,7 +32,7 @@ router = APIRouter(include_in_schema=False)
 
 @cache
 def _files() -> dict[str, bytes]:
-    root = Path(vision_scorer.__file__).with_name("web")
+    root = Path(__file__).parents[1] / "web"
     served = (path for path in root.rglob("*") if path.suffix[1:] in _TYPES)
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in served}
 

@@ -52,7 +52,7 @@ class ScoreForm(CalibrateForm):
 class PreviewJson(TypedDict):
     """`size` is the upright photo's full width and height. The copy is at most 2400 pixels a side."""
 
-    size: tuple[int, int]
+    size: list[int]
     jpeg_base64: str
 
 

@@ -41,7 +41,7 @@ class ServerService(Service):
     def preview(self, photo: Photo) -> PreviewJson:
         """An upright JPEG of a photo, for a browser that cannot show its format."""
         jpeg = encode_reduced_jpeg(photo.pixels(PREVIEW_PX).rgb, PREVIEW_PX, JPEG_QUALITY)
-        return {"size": photo.size, "jpeg_base64": base64.b64encode(jpeg).decode()}
+        return {"size": list(photo.size), "jpeg_base64": base64.b64encode(jpeg).decode()}
 
     @operation("GET", "/v1/live")
     def live_status(self) -> Served[LiveStatus | NoCamera]:
