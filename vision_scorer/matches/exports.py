@@ -116,13 +116,6 @@ def _cmn_players(match: Match) -> list[list[str]]:
     ]
 
 
-def to_cmn(matches: Sequence[Match]) -> dict[str, Any]:
-    """One match as a CMN document, or any other number as a batch. Raises BadOptionError past two sides."""
-    head = {"cmn": CMN_VERSION, "source": {"app": "crokinole-scorer", "version": vision_scorer.__version__}}
-    entries = [{"id": match.id, "match": _cmn_match(match)} for match in matches]
-    return head | entries[0] if len(entries) == 1 else head | {"batch": True, "matches": entries}
-
-
 def _cmn_match(match: Match) -> dict[str, Any]:
     state, players = play_match(match), _cmn_players(match)
     return {

@@ -61,10 +61,6 @@ class Standing:
     buchholz: float  # the sum of the opponents' points; a pair of opponents counts as their mean
     ahead_on: str | None  # the criterion that puts it above the next row
 
-    @property
-    def person(self) -> str:
-        return self.id
-
 
 def parse_order(text: str) -> tuple[str, ...]:
     """Criteria separated by commas. Raises BadOptionError."""
