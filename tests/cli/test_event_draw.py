@@ -77,3 +77,7 @@ def test_what_cannot_be_drawn_gets_a_message_and_no_output(run, content, options
     result = run(content, f"{options} --json")
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_a_files_encoding_can_be_named(run):
+    assert "Zoė" in run("Ada\nZoė\n".encode("cp1257"), "--encoding cp1257").stdout

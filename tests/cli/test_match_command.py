@@ -80,3 +80,33 @@ def test_import_makes_the_data_folder_and_names_a_file_that_it_cannot_use(tmp_pa
     added = json.loads(run(tmp_path / "new", "import", backup, "--json").stdout)["added"]
     listed = run(tmp_path / "new", "list", "--json").stdout.splitlines()
     assert added and added == [json.loads(line)["id"] for line in listed]
+
+
+def test_a_forfeit_is_not_named_once_a_correction_has_decided_the_match(tmp_path):
+    api = HttpClient(create_app(data=tmp_path))
+    match = api.start()
+    api.json("POST", f"{match}/rounds", {"id": "a", "board_points": [10, 5]})
+    api.json("PATCH", match, {"ending": {"kind": "forfeit", "side": 0}})
+    assert "Bo won by forfeit" in run(tmp_path, "show").stdout
+    api.json("PATCH", f"{match}/rounds/a", {"board_points": [110, 5]})
+    assert all("Ada won, 105-0" in run(tmp_path, command).stdout for command in ("show", "list"))
+
+
+def test_a_files_name_chooses_the_export_which_is_the_servers(tmp_path):
+    api = HttpClient(create_app(data=tmp_path))
+    api.json("POST", f"{api.start()}/rounds", {"id": "a", "board_points": [110, 5]})
+    api.start()
+    names = {
+        "shots.csv": "shots",
+        "A-Players.CSV": "players",
+        "a.csv": "csv",
+        "a.json": "json",
+        "a.cmn": "cmn",
+    }
+    for name, kind in names.items():
+        done = run(tmp_path, "export", "-o", str(tmp_path / name))
+        assert (tmp_path / name).read_bytes() == api.ask("GET", f"/v1/matches/export?kind={kind}").content
+        assert ("only finished matches. That leaves out 1" in done.stderr) == (kind == "cmn")
+    refused = run(tmp_path, "export", "-o", str(tmp_path / FILE_NAME))
+    assert refused.exit_code == 2 and "would overwrite a database" in refused.stderr
+    assert len(run(tmp_path, "list", "--json").stdout.splitlines()) == 2

@@ -1,6 +1,7 @@
 """The pages and the API under a path prefix, in each way that one can be set up."""
 
 import asyncio
+import json
 from urllib.parse import urljoin
 
 import httpx
@@ -8,6 +9,7 @@ import pytest
 from fastapi import FastAPI
 
 from tests.support import fake_scores
+from tests.support.http_client import HttpClient
 from vision_scorer.server import limits
 from vision_scorer.server.app import create_app
 
@@ -90,3 +92,20 @@ def test_the_page_opens_without_the_trailing_slash(name, tmp_path):
         assert page.status_code == 200 and '<base href="/club/">' in page.text
 
     visit(KNOWN[name](create_app(data=tmp_path, token=TOKEN)), steps)
+
+
+def test_each_stream_gives_a_picture_under_its_own_prefix(tmp_path, monkeypatch):
+    fake_scores.FakeVision().install(monkeypatch)
+    api = HttpClient(create_app(data=tmp_path))
+    photo = f"{api.open_round(api.start())}/photo"
+
+    async def listen():
+        streams = {prefix: api.app.state.events.stream(prefix, list) for prefix in ("", "/club")}
+        for stream in streams.values():
+            await anext(stream)
+        await asyncio.to_thread(api.json, "PUT", photo, files=IMAGE)
+        for prefix, stream in streams.items():
+            picture = json.loads((await anext(stream)).partition("data: ")[2])["open_round"]["picture"]
+            assert picture["url"] == f"{prefix}/{picture['path']}"
+
+    asyncio.run(listen())

@@ -11,12 +11,10 @@ import httpx
 import pytest
 from fastapi import UploadFile
 from PIL import Image
-from pydantic import TypeAdapter
 from vision_scorer.calibration.hints import Hint
 
 from tests.support import fake_scores
 from vision_scorer.media import limits
-from vision_scorer.results import Score
 from vision_scorer.server.app import create_app
 from vision_scorer.server.limits import FORM_ALLOWANCE_BYTES, PHOTOS_AT_ONCE
 from vision_scorer.server.schemas import CalibrateForm, ScoreForm
@@ -173,11 +171,9 @@ def test_health_answers_while_every_worker_is_busy_and_other_photos_wait(vision)
     assert asyncio.run(scenario()) == ("ok", PHOTOS_AT_ONCE, {200})
 
 
-def test_openapi_describes_the_form_and_has_a_true_example():
+def test_openapi_describes_the_form():
     operation = ask("/openapi.json", "GET").json()["paths"]["/v1/score"]["post"]
-    example = operation["responses"]["200"]["content"]["application/json"]["example"]
     assert list(operation["requestBody"]["content"]) == ["multipart/form-data"]
-    assert TypeAdapter(Score).validate_python(example).to_dict() == example
 
 
 @pytest.mark.parametrize(

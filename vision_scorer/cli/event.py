@@ -1,7 +1,7 @@
 """`crokinole event`: the list of its commands, and those that set an event up, show, export and delete it."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -15,6 +15,14 @@ from vision_scorer.cli.event_options import (
     opened,
     report_damaged,
     save_export,
+)
+from vision_scorer.cli.event_text import (
+    format_clock,
+    format_events,
+    format_game,
+    format_standings,
+    format_summary,
+    playoff_lines,
 )
 from vision_scorer.cli.flags import JsonOption
 from vision_scorer.cli.match_options import (
@@ -67,7 +75,8 @@ commands = typer.Typer(
 
 
 def new(
-    title: Annotated[str | None, typer.Argument(metavar="NAME", help="What the event is called.")] = None,
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="What the event is called.")] = None,
     players: Annotated[
         str | None, typer.Option(metavar="FILE", help="Check in the names in this file.")
     ] = None,
@@ -84,19 +93,14 @@ def new(
     rest_pay: RestPayOption = None,
     order: OrderOption = None,
     seed: SeedOption = None,
+    encoding: event_draw.EncodingOption = None,
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Set an event up."""
-    from vision_scorer.cli.event_text import format_summary
-
-    body = given(name=title, date=date, play=play, pairing=pairing, tables=tables, games=games, pools=pools)
-    body |= given(format=format, rounds=rounds, minutes=minutes, warning_s=warning_s, seed=seed)
     with opened(data, create=True) as club:
-        body |= _ranking(rest_pay, order) | given(
-            names=players and event_people.read_names(players, play or "singles")
-        )
-        event = club.create_event(body)
+        names = event_draw.read_entrants(players, play or "singles", encoding) if players else None
+        event = club.create_event(_settings(context) | given(names=names))
         if (latest := find_event(club, "last")) != event["id"]:
             terminal.print_status(
                 f"Event {latest[:8]} has a later date. To work on this one, add --event {event['id'][:8]}."
@@ -105,6 +109,7 @@ def new(
 
 
 def change_settings(
+    context: typer.Context,
     name: NameOption = None,
     date: DateOption = None,
     play: PlayOption = None,
@@ -124,20 +129,23 @@ def change_settings(
     as_json: JsonOption = False,
 ) -> None:
     """Change settings. Games that have not started are redrawn."""
-    from vision_scorer.cli.event_text import format_summary
-
-    body = given(name=name, date=date, play=play, pairing=pairing, tables=tables, games=games, pools=pools)
-    body |= given(format=format, rounds=rounds, minutes=minutes, warning_s=warning_s, seed=seed)
-    if not (body := body | _ranking(rest_pay, order)):
+    if not (body := _settings(context)):
         terminal.stop("Say what to change, as in --tables 4. See --help.", terminal.EXIT_USAGE)
     with opened(data) as club:
         event = club.edit_event(find_event(club, event_name), body)
     print_answer(event, as_json, format_summary(event))
 
 
-def _ranking(rest_pay: str | None, order: str | None) -> dict[str, object]:
-    criteria = None if order is None else order.lower().replace("-", "_").replace(",", " ").split()
-    return dict(given(rest_pay=rest_pay and rest_pay.replace("-", "_"), order=criteria))
+def _settings(context: typer.Context) -> Any:
+    """The command's options that were given, and are named as fields of an event."""
+    from vision_scorer.club.bodies import EventEdit
+
+    body = given(**{name: context.params.get(name) for name in EventEdit.model_fields})
+    if "rest_pay" in body:
+        body["rest_pay"] = body["rest_pay"].replace("-", "_")
+    if "order" in body:
+        body["order"] = body["order"].lower().replace("-", "_").replace(",", " ").split()
+    return body
 
 
 def list_events(
@@ -146,8 +154,6 @@ def list_events(
     as_json: JsonOption = False,
 ) -> None:
     """List events, the latest first."""
-    from vision_scorer.cli.event_text import format_events
-
     with opened(data) as club:
         listed = club.list_events(limit)
     for event in listed["events"] if as_json else ():
@@ -166,8 +172,6 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show who sits where, the results so far, and the clock."""
-    from vision_scorer.cli.event_text import format_clock, format_game, format_summary, playoff_lines
-
     with opened(data) as club:
         event = club.get_event(find_event(club, event_name))
     near = event["current_game"], event["next_game"]
@@ -179,8 +183,6 @@ def show(
 
 def standings(event_name: EventOption = "last", data: DataOption = None, as_json: JsonOption = False) -> None:
     """Rank the event's players."""
-    from vision_scorer.cli.event_text import format_standings
-
     with opened(data) as club:
         event = club.get_event(find_event(club, event_name))
     print_answer(event["standings"], as_json, format_standings(event))

@@ -1,8 +1,7 @@
 """`crokinole event draw`: a schedule from a file of names. Nothing is stored."""
 
 from collections.abc import Sequence
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -16,17 +15,9 @@ if TYPE_CHECKING:
 DEFAULT_GAMES = 6  # about an evening
 DEFAULT_SEED = 0
 
-
-class DrawPlay(StrEnum):
-    singles = "singles"
-    partners = "partners"
-    teams = "teams"
-
-
-class DrawPairing(StrEnum):
-    rotating = "rotating"
-    round_robin = "round-robin"
-    swiss = "swiss"
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a file of names that is misread, such as cp1257.")
+]
 
 
 def draw(
@@ -45,16 +36,18 @@ def draw(
         ),
     ] = None,
     play: Annotated[
-        DrawPlay, typer.Option(case_sensitive=False, help="Singles, a new partner each game, or fixed teams.")
-    ] = DrawPlay.singles,
+        Literal["singles", "partners", "teams"],
+        typer.Option(case_sensitive=False, help="Singles, a new partner each game, or fixed teams."),
+    ] = "singles",
     pairing: Annotated[
-        DrawPairing,
+        Literal["rotating", "round-robin", "swiss"],
         typer.Option(case_sensitive=False, help="Who meets whom. Swiss draws only its first game."),
-    ] = DrawPairing.rotating,
+    ] = "rotating",
     pools: Annotated[int, typer.Option(metavar="N", help="How many pools a round robin has.")] = 1,
     seed: Annotated[
         int, typer.Option(min=0, metavar="N", help="The same names and seed give the same draw.")
     ] = DEFAULT_SEED,
+    encoding: EncodingOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """Draw who sits where in each game, from a file of names. Nothing is stored."""
@@ -63,10 +56,10 @@ def draw(
 
     with terminal.usage_errors():
         _check_choices(play, pairing, games, pools)
-        names = read_entrants(players, play)
+        names = read_entrants(players, play, encoding)
         tables = draws.MAX_TABLES if tables is None else tables
         members: list[list[str]] = []
-        if pairing is DrawPairing.round_robin:
+        if pairing == "round-robin":
             members = draws.make_pools(names, pools, seed=seed)
             if pools > 1 and len(names) < 2 * pools:
                 raise BadOptionError(f"{pools} pools need at least {2 * pools} names. Choose fewer pools.")
@@ -75,12 +68,12 @@ def draw(
                 raise BadOptionError(
                     f"This round robin takes {len(drawn)} games, not {games}. Leave out --games."
                 )
-        elif pairing is DrawPairing.swiss:
+        elif pairing == "swiss":
             drawn = [draws.draw_swiss(dict.fromkeys(names, 0), tables=tables, seed=seed, games_left=1)]
         else:
             games = DEFAULT_GAMES if games is None else games
             check_count(games, draws.MAX_GAMES, "games")
-            side_size = 2 if play is DrawPlay.partners else 1
+            side_size = 2 if play == "partners" else 1
             drawn = draws.draw_rotating(names, tables=tables, games=games, side_size=side_size, seed=seed)
     shown_pools = [sorted(pool) for pool in members] if pools > 1 else []
     if as_json:
@@ -89,25 +82,25 @@ def draw(
         terminal.print_result("\n".join(map(printable, _lines(names, drawn, shown_pools, seed))))
 
 
-def _check_choices(play: DrawPlay, pairing: DrawPairing, games: int | None, pools: int) -> None:
-    if play is DrawPlay.partners and pairing is not DrawPairing.rotating:
+def _check_choices(play: str, pairing: str, games: int | None, pools: int) -> None:
+    if play == "partners" and pairing != "rotating":
         raise BadOptionError(f"Partners always rotate. For {pairing} doubles, use --play teams.")
-    if pools != 1 and pairing is not DrawPairing.round_robin:
+    if pools != 1 and pairing != "round-robin":
         raise BadOptionError("Only a round robin has pools. Add --pairing round-robin.")
-    if pairing is DrawPairing.swiss and games not in (None, 1):
+    if pairing == "swiss" and games not in (None, 1):
         raise BadOptionError(
             "Swiss games after the first depend on results. Leave out --games, or run a stored event: "
             "see 'crokinole event --help'."
         )
 
 
-def read_entrants(path: str, play: DrawPlay) -> list[str]:
+def read_entrants(path: str, play: str, encoding: str | None) -> list[str]:
     """The people, or the teams, that a file names. Raises BadOptionError."""
     from vision_scorer.inputs.name_lists import parse_names
     from vision_scorer.inputs.text_files import encoding_notes, read_text
     from vision_scorer.rules.names import PARTNER_SEPARATOR, partners
 
-    text, encoding = read_text(path)
+    text, encoding = read_text(path, encoding)
     try:
         names = parse_names(text)
     except BadOptionError as error:
@@ -117,9 +110,9 @@ def read_entrants(path: str, play: DrawPlay) -> list[str]:
     for note in encoding_notes(encoding, names):
         terminal.print_status(f"{path}: {note}")
     for name in names:
-        if play is DrawPlay.teams and len(partners(name)) != 2:
+        if play == "teams" and len(partners(name)) != 2:
             raise BadOptionError(f"{path}: {name!r} is not a team of two. Write each team as 'Ada & Bo'.")
-        if play is not DrawPlay.teams and len(partners(name)) != 1:
+        if play != "teams" and len(partners(name)) != 1:
             raise BadOptionError(
                 f"{path}: {name!r} is not one person. Give each a line, or use --play teams."
             )

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from vision_scorer.cli.event_draw import DrawPlay, read_entrants
+from vision_scorer.cli.event_draw import EncodingOption, read_entrants
 from vision_scorer.cli.event_options import (
     EventOption,
     find_event,
@@ -17,6 +17,7 @@ from vision_scorer.cli.event_options import (
     report_damaged,
     save_export,
 )
+from vision_scorer.cli.event_text import format_people, format_season, listed, next_step
 from vision_scorer.cli.flags import JsonOption
 from vision_scorer.cli.match_options import (
     DataOption,
@@ -25,12 +26,8 @@ from vision_scorer.cli.match_options import (
 )
 from vision_scorer.system.printable import printable
 
-_FILE_ENDINGS = (
-    ".txt",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-)  # so that a mistyped file's name is not taken for a person's
+# So that a mistyped file's name is not taken for a person's.
+_FILE_ENDINGS = (".txt", ".csv", ".tsv", ".xlsx")
 _KNOWN = "among the players"
 
 
@@ -39,29 +36,23 @@ def check_in(
         list[str],
         typer.Argument(metavar="NAME|FILE", help="Such as 'Ada Lee' Bo, or a team: 'Ada & Bo'."),
     ],
+    encoding: EncodingOption = None,
     event_name: EventOption = "last",
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check people in, or bring them back."""
-    from vision_scorer.cli.event_text import listed, next_step
-
     with opened(data) as club:
         before = club.get_event(find_event(club, event_name))
         everyone = _typed_names([each for each in names if not _is_file(each)])
         for path in filter(_is_file, names):
-            everyone += read_names(path, before["settings"]["play"])
+            everyone += read_entrants(path, before["settings"]["play"], encoding)
         event = club.check_in(before["id"], given(names=everyone))
     were_here = {each["id"] for each in before["players"] if each["present"]}
     here = [each for each in event["players"] if each["present"]]
     arrived = listed(each for each in here if each["id"] not in were_here)
     news = f"Checked in: {arrived}." if arrived else "Nobody new."
     print_answer(event, as_json, printable(f"{news} Here: {len(here)}."), next_step(event))
-
-
-def read_names(path: str, play: str) -> list[str]:
-    """The people in a file, or with fixed teams the pairs."""
-    return read_entrants(path, DrawPlay(play))
 
 
 def _typed_names(arguments: list[str]) -> list[str]:
@@ -91,8 +82,6 @@ def leave(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the remaining games without these people. Their results stay."""
-    from vision_scorer.cli.event_text import listed, next_step
-
     with opened(data) as club:
         before = event = club.get_event(find_event(club, event_name))
         for person in [find_person(before["players"], name, "at this event") for name in names]:
@@ -109,8 +98,6 @@ def leave(
 
 def players(data: DataOption = None, as_json: JsonOption = False) -> None:
     """List everyone who is remembered."""
-    from vision_scorer.cli.event_text import format_people
-
     with opened(data) as club:
         people = club.list_people()
     print_answer(people, as_json, format_people(people["players"]))
@@ -157,8 +144,6 @@ def season(
     as_json: JsonOption = False,
 ) -> None:
     """Rank players over the events between two dates."""
-    from vision_scorer.cli.event_text import format_season
-
     query = given(since=since, until=until, best=best, by=by.replace("-", "_"))
     with opened(data) as club:
         ranked = club.season(**query)

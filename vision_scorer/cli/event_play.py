@@ -8,6 +8,14 @@ import typer
 
 from vision_scorer.cli import terminal
 from vision_scorer.cli.event_options import EventOption, find_event, find_person, given, opened
+from vision_scorer.cli.event_text import (
+    format_clock,
+    format_game,
+    format_table,
+    next_step,
+    playoff_lines,
+    unfinished_tables,
+)
 from vision_scorer.cli.flags import JsonOption
 from vision_scorer.cli.match_options import (
     DataOption,
@@ -25,8 +33,6 @@ def redraw(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the games that have not started again."""
-    from vision_scorer.cli.event_text import format_game
-
     with opened(data) as club:
         event = club.redraw(find_event(club, event_name), given(seed=seed))
     planned = [format_game(game) for game in event["games"] if game["state"] == "planned"]
@@ -44,8 +50,6 @@ def start(
     as_json: JsonOption = False,
 ) -> None:
     """Start the next game, and its clock."""
-    from vision_scorer.cli.event_text import format_clock, format_game
-
     with opened(data) as club:
         event = club.get_event(find_event(club, event_name))
         if game is None:
@@ -66,8 +70,6 @@ def _current_game(event: Mapping[str, Any]) -> int:
 
 def _next_game(event: Mapping[str, Any]) -> int:
     """Exits unless the room is ready for it, so that a command repeated by mistake skips no game."""
-    from vision_scorer.cli.event_text import next_step, unfinished_tables
-
     number: int | None = event["next_game"]
     if number and unfinished_tables(event):
         terminal.stop(f"{next_step(event)} To move on all the same, use 'crokinole event start {number}'.")
@@ -87,7 +89,6 @@ def clock(
     as_json: JsonOption = False,
 ) -> None:
     """Show, run, pause or reset the room's clock."""
-    from vision_scorer.cli.event_text import format_clock
     from vision_scorer.club.bodies import MAX_MINUTES
 
     time = re.fullmatch(r"(\d{1,3})(?::([0-5]\d))?", left or "")
@@ -125,7 +126,6 @@ def card(
     as_json: JsonOption = False,
 ) -> None:
     """Enter, correct or remove a table's paper card."""
-    from vision_scorer.cli.event_text import format_table, next_step
     from vision_scorer.matches.errors import StaleError
 
     if bool(words) == remove:
@@ -181,8 +181,6 @@ def playoff(
     as_json: JsonOption = False,
 ) -> None:
     """Seed a play-off, in place of the games that have not started."""
-    from vision_scorer.cli.event_text import format_game, next_step, playoff_lines
-
     with opened(data) as club:
         event_id = find_event(club, event_name)
         if cancel:

@@ -3,7 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from vision_scorer.cli.match_tables import ID_LENGTH, Document, text_table
+from vision_scorer.cli.match_tables import (
+    ID_LENGTH,
+    OUTCOME_COLUMNS,
+    Document,
+    number_text,
+    order_text,
+    standings_table,
+    text_table,
+)
 from vision_scorer.system.printable import printable
 
 _STATES = {"check_in": "checking in", "playing": "playing", "playoff": "play-off", "finished": "finished"}
@@ -99,27 +107,23 @@ def format_standings(event: Document) -> str:
     """A table for each pool, how it is ordered, and the play-off's places."""
     standings = event["standings"]
     labels, pools = standings["labels"], list(dict.fromkeys(row["pool"] for row in standings["rows"]))
-    columns = {"played": "Played", "wins": "Won", "draws": "Drawn", "losses": "Lost", "rests": "Rests"}
-    columns |= {"points": "Points", "points_per_game": "A game", "twenties": "20s"}
+    columns = OUTCOME_COLUMNS | {
+        "rests": "Rests",
+        "points": "Points",
+        "points_per_game": "A game",
+        "twenties": "20s",
+    }
     columns |= {"buchholz": "Buchholz"} if "buchholz" in standings["order"] else {}
     parts = []
     for pool in pools:
-        rows = [
-            (
-                row["rank"],
-                row["name"] + " (left)" * (not row["present"]),
-                *(_number(row[field]) for field in columns),
-                labels.get(row["ahead_on"], ""),
-            )
-            for row in standings["rows"]
-            if row["pool"] == pool
-        ]
         parts += [f"Pool {pool}" if pool else "In no pool"] * (len(pools) > 1)
-        parts.append(text_table(("", "Name", *columns.values(), "Ahead on"), rows))
+        parts.append(
+            standings_table((row for row in standings["rows"] if row["pool"] == pool), columns, labels)
+        )
     if not parts:
         return "Nobody is checked in."
-    order = ", then ".join(labels[name] for name in standings["order"])
-    return "\n".join([*parts, f"Ordered by {order}. {standings['rest_text']}", *playoff_lines(event)])
+    order = f"{order_text(standings['order'], labels)} {standings['rest_text']}"
+    return "\n".join([*parts, order, *playoff_lines(event)])
 
 
 def playoff_lines(event: Document) -> list[str]:
@@ -142,10 +146,10 @@ def format_season(season: Document) -> str:
         (
             row["rank"],
             row["name"],
-            _number(row["total"]),
+            number_text(row["total"]),
             row["events_played"],
             " ".join(
-                _number(each["score"]) if each["counts"] else f"({_number(each['score'])})"
+                number_text(each["score"]) if each["counts"] else f"({number_text(each['score'])})"
                 for each in row["scores"]
             ),
         )
@@ -157,10 +161,6 @@ def format_season(season: Document) -> str:
     by = season["by"].replace("_", " ")
     table = text_table(("", "Name", "Total", "Events", "Scores"), rows)
     return f"{table}\n{counted(len(season['events']), 'event')}, by {by}.{best}"
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2):g}"
 
 
 def _result_text(table: Document) -> str:

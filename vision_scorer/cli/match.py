@@ -17,6 +17,7 @@ from vision_scorer.cli.match_options import (
     print_answer,
     write_file,
 )
+from vision_scorer.cli.match_tables import format_list, format_match, format_standings, format_statistics
 
 if TYPE_CHECKING:
     from vision_scorer.matches.service import MatchService
@@ -66,7 +67,6 @@ def list_matches(
     as_json: flags.JsonOption = False,
 ) -> None:
     """List matches, the latest first."""
-    from vision_scorer.cli.match_tables import format_list
     from vision_scorer.matches.service import MOST_LISTED
 
     pages = []
@@ -89,8 +89,6 @@ def show(
     as_json: flags.JsonOption = False,
 ) -> None:
     """Show a match round by round, with its statistics."""
-    from vision_scorer.cli.match_tables import format_match
-
     with _opened(data) as service:
         found = service.get_match(_find(service, match))
         print_answer(found, as_json, format_match(found, service.match_statistics(found["id"])))
@@ -109,12 +107,12 @@ def standings(
     as_json: flags.JsonOption = False,
 ) -> None:
     """Rank tonight's entrants, or those of other nights."""
-    from vision_scorer.cli.match_tables import format_standings
     from vision_scorer.matches.service import DEFAULT_ORDER_TEXT
 
     with _opened(data) as service:
         table = service.standings(DEFAULT_ORDER_TEXT if order is None else order, all_nights, since, until)
-    print_answer(table, as_json, format_standings(table))
+        labels = service.list_formats()["criteria"]
+    print_answer(table, as_json, format_standings(table, labels))
     _report_damaged(table)
 
 
@@ -133,8 +131,6 @@ def stats(
     as_json: flags.JsonOption = False,
 ) -> None:
     """Show each player's open 20s, take-outs, hammer wins and other statistics."""
-    from vision_scorer.cli.match_tables import format_statistics
-
     if match is not None and all_nights:
         terminal.stop("Give a MATCH or --all, not both.", terminal.EXIT_USAGE)
     if match is not None and (since or until):

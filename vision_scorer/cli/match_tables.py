@@ -5,18 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from vision_scorer.cli.statistics_text import statistics_lines
-from vision_scorer.inputs.result_json import result_from_dict
 from vision_scorer.results import PlayerStatistics
-from vision_scorer.rules.standings import CRITERIA
 from vision_scorer.system.printable import printable
 
 ID_LENGTH = 8  # enough of a UUID to name one match among thousands
+OUTCOME_COLUMNS = {"played": "Played", "wins": "Won", "draws": "Drawn", "losses": "Lost"}
 
 Document = Mapping[str, Any]  # as a service answers
 
@@ -51,21 +44,42 @@ def format_match(match: Document, statistics: Document) -> str:
 
 def format_statistics(document: Document) -> str:
     """Empty when nothing is known."""
+    from vision_scorer.cli.statistics_text import statistics_lines
+    from vision_scorer.inputs.result_json import result_from_dict
+
     return "\n".join(
         statistics_lines([result_from_dict(PlayerStatistics, row) for row in document["players"]])
     )
 
 
-def format_standings(document: Document) -> str:
-    """The table of a standings document, and a line that gives its order."""
-    fields = ("rank", "name", "played", "wins", "draws", "losses", "points", "twenties")
-    rows = [
-        (*(row[field] for field in fields), CRITERIA.get(row["ahead_on"], ""))
-        for row in document["standings"]
-    ]
-    headings = ("", "Name", "Played", "Won", "Drawn", "Lost", "Points", "20s", "Ahead on")
-    order = ", then ".join(CRITERIA[name] for name in document["order"])
-    return f"{text_table(headings, rows)}\nOrdered by {order}." if rows else "No match has been finished."
+def format_standings(standings: Document, labels: Mapping[str, str]) -> str:
+    """The standings of ordinary matches, and a line that gives their order."""
+    if not (rows := standings["standings"]):
+        return "No match has been finished."
+    table = standings_table(rows, OUTCOME_COLUMNS | {"points": "Points", "twenties": "20s"}, labels)
+    return f"{table}\n{order_text(standings['order'], labels)}"
+
+
+def standings_table(rows: Iterable[Document], columns: Mapping[str, str], labels: Mapping[str, str]) -> str:
+    """`columns` has each field's heading, and `labels` each criterion's name for people."""
+    cells = (
+        (
+            row["rank"],
+            row["name"] + " (left)" * (row.get("present") is False),
+            *(number_text(row[field]) for field in columns),
+            labels.get(row["ahead_on"], ""),
+        )
+        for row in rows
+    )
+    return text_table(("", "Name", *columns.values(), "Ahead on"), cells)
+
+
+def order_text(order: Iterable[str], labels: Mapping[str, str]) -> str:
+    return f"Ordered by {', then '.join(labels[name] for name in order)}."
+
+
+def number_text(value: float) -> str:
+    return f"{round(value, 2):g}"
 
 
 def _start_time(match: Document) -> str:
@@ -95,6 +109,11 @@ def _outcome(match: Document) -> str:
 
 def text_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Every cell goes in as Text, which Rich never reads as markup."""
+    from rich import box  # here, to keep `crokinole --help` quick
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(heading, overflow="fold")

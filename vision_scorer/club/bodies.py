@@ -26,22 +26,25 @@ CardNumber = Annotated[int, Field(ge=0, le=MAX_CARD_NUMBER)]
 
 
 class EventEdit(Body):
-    """Fields that are left out stay as they are. Null gives a setting its default."""
+    """Fields that are left out stay as they are. Null gives a setting its default.
+
+    `play`, `format`, `rounds` and `pools` are fixed once a game has started.
+    """
 
     name: ShortText | None = None
     date: ShortText | None = Field(None, examples=["2026-03-14"])
-    play: Play | None = None
-    pairing: Pairing | None = None
+    play: Play | None = Field(None, description="At first singles. Partners change with each game.")
+    pairing: Pairing | None = Field(None, description="At first rotating, as partners always are.")
     tables: int | None = Field(None, ge=1, le=MAX_TABLES, description="By default, enough for everyone.")
-    games: int | None = Field(None, ge=1, le=MAX_EVENT_GAMES, description="In all, before the play-off.")
+    games: int | None = Field(None, ge=1, le=MAX_EVENT_GAMES, description="Before the play-off. At first 6.")
     pools: int | None = Field(None, ge=1, le=MAX_POOLS, description="For a round robin.")
-    format: ShortText | None = Field(None, description="A match format of two equal sides.")
+    format: ShortText | None = Field(None, description="One of two equal sides. At first tournament.")
     rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
     minutes: int | None = Field(None, ge=0, le=MAX_MINUTES, description="For each game. 0 is no clock.")
-    warning_s: int | None = Field(None, ge=0, le=MAX_MINUTES * 60)
-    rest_pay: RestPay | None = None
-    order: list[ShortText] | None = Field(None, max_length=20, description="What ranks the players.")
-    seed: Seed | None = None
+    warning_s: int | None = Field(None, ge=0, le=MAX_MINUTES * 60, description="Before the end. At first 60.")
+    rest_pay: RestPay | None = Field(None, description="A rest pays a drawn game, or ranks by points a game.")
+    order: list[ShortText] | None = Field(None, max_length=20, description="Keys of the standings' `labels`.")
+    seed: Seed | None = Field(None, description="The same seed repeats a draw.")
 
 
 class NewClubEvent(EventEdit):
@@ -76,7 +79,7 @@ class GameEdit(Body):
 
 
 class CardRemoval(Body):
-    """The field with which a change to a card can be refused when it is stale."""
+    """A change is refused as `stale` if the table has another result than `replaces`, when that is given."""
 
     replaces: ShortText | None = Field(
         None, description="The `version` of the result that the sender saw, or null if there was none."

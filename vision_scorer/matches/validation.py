@@ -16,6 +16,7 @@ MAX_FAULTS_LISTED = 5  # more would not fit a phone's screen
 # What a field must be, by pydantic's type of error or else by that type's first word.
 _WANTED = {
     "greater_than_equal": "at least {ge}",
+    "less_than": "less than {lt}",
     "less_than_equal": "at most {le}",
     "multiple_of": "a multiple of {multiple_of}",
     "too_short": "a list of at least {min_length}",

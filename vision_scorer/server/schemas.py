@@ -84,83 +84,17 @@ class Problem(BaseModel):
 
 
 class Failure(BaseModel):
+    """The answer to any request that fails."""
+
     source: str | None = Field(description="The upload's file name, if the request got that far.")
     error: Problem
 
 
-def _failure(description: str, code: str, message: str) -> dict[str, Any]:
-    example = {"source": "round.jpg", "error": {"code": code, "message": message}}
-    return {
-        "model": Failure,
-        "description": description,
-        "content": {"application/json": {"example": example}},
-    }
+def _failures(descriptions: dict[int | str, str]) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Failure, "description": text} for status, text in descriptions.items()}
 
 
-FAILURES: dict[int | str, dict[str, Any]] = {
-    400: _failure("A field is missing or wrong.", "bad_option", "'red' is given twice. Give each side once."),
-    "4XX": _failure("The request is refused.", "not_found", "There is no such match."),
-}
-PHOTO_FAILURES: dict[int | str, dict[str, Any]] = {
-    **FAILURES,
-    503: _failure("The queue is full. See Retry-After.", "busy", "The scorer is busy. Try again shortly."),
-    413: _failure("The photo is too large.", "too_large", "The file is over 100 MB."),
-    422: _failure(
-        "The photo cannot be scored.", "unreadable", "The file is empty. Copy or send the photo again."
-    ),
-}
-
-SCORE_EXAMPLE = {
-    "source": "round.jpg",
-    "image_size": [4032, 3024],
-    "players": [
-        {"colour": "black", "name": "black", "set_aside": 0, "twenties": 0, "total": 10},
-        {"colour": "red", "name": "Ada", "set_aside": 2, "twenties": 2, "total": 40},
-    ],
-    "winner": "red",
-    "differential": 30,
-    "discs": [
-        {
-            "id": 0,
-            "player": "black",
-            "value": 10,
-            "xy_px": [2262.4, 1763.7],
-            "xy_mm": [61.0, 62.3],
-            "margin_mm": -0.6,
-            "sigma_mm": 0.4,
-            "overlap": 0.01,
-            "close_call": True,
-            "top_px": [128.6, 128.6],
-        }
-    ],
-    "board": {
-        "board_to_image": [[4.0, 0.0, 2015.5], [0.0, 4.0, 1511.5], [0.0, 0.0, 1.0]],
-        "rings_mm": [101.6, 203.2, 304.8],
-        "disc_mm": 31.8,
-        "line_rule": "base",
-        "line_mm": 1.6,
-        "hole_mm": 34.9,
-        "tilt_deg": 0.0,
-        "preset": "tournament",
-        "lens_k": 0.0,
-        "rings_px": [[[2421.9, 1511.5]], [[2828.3, 1511.5]], [[3234.7, 1511.5]]],
-    },
-    "needs_review": True,
-    "warnings": [
-        {
-            "code": "close_call",
-            "message": "One black disc is 10 or 15: look at it.",
-            "disc": 0,
-            "options": [10, 15],
-        }
-    ],
-}
-SCORED: dict[str, Any] = {
-    "model": ScoreBody,
-    "description": "The score. The example shows the first of each ring's 24 points.",
-    "content": {"application/json": {"example": SCORE_EXAMPLE}},
-}
-CALIBRATED: dict[str, Any] = {
-    "model": dict[str, Any],
-    "description": "The saved table. Keep it whole, and send it as `profile` to /v1/score.",
-}
+FAILURES = _failures(
+    {400: "A field is missing or wrong.", "4XX": "The request is refused.", 503: "Busy: see Retry-After."}
+)
+PHOTO_FAILURES = FAILURES | _failures({413: "The photo is too large.", 422: "The photo cannot be scored."})

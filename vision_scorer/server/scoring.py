@@ -27,15 +27,15 @@ MULTIPART = "multipart/form-data"
 router = APIRouter(tags=["Photos"], responses=schemas.PHOTO_FAILURES)
 
 
-@router.post("/v1/score", responses={200: schemas.SCORED})
+@router.post("/v1/score", responses={200: {"model": schemas.ScoreBody}})
 async def score(form: Annotated[ScoreForm, Form(media_type=MULTIPART)], request: Request) -> Response:
-    """Tally each side, and the differential, in a photo taken at round end."""
+    """Tally each side, and the differential, in a photo taken at round end. Nothing is kept."""
     return await answer_on_worker(request, form.image, partial(_score, form), for_phone=False)
 
 
-@router.post("/v1/calibrate", responses={200: schemas.CALIBRATED})
+@router.post("/v1/calibrate", responses={200: {"model": dict[str, Any]}})
 async def calibrate(form: Annotated[CalibrateForm, Form(media_type=MULTIPART)], request: Request) -> Response:
-    """Measure a board once, to start later scores from."""
+    """Measure a board once. Keep the answer whole, and send it as `profile` to /v1/score."""
     return await answer_on_worker(request, form.image, partial(_calibrate, form), for_phone=False)
 
 
