@@ -65,4 +65,10 @@ def test_statistics_and_events_give_their_version_1_tables(tmp_path, name, folde
     arguments = [*command.split(), "-o", str(tmp_path / name), "--data", str(tmp_path)]
     done = CliRunner().invoke(command_line, arguments)
     assert done.exit_code == 0, done.output
-    assert holds(*(cells_by_position((each / name).read_bytes()) for each in (tmp_path, STORED)))
+    new, old = (cells_by_position((each / name).read_bytes()) for each in (tmp_path, STORED))
+    if name == "players-1.csv":
+        # The camera saw Ada start round 2, so she has the hammer in round 3, which she won. Version 1 gave
+        # it to her in round 4, a tie, and so counted a steal for Bo.
+        columns = {heading: position for position, heading in old[0].items()}
+        old[1][columns[b"hammer_wins"]], old[2][columns[b"steals"]] = b"1", b"0"
+    assert holds(new, old)
