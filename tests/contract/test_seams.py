@@ -31,6 +31,7 @@ import _thread, json, sys, threading
 ALLOWED = {{"numpy", "cv2", "pydantic", "vision_scorer", *sys.stdlib_module_names}}
 ALLOWED |= {{"pydantic_core", "annotated_types", "typing_extensions", "typing_inspection"}}  # pydantic's own
 ALLOWED |= {{"networkx"}}  # pure Python, for an event's draws
+ALLOWED |= {{"jinja2", "markupsafe"}}  # for its printed pages
 refused = set()
 
 class Blocker:
@@ -115,6 +116,7 @@ match_id = service.start_match({"sides": [{"colour": "red"}, {"colour": "black"}
 service.add_round(match_id, {"id": "typed", "board_points": [20, 5]})
 service.put_photo(match_id, "photo", ArrayPhoto(rgb, "IMG_1.jpg"), b"the file", {})
 service.standings(all_nights=True)
+service.edit_match(match_id, {"ending": {"kind": "time"}})
 exports = [service.export_match(match_id, kind).content for kind in ("json", "csv", "cmn")]
 club = ClubService(MatchStore(pathlib.Path("data")))
 club.create_event({"id": "night", "names": "Ada; Bo; Cy", "pairing": "swiss"})

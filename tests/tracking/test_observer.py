@@ -7,7 +7,7 @@ from vision_scorer.images.frames import Frame
 from vision_scorer.media.photos import open_photo
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observations import SettledPosition
-from vision_scorer.tracking.observer import OPTIONS, Observer
+from vision_scorer.tracking.observer import MAX_WAIT_FOR_COLOUR_S, Observer
 
 FIRST = open_photo(FOLDER / "side.jpg").pixels().rgb
 SECOND = cv2.warpAffine(FIRST, cv2.getRotationMatrix2D((300, 200), 0, 0.7), FIRST.shape[1::-1])
@@ -31,5 +31,5 @@ def test_a_new_camera_is_first_read_when_the_colour_is_back():
 
 
 def test_a_new_camera_that_stays_grey_is_read_in_the_end():
-    wait_s = OPTIONS.max_wait_for_colour_s
+    wait_s = MAX_WAIT_FOR_COLOUR_S
     assert positions((FIRST, 2), (GREY, wait_s + 2))[-1].time_s > wait_s

@@ -67,8 +67,8 @@ def _after_lifting(played: RoundInPlay, change: Change, position: SettledPositio
         return played.scored_by(position)
     if change.new or _occlusion(position) >= _occlusion(last):
         return played
-    if turn.after.is_partly_hidden and not position.hidden_cells:
-        turn = replace(turn, after=replace(turn.after, is_partly_hidden=False))
+    if turn.after.hidden_cells and not position.hidden_cells:
+        turn = replace(turn, after=replace(turn.after, hidden_cells=0))
     return replace(played.with_last_turn(turn), scoring_position=position, first_shown_s=played.end_s)
 
 

@@ -203,7 +203,7 @@ def as_more_of_last_shot(hypothesis: Hypothesis, step: Step, change: Change) -> 
         is_late_entry = position.hole_entry and HOLE_MM not in position.revealed_mm
         cost += costs.remeasured_change * bool(is_late_entry)
     for hole_cost, sunk, is_sure in step.sinkings():
-        revised = replace(last, after=step.outcome)
+        revised = replace(last, after=position)
         if sunk:
             revised = replace(revised, sunk=sunk, is_sunk_sure=is_sure)
         revised_round = replace(played.scored_by(position).with_last_turn(revised), sides=position.sides)

@@ -14,6 +14,7 @@ from vision_scorer.tracking.observations import (
     OUTER_RING_MM,
     Discs,
     Movement,
+    ScoredDiscs,
     SeenDisc,
     match_discs,
     unmatched_discs,
@@ -42,7 +43,7 @@ def describe_shots(played: RoundInPlay, colours: Sequence[str]) -> tuple[Shot, .
         follows_unseen = any(since_s < (warning.time_s or 0) < turn.time_s for warning in played.missed)
         tallies = {
             colour: HOLE_POINTS * twenties[colour]
-            + sum(turn.after.value_of(disc) for disc in after if disc.colour == colour)
+            + sum(_value(disc, turn.after.scored) for disc in after if disc.colour == colour)
             for colour in colours
         }
         # With other discs about, one often leaves unseen: it takes a hand at the hole to make it suspect.
@@ -54,6 +55,16 @@ def describe_shots(played: RoundInPlay, colours: Sequence[str]) -> tuple[Shot, .
             )
         )
     return tuple(shots)
+
+
+def _value(disc: SeenDisc, scored: ScoredDiscs) -> int:
+    """The likeliest value of a disc of the position that was scored as `scored`."""
+    if len(disc.values) == 1:
+        return disc.values[0]
+    scale = scored.board.rings_mm[-1] / OUTER_RING_MM
+    at_mm = disc.xy_mm[0] * scale, disc.xy_mm[1] * scale
+    called = min(scored.discs, key=lambda each: math.dist(each.xy_mm, at_mm), default=None)
+    return called.value if called and called.value in disc.values else disc.values[0]
 
 
 def _players(turns: Sequence[Turn], colours: Sequence[str]) -> Iterator[str]:
@@ -94,19 +105,16 @@ def _shot(
     sank_opposing = bool(turn.sunk and turn.sunk.player != player)
     removed = facing - sum(disc.colour != player for disc in after) - sank_opposing
     # A disc that seems to have gone may lie under an arm, or have been sunk and lifted out.
-    may_hide_disc = may_have_sunk or (turn.after.is_partly_hidden and turn.gains.total() < 1)
+    may_hide_disc = may_have_sunk or (turn.after.hidden_cells > 0 and turn.gains.total() < 1)
     is_outcome_known = is_start_known and not (may_hide_disc or turn.extra_discs or turn.has_recoloured_disc)
     rests_in, rest_mm = _resting_place(turn, player) if is_outcome_known else (None, None)
+    removed_if_unseen = 0 if is_start_known and not facing else None
     return Shot(
         turn.time_s,
         player,
         turn.valid,
         facing=facing if is_start_known else None,
-        removed=removed
-        if (is_outcome_known and removed >= 0)
-        else 0
-        if is_start_known and not facing
-        else None,
+        removed=removed if is_outcome_known and removed >= 0 else removed_if_unseen,
         sank=(turn.twenty.player,) if turn.twenty else None if may_have_sunk else (),
         from_mm=_start_on_line(turn.movement) if turn.movement and not turn.across_gap else None,
         rests_in=rests_in,

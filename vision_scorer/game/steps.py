@@ -9,7 +9,7 @@ from functools import cached_property
 
 from vision_scorer.game.options import GameRules, RefereeOptions
 from vision_scorer.game.positions import same_position, turned_onto
-from vision_scorer.game.turns import Outcome, Turn
+from vision_scorer.game.turns import Turn
 from vision_scorer.results import Sunk
 from vision_scorer.tracking.observations import (
     HOLE_MM,
@@ -65,10 +65,6 @@ class Step:
     _turns: dict[Discs, list[tuple[float, Turn]]] = field(default_factory=dict, init=False)
     _changes: dict[SettledPosition, Change] = field(default_factory=dict)
     _likenesses: dict[tuple[Discs, int, bool], bool] = field(default_factory=dict)
-
-    @cached_property
-    def outcome(self) -> Outcome:
-        return Outcome.of(self.position)
 
     @cached_property
     def is_across_gap(self) -> bool:
@@ -196,7 +192,7 @@ class Step:
                     player,
                     movement,
                     before,
-                    self.outcome,
+                    position,
                     sunk,
                     is_sure,
                     position.hole_entry.log_odds if position.hole_entry else None,

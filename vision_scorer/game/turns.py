@@ -9,45 +9,13 @@ from vision_scorer.game.options import TurnOptions
 from vision_scorer.results import Sunk
 from vision_scorer.rules.shots import OpenBoardRule, rule_on_contact, rule_on_open_board
 from vision_scorer.tracking.observations import (
-    OUTER_RING_MM,
     Discs,
     Movement,
-    ScoredDiscs,
     SeenDisc,
     SettledPosition,
     match_discs,
     unmatched_discs,
 )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a shot left on the board. It holds no position, so that it keeps no picture in memory."""
-
-    time_s: float  # when it settled
-    view: int
-    discs: Discs
-    inner_ring_mm: float
-    disc_radius_mm: float
-    is_partly_hidden: bool
-    scored: ScoredDiscs
-
-    @classmethod
-    def of(cls, position: SettledPosition) -> "Outcome":
-        sizes_mm = position.inner_ring_mm, position.disc_radius_mm
-        is_partly_hidden = position.hidden_cells > 0
-        return cls(
-            position.time_s, position.view, position.discs, *sizes_mm, is_partly_hidden, position.scored
-        )
-
-    def value_of(self, disc: SeenDisc) -> int:
-        """The likeliest value of one of its discs."""
-        if len(disc.values) == 1:
-            return disc.values[0]
-        scale = self.scored.board.rings_mm[-1] / OUTER_RING_MM
-        at_mm = disc.xy_mm[0] * scale, disc.xy_mm[1] * scale
-        called = min(self.scored.discs, key=lambda each: math.dist(each.xy_mm, at_mm), default=None)
-        return called.value if called and called.value in disc.values else disc.values[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +26,7 @@ class Turn:
     player: str | None  # None for a side that has shown no disc yet
     movement: Movement | None  # None when only the outcome was seen
     before: Discs
-    after: Outcome
+    after: SettledPosition
     sunk: Sunk | None
     is_sunk_sure: bool
     hole_log_odds: float | None  # of any sign of a disc in the hole, until a hand has been there
@@ -124,7 +92,7 @@ class Turn:
         """By the rule of contact, or the open-board rule. None if the view cannot tell."""
         ruling = self._ruling()
         # An arm or a gap may be hiding the disc that made the shot valid.
-        return None if ruling is False and (self.after.is_partly_hidden or self.across_gap) else ruling
+        return None if ruling is False and (self.after.hidden_cells or self.across_gap) else ruling
 
     def _ruling(self) -> bool | None:
         after, own_mm = self.after, [disc.xy_mm for disc in self.moved_own_discs]

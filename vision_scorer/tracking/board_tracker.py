@@ -31,27 +31,20 @@ from vision_scorer.tracking.grid import TopDownSampler, as_8_bit
 THUMBNAIL_SIZE = (32, 18)  # enough to see whether a picture has changed
 THUMBNAIL_STRIDE_PX = 8
 
-
-@dataclass(frozen=True)
-class BoardTrackerOptions:
-    """When a new fit of the rings is accepted, and how often a lost board is searched for."""
-
-    refit_reach_steps: int = 8  # the flow leaves the rings within a line's width or two
-    min_coverage_ratio: float = 0.6  # of the lines that were first seen; with less, arms hide too many to fit
-    min_creep_mm: float = 0.5  # two fits of a board that has not moved differ by less than this
-    still_refit_interval_s: float = 8.0  # a camera that creeps by less than the probes notice is that slow
-    remembered_views: int = 4  # a broadcast goes back and forth between a few cameras
-    retry_interval_s: float = 0.1  # with no board in view, the remembered views are cheap to try often
-    max_transition_s: float = 1.0  # a dissolve is over by then, so this is a moving camera
-    search_interval_s: float = 0.5  # a search costs many frames' time
-    still_search_interval_s: float = 8.0  # a picture that has hardly changed is searched this rarely
-    unchanged_levels: float = 3.0  # a title card that changes by less, or a blank one, is not searched
-    # With this share of the picture within these levels of how it was, the camera still shows the same hall.
-    same_scene_share: float = 0.5
-    same_scene_levels: float = 8.0
-
-
-OPTIONS = BoardTrackerOptions()
+# When a new fit of the rings is accepted, and how often a lost board is searched for.
+REFIT_REACH_STEPS = 8  # the flow leaves the rings within a line's width or two
+MIN_COVERAGE_RATIO = 0.6  # of the lines that were first seen; with less, arms hide too many to fit
+MIN_CREEP_MM = 0.5  # two fits of a board that has not moved differ by less than this
+STILL_REFIT_INTERVAL_S = 8.0  # a camera that creeps by less than the probes notice is that slow
+REMEMBERED_VIEWS = 4  # a broadcast goes back and forth between a few cameras
+RETRY_INTERVAL_S = 0.1  # with no board in view, the remembered views are cheap to try often
+MAX_TRANSITION_S = 1.0  # a dissolve is over by then, so this is a moving camera
+SEARCH_INTERVAL_S = 0.5  # a search costs many frames' time
+STILL_SEARCH_INTERVAL_S = 8.0  # a picture that has hardly changed is searched this rarely
+UNCHANGED_LEVELS = 3.0  # a title card that changes by less, or a blank one, is not searched
+# With this share of the picture within these levels of how it was, the camera still shows the same hall.
+SAME_SCENE_SHARE = 0.5
+SAME_SCENE_LEVELS = 8.0
 
 
 @dataclass(eq=False)
@@ -109,13 +102,13 @@ class BoardTracker:
         if not is_in_transition:
             self._steady_s = frame.time_s
         if self._is_in_view and not self._views[0].key_frame.follow(frame):
-            self._steady_s = frame.time_s - is_in_transition * OPTIONS.retry_interval_s
+            self._steady_s = frame.time_s - is_in_transition * RETRY_INTERVAL_S
             self._is_in_view, self._last_retry_s, self._last_search_s = False, -np.inf, -np.inf
         if not self._is_in_view:
             if not (view := self._search(frame)):
                 return None
             others = [each for each in self._views if each is not view]
-            self._views, self._is_in_view = [view, *others][: OPTIONS.remembered_views], True
+            self._views, self._is_in_view = [view, *others][:REMEMBERED_VIEWS], True
         self._last_seen = frame
         return self._views[0]
 
@@ -125,14 +118,14 @@ class BoardTracker:
         picture, rings = CameraImage(rgb, Lens.of_picture(frame.size)), view.current_rings
         if view.measured is None:
             board = measure_board(picture, rings)
-        elif view.key_frame.moved_s < 0 and frame.time_s - view.fitted_s < OPTIONS.still_refit_interval_s:
+        elif view.key_frame.moved_s < 0 and frame.time_s - view.fitted_s < STILL_REFIT_INTERVAL_S:
             board = view.measured
         else:
             board, view.fitted_s = view.measured, frame.time_s
-            fitted, trace = refine_rings(picture.grey, rings, PLACES, (OPTIONS.refit_reach_steps,))
+            fitted, trace = refine_rings(picture.grey, rings, PLACES, (REFIT_REACH_STEPS,))
             creep_mm = np.abs(length(fitted.view.to_board(rings.outline_px)) - OUTER_RING_MM).max()
-            shows = coverage(fitted, trace).sum() > OPTIONS.min_coverage_ratio * board.coverage.sum()
-            if shows and creep_mm > OPTIONS.min_creep_mm:
+            shows = coverage(fitted, trace).sum() > MIN_COVERAGE_RATIO * board.coverage.sum()
+            if shows and creep_mm > MIN_CREEP_MM:
                 rings = replace(rings, view=fitted.view)
             if not np.array_equal(rings.view.board_to_image, board.view.board_to_image):
                 board = replace(board, rings=rings, camera=locate_camera(rings.view, None))
@@ -144,17 +137,17 @@ class BoardTracker:
 
     def _search(self, frame: Frame) -> TrackedView | None:
         """Look for a lost board, in known views and then anywhere, as far as is due."""
-        if frame.time_s - self._last_retry_s < OPTIONS.retry_interval_s:
+        if frame.time_s - self._last_retry_s < RETRY_INTERVAL_S:
             return None
         self._last_retry_s = frame.time_s
         if known := next((view for view in self._views if view.key_frame.follow(frame)), None):
             return known
-        if 0 < frame.time_s - self._steady_s < OPTIONS.max_transition_s:
+        if 0 < frame.time_s - self._steady_s < MAX_TRANSITION_S:
             return None
         since_search_s, thumbnail = frame.time_s - self._last_search_s, _thumbnail(frame)
-        unchanged = float(np.abs(thumbnail - self._searched_thumbnail).mean()) < OPTIONS.unchanged_levels
-        interval_s = OPTIONS.still_search_interval_s if unchanged else OPTIONS.search_interval_s
-        if thumbnail.std() < OPTIONS.unchanged_levels or since_search_s < interval_s:
+        unchanged = float(np.abs(thumbnail - self._searched_thumbnail).mean()) < UNCHANGED_LEVELS
+        interval_s = STILL_SEARCH_INTERVAL_S if unchanged else SEARCH_INTERVAL_S
+        if thumbnail.std() < UNCHANGED_LEVELS or since_search_s < interval_s:
             return None
         self._last_search_s, self._searched_thumbnail = frame.time_s, thumbnail
         rings, other_boards = self._find(_working_image(frame))
@@ -185,6 +178,6 @@ class BoardTracker:
         """Whether the camera shows the same hall as before, and these rings lie elsewhere in it."""
         if not self._last_seen:
             return False
-        same = np.abs(thumbnail - _thumbnail(self._last_seen)) < OPTIONS.same_scene_levels
+        same = np.abs(thumbnail - _thumbnail(self._last_seen)) < SAME_SCENE_LEVELS
         last_centre_px = self._views[0].current_rings.centre_px
-        return same.mean() > OPTIONS.same_scene_share and not rings.contains(last_centre_px)
+        return same.mean() > SAME_SCENE_SHARE and not rings.contains(last_centre_px)

@@ -5,7 +5,6 @@ neighbours do. That library reads whole BGR frames, and converting to those cost
 """
 
 from collections import deque
-from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,29 +17,22 @@ from vision_scorer.tracking.observations import Gap
 
 SAMPLES_SIZE = (128, 72)  # single pixels, close enough that a moving disc or finger is on some
 
-
-@dataclass(frozen=True)
-class GapOptions:
-    """What counts as a gap. Levels are on a scale of 255, and shares are of the picture."""
-
-    max_frame_gap_s: float = 1.0  # in a longer one a 20 could be sunk and lifted out
-    repeat_levels: int = 5  # a repeated frame is coded again, and so differs a little
-    repeat_share: float = 0.0005
-    stutter_s: float = 0.6  # frames that repeat for less are not yet a still scene
-    transition_share: float = 0.2  # more than players and a crowd change
-    transition_frames: int = 4  # a slow dissolve changes too little from one frame to the next
-    quiet_levels: int = 9
-    changed_levels: int = 25
-    # A well compressed picture of a still scene repeats too, so a freeze must end in a jump or be long.
-    thaw_share: float = 0.002
-    thaw_ratio: float = 1.5  # to the mean change of the frames after it
-    long_freeze_s: float = 10.0
-    cut_share: float = 0.02  # both arms in new places
-    cut_ratio: float = 5.0  # to the mean change of the frames on either side
-    neighbours: int = 2
-
-
-OPTIONS = GapOptions()
+# What counts as a gap. Levels are on a scale of 255, and shares are of the picture.
+MAX_FRAME_GAP_S = 1.0  # in a longer one a 20 could be sunk and lifted out
+REPEAT_LEVELS = 5  # a repeated frame is coded again, and so differs a little
+REPEAT_SHARE = 0.0005
+STUTTER_S = 0.6  # frames that repeat for less are not yet a still scene
+TRANSITION_SHARE = 0.2  # more than players and a crowd change
+TRANSITION_FRAMES = 4  # a slow dissolve changes too little from one frame to the next
+QUIET_LEVELS = 9
+CHANGED_LEVELS = 25
+# A well compressed picture of a still scene repeats too, so a freeze must end in a jump or be long.
+THAW_SHARE = 0.002
+THAW_RATIO = 1.5  # to the mean change of the frames after it
+LONG_FREEZE_S = 10.0
+CUT_SHARE = 0.02  # both arms in new places
+CUT_RATIO = 5.0  # to the mean change of the frames on either side
+NEIGHBOURS = 2
 
 
 class _Change(NamedTuple):
@@ -55,8 +47,8 @@ class GapDetector:
     def __init__(self) -> None:
         self._samples: Array | None = None
         self._differed_s = self._last_s = 0.0
-        self._changes: deque[_Change] = deque(maxlen=2 * OPTIONS.neighbours + 1)
-        self._recent: deque[Array] = deque(maxlen=OPTIONS.transition_frames)
+        self._changes: deque[_Change] = deque(maxlen=2 * NEIGHBOURS + 1)
+        self._recent: deque[Array] = deque(maxlen=TRANSITION_FRAMES)
         self.is_repeat = False  # the last frame showed nothing new
         self.is_quiet = False  # no sample of it changed by more than noise does
         self.is_in_transition = False  # much of it changed, as in a fade, a dissolve or a pan
@@ -72,46 +64,46 @@ class GapDetector:
             self._samples, self._differed_s = samples, time_s
             return None
         change = cv2.absdiff(samples, self._samples)
-        self.is_repeat = _share_over(change, OPTIONS.repeat_levels) < OPTIONS.repeat_share
-        self.is_quiet = _share_over(change, OPTIONS.quiet_levels) == 0
+        self.is_repeat = _share_over(change, REPEAT_LEVELS) < REPEAT_SHARE
+        self.is_quiet = _share_over(change, QUIET_LEVELS) == 0
         self._recent.append(samples)
         self.is_in_transition = self._is_in_transition(samples)
-        is_late = time_s - last_s > OPTIONS.max_frame_gap_s
+        is_late = time_s - last_s > MAX_FRAME_GAP_S
         if self.is_repeat and not is_late:
-            if not self._changes or not self._changes[-1].share or time_s - differed_s < OPTIONS.stutter_s:
+            if not self._changes or not self._changes[-1].share or time_s - differed_s < STUTTER_S:
                 return None
             # The picture has stopped changing, so nothing follows the last changes to compare them with.
-            gaps = [self._add(_Change(time_s, time_s, 0.0)) for _ in range(OPTIONS.neighbours)]
+            gaps = [self._add(_Change(time_s, time_s, 0.0)) for _ in range(NEIGHBOURS)]
             return next(filter(None, gaps), None)
         gain = cv2.mean(self._samples)[0] / (cv2.mean(samples)[0] + 1e-6)  # a jump in exposure is no edit
         change = cv2.absdiff(cv2.convertScaleAbs(samples, alpha=gain), self._samples)
         self._samples, self._differed_s = samples, time_s
-        share, frozen_s = _share_over(change, OPTIONS.changed_levels), time_s - differed_s
-        if is_late or frozen_s > OPTIONS.long_freeze_s:
+        share, frozen_s = _share_over(change, CHANGED_LEVELS), time_s - differed_s
+        if is_late or frozen_s > LONG_FREEZE_S:
             self._changes.clear()
             return Gap(round(differed_s, 2), round(time_s, 2), "no_frames" if is_late else "frozen")
-        return self._add(_Change(differed_s, time_s, share + OPTIONS.repeat_share))
+        return self._add(_Change(differed_s, time_s, share + REPEAT_SHARE))
 
     def _is_in_transition(self, samples: Array) -> bool:
         """Whether much of the picture has changed over the last few frames, and is changing still."""
         recent = self._recent
         return len(recent) > 1 and all(
-            _share_over(cv2.absdiff(samples, earlier), levels) > OPTIONS.transition_share
-            for earlier, levels in ((recent[0], OPTIONS.repeat_levels), (recent[-2], 0))
+            _share_over(cv2.absdiff(samples, earlier), levels) > TRANSITION_SHARE
+            for earlier, levels in ((recent[0], REPEAT_LEVELS), (recent[-2], 0))
         )
 
     def _add(self, change: _Change) -> Gap | None:
         """Record a change. Returns the gap that the middle one of the latest ends, if it stands out."""
         self._changes.append(change)
         changes = list(self._changes)
-        if len(changes) <= 2 * OPTIONS.neighbours:
+        if len(changes) <= 2 * NEIGHBOURS:
             return None
-        start_s, end_s, share = changes.pop(OPTIONS.neighbours)
-        if end_s - start_s > OPTIONS.max_frame_gap_s:  # something that starts from rest speeds up instead
-            after = fmean(change.share for change in changes[OPTIONS.neighbours :])
-            is_thaw = share > max(OPTIONS.thaw_share, OPTIONS.thaw_ratio * after)
+        start_s, end_s, share = changes.pop(NEIGHBOURS)
+        if end_s - start_s > MAX_FRAME_GAP_S:  # something that starts from rest speeds up instead
+            after = fmean(change.share for change in changes[NEIGHBOURS:])
+            is_thaw = share > max(THAW_SHARE, THAW_RATIO * after)
             return Gap(round(start_s, 2), round(end_s, 2), "frozen") if is_thaw else None
-        is_cut = share > max(OPTIONS.cut_share, OPTIONS.cut_ratio * fmean(change.share for change in changes))
+        is_cut = share > max(CUT_SHARE, CUT_RATIO * fmean(change.share for change in changes))
         return Gap(round(end_s, 2), round(end_s, 2), "jump") if is_cut else None
 
 

@@ -21,34 +21,27 @@ MID_GREY, BRIGHTNESS_OFFSET = 128, 40
 LUMA_WEIGHTS = np.array([[0.26], [0.65], [0.09]])  # between those of standard and high definition
 SHIFTS_PX = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))  # two fits of the board differ by about a cell
 
-
-@dataclass(frozen=True)
-class HoleOptions:
-    """The evidence that a disc is in the hole. Odds are log odds, which add up."""
-
-    unchanged_levels: float = 4.0  # the mean change in grey levels of a hole that is as it was
-    changed_levels: float = 20.0  # and of one that surely is not
-    change_odds: tuple[float, float] = (-5.0, 3.5)  # at those two changes
-    arrival_odds: float = 4.0  # a moving disc was last seen at the hole
-    kept_clear_odds: float = -3.0
-    surface_gain_odds: float = -6.0  # the shot disc has been found elsewhere
-    no_side_colour_odds: float = -7.0  # the hole has the floor's colour, which is no side's
-    shape_weight: float = 0.5  # for the rise in the hole network's logit since the hole was empty
-    min_empty_logit: float = -2.0  # a rise from below this is no stronger evidence
-    logit_noise: float = 1.0  # an empty hole's logit wanders by about this much
-    logit_rise_range: tuple[float, float] = (-2.0, 8.0)  # so that the network cannot outvote all the rest
-    plainly_sunk_logit: float = 5.0  # with no empty patch to compare, the hole is taken as empty below this
-    sure_odds: float = 2.0  # nearer to zero than this, the finding is in doubt
-    # A sunk disc is still there while the hole's change from full is under this many times that from empty.
-    stay_ratio_handled: float = 0.5  # after an arm was over the hole, it has probably been lifted
-    stay_ratio_untouched: float = 1.5  # and otherwise it can hardly have been
-    min_visible_share: float = 0.3  # of the hole, for two patches to be compared
-    reference_visible_share: float = 0.9  # of the hole, for a patch to replace the empty one
-    disc_margin_radii: float = 0.35  # a neighbouring disc's blur and shadow reach this far past its outline
-    shadow_gain_range: tuple[float, float] = (0.6, 1.6)  # what an arm's shadow, coming or going, can explain
-
-
-HOLE_OPTIONS = HoleOptions()
+# The evidence that a disc is in the hole. Odds are log odds, which add up.
+UNCHANGED_LEVELS = 4.0  # the mean change in grey levels of a hole that is as it was
+CHANGED_LEVELS = 20.0  # and of one that surely is not
+CHANGE_ODDS = (-5.0, 3.5)  # at those two changes
+ARRIVAL_ODDS = 4.0  # a moving disc was last seen at the hole
+KEPT_CLEAR_ODDS = -3.0
+SURFACE_GAIN_ODDS = -6.0  # the shot disc has been found elsewhere
+NO_SIDE_COLOUR_ODDS = -7.0  # the hole has the floor's colour, which is no side's
+SHAPE_WEIGHT = 0.5  # for the rise in the hole network's logit since the hole was empty
+MIN_EMPTY_LOGIT = -2.0  # a rise from below this is no stronger evidence
+LOGIT_NOISE = 1.0  # an empty hole's logit wanders by about this much
+LOGIT_RISE_RANGE = (-2.0, 8.0)  # so that the network cannot outvote all the rest
+PLAINLY_SUNK_LOGIT = 5.0  # with no empty patch to compare, the hole is taken as empty below this
+SURE_ODDS = 2.0  # nearer to zero than this, the finding is in doubt
+# A sunk disc is still there while the hole's change from full is under this many times that from empty.
+STAY_RATIO_HANDLED = 0.5  # after an arm was over the hole, it has probably been lifted
+STAY_RATIO_UNTOUCHED = 1.5  # and otherwise it can hardly have been
+MIN_VISIBLE_SHARE = 0.3  # of the hole, for two patches to be compared
+REFERENCE_VISIBLE_SHARE = 0.9  # of the hole, for a patch to replace the empty one
+DISC_MARGIN_RADII = 0.35  # a neighbouring disc's blur and shadow reach this far past its outline
+SHADOW_GAIN_RANGE = (0.6, 1.6)  # what an arm's shadow, coming or going, can explain
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,22 +96,17 @@ class HoleMonitor:
         """
         patch = self._sample_patch(rgb, measurements, on_surface, activity.has_lost_colour)
         if self._full and not activity.disc_arrived:
-            from_empty = (
-                self._change_levels(patch, self._empty) if self._empty else HOLE_OPTIONS.changed_levels
-            )
-            ratio = HOLE_OPTIONS.stay_ratio_handled if activity.handled else HOLE_OPTIONS.stay_ratio_untouched
-            stays = (
-                self._change_levels(patch, self._full)
-                < max(from_empty, HOLE_OPTIONS.unchanged_levels) * ratio
-            )
-            odds = HOLE_OPTIONS.sure_odds if stays else -HOLE_OPTIONS.sure_odds
-            if not stays and activity.in_play and from_empty > 2 * HOLE_OPTIONS.changed_levels:
+            from_empty = self._change_levels(patch, self._empty) if self._empty else CHANGED_LEVELS
+            ratio = STAY_RATIO_HANDLED if activity.handled else STAY_RATIO_UNTOUCHED
+            stays = self._change_levels(patch, self._full) < max(from_empty, UNCHANGED_LEVELS) * ratio
+            odds = SURE_ODDS if stays else -SURE_ODDS
+            if not stays and activity.in_play and from_empty > 2 * CHANGED_LEVELS:
                 odds = self._sunk_odds(patch, sides, activity)  # one was lifted unseen, and another sunk
         else:
-            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -HOLE_OPTIONS.sure_odds
+            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -SURE_ODDS
         self._full = patch if odds > 0 else None
-        clear_view = patch.visible.sum() > HOLE_OPTIONS.reference_visible_share * IN_HOLE.sum()
-        if odds <= -HOLE_OPTIONS.sure_odds and (not self._empty or clear_view):
+        clear_view = patch.visible.sum() > REFERENCE_VISIBLE_SHARE * IN_HOLE.sum()
+        if odds <= -SURE_ODDS and (not self._empty or clear_view):
             self._empty = patch
         return float(odds)
 
@@ -127,30 +115,23 @@ class HoleMonitor:
     ) -> float:
         """The log odds that a disc has newly dropped in."""
         empty = self._empty
-        odds = HOLE_OPTIONS.arrival_odds * activity.disc_arrived
-        odds += HOLE_OPTIONS.kept_clear_odds * activity.discs_kept_clear
-        odds += HOLE_OPTIONS.surface_gain_odds * activity.surface_gained_disc
-        if (
-            not empty
-            or (patch.visible & empty.visible).sum() < HOLE_OPTIONS.min_visible_share * IN_HOLE.sum()
-        ):
-            return odds + patch.shape_logit - HOLE_OPTIONS.plainly_sunk_logit
-        rise = (
-            patch.shape_logit
-            - max(empty.shape_logit, HOLE_OPTIONS.min_empty_logit)
-            - HOLE_OPTIONS.logit_noise
-        )
+        odds = ARRIVAL_ODDS * activity.disc_arrived
+        odds += KEPT_CLEAR_ODDS * activity.discs_kept_clear
+        odds += SURFACE_GAIN_ODDS * activity.surface_gained_disc
+        if not empty or (patch.visible & empty.visible).sum() < MIN_VISIBLE_SHARE * IN_HOLE.sum():
+            return odds + patch.shape_logit - PLAINLY_SUNK_LOGIT
+        rise = patch.shape_logit - max(empty.shape_logit, MIN_EMPTY_LOGIT) - LOGIT_NOISE
         if patch.is_grey == empty.is_grey:  # the network's answers compare only like with like
-            odds += HOLE_OPTIONS.shape_weight * float(np.clip(rise, *HOLE_OPTIONS.logit_rise_range))
-        levels = (HOLE_OPTIONS.unchanged_levels, HOLE_OPTIONS.changed_levels)
-        odds += float(np.interp(self._change_levels(patch, empty), levels, HOLE_OPTIONS.change_odds))
+            odds += SHAPE_WEIGHT * float(np.clip(rise, *LOGIT_RISE_RANGE))
+        levels = (UNCHANGED_LEVELS, CHANGED_LEVELS)
+        odds += float(np.interp(self._change_levels(patch, empty), levels, CHANGE_ODDS))
         if sides and colour_distance(patch.lab, empty.lab) < SAME_PAINT_DISTANCE:
             nearest = min(float(colour_distance(patch.lab, np.array(side.lab))) for side in sides)
             odds += float(
                 np.interp(
                     nearest,
                     (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE),
-                    (0, HOLE_OPTIONS.no_side_colour_odds),
+                    (0, NO_SIDE_COLOUR_ODDS),
                 )
             )
         return float(odds)
@@ -164,7 +145,7 @@ class HoleMonitor:
         gain = MID_GREY / (measurements.surface_rgb.mean() + BRIGHTNESS_OFFSET)
         patch_rgb = cv2.blur(sample(rgb, board.view.to_image(points_mm)), PATCH_BLUR_PX) * gain
         outlines_mm, _ = silhouettes(discs.xy_mm[on_surface], discs.shape_mm, board.camera)
-        margin_mm = HOLE_OPTIONS.disc_margin_radii * discs.radius_mm
+        margin_mm = DISC_MARGIN_RADII * discs.radius_mm
         visible = IN_HOLE & (depth_within(points_mm, outlines_mm) < -margin_mm).all(axis=0)
         return _HolePatch(patch_rgb, visible, measurements.hole.shape_logit, measurements.hole.lab, is_grey)
 
@@ -172,12 +153,12 @@ class HoleMonitor:
         """The mean difference between two patches in grey levels, allowing for a shadow and a shift."""
         visible = patch.visible & earlier.visible
         if not visible.any():
-            return HOLE_OPTIONS.unchanged_levels
+            return UNCHANGED_LEVELS
         now, before = patch.rgb, earlier.rgb
         if patch.is_grey or earlier.is_grey:
             now, before = (rgb @ LUMA_WEIGHTS for rgb in (now, before))  # the picture has lost its colour
         surface_gain = np.median(now[AROUND_HOLE]) / (np.median(before[AROUND_HOLE]) + 1e-6)
-        shadow_gain = np.clip(surface_gain, *HOLE_OPTIONS.shadow_gain_range)
+        shadow_gain = np.clip(surface_gain, *SHADOW_GAIN_RANGE)
         return min(
             float(np.abs(now / gain - shifted)[visible].max(axis=1).mean())
             for shifted in [np.roll(before, shift, (0, 1)) for shift in SHIFTS_PX]

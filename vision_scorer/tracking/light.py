@@ -1,7 +1,5 @@
 """Take changes of light out of top-down frames: exposure, white balance, rolling bands, and lost colour."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -16,24 +14,17 @@ _SURFACE_CELLS = np.flatnonzero(SURFACE)
 _GOLDEN_SHARE = 0.618034  # its multiples fall evenly between whole numbers, in no repeating pattern
 _SAMPLED_CELLS = _SURFACE_CELLS[::61]  # about 200, which is enough for a median
 
-
-@dataclass(frozen=True)
-class LightOptions:
-    """Levels are on a scale of 255."""
-
-    black_levels: float = 12.0  # added before levels are divided, so that noise in a dark channel is no gain
-    min_gain_change: float = 0.01  # less is left alone, to save time
-    gain_limits: tuple[float, float] = (0.3, 3.0)
-    band_count: int = 32  # strips of the sensor's rows across the board, each with its own gain
-    cells_per_band: int = 16
-    min_band_cells: int = 5  # a strip with fewer in view takes its neighbours' gain
-    min_band_depth: float = 0.04  # from the brightest strip to the darkest, on average, for lamps to flicker
-    band_memory: float = 0.7
-    band_check_frames: int = 5  # steady light is checked for bands this rarely
-    grey_levels: float = 2.5  # of colour on average, for a picture to have any; with half, it has lost it
-
-
-OPTIONS = LightOptions()
+# Levels are on a scale of 255.
+BLACK_LEVELS = 12.0  # added before levels are divided, so that noise in a dark channel is no gain
+MIN_GAIN_CHANGE = 0.01  # less is left alone, to save time
+GAIN_LIMITS = (0.3, 3.0)
+BAND_COUNT = 32  # strips of the sensor's rows across the board, each with its own gain
+CELLS_PER_BAND = 16
+MIN_BAND_CELLS = 5  # a strip with fewer in view takes its neighbours' gain
+MIN_BAND_DEPTH = 0.04  # from the brightest strip to the darkest, on average, for lamps to flicker
+BAND_MEMORY = 0.7
+BAND_CHECK_FRAMES = 5  # steady light is checked for bands this rarely
+GREY_LEVELS = 2.5  # of colour on average, for a picture to have any; with half, it has lost it
 
 
 def _colours(yuv: Array) -> Array:
@@ -53,7 +44,7 @@ def surface_rgb(yuv: Array) -> Array:
 
 def with_gains(yuv: Array, gains_rgb: Array) -> Array:
     """A top-down frame with its red, green and blue, each raised by `black_levels`, multiplied by these."""
-    mixing, origin = RGB_TO_YUV * gains_rgb @ YUV_TO_RGB, NEUTRAL_YUV - (OPTIONS.black_levels, 0, 0)
+    mixing, origin = RGB_TO_YUV * gains_rgb @ YUV_TO_RGB, NEUTRAL_YUV - (BLACK_LEVELS, 0, 0)
     return cv2.transform(yuv, np.column_stack([mixing, origin - mixing @ origin]))
 
 
@@ -67,17 +58,17 @@ class LightCorrection:
         # Cheap lamps flicker, and a sensor reads row by row, so their bands lie along its rows.
         rows = stored_rows.ravel()
         by_row = _SURFACE_CELLS[np.argsort(rows[_SURFACE_CELLS], kind="stable")]
-        strips = np.array_split(by_row, OPTIONS.band_count)
+        strips = np.array_split(by_row, BAND_COUNT)
         self._band_rows = np.array([rows[strip].mean() for strip in strips])
-        self._band_cells = np.array([_spread(np.sort(strip), OPTIONS.cells_per_band) for strip in strips])
-        self._band_of_cell = np.interp(stored_rows, self._band_rows, np.arange(OPTIONS.band_count))
+        self._band_cells = np.array([_spread(np.sort(strip), CELLS_PER_BAND) for strip in strips])
+        self._band_of_cell = np.interp(stored_rows, self._band_rows, np.arange(BAND_COUNT))
         self.set_background(background)
 
     def set_background(self, background: Array) -> None:
         colours = _colours(background)
         self._background, self.gains_rgb = background, np.ones(3)
-        self._background_rgb = np.maximum(colours @ YUV_TO_RGB.T, 0) + OPTIONS.black_levels
-        self._background_has_colour = _colourfulness(colours) > OPTIONS.grey_levels
+        self._background_rgb = np.maximum(colours @ YUV_TO_RGB.T, 0) + BLACK_LEVELS
+        self._background_has_colour = _colourfulness(colours) > GREY_LEVELS
         self._background_bands = self._band_levels(background)
 
     def __call__(self, yuv: Array, hidden: Array) -> Array:
@@ -88,11 +79,11 @@ class LightCorrection:
             yuv = np.dstack([yuv[..., 0], self._background[..., 1:]])
         yuv = self._without_bands(yuv, hidden)
         ratios = (
-            np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + OPTIONS.black_levels
+            np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + BLACK_LEVELS
         ) / self._background_rgb
         middle = len(ratios) // 2
-        self.gains_rgb = np.partition(ratios, middle, axis=0)[middle].clip(*OPTIONS.gain_limits)
-        if np.abs(self.gains_rgb - 1).max() < OPTIONS.min_gain_change:
+        self.gains_rgb = np.partition(ratios, middle, axis=0)[middle].clip(*GAIN_LIMITS)
+        if np.abs(self.gains_rgb - 1).max() < MIN_GAIN_CHANGE:
             return yuv
         return with_gains(yuv, 1 / self.gains_rgb)
 
@@ -101,27 +92,27 @@ class LightCorrection:
         return self._is_greyed(_colours(yuv))
 
     def _is_greyed(self, colours: Array) -> bool:
-        return self._background_has_colour and _colourfulness(colours) < OPTIONS.grey_levels / 2
+        return self._background_has_colour and _colourfulness(colours) < GREY_LEVELS / 2
 
     def _band_levels(self, yuv: Array) -> Array:
         levels = yuv.reshape(-1, 3)[self._band_cells, 0] - NEUTRAL_YUV[0]
-        return np.maximum(levels, 0) + OPTIONS.black_levels
+        return np.maximum(levels, 0) + BLACK_LEVELS
 
     def _without_bands(self, yuv: Array, hidden: Array) -> Array:
         self._frames_to_band_check -= 1
-        if self._band_depth < OPTIONS.min_band_depth and self._frames_to_band_check > 0:
+        if self._band_depth < MIN_BAND_DEPTH and self._frames_to_band_check > 0:
             return yuv
-        self._frames_to_band_check = OPTIONS.band_check_frames
+        self._frames_to_band_check = BAND_CHECK_FRAMES
         covered = hidden.ravel()[self._band_cells]
         ratios = np.sort(np.where(covered, np.inf, self._band_levels(yuv) / self._background_bands), axis=1)
-        counts = OPTIONS.cells_per_band - covered.sum(axis=1)
-        seen = np.flatnonzero(counts >= OPTIONS.min_band_cells)
-        if len(seen) < OPTIONS.band_count // 2:
+        counts = CELLS_PER_BAND - covered.sum(axis=1)
+        seen = np.flatnonzero(counts >= MIN_BAND_CELLS)
+        if len(seen) < BAND_COUNT // 2:
             return yuv
         gains = ratios[seen, counts[seen] // 2]
         low, middle, high = np.sort(gains)[[len(seen) // 8, len(seen) // 2, -1 - len(seen) // 8]]
-        self._band_depth += (1 - OPTIONS.band_memory) * (float((high - low) / middle) - self._band_depth)
-        if self._band_depth < OPTIONS.min_band_depth:
+        self._band_depth += (1 - BAND_MEMORY) * (float((high - low) / middle) - self._band_depth)
+        if self._band_depth < MIN_BAND_DEPTH:
             return yuv
         undo = np.interp(self._band_of_cell[:, ::4], seen, middle / gains).astype(np.float32)
         undo = cv2.resize(undo, yuv.shape[:2])[..., None]

@@ -26,28 +26,21 @@ _COMPASS = directions(even_angles(8))
 _FLAT_POINTS_MM = POINTS_MM.reshape(-1, 2)
 _SCORING_SHARE = 0.7  # of a region; with less inside the scoring area, it is a disc on the shooting line
 
-
-@dataclass(frozen=True)
-class MotionOptions:
-    """What counts as a change, and as an arm, a shadow or a disc. Levels are on a scale of 255."""
-
-    luma_levels: int = 11  # a cell whose brightness differs from the background by more has changed
-    chroma_levels: int = 7  # the same for its colour, which is less noisy
-    frame_step_ratio: float = 0.7  # of those levels, from one frame to the next: a moving disc is blurred
-    deepest_shadow: float = 0.55  # a shadow leaves at least this much of the light
-    black_levels: float = 8.0  # added before brightnesses are divided, so that dark cells' noise is no shadow
-    # Sizes of connected regions, in disc areas.
-    min_blob_discs: float = 0.22  # anything smaller is noise
-    min_shaded_blob_discs: float = 0.45  # near an arm, fingers and the fringe of its shadow make specks
-    max_blob_discs: float = 9.0  # the most that a few streaking discs cover
-    min_hand_discs: float = 2.5  # for a region that comes in from the border
-    reach_discs: float = 4.0  # more of an arm than this moves when it reaches over the board
-    surround_radii: float = 2.2  # a blob is compared with the cells this far away, clear of a disc's blur
-    surround_contrast_ratio: float = 1.5  # and a disc differs from them by this many times the levels
-    reclassify_s: float = 0.2  # with nothing moving over the scoring area, regions are classified this often
-
-
-OPTIONS = MotionOptions()
+# What counts as a change, and as an arm, a shadow or a disc. Levels are on a scale of 255.
+LUMA_LEVELS = 11  # a cell whose brightness differs from the background by more has changed
+CHROMA_LEVELS = 7  # the same for its colour, which is less noisy
+FRAME_STEP_RATIO = 0.7  # of those levels, from one frame to the next: a moving disc is blurred
+DEEPEST_SHADOW = 0.55  # a shadow leaves at least this much of the light
+BLACK_LEVELS = 8.0  # added before brightnesses are divided, so that dark cells' noise is no shadow
+# Sizes of connected regions, in disc areas.
+MIN_BLOB_DISCS = 0.22  # anything smaller is noise
+MIN_SHADED_BLOB_DISCS = 0.45  # near an arm, fingers and the fringe of its shadow make specks
+MAX_BLOB_DISCS = 9.0  # the most that a few streaking discs cover
+MIN_HAND_DISCS = 2.5  # for a region that comes in from the border
+REACH_DISCS = 4.0  # more of an arm than this moves when it reaches over the board
+SURROUND_RADII = 2.2  # a blob is compared with the cells this far away, clear of a disc's blur
+SURROUND_CONTRAST_RATIO = 1.5  # and a disc differs from them by this many times the levels
+RECLASSIFY_S = 0.2  # with nothing moving over the scoring area, regions are classified this often
 
 
 @dataclass(frozen=True)
@@ -91,8 +84,8 @@ class MotionDetector:
     """
 
     def __init__(self, yuv: Array, stored_rows: Array) -> None:
-        self._levels = np.array([OPTIONS.luma_levels, OPTIONS.chroma_levels, OPTIONS.chroma_levels], float)
-        self._step_levels = tuple((OPTIONS.frame_step_ratio * self._levels).astype(int).tolist())
+        self._levels = np.array([LUMA_LEVELS, CHROMA_LEVELS, CHROMA_LEVELS], float)
+        self._step_levels = tuple((FRAME_STEP_RATIO * self._levels).astype(int).tolist())
         self._latest = self._background = yuv
         self.light = LightCorrection(yuv, stored_rows)
         self.update_background(NO_CELLS)
@@ -140,12 +133,12 @@ class MotionDetector:
         last = self._last
         yuv = self.light(yuv, last.arms_and_shadows)
         moving = cv2.inRange(cv2.absdiff(yuv, self._latest), (0, 0, 0), self._step_levels) == 0  # type: ignore[call-overload]
-        self._latest, least_cells = yuv, OPTIONS.min_blob_discs * disc_px2
+        self._latest, least_cells = yuv, MIN_BLOB_DISCS * disc_px2
         changed = self.changed_cells()
         if np.count_nonzero(changed & SURFACE) < least_cells:
             self._last = FrameMotion(moving)
         elif (
-            time_s - self._classified_s < OPTIONS.reclassify_s
+            time_s - self._classified_s < RECLASSIFY_S
             and np.count_nonzero(moving & changed & SCORING) < least_cells
         ):
             self._last = replace(last, moving=moving, blobs=())
@@ -162,19 +155,17 @@ class MotionDetector:
         for cells in free_regions:
             is_shaded = bool(arms_and_shadows.ravel()[cells].any())
             if is_shaded and (
-                len(cells) < OPTIONS.min_shaded_blob_discs * disc_px2 or not self._stands_out(cells, disc_px2)
+                len(cells) < MIN_SHADED_BLOB_DISCS * disc_px2 or not self._stands_out(cells, disc_px2)
             ):
                 continue
             has_free_change |= bool(SCORING.ravel()[cells].mean() > _SCORING_SHARE)
             moved = cells[moving.ravel()[cells]]
-            if len(moved) <= OPTIONS.min_blob_discs * disc_px2:
+            if len(moved) <= MIN_BLOB_DISCS * disc_px2:
                 continue
             # The place that an arm has just left changes too, and there a disc is gone and not coming.
             was_covered = bool(self._last.arms_and_shadows.ravel()[moved].any())
             if not was_covered or self._stands_out(moved, disc_px2):
-                is_during_reach = bool(
-                    np.count_nonzero(reaching & moving & SCORING) > OPTIONS.reach_discs * disc_px2
-                )
+                is_during_reach = bool(np.count_nonzero(reaching & moving & SCORING) > REACH_DISCS * disc_px2)
                 blobs.append(
                     self._blob(moved, time_s, arms & reaching, is_shaded or was_covered, is_during_reach)
                 )
@@ -194,17 +185,13 @@ class MotionDetector:
 
     def _is_shadow(self, cells: Array) -> Array:
         """For each of these flat indexes, whether the cell differs only in brightness, and not by much."""
-        origin = NEUTRAL_YUV * (0, 1, 1) - (OPTIONS.black_levels, 0, 0)
+        origin = NEUTRAL_YUV * (0, 1, 1) - (BLACK_LEVELS, 0, 0)
         now, before = (
             yuv.reshape(-1, 3).take(cells, axis=0) - origin for yuv in (self._latest, self._background)
         )
         light = now[:, 0] / before[:, 0]
         tint = np.maximum(*(np.abs(now[:, channel] - before[:, channel] * light) for channel in (1, 2)))
-        return (
-            (light > OPTIONS.deepest_shadow)
-            & (light < 1 / OPTIONS.deepest_shadow)
-            & (tint < OPTIONS.chroma_levels)
-        )
+        return (light > DEEPEST_SHADOW) & (light < 1 / DEEPEST_SHADOW) & (tint < CHROMA_LEVELS)
 
     def _without_shadows(self, changed: Array, arms: Array) -> Array:
         solid, cells = changed.copy(), np.flatnonzero(changed & arms)
@@ -220,9 +207,9 @@ class MotionDetector:
             np.bincount(cell_labels, weights, count) / disc_px2
             for weights in (None, BORDER.ravel()[cells], SURFACE.ravel()[cells])
         )
-        is_reaching = (at_border > 0) & (areas > OPTIONS.min_hand_discs)
-        is_large = is_reaching | (areas > OPTIONS.max_blob_discs)
-        is_free = ~is_large & (areas > OPTIONS.min_blob_discs) & (on_surface > areas / 2)
+        is_reaching = (at_border > 0) & (areas > MIN_HAND_DISCS)
+        is_large = is_reaching | (areas > MAX_BLOB_DISCS)
+        is_free = ~is_large & (areas > MIN_BLOB_DISCS) & (on_surface > areas / 2)
         large = is_large.take(np.asarray(labels, np.int32)) if is_large.any() else NO_CELLS
         reaching = (
             large if (is_large == is_reaching).all() else is_reaching.take(np.asarray(labels, np.int32))
@@ -232,7 +219,7 @@ class MotionDetector:
     def _stands_out(self, cells: Array, disc_px2: float) -> bool:
         """Whether these cells of the latest frame differ from their surroundings on all sides but one."""
         inner = self._latest.reshape(-1, 3)[cells].mean(axis=0)
-        radius_mm = OPTIONS.surround_radii * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
+        radius_mm = SURROUND_RADII * np.sqrt(disc_px2 / np.pi) * GRID.mm_per_px
         around_mm = _FLAT_POINTS_MM[cells].mean(axis=0) + _COMPASS * radius_mm
         contrast = (np.abs(self.yuv_at(around_mm) - inner) / self._levels).max(axis=1)
-        return bool(np.count_nonzero(contrast > OPTIONS.surround_contrast_ratio) >= len(_COMPASS) - 1)
+        return bool(np.count_nonzero(contrast > SURROUND_CONTRAST_RATIO) >= len(_COMPASS) - 1)

@@ -1,7 +1,6 @@
 """What has moved, and where arms have been, since the board was last measured."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from vision_scorer.tracking.grid import NO_CELLS, SCORING, circles, values_at
 from vision_scorer.tracking.motion import FrameMotion, MovingBlob
 from vision_scorer.tracking.observations import Movement
 from vision_scorer.tracking.tracks import (
-    TRACK_OPTIONS,
+    GLANCING_START_MM,
+    LINE_BAND_MM,
+    SPARSE_STEP_S,
     Track,
     colour_likeness,
     flick_log_odds,
@@ -23,28 +24,21 @@ from vision_scorer.tracking.tracks import (
     travelling,
 )
 
-
-@dataclass(frozen=True)
-class MotionHistoryOptions:
-    """How the moving blobs of many frames are combined."""
-
-    max_still_share: float = 0.004  # less of the board than this changes between frames when all is still
-    max_blobs: int = 400  # far more than a shot makes; bounds the memory that a restless picture takes
-    flick_lead_s: float = 0.1  # a disc is first seen clear of the fingers about this long after the flick
-    launch_within_s: float = 0.2
-    stopping_speed_mm_s: float = 120.0  # a disc this slow stops within a frame or two
-    arriving_hand_mm: float = 80.0  # a quick hand covers this in two frames
-    recent_arm_s: float = 1.0  # an arm that was over a disc this soon before it moved may have pushed it
-    hidden_slide_mm: float = 90.0  # how far a disc may slide on under an arm
-    clear_of_hole_mm: float = 70.0  # a disc slow enough to drop in is seen nearer than this
-    track_end_mm: float = 45.0  # and how far in plain view, once it is too slow to show as moving
-    at_hole_radii: float = 1.7  # a disc this near the centre overlaps the hole
-    # A blob seen this soon after one at the hole, and this near it, is that disc sliding on.
-    past_hole_s: float = 0.15
-    past_hole_radii: float = 6.8
-
-
-OPTIONS = MotionHistoryOptions()
+# How the moving blobs of many frames are combined.
+MAX_STILL_SHARE = 0.004  # less of the board than this changes between frames when all is still
+MAX_BLOBS = 400  # far more than a shot makes; bounds the memory that a restless picture takes
+FLICK_LEAD_S = 0.1  # a disc is first seen clear of the fingers about this long after the flick
+LAUNCH_WITHIN_S = 0.2
+STOPPING_SPEED_MM_S = 120.0  # a disc this slow stops within a frame or two
+ARRIVING_HAND_MM = 80.0  # a quick hand covers this in two frames
+RECENT_ARM_S = 1.0  # an arm that was over a disc this soon before it moved may have pushed it
+HIDDEN_SLIDE_MM = 90.0  # how far a disc may slide on under an arm
+CLEAR_OF_HOLE_MM = 70.0  # a disc slow enough to drop in is seen nearer than this
+TRACK_END_MM = 45.0  # and how far in plain view, once it is too slow to show as moving
+AT_HOLE_RADII = 1.7  # a disc this near the centre overlaps the hole
+# A blob seen this soon after one at the hole, and this near it, is that disc sliding on.
+PAST_HOLE_S = 0.15
+PAST_HOLE_RADII = 6.8
 _AROUND = directions(even_angles(16))
 
 
@@ -71,7 +65,7 @@ class MotionHistory:
         if motion.blobs:
             if not self.blobs:
                 self._last_touch_at_launch_s = self._last_touch_s.copy()
-            self.blobs, self._tracks = [*self.blobs, *motion.blobs][-OPTIONS.max_blobs :], None
+            self.blobs, self._tracks = [*self.blobs, *motion.blobs][-MAX_BLOBS:], None
             self.frame_step_s = max(self.frame_step_s, step_s)
             self.blob_seen_s = time_s
         if motion.reaching is not NO_CELLS:
@@ -82,7 +76,7 @@ class MotionHistory:
         else:
             self._last_arms = NO_CELLS
         self.free_change_since_s = min(self.free_change_since_s, time_s) if motion.has_free_change else np.inf
-        if motion.moving_share > OPTIONS.max_still_share:
+        if motion.moving_share > MAX_STILL_SHARE:
             self.still_since_s = time_s
 
     def forget_blobs(self, since_s: float = -np.inf) -> None:
@@ -109,8 +103,8 @@ class MotionHistory:
         if motion.blobs or not self.tracks or motion.reaching is NO_CELLS:
             return False
         track = max(self.tracks, key=lambda each: each[-1].time_s)
-        has_stopped = len(track) > 1 and speed_mm_s(track[-2:]) < OPTIONS.stopping_speed_mm_s
-        around_mm = np.array(track[-1].xy_mm) + _AROUND * OPTIONS.arriving_hand_mm
+        has_stopped = len(track) > 1 and speed_mm_s(track[-2:]) < STOPPING_SPEED_MM_S
+        around_mm = np.array(track[-1].xy_mm) + _AROUND * ARRIVING_HAND_MM
         return has_stopped and bool(values_at(motion.reaching, around_mm).any())
 
     def was_launched_at(self, time_s: float) -> bool:
@@ -118,9 +112,9 @@ class MotionHistory:
 
         An edit changes the discs in one frame.
         """
-        later = [blob for blob in self.blobs if blob.time_s > time_s - OPTIONS.launch_within_s]
-        first = [blob for blob in later if blob.time_s < time_s + OPTIONS.launch_within_s]
-        is_from_outside = any(np.hypot(*blob.xy_mm) > TRACK_OPTIONS.glancing_start_mm for blob in first)
+        later = [blob for blob in self.blobs if blob.time_s > time_s - LAUNCH_WITHIN_S]
+        first = [blob for blob in later if blob.time_s < time_s + LAUNCH_WITHIN_S]
+        is_from_outside = any(np.hypot(*blob.xy_mm) > GLANCING_START_MM for blob in first)
         return is_from_outside and len({blob.time_s for blob in later}) > 1
 
     def slid_mm(self) -> Array:
@@ -128,8 +122,8 @@ class MotionHistory:
         blobs = self.blobs if self.tracks else []
         path_mm = np.array([blob.xy_mm for blob in blobs[1:]]).reshape(-1, 2)
         launch_mm = np.array(self.tracks[0][0].xy_mm) if self.tracks else np.zeros(2)
-        on_line = length(path_mm) > TRACK_OPTIONS.line_band_mm
-        return path_mm[~(on_line & (length(path_mm - launch_mm) < OPTIONS.hidden_slide_mm))]
+        on_line = length(path_mm) > LINE_BAND_MM
+        return path_mm[~(on_line & (length(path_mm - launch_mm) < HIDDEN_SLIDE_MM))]
 
     def was_under_arm(self, xy_mm: Array) -> Array:
         """For each board point (..., 2), whether an arm has been over it."""
@@ -137,12 +131,12 @@ class MotionHistory:
 
     def stopping_area(self) -> Array:
         """A mask on the grid of where the discs that moved may have come to rest."""
-        return circles(self.slid_mm(), OPTIONS.hidden_slide_mm)
+        return circles(self.slid_mm(), HIDDEN_SLIDE_MM)
 
     def track_ends(self) -> Array:
         """A mask on the grid of where discs were last seen to move."""
         ends_mm = np.array([track[-1].xy_mm for track in self.tracks]).reshape(-1, 2)
-        return circles(ends_mm, OPTIONS.track_end_mm)
+        return circles(ends_mm, TRACK_END_MM)
 
     def movement(
         self, gone_mm: Array, side_yuv: Mapping[str, Array], measurements: Measurements
@@ -153,9 +147,7 @@ class MotionHistory:
         camera, height_mm = measurements.board.camera, measurements.discs.height_mm / 2
         touched_s = values_at(self._last_touch_at_launch_s, gone_mm) + self.start_s
         log_odds = [
-            flick_log_odds(
-                track, self.frame_step_s, gone_mm[touched_s > track[0].time_s - OPTIONS.recent_arm_s]
-            )
+            flick_log_odds(track, self.frame_step_s, gone_mm[touched_s > track[0].time_s - RECENT_ARM_S])
             for track in self.tracks
         ]
         best = max(log_odds)
@@ -164,7 +156,7 @@ class MotionHistory:
         moving = [blob for blob in self.blobs if blob.time_s >= lead[0].time_s]
         path_mm = camera.beneath(np.array([lead[0].xy_mm, *(blob.xy_mm for blob in moving)]), height_mm)
         return Movement(
-            time_s=round(max(lead[0].time_s - OPTIONS.flick_lead_s, 0), 2),
+            time_s=round(max(lead[0].time_s - FLICK_LEAD_S, 0), 2),
             duration_s=round(max(self.moved_s - lead[0].time_s, 0), 2),
             start_mm=_rounded_mm(path_mm[0]),
             path_mm=tuple(map(_rounded_mm, path_mm[1:])),
@@ -174,8 +166,8 @@ class MotionHistory:
 
     def kept_clear_of_hole(self) -> bool:
         """Whether discs were followed closely, and none went near the hole."""
-        is_dense = bool(self.tracks) and self.frame_step_s < TRACK_OPTIONS.sparse_step_s
-        return is_dense and all(np.hypot(*blob.xy_mm) > OPTIONS.clear_of_hole_mm for blob in self.blobs)
+        is_dense = bool(self.tracks) and self.frame_step_s < SPARSE_STEP_S
+        return is_dense and all(np.hypot(*blob.xy_mm) > CLEAR_OF_HOLE_MM for blob in self.blobs)
 
     def nearest_hole_s(self) -> float | None:
         """When a blob came nearest to the hole."""
@@ -188,9 +180,9 @@ class MotionHistory:
         times_s = np.array([blob.time_s for blob in self.blobs])
         beneath_mm = measurements.board.camera.beneath(path_mm, discs.height_mm / 2)
         from_centre_radii = np.minimum(length(path_mm), length(beneath_mm)) / discs.radius_mm
-        at_hole = from_centre_radii < OPTIONS.at_hole_radii
-        if not at_hole.any() or (length(surface_discs_mm) < OPTIONS.at_hole_radii * discs.radius_mm).any():
+        at_hole = from_centre_radii < AT_HOLE_RADII
+        if not at_hole.any() or (length(surface_discs_mm) < AT_HOLE_RADII * discs.radius_mm).any():
             return None
         last_s = times_s[at_hole].max()
-        just_after = (times_s > last_s) & (times_s < last_s + OPTIONS.past_hole_s)
-        return None if (just_after & (from_centre_radii < OPTIONS.past_hole_radii)).any() else float(last_s)
+        just_after = (times_s > last_s) & (times_s < last_s + PAST_HOLE_S)
+        return None if (just_after & (from_centre_radii < PAST_HOLE_RADII)).any() else float(last_s)

@@ -1,6 +1,6 @@
 """Frames in, observations out: follow the board, notice gaps, and measure the discs when they settle."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -26,36 +26,29 @@ from vision_scorer.tracking.observations import (
 )
 from vision_scorer.tracking.position_tracker import CENTRE_MM, PositionTracker, SettledFrame
 
-
-@dataclass(frozen=True)
-class ObserverOptions:
-    """When the board is measured and when it counts as unseen."""
-
-    min_frame_interval_s: float = 0.05  # closer frames are skipped: a hard shot still shows in three
-    quiet_interval_s: float = 0.3  # a picture that seems the same as the last is examined only this often
-    settle_s: float = 0.25  # discs are at rest when nothing has moved by itself for this long
-    stutter_s: float = 0.6  # unless the picture has only repeated since, when it is given this long
-    max_wait_s: float = 5.0  # no shot lasts this long, even slowed, so the board is measured anyway
-    max_hand_wait_s: float = 1.0  # after a hand has moved a disc, for the arms to stop or leave
-    min_still_to_average_s: float = 0.1  # two frames are averaged against noise when both are still
-    linger_s: float = 1.0  # a patch that has kept still this long may be light, or an arm that has left
-    min_linger_discs: float = 2.0  # its area
-    linger_check_s: float = 0.5
-    min_reveal_share: float = 0.7  # of what was hidden must come into view, for it to be measured again
-    # After a gap the picture may still be fading in. It is steady when this little moves or brightens.
-    steady_share: float = 0.03
-    steady_gain: float = 0.015
-    max_wait_after_gap_s: float = 1.2
-    covered_share: float = 0.55  # of the scoring area: more than arms cover, so a title or a body does
-    fade_s: float = 0.4  # motion this soon before the board is lost is the next picture showing through
-    damaged_share: float = 0.03  # changed, and neither discs nor an arm: wait for a sound picture
-    min_covered_s: float = 0.5
-    max_covered_s: float = 6.0  # after this the picture is taken as a new view
-    idle_interval_s: float = 1.0
-    max_wait_for_colour_s: float = 20.0  # a new view that stays grey for longer is of a grey board
-
-
-OPTIONS = ObserverOptions()
+# When the board is measured and when it counts as unseen.
+MIN_FRAME_INTERVAL_S = 0.05  # closer frames are skipped: a hard shot still shows in three
+QUIET_INTERVAL_S = 0.3  # a picture that seems the same as the last is examined only this often
+SETTLE_S = 0.25  # discs are at rest when nothing has moved by itself for this long
+STUTTER_S = 0.6  # unless the picture has only repeated since, when it is given this long
+MAX_WAIT_S = 5.0  # no shot lasts this long, even slowed, so the board is measured anyway
+MAX_HAND_WAIT_S = 1.0  # after a hand has moved a disc, for the arms to stop or leave
+MIN_STILL_TO_AVERAGE_S = 0.1  # two frames are averaged against noise when both are still
+LINGER_S = 1.0  # a patch that has kept still this long may be light, or an arm that has left
+MIN_LINGER_DISCS = 2.0  # its area
+LINGER_CHECK_S = 0.5
+MIN_REVEAL_SHARE = 0.7  # of what was hidden must come into view, for it to be measured again
+# After a gap the picture may still be fading in. It is steady when this little moves or brightens.
+STEADY_SHARE = 0.03
+STEADY_GAIN = 0.015
+MAX_WAIT_AFTER_GAP_S = 1.2
+COVERED_SHARE = 0.55  # of the scoring area: more than arms cover, so a title or a body does
+FADE_S = 0.4  # motion this soon before the board is lost is the next picture showing through
+DAMAGED_SHARE = 0.03  # changed, and neither discs nor an arm: wait for a sound picture
+MIN_COVERED_S = 0.5
+MAX_COVERED_S = 6.0  # after this the picture is taken as a new view
+IDLE_INTERVAL_S = 1.0
+MAX_WAIT_FOR_COLOUR_S = 20.0  # a new view that stays grey for longer is of a grey board
 
 
 class Observer:
@@ -84,7 +77,7 @@ class Observer:
     def feed(self, frame: Frame) -> list[Observation]:
         """Take the next frame, and return what it showed. Raises BadOptionError for a bad hint."""
         previous, time_s = self._last_frame, frame.time_s
-        if previous and time_s - previous.time_s < OPTIONS.min_frame_interval_s:
+        if previous and time_s - previous.time_s < MIN_FRAME_INTERVAL_S:
             return []
         self._last_frame, detected_gap = frame, self._gaps.update(frame)
         self._calm_s = self._calm_s if self._gaps.is_in_transition else time_s
@@ -111,7 +104,7 @@ class Observer:
         if gap := self._gap(time_s, detected_gap):
             observations.append(gap)
         if self._gap_ended_s is not None and (
-            self._is_dissolving(time_s, view) or motion.moving_share > OPTIONS.steady_share
+            self._is_dissolving(time_s, view) or motion.moving_share > STEADY_SHARE
         ):
             motion = replace(motion, blobs=())
         self._record(motion, time_s, time_s - previous.time_s)
@@ -119,7 +112,7 @@ class Observer:
             observations.append(self._observe(frame, previous, view, motion))
         elif self._is_new_view:
             self._detector.update_background(NO_CELLS)
-        elif time_s - self._reported_s > OPTIONS.idle_interval_s and not self._history.blobs:
+        elif time_s - self._reported_s > IDLE_INTERVAL_S and not self._history.blobs:
             observations.append(Idle(round(time_s, 2)))
         self._reported_s = time_s if observations else self._reported_s
         return observations
@@ -128,12 +121,12 @@ class Observer:
         """Whether the picture is as it was a moment ago, with nothing waiting to be measured."""
         history = self._history
         is_waiting = history.blobs or history.free_change_since_s < np.inf or self._gap_ended_s is not None
-        is_recent = time_s - self._examined_s < OPTIONS.quiet_interval_s
+        is_recent = time_s - self._examined_s < QUIET_INTERVAL_S
         return self._gaps.is_quiet and is_recent and not (is_waiting or self._unseen_reason)
 
     def _is_waiting_for_colour(self, view: TrackedView, frame: Frame) -> bool:
         """Whether a view would start in a picture that has lost its colour, and so learn false ones."""
-        is_recent = frame.time_s - (self._seen_s or 0.0) < OPTIONS.max_wait_for_colour_s
+        is_recent = frame.time_s - (self._seen_s or 0.0) < MAX_WAIT_FOR_COLOUR_S
         return bool(self._detector and is_recent and self._detector.light.lacks_colour(view.top_down(frame)))
 
     def _start_view(self, view: TrackedView, frame: Frame) -> None:
@@ -146,7 +139,7 @@ class Observer:
 
     def _lose_sight(self, reason: GapReason) -> None:
         if self._unseen_reason is None and self._seen_s is not None:
-            self._history.forget_blobs(since_s=self._seen_s - OPTIONS.fade_s)
+            self._history.forget_blobs(since_s=self._seen_s - FADE_S)
         self._unseen_reason = self._unseen_reason or reason
 
     def _disc_area_px2(self, view: TrackedView) -> float:
@@ -162,22 +155,22 @@ class Observer:
         cannot_tell_sides = (
             self._detector.light.has_lost_colour and not self._positions.sides.knows_every_side
         )
-        return cannot_tell_sides or scoring_share(motion.arms) > OPTIONS.covered_share
+        return cannot_tell_sides or scoring_share(motion.arms) > COVERED_SHARE
 
     def _is_dissolving(self, time_s: float, view: TrackedView) -> bool:
         """Whether much of the picture has lately begun to change, though the camera is still."""
-        is_new = time_s - self._calm_s < OPTIONS.max_wait_after_gap_s  # flickering lamps never stop
-        return self._gaps.is_in_transition and is_new and time_s - view.key_frame.moved_s > OPTIONS.settle_s
+        is_new = time_s - self._calm_s < MAX_WAIT_AFTER_GAP_S  # flickering lamps never stop
+        return self._gaps.is_in_transition and is_new and time_s - view.key_frame.moved_s > SETTLE_S
 
     def _has_stayed_covered(self, time_s: float) -> bool:
-        is_long = time_s - (self._seen_s or 0.0) > OPTIONS.max_covered_s
+        is_long = time_s - (self._seen_s or 0.0) > MAX_COVERED_S
         return self._unseen_reason == "covered" and is_long and not self._is_new_view
 
     def _gap(self, time_s: float, detected_gap: Gap | None) -> Gap | None:
         """The gap that ends as this frame shows the board, if there is one."""
         reason, seen_s, self._unseen_reason, self._seen_s = self._unseen_reason, self._seen_s, None, time_s
         start_s = time_s if seen_s is None else seen_s
-        is_brief = time_s - start_s < OPTIONS.min_covered_s and not self._is_new_view
+        is_brief = time_s - start_s < MIN_COVERED_S and not self._is_new_view
         if reason and not is_brief:
             self._gap_ended_s = time_s
             return Gap(round(start_s, 2), round(time_s, 2), reason)
@@ -190,11 +183,11 @@ class Observer:
     def _record(self, motion: FrameMotion, time_s: float, interval_s: float) -> None:
         # A long run of repeated frames is a still scene, and a short one is a stutter.
         since_differed_s = time_s - self._differed_s
-        is_stutter = bool(self._history.blobs) and since_differed_s < OPTIONS.stutter_s
-        step_s = since_differed_s if is_stutter else min(interval_s, OPTIONS.stutter_s)
+        is_stutter = bool(self._history.blobs) and since_differed_s < STUTTER_S
+        step_s = since_differed_s if is_stutter else min(interval_s, STUTTER_S)
         if not self._gaps.is_repeat or motion.blobs:
             self._differed_s = time_s
-        self._longest_step_s = max(self._longest_step_s, min(interval_s, OPTIONS.stutter_s))
+        self._longest_step_s = max(self._longest_step_s, min(interval_s, STUTTER_S))
         self._history.add(motion, time_s, step_s)
         self._moved_s[motion.moving] = time_s
 
@@ -207,22 +200,20 @@ class Observer:
         self._gain = gain
         if history.blobs:
             has_only_repeated = self._differed_s <= history.blob_seen_s == history.moved_s
-            wait_s = OPTIONS.stutter_s if has_only_repeated else OPTIONS.settle_s
+            wait_s = STUTTER_S if has_only_repeated else SETTLE_S
             has_stopped = time_s - history.moved_s >= wait_s or history.is_hand_arriving(motion)
-            is_damaged = scoring_share(motion.arms & ~motion.reaching) > OPTIONS.damaged_share
-            if (is_damaged or not has_stopped) and time_s - history.blobs[0].time_s < OPTIONS.max_wait_s:
+            is_damaged = scoring_share(motion.arms & ~motion.reaching) > DAMAGED_SHARE
+            if (is_damaged or not has_stopped) and time_s - history.blobs[0].time_s < MAX_WAIT_S:
                 return False
             if history.tracks:
                 return True
             if not motion.blobs:
                 history.forget_blobs()
         if self._gap_ended_s is not None:
-            is_steady = (
-                motion.moving_share < OPTIONS.steady_share and abs(gain - last_gain) < OPTIONS.steady_gain
-            )
+            is_steady = motion.moving_share < STEADY_SHARE and abs(gain - last_gain) < STEADY_GAIN
             is_steady = is_steady and not self._is_dissolving(time_s, view)
-            return is_steady or time_s - self._gap_ended_s > OPTIONS.max_wait_after_gap_s
-        if time_s - history.start_s < OPTIONS.settle_s or motion.blobs or self._is_dissolving(time_s, view):
+            return is_steady or time_s - self._gap_ended_s > MAX_WAIT_AFTER_GAP_S
+        if time_s - history.start_s < SETTLE_S or motion.blobs or self._is_dissolving(time_s, view):
             return False
         return (
             self._has_changed(time_s, motion)
@@ -234,9 +225,9 @@ class Observer:
         """Whether discs have come or gone with no travel seen, and the arms have stopped or left."""
         history = self._history
         changed_for_s = time_s - history.free_change_since_s
-        return changed_for_s >= OPTIONS.settle_s and (
-            time_s - history.still_since_s > OPTIONS.min_frame_interval_s
-            or changed_for_s > OPTIONS.max_hand_wait_s
+        return changed_for_s >= SETTLE_S and (
+            time_s - history.still_since_s > MIN_FRAME_INTERVAL_S
+            or changed_for_s > MAX_HAND_WAIT_S
             or not motion.arms_and_shadows[SCORING].any()
         )
 
@@ -252,23 +243,23 @@ class Observer:
         if not positions.occluded.any():
             return False
         moved = self._moved_s[positions.occluded] > history.start_s
-        share = OPTIONS.min_reveal_share
+        share = MIN_REVEAL_SHARE
         return bool(moved.mean() > 1 - share and 1 - motion.arms[positions.occluded].mean() > share)
 
     def _has_lingered(self, time_s: float, motion: FrameMotion, view: TrackedView) -> bool:
         """Whether a large patch has kept still that is bare surface, or is attached to no arm."""
         assert self._detector
-        if time_s - self._linger_checked_s < OPTIONS.linger_check_s or motion.arms is NO_CELLS:
+        if time_s - self._linger_checked_s < LINGER_CHECK_S or motion.arms is NO_CELLS:
             return False
         self._linger_checked_s = time_s
         suspect = (motion.arms & self._detector.bare_cells()) | (motion.arms & ~motion.reaching)
         still = suspect & SCORING & ~self._checked & self._still_cells(time_s)
         # The mask of the arms has a margin of two cells, which is bare too.
         cores = cv2.erode(still.view(np.uint8), None, iterations=2)  # type: ignore[call-overload]
-        return cv2.countNonZero(cores) > OPTIONS.min_linger_discs * self._disc_area_px2(view) / 4
+        return cv2.countNonZero(cores) > MIN_LINGER_DISCS * self._disc_area_px2(view) / 4
 
     def _still_cells(self, time_s: float) -> Array:
-        return ~grown(time_s - self._moved_s < OPTIONS.linger_s, 1)
+        return ~grown(time_s - self._moved_s < LINGER_S, 1)
 
     def _observe(
         self, frame: Frame, previous: Frame, view: TrackedView, motion: FrameMotion
@@ -276,7 +267,7 @@ class Observer:
         """Measure the discs, take the frame as the background, and start a new motion history."""
         assert self._detector
         history, time_s, rgb = self._history, frame.time_s, frame.rgb()
-        is_still = time_s - history.still_since_s > OPTIONS.min_still_to_average_s
+        is_still = time_s - history.still_since_s > MIN_STILL_TO_AVERAGE_S
         if (
             is_still
             and previous.time_s > max(view.key_frame.moved_s, history.blob_seen_s)

@@ -1,7 +1,5 @@
 """While arms are over the board: which detections to reject, and which hidden discs to carry forward."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -23,24 +21,18 @@ def centres_mm(discs: DetectedDiscs) -> Array:
     return np.array([disc.xy_mm for disc in discs]).reshape(-1, 2)
 
 
-@dataclass(frozen=True)
-class OcclusionOptions:
-    """How detections are weighed against what was known. Radii are a disc's."""
-
-    waiting_band_radii: float = 1.2  # a disc put down on the outer line, or nearly, is waiting to be shot
-    path_reach_radii: float = 2.0  # a disc this near to a blob's path slid there
-    stayed_mm: float = 2 * SAME_PLACE_MM  # wider than a match, as a disc beside an arm is measured badly
-    # A detection weaker than this, where nothing changed, is a mark on the board.
-    max_mark_odds: float = 3 * POSITION_OPTIONS.disc_doubt_log_odds
-    # One under an arm and weaker than this may be a finger, even if a disc slid there.
-    min_slid_odds: float = POSITION_OPTIONS.disc_doubt_log_odds
-    min_clear_odds: float = 3.0  # one this sure, and on no hand that the network marks, is beside the arm
-    overlap_radii: float = 1.5  # a hidden disc cannot be this near to a visible one
-    unexplained_discs: tuple[float, float] = (0.6, 5.0)  # the area of a patch that may be a missed disc
-    mask_radii: float = 2.5  # covers a disc with its side and its shadow
-
-
-OCCLUSION_OPTIONS = OcclusionOptions()
+# How detections are weighed against what was known. Radii are a disc's.
+WAITING_BAND_RADII = 1.2  # a disc put down on the outer line, or nearly, is waiting to be shot
+PATH_REACH_RADII = 2.0  # a disc this near to a blob's path slid there
+STAYED_MM = 2 * SAME_PLACE_MM  # wider than a match, as a disc beside an arm is measured badly
+# A detection weaker than this, where nothing changed, is a mark on the board.
+MAX_MARK_ODDS = 3 * POSITION_OPTIONS.disc_doubt_log_odds
+# One under an arm and weaker than this may be a finger, even if a disc slid there.
+MIN_SLID_ODDS = POSITION_OPTIONS.disc_doubt_log_odds
+MIN_CLEAR_ODDS = 3.0  # one this sure, and on no hand that the network marks, is beside the arm
+OVERLAP_RADII = 1.5  # a hidden disc cannot be this near to a visible one
+UNEXPLAINED_DISCS = (0.6, 5.0)  # the area of a patch that may be a missed disc
+MASK_RADII = 2.5  # covers a disc with its side and its shadow
 
 
 class OcclusionMask:
@@ -66,8 +58,8 @@ class OcclusionMask:
 
     def foreground(self, visible: DetectedDiscs, hidden: DetectedDiscs) -> Array:
         """A mask of what must not become background: arms, and the discs that they hide."""
-        beside_arms = self._foreground & ~self.disc_mask(visible, OCCLUSION_OPTIONS.overlap_radii)
-        return self.hands | beside_arms | self.disc_mask(hidden, OCCLUSION_OPTIONS.mask_radii)
+        beside_arms = self._foreground & ~self.disc_mask(visible, OVERLAP_RADII)
+        return self.hands | beside_arms | self.disc_mask(hidden, MASK_RADII)
 
     def apparent_mm(self, xy_mm: Array) -> Array:
         """Where discs that stand at these points appear on the grid, being above the surface."""
@@ -87,22 +79,16 @@ class OcclusionMask:
         apparent_mm = self.apparent_mm(xy_mm)
         if known is None:
             return values_at(self.hands, apparent_mm) | (length(xy_mm) > OUTER_RING_MM - radius_mm)
-        slid = (length(apparent_mm[:, None] - path_mm) < OCCLUSION_OPTIONS.path_reach_radii * radius_mm).any(
-            axis=1
-        )
-        stayed = (length(xy_mm[:, None] - centres_mm(known)) < OCCLUSION_OPTIONS.stayed_mm).any(axis=1)
-        waiting = (
-            (length(xy_mm) > OUTER_RING_MM - OCCLUSION_OPTIONS.waiting_band_radii * radius_mm)
-            & ~slid
-            & ~stayed
-        )
+        slid = (length(apparent_mm[:, None] - path_mm) < PATH_REACH_RADII * radius_mm).any(axis=1)
+        stayed = (length(xy_mm[:, None] - centres_mm(known)) < STAYED_MM).any(axis=1)
+        waiting = (length(xy_mm) > OUTER_RING_MM - WAITING_BAND_RADII * radius_mm) & ~slid & ~stayed
         odds = disc_log_odds(self.measurements)
         unchanged = np.array(
             [detector.is_unchanged(xy + _FACE_RADII * radius_mm) for xy in apparent_mm], bool
         )
-        marks = unchanged & ~stayed & (odds < OCCLUSION_OPTIONS.max_mark_odds)
-        is_clear = (odds > OCCLUSION_OPTIONS.min_clear_odds) & ~values_at(self.hands, apparent_mm)
-        is_at_rest = (slid & (odds > OCCLUSION_OPTIONS.min_slid_odds)) | (
+        marks = unchanged & ~stayed & (odds < MAX_MARK_ODDS)
+        is_clear = (odds > MIN_CLEAR_ODDS) & ~values_at(self.hands, apparent_mm)
+        is_at_rest = (slid & (odds > MIN_SLID_ODDS)) | (
             is_clear & (stayed | values_at(self._still, apparent_mm))
         )
         in_hand = values_at(self.arms, apparent_mm) & ~is_at_rest
@@ -116,16 +102,14 @@ class OcclusionMask:
         Those of `earlier_mm` are kept while they look the same.
         """
         changed = detector.changed_cells()
-        explained = self.disc_mask(discs, OCCLUSION_OPTIONS.mask_radii) | self._reaching | self.hands
+        explained = self.disc_mask(discs, MASK_RADII) | self._reaching | self.hands
         patches = changed & track_ends & SCORING & ~explained & ~self._bare & ~HOLE_AREA
         _, _, stats, middles_px = cv2.connectedComponentsWithStats(grown(patches, 1).view(np.uint8))
         areas = stats[1:, cv2.CC_STAT_AREA] * GRID.mm_per_px**2 / (np.pi * self._radius_mm**2)
-        least, most = OCCLUSION_OPTIONS.unexplained_discs
+        least, most = UNEXPLAINED_DISCS
         found_mm = GRID.to_mm(middles_px[1:][(areas > least) & (areas < most)])
         is_kept = ~values_at(
-            self.disc_mask(discs, OCCLUSION_OPTIONS.mask_radii)
-            | self._bare
-            | (grown(changed, 1) & ~self.arms),
+            self.disc_mask(discs, MASK_RADII) | self._bare | (grown(changed, 1) & ~self.arms),
             earlier_mm,
         )
         return np.vstack([earlier_mm[is_kept], found_mm])
@@ -145,7 +129,7 @@ class OcclusionMask:
                 disc.doubtful or values_at(self._bare, apparent_mm)
             )
             gaps_mm = length(centres_mm(visible) - disc.xy_mm)
-            displaced = (gaps_mm < OCCLUSION_OPTIONS.overlap_radii * self._radius_mm).any()
+            displaced = (gaps_mm < OVERLAP_RADII * self._radius_mm).any()
             if (occluded or is_as_before) and not displaced:
                 hidden.append(disc)
         return tuple(hidden)

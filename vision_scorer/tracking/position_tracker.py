@@ -21,7 +21,7 @@ from vision_scorer.results import Point
 from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.grid import NO_CELLS, POINTS_MM, SCORING, values_at
-from vision_scorer.tracking.hole_monitor import HOLE_OPTIONS, HoleActivity, HoleMonitor
+from vision_scorer.tracking.hole_monitor import SURE_ODDS, HoleActivity, HoleMonitor
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector
 from vision_scorer.tracking.motion_history import MotionHistory
 from vision_scorer.tracking.observations import (
@@ -33,31 +33,30 @@ from vision_scorer.tracking.observations import (
     SettledPosition,
     unmatched_discs,
 )
-from vision_scorer.tracking.occlusion import OCCLUSION_OPTIONS, DetectedDiscs, OcclusionMask, centres_mm
+from vision_scorer.tracking.occlusion import (
+    MIN_CLEAR_ODDS,
+    STAYED_MM,
+    DetectedDiscs,
+    OcclusionMask,
+    centres_mm,
+)
 from vision_scorer.tracking.side_tracker import SideTracker
 
 CENTRE_MM = np.array(HOLE_MM)
 
-
-@dataclass(frozen=True)
-class PositionTrackerOptions:
-    """How measurements are joined up from one position to the next."""
-
-    radius_learning_rate: float = 0.1  # the discs' size is constant, so it is averaged over many
-    tint_learning_rate: float = 0.1  # the light's colour is followed this slowly, and a jump in it undone
-    min_tint: float = 0.03
-    tint_black_levels: float = 12.0
-    palest_clear_lightness: float = 65.0  # in L*: darker discs show even on a bleached board
-    doubtful_log_odds: float = 0.75  # given for a disc that is hard to make out
-    clear_log_odds: float = 4.0  # and for any other
-    hidden_arrival_log_odds: float = 0.5  # a disc was last seen at the hole, and a hand has covered it since
-    min_entry_log_odds: float = -2.0  # a weaker sign of a sunk disc is not reported
-    # Players bring other discs only to a bare board: one cleared of this many by hand, or bare this long.
-    cleared_discs: int = 2
-    bare_s: float = 15.0
-
-
-OPTIONS = PositionTrackerOptions()
+# How measurements are joined up from one position to the next.
+RADIUS_LEARNING_RATE = 0.1  # the discs' size is constant, so it is averaged over many
+TINT_LEARNING_RATE = 0.1  # the light's colour is followed this slowly, and a jump in it undone
+MIN_TINT = 0.03
+TINT_BLACK_LEVELS = 12.0
+PALEST_CLEAR_LIGHTNESS = 65.0  # in L*: darker discs show even on a bleached board
+DOUBTFUL_LOG_ODDS = 0.75  # given for a disc that is hard to make out
+CLEAR_LOG_ODDS = 4.0  # and for any other
+HIDDEN_ARRIVAL_LOG_ODDS = 0.5  # a disc was last seen at the hole, and a hand has covered it since
+MIN_ENTRY_LOG_ODDS = -2.0  # a weaker sign of a sunk disc is not reported
+# Players bring other discs only to a bare board: one cleared of this many by hand, or bare this long.
+CLEARED_DISCS = 2
+BARE_S = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,15 +145,11 @@ class PositionTracker:
         """The picture with any recent jump in its white balance undone."""
         if frame.detector.light.has_lost_colour:
             return frame.rgb
-        now = frame.surface_rgb + OPTIONS.tint_black_levels
+        now = frame.surface_rgb + TINT_BLACK_LEVELS
         usual = now if self._usual_surface_rgb is None else self._usual_surface_rgb
-        self._usual_surface_rgb = usual + OPTIONS.tint_learning_rate * (now - usual)
+        self._usual_surface_rgb = usual + TINT_LEARNING_RATE * (now - usual)
         gains = usual / now * now.sum() / usual.sum()
-        return (
-            frame.rgb
-            if np.abs(gains - 1).max() < OPTIONS.min_tint
-            else cv2.transform(frame.rgb, np.diag(gains))
-        )
+        return frame.rgb if np.abs(gains - 1).max() < MIN_TINT else cv2.transform(frame.rgb, np.diag(gains))
 
     def _allow_new_colours(self, frame: SettledFrame) -> None:
         last = self._last
@@ -163,8 +158,8 @@ class PositionTracker:
         if last.movement and last.movement.flick_log_odds > 0:
             self._most_since_flick = 0
         self._most_since_flick = max(self._most_since_flick, len(last.discs))
-        was_cleared = self._most_since_flick >= OPTIONS.cleared_discs
-        if not last.discs and (was_cleared or frame.time_s - last.time_s > OPTIONS.bare_s):
+        was_cleared = self._most_since_flick >= CLEARED_DISCS
+        if not last.discs and (was_cleared or frame.time_s - last.time_s > BARE_S):
             self.sides.allow_new_colours()
 
     def _detect_visible(
@@ -191,20 +186,18 @@ class PositionTracker:
         )
         covering = occlusion.arms if history.tracks else occlusion.arms | frame.motion.reaching
         is_covered = bool(values_at(covering, CENTRE_MM))
-        odds = -HOLE_OPTIONS.sure_odds
+        odds = -SURE_ODDS
         if not is_covered:
             sides = None if frame.detector.light.has_lost_colour else self.sides.all_sides
             odds = self.hole.update(rgb, measurements, on_surface, sides, activity)
-        is_hole_itself = (disc_log_odds(measurements) < OCCLUSION_OPTIONS.min_clear_odds) | (
-            self._discs is None
-        )
+        is_hole_itself = (disc_log_odds(measurements) < MIN_CLEAR_ODDS) | (self._discs is None)
         position = self._with_sides(
             frame, occlusion, odds, rejected | (may_be_sunk & (is_hole_itself | (odds > 0)))
         )
         if is_covered and activity.disc_arrived and not activity.surface_gained_disc:
-            odds = OPTIONS.hidden_arrival_log_odds
+            odds = HIDDEN_ARRIVAL_LOG_ODDS
         is_new = not was_occupied or (activity.handled and activity.disc_arrived)
-        if not is_new or odds <= OPTIONS.min_entry_log_odds:
+        if not is_new or odds <= MIN_ENTRY_LOG_ODDS:
             return position, None
         sunk = next((disc for disc in position.discs if disc.in_hole), None)
         time_s = arrived_s or history.nearest_hole_s() or min(history.free_change_since_s, frame.time_s)
@@ -231,10 +224,7 @@ class PositionTracker:
     def _with_known_colour(self, disc: DetectedDisc) -> DetectedDisc:
         """A disc of unclear colour that has not moved keeps the colour that was clear before."""
         for known in self._discs or () if disc.alternative_colour else ():
-            if (
-                length(known.xy_mm - disc.xy_mm) < OCCLUSION_OPTIONS.stayed_mm
-                and not known.alternative_colour
-            ):
+            if length(known.xy_mm - disc.xy_mm) < STAYED_MM and not known.alternative_colour:
                 return replace(disc, colour=known.colour, alternative_colour=None)
         return disc
 
@@ -242,7 +232,7 @@ class PositionTracker:
         self, occlusion: OcclusionMask, visible: DetectedDiscs, detector: MotionDetector
     ) -> None:
         """Update the discs' radius, and each side's colour on the grid, from the discs not in doubt."""
-        radius_mm, rate = occlusion.measurements.discs.radius_mm, OPTIONS.radius_learning_rate
+        radius_mm, rate = occlusion.measurements.discs.radius_mm, RADIUS_LEARNING_RATE
         for disc in (disc for disc in visible if not (disc.doubtful or disc.alternative_colour)):
             if not disc.in_hole:
                 self.radius_mm = (1 - rate) * (self.radius_mm or radius_mm) + rate * radius_mm
@@ -311,7 +301,7 @@ class PositionTracker:
         # Every other cell each way, which is about the spacing of the disc network's cells.
         measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.occluded[::2, ::2]])
         playing = self.sides.all_sides
-        if playing and max(side.lab[0] for side in playing) < OPTIONS.palest_clear_lightness:
+        if playing and max(side.lab[0] for side in playing) < PALEST_CLEAR_LIGHTNESS:
             measurements = replace(measurements, overexposed_share=0.0)
         return ScoredPosition(
             measurements, surface, measurements.board.view, settings.preset, settings.line_rule
@@ -324,6 +314,6 @@ class PositionTracker:
             round(disc.sigma_mm, 2),
             disc.colour,
             scored.call(disc.xy_mm, disc.sigma_mm)[0].options,
-            OPTIONS.doubtful_log_odds if disc.doubtful else OPTIONS.clear_log_odds,
+            DOUBTFUL_LOG_ODDS if disc.doubtful else CLEAR_LOG_ODDS,
             disc.alternative_colour,
         )

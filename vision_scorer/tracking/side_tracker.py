@@ -1,7 +1,7 @@
 """Track the sides' disc colours, so that each side has one colour word across cuts and changes of light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,16 +10,9 @@ from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distan
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.discs.sides import SideColour
 
-
-@dataclass(frozen=True)
-class SideTrackerOptions:
-    """How the sides' colours are followed."""
-
-    learning_rate: float = 0.3  # follows a change of light in a few shots, but not one bad measurement
-    clear_levels: float = 25.0  # in grey, a disc this much nearer to one side's brightness is on that side
-
-
-OPTIONS = SideTrackerOptions()
+# How the sides' colours are followed.
+LEARNING_RATE = 0.3  # follows a change of light in a few shots, but not one bad measurement
+CLEAR_LEVELS = 25.0  # in grey, a disc this much nearer to one side's brightness is on that side
 
 
 class SideTracker:
@@ -63,7 +56,7 @@ class SideTracker:
             (near, colour), (far, other), *_ = sorted(
                 (abs(level - self.yuv[colour][0]), colour) for colour in self.likely_colours
             )
-            is_clear = far - near > OPTIONS.clear_levels
+            is_clear = far - near > CLEAR_LEVELS
             discs.append(replace(disc, colour=colour, alternative_colour=None if is_clear else other))
         return replace(position, discs=tuple(discs), sides=self.known)
 
@@ -80,7 +73,7 @@ class SideTracker:
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
-                lab = last_lab + OPTIONS.learning_rate * (lab - last_lab)
+                lab = last_lab + LEARNING_RATE * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
                 continue
             distances = {
