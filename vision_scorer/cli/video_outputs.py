@@ -1,11 +1,10 @@
 """The files that `crokinole video` writes from its result. They are checked before any footage is watched."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from vision_scorer.batch.channel_files import LONGEST_STEM, ChannelFiles, ScoredRecording, write_channel_files
+from vision_scorer.batch.channel_files import ChannelFiles, ScoredRecording, write_channel_files
 from vision_scorer.channel.rounds import filmed_rounds
 from vision_scorer.cli import terminal
 from vision_scorer.cli.paths import save
@@ -53,20 +52,13 @@ def check_outputs(
         raise BadOptionError("A log holds no pictures. Give the footage itself for --reel or --clips.")
     derived = {csv / name: is_ours for name, is_ours in CSV_FILES.items()} if csv else {}
     # A reel's name is typed, but so like the footage's that it replaces nothing but a reel.
-    derived |= dict.fromkeys(filter(None, [files.reel, *_earlier_clips(files, recordings[0][0])]), is_reel)
+    derived |= dict.fromkeys(filter(None, [files.reel, *files.earlier_clips(recordings[0][0])]), is_reel)
     prepare_outputs(
         inputs=[*chain.from_iterable(recordings), calibration],
         named=[files.chapters, files.subtitles, *other_outputs],
         derived=derived,
         folders=[files.clips],
     )
-
-
-def _earlier_clips(files: ChannelFiles, source: str) -> list[Path]:
-    """The files that are named as a clip of this recording would be."""
-    stem = re.escape(Path(source).stem[:LONGEST_STEM])
-    name = re.compile(rf"{stem}-\d+h\d\dm\d\ds-(twenty|take-out|-and-)+\.mp4", re.IGNORECASE)
-    return [path for path in files.clips.glob("*") if name.fullmatch(path.name)] if files.clips else []
 
 
 def write_for_channel(
