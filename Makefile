@@ -38,8 +38,12 @@ lint-python: $(VENV)/.installed-dev
 	$(BIN)/mypy
 
 # Also needs Node.js 18+ with npm.
-lint-pages: node_modules/.installed
+lint-pages: $(VENV)/.installed-dev node_modules/.installed
+	cmp node_modules/preact/dist/preact.mjs vision_scorer/web/vendor/preact.js
+	cmp node_modules/preact/LICENSE vision_scorer/web/vendor/preact.LICENSE
 	npx biome check --error-on-warnings
+	$(BIN)/python .ci/page_types.py > node_modules/.api.json
+	npx json2ts --additionalProperties false node_modules/.api.json build/api.d.ts
 	npx tsc
 
 node_modules/.installed: package.json

@@ -19,7 +19,7 @@ READY = "Ready to use offline"
 BIG = "runtime/big.wasm"
 BIG_BYTES = 2_000_000
 PAGE_SCRIPT = """
-import { h, patch } from "./dom.js";
+import { h, patch } from "./shared/view.js";
 import { offlineBanners, offlineSettings, onOfflineChange } from "./offline.js";
 let loaded = "loading";
 const draw = () => patch(document.getElementById("app"), [
@@ -50,8 +50,16 @@ def build(tmp_path_factory):
         folder = tmp_path_factory.mktemp("site")
         for part in ("web", "runtime"):
             (folder / part).mkdir()
-        for path in ("dom.js", "icon.svg", "base.css", "palette.css", "phone.css"):
-            shutil.copy(ROOT / "vision_scorer/web" / path, folder / "web")
+        for path in (
+            "shared/view.js",
+            "vendor/preact.js",
+            "icon.svg",
+            "base.css",
+            "palette.css",
+            "phone.css",
+        ):
+            (folder / "web" / path).parent.mkdir(exist_ok=True)
+            shutil.copy(ROOT / "vision_scorer/web" / path, folder / "web" / path)
         for path in ("start.js", "service-worker.js", "web/offline.js", "web/offline.css"):
             shutil.copy(ROOT / "app/site" / path, folder / path)
         (folder / "index.html").write_text(

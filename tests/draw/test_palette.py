@@ -13,9 +13,12 @@ from vision_scorer.rules.sides import MAX_SIDES
 
 WORDS = (*COLOUR_WORDS, "unknown")
 READ_BADGES = """async (badges) => {
-  const { mark } = await import("/web/parts.js");
+  const { mark } = await import("/web/shared/parts.js");
+  const { patch } = await import("/web/shared/view.js");
   return badges.map(([side, word]) => {
-    const shape = document.body.appendChild(mark(side, word)).firstChild;
+    const holder = document.body.appendChild(document.createElement("div"));
+    patch(holder, mark(side, word));
+    const shape = holder.querySelector("polygon");
     shape.style.color = "var(--on-disc)";
     const { fill, color } = getComputedStyle(shape);
     return [fill, color, [...shape.points].flatMap(({ x, y }) => [x, y])];
@@ -39,7 +42,7 @@ def test_every_colour_word_has_its_own_fill_and_readable_text():
 
 @pytest.mark.parametrize("folder", ["web", "draw/page"])
 def test_style_sheets_use_only_properties_that_are_set(folder):
-    sheets = [entry for entry in (files("vision_scorer") / folder).iterdir() if entry.name.endswith(".css")]
+    sheets = list((files("vision_scorer") / folder).rglob("*.css"))
     css = palette.PALETTE_CSS + "".join(entry.read_text("utf-8") for entry in sheets)
     assert sheets and set(re.findall(r"var\((--[\w-]+)\)", css)) <= set(re.findall(r"(--[\w-]+):", css))
 

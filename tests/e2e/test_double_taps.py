@@ -10,7 +10,7 @@ TWO_QUESTIONS = """async () => {
   const asked = ["First?", "Second?"].map((text) => (
     { id: text, code: "close_call", text, choices: [{ label: "10" }, { label: "15" }], xy_px: null, side: 0 }
   ));
-  const { state, redraw } = await import("./web/state.js");
+  const { state, redraw } = await import("./web/data/state.js");
   const round = [...state.matches.values()].at(-1).open_round;
   Object.assign(round, { questions: asked, waiting: true });
   window.answers = [];

@@ -139,9 +139,11 @@ def test_ending_a_match_accounts_for_every_round_and_can_be_taken_back(backend):
         phone.tap("Next match")
         phone.shows("h1", "Round 1")
         next_url = phone.page.url
-        phone.go(f"#/match/{match['id']}")  # as another screen still shows it
+        phone.go(f"#/match/{match['id']}")
         phone.page.reload()
-        phone.tap("Next match")
+        expect(phone.control("See the match after this")).to_be_visible()
+        expect(phone.control("Next match")).to_have_count(0)
+        phone.tap("See the match after this")
         expect(phone.page).to_have_url(next_url)
 
 

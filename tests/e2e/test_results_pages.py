@@ -44,8 +44,8 @@ def test_every_format_is_played_to_its_end_and_exported(backend):
             expect(page.locator("tbody th", has_text="Winner of")).to_have_count(len(FORMATS))
             assert {match["format"]["name"] for match in exported(phone, "json")["matches"]} >= set(FORMATS)
         assert "Winner of playoff" in str(exported(phone, "csv"))
-        phone.tap("Export CMN")
-        expect(page.locator(".notice")).to_contain_text("CMN holds only two sides")
+        left_out = exported(phone, "cmn")["left_out"]
+        assert len(left_out) >= sum(format.players not in ((1, 1), (2, 2)) for format in FORMATS.values()) > 0
 
 
 def test_typed_rounds_give_statistics_that_follow_a_correction(backend):

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.backends import server_only
-from tests.support.browser import Screen
 
 NO_ROOM = {"status": 507, "answer": {"error": {"code": "storage", "message": "The disk is full."}}}
 
@@ -21,12 +20,6 @@ def expect_provisional(phone, selector, is_provisional=True):
     expect(phone.page.locator(selector).first).to_have_css(
         "font-style", "italic" if is_provisional else "normal"
     )
-
-
-def second_tab(phone):
-    tab = Screen(phone.page.context.new_page())
-    tab.page.goto(phone.page.url)
-    return tab
 
 
 def test_edits_to_a_photo_show_at_once_and_a_repeat_counts_once(phone):
@@ -161,14 +154,14 @@ def test_a_screen_catches_up_with_any_round_after_being_hidden_or_asleep(backend
 def test_a_tab_sends_only_its_own_changes_until_another_is_gone(backend, is_killed):
     with backend.open() as phone:
         phone.new_match()
-        tab, sent = second_tab(phone), []
+        tab, sent = phone.second_tab(), []
         phone.page.on("request", lambda request: request.method == "PATCH" and sent.append(request.post_data))
         tab.hold_writes()
         tab.tap("One more 20 for Ada")
         tab.tap("One more 20 for Ada")
         tab.page.evaluate(
             """async () => {
-              const { STORAGE_NAME } = await import("./web/storage.js");
+              const { STORAGE_NAME } = await import("./web/data/storage.js");
               const channel = new BroadcastChannel(`${STORAGE_NAME}outbox`);
               for (let calls = 0; calls < 2; calls += Boolean(
                 (await new Promise((resolve) => (channel.onmessage = resolve))).data.isRollCall));
@@ -201,9 +194,9 @@ def test_what_the_first_release_stored_is_picked_up_only_at_its_own_path(backend
         def proxy(route):
             if route.request.url.endswith("/events"):
                 return route.abort()
-            return route.fulfill(response=route.fetch(url=route.request.url.replace("/club/", "/")))
+            return route.fulfill(response=route.fetch(url=route.request.url.replace("/club/", "/", 1)))
 
-        phone.page.route("**/club/**", proxy)
+        phone.page.route(f"{backend.url}club/**", proxy)
         phone.page.goto(f"{backend.url}club/")
         colours = phone.page.get_by_label("Colours on the board")
         expect(colours).to_have_value("2")

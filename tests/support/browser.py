@@ -93,6 +93,12 @@ class Screen:
         """Show the screen at `address`, such as "#/standings"."""
         self.page.evaluate("address => location.assign(address)", address)
 
+    def second_tab(self):
+        """Another tab of the same browser, at the same address."""
+        tab = Screen(self.page.context.new_page())
+        tab.page.goto(self.page.url)
+        return tab
+
     def new_match(self, **fields):
         """Start a match between Ada and Bo, show it, and return it."""
         match = self.request("POST", "v1/matches", {"sides": ADA_AND_BO} | fields)
@@ -189,4 +195,4 @@ def opened(browser, url, device=PHONE, **options):
         )
         page.goto(url)
         yield Screen(page)
-        assert faults == []
+        assert not faults, [getattr(fault, "stack", fault) for fault in faults]

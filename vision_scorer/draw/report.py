@@ -33,14 +33,17 @@ STATUSES = {
     "discarded": "Discarded",
     "ok": "",
 }
-PLAY_MODULES = ("web/dom.js", "web/charts.js", "draw/page/play.js")  # each after those that it imports
+# Each comes after those that it imports.
+PLAY_MODULES = ("web/shared/view.js", "web/shared/charts.js", "draw/page/play.js")
 
 
 def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], folder: Path) -> Iterator[str]:
     """The page in pieces. `picture` gives the WebP of a file's round; links lead from `folder`."""
     template, style, script = (_read(f"draw/page/report.{suffix}") for suffix in ("html", "css", "js"))
     # A page opened from a file cannot import modules, so they are joined into one.
-    play_script = "".join(re.sub(r"(?m)^import .*;$", "", _read(path)) for path in PLAY_MODULES)
+    play_script = _view_library() + "".join(
+        re.sub(r"(?m)^import .*;$", "", _read(path)) for path in PLAY_MODULES
+    )
 
     def link(file: str, time_s: float | None = None) -> str:
         if file not in results.paths:
@@ -70,7 +73,7 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         statuses=STATUSES,
         criteria=CRITERIA,
         colours=COLOUR_WORDS,
-        style=PALETTE_CSS + _read("web/charts.css") + style,
+        style=PALETTE_CSS + _read("web/shared/charts.css") + style,
         script=script,
         play_script=play_script,
         digest=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
@@ -84,6 +87,14 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
 
 def _read(path: str) -> str:
     return files("vision_scorer").joinpath(path).read_text("utf-8")
+
+
+def _view_library() -> str:
+    """Preact and its licence, as a script that declares only what `view.js` imports from it."""
+    code, _, exports = _read("web/vendor/preact.js").rpartition("export{")
+    fields = re.sub(r"([\w$]+) as (\w+)", r"\2:\1", exports.partition("}")[0])
+    module = "(() => {" + code + "return {" + fields + "}})()"
+    return f"/* Preact\n{_read('web/vendor/preact.LICENSE')}*/\nconst {{createElement, render}} = {module};"
 
 
 def _total_limits(discs: int) -> list[tuple[int, int]]:

@@ -13,14 +13,14 @@ async function answered(path, options) {
 }
 
 /** A successful response. Rejects with a message that can be shown. */
-async function succeeded(path, options) {
+async function succeeded(path, options = {}) {
   const response = await fetch(path, options).catch(() => null);
   if (response?.ok) return response;
   const answer = await response?.json().catch(() => null);
   throw new Error(answer?.error?.message ?? UNREACHABLE);
 }
 
-function photoForm(file, fields = {}) {
+function photoForm(/** @type {File} */ file, fields = {}) {
   const form = new FormData();
   form.append("image", file, file.name || "photo");
   for (const [name, values] of Object.entries(fields))
@@ -32,7 +32,7 @@ export const backend = {
   kind: "server",
 
   /** Resolves to `{status, answer}`, with JSON in and out. Rejects when the scorer cannot be reached. */
-  request: (method, path, body, { signal } = {}) =>
+  request: (method, path, body, { signal = null } = {}) =>
     answered(path, {
       method,
       headers: body ? { "Content-Type": "application/json" } : {},
@@ -41,18 +41,19 @@ export const backend = {
     }),
 
   /** Resolves to `{status, answer, retryAfterS}`. `onprogress` hears of the share that has been sent, 0 to 1. */
-  putPhoto: (path, file, fields, { signal, onprogress } = {}) =>
+  putPhoto: (path, file, fields, { signal = null, onprogress = null } = {}) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const request = new XMLHttpRequest(); // fetch does not report an upload's progress
       request.open("PUT", path);
       request.responseType = "json";
       request.upload.onprogress = (event) => onprogress?.(event.loaded / event.total);
-      request.onerror = request.onabort = () => reject(new Error(UNREACHABLE));
+      const fail = () => reject(new Error(UNREACHABLE));
+      request.onerror = request.onabort = fail;
       request.onload = () => {
         const retryAfterS = Number(request.getResponseHeader("Retry-After")) || null;
         if (request.response) resolve({ status: request.status, answer: request.response, retryAfterS });
-        else request.onerror();
+        else fail();
       };
       signal?.addEventListener("abort", () => request.abort());
       request.send(photoForm(file, fields));
@@ -61,8 +62,7 @@ export const backend = {
   /** A picture, an export or the backup, as a File. Rejects with a message that can be shown. */
   async file(path) {
     const response = await succeeded(path);
-    const [, name = "picture.jpg"] =
-      /filename="(.+)"/.exec(response.headers.get("Content-Disposition")) ?? [];
+    const [, name = "picture.jpg"] = /filename="(.+)"/.exec(response.headers.get("Content-Disposition")) ?? [];
     const blob = await response.blob().catch(() => Promise.reject(new Error(UNREACHABLE)));
     return new File([blob], name, { type: blob.type });
   },
@@ -128,4 +128,4 @@ export const backend = {
 export const extras = { banners: () => [], settings: () => [] };
 
 /** Call `redraw` whenever the extras change. The server has none. */
-export function onBackendChange(redraw) {}
+export function onBackendChange(_redraw) {}

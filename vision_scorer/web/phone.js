@@ -1,83 +1,31 @@
-// The phone page: its first screen, and which screen each address shows.
+// The phone page: which screen each address shows.
 
-import { backend, extras } from "./backend.js";
-import { matchOf, roundOf } from "./cache.js";
-import { backupSection } from "./backup.js";
-import { hasCamera } from "./camera.js";
-import { unwatchClock } from "./club-clock.js";
-import { CLUB_HASH } from "./club-data.js";
-import { clubScreen } from "./club.js";
-import { closeEditor } from "./disc-editor.js";
-import { button, h, icon, patch } from "./dom.js";
-import { dropDraft } from "./draft.js";
-import { endScreen } from "./ending.js";
-import { eventContext } from "./event-match.js";
-import { link, matchHash, screen, unready } from "./frame.js";
-import { latest, matchesScreen, quickScoresScreen } from "./lists.js";
-import { matchScreen } from "./match.js";
-import { leaveFor, recordHistory } from "./navigation.js";
-import { notices } from "./notices.js";
-import { roundScreen } from "./round.js";
-import { leaveSetup, setupButton, setupForm } from "./setup.js";
-import { sideNamesScreen } from "./side-names.js";
-import { standingsScreen } from "./standings.js";
-import { start } from "./start.js";
-import { redraw, state } from "./state.js";
-import { statisticsScreen } from "./statistics.js";
-import { recall, remember } from "./storage.js";
-import { noteScannedCode } from "./table-code.js";
-import { tableOnlyScreen, tableScreen } from "./table.js";
-import { typeScreen } from "./typed.js";
-import { captureScreen, photoBanners, syncDevices, takePhoto, watchForPhotos } from "./upload.js";
-import { viewfinderSetting } from "./viewfinder.js";
-
-const SIDE_COUNTS = [2, 3, 4];
-
-function homeScreen() {
-  const colours = h(
-    "select",
-    {
-      class: "quiet",
-      "aria-label": "Colours on the board",
-      value: String(recall("sides", SIDE_COUNTS[0])),
-      onchange: (event) => remember("sides", Number(event.target.value)),
-    },
-    SIDE_COUNTS.map((count) => h("option", { value: count }, `${count} colours`)),
-  );
-  return screen({ title: "Crokinole", aside: link("Standings", "#/standings", "quiet") }, [
-    h(
-      "div",
-      { class: "hero" },
-      button([icon("camera"), "Score the board"], () => takePhoto(), { class: "shutter" }),
-      h("p", { class: "hint" }, "Get all three rings in the picture, with hands away."),
-      h(
-        "div",
-        { class: "row" },
-        button("Choose a photo", () => takePhoto(null, "library"), { class: "quiet" }),
-        colours,
-      ),
-    ),
-    h(
-      "div",
-      { class: "row starts" },
-      link("Start a match", "#/new"),
-      link("Club night", CLUB_HASH),
-      backend.kind === "server" && link(hasCamera() ? "Live table" : "Scoreboard", "scoreboard"),
-    ),
-    latest(),
-    viewfinderSetting(),
-    backupSection(),
-    extras.settings(),
-  ]);
-}
-
-function setupScreen(match) {
-  return screen(
-    { title: match ? "Names and colours" : "New match", back: match ? matchHash(match.id) : "#/" },
-    setupForm((done) => leaveFor(matchHash(done.id)), match),
-    setupButton(match ? "Save" : "Start the match"),
-  );
-}
+import { extras } from "./backend.js";
+import { captureScreen, photoBanners, syncDevices, watchForPhotos } from "./capture/upload.js";
+import { unwatchClock } from "./club/clock.js";
+import { clubScreen } from "./club/club.js";
+import { matchOf, roundOf } from "./data/cache.js";
+import { start } from "./data/start.js";
+import { redraw, state } from "./data/state.js";
+import { noteScannedCode } from "./data/table-code.js";
+import { homeScreen } from "./home/home.js";
+import { matchesScreen, quickScoresScreen } from "./home/lists.js";
+import { endScreen } from "./match/ending.js";
+import { eventContext } from "./match/event-match.js";
+import { matchScreen } from "./match/match.js";
+import { statisticsScreen } from "./match/statistics.js";
+import { closeEditor } from "./round/disc-editor.js";
+import { roundScreen } from "./round/round.js";
+import { sideNamesScreen } from "./round/side-names.js";
+import { typeScreen } from "./round/typed.js";
+import { setupScreen } from "./setup/setup.js";
+import { dropDraft } from "./shared/draft.js";
+import { unready } from "./shared/frame.js";
+import { recordHistory } from "./shared/navigation.js";
+import { notices } from "./shared/notices.js";
+import { h, patch } from "./shared/view.js";
+import { standingsScreen } from "./standings/standings.js";
+import { tableOnlyScreen, tableScreen } from "./table/table.js";
 
 function currentScreen(steps) {
   const [place, matchId, part, partId, mode] = steps;
@@ -107,7 +55,6 @@ recordHistory();
 addEventListener("hashchange", () => {
   closeEditor();
   dropDraft();
-  leaveSetup();
   redraw();
   scrollTo(0, 0);
   document.querySelector("h1").focus({ preventScroll: true });
@@ -124,14 +71,10 @@ function draw() {
   unwatchClock();
   // The room's clock gives its signals on every screen of an event's match.
   if (state.matches.has(steps[1])) eventContext(state.matches.get(steps[1]));
-  const shown = [
-    notices(),
-    banners,
-    ...(tableOnlyScreen(...steps) ?? captureScreen() ?? currentScreen(steps)),
-  ];
-  patch(document.getElementById("app"), shown.filter(Boolean));
+  const shown = [notices(), banners, ...(tableOnlyScreen(...steps) ?? captureScreen() ?? currentScreen(steps))];
+  patch(document.getElementById("app"), shown);
   syncDevices();
-  if (wasInDock && !focused.isConnected) document.querySelector(".dock")?.focus({ preventScroll: true });
+  if (wasInDock && !focused.isConnected) document.querySelector("footer")?.focus({ preventScroll: true });
 }
 
 start(draw);

@@ -1,18 +1,20 @@
 // The pages' one way to the scorer: here, Python in a worker, with the matches stored in this browser.
 
-import { backUpButton } from "./backup.js";
-import { h } from "./dom.js";
-import { offlineBanners, offlineSettings, onOfflineChange } from "./offline.js";
+import { backUpButton } from "./home/backup.js";
+import { banner, offlineBanners, offlineSettings, onOfflineChange, statusText } from "./offline.js";
 import { ask, startScorer, status } from "./scorer.js";
+import { h, hint } from "./shared/view.js";
 
 const NAME = `crokinole ${new URL("..", import.meta.url).pathname}`; // apps at other paths share nothing
+const VERSION = globalThis.appStart.version;
 const LIST = "v1/matches";
 const FORMATS = "v1/matches/formats";
 const MATCHES_REMEMBERED = 20; // as many as the home screen lists at first
 const LOADING = { matches: "Starting the scorer", vision: "Getting ready for photos" };
 const CANNOT_SHOW = "This browser cannot open that kind of photo. Take it with the camera here, or choose a JPEG.";
 const FULL = "This phone's storage is full. Back up, then delete an old match or free some space.";
-const NOT_STORED = "Matches will not last in this window: it is private, or its storage is blocked. Back up before you close it.";
+const NOT_STORED =
+  "Matches will not last in this window: it is private, or its storage is blocked. Back up before you close it.";
 const NOT_PERSISTED =
   "Matches are stored only in this browser, which has not promised to keep them. A private window forgets them when it closes, so back up.";
 
@@ -28,7 +30,8 @@ const publish = (events) => events.forEach(([name, data]) => listeners.forEach((
 /** The last answer from `path`, to show while Python loads. */
 function remembered(path) {
   try {
-    return JSON.parse(localStorage.getItem(`${NAME} ${path}`));
+    const { version, answer } = JSON.parse(localStorage.getItem(`${NAME} ${path}`));
+    return version === VERSION ? answer : null; // another version's may have another shape
   } catch {
     return null;
   }
@@ -36,7 +39,7 @@ function remembered(path) {
 
 function remember(path, answer) {
   try {
-    if (status.lasts) localStorage.setItem(`${NAME} ${path}`, JSON.stringify(answer));
+    if (status.lasts) localStorage.setItem(`${NAME} ${path}`, JSON.stringify({ version: VERSION, answer }));
   } catch {
     // The next visit waits for Python instead.
   }
@@ -60,7 +63,7 @@ async function requestPersistence() {
   redraw();
 }
 
-async function write(method, path, content, signal) {
+async function write(method, path, content, signal = null) {
   const { status: code, answer } = await ask(method, path, content, signal);
   if (code === 200) {
     if (!storage.hasAsked) requestPersistence();
@@ -80,7 +83,7 @@ export const backend = {
     return { status: code, answer };
   },
 
-  putPhoto(path, photo, fields = {}, { signal, onprogress } = {}) {
+  putPhoto(path, photo, fields = {}, { signal = null, onprogress = null } = {}) {
     const given = Object.entries(fields).filter(([, value]) => value != null && value !== "");
     const report = () => onprogress?.(loadedShare()); // what holds a photo up here is the scorer's loading
     report();
@@ -105,29 +108,23 @@ export const backend = {
   },
 };
 
-const banner = (key, ...children) => h("p", { class: "offline-banner", "data-key": key }, children);
-const words = (text) => h("span", { role: "status" }, text);
-
 /** An ordinary start ends while people are already tapping, so its bar takes no room: nothing moves as it goes. */
 function loadingBanner() {
   if (!status.loading) return null;
   const label = status.hasFailed ? "The scorer stopped, and is starting again" : LOADING[status.loading];
   const bar = { max: 100, value: Math.floor(100 * loadedShare()), "aria-label": label };
-  if (status.hasFailed) return banner("loading", words(label), h("progress", bar));
+  if (status.hasFailed) return banner("loading", statusText(label), h("progress", bar));
   return h("progress", { ...bar, class: "starting", "data-key": "loading" });
 }
 
 function storageBanner() {
   const trouble = storage.isFull ? FULL : (storage.isPrivate || !status.lasts) && NOT_STORED;
-  return trouble && banner("storage", words(trouble), backUpButton());
+  return trouble && banner("storage", statusText(trouble), backUpButton());
 }
 
 export const extras = {
-  banners: () => [storageBanner(), loadingBanner(), ...offlineBanners()].filter(Boolean),
-  settings: () => [
-    ...(storage.isPersisted === false ? [h("p", { class: "hint", "data-key": "persist" }, NOT_PERSISTED)] : []),
-    ...offlineSettings(),
-  ],
+  banners: () => [storageBanner(), loadingBanner(), offlineBanners()],
+  settings: () => [storage.isPersisted === false && hint(NOT_PERSISTED), offlineSettings()],
 };
 
 export function onBackendChange(listener) {
@@ -136,7 +133,10 @@ export function onBackendChange(listener) {
 }
 
 otherTabs.onmessage = ({ data: events }) => publish(events);
-navigator.storage?.persisted?.().then((is) => ((storage.isPersisted = is), redraw()), () => {});
+navigator.storage?.persisted?.().then(
+  (is) => ((storage.isPersisted = is), redraw()),
+  () => {},
+);
 // Firefox and Safari refuse this in a private window. Chromium gives no sign of one.
 navigator.storage?.getDirectory?.().catch(({ name }) => {
   storage.isPrivate = name === "SecurityError" || name === "UnknownError";
@@ -145,10 +145,10 @@ navigator.storage?.getDirectory?.().catch(({ name }) => {
 
 startScorer({
   onstatus: redraw,
-  onready(events) {
+  onready() {
     for (const { onconnection } of listeners) onconnection("open"); // so that early answers are asked for again
-    publish(events);
-    for (const path of [LIST, FORMATS]) ask("GET", path).then((reply) => reply.status === 200 && remember(path, reply.answer));
+    for (const path of [LIST, FORMATS])
+      ask("GET", path).then((reply) => reply.status === 200 && remember(path, reply.answer));
   },
   onreply({ events = [], isFull }) {
     if (isFull) (storage.isFull = true), redraw();

@@ -1,6 +1,6 @@
 // What the app says about working offline: the download's progress, an update, and how to install it.
 
-import { button, h } from "./dom.js";
+import { button, h, hint, quietButton } from "./shared/view.js";
 
 const POLL_MS = 400;
 const RETRY_MS = { connection: 3000, changed: 15_000, storage: 60_000 };
@@ -21,7 +21,7 @@ let registration = null;
 let unavailable = null;
 let download = null; // the service worker's {isReady, share, problem}
 let isPolling = false;
-let wakePoll = () => {};
+let wakePoll = null;
 let isUpdateRefused = false;
 let installPrompt = null;
 
@@ -89,15 +89,17 @@ function install() {
   changed();
 }
 
-const banner = (key, ...children) => h("p", { class: "offline-banner", "data-key": key }, children);
+/** @param {string} key */
+export const banner = (key, ...children) => h("p", { class: "offline-banner", key, "data-key": key }, children);
+export const statusText = (text) => h("span", { role: "status" }, text);
 
 function updateBanner() {
   const words = isUpdateRefused ? "Close the app's other tabs, then update." : "A new version is ready.";
-  return banner("update", h("span", { role: "status" }, words), button("Update", update, { class: "quiet" }));
+  return banner("update", statusText(words), quietButton("Update", update));
 }
 
 function downloadBanner() {
-  if (download.problem) return banner("download", h("span", { role: "status" }, PROBLEMS[download.problem]));
+  if (download.problem) return banner("download", statusText(PROBLEMS[download.problem]));
   const percent = Math.min(99, Math.floor(100 * download.share));
   return banner(
     "download",
@@ -112,30 +114,30 @@ export function offlineBanners() {
   if (registration?.waiting && (isHomeScreen() || isStuck)) return [updateBanner()];
   if (download && !download.isReady && (isHomeScreen() || download.problem)) return [downloadBanner()];
   if (!isHomeScreen()) return [];
-  if (unavailable) return [banner("unavailable", h("span", { role: "status" }, UNAVAILABLE[unavailable]))];
+  if (unavailable) return [banner("unavailable", statusText(UNAVAILABLE[unavailable]))];
   return download ? [banner("download", h("span", { role: "status", class: "ready" }, "Ready to use offline"))] : [];
 }
 
 function installHint() {
   if (!registration || matchMedia("(display-mode: standalone)").matches) return null;
-  if (installPrompt) return button("Add to home screen", install, { "data-key": "install" });
+  if (installPrompt) return button("Add to home screen", install);
   // Only Safari on a phone or tablet has `standalone` and touch. Its home screen apps have storage of their own.
   const words =
     "standalone" in navigator && navigator.maxTouchPoints
       ? "To install, tap Share, then Add to Home Screen. Do it before you play: matches stay where they were scored."
       : "To install, choose Add to Home screen in the browser's menu.";
-  return h("p", { class: "hint", "data-key": "install" }, words);
+  return hint(words);
 }
 
 /** Nodes for the foot of the home screen. */
 export function offlineSettings() {
   const about = h(
     "p",
-    { class: "hint", "data-key": "about" },
+    { class: "hint" },
     `Pictures never leave this phone. Version ${version} · `,
     h("a", { href: "licences.html" }, "Licences"),
   );
-  return [installHint(), about].filter(Boolean);
+  return [installHint(), about];
 }
 
 /** Call `redraw` whenever the banners or the home screen's entries change. */

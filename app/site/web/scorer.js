@@ -2,7 +2,8 @@
 
 const RESTART_MS = [1000, 3000, 10_000, 30_000]; // by how many have failed in a row
 const MAX_TRIES = 2; // a request that was in hand for this many crashes may be their cause
-const CRASHED = "The scorer stopped while it worked on this, perhaps for lack of memory. Close other apps and try again.";
+const CRASHED =
+  "The scorer stopped while it worked on this, perhaps for lack of memory. Close other apps and try again.";
 
 /** `loading` is "matches", "vision" or null, and `share` is how much of that has loaded. */
 export const status = { loading: "matches", share: 0, hasFailed: false, lasts: true };
@@ -43,7 +44,7 @@ function receive({ data }) {
     if (status.lasts) setTimeout(() => (worker?.terminate(), launch()), restartDelayMs());
   } else if (data.ready === "matches") {
     Object.assign(status, { loading: "vision", share: 0, lasts: data.lasts });
-    listener.onready(data.events);
+    listener.onready();
   } else if (data.ready) {
     Object.assign(status, { loading: null, hasFailed: false });
     failures = 0;
@@ -58,17 +59,17 @@ function launch() {
   for (const { request } of pending.values()) worker.postMessage(request); // sent twice, each does no more
 }
 
-/** Start the worker. `listeners` are `onstatus()`, `onready(events)` and `onreply(reply)`. */
+/** Start the worker. `listeners` are `onstatus()`, `onready()` and `onreply(reply)`. */
 export function startScorer(listeners) {
   listener = listeners;
   launch();
 }
 
 /** Resolves to the worker's reply, however long it takes to load. Rejects only when `signal` aborts. */
-export function ask(method, path, { body, ...files } = {}, signal) {
+export function ask(method, path, { body = null, ...files } = {}, signal = null) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const request = { id: ++lastId, method, path, body: JSON.stringify(body ?? null), ...files };
+    const request = { id: ++lastId, method, path, body: JSON.stringify(body), ...files };
     pending.set(request.id, { request, resolve, crashes: 0 });
     worker?.postMessage(request);
     signal?.addEventListener("abort", () => {

@@ -1,7 +1,7 @@
 // The report's shots and statistics. Each part is read and drawn only when it is opened.
 
-import { kindKey, leadChart, positionDiagram, shotKind, shotMap, sideKey } from "../../web/charts.js";
-import { button, h, patch } from "../../web/dom.js";
+import { kindKey, leadChart, positionDiagram, shotKind, shotMap, sideKey } from "../../web/shared/charts.js";
+import { button, h, patch } from "../../web/shared/view.js";
 
 const MOST_MAPPED = 500; // of one player's shots: more would only cover each other
 const UNMEASURED = "None of these shots was measured.";
@@ -183,7 +183,7 @@ function mapsAndShot(groups, chosen, choose) {
 function drawPlay(details) {
   settings ??= readJson("play-settings");
   const columns = views[details.dataset.play.split("-")[0]](details.dataset);
-  const body = details.appendChild(h("div", { class: "play" }));
+  const body = details.appendChild(Object.assign(document.createElement("div"), { className: "play" }));
   const draw = (chosen) =>
     patch(
       body,

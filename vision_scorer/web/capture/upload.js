@@ -1,0 +1,209 @@
+// From a tap on a camera button to a scored round: the photo's source, its screens, and the way out of each.
+
+import { backend } from "../backend.js";
+import { isClockCounting } from "../club/clock.js";
+import { matchOf, roundOf } from "../data/cache.js";
+import { redraw, state } from "../data/state.js";
+import { newId, recall, thisTab } from "../data/storage.js";
+import { isWatched } from "../shared/camera.js";
+import { go, link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
+import { cameFrom, leaveFor } from "../shared/navigation.js";
+import { names } from "../shared/parts.js";
+import { button, emptyNote, h, icon, quietButton } from "../shared/view.js";
+import { keepAwake } from "../shared/wake-lock.js";
+import {
+  addPhoto,
+  captureHash,
+  dropPhoto,
+  dropSettledPhotos,
+  photoOf,
+  previewOf,
+  resumePhotos,
+  score,
+  targetOf,
+  unscoredPhotos,
+} from "./photos.js";
+import { ringsScreen } from "./rings.js";
+import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
+
+const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings)\/([\w-]+)$/;
+const LASTING_CODES = ["unreadable", "too_large", "no_board", "bad_option"]; // another try would fail alike
+
+let hasResumed = false;
+
+// What the next photo is for. It is stored, because the camera app may evict the page.
+/** @returns {PhotoTarget | undefined} */
+const storedTarget = () => thisTab.recall("target");
+const setTarget = (/** @type {PhotoTarget} */ target) => thisTab.remember("target", target);
+
+/** @param {RoundKey} round */
+const backHash = (round) => cameFrom() ?? (round.match === "quick" ? "#/" : matchHash(round.match));
+const isCapturing = () => CAPTURE_ADDRESS.test(location.hash);
+
+/** Show one of a round's capture screens. They share one history entry, so that Back leaves them all. */
+const show = (/** @type {RoundKey} */ round, part) => (isCapturing() ? leaveFor : go)(captureHash(round, part));
+
+function choose(/** @type {PhotoTarget} */ next, input) {
+  setTarget(next);
+  document.getElementById(input).click();
+}
+
+function capture(/** @type {PhotoTarget} */ next, input = "camera") {
+  if (input !== "camera" || !hasViewfinder()) return choose(next, input);
+  setTarget(next);
+  show(next.round, "camera");
+}
+
+/** @param {RoundKey} round */
+const newTarget = (round = null) => targetOf(round ?? { match: "quick", id: newId() }, recall("sides", 2));
+
+/** Photograph a match's round, or else a new quick score. With "library", choose an existing photo. */
+export const takePhoto = (/** @type {Round} */ round = null, input = "camera") => capture(newTarget(round), input);
+
+/** Whether a new photo can take the place of this round's. */
+export function canRetake(/** @type {Round} */ round) {
+  const match = state.matches.get(round.match);
+  return round.match === "quick" || (round.status === "open" && Boolean(match) && !isWatched(match));
+}
+
+/** Whether this tab holds the photo that the round was scored from. */
+export const canTapRings = (/** @type {Round} */ round) =>
+  Boolean(round.picture) && canRetake(round) && photoOf(round)?.record.picture === round.picture.url;
+
+export const tapRings = (/** @type {RoundKey} */ round) => show(round, "rings");
+
+/** The ways to settle a question that are not among its answers. */
+export function remedies(/** @type {Round} */ round, /** @type {Question} */ question) {
+  const buttons = [
+    question.retake && canRetake(round) && button([icon("camera"), "Take it again"], () => takePhoto(round)),
+    question.rings && canTapRings(round) && button("Tap the rings", () => tapRings(round)),
+  ];
+  return buttons.some(Boolean) && h("div", { class: "row remedies" }, buttons);
+}
+
+export async function watchForPhotos() {
+  for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("#camera, #library"))) {
+    input.onchange = () => {
+      const [file] = input.files;
+      if (!file) return;
+      const target = storedTarget() ?? newTarget();
+      addPhoto(target, file);
+      show(target.round, "photo");
+      input.value = "";
+    };
+  }
+  document.addEventListener("visibilitychange", syncDevices);
+  await resumePhotos();
+  hasResumed = true;
+  redraw();
+}
+
+/** Call after each drawing: run the camera, and keep the screen awake, only while they are needed. */
+export function syncDevices() {
+  syncCamera();
+  const match = state.matches.get(location.hash.split("/")[2]);
+  keepAwake(isClockCounting() || (Boolean(match) && !match.finished));
+}
+
+function progressWords(/** @type {Photo} */ { delay, share, isStored }) {
+  if (delay === "busy") return "The scorer is busy. Yours is next…";
+  if (delay) {
+    const cause = backend.kind === "server" ? "No connection." : "The scorer is not ready.";
+    const advice = isStored ? "The photo is kept, and" : "Leave this page open, and the photo";
+    return `${cause} ${advice} will be scored as soon as it can be.`;
+  }
+  if (share >= 1) return "Reading the board…";
+  const words = backend.kind === "server" ? "Sending the photo…" : "Getting the scorer ready…";
+  return `${words} ${Math.round(100 * share)}%`;
+}
+
+/** The scorer's own words, less its advice on marking the board, for which the page has a button.
+ * @param {Problem} problem */
+const failureWords = ({ code, message }) => (code === "no_board" ? message.replace(/ If it is,.*/, "") : message);
+
+/** The target for another try. It has the newest revision only once that has been seen or reported. */
+function nextTarget(/** @type {Photo} */ { record: { round, sides, twenties, revision, picture, error } }) {
+  const known = (picture || error?.code === "stale") && roundOf(round.match, round.id);
+  return known?.sides ? targetOf(known) : { round, sides, twenties, revision };
+}
+
+function rescore(/** @type {Photo} */ photo, changes = {}) {
+  score(photo, { ...nextTarget(photo), editId: newId(), resumes: 0, ...changes });
+  show(photo.record.round, "photo");
+}
+
+function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
+  const { round, error, hint } = photo.record;
+  const next = nextTarget(photo);
+  const preview = error?.code === "unreadable" ? {} : previewOf(photo);
+  const again = () => capture(next);
+  const typeIn = () => leaveFor(`${roundHash(round.match, round.id)}/type`);
+  const ways = [
+    round.match !== "quick" && quietButton("Type it in", typeIn),
+    quietButton("Drop the photo", () => (dropPhoto(photo), leaveFor(backHash(round)))),
+  ];
+  const picture = preview.url && h("img", { class: "pending", src: preview.url, alt: "Your photo" });
+  if (!error) {
+    const isMeasured = photo.share < 1;
+    return screen({ ...bar, title: "Scoring" }, picture, [
+      h("p", { class: "progress-words", role: "status" }, progressWords(photo)),
+      h("progress", { key: String(isMeasured), "aria-label": "Scoring", ...(isMeasured && { value: photo.share }) }),
+      h("div", { class: "row" }, quietButton("Retake", again), ways),
+    ]);
+  }
+  const needsRings = error.code === "no_board" || (error.code === "bad_option" && hint);
+  const retry = error.code === "stale" ? "Use it anyway" : "Try again";
+  return screen(
+    { ...bar, title: error.code === "no_board" ? "No board found" : "That photo was not scored" },
+    [h("p", { role: "alert" }, failureWords(error)), picture],
+    [
+      button([icon("camera"), "Take it again"], again, { class: "primary" }),
+      needsRings && button("Tap the rings", () => tapRings(round)),
+      !LASTING_CODES.includes(error.code) && button(retry, () => rescore(photo)),
+      h("div", { class: "row" }, ways),
+    ],
+  );
+}
+
+/** The viewfinder, a photo on its way or the tapping of its rings; null when the address is none of those. */
+export function captureScreen() {
+  dropSettledPhotos();
+  const [, matchId, part, id] = CAPTURE_ADDRESS.exec(location.hash) ?? [];
+  if (!part) return null;
+  const round = { match: matchId, id };
+  const match = matchId === "quick" ? null : matchOf(matchId);
+  const bar = { subtitle: match?.sides && names(match), back: backHash(round) };
+  if (part === "camera") {
+    const next = storedTarget()?.round.id === id ? storedTarget() : newTarget(round);
+    const onphoto = (file) => {
+      addPhoto(next, file);
+      if (location.hash === captureHash(round, "camera")) show(round, "photo");
+    };
+    return viewfinderScreen({ ...bar, title: "Frame the board" }, onphoto, (input) => choose(next, input));
+  }
+  const photo = photoOf(round);
+  if (photo && part === "rings") {
+    const back = photo.record.error ? captureHash(round, "photo") : bar.back;
+    return ringsScreen({ ...bar, title: "Tap the rings", back }, photo, (hint) => rescore(photo, { hint }));
+  }
+  if (photo && !photo.record.picture) return photoScreen(bar, photo);
+  const known = hasResumed && roundOf(matchId, id); // scored by now, perhaps by another tab, or else dropped
+  if (!known) return unready();
+  return screen(
+    { ...bar, title: "Crokinole" },
+    emptyNote("No photo is waiting here."),
+    known.picture && link("See the round", roundHash(matchId, id), "primary"),
+  );
+}
+
+/** A link to each photo that is not scored yet, for every screen but its own. */
+export function photoBanners() {
+  const banner = (/** @type {Photo} */ { record: { round, error } }) => {
+    const match = state.matches.get(round.match);
+    const subject = match ? `A photo of ${names(match)}` : "A photo";
+    const words = `${subject} ${error ? "was not scored" : "is being scored"}`;
+    const label = [h("bdi", {}, words), icon("next")];
+    return link(label, captureHash(round, "photo"), "photo-banner alert");
+  };
+  return isCapturing() ? [] : unscoredPhotos().map(banner);
+}

@@ -1,0 +1,132 @@
+// The game in play, the start of the next, and the schedule of them all.
+
+import { notify } from "../data/state.js";
+import { leaveFor } from "../shared/navigation.js";
+import { button, emptyNote, h, heading, hint, quietButton } from "../shared/view.js";
+import { clockPanel } from "./clock.js";
+import { changeEvent, counted, eventHash, gameOf, gameTitle, resultHash } from "./data.js";
+import { exportUrl, hasUnsentCard, printLink, tableCard } from "./parts.js";
+import { placesList, standingsTable } from "./standings.js";
+
+const spokenList = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
+const tablesOut = (/** @type {Game} */ game) => game.tables.filter((table) => !table.result).map(({ table }) => table);
+const stillPlaying = (tables) =>
+  `${tables.length > 1 ? "Tables" : "Table"} ${spokenList(tables)} ${tables.length > 1 ? "are" : "is"} still playing`;
+/** @param {Game} game */
+const spokenTitle = (game) => (game.stage ? `the ${game.stage.toLowerCase()}` : `game ${game.number}`);
+/** @param {ClubEvent} event @param {{number: number}} game */
+const setGame = (event, game, state) => changeEvent(event, "PUT", `games/${game.number}`, { state });
+
+function gameSection(/** @type {ClubEvent} */ event, /** @type {Game} */ game, title, aside = null) {
+  const card = (table) => {
+    return tableCard(
+      table,
+      game.state === "planned" ? null : resultHash(event.id, game.number, table.table),
+      hasUnsentCard(event.id, game.number, table.table) ? "Saving the card…" : undefined,
+    );
+  };
+  return h(
+    "section",
+    { class: "game stack", key: `game-${game.number}` },
+    heading(title, aside),
+    h("div", { class: "tables" }, game.tables.map(card)),
+    game.resting.length > 0 &&
+      h(
+        "p",
+        { class: "resting" },
+        h("b", {}, "Resting: "),
+        game.resting.map(({ name }, index) => [index > 0 && ", ", h("bdi", {}, name)]),
+      ),
+  );
+}
+
+async function startGame(/** @type {ClubEvent} */ event, /** @type {Game} */ game) {
+  const out = event.current_game ? tablesOut(gameOf(event, event.current_game)) : [];
+  const warning = `${stillPlaying(out)}. Once the next game starts, only you can enter the result.`;
+  if (out.length && !confirm(`${warning} Start ${spokenTitle(game)} anyway?`)) return;
+  if (await setGame(event, game, "playing")) scrollTo(0, 0);
+}
+
+async function redrawGames(/** @type {ClubEvent} */ event) {
+  if (event.current_game && !confirm("Draw the games that have not started again?")) return;
+  if (await changeEvent(event, "POST", "draw", {})) notify("The games that have not started are drawn again.");
+}
+
+const redrawButton = (/** @type {ClubEvent} */ event) =>
+  event.games.some((game) => game.state === "planned" && !game.stage) &&
+  quietButton("Draw again", () => redrawGames(event));
+
+const addGameButton = (/** @type {ClubEvent} */ event) =>
+  quietButton("Add a game", () => setGame(event, { number: event.games.length + 1 }, "planned"));
+
+function takeBackButton(/** @type {ClubEvent} */ event, /** @type {Game} */ game) {
+  const isUntouched = game.tables.every((table) => !table.result && !table.rounds_played);
+  const takeBack = () => confirm(`Take back the start of ${spokenTitle(game)}?`) && setGame(event, game, "planned");
+  return isUntouched && quietButton("Take back the start", takeBack, { "data-subject": game.number });
+}
+
+function dock(/** @type {ClubEvent} */ event, /** @type {Game} */ current, /** @type {Game} */ next) {
+  const show = (label, part) => button(label, () => leaveFor(eventHash(event.id, part)), { class: "primary" });
+  if (!current && (event.blocked || !next)) return [hint(event.blocked), show("Check players in", "players")];
+  const isOver = !current || !tablesOut(current).length;
+  if (event.blocked) return hint(event.blocked);
+  if (next)
+    return button(`Start ${spokenTitle(next)}`, () => startGame(event, next), {
+      class: isOver ? "primary" : null,
+      key: `start-${next.number}`,
+    });
+  if (event.playoff) return isOver && show("See the standings", "standings");
+  return isOver && [show("Standings and play-off", "standings"), addGameButton(event)];
+}
+
+/** Links to the tables of earlier games that never gave a result. */
+function missingResults(/** @type {ClubEvent} */ event) {
+  const missing = (game) =>
+    tablesOut(game).map((table) =>
+      h(
+        "a",
+        { class: "button alert", href: resultHash(event.id, game.number, table) },
+        `${gameTitle(game)}, table ${table} has no result`,
+      ),
+    );
+  return event.games.filter((game) => game.number < event.current_game).map(missing);
+}
+
+export function gameTab(/** @type {ClubEvent} */ event) {
+  const [current, next] = [gameOf(event, event.current_game), gameOf(event, event.next_game)];
+  const out = current ? tablesOut(current) : [];
+  const total = event.games.filter((game) => !game.stage).length;
+  const title = (game) =>
+    game.stage || event.settings.pairing === "swiss" ? gameTitle(game) : `Game ${game.number} of ${total}`;
+  const room = [
+    placesList(event),
+    out.length > 0 && clockPanel((body) => changeEvent(event, "PUT", "clock", body)),
+    current && h("p", { class: "still-out", role: "status" }, out.length ? stillPlaying(out) : "Every result is in"),
+    missingResults(event),
+    current && gameSection(event, current, title(current), takeBackButton(event, current)),
+    out.length > 0 && hint("Tap a table to enter its card, or to score its rounds."),
+    next && !out.length && gameSection(event, next, `Next: ${title(next)}`, redrawButton(event)),
+    !current && !next && emptyNote("The draw appears here once enough players are in."),
+    !current && next && hint("The side named first starts."),
+  ];
+  const beside = current && h("aside", { class: "stack wide-only" }, heading("Standings"), standingsTable(event));
+  return {
+    content: h("div", { class: "columns" }, h("div", { class: "stack" }, room), beside),
+    dock: dock(event, current, next),
+  };
+}
+
+export function scheduleTab(/** @type {ClubEvent} */ event) {
+  const title = (game) =>
+    `${gameTitle(game)}${game.state === "planned" ? "" : tablesOut(game).length ? ": playing" : ": played"}`;
+  if (!event.games.length) return { content: emptyNote(event.blocked ?? "Nothing is drawn yet.") };
+  return {
+    content: [
+      heading(counted(event.games.length, "game"), redrawButton(event)),
+      hint("The side named first starts. Tap a table that has played to correct it."),
+      event.games.map((game) => gameSection(event, game, title(game))),
+      !event.playoff && addGameButton(event),
+      printLink("Print the schedule", exportUrl(event, "schedule-page")),
+    ],
+  };
+}

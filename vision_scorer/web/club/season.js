@@ -1,0 +1,62 @@
+// The season: players ranked over the events between two dates.
+
+import { clubAnswer } from "../data/cache.js";
+import { download } from "../data/files.js";
+import { redraw } from "../data/state.js";
+import { recall, remember } from "../data/storage.js";
+import { labelled, select } from "../shared/fields.js";
+import { screen } from "../shared/frame.js";
+import { rankingTable } from "../shared/lists.js";
+import { button, emptyNote, h, hint, problemNote } from "../shared/view.js";
+import { CLUB_HASH, counted } from "./data.js";
+
+const SEASON = "v1/club/season";
+const MEASURES = { points: "Points", points_per_game: "Points per game" };
+const FIRST_CHOICES = { since: "", until: "", best: "", by: "points" };
+
+const rounded = (number) => Number(number.toFixed(2));
+
+function ranking(/** @type {Loaded<Api["season"]>} */ season, query) {
+  if (!season?.standings?.length)
+    return emptyNote(season ? (season.error?.message ?? "No event was played between those dates.") : "Loading…");
+  /** @type {Column<(typeof season.standings)[number]>[]} */
+  const columns = [
+    ["Events", "Events played", (row) => row.events_played],
+    ["Total", "Total", (row) => h("b", {}, rounded(row.total))],
+  ];
+  const scores = (row) => row.scores.map(({ score, counts }) => (counts ? `${rounded(score)}` : `(${rounded(score)})`));
+  const save = (label, format) => button(label, () => download(`${SEASON}/export?format=${format}&${query}`));
+  return [
+    season.damaged.map(({ message }) => problemNote(message)),
+    rankingTable(season.standings, columns, scores),
+    hint(
+      `${counted(season.events.length, "event")}. Under each name is its score in each; one in brackets does not count.`,
+    ),
+    h("div", { class: "row exports" }, save("Save a page to publish", "page"), save("Season CSV", "csv")),
+  ];
+}
+
+export function seasonScreen() {
+  const chosen = recall("season", FIRST_CHOICES);
+  const set = (name, value) => (remember("season", { ...recall("season", FIRST_CHOICES), [name]: value }), redraw());
+  const input = (name, label, attributes) =>
+    labelled(
+      label,
+      h("input", { ...attributes, value: chosen[name], oninput: ({ target }) => set(name, target.value) }),
+    );
+  const query = new URLSearchParams(Object.entries(chosen).filter(([, value]) => value));
+  return screen({ title: "Season", back: CLUB_HASH }, [
+    h(
+      "div",
+      { class: "season" },
+      input("since", "From", { type: "date" }),
+      input("until", "To", { type: "date" }),
+      input("best", "Best events that count", { type: "number", inputmode: "numeric", min: 1, placeholder: "All" }),
+      labelled(
+        "An event scores",
+        select(MEASURES, chosen.by, (by) => set("by", by)),
+      ),
+    ),
+    ranking(clubAnswer(`${SEASON}?${query}`), query),
+  ]);
+}

@@ -1,0 +1,39 @@
+// What the page knows, the notice on show, and drawing it all again.
+
+const NOTICE_MS = 7000;
+
+export const state = {
+  matches: /** @type {Map<string, Match>} */ (new Map()),
+  latest: null, // the id of the match that changed last
+  live: /** @type {Omit<Api["live"], "state"> & {state: Api["live"]["state"] | "off"}} */ (null),
+  offline: false, // the event stream is down, so the screen may be behind
+  locked: false,
+  notice: /** @type {{text: string, action?: Action}} */ (null),
+  sendProblem: /** @type {{message: string, isStorage?: boolean}} */ (null), // why the outbox is not moving
+  refusals: /** @type {(Change & {message: string})[]} */ ([]), // shown until they are dismissed
+};
+
+let draw = () => {};
+let isDrawing = false;
+let noticeTimer;
+
+/** Draw the page. Drawing can itself fire an event that asks for another, which then follows it. */
+export function redraw() {
+  if (isDrawing) return queueMicrotask(redraw);
+  isDrawing = true;
+  try {
+    draw();
+  } finally {
+    isDrawing = false;
+  }
+}
+
+export const drawWith = (render) => (draw = render);
+
+/** Show `text` for a few seconds. `action` is a button's label and its function. */
+export function notify(/** @type {string} */ text = null, /** @type {Action} */ action = null) {
+  state.notice = text ? { text, action } : null;
+  clearTimeout(noticeTimer);
+  if (text) noticeTimer = setTimeout(notify, NOTICE_MS);
+  redraw();
+}

@@ -1,0 +1,148 @@
+// What the TV shows in turn. A slide is {kind, title, note, columns, rows, cells()}, and fits on one screen.
+
+import { gameOf, gameTitle } from "../club/data.js";
+import { byName } from "../shared/parts.js";
+import { h } from "../shared/view.js";
+
+// The most that can be read across a room. More goes on a further slide. Past `usualRows`, a column is added first.
+const LIST = { columns: 3, rows: 11 };
+const SINGLES_TABLES = { columns: 3, rows: 6, usualRows: 4 };
+const DOUBLES_TABLES = { columns: 2, rows: 5 };
+const PLAYOFF_TABLES = { columns: 2, rows: 4 };
+const FEWEST_ROWS = 3; // so that two or three entries are not blown up to fill the screen
+const TABLE_STATES = { playing: "playing", waiting: "playing", finished: "done" };
+
+const name = (text) => h("span", { class: "name" }, h("bdi", {}, text));
+
+/** The game being played, or else the next one, or else undefined. */
+export function gameOnShow(/** @type {ClubEvent} */ event) {
+  const current = gameOf(event, event.current_game);
+  return current?.state === "playing" ? current : gameOf(event, event.next_game);
+}
+
+/** @param {Game} game */
+export const gameHeading = (game) => `${game.state === "planned" ? "Next: " : ""}${gameTitle(game)}`;
+
+/** The numbers of the tables that have started and have no result yet, in any game. */
+export function tablesPlaying(/** @type {ClubEvent} */ event) {
+  const tables = event.games.flatMap((game) => game.tables);
+  const numbers = tables.filter(({ state }) => TABLE_STATES[state] === "playing").map(({ table }) => table);
+  return [...new Set(numbers)].sort((one, other) => one - other);
+}
+
+/** `items` in columns, on as few slides as hold them. `heading()` makes a cell for the top of each column. */
+function paged(slide, items, most, cell, heading) {
+  const count = Math.ceil(items.length / (most.columns * most.rows));
+  const each = Math.ceil(items.length / count);
+  const columns = Math.min(most.columns, Math.ceil(each / (most.usualRows ?? most.rows)));
+  const rows = Math.max(FEWEST_ROWS, Math.ceil(each / columns));
+  return Array.from({ length: count }, (_, page) => ({
+    ...slide,
+    title: count > 1 ? `${slide.title}, ${page + 1} of ${count}` : slide.title,
+    columns,
+    rows: heading ? rows + 1 : rows,
+    cells: () =>
+      items
+        .slice(page * each, (page + 1) * each)
+        .flatMap((item, index) => (heading && index % rows === 0 ? [heading(), cell(item)] : cell(item))),
+  }));
+}
+
+function checkInSlides(/** @type {ClubEvent} */ event) {
+  const present = event.players.filter((person) => person.present).sort(byName);
+  const cell = (person) => h("p", { class: "line" }, name(person.name));
+  return paged({ kind: "seats", title: `${present.length} checked in` }, present, LIST, cell);
+}
+
+function seatSlides(/** @type {Game} */ game) {
+  const seated = game.tables.flatMap(({ table, sides }) =>
+    sides.flatMap((side) => side.players.map((person) => ({ ...person, table }))),
+  );
+  const cell = ({ name: text, table }) =>
+    h("p", { class: "line" }, h("b", { class: table ? "number" : "number rests" }, table ?? "rest"), name(text));
+  return paged({ kind: "seats", title: "Find your table" }, [...seated, ...game.resting].sort(byName), LIST, cell);
+}
+
+function tableCell(/** @type {Table} */ table) {
+  const points = table.result?.points ?? table.running_points;
+  const side = ({ name: text }, index) =>
+    h("p", { class: table.result?.winner === index ? "line won" : "line" }, name(text), h("b", {}, points?.[index]));
+  return h(
+    "section",
+    { class: `match card ${TABLE_STATES[table.state] ?? "planned"}` },
+    h("div", { class: "where" }, h("b", {}, table.table), h("small", {}, TABLE_STATES[table.state] ?? "table")),
+    h("div", { class: "sides" }, table.label && h("h3", {}, table.label), table.sides.map(side)),
+  );
+}
+
+function tableSlides(/** @type {Game} */ game) {
+  const most = game.tables.some(({ sides }) => sides[0].players.length > 1) ? DOUBLES_TABLES : SINGLES_TABLES;
+  return paged({ kind: "tables", title: "Tables", note: "The upper side starts." }, game.tables, most, tableCell);
+}
+
+function playoffSlides(/** @type {ClubEvent} */ event) {
+  const games = event.games.filter((game) => game.stage);
+  const over = games.filter((game) => game.state === "finished").reverse();
+  const tables = [...games.filter((game) => !over.includes(game)), ...over].flatMap((game) => game.tables);
+  const place = (row) => h("p", { class: "line" }, h("b", { class: "number" }, row.place), name(row.name));
+  const places = event.state === "finished" ? event.playoff.places : [];
+  return [
+    ...paged({ kind: "playoff", title: "Final places" }, places, LIST, place),
+    ...paged({ kind: "playoff", title: "Play-off" }, tables, PLAYOFF_TABLES, tableCell),
+  ];
+}
+
+function standingsSlides(/** @type {ClubEvent["standings"]} */ { order, labels, rest_text: restText, rows }) {
+  if (!rows.some((row) => row.played)) return [];
+  const isPerGame = order[0] === "points_per_game";
+  const line = (kind, rank, who, played, score, twenties) =>
+    h(
+      "p",
+      { class: `line ${kind}` },
+      h("span", { class: "rank" }, rank),
+      who,
+      h("span", { class: "figure played" }, played),
+      h("b", { class: isPerGame ? "figure score mean" : "figure score" }, score),
+      h("span", { class: "figure" }, twenties),
+    );
+  const small = (text) => h("small", {}, text);
+  const heading = () =>
+    line("headings", "", name(""), small("Games"), small(isPerGame ? "Per game" : "Points"), small("20s"));
+  const cell = (row) =>
+    line(
+      "",
+      row.rank,
+      name(row.name),
+      row.played,
+      isPerGame ? row.points_per_game?.toFixed(2) : row.points,
+      row.twenties,
+    );
+  const note = `By ${order.map((criterion) => labels[criterion]).join(", then ")}. ${restText}`;
+  const pools = [...new Set(rows.map((row) => row.pool))].sort((one, other) => one - other);
+  return pools.flatMap((pool) => {
+    const title = pools.length > 1 && pool ? `Standings, pool ${pool}` : "Standings";
+    return paged(
+      { kind: "standings", title, note },
+      rows.filter((row) => row.pool === pool),
+      LIST,
+      cell,
+      heading,
+    );
+  });
+}
+
+/** The clock, as large as the screen allows. `now` is from room-clock.js. */
+export const clockFace = (/** @type {ClockFace} */ now) =>
+  h("p", { class: `clock ${now.phase}`, role: "timer" }, h("span", {}, now.label), h("b", {}, now.text));
+
+/** The slides for the event as it stands. `clock` is from room-clock.js. */
+export function slidesOf(/** @type {ClubEvent} */ event, clock) {
+  const game = gameOnShow(event);
+  const isTimed = game?.state === "playing" && clock.now().phase !== "off";
+  const slides = [
+    ...(event.playoff ? playoffSlides(event) : game ? [...seatSlides(game), ...tableSlides(game)] : []),
+    ...(isTimed ? [{ kind: "clock", title: "", columns: 1, rows: 1, cells: () => [clockFace(clock.now())] }] : []),
+    ...standingsSlides(event.standings),
+  ];
+  return slides.length ? slides : checkInSlides(event);
+}
