@@ -50,7 +50,7 @@ def url(tmp_path, monkeypatch):
     monkeypatch.setattr(camera_driver, "open_feed", HeldFeed)
     monkeypatch.setattr(HeldFeed, "until_s", HeldFeed.until_s)
     app = create_app(data=tmp_path)
-    app.state.table = camera_driver.CameraDriver(str(CLIP), app.state.store, app.state.events.publish)
+    app.state.camera = camera_driver.CameraDriver(str(CLIP), app.state.store, app.state.events.publish)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     with closing(socket.create_server(("127.0.0.1", 0))) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

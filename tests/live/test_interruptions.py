@@ -35,10 +35,10 @@ class ClipServer(HttpClient):
 
     def start_server(self):
         """Start, or start again, and watch the match."""
-        if self.app.state.table:
-            self.app.state.table.close()
+        if self.app.state.camera:
+            self.app.state.camera.close()
         store = self.app.state.store
-        self.app.state.table = camera_driver.CameraDriver(
+        self.app.state.camera = camera_driver.CameraDriver(
             str(CLIP), store, lambda name, _: self.published.append(name)
         )
         self.command("start", match=self.match.rpartition("/")[2])
@@ -89,7 +89,7 @@ def server(tmp_path, monkeypatch, request):
     monkeypatch.setattr(camera_driver, "open_feed", lambda source: server)
     server.start_server()
     yield server
-    server.app.state.table.close()
+    server.app.state.camera.close()
 
 
 def test_end_round_while_paused_pays_the_present_board_and_the_20s_seen(server):

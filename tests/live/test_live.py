@@ -93,7 +93,7 @@ def scene(tmp_path, monkeypatch):
     live = camera_driver.CameraDriver(
         "camera", scene.app.state.store, lambda *event: scene.published.append(event)
     )
-    scene.app.state.table, scene.match = live, scene.start()
+    scene.app.state.camera, scene.match = live, scene.start()
     scene.command("start", match=scene.match.rpartition("/")[2])
     yield scene
     live.close()
@@ -253,7 +253,7 @@ def test_the_camera_is_taken_from_a_match_in_play_only_when_the_client_says_so(s
     assert scene.refusal("POST", "/v1/live", if_free) == (409, "camera_in_use")
     assert scene.command("start", match=first, take_over=False)["state"] == "playing"
     with pytest.raises(CameraInUseError):
-        scene.app.state.table.command("start", second)
+        scene.app.state.camera.command("start", second)
     assert scene.command("start", match=second, take_over=True)["match"] == second
     assert scene.command("pause", match=first)["state"] == "playing"
 

@@ -25,7 +25,7 @@ def serving(tmp_path, monkeypatch):
         try:
             yield scene
         finally:
-            scene.app.state.table.close()
+            scene.app.state.camera.close()
 
     return serving
 

@@ -131,7 +131,7 @@ def card(
     if bool(words) == remove:
         terminal.stop("Give a table and its card, as in: 2 5-3 20s 7-4. Or --remove.", terminal.EXIT_USAGE)
     with opened(data) as club:
-        event = club.get_event(find_event(club, event_name))
+        event: Mapping[str, Any] = club.get_event(find_event(club, event_name))
         game = _current_game(event) if game is None else game
         before = _table_of(event, game, table)
         if words:

@@ -82,10 +82,10 @@ def serve(
                 from vision_scorer.live.camera_driver import CameraDriver
                 from vision_scorer.live.table_follower import TableFollower
 
-                app.state.table = CameraDriver(
+                app.state.camera = CameraDriver(
                     camera, app.state.store, app.state.events.publish, profile, hint
                 )
-                app.state.follower = TableFollower(app.state.table, app.state.club.camera_match)
+                app.state.follower = TableFollower(app.state.camera, app.state.club.camera_match)
         except ScorerError as error:
             terminal.stop(error.message)
         _print_addresses(listener.getsockname()[0], listener.getsockname()[1], token, with_qr_code=lan)

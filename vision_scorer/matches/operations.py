@@ -10,7 +10,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Literal, ParamSpec, Self, TypeVar
 
 from pydantic import BaseModel
@@ -109,7 +109,6 @@ def operation(
     return declare
 
 
-@cache
 def operations_of(service: type[Service]) -> list[Operation]:
     """In the order to match them: `/matches/formats` comes before `/matches/{match_id}`."""
     declared = [member.operation for member in vars(service).values() if hasattr(member, "operation")]

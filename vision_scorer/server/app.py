@@ -59,7 +59,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     token = token or chosen_token()
     app.state.has_token = bool(token)
-    app.state.table = app.state.follower = app.state.listening_host = None  # `crokinole serve` sets these
+    app.state.camera = app.state.follower = app.state.listening_host = None  # `crokinole serve` sets these
 
     handle_failures(app)
     app.add_middleware(Limits)
@@ -89,7 +89,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     for task in polls:
         task.cancel()
     await asyncio.wait(polls)
-    if app.state.table:
-        app.state.table.close()
+    if app.state.camera:
+        app.state.camera.close()
     app.state.workers.shutdown(cancel_futures=True)
     app.state.store.database.close()

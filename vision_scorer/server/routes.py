@@ -113,7 +113,7 @@ def _response(answer: Any, operation: Operation, is_versioned: bool) -> Response
         return answer
     if isinstance(answer, bytes):
         caching = {"Cache-Control": "private, max-age=86400"} if is_versioned else {}
-        return Response(answer, 200, caching, *operation.files)
+        return Response(answer, 200, caching, next(iter(operation.files)))
     if not isinstance(answer, ExportFile):
         return json_response(answer, headers=_NOT_KEPT)
     is_page = answer.media_type == "text/html"

@@ -46,7 +46,7 @@ class ServerService(Service):
     @operation("GET", "/v1/live")
     def live_status(self) -> Served[LiveStatus | NoCamera]:
         """What the camera is doing."""
-        return cast(Any, self._state.table.status if self._state.table else {"state": "off"})
+        return cast(Any, self._state.camera.status if self._state.camera else {"state": "off"})
 
     @operation("POST", "/v1/live")
     def live_command(self, body: LiveCommand) -> Served[LiveStatus]:
@@ -56,7 +56,7 @@ class ServerService(Service):
         drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
         """
         self._camera.command(body.action, body.match, body.round, body.take_over)
-        return self.live_status()
+        return cast(Any, self._camera.status)
 
     @operation("GET", "/v1/live/picture", files={"image/jpeg": None})
     def live_picture(self) -> bytes:
@@ -118,6 +118,6 @@ class ServerService(Service):
 
     @property
     def _camera(self) -> "CameraDriver":
-        if table := self._state.table:
-            return table
+        if camera := self._state.camera:
+            return camera
         raise ConflictError("This scorer has no camera. Score the round from a photo, or type it in.")
