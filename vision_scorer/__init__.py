@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from vision_scorer.scoring.profile import Profile
     from vision_scorer.video import score_log, score_video
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BadOptionError",

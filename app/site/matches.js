@@ -128,7 +128,10 @@ export class Matches {
   /** The events with which a page starts. */
   async openingEvents() {
     await this.#refresh();
-    return JSON.parse(this.#python.api.opening_events());
+    const events = JSON.parse(this.#python.api.opening_events());
+    // Opening has upgraded a database of an earlier version. If that cannot be stored, each read does it again.
+    if (this.#version !== undefined) await this.#save(false).catch(console.error);
+    return events;
   }
 
   /**

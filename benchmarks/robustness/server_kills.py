@@ -22,7 +22,7 @@ from threading import Event
 import httpx
 
 from benchmarks.support.server_process import TIMEOUT_S, ServerProcess, serving
-from vision_scorer.matches.database import FILE_NAME
+from vision_scorer.system.data_folder import DATABASE_FILE
 
 KILLS, CLIENTS = 50, 4
 LONGEST_UPTIME_S = 4.0  # after the first answer: long enough for a new server to score a few photos
@@ -104,7 +104,7 @@ def kill_repeatedly(folder: Path, kills: int) -> dict[str, int]:
                 served.process.kill()
                 for each in posting:
                     each.result()
-    with closing(sqlite3.connect(folder / FILE_NAME)) as database:
+    with closing(sqlite3.connect(folder / DATABASE_FILE)) as database:
         damaged = database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
     acknowledged = sum(client.count for client in clients)
     return {"acknowledged": acknowledged, "with a photo": clients[0].count, **counts, "damaged": int(damaged)}

@@ -12,15 +12,16 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
 import vision_scorer
-from vision_scorer.matches.match import Setup
+from vision_scorer.matches.loading import match_records
+from vision_scorer.matches.match import Setup, StoredRound
+from vision_scorer.matches.match_records import round_parts
 from vision_scorer.matches.questions import answer, open_questions
+from vision_scorer.matches.records import changed_parts
 from vision_scorer.matches.round import Corrections, RoundRecord
-from vision_scorer.matches.store import MatchStore
-from vision_scorer.matches.stored_schemas import round_to_json, setup_to_json
+from vision_scorer.matches.store import MatchStore, add_match, reload
 from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import Match, Team
 from vision_scorer.rules.standings import Standing, rank_entrants
@@ -31,24 +32,24 @@ SAMPLES = Path(__file__).resolve().parents[2] / "sample_images"
 
 def fill(store: MatchStore) -> None:
     """Write the matches in one transaction, which spares the 10,000 syncs of playing them."""
-    rng, now = random.Random(0), datetime.now(UTC).isoformat(timespec="microseconds")
+    rng = random.Random(0)
     readings = [vision_scorer.score_photo(path) for path in sorted(SAMPLES.glob("*.jpg"))]
     with store.database.transaction(write=True) as db:
         for _ in range(MATCHES):
             match_id, reading = str(uuid.uuid4()), rng.choice(readings)
             colours = tuple(player.colour for player in reading.players)
             names = [(f"Player {number}",) for number in rng.sample(range(PLAYERS), 2)]
-            setup = setup_to_json(Setup(FORMATS["tournament"], tuple(map(Team, colours, names))))
-            db.execute("INSERT INTO matches VALUES (?, ?, ?, 1, ?, NULL)", (match_id, now, now, setup))
-            rounds = []
-            for _ in range(ROUNDS):
+            add_match(db, match_id, Setup(FORMATS["tournament"], tuple(map(Team, colours, names))), False)
+            parts: dict[str, object] = {}
+            for place in range(1, ROUNDS + 1):
                 record = RoundRecord(colours, reading, Corrections((rng.randrange(4), rng.randrange(4))))
                 for question in open_questions(record) if rng.random() < 0.5 else ():
                     record = answer(record, question.id, 0)
-                rounds.append(("played", record))
-            for position, (status, record) in enumerate([*rounds, ("open", RoundRecord(colours))], 1):
-                row = (match_id, str(uuid.uuid4()), position, status, round_to_json(record))
-                db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", row)
+                played = StoredRound(str(uuid.uuid4()), "played", record)
+                parts |= {**round_parts(played, colours), f"place:{place}": [played.id]}
+            records = match_records(db, match_id)
+            records.save(changed_parts({}, parts))
+            reload(records)
 
 
 def timed(load: Callable[[], list[Match]]) -> tuple[float, list[Standing]]:

@@ -5,7 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tests.support.stored_matches import execute, play
+from tests.support.stored_matches import damage, play
 from vision_scorer.cli.app import app
 from vision_scorer.matches.store import MatchStore
 
@@ -16,7 +16,7 @@ def run(tmp_path):
     play(store, "aa11")
     play(store, "aa22", "Cy", "Di")
     store.database.close()
-    execute(tmp_path, "UPDATE rounds SET sheet = '{' WHERE match_id = 'aa22'")
+    damage(tmp_path, "aa22", "*/result")
     return lambda *arguments: CliRunner().invoke(app, ["match", *arguments, "--data", str(tmp_path)])
 
 

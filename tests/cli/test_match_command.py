@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from tests.support.watched_matches import add_round, watched_round
 from vision_scorer.cli.app import app as command_line
-from vision_scorer.matches.database import FILE_NAME
 from vision_scorer.server.app import create_app
+from vision_scorer.system.data_folder import DATABASE_FILE
 
 STORED = Path(__file__).parents[1] / "contract" / "stored"
 
@@ -56,13 +56,13 @@ def test_the_command_line_gives_statistics_as_text_json_and_csv(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "advice"),
     [
-        ("PRAGMA user_version = 3", "newer"),
+        ("PRAGMA user_version = 4", "newer"),
         ("PRAGMA application_id = 7", "another program"),
         (None, "--data"),
     ],
 )
 def test_a_newer_foreign_or_damaged_database_is_refused_and_left_alone(tmp_path, statement, advice):
-    path = Path(shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME))
+    path = Path(shutil.copy(STORED / "matches-1.sqlite3", tmp_path / DATABASE_FILE))
     if statement:
         with closing(sqlite3.connect(path)) as database:
             database.execute(statement)
@@ -79,7 +79,7 @@ def test_import_makes_the_data_folder_and_names_a_file_that_it_cannot_use(tmp_pa
     backup = shutil.copy(STORED / "matches-1.sqlite3", tmp_path)
     added = json.loads(run(tmp_path / "new", "import", backup, "--json").stdout)["added"]
     listed = run(tmp_path / "new", "list", "--json").stdout.splitlines()
-    assert added and added == [json.loads(line)["id"] for line in listed]
+    assert added and sorted(added) == sorted(json.loads(line)["id"] for line in listed)
 
 
 def test_a_forfeit_is_not_named_once_a_correction_has_decided_the_match(tmp_path):
@@ -107,6 +107,19 @@ def test_a_files_name_chooses_the_export_which_is_the_servers(tmp_path):
         done = run(tmp_path, "export", "-o", str(tmp_path / name))
         assert (tmp_path / name).read_bytes() == api.ask("GET", f"/v1/matches/export?kind={kind}").content
         assert ("only finished matches. That leaves out 1" in done.stderr) == (kind == "cmn")
-    refused = run(tmp_path, "export", "-o", str(tmp_path / FILE_NAME))
+    refused = run(tmp_path, "export", "-o", str(tmp_path / DATABASE_FILE))
     assert refused.exit_code == 2 and "would overwrite a database" in refused.stderr
     assert len(run(tmp_path, "list", "--json").stdout.splitlines()) == 2
+
+
+def test_a_deleted_match_is_offered_by_an_import_and_brought_back_by_a_choice(tmp_path):
+    assert run(tmp_path, "import", str(STORED / "matches-1.sqlite3")).exit_code == 0
+    before = run(tmp_path, "list").stdout
+    run(tmp_path, "delete", "last", "--yes")
+    assert "crokinole match conflicts" in run(tmp_path, "import", str(STORED / "matches-1.sqlite3")).stdout
+    choice = next(
+        line.split()[0] for line in run(tmp_path, "conflicts").stdout.splitlines() if "Bring" in line
+    )
+    assert run(tmp_path, "conflicts", choice + "0").exit_code != 0 and run(tmp_path, "list").stdout != before
+    assert "nothing to settle" in run(tmp_path, "conflicts", choice).stdout
+    assert run(tmp_path, "list").stdout == before

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.club_nights import Night, column, seating
-from tests.support.stored_matches import execute
+from tests.support.stored_matches import damage
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import ConflictError
 
@@ -37,7 +37,7 @@ def test_people_are_remembered_and_a_slip_that_is_removed_is_not(night):
 def test_a_damaged_person_is_remembered_again_from_their_event(night):
     night.create(2)
     ada = night.person("Ada")
-    execute(night.folder, f"UPDATE people SET record = 'x' WHERE id = '{ada}'")
+    damage(night.folder, ada)
     assert len(night.club.check_in(night.id, {"names": "ada"})["players"]) == 2 and night.person("Ada") == ada
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from tests.support.club_nights import NAMES, Night, column, seated, seating
-from tests.support.stored_matches import execute
+from tests.support.stored_matches import damage, execute, in_set
 from vision_scorer.club import store as club_store
 from vision_scorer.club.codes import TableGrant
 from vision_scorer.errors import BadOptionError
@@ -239,7 +239,7 @@ def test_a_deleted_or_damaged_match_is_carded_or_replaced(night):
     night.heard.clear()
     night.matches.delete_match(ids[0])
     night.matches.delete_match(ids[2])
-    execute(night.folder, f"UPDATE matches SET setup = 'x' WHERE id = '{ids[1]}'")
+    damage(night.folder, ids[1])
     assert night.heard == [night.id] * 2
     assert "deleted" in night.table(1, 1)["problem"] and "damaged" in night.table(1, 2)["problem"]
     night.card(1, 3, "5-3")
@@ -250,21 +250,20 @@ def test_a_deleted_or_damaged_match_is_carded_or_replaced(night):
 
 
 @pytest.mark.parametrize(
-    "damage",
+    "statement",
     [
-        "record = x'ff00'",
-        "record = json_remove(record, '$.players[0]')",
-        "record = json_set(record, '$.settings.format', 'none')",
-        "record = json_set(record, '$.version', 2)",
-        "record = '', date = 'x', camera_table = 1, revision = 'x'",
+        f"UPDATE records SET value = x'ff00' WHERE {in_set('bad')}",
+        f"DELETE FROM records WHERE {in_set('bad')} AND key GLOB 'called:*'",
+        f"UPDATE records SET value = replace(value, 'tournament', 'none') WHERE {in_set('bad')}",
+        "UPDATE record_sets SET started = 'x', camera_table = 1, revision = 'x' WHERE id = 'bad'",
     ],
 )
-def test_a_damaged_event_spoils_no_other_and_can_be_deleted(night, damage):
+def test_a_damaged_event_spoils_no_other_and_can_be_deleted(night, statement):
     bad = Night(night.folder, "bad")
     for each in (night, bad):
         each.create()
         each.play()
-    execute(night.folder, f"UPDATE events SET {damage} WHERE id = 'bad'")
+    execute(night.folder, statement)
     with pytest.raises(StorageError, match="Event bad is damaged"):
         bad.start(2)
     for listed in (night.club.list_events(), night.club.season(since="2026-01-01")):

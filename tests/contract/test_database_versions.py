@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -16,8 +17,9 @@ import pytest
 from tests.contract.test_version_1_files import STORED, holds
 from tests.matches.test_store import read_only
 from tests.support.club_nights import Night
-from vision_scorer.matches.database import FILE_NAME
+from tests.support.stored_matches import execute
 from vision_scorer.matches.errors import StorageError
+from vision_scorer.system.data_folder import DATABASE_FILE
 
 VERSION_1 = [STORED / "before-events" / name for name in ("matches.sqlite3", "phone-backup.sqlite3")]
 VERSION_2 = STORED / "with-events" / "matches.sqlite3"
@@ -49,47 +51,77 @@ def query(path, statement):
         return db.execute(statement).fetchall()
 
 
-def rows(path):
-    tables = ("matches WHERE id != 'quick'", "pictures", "revisions")
-    rounds = query(path, "SELECT match_id, id, status, sheet FROM rounds ORDER BY 1, 2")
-    return [rounds, *(query(path, f"SELECT * FROM {table} ORDER BY 1, 2") for table in tables)]
+def pictures(path):
+    table = "pictures" if STORED in path.parents else "round_pictures"
+    return query(path, f"SELECT DISTINCT digest, box_px, jpeg FROM {table} ORDER BY 1")
 
 
 def assert_whole(night, stored):
     exported = json.loads(night.matches.export_matches("json", all_nights=True).content)["matches"]
-    assert holds(exported, json.loads(stored.with_suffix(".json").read_bytes()))
+    expected = json.loads(stored.with_suffix(".json").read_bytes())
+    for row in expected[0]["rounds"][1:]:  # the camera saw the other side start the second round
+        row["starter"], row["hammer"] = row["hammer"], row["starter"]
+    assert holds(exported, expected)
     assert len(night.matches.list_quick_scores()["rounds"]) == len(night.store.results().matches) == 1
 
 
 @pytest.mark.parametrize("stored", VERSION_1, ids=lambda path: path.stem)
-def test_version_1_is_read_as_it_is_and_its_first_write_migrates_it_whole(stored, tmp_path):
-    path, night = shutil.copy(stored, tmp_path / FILE_NAME), Night(tmp_path)
+def test_version_1_is_migrated_whole_and_is_the_same_as_its_own_backup(stored, tmp_path):
+    path, night = shutil.copy(stored, tmp_path / DATABASE_FILE), Night(tmp_path)
     assert_whole(night, stored)
     assert night.club.list_events()["events"] == night.club.list_people()["players"] == []
-    assert night.club.season()["events"] == [] and night.club.revisions() == {}
-    assert night.club.camera_match() is night.club.table_grant("code") is None
-    assert query(path, "PRAGMA user_version") == [(1,)]
-    night.create()
-    assert query(path, "PRAGMA user_version") == [(2,)] and rows(path) == rows(stored) and all(rows(path))
-    assert_whole(night, stored)
+    assert query(path, "PRAGMA user_version") == [(3,)] and pictures(path) == pictures(stored) != []
+    report = night.restore(stored)
+    assert (len(report.unchanged), report.added, report.quick_scores_added, report.conflicts) == (
+        1,
+        [],
+        0,
+        [],
+    )
+
+
+def test_rows_that_make_no_sense_are_kept_as_they_were_and_spoil_no_other(tmp_path):
+    path = shutil.copy(STORED / "version-2" / "matches.sqlite3", tmp_path / DATABASE_FILE)
+    (bad,), *others = query(path, "SELECT id FROM matches WHERE id != 'quick'")
+    execute(tmp_path, f"UPDATE rounds SET sheet = '{{marker' WHERE match_id = '{bad}'")
+    execute(tmp_path, "UPDATE events SET record = CAST(x'7bff' AS TEXT) WHERE rowid = 1")
+    night = Night(tmp_path)
+    found = night.store.recent()
+    assert ([each.match_id for each in found.damaged], len(found.matches)) == ([bad], len(others))
+    assert len(night.club.list_events()["damaged"]) == 1
+    assert query(path, "SELECT count(*) FROM records WHERE instr(value, '{marker')") == [(1,)]
+
+
+def test_an_old_backup_changes_nothing_in_what_grew_from_it(tmp_path):
+    shutil.copy(VERSION_2, tmp_path / DATABASE_FILE)
+    night = Night(tmp_path)
+    night.club.delete_card(
+        night.id,
+        1,
+        next(
+            t["table"]
+            for t in night.event["games"][0]["tables"]
+            if (t["result"] or {}).get("source") == "card"
+        ),
+    )
+    night.club.rename_person(night.person("Bo"), {"name": "Bob"})
+    before = night.event
+    assert night.restore(VERSION_2).conflicts == [] and night.event == before
 
 
 @pytest.mark.parametrize("stored", VERSION_1, ids=lambda path: path.stem)
 def test_a_version_1_backup_is_restored_whole_beside_an_event(stored, tmp_path):
     night = Night(tmp_path)
     event = night.create()
-    assert [len(night.club.import_backup(stored)["added"]) for _ in range(2)] == [1, 0]
-    assert rows(tmp_path / FILE_NAME) == rows(stored) and night.event == event
+    assert [len(night.restore(stored).added) for _ in range(2)] == [1, 0]
+    assert pictures(tmp_path / DATABASE_FILE) == pictures(stored) and night.event == event
     assert_whole(night, stored)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 def test_version_1_on_a_read_only_disk_is_read_and_left_alone():
-    with tempfile.TemporaryDirectory() as name:  # tmp_path is closed to other users
-        path, night = shutil.copy(VERSION_1[0], Path(name, FILE_NAME)), Night(Path(name))
-        assert_whole(night, VERSION_1[0])  # with every import that it needs, while they can still be read
-        night.club.list_events()
-        night.store.database.close()
+    with tempfile.TemporaryDirectory() as name:
+        path, night = shutil.copy(VERSION_1[0], Path(name, DATABASE_FILE)), Night(Path(name))
         with read_only(Path(name)):
             assert_whole(night, VERSION_1[0])
             assert night.club.list_events()["events"] == []
@@ -98,10 +130,10 @@ def test_version_1_on_a_read_only_disk_is_read_and_left_alone():
         assert path.read_bytes() == VERSION_1[0].read_bytes()
 
 
-def test_a_migration_that_is_killed_leaves_version_1_and_several_at_once_make_version_2(tmp_path):
-    path = shutil.copy(VERSION_1[0], tmp_path / FILE_NAME)
+def test_a_migration_that_is_killed_leaves_version_1_and_several_at_once_make_version_3(tmp_path):
+    path = shutil.copy(VERSION_1[0], tmp_path / DATABASE_FILE)
     schema = query(path, "SELECT * FROM sqlite_master")
-    killed(tmp_path, "armed = True; night.create()", "INSERT INTO events")
+    killed(tmp_path, "armed = True; night.create()", "DROP TABLE IF EXISTS matches")
     assert (
         query(path, "PRAGMA user_version") == [(1,)] and query(path, "SELECT * FROM sqlite_master") == schema
     )
@@ -125,13 +157,20 @@ def test_a_process_killed_while_starting_a_game_loses_nothing_and_leaves_no_half
 
 @pytest.mark.parametrize("as_backup", [False, True])
 def test_version_2_opens_whole_as_a_database_and_as_a_backup(as_backup, tmp_path):
-    night, expected = Night(tmp_path), json.loads(VERSION_2.with_suffix(".json").read_bytes())
+    night, expected = (
+        Night(tmp_path),
+        json.loads(
+            re.sub(
+                r',"version":"\w+"', "", VERSION_2.with_suffix(".json").read_text("utf-8")
+            )  # which is opaque
+        ),
+    )
     night.now_s = expected["now_s"]
     if as_backup:
-        night.club.import_backup(VERSION_2)
+        night.restore(VERSION_2)
         expected["events"][0]["camera_table"] = None
     else:
-        shutil.copy(VERSION_2, tmp_path / FILE_NAME)
+        shutil.copy(VERSION_2, tmp_path / DATABASE_FILE)
         assert night.club.table_grant(expected["code"]).table == 2
     assert holds([night.club.get_event(each["id"]) for each in expected["events"]], expected["events"])
     assert holds(night.club.list_people(), expected["people"])

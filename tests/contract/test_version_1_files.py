@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import vision_scorer
 from vision_scorer.cli.app import app as command_line
-from vision_scorer.matches.database import FILE_NAME
+from vision_scorer.system.data_folder import DATABASE_FILE
 
 STORED = Path(__file__).parent / "stored"
 
@@ -29,7 +29,7 @@ def holds(new, old):
 @pytest.mark.parametrize("name", ["matches-1.json", "matches-1.csv", "matches-1.cmn"])
 def test_a_version_1_database_gives_the_version_1_exports(tmp_path, monkeypatch, name):
     monkeypatch.setattr(vision_scorer, "__version__", "0.1.0")
-    shutil.copy(STORED / "matches-1.sqlite3", tmp_path / FILE_NAME)
+    shutil.copy(STORED / "matches-1.sqlite3", tmp_path / DATABASE_FILE)
     done = CliRunner().invoke(
         command_line, ["match", "export", "-o", str(tmp_path / name), "--data", str(tmp_path)]
     )
@@ -61,7 +61,7 @@ def test_a_version_1_saved_table_still_loads():
     ],
 )
 def test_statistics_and_events_give_their_version_1_tables(tmp_path, name, folder, command):
-    shutil.copy(STORED / folder / FILE_NAME, tmp_path)
+    shutil.copy(STORED / folder / DATABASE_FILE, tmp_path)
     arguments = [*command.split(), "-o", str(tmp_path / name), "--data", str(tmp_path)]
     done = CliRunner().invoke(command_line, arguments)
     assert done.exit_code == 0, done.output

@@ -10,7 +10,7 @@ import vision_scorer
 from benchmarks.support.server_process import serving
 from tests.support.backends import server_only
 from tests.support.browser import SAMPLES, TELEVISION, opened
-from tests.support.stored_matches import execute, play
+from tests.support.stored_matches import damage, play
 from vision_scorer.matches.store import MatchStore
 
 MARKUP = "<img src=x onerror=boom()>"
@@ -184,7 +184,7 @@ def test_a_damaged_match_is_named_beside_the_others(chromium, tmp_path):
     play(store, "good")
     play(store, "bad")
     store.database.close()
-    execute(tmp_path, "UPDATE matches SET setup = '{' WHERE id = 'bad'")
+    damage(tmp_path, "bad")
     with serving(tmp_path) as served, opened(chromium, served.url) as phone:
         expect(phone.page.locator(".list li")).to_have_count(1)
         expect(phone.page.get_by_text("Match bad is damaged")).to_be_visible()

@@ -1,19 +1,19 @@
 """Backing up, and merging a backup with nothing lost and nothing doubled."""
 
 import shutil
-import sqlite3
-from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import count
 
 import pytest
 
 from tests.support.http_client import HttpClient
-from tests.support.stored_matches import PICTURE, execute, import_backup, play, with_photo
+from tests.support.stored_matches import PICTURE, damage, import_backup, play, with_photo
+from vision_scorer.club.service import ClubService
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches import backups
 from vision_scorer.matches.match import QUICK
-from vision_scorer.matches.store import MAX_QUICK_SCORES, MatchStore
+from vision_scorer.matches.store import MatchStore
+from vision_scorer.rules.formats import choose_format
 from vision_scorer.server.app import create_app
 
 
@@ -43,7 +43,7 @@ def back_up(tmp_path):
 
 def merged(store, path):
     """The fields of the report that are not empty, but for its message."""
-    report = import_backup(store, path)
+    report = asdict(import_backup(store, path))
     assert not any(report.pop("events").values())
     return {name: value for name, value in report.items() if value and name != "message"}
 
@@ -82,65 +82,105 @@ def test_a_newer_copy_replaces_an_older_and_never_the_reverse(phone, computer, b
     assert merged(phone, back_up(computer)) == {"updated": ["m"]}
 
 
-def test_a_match_changed_on_both_sides_is_there_twice_and_never_more(phone, computer, back_up):
+def settle(store, conflict, label):
+    choice = next(number for number, each in enumerate(conflict["choices"]) if label in each)
+    ClubService(store).settle_conflicts({"choices": {conflict["id"]: choice}})
+
+
+def test_changes_to_different_records_both_survive(phone, computer, back_up):
     merged(computer, back_up(phone))
     set_twenties(computer, 1)
-    for number in (2, 3):
-        set_twenties(phone, number)
-    report = import_backup(computer, back_up(phone))
-    assert "second copy of 1 match" in report["message"]
-    assert merged(computer, back_up(phone)) == {"unchanged": report["second_copies"]}
-    set_twenties(phone, 4)
-    assert merged(computer, back_up(phone)) == {"updated": report["second_copies"]}
-    merged(phone, back_up(computer))
-    assert twenties(computer) == twenties(phone) == [1, 4]
+    phone.change_round("m", "one", lambda old: replace(old, record=old.record.with_set_aside(1, 2)))
+    phone.change_setup("m", lambda setup: replace(setup, first=1))
+    assert merged(computer, back_up(phone)) == merged(phone, back_up(computer)) == {"updated": ["m"]}
+    for store in (phone, computer):
+        assert (store.get("m").round("one").record.set_aside, store.get("m").setup.first) == ((1, 2), 1)
 
 
-def test_with_no_record_of_revisions_only_a_copy_that_holds_everything_replaces(phone, computer, back_up):
-    def as_released():
-        path = back_up(phone)
-        with closing(sqlite3.connect(path)) as db:
-            db.execute("DROP TABLE revisions")
-        return path
+def test_two_values_of_one_record_are_shown_and_a_choice_settles_both_copies(phone, computer, back_up):
+    merged(computer, back_up(phone))
+    set_twenties(computer, 1)
+    set_twenties(phone, 3)
+    (conflict,) = merged(computer, back_up(phone))["conflicts"]
+    assert conflict["text"].startswith("Ada v Bo") and "round 1 differs" in conflict["text"]
+    assert conflict["choices"] == (
+        "Ada 80 (red, 20s 3), Bo 10 (black, 20s 0)",
+        "Ada 40 (red, 20s 1), Bo 10 (black, 20s 0)",
+    )
+    assert merged(phone, back_up(computer))["conflicts"] == [conflict]
+    assert twenties(computer) == twenties(phone) == [3]
+    settle(phone, conflict, "Ada 40")
+    assert merged(computer, back_up(phone)) == {"updated": ["m"]} and twenties(computer) == [1]
 
-    merged(computer, as_released())
-    set_twenties(phone, 1, round_id=phone.get("m").open_round.id)
-    assert merged(computer, as_released()) == {"updated": ["m"]}
-    set_twenties(phone, 2)
-    assert list(merged(computer, as_released())) == ["second_copies"]
+
+def test_a_round_entered_on_both_copies_counts_once_or_is_asked_about(phone, computer, back_up):
+    phone.create(replace(phone.get("m").setup, format=choose_format("tournament")), "long")
+    merged(computer, back_up(phone))
+    for store in (phone, computer):
+        for round_id in (store.get("long").open_round.id, store.database.path.parent.name):
+            store.change_round("long", round_id, lambda old: replace(with_photo(old), status="played"), True)
+    (conflict,) = merged(computer, back_up(phone))["conflicts"]
+    assert "round 2" in conflict["text"] and conflict["choices"][0].startswith("Both were played")
+    assert len(computer.get("long").played) == 3
+    settle(computer, conflict | {"choices": ("", "one")}, "one")
+    assert [each.status for each in computer.get("long").rounds] == ["played", "played", "undone", "open"]
+
+
+def test_a_deletion_is_neither_undone_nor_final_until_a_person_says_so(phone, computer, back_up):
+    merged(computer, before := back_up(phone))
+    phone.delete("m")
+    for store, backup in ((computer, back_up(phone)), (phone, before)):
+        report = merged(store, backup)
+        assert (report["deleted"], store.ids(), store.results().matches) == (["m"], [], [])
+    settle(computer, report["conflicts"][0], "Bring it back")
+    assert computer.get("m").state.winner == 0 and computer.picture("m", "one") == PICTURE.jpeg
+    assert merged(phone, back_up(computer)) == {"added": ["m"]}
+
+
+def test_a_match_deleted_on_one_copy_and_changed_on_the_other_is_kept_whole(phone, computer, back_up):
+    merged(computer, back_up(phone))
+    phone.delete("m")
+    set_twenties(computer, 2)
+    (conflict,) = merged(phone, back_up(computer))["conflicts"]
+    assert phone.get("m").played[0].record.result.totals == (60, 10)
+    settle(phone, conflict, "Delete it")
+    assert merged(computer, back_up(phone))["deleted"] == ["m"]
+
+
+def test_a_deleted_match_can_be_brought_back_beside_a_new_one_with_its_id(phone, back_up):
+    before = back_up(phone)
+    phone.delete("m")
+    play(phone, "m", "Cy", "Di")
+    settle(phone, merged(phone, before)["conflicts"][0], "Bring it back")
+    assert sorted(each.teams[0].name for each in phone.results().matches) == ["Ada", "Cy"]
 
 
 def test_damage_on_either_side_costs_only_that_match(phone, computer, back_up, tmp_path):
     play(phone, "other")
+    play(phone, "ahead")
     merged(computer, back_up(phone))
-    execute(tmp_path / "phone", "UPDATE rounds SET status = 'lost' WHERE match_id = 'other'")
-    execute(tmp_path / "computer", "UPDATE rounds SET sheet = '{' WHERE match_id = 'm'")
-    first = merged(computer, back_up(phone))
-    assert first == {"damaged": ["other"], "second_copies": first["second_copies"]}
-    assert merged(computer, back_up(phone)) == {"damaged": ["other"], "unchanged": first["second_copies"]}
-    assert (len(computer.recent().matches), len(computer.recent().damaged)) == (2, 1)
+    set_twenties(computer, 1, "ahead")
+    damage(tmp_path / "phone", "other")
+    for match_id in ("m", "ahead"):
+        damage(tmp_path / "computer", match_id, "one/result")
+    assert merged(computer, back_up(phone)) == {
+        "damaged": ["other"],
+        "updated": ["m"],
+        "second_copies": ["ahead"],
+    }
+    assert merged(computer, back_up(phone)) == {"damaged": ["other"], "unchanged": ["m", "ahead"]}
+    assert (len(computer.recent().matches), len(computer.recent().damaged)) == (3, 1)
 
 
-def test_quick_scores_merge_without_pushing_any_out(phone, computer, back_up):
+def test_quick_scores_merge_as_rounds_do(phone, computer, back_up):
     phone.change_round(QUICK, "q", with_photo, create=True)
-    as_read = back_up(phone)
-    assert merged(computer, as_read)["quick_scores_added"] == 1
+    assert merged(computer, as_read := back_up(phone))["quick_scores_added"] == 1
     assert computer.picture(QUICK, "q") == PICTURE.jpeg
     set_twenties(computer, 1, QUICK, "q")
     assert merged(computer, as_read) == {"unchanged": ["m"]}
     set_twenties(phone, 2, QUICK, "q")
-    assert merged(computer, back_up(phone))["quick_scores_added"] == 1
-    assert merged(computer, back_up(phone)) == {"unchanged": ["m"]}
-    assert [each.record.set_aside[0] for each in computer.get(QUICK).rounds] == [2, 1]
-
-    for number in range(MAX_QUICK_SCORES):
-        own = replace(PICTURE, digest=str(number))
-        phone.change_round(
-            QUICK, f"n{number}", lambda old, own=own: replace(with_photo(old), picture=own), True
-        )
-    report = merged(computer, back_up(phone))
-    assert (report["quick_scores_added"], report["quick_scores_left_out"]) == (MAX_QUICK_SCORES - 2, 2)
-    assert computer.get(QUICK).find("q") and not computer.get(QUICK).find("n1")
+    assert len(merged(computer, back_up(phone))["conflicts"]) == 1
+    assert [each.record.set_aside[0] for each in computer.quick_scores(9).matches[0].rounds] == [2]
 
 
 def test_a_data_folders_own_database_is_read_with_its_log(phone, computer, tmp_path):
@@ -155,10 +195,10 @@ def test_a_data_folders_own_database_is_read_with_its_log(phone, computer, tmp_p
         (lambda content: b"", "not a crokinole backup"),
         (lambda content: b'{"format": "crokinole-matches"}' * 99, "not a crokinole backup"),
         (lambda content: content[:68] + b"ELSE" + content[72:], "not a crokinole backup"),
-        (lambda content: content[:63] + b"\x03" + content[64:], "newer version"),
+        (lambda content: content[:63] + b"\x04" + content[64:], "newer version"),
         (lambda content: content[: len(content) // 2], "cut short or damaged"),
         (lambda content: content[:4096] + b"\xff" * 4096 + content[8192:], "cut short or damaged"),
-        (lambda content: content.replace(b" sheet TEXT", b" sheep TEXT"), "cut short or damaged"),
+        (lambda content: content.replace(b" screen TEXT", b" scream TEXT"), "cut short or damaged"),
     ],
 )
 def test_a_file_that_is_no_whole_backup_changes_nothing(phone, computer, back_up, spoil, words):

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.http_client import HttpClient
-from tests.support.stored_matches import execute
+from tests.support.stored_matches import set_started
 from vision_scorer.cli.app import app as command_line
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date, tonight
@@ -90,7 +90,7 @@ def folder(tmp_path_factory):
         match = api.json("POST", f"{path}/rounds", {"id": "a", "board_points": [110, 5]})["match"]
         if name in STARTS:
             started = datetime.fromisoformat(STARTS[name]).astimezone(UTC).isoformat(timespec="microseconds")
-            execute(folder, f"UPDATE matches SET started = '{started}' WHERE id = '{match['id']}'")
+            set_started(folder, match["id"], started)
     return folder
 
 

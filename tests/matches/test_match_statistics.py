@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
-from tests.support.stored_matches import execute
+from tests.support.stored_matches import damage, set_started
 from tests.support.watched_matches import add_round, watched_round
 from vision_scorer.matches import statistics_documents
 from vision_scorer.matches.errors import NotFoundError
@@ -170,12 +170,12 @@ def test_partners_are_credited_by_seat_even_when_typed_as_one_name(club):
 
 def test_an_archive_joins_a_players_matches_and_names_a_damaged_one(club, tmp_path):
     club.watch("one")
-    execute(tmp_path, "UPDATE matches SET started = '2001-01-01T20:00:00.000000+00:00'")
+    set_started(tmp_path, club.id, "2001-01-01T20:00:00.000000+00:00")
     oldest = club.id
     club.start([{"colour": "red", "players": ["ADA"]}, {"colour": "black", "players": ["=Cy"]}])
     club.watch("one")
     club.start()
-    execute(tmp_path, f"UPDATE matches SET setup = '{{}}' WHERE id = '{club.id}'")
+    damage(tmp_path, club.id)
 
     assert rates(club.service.statistics(), "open_twenties") == {"ADA": (2, 2), "=Cy": (0, 1)}
     everything = club.service.statistics(all_nights=True, player=" ada ")
@@ -188,14 +188,6 @@ def test_an_archive_joins_a_players_matches_and_names_a_damaged_one(club, tmp_pa
     assert [(row["name"], row["shots"]) for row in players] == [("Ada", "6"), ("Bo", "3"), ("'=Cy", "3")]
     shots = club.csv("shots", all_nights=True)
     assert (len(shots), shots[0]["match"], len(club.csv("shots"))) == (12, oldest, 6)
-
-
-def test_a_listed_match_is_the_same_though_its_played_shots_are_not_loaded(club):
-    club.watch("one", DOUBTED)
-    add_round(club.store, club.id, club.store.get(club.id).open_round.id, watched_round(SCRIPT))
-    assert club.service.list_matches()["matches"] == [club.service.get_match(club.id)]
-    [listed] = club.store.recent(with_shots=False).matches
-    assert {each.status: len(each.record.reading.shots) for each in listed.rounds} == {"played": 0, "open": 6}
 
 
 def test_a_match_deleted_while_an_archive_is_read_is_skipped(club):

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 import vision_scorer
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO
-from tests.support.stored_matches import execute
+from tests.support.stored_matches import set_started
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import night_span
 from vision_scorer.matches import served_schemas
@@ -201,9 +201,7 @@ def test_the_list_pages_through_every_match_once(match):
 
 def test_tonights_export_leaves_out_earlier_nights(match, tmp_path):
     tonight = match.service.start_match({"sides": ADA_AND_BO})["id"]
-    execute(
-        tmp_path, f"UPDATE matches SET started = '2020-01-01T20:00:00.000000+00:00' WHERE id = '{match.id}'"
-    )
+    set_started(tmp_path, match.id, "2020-01-01T20:00:00.000000+00:00")
     for all_nights, ids in ((False, [tonight]), (True, [match.id, tonight])):
         exported = json.loads(match.service.export_matches("json", all_nights).content)
         assert [each["id"] for each in exported["matches"]] == ids
@@ -235,7 +233,7 @@ def test_a_forfeit_among_three_is_refused_while_a_round_waits(match):
 
 
 def test_quick_scores_are_listed_newest_first_with_their_times(match):
-    assert match.service.list_quick_scores() == {"rounds": []}
+    assert match.service.list_quick_scores() == {"rounds": [], "more": False}
     for round_id in "abc":
         match.service.put_photo("quick", round_id, PHOTO, b"file", {})
     match.service.undo_round("quick", "b")

@@ -11,76 +11,69 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.stored_matches import execute, play, with_photo
-from vision_scorer.matches.database import FILE_NAME
+from tests.support.permissions import bound_by_permissions
+from tests.support.stored_matches import damage, execute, in_set, play, with_photo
 from vision_scorer.matches.documents import export, match_list_document
+from vision_scorer.matches.edits import undo
 from vision_scorer.matches.errors import DamagedMatchError, StorageError
 from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.system.data_folder import DATABASE_FILE
 
-NOBODY = 65534
 NOT_UTF8 = "CAST(x'7bff' AS TEXT)"
 
 
 def in_match(change):
-    return f"UPDATE matches SET {change} WHERE id = 'bad'"
+    return f"UPDATE record_sets SET {change} WHERE id = 'bad'"
 
 
-def in_round(change, status="played"):
-    return f"UPDATE rounds SET {change} WHERE match_id = 'bad' AND status = '{status}'"
+def in_record(key, change):
+    return f"UPDATE records SET {change} WHERE {in_set('bad')} AND key = '{key}'"
 
 
-def in_setup(path, value):
-    return in_match(f"setup = json_set(setup, '$.{path}', json('{value}'))")
+def in_value(key, path, value):
+    return in_record(key, f"value = json_set(value, '$.{path}', json('{value}'))")
 
 
-def in_record(path, value, status="played"):
-    return in_round(f"sheet = json_set(sheet, '$.{path}', json('{value}'))", status)
+def added(key, value):
+    row = f"number, '{key}', 1, 'x', '', NULL, 1, NULL, '{value}'"
+    return f"INSERT INTO records SELECT {row} FROM record_sets WHERE id = 'bad'"
 
 
-def in_picture(change):
-    return f"UPDATE pictures SET {change} WHERE match_id = 'bad'"
-
-
-DAMAGE_TO_THE_SCORE = [
-    *(in_match(f"setup = {text}") for text in ("'{'", "'[]'", "7", "x'00'", NOT_UTF8)),
-    *(in_match(f"started = {text}") for text in ("''", "'0'", "'today'", "'2020-01-01'", NOT_UTF8)),
-    in_match("started = '9999-12-31T23:59:59+00:00'"),
-    in_match("revision = 'many'"),
-    in_setup("first", "2"),
-    in_setup("teams", "[]"),
-    in_setup("ending", '{"kind": "forfeit", "side": 5}'),
-    in_setup("format.players", "[]"),
-    in_setup("format.rounds", "null"),
-    in_setup("format.games", "0"),
-    *(in_round(f"sheet = {text}") for text in ("substr(sheet, 1, 99)", "'null'", "x'00'", NOT_UTF8)),
-    in_round("status = 'lost'"),
-    in_round("status = 'open'"),
-    in_round("status = 'undone'", "open"),
-    in_round("position = 'first'"),
-    in_record("colours", '["red"]'),
-    in_record("colours", '["red", "black", "blue"]'),
-    in_record("reading", "null"),
-    in_record("reading.players[0].total", '"ten"'),
-    in_record("corrections.winner", "2"),
-    in_record("corrections.board_points", "[5]"),
-    in_record("corrections.board_points", "[-5, 0]"),
-    in_record("corrections.extra_twenties", "[1, 2, 3]"),
-    in_record("corrections.fixes", '[{"xy_mm": [0, 0], "side": -1}]'),
-    "DELETE FROM rounds WHERE match_id = 'bad'",
-]
-OTHER_DAMAGE = [
-    in_round("sheet = '{'", "open"),
-    in_record("colours", '["red", "black", "blue"]', "open"),
-    in_record("reading.discs[0].player", '"green"'),
-    in_record("reading.discs[0].xy_px", "[1e999, 0]"),
-    in_record("reading.board.board_to_image", "[]"),
-    in_round(f"id = {NOT_UTF8}"),
+DAMAGE = [
+    *(in_record("format", f"value = {text}") for text in ("'{'", "'[]'", "7", "x'00'", NOT_UTF8, "NULL")),
     *(
-        in_picture(f"box_px = {text}")
-        for text in ("'['", "'7'", "'[1, 2]'", "'[0, 0, NaN, 1]'", "'[0,0,0,0]'")
+        in_record("started", f"value = '{text}'")
+        for text in ("0", '"today"', '"2020-01-01"', '"9999-12-31T23:59Z"')
     ),
-    in_picture(f"digest = {NOT_UTF8}"),
+    in_match("revision = 'many'"),
+    in_match("seen = '['"),
+    in_record("colours", "counter = 'one'"),
+    in_record("colours", "value = '[]'"),
+    added("first", "2"),
+    added("ending", '{"kind": "forfeit", "side": 5}'),
+    in_value("format", "players", "[]"),
+    in_value("format", "rounds", "null"),
+    in_value("format", "games", "0"),
+    *(
+        in_record("one/result", f"value = {text}")
+        for text in ("substr(value, 1, 99)", "'7'", "x'00'", NOT_UTF8)
+    ),
+    in_record("one/status", """value = '"lost"'"""),
+    in_record("one/status", """value = '"open"'"""),
+    in_record("place:1", "key = 'place:first'"),
+    in_record("one/colours", """value = '["red"]'"""),
+    in_record("one/colours", """value = '["red", "black", "blue"]'"""),
+    in_value("one/result", "reading.players[0].total", '"ten"'),
+    in_value("one/result", "reading.discs[0].player", '"green"'),
+    in_value("one/result", "reading.discs[0].xy_px", "[1e999, 0]"),
+    in_value("one/result", "winner", "2"),
+    in_value("one/result", "board_points", "[5]"),
+    in_value("one/result", "board_points", "[-5, 0]"),
+    added("one/twenties:0", '"two"'),
+    added("one/disc:0,0;", '["digest", {"xy_mm": [0, 0], "side": -1}]'),
+    added("other/result", "{"),
+    added("other/result", "[" * 5000),
 ]
 
 
@@ -105,17 +98,15 @@ def ids(found):
     return [match.id for match in found.matches], [error.match_id for error in found.damaged]
 
 
-@pytest.mark.parametrize("damage", DAMAGE_TO_THE_SCORE + OTHER_DAMAGE)
-def test_a_damaged_match_is_named_and_left_until_it_is_deleted(store, tmp_path, damage):
-    execute(tmp_path, damage)
-    found = store.recent(limit=1, since=datetime.now(UTC) - timedelta(days=1))
+@pytest.mark.parametrize("statement", DAMAGE, ids=range(len(DAMAGE)))
+def test_a_damaged_match_is_named_and_left_until_it_is_deleted(store, tmp_path, statement):
+    execute(tmp_path, statement)
+    found = store.recent(limit=1)
     assert ids(found) == (["good"], ["bad"])
     assert "crokinole match delete bad" in found.damaged[0].message
     assert "Match bad is damaged" in match_list_document(found)["damaged"][0]["message"]
     assert b"Ada" in export(found.matches, "json")
-    assert ids(store.results()) == (
-        (["good"], ["bad"]) if damage in DAMAGE_TO_THE_SCORE else (["bad", "good"], [])
-    )
+    assert ids(store.results(datetime.now(UTC) - timedelta(days=1))) == (["good"], ["bad"])
     with pytest.raises(DamagedMatchError):
         store.change_setup("bad", lambda setup: setup)
     assert store.ids() == ["bad", "good"]
@@ -135,11 +126,17 @@ def test_a_match_whose_id_is_damaged_goes_by_its_row(store, tmp_path, text):
 def test_a_damaged_saved_table_or_time_of_change_does_not_cost_the_match(store, tmp_path, change):
     execute(tmp_path, in_match(change))
     assert store.get("bad").state.winner == 0 and isinstance(store.get("bad").profile, str | None)
-    assert ids(store.recent()) == (["good", "bad"] if "changed" in change else ["bad", "good"], [])
+    assert sorted(ids(store.recent())[0]) == ["bad", "good"]
+
+
+@pytest.mark.parametrize("box", ["'['", "'7'", "'[1, 2]'", "'[0, 0, NaN, 1]'", "'[0,0,0,0]'", NOT_UTF8])
+def test_a_damaged_picture_costs_only_itself(store, tmp_path, box):
+    execute(tmp_path, f"UPDATE round_pictures SET box_px = {box}")
+    assert store.get("bad").state.winner == 0 and store.get("bad").round("one").picture is None
 
 
 def test_a_corrupt_page_costs_only_the_match_on_it(store, tmp_path):
-    execute(tmp_path, in_record("reading.source", '"' + "marker" * 4000 + '"'))
+    execute(tmp_path, in_value("one/result", "reading.source", '"' + "marker" * 4000 + '"'))
     content = bytearray(store.database.path.read_bytes())
     page_bytes = int.from_bytes(content[16:18])
     start = content.index(b"marker" * (page_bytes // 7)) // page_bytes * page_bytes
@@ -148,27 +145,41 @@ def test_a_corrupt_page_costs_only_the_match_on_it(store, tmp_path):
     assert ids(store.recent()) == ids(store.results()) == (["good"], ["bad"])
 
 
-@pytest.mark.parametrize("change", ["sheet = '{'", f"sheet = {NOT_UTF8}", "position = 'last'"])
-def test_a_damaged_quick_score_blocks_no_other(store, tmp_path, change):
+def test_a_damaged_quick_score_blocks_no_other(store, tmp_path):
     for round_id in "ab":
         store.change_round(QUICK, round_id, with_photo, create=True)
-    execute(tmp_path, f"UPDATE rounds SET {change} WHERE id = 'a'")
-    execute(tmp_path, "UPDATE matches SET setup = '{', started = '' WHERE id = 'quick'")
-    quick = store.change_round(QUICK, "c", with_photo, create=True)
-    assert [each.id for each in quick.rounds] == ["b", "c"]
+    damage(tmp_path, "a")
+    store.change_round(QUICK, "c", with_photo, create=True)
+    assert [each.id for each in store.quick_scores(9).matches[0].rounds] == ["c", "b"]
     with pytest.raises(StorageError, match="damaged"):
-        quick.round("a")
+        store.get(QUICK, "a").round("a")
+
+
+def test_no_quick_score_is_dropped_and_they_come_in_pages(store):
+    for number in range(32):
+        store.change_round(QUICK, f"q{number}", with_photo, create=True)
+    store.change_round(QUICK, "q1", undo)
+    first, last = store.quick_scores(30), store.quick_scores(30, 30)
+    assert (len(first.matches[0].rounds), first.more, last.more) == (30, True, False)
+    assert [each.id for each in last.matches[0].rounds] == ["q0"] and store.picture(QUICK, "q0") == b"jpeg"
+
+
+def test_a_picture_goes_with_the_last_round_that_shows_it(store):
+    for match_id, left in (("good", 1), ("bad", 0)):
+        store.delete(match_id)
+        with store.database.transaction() as db:
+            assert db.execute("SELECT count(*) FROM round_pictures").fetchone() == (left,)
 
 
 def test_a_write_goes_through_during_a_read_which_sees_none_of_it(store):
     with store.database.transaction() as db:
-        before = db.execute("SELECT count(*) FROM matches").fetchone()[0]
+        before = db.execute("SELECT count(*) FROM record_sets").fetchone()[0]
         play(store, "new")
-        assert db.execute("SELECT count(*) FROM matches").fetchone()[0] == before == len(store.ids()) - 1
+        assert db.execute("SELECT count(*) FROM record_sets").fetchone()[0] == before == len(store.ids()) - 1
 
 
 def test_a_new_database_opens_although_another_process_is_creating_it(tmp_path, monkeypatch):
-    with closing(sqlite3.connect(tmp_path / FILE_NAME, isolation_level=None)) as other:
+    with closing(sqlite3.connect(tmp_path / DATABASE_FILE, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")  # the lock that it holds while it switches to WAL
         monkeypatch.setattr(time, "sleep", lambda _: other.rollback())
         assert play(MatchStore(tmp_path), "first").state.finished
@@ -177,16 +188,13 @@ def test_a_new_database_opens_although_another_process_is_creating_it(tmp_path, 
 
 @contextmanager
 def read_only(folder):
-    """Permissions do not bind root, so root becomes another user meanwhile."""
     for path in folder.iterdir():
         path.chmod(0o444)
     folder.chmod(0o555)
-    user = os.geteuid()
-    os.seteuid(user or NOBODY)
     try:
-        yield
+        with bound_by_permissions():
+            yield
     finally:
-        os.seteuid(user)
         for path in (folder, *folder.iterdir()):
             path.chmod(0o700)
 
@@ -212,7 +220,7 @@ def test_a_database_that_cannot_be_written_is_read_whole_and_refuses_changes(sto
     expected = ids(store.recent())
     if not leftovers:
         store.database.close()
-    with tempfile.TemporaryDirectory(suffix=" 100% #?") as name:  # tmp_path is closed to other users
+    with tempfile.TemporaryDirectory(suffix=" 100% #?") as name:
         copy = MatchStore(Path(name))
         for suffix in ("", *leftovers):
             shutil.copy(f"{store.database.path}{suffix}", name)
@@ -228,6 +236,6 @@ def test_a_database_that_cannot_be_written_is_read_whole_and_refuses_changes(sto
 
 def test_the_standings_follow_a_change_that_leaves_the_revision_as_it_was(store, tmp_path):
     assert store.results().matches[0].rounds[0].totals == (20, 10)
-    execute(tmp_path, in_record("corrections.board_points", "[5, 45]"))
+    execute(tmp_path, in_value("one/result", "board_points", "[5, 45]"))
     assert store.results().matches[0].rounds[0].totals == (5, 45)
     assert store.results().matches == [stored.match for stored in store.recent().matches]

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from benchmarks.support.server_process import POLL_S, TIMEOUT_S, serving
-from tests.support.stored_matches import execute, play
+from tests.support.stored_matches import damage, play
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.server.connections import (
     DESCRIPTORS_PER_CONNECTION,
@@ -39,7 +39,7 @@ def server(tmp_path_factory):
     play(store, "good")
     play(store, "bad")
     store.database.close()
-    execute(folder, "UPDATE matches SET setup = '{' WHERE id = 'bad'")
+    damage(folder, "bad")
     with serving(folder) as server:
         limit_descriptors(server, DESCRIPTORS)
         yield server

@@ -1,6 +1,10 @@
 """A club event in a data folder, with a clock that tests move by hand."""
 
+import uuid
+
+from tests.support.stored_matches import import_backup
 from vision_scorer.club.service import ClubService
+from vision_scorer.matches.backups import write_backup
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 
@@ -66,6 +70,16 @@ class Night:
         for number, winner in enumerate(winners, played + 1):
             self.matches.add_round(match_id, {"id": f"r{number}", "winner": winner})
         return match_id
+
+    def back_up(self):
+        write_backup(self.store, path := self.folder / f"{uuid.uuid4()}.sqlite3")
+        return path
+
+    def restore(self, backup):
+        return import_backup(self.store, backup)
+
+    def settle(self, conflict, choice):
+        self.club.settle_conflicts({"choices": {conflict.id: choice}})
 
     def play(self, games=1, **more):
         """Start and card the next games. The side that is first in the alphabet wins 6-2, with three 20s."""

@@ -14,8 +14,7 @@ from vision_scorer.worker.routes import WorkerApi
 CLUB_PREFIX = "/v1/club"
 EVENT = f"{CLUB_PREFIX}/events/night"
 CARD = f"{EVENT}/games/1/tables/2/card"
-FIRST_MATCH = f"/v1/matches/{uuid.UUID(int=0)}"
-ADA, BO = (f"{number:012}" for number in (4, 5))  # four ids go to the try that is rolled back for the draw
+FIRST_MATCH, ADA, BO = "/v1/matches/{match}", "{Ada}", "{Bo}"  # filled in from the event
 STEPS = [
     ("POST", f"{CLUB_PREFIX}/events", {"id": "night", "names": "Ada; Bo; Cy; Di", "seed": 1, "minutes": 0}),
     ("PATCH", EVENT, {"tablez": 2}),
@@ -49,7 +48,15 @@ def play_steps(ask, monkeypatch):
     uuids, tokens = itertools.count(), itertools.count()
     monkeypatch.setattr(uuid, "uuid4", lambda: uuid.UUID(int=next(uuids)))
     monkeypatch.setattr(secrets, "token_hex", lambda size: f"{next(tokens):0{2 * size}}")
-    return [re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+", "TIME", repr(ask(*step))) for step in STEPS]
+    results, ids = [], {}
+    for method, url, body in STEPS:
+        body = body and {key: each.format(**ids) if key == "into" else each for key, each in body.items()}
+        status, content, _ = answer = ask(method, url.format(**ids), body)
+        results.append(re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+", "TIME", repr(answer)))
+        if status == 200 and b'"current_game"' in content and "games" in (event := json.loads(content)):
+            ids |= {each["name"]: each["id"] for each in event["players"]}
+            ids["match"] = event["games"] and event["games"][0]["tables"][0]["match"]
+    return results
 
 
 def test_the_worker_and_the_server_give_the_same_answers_and_events(tmp_path, monkeypatch):

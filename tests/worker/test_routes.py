@@ -94,13 +94,13 @@ def test_pictures_leave_the_database_and_return_in_a_backup(tmp_path):
     api = WorkerApi(str(tmp_path / "worker"), encode_crop)
     for match_id in ("a", "b"):
         play(api.store, match_id)
-    assert dict(api.store.take_pictures()) == {"a/one": PICTURE.jpeg, "b/one": PICTURE.jpeg}
+    assert dict(api.store.take_pictures()) == {PICTURE.digest: PICTURE.jpeg}
     assert dict(api.store.take_pictures()) == {}
     with closing(sqlite3.connect(api.store.database.path)) as db:
-        assert db.execute("SELECT sum(length(jpeg)) FROM pictures").fetchone() == (0,)
+        assert db.execute("SELECT sum(length(jpeg)) FROM round_pictures").fetchone() == (0,)
     api.handle("DELETE", "v1/matches/b")
-    assert dict(api.store.take_pictures()) == {"b/one": None}
-    assert api.handle("GET", "v1/matches/a/rounds/one/picture?v=1").picture_key == "a/one"
+    assert dict(api.store.take_pictures()) == {}
+    assert api.handle("GET", "v1/matches/a/rounds/one/picture?v=1").picture_key == PICTURE.digest
 
     assert api.handle("GET", "v1/matches/backup").name.endswith(".sqlite3")
     (key,) = api.store.picture_keys()
@@ -108,6 +108,8 @@ def test_pictures_leave_the_database_and_return_in_a_backup(tmp_path):
     computer = MatchStore(tmp_path / "computer")
     import_backup(computer, Path(api.backup_path))
     assert computer.picture("a", "one") == PICTURE.jpeg
+    api.handle("DELETE", "v1/matches/a")
+    assert dict(api.store.take_pictures()) == {PICTURE.digest: None}
 
 
 @pytest.mark.parametrize(

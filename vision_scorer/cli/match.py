@@ -18,6 +18,7 @@ from vision_scorer.cli.match_options import (
     write_file,
 )
 from vision_scorer.cli.match_tables import format_list, format_match, format_standings, format_statistics
+from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
     from vision_scorer.matches.service import MatchService
@@ -188,7 +189,45 @@ def import_file(
 
     with opened_store(data, None) as store:
         report = ClubService(store).import_backup(Path(file))
-    print_answer(report, as_json, report["message"])
+    advice = " Run 'crokinole match conflicts' to see them." * bool(report["conflicts"])
+    print_answer(report, as_json, report["message"] + advice)
+
+
+@commands.command()
+def conflicts(
+    answers: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID=CHOICE]...", help="Settle these, by the choice's number."),
+    ] = None,
+    bring_back: Annotated[
+        bool, typer.Option("--bring-back", help="Bring back all that was deleted.")
+    ] = False,
+    data: DataOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """List or settle what an import found changed differently on two copies, or deleted on one."""
+    from vision_scorer.club.service import ClubService
+
+    with opened_store(data, None) as store:
+        service = ClubService(store)
+        found = {each["id"]: each for each in service.list_conflicts()["conflicts"]}
+        choices = {key: 1 for key, each in found.items() if bring_back and each["was_deleted"]}
+        for key, _, number in (answer.partition("=") for answer in answers or ()):
+            if key not in found or number not in map(str, range(1, len(found[key]["choices"]) + 1)):
+                terminal.stop(
+                    "Give a conflict's id and a choice's number as ID=1. With neither, they are listed."
+                )
+            choices[key] = int(number) - 1
+        left = service.settle_conflicts({"choices": choices}) if choices else service.list_conflicts()
+    lines = [
+        line
+        for each in left["conflicts"]
+        for line in (
+            each["text"],
+            *(f"  {each['id']}={n}  {text}" for n, text in enumerate(each["choices"], 1)),
+        )
+    ]
+    print_answer(left, as_json, "\n".join(map(printable, lines)) or "There is nothing to settle.")
 
 
 @commands.command()

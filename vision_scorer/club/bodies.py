@@ -117,6 +117,14 @@ class CameraTable(Body):
     table: int | None = Field(ge=1, le=MAX_TABLES)
 
 
+class Settlement(Body):
+    """People's answers to conflicts."""
+
+    choices: dict[str, Annotated[int, Field(ge=0)]] = Field(
+        description="A choice's index, by a conflict's id."
+    )
+
+
 class PersonEdit(Body):
     """A person's new name, in every event."""
 

@@ -1,12 +1,11 @@
 """The secret codes with which a phone scores one table, and a TV shows the room."""
 
 import secrets
-import sqlite3
 from dataclasses import dataclass
 
 from vision_scorer.club.event import ClubEvent
 from vision_scorer.club.loading import DamagedEventError, load_event
-from vision_scorer.matches.database import has_events
+from vision_scorer.matches.records import Connection
 
 CODE_BYTES = 12  # beyond guessing, and still a small QR code
 ROOM = 0  # the table number under which the TV's code is stored
@@ -30,26 +29,26 @@ class TableGrant:
     match_id: str | None
 
 
-def issue_codes(db: sqlite3.Connection, event: ClubEvent) -> EventCodes:
+def issue_codes(db: Connection, event: ClubEvent) -> EventCodes:
     """The event's codes, within a write transaction. A table that has none gets one."""
-    query = "SELECT table_number, code FROM event_codes WHERE event_id = ?"
+    query = "SELECT table_number, code FROM table_codes WHERE event_id = ?"
     codes = dict(db.execute(query, (event.id,)).fetchall())
     in_use = [table.number for game in event.started[-1:] for table in game.tables]
     numbers = range(1, max([event.table_count, *in_use]) + 1)
     for number in {ROOM, *numbers} - codes.keys():
         codes[number] = secrets.token_urlsafe(CODE_BYTES)
-        db.execute("INSERT INTO event_codes VALUES (?, ?, ?)", (codes[number], event.id, number))
+        db.execute("INSERT INTO table_codes VALUES (?, ?, ?)", (codes[number], event.id, number))
     return EventCodes(codes[ROOM], {number: codes[number] for number in numbers})
 
 
-def void_codes(db: sqlite3.Connection, event_id: str) -> None:
-    db.execute("DELETE FROM event_codes WHERE event_id = ?", (event_id,))
+def void_codes(db: Connection, event_id: str) -> None:
+    db.execute("DELETE FROM table_codes WHERE event_id = ?", (event_id,))
 
 
-def find_grant(db: sqlite3.Connection, code: str) -> TableGrant | None:
+def find_grant(db: Connection, code: str) -> TableGrant | None:
     """None for a code that is unknown or void. In a damaged event a code opens no game."""
-    query = "SELECT event_id, table_number FROM event_codes WHERE code = ?"
-    row = db.execute(query, (code,)).fetchone() if code.isascii() and has_events(db) else None
+    query = "SELECT event_id, table_number FROM table_codes WHERE code = ?"
+    row = db.execute(query, (code,)).fetchone() if code.isascii() else None
     if row is None:
         return None
     event_id, number = row

@@ -19,7 +19,7 @@ class KnownPerson:
 
     id: str
     name: str
-    named: str  # when the name was given, in UTC
+    created: str = ""  # in UTC
     spellings: tuple[str, ...] = ()
     former_ids: tuple[str, ...] = ()
 
@@ -67,6 +67,7 @@ class EventGame:
     resting: Side = ()
     stage: str | None = None  # of a play-off
     is_extra: bool = False  # added after a round robin
+    id: str = ""  # once it has started. Copies that start the same draw give it the same id
 
     @property
     def seated(self) -> set[str]:
@@ -90,8 +91,7 @@ class Playoff:
 class ClubEvent:
     """Games count from 1, through `started` and then `planned`. Swiss and play-off games are never planned.
 
-    `changes` has a random mark for the first revision and for each of the latest. By them an import tells
-    an older copy from one that was changed differently.
+    Copies of one event share its `origin`, which is random, as people may give two events the same id.
     """
 
     id: str
@@ -107,7 +107,7 @@ class ClubEvent:
     clock: EventClock = EventClock()  # noqa: RUF009 - it is immutable
     camera_table: int | None = None
     revision: int = 0
-    changes: tuple[str, ...] = ()
+    origin: str = ""
 
     @cached_property
     def by_id(self) -> dict[str, EventPlayer]:

@@ -5,6 +5,7 @@ Each is a function from the old event to the new one. Applying one twice does no
 
 import secrets
 import unicodedata
+import uuid
 from dataclasses import fields, replace
 from datetime import datetime
 
@@ -15,15 +16,15 @@ from vision_scorer.club.event import Card, ClubEvent, EventGame, EventTable, Pla
 from vision_scorer.club.loading import load_progress
 from vision_scorer.club.planning import draw_problem, redrawn
 from vision_scorer.club.settings import EventSettings, side_format
-from vision_scorer.club.store import ClubWrite
+from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date, tonight
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StaleError
 from vision_scorer.matches.match import Setup
-from vision_scorer.rules.event_standings import EVENT_CRITERIA
 from vision_scorer.rules.matches import Team
-from vision_scorer.rules.names import MAX_NAME_LENGTH, clean_name
+from vision_scorer.rules.names import MAX_NAME_LENGTH, clean_name, name_key
 from vision_scorer.rules.ranking import checked_order
+from vision_scorer.rules.standings import CRITERIA
 
 DEFAULT_NAME = "Club night"
 DEFAULT_COLOURS = ("red", "black")
@@ -37,7 +38,9 @@ def new_seed() -> int:
 def new_event(write: ClubWrite, event_id: str, body: bodies.EventEdit, seed: int) -> ClubEvent:
     day = tonight(datetime.fromtimestamp(write.now_s))
     return edited(
-        write, ClubEvent(event_id, DEFAULT_NAME, day, write.timestamp, EventSettings(seed=seed)), body
+        write,
+        ClubEvent(event_id, DEFAULT_NAME, day, write.timestamp, EventSettings(seed=seed), origin=new_id()),
+        body,
     )
 
 
@@ -69,8 +72,10 @@ def start_game(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
                 f"Game {len(event.started) + 1} comes before game {number}. Start that first."
             )
         if not progress.upcoming:
-            raise ConflictError(progress.blocked or _why_no_game_is_left(event))
+            raise ConflictError(progress.blocked) if progress.blocked else _why_no_game_is_left(event)
         game, duration_s = progress.upcoming[0], event.settings.duration_s
+        seats = [[name_key(event.side_name(side)) for side in table.sides] for table in game.tables]
+        game = replace(game, id=_id_from(event.origin, number, seats))
         event = replace(
             event,
             started=(*event.started, game),
@@ -85,7 +90,8 @@ def start_game(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
             before = (progress.matches.get(each.match_id or "") for each in earlier if each)
             colours = next(([team.colour for team in m.teams] for m in before if m), DEFAULT_COLOURS)
             teams = tuple(map(Team, colours, map(event.names, table.sides)))  # the discs stay at their table
-            match_id = write.start_match(Setup(event.format_of(game), teams))
+            match_id = _id_from(game.id, table.number, table.match_id)
+            write.start_match(match_id, Setup(event.format_of(game), teams))
             event = event.with_table(number, replace(table, match_id=match_id))
     return event
 
@@ -165,12 +171,26 @@ def with_playoff(write: ClubWrite, event: ClubEvent, body: bodies.NewPlayoff | N
     return event
 
 
-def _why_no_game_is_left(event: ClubEvent) -> str:
+def _id_from(*parts: object) -> str:
+    """An id that every copy of an event works out alike."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(parts)))
+
+
+def _why_no_game_is_left(event: ClubEvent) -> ConflictError:
     if event.playoff:
-        return "Every game of the play-off has started."
-    if event.settings.pairing == "round-robin" and (problem := draw_problem(event)):
-        return problem
-    return "Every game has been started. Add one to play on."
+        return ConflictError("Every game of the play-off has started.")
+    if event.settings.pairing != "round-robin":
+        started = "Every game has been started. Add one"
+        return ConflictError(f"{started} with 'crokinole event set --games N'.", f"{started} to play on.")
+    here = sum(player.present for player in event.players)
+    if gone := len(event.players) - here:
+        problem = f"This round robin has no game for those who are still here ({here} here, {gone} gone)."
+        return ConflictError(
+            f"{problem} Bring players back with 'crokinole event check-in'.", f"{problem} Check more in."
+        )
+    return ConflictError(
+        draw_problem(event) or "Every game of the round robin has started. Add one to play on."
+    )
 
 
 def _may_have_run_out(event: ClubEvent, game_number: int, now_s: float) -> bool:
@@ -183,7 +203,7 @@ def _settings(old: EventSettings, body: bodies.EventEdit) -> EventSettings:
     defaults = replace(EventSettings(), seed=old.seed)
     given = body.model_dump(include=body.model_fields_set & {each.name for each in fields(old)})
     if given.get("order") is not None:
-        given["order"] = checked_order(given["order"], EVENT_CRITERIA)
+        given["order"] = checked_order(given["order"], CRITERIA)
     settings = replace(
         old, **{key: getattr(defaults, key) if new is None else new for key, new in given.items()}
     )
@@ -224,14 +244,14 @@ def _taken_back(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
                 "Remove its card and undo its rounds first."
             )
         if stored:
-            write.delete_match(event.id, stored.id)
+            write.delete_match(stored.id)
     event = replace(event, started=tuple(earlier), clock=EventClock())
     if event.playoff and game.stage:
         in_play = any(each.stage for each in earlier)
         return event if in_play else replace(event, playoff=replace(event.playoff, seeds=()))
     afresh = redrawn(event, write.draw)
     planned = (
-        replace(game, tables=tuple(EventTable(t.number, t.sides) for t in game.tables)),
+        replace(game, id="", tables=tuple(EventTable(t.number, t.sides) for t in game.tables)),
         *event.planned,
     )
     # The draw that people have seen is kept, unless the players, tables or games have changed since.

@@ -1,20 +1,18 @@
-"""Rows of the database to events and people. A version 1 database has none of either."""
+"""Records to events and people."""
 
-import sqlite3
+import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
-from functools import lru_cache
 
 from vision_scorer.club.event import ClubEvent, KnownPerson
+from vision_scorer.club.event_records import card_key, event_from
 from vision_scorer.club.progress import EventProgress
-from vision_scorer.club.stored_schemas import event_from_json, person_from_json
-from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.database import error_code, has_events
-from vision_scorer.matches.errors import NotFoundError, StorageError
-from vision_scorer.matches.loading import load_results_of
-
-CACHED_EVENTS = 16  # every phone in the room reads the same one after each change
+from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
+from vision_scorer.matches.loading import checking, load_results_of
+from vision_scorer.matches.match_records import from_fields
+from vision_scorer.matches.records import Connection, RecordSet, set_numbers
 
 
 class DamagedEventError(StorageError):
@@ -28,30 +26,32 @@ class DamagedEventError(StorageError):
         self.event_id = event_id
 
 
-def event_ids(db: sqlite3.Connection, since: date | None = None, until: date | None = None) -> list[str]:
+def event_ids(db: Connection, since: date | None = None, until: date | None = None) -> list[str]:
     """The events from one date to the other, the newest first. One whose date is damaged is always listed."""
-    query = """SELECT CAST(id AS BLOB) FROM events WHERE id NOTNULL
-        AND (date BETWEEN ? AND ? OR date(date) IS NOT date) ORDER BY date DESC, created DESC, rowid DESC"""
-    rows = db.execute(query, (str(since or date.min), str(until or date.max))) if has_events(db) else ()
-    return [name.decode(errors="replace") for (name,) in rows]
+    where = "substr(started, 1, 10) BETWEEN :since AND :until OR date(substr(started, 1, 10)) IS NULL"
+    span = {"since": str(since or date.min), "until": str(until or date.max)}
+    return list(set_numbers(db, "event", where, span, "started DESC"))
 
 
-def find_event(db: sqlite3.Connection, event_id: str) -> ClubEvent | None:
+def event_of_records(records: RecordSet) -> ClubEvent:
+    """Raises whatever the records cause, if they make no sense."""
+    event = event_from(records.id, tuple(records.values().items()))
+    query = "SELECT nullif(CAST(camera_table AS INTEGER), 0) FROM record_sets WHERE number = ?"
+    (table,) = records.db.execute(query, (records.number,)).fetchone()
+    return replace(event, origin=records.origin, revision=records.revision, camera_table=table)
+
+
+def find_event(db: Connection, event_id: str) -> ClubEvent | None:
     """Raises DamagedEventError."""
-    if not has_events(db):
-        return None
     try:
-        row = db.execute("SELECT CAST(record AS BLOB) FROM events WHERE id = ?", (event_id,)).fetchone()
-        return _event(event_id, row[0] or b"") if row else None
-    except (ValueError, BadOptionError):
-        raise DamagedEventError(event_id) from None
-    except sqlite3.DatabaseError as error:
-        if error_code(error) != sqlite3.SQLITE_CORRUPT:
-            raise
+        with checking(event_id, "it"):
+            records = RecordSet.load(db, "event", event_id)
+            return event_of_records(records) if records.exists else None
+    except DamagedMatchError:
         raise DamagedEventError(event_id) from None
 
 
-def load_event(db: sqlite3.Connection, event_id: str) -> ClubEvent:
+def load_event(db: Connection, event_id: str) -> ClubEvent:
     """Raises NotFoundError or DamagedEventError."""
     if event := find_event(db, event_id):
         return event
@@ -59,7 +59,7 @@ def load_event(db: sqlite3.Connection, event_id: str) -> ClubEvent:
 
 
 def load_events(
-    db: sqlite3.Connection, ids: list[str], damaged: list[DamagedEventError] | None = None
+    db: Connection, ids: list[str], damaged: list[DamagedEventError] | None = None
 ) -> Iterator[ClubEvent]:
     """Those of these events that can be read. `damaged` gains an error for each of the others."""
     for event_id in ids:
@@ -70,30 +70,28 @@ def load_events(
                 damaged.append(DamagedEventError(event_id))
 
 
-def events_with(db: sqlite3.Connection, text: str) -> list[ClubEvent]:
-    """The undamaged events whose JSON holds this text, such as a person's id."""
-    query = "SELECT CAST(id AS BLOB) FROM events WHERE id NOTNULL AND instr(record, ?)"
-    rows = db.execute(query, (text,)) if has_events(db) else ()
-    return list(load_events(db, [name.decode(errors="replace") for (name,) in rows]))
+def events_with(db: Connection, person_id: str) -> list[ClubEvent]:
+    """The undamaged events that a person is in."""
+    where = "EXISTS (SELECT 1 FROM records WHERE set_number = number AND key = :key)"
+    ids = list(set_numbers(db, "event", where, {"key": f"called:{person_id}"}, "started"))
+    return [event for event in load_events(db, ids) if person_id in event.by_id]
 
 
-def events_with_camera(db: sqlite3.Connection) -> list[ClubEvent]:
-    query = "SELECT CAST(id AS BLOB) FROM events WHERE id NOTNULL AND camera_table NOTNULL"
-    rows = db.execute(query) if has_events(db) else ()
-    return list(load_events(db, [name.decode(errors="replace") for (name,) in rows]))
+def events_with_camera(db: Connection) -> list[ClubEvent]:
+    return list(load_events(db, list(set_numbers(db, "event", "camera_table NOTNULL"))))
 
 
-def event_revisions(db: sqlite3.Connection) -> dict[str, int]:
-    query = "SELECT CAST(id AS BLOB), CAST(revision AS INTEGER) FROM events WHERE id NOTNULL"
-    rows = db.execute(query) if has_events(db) else ()
-    return {name.decode(errors="replace"): revision or 0 for name, revision in rows}
+def event_revisions(db: Connection) -> dict[str, int]:
+    query = """SELECT CAST(id AS TEXT), CAST(revision AS INTEGER) FROM record_sets
+        WHERE kind = 'event' AND NOT deleted"""
+    return dict(db.execute(query).fetchall())
 
 
-def load_progress(db: sqlite3.Connection, event: ClubEvent) -> EventProgress:
+def load_progress(db: Connection, event: ClubEvent) -> EventProgress:
     return _progress(db, event, event.match_ids)
 
 
-def load_table_progress(db: sqlite3.Connection, event: ClubEvent, number: int) -> EventProgress:
+def load_table_progress(db: Connection, event: ClubEvent, number: int) -> EventProgress:
     """As `load_progress`, with only the matches that bear on one table's current and next games."""
     is_swiss = event.settings.pairing == "swiss"
     tables = [
@@ -106,22 +104,32 @@ def load_table_progress(db: sqlite3.Connection, event: ClubEvent, number: int) -
     return load_progress(db, event) if next_follows_results else progress
 
 
-def _progress(db: sqlite3.Connection, event: ClubEvent, match_ids: list[str]) -> EventProgress:
+def _progress(db: Connection, event: ClubEvent, match_ids: list[str]) -> EventProgress:
     found = load_results_of(db, match_ids)
     damaged = frozenset(error.match_id for error in found.damaged)
-    return EventProgress(event, {match.id: match for match in found.matches}, damaged)
+    query = (
+        "SELECT id, revision FROM record_sets WHERE kind = 'match' AND id IN (SELECT value FROM json_each(?))"
+    )
+    versions = {name: f"match-{revision}" for name, revision in db.execute(query, (json.dumps(match_ids),))}
+    query = """SELECT key, group_concat(counter) FROM records JOIN record_sets ON set_number = number
+        WHERE kind = 'event' AND id = ? AND key GLOB 'card:*' GROUP BY key"""
+    counters = dict(db.execute(query, (event.id,)).fetchall())
+    for game in event.started:
+        carded = (table for table in game.tables if table.card and table.match_id)
+        versions |= {each.match_id: f"card-{counters.get(card_key(game, each.number))}" for each in carded}
+    return EventProgress(event, {match.id: match for match in found.matches}, damaged, versions)
 
 
-def load_people(db: sqlite3.Connection) -> list[KnownPerson]:
-    """Everyone who is remembered. A damaged row is left out: their events have the name too."""
+def person_of_records(records: RecordSet) -> KnownPerson | None:
+    """None for someone who has been forgotten. Raises ValueError."""
+    own = {key: json.loads(text) for key, text in records.values().items()}
+    return from_fields(KnownPerson, own | {"id": records.id}) if own.get("name") else None
+
+
+def load_people(db: Connection) -> list[KnownPerson]:
+    """Everyone who is remembered. Someone who is damaged is left out: their events have the name too."""
     people = []
-    query = "SELECT CAST(id AS BLOB), CAST(record AS BLOB) FROM people ORDER BY rowid"
-    for person_id, record in db.execute(query) if has_events(db) else ():
-        with suppress(ValueError, TypeError):
-            people.append(person_from_json(str(person_id, "utf-8"), record))
-    return people
-
-
-@lru_cache(maxsize=CACHED_EVENTS)  # keyed by the row's content, so it cannot go stale
-def _event(event_id: str, record: bytes) -> ClubEvent:
-    return event_from_json(event_id, record)
+    for person_id in set_numbers(db, "person", order="number"):
+        with suppress(DamagedMatchError), checking(person_id, "it"):
+            people.append(person_of_records(RecordSet.load(db, "person", person_id)))
+    return [person for person in people if person]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vision_scorer.club.bodies import MAX_PLAYERS
 from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer, KnownPerson, Side
-from vision_scorer.club.loading import events_with, load_people
+from vision_scorer.club.loading import events_with, load_people, load_progress
 from vision_scorer.club.planning import redrawn
 from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
@@ -89,41 +89,40 @@ def rename(write: ClubWrite, person_id: str, text: str) -> None:
         spellings = tuple(each for each in other.spellings if name_key(each) != name_key(name))
         write.save_person(replace(other, spellings=spellings))
     if name != person.name:
-        write.save_person(replace(person, name=name, named=write.timestamp))
+        write.save_person(replace(person, name=name))
     for event in events_with(write.db, person.id):
-        save_with_names(write, event, {person.id: name}, is_new_state=False)
+        save_with_names(write, event, {person.id: name})
 
 
-def save_with_names(write: ClubWrite, event: ClubEvent, names: Mapping[str, str], is_new_state: bool) -> None:
-    """Store the event with these names for its players, and put those that differ into its matches."""
-    renamed = {each.id for each in event.players if names.get(each.id, each.name) != each.name}
-    if renamed or is_new_state:
-        players = (replace(each, name=names.get(each.id, each.name)) for each in event.players)
-        event = replace(event, players=tuple(players))
-        for table in (table for game in event.started for table in game.tables):
-            for side, people in enumerate(table.sides):
-                if (names.keys() if is_new_state else renamed) & set(people):
+def save_with_names(write: ClubWrite, event: ClubEvent, names: Mapping[str, str]) -> None:
+    """Store the event with these names for its players, and give them to its matches."""
+    event = replace(event, players=tuple(replace(p, name=names.get(p.id, p.name)) for p in event.players))
+    matches = load_progress(write.db, event).matches
+    for table in (table for game in event.started for table in game.tables):
+        if match := matches.get(table.match_id or ""):
+            for side, (people, team) in enumerate(zip(table.sides, match.teams, strict=False)):
+                if names.keys() & set(people) and team.players != event.names(people):
                     write.name_side(table.match_id, side, event.names(people))
-        write.save(event, is_new_state)
+    write.save(event)
 
 
 def merge(write: ClubWrite, person_id: str, into_id: str) -> None:
     """Make two people one, in every event. The spelling that goes is remembered for later check-ins."""
     people = load_people(write.db)
     kept = _find(people, into_id)
-    if person_id in kept.former_ids:
+    if person_id in kept.former_ids and all(person.id != person_id for person in people):
         return
     gone = _find(people, person_id)
     if gone.id == kept.id:
         raise BadOptionError("Choose two different people to merge.")
     for event in events_with(write.db, gone.id):
-        if gone.id in event.by_id:
-            merged = as_one_person(write, event, gone.id, kept.id)
-            save_with_names(write, merged, {kept.id: kept.name}, is_new_state=True)
-    spellings = (*kept.spellings, gone.name, *gone.spellings)
+        save_with_names(write, as_one_person(write, event, gone.id, kept.id), {kept.id: kept.name})
+    by_key = {name_key(each): each for each in (*kept.spellings, gone.name, *gone.spellings)}
+    spellings = tuple(each for key, each in by_key.items() if key != name_key(kept.name))
+    former_ids = dict.fromkeys((*kept.former_ids, gone.id, *gone.former_ids))
     write.forget_person(gone.id)
     write.save_person(
-        replace(kept, spellings=spellings, former_ids=(*kept.former_ids, gone.id, *gone.former_ids))
+        replace(kept, spellings=spellings, former_ids=tuple(each for each in former_ids if each != kept.id))
     )
 
 

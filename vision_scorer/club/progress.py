@@ -1,8 +1,7 @@
 """All that follows from an event and its matches: results, standings, and the games that come next."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -18,7 +17,6 @@ from vision_scorer.rules.standings import Standing, TableScore, Totals, ranking_
 EventState = Literal["check_in", "playing", "playoff", "finished"]
 
 CACHED_OUTCOMES = 4096  # more tables than a day's event has
-VERSION_BYTES = 6  # enough to tell apart the results of one table
 MOST_TABLES_NAMED = 6  # in a sentence on a phone
 
 _DELETED = "This table's match was deleted. Enter a card, or start the game again for a fresh match."
@@ -34,12 +32,7 @@ class TableResult:
     points: tuple[int, int]
     twenties: tuple[int, int]
     winner: int | None
-
-    @property
-    def version(self) -> str:
-        """Differs between any two results."""
-        fields = ascii((self.source, self.points, self.twenties, self.winner))
-        return hashlib.blake2b(fields.encode(), digest_size=VERSION_BYTES).hexdigest()
+    version: str = ""  # from the stamp of its card or its match, and so different after each change
 
 
 @dataclass(frozen=True)
@@ -61,6 +54,7 @@ class EventProgress:
     event: ClubEvent
     matches: Mapping[str, Match]
     damaged: frozenset[str] = frozenset()
+    versions: Mapping[str, str] = field(default_factory=dict)  # of each table's result, by its match's id
 
     @cached_property
     def outcomes(self) -> list[list[TableOutcome]]:
@@ -73,11 +67,12 @@ class EventProgress:
             played = _match_outcome(match, must_be_decided=bool(table.label))
         else:
             played = TableOutcome(problem=_DAMAGED if match or table.match_id in self.damaged else _DELETED)
+        version = self.versions.get(table.match_id or "", "")
         if card := table.card:
             winner = find_lead(card.points).winner if card.winner is None else card.winner
-            result = TableResult("card", card.points, card.twenties, winner)
+            result = TableResult("card", card.points, card.twenties, winner, version)
             return TableOutcome(result, played.has_match, played.rounds_played)
-        return played
+        return replace(played, result=replace(played.result, version=version)) if played.result else played
 
     def is_finished(self, game_number: int) -> bool:
         return all(outcome.result for outcome in self.outcomes[game_number - 1])

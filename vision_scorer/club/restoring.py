@@ -1,202 +1,229 @@
-"""Merge a backup's people and events, so that nothing is lost and nothing is doubled.
-
-People are the same if they share an id or a name. Copies of one event share their first change. One replaces
-another only when it has grown from it, or holds all that the other does.
-"""
+"""Merge a backup into this copy, record by record, and say what became of it."""
 
 import sqlite3
 import uuid
-from collections.abc import Mapping
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from vision_scorer.club.event import ClubEvent, EventGame, KnownPerson
-from vision_scorer.club.loading import (
-    DamagedEventError,
-    event_ids,
-    events_with,
-    find_event,
-    load_events,
-    load_people,
-)
-from vision_scorer.club.people import as_one_person, by_spelling, save_with_names, with_ids
-from vision_scorer.club.store import ClubStore, ClubWrite, new_id
+from vision_scorer.club import loading, people
+from vision_scorer.club.conflicts import Conflict, open_conflicts
+from vision_scorer.club.event import ClubEvent, KnownPerson
+from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.matches import backups
-from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.merging import Merged, merge
-from vision_scorer.matches.served_schemas import ImportJson
+from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
+from vision_scorer.matches.loading import checking, match_from, quick_score_from, remembered_result
+from vision_scorer.matches.records import Connection, Kind, RecordSet, all_or_nothing, set_aside
+from vision_scorer.matches.store import reload
 from vision_scorer.rules.names import MAX_NAME_LENGTH, name_key
 
-SECOND_COPY = " (second copy)"
+_READERS = {
+    "match": match_from,
+    "quick": quick_score_from,
+    "event": loading.event_of_records,
+    "person": loading.person_of_records,
+}
+_SENTENCES = {
+    "added": "Added {}.",
+    "updated": "Brought {} up to date.",
+    "unchanged": "Already had {}.",
+    "deleted": "Left out {} that had been deleted.",
+    "damaged": "Left out {} with damage in the backup.",
+}
 
 
 @dataclass
-class RestoredEvents:
-    """The ids of the events by what became of them."""
+class Restored:
+    """Ids here, by what became of each. What is `deleted`, here or in the backup, can be brought back."""
 
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    second_copies: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
+    second_copies: list[str] = field(
+        default_factory=list
+    )  # added beside a damaged copy that has other changes
 
 
-def import_backup(store: ClubStore, path: Path, now_s: float) -> ImportJson:
+@dataclass(kw_only=True)
+class RestoreReport(Restored):
+    """What became of a backup's matches, quick scores, `events` and players. `message` says it in words."""
+
+    quick_scores_added: int
+    quick_scores_left_out: int
+    events: Restored
+    players_added: int
+    conflicts: list[Conflict]
+    message: str
+
+
+def import_backup(store: ClubStore, path: Path) -> RestoreReport:
     """Merge a whole backup in one transaction. Raises UnreadableError, TooLargeError or StorageError."""
-    with backups.opened(path) as source, store.matches.database.transaction(write=True) as db:
-        write, merged = ClubWrite(db, now_s), merge(source, db)
-        known = len(load_people(db))
-        restored = _merge_events(source, write, _merge_people(source, write), merged)
-        people_added = len(load_people(db)) - known
-        names = {person.id: person.name for person in load_people(db)}
-        for event in load_events(db, event_ids(db)):  # either side may have renamed someone
-            save_with_names(write, event, names, is_new_state=False)
-    report = backups.announce(store.matches, merged, _sentences(restored, people_added))
-    store.announce(write)
-    report["events"] = {
-        "added": restored.added,
-        "updated": restored.updated,
-        "unchanged": restored.unchanged,
-        "second_copies": restored.second_copies,
-        "damaged": restored.damaged,
-    }
-    report["players_added"] = people_added
-    return report
-
-
-def _merge_people(source: sqlite3.Connection, write: ClubWrite) -> dict[str, str]:
-    """Add the people who are new here. Returns the id here of each id in the backup."""
-    here = {person.id: person for person in load_people(write.db)}
-    ids = {old: person.id for person in here.values() for old in (*person.former_ids, person.id)}
-    names = {key: person.id for key, person in by_spelling(list(here.values())).items()}
-    for theirs in load_people(source):
-        their_ids, key = (theirs.id, *theirs.former_ids), name_key(theirs.name)
-        own_id = next((ids[each] for each in their_ids if each in ids), None) or names.get(key)
-        own = here[own_id] if own_id else replace(theirs, spellings=(), former_ids=())
-        if own.id in their_ids and theirs.named > own.named and names.get(key, own.id) == own.id:
-            own = replace(own, name=theirs.name, named=theirs.named)
-        spellings = tuple(each for each in theirs.spellings if name_key(each) not in names)
-        former_ids = tuple(each for each in their_ids if each not in ids and each != own.id)
-        own = replace(own, spellings=own.spellings + spellings, former_ids=own.former_ids + former_ids)
-        ids |= dict.fromkeys((own.id, *former_ids), own.id)
-        names |= {name_key(each): own.id for each in (own.name, *spellings)}
-        if own != here.get(own.id):
-            write.save_person(own)
-            here[own.id] = own
-    return ids
-
-
-def _merge_events(
-    source: sqlite3.Connection, write: ClubWrite, person_ids: dict[str, str], merged: Merged
-) -> RestoredEvents:
-    restored = RestoredEvents()
-    damaged: list[DamagedEventError] = []
-    for theirs in load_events(source, event_ids(source)[::-1], damaged):
-        copies = [
-            each for each in events_with(write.db, theirs.changes[0]) if each.changes[0] == theirs.changes[0]
-        ]
-        if same := next((own for own in copies if theirs.changes[-1] in own.changes), None):
-            event, outcome = same, restored.unchanged
-        else:
-            event, outcome = _place(write, _with_people(write, theirs, person_ids), copies, restored)
-        event = _with_matches(write, event, merged.ids, only_damaged=outcome is restored.unchanged)
-        if outcome is restored.unchanged:
-            write.save(event)
-        else:
-            write.put(event)
-        write.link(event.id, [merged.ids[each] for each in theirs.match_ids if each in merged.ids])
-        outcome.append(event.id)
-    restored.damaged = [error.event_id for error in damaged]
-    return restored
-
-
-def _place(
-    write: ClubWrite, theirs: ClubEvent, copies: list[ClubEvent], restored: RestoredEvents
-) -> tuple[ClubEvent, list[str]]:
-    """The event to store, and the list in which to report it. The camera stays where it is."""
-    older = next((own for own in copies if own.changes[-1] in theirs.changes), None)
-    if not older and (same := next((own for own in copies if _holds(own, theirs)), None)):
-        return same, restored.unchanged
-    if older := older or next((own for own in copies if _holds(theirs, own)), None):
-        revision = max(theirs.revision, older.revision + 1)
-        return replace(
-            theirs, id=older.id, revision=revision, camera_table=older.camera_table
-        ), restored.updated
-    theirs = replace(theirs, camera_table=None)
-    try:
-        is_taken = find_event(write.db, theirs.id) is not None
-    except DamagedEventError:
-        return theirs, restored.updated
-    if not copies:
-        return replace(theirs, id=str(uuid.uuid4())) if is_taken else theirs, restored.added
-    name = theirs.name[: MAX_NAME_LENGTH - len(SECOND_COPY)] + SECOND_COPY
-    return replace(theirs, id=str(uuid.uuid4()), name=name), restored.second_copies
-
-
-def _holds(one: ClubEvent, other: ClubEvent) -> bool:
-    """Whether `one` has every player, started game and card of `other`."""
-    if len(one.started) < len(other.started) or other.by_id.keys() - one.by_id.keys():
-        return False
-    return all(map(_holds_game, one.started, other.started))
-
-
-def _holds_game(one: EventGame, other: EventGame) -> bool:
-    return len(one.tables) == len(other.tables) and all(
-        theirs in (own, replace(own, card=None)) for own, theirs in zip(one.tables, other.tables, strict=True)
+    with backups.opened(path) as source, store.writing() as write:
+        db, known = write.db, len(loading.load_people(write.db))
+        before = {event.id: event for event in loading.load_events(db, loading.event_ids(db))}
+        by_kind: dict[Kind, Restored] = defaultdict(Restored)
+        # Deleted ones come first, as they give up their ids.
+        query = (
+            "SELECT kind, CAST(id AS TEXT) FROM record_sets WHERE id NOTNULL ORDER BY deleted DESC, number"
+        )
+        for kind, name in source.execute(query).fetchall():
+            if kind in _READERS:
+                _restore(source, write, kind, name, by_kind[kind], before)
+        settle_people(write)
+        added = max(0, len(loading.load_people(db)) - known)
+        conflicts = open_conflicts(db)
+    matches, quick, events = by_kind["match"], by_kind["quick"], by_kind["event"]
+    sentences = [
+        text.format(f"{len(ids)} {noun}{plural * (len(ids) != 1)}")
+        for restored, noun, plural in (
+            (matches, "match", "es"),
+            (quick, "quick score", "s"),
+            (events, "event", "s"),
+        )
+        for outcome, text in _SENTENCES.items()
+        if (ids := getattr(restored, outcome) + (restored.second_copies if outcome == "added" else []))
+    ]
+    sentences += [f"Added {added} player{'s' * (added != 1)}."] * bool(added)
+    sentences += [f"{len(conflicts)} to settle, where the two copies differ."] * bool(conflicts)
+    return RestoreReport(
+        **vars(matches),
+        quick_scores_added=len(quick.added),
+        quick_scores_left_out=len(quick.damaged),
+        events=events,
+        players_added=added,
+        conflicts=conflicts,
+        message=" ".join(sentences) or "The backup holds nothing new.",
     )
 
 
-def _with_people(write: ClubWrite, event: ClubEvent, ids: dict[str, str]) -> ClubEvent:
-    """The event with the ids that its people have here. Two who sat in one game stay two people."""
+def settle_people(write: ClubWrite) -> None:
+    """Make one person of two who share a name or an id, and give every event and match their names."""
+    kept: dict[str, str] = {}  # a person's id, by each of their names and former ids
+    everyone = sorted(loading.load_people(write.db), key=lambda person: (person.created, person.id))
+    for person in everyone:
+        kept |= dict.fromkeys([*person.former_ids, *map(name_key, person.spellings)], person.id)
+    for person in everyone:
+        other = kept.get(person.id) or kept.setdefault(name_key(person.name), person.id)
+        if other != person.id and not _merged(write, person.id, other):
+            write.save_person(replace(person, name=_free_name(write, person.name)))
+    for event in loading.load_events(write.db, loading.event_ids(write.db)):
+        if event.id in write.event_ids or write.has_changed_people:
+            _settle_players(write, event)
+
+
+def _settle_players(write: ClubWrite, event: ClubEvent) -> None:
+    """Give each player who was merged or forgotten in the other copy the id and name that they have here."""
+    everyone = loading.load_people(write.db)
+    ids = {old: person.id for person in everyone for old in person.former_ids} | {
+        p.id: p.id for p in everyone
+    }
+    by_name = people.by_spelling(everyone)
     for player in event.players:
-        own_id = ids.get(player.id)
-        if own_id == player.id:
+        namesake = by_name.get(name_key(player.name))
+        if (own_id := ids.get(player.id) or (namesake and namesake.id)) == player.id:
             continue
-        if own_id is None:  # their row among the backup's people is damaged
-            known = by_spelling(load_people(write.db)).get(name_key(player.name))
-            own_id = ids[player.id] = known.id if known else _add_person(write, player.name, player.id)
-        try:
-            event = event if own_id == player.id else as_one_person(write, event, player.id, own_id)
-        except ConflictError:
-            event = with_ids(event, {player.id: _add_person(write, player.name, new_id())})
-    return event
+        with suppress(ConflictError):
+            if own_id:
+                event = people.as_one_person(write, event, player.id, own_id)
+                continue
+        write.save_person(KnownPerson(player.id, _free_name(write, player.name), event.created))
+    people.save_with_names(write, event, {each.id: each.name for each in loading.load_people(write.db)})
 
 
-def _add_person(write: ClubWrite, name: str, person_id: str) -> str:
-    taken = by_spelling(load_people(write.db))
+def _merged(write: ClubWrite, person_id: str, into_id: str) -> bool:
+    """False for two who sat in one game, and so stay two."""
+    with suppress(ConflictError, NotFoundError), all_or_nothing(write.db):
+        people.merge(write, person_id, into_id)
+        return True
+    return False
+
+
+def _free_name(write: ClubWrite, name: str) -> str:
+    taken = people.by_spelling(loading.load_people(write.db))
     numbered = (name if n == 1 else f"{name[: MAX_NAME_LENGTH - len(str(n)) - 1]} {n}" for n in count(1))
-    free = next(each for each in numbered if name_key(each) not in taken)
-    write.save_person(KnownPerson(person_id, free, write.timestamp))
-    return person_id
+    return next(each for each in numbered if name_key(each) not in taken)
 
 
-def _with_matches(
-    write: ClubWrite, event: ClubEvent, ids: Mapping[str, str], only_damaged: bool
-) -> ClubEvent:
-    """The event with the backup's copy of each match, where that was added beside another."""
-    for number, game in enumerate(event.started, 1):
-        for table in game.tables:
-            copy = ids.get(table.match_id or "")
-            if copy and copy != table.match_id and not (only_damaged and write.find_match(table.match_id)):
-                event = event.with_table(number, replace(table, match_id=copy))
-    return event
+def _sound(db: Connection, kind: Kind, set_id: str) -> RecordSet | None:
+    """A set, which may be deleted or missing. None if it is damaged."""
+    try:
+        with checking(set_id, "it"):
+            records = RecordSet.load(db, kind, set_id)
+            if records.content and not (kind == "match" and remembered_result(db, records.number or 0)):
+                _READERS[kind](records)
+    except DamagedMatchError:
+        return None
+    return records
 
 
-def _sentences(restored: RestoredEvents, people_added: int) -> list[str]:
-    def events(ids: list[str]) -> str:
-        return f"{len(ids)} event{'s' * (len(ids) != 1)}"
+def _restore(
+    source: Connection,
+    write: ClubWrite,
+    kind: Kind,
+    their_id: str,
+    report: Restored,
+    before: dict[str, ClubEvent],
+) -> None:
+    db, theirs = write.db, _sound(source, kind, their_id)
+    if not (theirs and theirs.number):
+        return report.damaged.append(their_id)
+    own_id = _id_here(db, theirs)
+    try:
+        with all_or_nothing(db):
+            own, outcome = _sound(db, kind, own_id), None
+            if own is None:
+                own, outcome = _in_place_of_damaged(db, own_id, theirs, report)
+            existed, has_changed = own.exists, own.merge(theirs)
+            if has_changed and not _sound(db, kind, own_id):
+                raise DamagedMatchError(own_id, "its two copies do not fit together")
+    except DamagedMatchError:
+        return report.damaged.append(their_id)
+    if own.exists:
+        usual = (report.updated if has_changed else report.unchanged) if existed else report.added
+        (usual if outcome is None else outcome).append(own_id)
+    elif own.content and (kind != "match" or match_from(own).has_play):
+        report.deleted.append(own_id)
+    if has_changed and kind == "match" and own.exists:
+        query = "UPDATE record_sets SET profile = ifnull(profile, ?) WHERE number = ?"
+        db.execute(query, (match_from(theirs).profile if theirs.content else None, own.number))
+        write.matches[own_id] = reload(own)
+    elif has_changed and kind == "match" and existed:
+        write.deleted_matches.append(own_id)
+    elif has_changed and kind == "event":
+        linked = source.execute("SELECT match_id FROM match_events WHERE event_id = ?", (their_id,))
+        write.link(own_id, [match_id for (match_id,) in linked])
+        copies = [before.get(own_id), loading.event_of_records(theirs) if theirs.content else None]
+        write.settle_event(own, [each for each in copies if each])
+    write.has_changed_people |= has_changed and kind == "person"
 
-    sentences = [
-        (restored.added, f"Added {events(restored.added)}."),
-        (restored.updated, f"Brought {events(restored.updated)} up to date."),
-        (restored.unchanged, f"Already had {events(restored.unchanged)}."),
-        (
-            restored.second_copies,
-            f"Added a second copy of {events(restored.second_copies)} with different games or cards here and "
-            "in the backup. Both copies count in a season until you delete one.",
-        ),
-        (restored.damaged, f"Left out {events(restored.damaged)} with damage in the backup."),
-        (people_added, f"Added {people_added} player{'s' * (people_added != 1)}."),
-    ]
-    return [text for applies, text in sentences if applies]
+
+def _id_here(db: Connection, theirs: RecordSet) -> str:
+    """The id of the set that has the same origin, or else a free one: its own, if that can be had."""
+    query = "SELECT id FROM record_sets WHERE kind = ? AND origin = ? ORDER BY id = ? DESC"
+    if row := db.execute(query, (theirs.kind, theirs.origin, theirs.id)).fetchone():
+        return str(row[0])
+    own = _sound(db, theirs.kind, theirs.id)
+    if own and own.number and (own.exists or not theirs.exists):
+        return str(uuid.uuid4())
+    if own and own.number:
+        set_aside(db, theirs.kind, theirs.id)
+    return theirs.id
+
+
+def _in_place_of_damaged(
+    db: Connection, own_id: str, theirs: RecordSet, report: Restored
+) -> tuple[RecordSet, list[str]]:
+    """An empty set for the backup's copy. The damaged one stays under another id if it may hold more."""
+    with suppress(ValueError, TypeError, sqlite3.DatabaseError):
+        own = RecordSet.load(db, theirs.kind, own_id)
+        if all(counter <= theirs.seen.get(device, 0) for device, counter in own.seen.items()):
+            own.seen = {}
+            own.store([])
+            return own, report.updated
+    moved = set_aside(db, theirs.kind, own_id)
+    db.execute("UPDATE record_sets SET origin = id WHERE kind = ? AND id = ?", (theirs.kind, moved))
+    return RecordSet(db, theirs.kind, own_id), report.second_copies

@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vision_scorer.club import bodies, documents, exports, games, loading, people, restoring
+from vision_scorer.club import bodies, conflicts, documents, exports, games, loading, people, restoring
 from vision_scorer.club import served_schemas as served
 from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, issue_codes, void_codes
 from vision_scorer.club.event import ClubEvent
@@ -21,16 +21,18 @@ from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date_range
 from vision_scorer.matches.operations import Service, operation
-from vision_scorer.matches.served_schemas import DeletedJson, ImportJson
+from vision_scorer.matches.served_schemas import DeletedJson
 from vision_scorer.matches.service import MATCHES, Day, ExportFile, Id, Limit, Offset
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
-from vision_scorer.matches.views import view
+from vision_scorer.matches.views import Served, view
+from vision_scorer.results import to_plain
 from vision_scorer.rules.season import SeasonMeasure
 
 EVENTS, PLAYERS, SEASON = "/v1/club/events", "/v1/club/players", "/v1/club/season"
 EVENT = EVENTS + "/{event_id}"
 CARD = EVENT + "/games/{game}/tables/{table}/card"
+CONFLICTS = "/v1/conflicts"
 EVENTS_LISTED = 50  # a year of weekly nights
 NEW_SEED, ANY_RESULT = bodies.Redraw(seed=None), bodies.CardRemoval.model_construct()
 
@@ -217,9 +219,23 @@ class ClubService(Service):
         return exports.season_file(self.season(since, until, best, by), format)
 
     @operation("POST", f"{MATCHES}/import")
-    def import_backup(self, path: Path) -> ImportJson:
-        """Merge a backup, sent as the whole body, into the matches, people and events."""
-        return restoring.import_backup(self._store, path, self._now())
+    def import_backup(self, path: Path) -> Served[restoring.RestoreReport]:
+        """Merge a backup, sent as the whole body, into the matches, people and events, record by record."""
+        return to_plain(restoring.import_backup(self._store, path))
+
+    @operation("GET", CONFLICTS)
+    def list_conflicts(self) -> Served[conflicts.ConflictList]:
+        """What restoring has left to settle: what two copies changed differently, and what one deleted."""
+        with self._store.reading() as db:
+            return to_plain(conflicts.ConflictList(conflicts.open_conflicts(db)))
+
+    @operation("POST", CONFLICTS)
+    def settle_conflicts(self, body: bodies.Settlement) -> Served[conflicts.ConflictList]:
+        """Take a choice for any of the conflicts. Returns those that are left."""
+        with self._store.writing() as write:
+            conflicts.settle(write, body.choices)
+            restoring.settle_people(write)
+        return self.list_conflicts()
 
     @operation("GET", EVENT + "/tables/{table}", "table")
     def table_view(self, event_id: Id, table: TableNumber) -> served.TableViewJson:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.rules.event_standings import DEFAULT_EVENT_ORDER, RestPay, ranking_order
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
 from vision_scorer.rules.matches import TIE_POINTS
+from vision_scorer.rules.standings import DEFAULT_EVENT_ORDER, RestPay, ranking_order
 
 Play = Literal["singles", "partners", "teams"]
 Pairing = Literal["rotating", "round-robin", "swiss"]

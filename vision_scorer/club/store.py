@@ -1,27 +1,33 @@
 """Writes to events, people and their matches. Each is one transaction, announced once it is on the disk."""
 
 import secrets
-import sqlite3
-import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from vision_scorer.club.event import ClubEvent, KnownPerson
-from vision_scorer.club.loading import find_event, load_event, load_progress
-from vision_scorer.club.planning import Drawer, DrawRequest, draw_games
+from vision_scorer.club.event_records import event_parts, keys_needed
+from vision_scorer.club.loading import event_of_records, load_event, load_progress, person_of_records
+from vision_scorer.club.planning import Drawer, DrawRequest, draw_games, redrawn
 from vision_scorer.club.progress import EventProgress
-from vision_scorer.club.stored_schemas import event_to_json, person_to_json
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
-from vision_scorer.matches.loading import events_of, load_match
+from vision_scorer.matches.loading import checking, event_of, load_match
 from vision_scorer.matches.match import Setup, StoredMatch
+from vision_scorer.matches.match_records import own_fields
+from vision_scorer.matches.records import (
+    Connection,
+    Parts,
+    RecordSet,
+    changed_parts,
+    delete_set,
+    set_numbers,
+    timestamp,
+)
 from vision_scorer.matches.served_schemas import DeletedJson
 from vision_scorer.matches.store import MatchStore, add_match, rename_players
 from vision_scorer.rules.draws import DrawnGame
 
-MAX_CHANGES_REMEMBERED = 2000  # more than a long day's cards
-CHANGE_MARK_BYTES = 4  # enough to tell apart the revisions of one event
 ID_BYTES = 6  # of a person's or a team's id: no two clash among every club's
 MOST_DRAWS_AHEAD = 3  # for one write: if others keep changing the event, it then draws while they wait
 
@@ -41,58 +47,74 @@ class _DrawNeededError(Exception):
 class ClubWrite:
     """A write transaction, and what it has changed so far."""
 
-    db: sqlite3.Connection
+    db: Connection
     now_s: float
     draw: Drawer = draw_games
     event_ids: dict[str, None] = field(default_factory=dict)  # as an ordered set
     matches: dict[str, StoredMatch] = field(default_factory=dict)
     deleted_matches: list[str] = field(default_factory=list)
+    has_changed_people: bool = False
 
     @property
     def timestamp(self) -> str:
-        return datetime.fromtimestamp(self.now_s, UTC).isoformat(timespec="microseconds")
+        return timestamp(datetime.fromtimestamp(self.now_s, UTC))
 
-    def save(self, event: ClubEvent, is_new_state: bool = True) -> None:
-        """Store the event as its next revision, unless it is as it was.
-
-        A player's new name is no new state of the event: an import takes names from the people.
-        """
-        if event != find_event(self.db, event.id):
-            first, *latest = (*event.changes, secrets.token_hex(CHANGE_MARK_BYTES))
-            changes = (first, *latest[-MAX_CHANGES_REMEMBERED:]) if is_new_state else event.changes
-            self.put(replace(event, revision=event.revision + 1, changes=changes))
-
-    def put(self, event: ClubEvent) -> None:
-        """Store the event just as it is."""
-        self.db.execute(
-            """INSERT INTO events VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-            SET date = excluded.date, created = excluded.created, revision = excluded.revision,
-                camera_table = excluded.camera_table, record = excluded.record""",
-            (
-                event.id,
-                str(event.date),
-                event.created,
-                event.revision,
-                event.camera_table,
-                event_to_json(event),
-            ),
-        )
+    def save(self, event: ClubEvent) -> None:
+        """Store what has changed in an event, as its next revision."""
+        records = RecordSet.load(self.db, "event", event.id)
+        records.started = f"{event.date} {event.created}"
+        if not records.exists:
+            records.create(event_parts(event), records.started, event.origin)
+        elif event != (old := event_of_records(records)):
+            changes = changed_parts(event_parts(old), event_parts(event))
+            # A name outlasts its player's removal, as another copy may have seated them.
+            changes = {key: new for key, new in changes.items() if new or not key.startswith("called:")}
+            records.save(changes, needs=keys_needed(event, changes))
+        else:
+            return
+        query = "UPDATE record_sets SET camera_table = ? WHERE number = ?"
+        self.db.execute(query, (event.camera_table, records.number))
         self.link(event.id, event.match_ids)
-        for match_id in self.matches.keys() & event.match_ids:
-            self.matches[match_id] = replace(self.matches[match_id], event_id=event.id)
-        self.event_ids[event.id] = None
+
+    def settle_event(self, records: RecordSet, copies: Sequence[ClubEvent]) -> None:
+        """Follow a merge of `copies`. Games are drawn again, unless one copy's draw still holds."""
+        if not records.exists:
+            return self._unlink(records.id)
+        event = event_of_records(records)
+        self.link(event.id, event.match_ids)
+        records.started = f"{event.date} {event.created}"
+        records.store(records.records)
+        draws = [copy.planned for copy in copies if _draw_inputs(copy) == _draw_inputs(event)]
+        if event.planned not in draws:
+            self.save(replace(event, planned=draws[0]) if draws else redrawn(event, self.draw))
 
     def link(self, event_id: str, match_ids: list[str]) -> None:
         """Count these matches as the event's, which keeps them out of the plain standings."""
-        query = "INSERT OR IGNORE INTO event_matches VALUES (?, ?)"
-        self.db.executemany(query, [(event_id, match_id) for match_id in match_ids])
+        query = "INSERT OR IGNORE INTO match_events VALUES (?, ?)"
+        self.db.executemany(query, [(match_id, event_id) for match_id in match_ids])
+        for match_id in self.matches.keys() & match_ids:
+            self.matches[match_id] = replace(self.matches[match_id], event_id=event_id)
+        self.event_ids[event_id] = None
+
+    def _unlink(self, event_id: str) -> None:
+        for table in ("match_events", "table_codes"):
+            self.db.execute(f"DELETE FROM {table} WHERE event_id = ?", (event_id,))
+        self.event_ids[event_id] = None
 
     def save_person(self, person: KnownPerson) -> None:
-        query = "INSERT INTO people VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record"
-        self.db.execute(query, (person.id, person_to_json(person)))
+        self._change_person(person.id, own_fields(person, "id"))
 
     def forget_person(self, person_id: str) -> None:
-        self.db.execute("DELETE FROM people WHERE id = ?", (person_id,))
+        self._change_person(person_id, {})
+
+    def _change_person(self, person_id: str, parts: Parts) -> None:
+        old, records = None, RecordSet(self.db, "person", person_id, person_id)
+        with suppress(DamagedMatchError), checking(person_id, "it"):
+            records = RecordSet.load(self.db, "person", person_id)
+            old = person_of_records(records)
+        if changes := changed_parts(own_fields(old, "id") if old else {}, parts):
+            records.save(changes)
+            self.has_changed_people = True
 
     def find_match(self, match_id: str | None) -> StoredMatch | None:
         """None for one that is deleted or damaged."""
@@ -101,36 +123,37 @@ class ClubWrite:
         except (NotFoundError, DamagedMatchError):
             return None
 
-    def start_match(self, setup: Setup) -> str:
-        match_id = str(uuid.uuid4())
-        add_match(self.db, match_id, setup)
-        self.matches[match_id] = load_match(self.db, match_id)
-        return match_id
+    def start_match(self, match_id: str, setup: Setup) -> None:
+        """A match of this id that another copy played in is kept as it is."""
+        if stored := add_match(self.db, match_id, setup, is_restart=True):
+            self.matches[match_id] = stored
 
     def name_side(self, match_id: str | None, side: int, players: tuple[str, ...]) -> None:
         stored = self.find_match(match_id)
         if stored and stored.setup.teams[side].players != players:
-            self.matches[stored.id] = rename_players(self.db, stored, side, players)
+            self.matches[stored.id] = rename_players(self.db, stored.id, side, players)
 
-    def delete_match(self, event_id: str, match_id: str) -> None:
-        """Delete an event's match, unless a second copy of the event has it too."""
-        is_own = set(events_of(self.db, match_id)) <= {event_id}
-        if is_own and self.db.execute("DELETE FROM matches WHERE id = ?", (match_id,)).rowcount:
+    def delete_match(self, match_id: str) -> None:
+        if delete_set(self.db, "match", match_id):
             self.deleted_matches.append(match_id)
 
     def delete_event(self, event_id: str, keep_matches: bool) -> int:
         """Delete an event with its codes. Returns how many of its matches are now in no event."""
-        query = """SELECT match_id FROM event_matches JOIN matches ON match_id = matches.id
-            WHERE event_id = ?"""
-        own = [match_id for (match_id,) in self.db.execute(query, (event_id,))]
-        own = [match_id for match_id in own if events_of(self.db, match_id) == [event_id]]
+        where = "id IN (SELECT match_id FROM match_events WHERE event_id = :event)"
+        linked = set_numbers(self.db, "match", where, {"event": event_id})
+        if delete_set(self.db, "event", event_id):
+            self._unlink(event_id)
+        own = [match_id for match_id in linked if not event_of(self.db, match_id)]
         for match_id in own:
             stored = self.find_match(match_id) if keep_matches else None
             if not keep_matches or (stored and not stored.has_play):
-                self.delete_match(event_id, match_id)
-        if self.db.execute("DELETE FROM events WHERE id = ?", (event_id,)).rowcount:
-            self.event_ids[event_id] = None
+                self.delete_match(match_id)
         return len(own) - len(self.deleted_matches)
+
+
+def _draw_inputs(event: ClubEvent) -> object:
+    players = [replace(player, name="") for player in event.players]
+    return players, event.settings.draw_inputs, [game.id for game in event.started], event.extra_games
 
 
 class ClubStore:
@@ -142,7 +165,7 @@ class ClubStore:
         self.matches, self._on_delete, self._now = matches, on_delete, now
 
     @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
+    def reading(self) -> Iterator[Connection]:
         with self.matches.database.transaction() as db:
             yield db
 

@@ -15,9 +15,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import HELP, parse_board_options
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.history import Write
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import answer
+from vision_scorer.matches.records import Write
 from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.tally_check import check_increases
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
@@ -32,7 +32,7 @@ MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetr
 WRITE_DIGEST_BYTES = 8  # enough to distinguish the writes to one round
 _NEXT_MATCH_NAMESPACE = UUID("6b1f0c52-8d0e-4f3a-9a57-2c4e7d91b3a6")  # arbitrary, and never to change
 _SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
-_RESULT_PARTS: tuple[str, ...] = ("status", "photo", "points")  # what identifies the round on a screen
+_RESULT_PARTS: tuple[str, ...] = ("status", "result")  # what identifies the round on a screen
 
 SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
 Count = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE)]
@@ -168,6 +168,9 @@ class _TypedTally(WriteBody):
     )
     board_points: list[Points] | None = Field(None, description="Each side's points, without those 20s.")
     winner: SideNumber | Literal["tie"] | None = Field(None, description="When nothing more is known.")
+    second: SideNumber | None = Field(
+        None, description="With a winner among three or more: the side that came second, unless two tied."
+    )
 
     def _with_typed_tally(self, record: RoundRecord) -> RoundRecord:
         if any(
@@ -180,11 +183,13 @@ class _TypedTally(WriteBody):
             raise BadOptionError("Give the points or the winner, not both.")
         if isinstance(self.winner, int):
             record.check_side(self.winner)
+        if self.second is not None and self.winner in (None, "tie", record.check_side(self.second)):
+            raise BadOptionError("Give the side that came second with a winner, which is another side.")
         for side, count in enumerate(self.set_aside or ()):
             record = record if count is None else record.with_set_aside(side, count)
         if self.model_fields_set & {"board_points", "winner"}:
             points = tuple(self.board_points) if self.board_points else None
-            record = record.corrected(board_points=points, winner=self.winner)
+            record = record.corrected(board_points=points, winner=self.winner, second=self.second)
         return record
 
 
@@ -250,14 +255,14 @@ class RoundEdit(_TypedTally):
     def relies_on(self) -> tuple[str, ...]:
         """A correction to the picture holds whether or not the round has been played meanwhile."""
         given = self.model_fields_set
-        parts = _RESULT_PARTS if given & {"board_points", "winner", "clear", "status"} else ()
+        parts = _RESULT_PARTS if given & {"board_points", "winner", "second", "clear", "status"} else ()
         if self.set_aside:
             parts += ("status",)
         if self.disc or self.add_disc or self.answer:
-            parts += ("photo", "points")
+            parts += ("result",)
         if self.answer:
             kind, _, place = self.answer.question.partition(":")
-            parts += ("answers", "colours" if kind == "colour" else f"disc:{place}")
+            parts += ("answer:", "colours" if kind == "colour" else f"disc:{place};")
         return parts
 
     def apply(self, old: StoredRound, discs_each: int) -> StoredRound:
@@ -312,7 +317,7 @@ class RoundEdit(_TypedTally):
         """`old` with only those changes that bring back or reassign the reading, which are never refused."""
         record = old.with_colours(new.colours)
         if not new.is_typed:
-            record = record.corrected(board_points=None, winner=None)
+            record = record.corrected(board_points=None, winner=None, second=None)
         if self.disc and self.disc.removed is False and record.disc_at(self.disc.xy_mm).detected:
             record = record.with_fix(self.disc.xy_mm, removed=False)
         return record

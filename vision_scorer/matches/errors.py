@@ -1,6 +1,18 @@
 """The errors of stored matches."""
 
+import sqlite3
+
 from vision_scorer.errors import ScorerError
+
+
+def error_code(error: BaseException) -> int:
+    """SQLite's primary result code for an error, or 0 for an error that is not SQLite's."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def is_disk_failure(error: BaseException) -> bool:
+    """Whether an error comes from the disk, a lock or a lack of memory, and not from what is stored."""
+    return isinstance(error, MemoryError) or error_code(error) not in (0, sqlite3.SQLITE_CORRUPT)
 
 
 class NotFoundError(ScorerError):

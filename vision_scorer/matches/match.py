@@ -1,15 +1,14 @@
 """A stored match: how it was set up, and every round's record."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import NotFoundError, StorageError
-from vision_scorer.matches.history import History, Parts
 from vision_scorer.matches.questions import must_wait
-from vision_scorer.matches.round import RoundRecord, place_name
+from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import COLOUR_WORDS, LineRule, Round
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
@@ -31,12 +30,6 @@ class Setup:
     ending: Ending | None = None
     line_rule: LineRule = "base"
     board: str | None = None
-    history: History = field(default_factory=History, compare=False)
-
-    @property
-    def parts(self) -> Parts:
-        """What people can change apart from each other."""
-        return {"sides": self.teams, "first": self.first, "ending": self.ending}
 
     @property
     def colours(self) -> tuple[str, ...]:
@@ -57,6 +50,13 @@ class Setup:
             [team.names for team in self.teams], [team.names for team in stored.teams] if stored else ()
         )
 
+    def check_stored(self) -> None:
+        """Raise for a setup that no version has written. Limits on new formats do not apply to it."""
+        format = self.format
+        if min(format.target or format.rounds or 0, format.games, format.discs, *format.players) < 1:
+            raise ValueError("its format never ends, or has no discs or players")
+        self.check(self)
+
 
 @dataclass(frozen=True)
 class RoundPicture:
@@ -64,7 +64,7 @@ class RoundPicture:
 
     digest: str
     box_px: Box
-    jpeg: bytes = b""  # left out when a match is loaded
+    jpeg: bytes | None = None  # left out when a match is loaded
 
 
 @dataclass(frozen=True)
@@ -81,21 +81,6 @@ class StoredRound:
         """Whether its picture is a still one, and not a camera's running reading."""
         return self.picture is not None and not isinstance(self.record.reading, Round)
 
-    @property
-    def parts(self) -> Parts:
-        """What people can change apart from each other. Of a camera's reading, only its 20s are included."""
-        record, corrections = self.record, self.record.corrections
-        return {
-            "status": self.status,
-            "photo": self.picture.digest if self.picture and self.has_photo else None,
-            "points": (corrections.board_points, corrections.winner),
-            "colours": record.colours,
-            "names": record.names,
-            "answers": corrections.dismissed,
-            **{f"twenties:{side}": count for side, count in enumerate(record.set_aside)},
-            **{f"disc:{place_name(fix.xy_mm)}": replace(fix, stale=False) for fix in corrections.fixes},
-        }
-
 
 @dataclass(frozen=True)
 class StoredMatch:
@@ -107,8 +92,8 @@ class StoredMatch:
     setup: Setup
     rounds: tuple[StoredRound, ...]
     profile: str | None = None
-    damaged_rounds: tuple[str, ...] = ()  # ids of quick scores that could not be loaded
     event_id: str | None = None  # of the club event that it belongs to
+    damaged_rounds: tuple[str, ...] = ()  # ids of quick scores that could not be loaded
 
     @property
     def played(self) -> list[StoredRound]:

@@ -5,14 +5,13 @@ A correction is tied to a place on the board and not to a disc's number, so it a
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.matches.history import History
 from vision_scorer.results import Disc, Player, Point, Round, Score
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
@@ -81,7 +80,6 @@ class RoundRecord:
     corrections: Corrections = Corrections()
     names: tuple[str, ...] = ()  # of a quick score's sides, with "" for one that goes by its colour
     photographed: datetime | None = None  # when a quick score's photo was first sent
-    history: History = field(default_factory=History, compare=False)
 
     @property
     def sides(self) -> range:

@@ -196,6 +196,7 @@ class QuickScoresJson(TypedDict):
     """Photos that were scored outside any match, newest first."""
 
     rounds: list[RoundJson]
+    more: bool
 
 
 class RoundAndMatchJson(TypedDict):
@@ -203,31 +204,6 @@ class RoundAndMatchJson(TypedDict):
 
     round: RoundJson
     match: MatchJson | None
-
-
-class ImportedEventsJson(TypedDict):
-    """What became of a backup's club events, by their ids here."""
-
-    added: list[str]
-    updated: list[str]
-    unchanged: list[str]
-    second_copies: list[str]
-    damaged: list[str]
-
-
-class ImportJson(TypedDict):
-    """What became of a backup's matches, by their ids here. `message` says it in words."""
-
-    added: list[str]
-    updated: list[str]
-    unchanged: list[str]
-    second_copies: list[str]
-    damaged: list[str]
-    quick_scores_added: int
-    quick_scores_left_out: int
-    events: NotRequired[ImportedEventsJson]
-    players_added: NotRequired[int]
-    message: str
 
 
 class DeletedJson(TypedDict):

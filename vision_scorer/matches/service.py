@@ -34,7 +34,7 @@ else:
 MATCHES = "/v1/matches"
 MATCH = MATCHES + "/{match_id}"
 ROUND = MATCH + "/rounds/{round_id}"
-USUALLY_LISTED, MOST_LISTED = 20, 200
+USUALLY_LISTED, QUICK_LISTED, MOST_LISTED = 20, 30, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
 NO_FIELDS = edits.WriteBody.model_construct()
 _EXPORT_FILES = {"application/json": served.ExportJson | served.CmnJson, "text/csv": None}
@@ -74,7 +74,7 @@ class MatchService(Service):
     @operation("GET", MATCHES)
     def list_matches(self, limit: Limit = USUALLY_LISTED, offset: Offset = 0) -> served.MatchListJson:
         """Matches, the one that changed last first."""
-        found = self._store.recent(limit, offset=offset, with_shots=False)
+        found = self._store.recent(limit, offset=offset)
         return documents.match_list_document(found, self.caller.prefix)
 
     @operation("POST", MATCHES)
@@ -117,14 +117,13 @@ class MatchService(Service):
         return statistics_documents.statistics_document(matches, player, damaged)
 
     @operation("GET", f"{MATCHES}/quick-scores")
-    def list_quick_scores(self) -> served.QuickScoresJson:
+    def list_quick_scores(self, limit: Limit = QUICK_LISTED, offset: Offset = 0) -> served.QuickScoresJson:
         """The photos that were scored outside any match, newest first."""
-        try:
-            quick = self._store.get(QUICK)
-        except NotFoundError:
-            return {"rounds": []}
+        found = self._store.quick_scores(limit, offset)
+        (quick,), prefix = found.matches, self.caller.prefix
         return {
-            "rounds": [documents.round_document(quick, r, self.caller.prefix) for r in quick.played[::-1]]
+            "rounds": [documents.round_document(quick, r, prefix) for r in quick.played],
+            "more": found.more,
         }
 
     @operation("GET", f"{MATCHES}/export", files=_EXPORT_FILES)
@@ -212,7 +211,7 @@ class MatchService(Service):
     @operation("GET", ROUND, "table_in_play")
     def get_round(self, match_id: Id, round_id: Id) -> served.RoundAndMatchJson:
         """A round and its match."""
-        return self._round_and_match(self._store.get(match_id), round_id)
+        return self._round_and_match(self._store.get(match_id, round_id), round_id)
 
     @operation("PATCH", ROUND, "table_in_play")
     def edit_round(self, match_id: Id, round_id: Id, body: edits.RoundEdit) -> served.RoundAndMatchJson:

@@ -1,34 +1,36 @@
 """Every change to a stored match. Each is one transaction, and sending it again changes nothing more."""
 
 import json
-import sqlite3
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.matches import loading
 from vision_scorer.matches.database import Database
-from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
-from vision_scorer.matches.history import UNCONDITIONAL, History, Write, changed_parts
-from vision_scorer.matches.loading import (
-    QUICK_SETUP,
-    MatchList,
-    events_of,
-    load_match,
-    load_matches,
-    load_results,
-    load_setup,
-    match_rowids,
-)
+from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError, StorageError
+from vision_scorer.matches.loading import MatchList, load_match, match_from, match_records
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
+from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_parts
+from vision_scorer.matches.records import (
+    UNCONDITIONAL,
+    Connection,
+    Parts,
+    RecordSet,
+    Write,
+    add_picture,
+    changed_parts,
+    delete_set,
+    part_of,
+    set_numbers,
+    timestamp,
+)
 from vision_scorer.matches.round import RoundRecord
-from vision_scorer.matches.stored_schemas import round_to_json, setup_to_json
 from vision_scorer.rules.matches import Ending, Match, pay_round, play_match
 
-MAX_QUICK_SCORES = 30  # an evening's worth; older ones are dropped
 MAX_FIXES = 100  # twice the discs of any format
 MAX_STORED_ROUNDS = 500  # undone ones included: more than any format can use
 
@@ -52,49 +54,56 @@ class MatchStore:
         """Start a match. An id that is already in use returns its match, unchanged."""
         match_id = match_id or str(uuid.uuid4())
         with self.database.transaction(write=True) as db:
-            is_new = add_match(db, match_id, setup)
-            stored = load_match(db, match_id)
-        return self.notify(stored) if is_new else stored
+            added = add_match(db, match_id, setup, is_restart=False)
+            stored = added or load_match(db, match_id)
+        return self.notify(stored) if added else stored
 
-    def get(self, match_id: str) -> StoredMatch:
-        """Raises NotFoundError, or DamagedMatchError."""
+    def get(self, match_id: str, round_id: str = "") -> StoredMatch:
+        """Raises NotFoundError, or DamagedMatchError. Of the match QUICK it gives only `round_id`."""
         with self.database.transaction() as db:
-            return load_match(db, match_id)
+            return (
+                loading.load_quick_scores(db, [round_id]) if match_id == QUICK else load_match(db, match_id)
+            )
 
-    def setup(self, match_id: str) -> Setup:
-        """A match's setup, without the cost of loading its rounds. Raises as `get` does."""
+    def quick_scores(self, limit: int, offset: int = 0) -> MatchList[StoredMatch]:
+        """The match QUICK, with a page of the quick scores that have not been undone, newest first."""
+        undone = """SELECT 1 FROM records WHERE set_number = number AND key = id || '/status'
+            GROUP BY key HAVING max(changed || value) GLOB '*"undone"'"""
         with self.database.transaction() as db:
-            return load_setup(db, match_id)
+            ids = list(set_numbers(db, "quick", f"NOT EXISTS ({undone})", order="started DESC"))[offset:]
+            return MatchList([loading.load_quick_scores(db, ids[:limit])], more=len(ids) > limit)
 
-    def recent(
-        self,
-        limit: int | None = None,
-        since: datetime | None = None,
-        offset: int = 0,
-        with_shots: bool = True,
-        until: datetime | None = None,
-    ) -> MatchList[StoredMatch]:
-        """Up to `limit` matches that started from `since` and before `until`, the last changed first.
+    def recent(self, limit: int | None = None, offset: int = 0) -> MatchList[StoredMatch]:
+        """Matches, the last changed first, from number `offset` until `limit` of them have loaded.
 
-        Without `with_shots` they load faster, and only their open rounds have shots.
+        `offset` counts damaged matches too, so that none of those before it has to be loaded.
         """
+        found: MatchList[StoredMatch] = MatchList()
         with self.database.transaction() as db:
-            return load_matches(db, _bound(since), limit, offset, with_shots, _bound(until))
+            for match_id in list(set_numbers(db, "match"))[offset:]:
+                if len(found.matches) == limit:
+                    return replace(found, more=True)
+                try:
+                    found.matches.append(load_match(db, match_id))
+                except DamagedMatchError as error:
+                    found.damaged.append(error)
+        return found
 
     def results(self, since: datetime | None = None, until: datetime | None = None) -> MatchList[Match]:
-        """Only the setup and round results, which load much faster, of those of `recent` in no event."""
+        """What the rules need of each match in no event that started from `since` and before `until`."""
+        where = f"({loading.STARTED_BETWEEN}) AND {loading.IN_NO_EVENT}"
         with self.database.transaction() as db:
-            return load_results(db, _bound(since), _bound(until))
+            return loading.load_results(db, where, _span(since, until))
 
     def each(
         self, since: datetime | None, damaged: list[DamagedMatchError], until: datetime | None = None
     ) -> Iterator[StoredMatch]:
-        """The matches of `recent`, oldest first. `damaged` gains an error for each that does not load.
+        """The matches of a span of time, oldest first. `damaged` gains an error for each that does not load.
 
         They are loaded one at a time, so an archive is never all in memory and never holds up a write.
         """
         with self.database.transaction() as db:
-            ids = match_rowids(db, _bound(since), oldest_first=True, until=_bound(until))
+            ids = set_numbers(db, "match", loading.STARTED_BETWEEN, _span(since, until), "started")
         for match_id in ids:
             try:
                 yield self.get(match_id)
@@ -103,32 +112,43 @@ class MatchStore:
             except NotFoundError:  # deleted meanwhile
                 continue
 
+    def setup(self, match_id: str) -> Setup:
+        """Raises as `get` does."""
+        return self.get(match_id).setup
+
     def ids(self) -> list[str]:
         """Every match's id, the last changed first. Damaged matches are included."""
         with self.database.transaction() as db:
-            return list(match_rowids(db))
+            return list(set_numbers(db, "match"))
 
     def delete(self, match_id: str, write: Write = UNCONDITIONAL) -> None:
         """Delete a match, damaged or not, with its rounds and pictures. An unknown id is no error."""
         with self.database.transaction(write=True) as db:
-            if write.revision is not None:
-                with suppress(NotFoundError, DamagedMatchError):
-                    _refuse_if_any_change(load_match(db, match_id), write)
-            db.execute("DELETE FROM matches WHERE rowid = ?", (match_rowids(db).get(match_id),))
-        self._notify_events_of(match_id)
+            with suppress(NotFoundError, DamagedMatchError):
+                match_records(db, match_id).refuse_if_stale(write, [""])
+            delete_set(db, "match", match_id)
+            event_id = loading.event_of(db, match_id)
+        if event_id:
+            self.notify_event(event_id)
 
     def picture(self, match_id: str, round_id: str) -> bytes:
         """A round's picture as a JPEG. Raises NotFoundError."""
+        return self._picture_cell("jpeg", match_id, round_id)
+
+    def _picture_cell(self, column: str, match_id: str, round_id: str) -> bytes:
+        picture = self.get(match_id, round_id).round(round_id).picture
         with self.database.transaction() as db:
-            query = "SELECT CAST(jpeg AS BLOB) AS jpeg FROM pictures WHERE match_id = ? AND round_id = ?"
-            if row := db.execute(query, (match_id, round_id)).fetchone():
-                return bytes(row["jpeg"])
+            query = f"SELECT CAST({column} AS BLOB) FROM round_pictures WHERE digest = ?"
+            if row := db.execute(query, (picture and picture.digest,)).fetchone():
+                return row[0] or b""
         raise NotFoundError("This round has no picture.")
 
     def remember_table(self, match_id: str, profile: str | None) -> None:
         """Store the saved table, as JSON, that the match's next photo starts from."""
         with self.database.transaction(write=True) as db:
-            db.execute("UPDATE matches SET profile = ? WHERE id = ?", (profile, match_id))
+            db.execute(
+                "UPDATE record_sets SET profile = ? WHERE kind = 'match' AND id = ?", (profile, match_id)
+            )
 
     def change_setup(
         self, match_id: str, change: Callable[[Setup], Setup], write: Write = UNCONDITIONAL
@@ -138,23 +158,20 @@ class MatchStore:
         When time is called, an open round that has been photographed or typed is played first.
         """
         with self.database.transaction(write=True) as db:
-            stored = load_match(db, match_id)
+            stored = match_from(records := match_records(db, match_id))
             old, setup = stored.setup, change(stored.setup)
-            if setup == old or write.digest in old.history.writes:
+            if setup == old or records.is_retry(write):
                 return stored
-            old.history.refuse_if_stale(write, changed_parts(old.parts, setup.parts), stored.revision)
+            records.refuse_if_stale(write, changed_parts(setup_parts(old), setup_parts(setup)))
             setup.check(old)
             last = stored.open_round
-            if setup.colours != old.colours:
-                last = replace(last, record=replace(last.record, colours=setup.colours))
+            last = replace(last, record=last.record.with_colours(setup.colours))
             if setup.ending and setup.ending != old.ending:
                 _check_ending(stored, setup.ending)
                 if setup.ending.kind == "time" and (last.has_photo or last.record.is_typed):
                     last = replace(last, status="played")
-            _save_round(db, stored, stored.open_round, last, replace(write, digest=None))
-            if last.status == "played":
-                _open_next_round(db, match_id, setup)
-            stored = _revise(db, stored, setup, write)
+            _save_round(records, old, setup, stored.open_round, last, write)
+            stored = reload(records)
         return self.notify(stored)
 
     def change_round(
@@ -168,103 +185,123 @@ class MatchStore:
     ) -> StoredMatch:
         """Edit, play or undo a round. With `create`, an unknown id starts from a blank, played round.
 
-        Raises StaleError if, after `write.revision`, another screen changed a part of the round that this
+        Raises StaleError if, after `write.revision`, another screen changed a record of the round that this
         would change or that it `relies_on`. A new round is stale once another has been played.
         """
         with self.database.transaction(write=True) as db:
-            if match_id == QUICK and create:
-                _make_room_for_quick_score(db, round_id)
-            stored = load_match(db, match_id)
+            if match_id == QUICK:
+                stored = loading.load_quick_scores(db, [round_id])
+                if stored.damaged_rounds:
+                    raise StorageError("This quick score is damaged. Score the photo again.")
+                records = RecordSet.load(db, "quick", round_id)
+                records.revision = max(records.revision, stored.revision)  # they share one count of revisions
+            else:
+                stored = match_from(records := match_records(db, match_id))
             old = stored.find(round_id) if create else stored.round(round_id)
-            start = old or StoredRound(round_id, "played", RoundRecord(stored.setup.colours))
-            history = start.record.history
-            if write.digest in history.writes:
+            if old and records.is_retry(write):
                 return stored
-            try:
-                new = change(start)
-            except ScorerError:  # if the round has changed meanwhile, that is the better explanation
-                history.refuse_if_stale(write, relies_on, stored.revision)
-                raise
+            new = _changed_round(records, stored, old, round_id, change, write, relies_on)
             if new == old:
-                if "answers" in relies_on:  # the question was settled, perhaps by another answer
-                    history.refuse_if_stale(write, relies_on, stored.revision)
                 return stored
-            # Answers to different questions share a part, and never undo each other.
-            changed = {*changed_parts(old.parts if old else {}, new.parts), *relies_on} - {"answers"}
-            history.refuse_if_stale(write, changed, stored.revision)
-            for other in stored.played if old is None and match_id != QUICK else ():
-                other.record.history.refuse_if_stale(write, ["status"], stored.revision)
-            if len(new.record.corrections.fixes) > MAX_FIXES:
-                raise BadOptionError("This round has too many corrections. Type its points in instead.")
-            setup = stored.setup if match_id == QUICK else _setup_after(stored, old, new)
-            _save_round(db, stored, old, new, write)
-            if old and old.status == "open" != new.status:
-                _open_next_round(db, match_id, setup)
-            stored = _revise(db, stored, setup, replace(write, digest=None))
+            if match_id == QUICK:
+                if old is None:
+                    records.started = timestamp()
+                _save_round(records, stored.setup, stored.setup, old, new, write)
+                return loading.load_quick_scores(db, [round_id])
+            _save_round(records, stored.setup, _setup_after(stored, old, new), old, new, write)
+            stored = reload(records)
         return self.notify(stored)
 
     def notify(self, stored: StoredMatch, events: bool = True) -> StoredMatch:
-        """Pass a match that has changed to `on_change`, and its `events` to `on_event_change`. Returns it."""
-        if self._on_change and stored.id != QUICK:
+        """Pass a match that has changed to `on_change`, and its event to `on_event_change`. Returns it."""
+        if self._on_change:
             self._on_change(stored)
-        if events:
-            self._notify_events_of(stored.id)
+        if events and stored.event_id:
+            self.notify_event(stored.event_id)
         return stored
 
     def notify_event(self, event_id: str) -> None:
         if self._on_event_change:
             self._on_event_change(event_id)
 
-    def _notify_events_of(self, match_id: str) -> None:
-        if self._on_event_change:
-            with self.database.transaction() as db:
-                event_ids = events_of(db, match_id)
-            for event_id in event_ids:
-                self._on_event_change(event_id)
 
+def add_match(db: Connection, match_id: str, setup: Setup, is_restart: bool) -> StoredMatch | None:
+    """Start a match within a write transaction. None if the id is in use.
 
-def add_match(db: sqlite3.Connection, match_id: str, setup: Setup) -> bool:
-    """Start a match within a write transaction. False if the id is in use."""
+    A deleted match of this id stays a match of its own, unless this `is_restart` of it.
+    """
     setup.check()
-    if is_new := _insert_match(db, match_id, setup):
-        _open_next_round(db, match_id, setup)
-    return is_new
+    with loading.checking(match_id, "a row"):
+        if (records := RecordSet.load(db, "match", match_id)).exists:
+            return None
+    started = timestamp()
+    origin = str(uuid.uuid4()) if records.number and not is_restart else None
+    parts = {**setup_parts(setup), "started": started, "first_round": next_round_id(origin or match_id)}
+    records.create(parts, started, origin)
+    return reload(records)
 
 
-def rename_players(
-    db: sqlite3.Connection, stored: StoredMatch, side: int, players: tuple[str, ...]
-) -> StoredMatch:
+def rename_players(db: Connection, match_id: str, side: int, players: tuple[str, ...]) -> StoredMatch:
     """Give one side of a match these names, within a write transaction."""
-    teams = list(stored.setup.teams)
-    teams[side] = replace(teams[side], players=players)
-    return _revise(db, stored, replace(stored.setup, teams=tuple(teams)), UNCONDITIONAL)
+    records = match_records(db, match_id)
+    records.save({f"players:{side}": players})
+    return reload(records)
 
 
-def _revise(db: sqlite3.Connection, stored: StoredMatch, setup: Setup, write: Write) -> StoredMatch:
-    """Store `setup` as the match's next revision, and load the match again."""
-    revision = stored.revision + 1
-    history = stored.setup.history.after(write, revision, stored.setup.parts, setup.parts)
-    if stored.id != QUICK:
-        query = "INSERT OR IGNORE INTO revisions SELECT id, revision, changed FROM matches WHERE id = ?"
-        db.execute(query, (stored.id,))
-    db.execute(
-        "UPDATE matches SET setup = ?, changed = ?, revision = ? WHERE id = ?",
-        (setup_to_json(replace(setup, history=history)), _timestamp(), revision, stored.id),
+def reload(records: RecordSet) -> StoredMatch:
+    """The match that has just been written, with its result remembered."""
+    stored = match_from(RecordSet.load(records.db, "match", records.id))
+    loading.remember_result(records, stored)
+    return stored
+
+
+def _span(since: datetime | None, until: datetime | None) -> Parts:
+    return {"since": timestamp(since) if since else "", "until": timestamp(until) if until else ""}
+
+
+def _changed_round(
+    records: RecordSet,
+    stored: StoredMatch,
+    old: StoredRound | None,
+    round_id: str,
+    change: Callable[[StoredRound], StoredRound],
+    write: Write,
+    relies_on: Collection[str],
+) -> StoredRound:
+    """What `change` makes of a round, unless the write is stale."""
+    colours, relied = stored.setup.colours, {f"{round_id}/{part}" for part in relies_on}
+    try:
+        new = change(old or StoredRound(round_id, "played", RoundRecord(colours)))
+    except ScorerError:  # if the round has changed meanwhile, that is the better explanation
+        records.refuse_if_stale(write, relied)
+        raise
+    if new == old:
+        if "answer:" in relies_on:  # the question was settled, perhaps by another answer
+            records.refuse_if_stale(write, relied)
+        return new
+    changed = changed_parts(round_parts(old, colours) if old else {}, round_parts(new, colours))
+    # Answers to different questions never undo each other.
+    records.refuse_if_stale(write, (changed.keys() | relied) - {f"{round_id}/answer:"})
+    records.refuse_if_stale(write, [f"{other.id}/status" for other in stored.played if old is None])
+    if len(new.record.corrections.fixes) > MAX_FIXES:
+        raise BadOptionError("This round has too many corrections. Type its points in instead.")
+    return new
+
+
+def _save_round(
+    records: RecordSet, before: Setup, after: Setup, old: StoredRound | None, new: StoredRound, write: Write
+) -> None:
+    """Store what has changed in a match's setup and in one of its rounds, with that round's picture."""
+    changes = changed_parts(
+        {**setup_parts(before), **(round_parts(old, before.colours) if old else {})},
+        {**setup_parts(after), **round_parts(new, after.colours)},
     )
-    return load_match(db, stored.id)
-
-
-def _timestamp(moment: datetime | None = None) -> str:
-    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
-
-
-def _bound(moment: datetime | None) -> str:
-    return _timestamp(moment) if moment else ""
-
-
-def _refuse_if_any_change(stored: StoredMatch, write: Write) -> None:
-    for history in (stored.setup.history, *(each.record.history for each in stored.rounds)):
-        history.refuse_if_stale(write, history.changes, stored.revision)
+    is_leaving = any(part_of(key) == "status" for key in changes)
+    if is_leaving and records.kind == "match":
+        changes |= new_place(records.values(), new.id)
+    if (picture := new.picture) and picture.jpeg is not None:
+        add_picture(records.db, picture.digest, json.dumps(picture.box_px), picture.jpeg)
+    records.save(changes, write, [f"{new.id}/result", f"{new.id}/watched"] if is_leaving else ())
 
 
 def _check_ending(stored: StoredMatch, ending: Ending) -> None:
@@ -275,18 +312,6 @@ def _check_ending(stored: StoredMatch, ending: Ending) -> None:
         raise ConflictError(
             "A round is waiting for an answer, which may decide who of the others wins. Answer it first."
         )
-
-
-def _save_round(
-    db: sqlite3.Connection, stored: StoredMatch, old: StoredRound | None, new: StoredRound, write: Write
-) -> None:
-    """Write `new`, with its picture, in place of `old`, and note in its history what has changed."""
-    history = old.record.history if old else History()
-    history = history.after(write, stored.revision + 1, old.parts if old else {}, new.parts)
-    new = replace(new, record=replace(new.record, history=history))
-    _write_round(db, stored.id, new, to_end=old is None or old.status == "open")
-    if new.picture != (old and old.picture):
-        _write_picture(db, stored.id, new)
 
 
 def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound) -> Setup:
@@ -313,50 +338,3 @@ def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound)
         recoloured.check(setup)
         return recoloured if was == "open" else setup
     return setup
-
-
-def _insert_match(db: sqlite3.Connection, match_id: str, setup: Setup) -> bool:
-    values = (match_id, _timestamp(), _timestamp(), setup_to_json(setup))
-    return bool(db.execute("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, 1, ?, NULL)", values).rowcount)
-
-
-def insert_quick_match(db: sqlite3.Connection) -> None:
-    """Add the match that holds quick scores, if it is missing."""
-    _insert_match(db, QUICK, QUICK_SETUP)
-
-
-def _make_room_for_quick_score(db: sqlite3.Connection, round_id: str) -> None:
-    insert_quick_match(db)
-    db.execute(
-        """DELETE FROM rounds WHERE match_id = :quick AND id != :id AND position <=
-        (SELECT max(position + 0) FROM rounds WHERE match_id = :quick) - :others""",
-        {"quick": QUICK, "id": round_id, "others": MAX_QUICK_SCORES - 1},
-    )
-
-
-def _open_next_round(db: sqlite3.Connection, match_id: str, setup: Setup) -> None:
-    _write_round(db, match_id, StoredRound(str(uuid.uuid4()), "open", RoundRecord(setup.colours)))
-
-
-def _write_round(db: sqlite3.Connection, match_id: str, stored: StoredRound, to_end: bool = False) -> None:
-    """Insert or replace a round. Adding 0 turns a damaged position, which may be text, into a number."""
-    db.execute(
-        """INSERT INTO rounds VALUES (:match, :id,
-            (SELECT coalesce(max(position + 0), 0) + 1 FROM rounds WHERE match_id = :match), :status, :record)
-        ON CONFLICT (match_id, id) DO UPDATE SET status = :status, sheet = :record,
-            position = CASE WHEN :to_end THEN excluded.position ELSE position END""",
-        {
-            "match": match_id,
-            "id": stored.id,
-            "status": stored.status,
-            "record": round_to_json(stored.record),
-            "to_end": to_end,
-        },
-    )
-
-
-def _write_picture(db: sqlite3.Connection, match_id: str, stored: StoredRound) -> None:
-    db.execute("DELETE FROM pictures WHERE match_id = ? AND round_id = ?", (match_id, stored.id))
-    if picture := stored.picture:
-        values = (match_id, stored.id, picture.digest, json.dumps(picture.box_px), picture.jpeg)
-        db.execute("INSERT INTO pictures VALUES (?, ?, ?, ?, ?)", values)

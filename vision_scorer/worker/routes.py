@@ -15,7 +15,7 @@ from vision_scorer.matches.operations import Service, find_operation, operations
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.service import ExportFile, MatchService
 from vision_scorer.matches.wording import error_document, status_of
-from vision_scorer.worker.store import BrowserStore, picture_key
+from vision_scorer.worker.store import BrowserStore
 
 if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
@@ -102,8 +102,8 @@ class WorkerApi:
                 answer = operation.call(service, {**given, **ids})
                 if isinstance(answer, ExportFile):
                     return Reply(name=answer.name, media_type=answer.media_type, content=answer.content)
-                if isinstance(answer, bytes):  # empty, since the browser keeps the pictures
-                    return Reply(name="picture.jpg", media_type="image/jpeg", picture_key=picture_key(**ids))
+                if isinstance(answer, bytes):  # its name, since the browser keeps the pictures
+                    return Reply(name="picture.jpg", media_type="image/jpeg", picture_key=answer.decode())
                 if operation.files:
                     return Reply(name=answer, media_type=next(iter(operation.files)))
                 return _json_reply(answer)
