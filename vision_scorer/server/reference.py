@@ -28,7 +28,7 @@ _PAGE = """<!doctype html>
   {% elif schema.anyOf %}
     {% for each in schema.anyOf %}{{ "or" if not loop.first }}{{ type(each) }}{% endfor %}
   {% elif schema.enum or schema.const %}{{ (schema.enum or [schema.const]) | map("tojson") | join(", ") }}
-  {% elif "items" in schema %}list of {{ type(schema["items"]) }}
+  {% elif "items" in schema %}list of ({{ type(schema["items"]) | trim }})
   {% else %}{{ "file" if schema.format == "binary" else schema.type }}{% endif %}
 {% endmacro %}
 {% macro text(prose) %}
