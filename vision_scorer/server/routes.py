@@ -61,7 +61,7 @@ def _endpoint(operation: Operation, service_of: Callable[[Request], Service]) ->
 
     async def endpoint(request: Request, **given: Any) -> Response:
         codes = codes_of(request.scope)
-        if codes is not None and operation.method != "GET":  # the game may have moved on while the body was arriving
+        if codes is not None and operation.method != "GET":  # the game may have moved on as the body arrived
             grants = grants_of(request.app.state.club, codes)
             await run_in_threadpool(check_operation, grants, operation.who, request.path_params)
         service = service_of(request).for_caller(Caller(codes is None, url_prefix(request.scope)))
