@@ -1,7 +1,6 @@
 """Score an archive: find its files, score those not yet done, and write the results."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -22,7 +21,6 @@ from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.report import report_html
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
-from vision_scorer.matches.exports import cmn_refusal
 from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
 from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
@@ -195,9 +193,6 @@ def _cost_s(source: Source) -> float:
 def _write(
     request: BatchRequest, sources: Sequence[Source], cache: ResultCache, results: ArchiveResults
 ) -> None:
-    refusals = Counter(cmn_refusal(each.match) for each in results.matches if each.label)
-    for reason in filter(None, refusals):
-        results.notes.append(Note("matches.cmn.json", f"{reason} So it leaves out {refusals[reason]}."))
     texts: Sequence[Iterable[str]] = (
         exports.files_jsonl(sources, cache),
         exports.rounds_jsonl(results),

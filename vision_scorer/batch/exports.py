@@ -9,7 +9,6 @@ from vision_scorer.batch.sources import Source
 from vision_scorer.matches.archive import ArchiveResults, full_clock
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
 from vision_scorer.matches.exports import cmn_document, cmn_refusal
-from vision_scorer.rules.sides import MIN_SIDES
 
 VERSION = 1
 ROUND_COLUMNS = (
@@ -21,7 +20,7 @@ STANDING_COLUMNS = ("rank", "name", "played", "wins", "draws", "losses", "points
 
 
 def rounds_csv(results: ArchiveResults, delimiter: str) -> Iterator[str]:
-    side_count = max((len(round_.record.colours) for _, round_ in results.rounds()), default=MIN_SIDES)
+    side_count = results.most_sides
     side_columns = [f"{column}_{side}" for side in range(1, side_count + 1) for column in SIDE_COLUMNS]
     rows = (_round_row(match.describe(round_), side_count) for match, round_ in results.rounds())
     return csv_lines([*ROUND_COLUMNS, *side_columns, "hammer"], rows, delimiter)
@@ -52,12 +51,21 @@ def files_jsonl(sources: Sequence[Source], cache: ResultCache) -> Iterator[str]:
 
 def matches_cmn(results: ArchiveResults) -> Iterator[str]:
     """The matches that CMN can hold. Its readers ignore the two fields that are added."""
-    document = cmn_document([each.match for each in results.matches if not cmn_refusal(each.match)])
-    matches = (each for each in results.matches if not cmn_refusal(each.match))
-    for item, each in zip(document.get("matches", [document]), matches, strict=True):
-        item["match"] |= {"label": each.label, "partial": bool(each.partial_reasons)}
-        for game, round_ in zip(item["match"]["games"], each.placed, strict=True):
-            if not round_.record.twenties_known:
+    kept = [
+        (
+            each.match,
+            each.label,
+            bool(each.partial_reasons),
+            [one.record.twenties_known for one in each.placed],
+        )
+        for each in results.matches
+        if not cmn_refusal(each.match)
+    ]
+    document = cmn_document([match for match, *_ in kept])
+    for item, (_, label, is_partial, known) in zip(document.get("matches", [document]), kept, strict=True):
+        item["match"] |= {"label": label, "partial": is_partial}
+        for game, has_twenties in zip(item["match"]["games"], known, strict=True):
+            if not has_twenties:
                 del game["twenties"]
     yield from json.JSONEncoder(indent=1).iterencode(document)
     yield "\n"

@@ -15,6 +15,7 @@ from vision_scorer.batch.rounds import apply_roster, join_halves, order_sides
 from vision_scorer.batch.sequences import Segment
 from vision_scorer.batch.sources import Source
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, FootageRound, Note, Span
+from vision_scorer.matches.exports import cmn_refusal
 from vision_scorer.matches.match import Setup, StoredRound
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import Round, Score
@@ -209,6 +210,7 @@ def add_matches(results: ArchiveResults, matches: Iterable[FootageMatch]) -> Non
     """Fill in the matches of `results`, with the counts, standings and statistics that follow from them."""
     named: list[Match] = []
     unnamed_rounds: Counter[str] = Counter()
+    not_in_cmn: Counter[str] = Counter()
     for match in matches:
         teams, late = match.setup.teams, match.scored[len(match.placed) :]
         results.counts.update(
@@ -218,6 +220,9 @@ def add_matches(results: ArchiveResults, matches: Iterable[FootageMatch]) -> Non
             corrected=sum(each.action is not None for each in match.listed),
             twenties_unknown=sum(not each.record.twenties_known for each in match.placed),
         )
+        results.most_sides = max([results.most_sides, *(len(each.record.colours) for each in match.listed)])
+        if match.label and (reason := cmn_refusal(match.match)):
+            not_in_cmn[reason] += 1
         places = (each.spans[0] for each in late if not each.in_doubt)
         results.notes += [Note(span.file, AFTER_MATCH, span.start_s) for span in places]
         if _has_names(match):
@@ -232,6 +237,8 @@ def add_matches(results: ArchiveResults, matches: Iterable[FootageMatch]) -> Non
     results.standings = rank_entrants(ranked, results.order)
     rows = statistics(match.facts() for match in results.matches if _has_names(match) or not named)
     results.players = sorted(rows, key=lambda row: (-row.rounds_won.count, side_key([row.name])))
+    for reason, number in not_in_cmn.items():
+        results.notes.append(Note("matches.cmn.json", f"{reason} So it leaves out {number}."))
     for file, number in unnamed_rounds.items() if named else ():
         results.notes.append(Note(file, f"The roster names no players for {counted(number, 'round')} here."))
 

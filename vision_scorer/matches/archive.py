@@ -18,6 +18,7 @@ from vision_scorer.rules.matches import Match, RoundResult, RoundState, Team
 from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.round_facts import RoundFacts
+from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import Standing
 
 Action = Literal["correct", "accept", "discard", "add"]
@@ -233,6 +234,7 @@ class ArchiveResults:
     sections: list[dict[str, Any]] = field(default_factory=list)  # where the report may add a round
     matches: PackedMatches = field(default_factory=PackedMatches)
     counts: Counter[str] = field(default_factory=Counter)  # of the rounds of each kind that is reported
+    most_sides: int = MIN_SIDES  # in any round
     standings: list[Standing] = field(default_factory=list)
     players: list[PlayerStatistics] = field(default_factory=list)
     partial_reasons: list[str] = field(default_factory=list)  # why the standings may still change
