@@ -3,7 +3,7 @@
 import { matchOf } from "../data/cache.js";
 import { send } from "../data/send.js";
 import { changeDraft, draftHere, replaced, sendDraft } from "../shared/draft.js";
-import { labelled, select } from "../shared/fields.js";
+import { labelled, selectField, textInput } from "../shared/fields.js";
 import { screen, unready } from "../shared/frame.js";
 import { dashed, does, stepper } from "../shared/parts.js";
 import { button, h, heading, hint, problemNote } from "../shared/view.js";
@@ -68,14 +68,11 @@ function typedCard(/** @type {CardPlace} */ { table, game }, draft, save, isSavi
   const onsubmit = (event) => (
     event.preventDefault(), save({ text: draft.text, winner: draft.winner ? Number(draft.winner) : undefined })
   );
-  const text = h("input", {
+  const text = textInput(draft.text, (typed) => changeDraft({ text: typed }), {
     placeholder: "5-3, 20s 7-4",
     required: true,
     maxlength: TEXT_LENGTH,
-    autocomplete: "off",
     autocapitalize: "none",
-    value: draft.text,
-    oninput: ({ target }) => changeDraft({ text: target.value }),
   });
   const winners = { "": "It was not level", ...table.sides.map(({ name }) => name) };
   return h(
@@ -84,10 +81,7 @@ function typedCard(/** @type {CardPlace} */ { table, game }, draft, save, isSavi
     h("div", { class: "pair" }, labelled("Type the whole card", text), h("button", { disabled: isSaving }, "Save")),
     game.stage &&
       draft.text &&
-      labelled(
-        "If level, who won",
-        select(winners, draft.winner, (winner) => changeDraft({ winner })),
-      ),
+      selectField("If level, who won", winners, draft.winner, (winner) => changeDraft({ winner })),
   );
 }
 

@@ -5,7 +5,7 @@ import { clubAnswer } from "../data/cache.js";
 import { download } from "../data/files.js";
 import { notify } from "../data/state.js";
 import { hasCamera } from "../shared/camera.js";
-import { labelled, select } from "../shared/fields.js";
+import { labelled, selectField } from "../shared/fields.js";
 import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, h, heading, hint } from "../shared/view.js";
@@ -21,7 +21,7 @@ function cameraTable(/** @type {ClubEvent} */ event) {
   ]);
   const choose = (key) => changeEvent(event, "PUT", "camera", { table: Number(key.split(" ")[1]) || null });
   const chosen = event.camera_table ? `table ${event.camera_table}` : "none";
-  return labelled("The camera scores", select({ none: "No table", ...Object.fromEntries(tables) }, chosen, choose));
+  return selectField("The camera scores", { none: "No table", ...Object.fromEntries(tables) }, chosen, choose);
 }
 
 function roomSection(/** @type {ClubEvent} */ event) {

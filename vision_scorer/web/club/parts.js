@@ -26,7 +26,7 @@ export function resultText(/** @type {Table} */ { sides, result: { points, twent
   return `${dashed(points)}, 20s ${dashed(twenties)}${through}`;
 }
 
-export function tableStatus(/** @type {Table} */ { state, result, rounds_played: played, problem }) {
+function tableStatus(/** @type {Table} */ { state, result, rounds_played: played, problem }) {
   if (problem) return problem;
   if (state === "waiting") return "Needs a look";
   if (state === "playing") return played ? `Playing round ${played + 1}` : "Playing";

@@ -3,7 +3,7 @@
 import { clubAnswer } from "../data/cache.js";
 import { notify, state } from "../data/state.js";
 import { changeDraft, draftHere } from "../shared/draft.js";
-import { labelled, NAME_LENGTH, select } from "../shared/fields.js";
+import { labelled, NAME_LENGTH, selectField, textInput } from "../shared/fields.js";
 import { link, screen, unready } from "../shared/frame.js";
 import { list, listRow } from "../shared/lists.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
@@ -164,21 +164,17 @@ export function personScreen(/** @type {string} */ id) {
   const merge = () =>
     confirm(`Give all of ${person.name}’s games to ${others[draft.into]}? This cannot be undone.`) &&
     change("POST", "/merge", { into: draft.into });
-  const oninput = ({ target }) => changeDraft({ name: target.value });
+  const ontype = (name) => changeDraft({ name });
   return screen({ title: "Player", subtitle: person.name, back }, [
     h(
       "form",
       { class: "stack", onsubmit: rename },
-      labelled(
-        "Name",
-        h("input", { required: true, maxlength: NAME_LENGTH, autocomplete: "off", value: draft.name, oninput }),
-      ),
+      labelled("Name", textInput(draft.name, ontype, { required: true, maxlength: NAME_LENGTH })),
       h("button", { class: "primary" }, "Rename"),
     ),
     h("h2", { class: "heading" }, "Two spellings of one person"),
-    labelled(
-      "The same person as",
-      select({ "": "Choose a player", ...others }, draft.into, (into) => changeDraft({ into })),
+    selectField("The same person as", { "": "Choose a player", ...others }, draft.into, (into) =>
+      changeDraft({ into }),
     ),
     button("Merge", merge, { disabled: !draft.into }),
     hint("The chosen player keeps their name and gains these games. This spelling will check them in too."),

@@ -4,7 +4,7 @@ import { clubAnswer } from "../data/cache.js";
 import { download } from "../data/files.js";
 import { redraw } from "../data/state.js";
 import { recall, remember } from "../data/storage.js";
-import { labelled, select } from "../shared/fields.js";
+import { labelled, selectField, textInput } from "../shared/fields.js";
 import { screen } from "../shared/frame.js";
 import { rankingTable } from "../shared/lists.js";
 import { button, emptyNote, h, hint, problemNote } from "../shared/view.js";
@@ -42,7 +42,7 @@ export function seasonScreen() {
   const input = (name, label, attributes) =>
     labelled(
       label,
-      h("input", { ...attributes, value: chosen[name], oninput: ({ target }) => set(name, target.value) }),
+      textInput(chosen[name], (typed) => set(name, typed), attributes),
     );
   const query = new URLSearchParams(Object.entries(chosen).filter(([, value]) => value));
   return screen({ title: "Season", back: CLUB_HASH }, [
@@ -52,10 +52,7 @@ export function seasonScreen() {
       input("since", "From", { type: "date" }),
       input("until", "To", { type: "date" }),
       input("best", "Best events that count", { type: "number", inputmode: "numeric", min: 1, placeholder: "All" }),
-      labelled(
-        "An event scores",
-        select(MEASURES, chosen.by, (by) => set("by", by)),
-      ),
+      selectField("An event scores", MEASURES, chosen.by, (by) => set("by", by)),
     ),
     ranking(clubAnswer(`${SEASON}?${query}`), query),
   ]);

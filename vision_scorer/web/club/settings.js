@@ -3,7 +3,7 @@
 import { formats } from "../data/cache.js";
 import { newId, recall, remember } from "../data/storage.js";
 import { changeDraft, draftHere } from "../shared/draft.js";
-import { labelled, NAME_LENGTH, select } from "../shared/fields.js";
+import { labelled, NAME_LENGTH, selectField, textInput } from "../shared/fields.js";
 import { screen, unready } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { h, hint } from "../shared/view.js";
@@ -34,11 +34,7 @@ function fields(values, /** @type {Format[]} */ known) {
   const input = (name, label, attributes, parse = (text) => text) =>
     labelled(
       label,
-      h("input", {
-        ...attributes,
-        value: String(values[name] ?? ""),
-        oninput: ({ target }) => set({ [name]: parse(target.value) }),
-      }),
+      textInput(String(values[name] ?? ""), (typed) => set({ [name]: parse(typed) }), attributes),
     );
   const number = (name, label, min, placeholder = "") =>
     input(name, label, { type: "number", inputmode: "numeric", min, placeholder, required: !placeholder }, (text) =>
@@ -54,13 +50,9 @@ function fields(values, /** @type {Format[]} */ known) {
   const usualRounds = fitting.find((format) => format.name === values.format)?.rounds;
   const titles = Object.fromEntries(fitting.map(({ name, title }) => [name, title]));
   return [
-    input("name", "Name", { maxlength: NAME_LENGTH, autocomplete: "off", required: true }),
-    labelled("Play", select(PLAYS, values.play, choosePlay)),
-    values.play !== "partners" &&
-      labelled(
-        "Draw",
-        select(PAIRINGS, values.pairing, (pairing) => set({ pairing })),
-      ),
+    input("name", "Name", { maxlength: NAME_LENGTH, required: true }),
+    selectField("Play", PLAYS, values.play, choosePlay),
+    values.play !== "partners" && selectField("Draw", PAIRINGS, values.pairing, (pairing) => set({ pairing })),
     h(
       "div",
       { class: "numbers" },
@@ -74,10 +66,7 @@ function fields(values, /** @type {Format[]} */ known) {
       {},
       h("summary", {}, "More settings"),
       input("date", "Date, if not tonight", { type: "date" }, (text) => text || null),
-      labelled(
-        "Format of a game",
-        select(titles, values.format, (format) => set({ format, rounds: null })),
-      ),
+      selectField("Format of a game", titles, values.format, (format) => set({ format, rounds: null })),
       usualRounds && number("rounds", "Rounds in a game", 1, String(usualRounds)),
       number("warning_s", "Warning, in seconds before the end", 0),
       number("seed", "Seed, to repeat a draw", 0, "Any"),

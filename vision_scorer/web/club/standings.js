@@ -1,7 +1,7 @@
 // An event's standings, the rules that order them, and its play-off.
 
 import { changeDraft, draftHere } from "../shared/draft.js";
-import { labelled, select } from "../shared/fields.js";
+import { selectField } from "../shared/fields.js";
 import { orderText, rankingTable } from "../shared/lists.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, emptyNote, h, heading, hint, icon } from "../shared/view.js";
@@ -67,14 +67,8 @@ function rules(/** @type {ClubEvent} */ event) {
       "details",
       { class: "rules" },
       h("summary", {}, "Change the ranking"),
-      labelled(
-        "Ranked by",
-        select(orders, chosen, (order) => change({ order: order.split(",") })),
-      ),
-      labelled(
-        "A rest pays",
-        select(REST_PAYS, event.settings.rest_pay, (pay) => change({ rest_pay: pay })),
-      ),
+      selectField("Ranked by", orders, chosen, (order) => change({ order: order.split(",") })),
+      selectField("A rest pays", REST_PAYS, event.settings.rest_pay, (pay) => change({ rest_pay: pay })),
     ),
   ];
 }
@@ -102,11 +96,8 @@ function playoffForm(/** @type {ClubEvent} */ event) {
   };
   return [
     heading("Play-off"),
-    labelled(
-      "Who plays",
-      select(Object.fromEntries(sizes.map((count) => [count, label(count)])), size, (count) =>
-        changeDraft({ size: Number(count) }),
-      ),
+    selectField("Who plays", Object.fromEntries(sizes.map((count) => [count, label(count)])), size, (count) =>
+      changeDraft({ size: Number(count) }),
     ),
     size > 2 &&
       h(

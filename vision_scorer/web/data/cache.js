@@ -113,8 +113,8 @@ export const statisticsOf = (match) => resource(`${matchUrl(match.id)}/statistic
 /** @returns {Loaded<Match>} */
 export function matchOf(/** @type {string} */ id) {
   const answer = resource(matchUrl(id), 0);
-  if (answer?.error) state.matches.delete(id);
-  return state.matches.get(id) ?? (answer?.error && answer);
+  if (answer?.error?.code === "not_found") state.matches.delete(id);
+  return answer?.error ? answer : state.matches.get(id);
 }
 
 /** The match that was started as this one's next, if there is one. */

@@ -20,7 +20,7 @@ const intent = (/** @type {Partial<Change>} */ { method, url, body }) =>
  * one made on top of changes from before a reload is sent as theirs.
  * @param {string} url
  */
-export const screenFor = (url) => outbox().findLast((item) => matchIdOf(item.url) === matchIdOf(url))?.screen ?? tab;
+const screenFor = (url) => outbox().findLast((item) => matchIdOf(item.url) === matchIdOf(url))?.screen ?? tab;
 
 /**
  * Send a change in its turn, across lost connections and reloads. A repeat of the last one waiting is dropped.

@@ -7,7 +7,7 @@ import { matchUrl } from "../data/cache.js";
 import { send } from "../data/send.js";
 import { recall, remember } from "../data/storage.js";
 import { ownTable } from "../data/table-code.js";
-import { colourOptions, labelled, select } from "../shared/fields.js";
+import { colourOptions, selectField } from "../shared/fields.js";
 import { problemNote } from "../shared/view.js";
 
 const MOST_PLACES = 50; // remembered: an evening at several tables
@@ -70,16 +70,10 @@ export function colourFields(/** @type {Match} */ match) {
   };
   return [
     match.sides.map((side) =>
-      labelled(
-        `Discs of ${side.name}`,
-        select(colourOptions(), side.colour, (colour) => recolour(side, colour)),
-      ),
+      selectField(`Discs of ${side.name}`, colourOptions(), side.colour, (colour) => recolour(side, colour)),
     ),
-    labelled(
-      "Who shoots first",
-      select({ ...match.sides.map((side) => side.name) }, match.first, (side) =>
-        change({ first: Number(side) }, "Starter changed"),
-      ),
+    selectField("Who shoots first", { ...match.sides.map((side) => side.name) }, match.first, (side) =>
+      change({ first: Number(side) }, "Starter changed"),
     ),
   ];
 }

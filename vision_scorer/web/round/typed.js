@@ -2,14 +2,16 @@
 
 import { unsentEdits } from "../data/unsaved.js";
 import { changeDraft, draftHere, replaced, saveDraft } from "../shared/draft.js";
+import { textInput } from "../shared/fields.js";
 import { matchHash, screen } from "../shared/frame.js";
 import { cameFrom } from "../shared/navigation.js";
 import { sideLabel, stepper } from "../shared/parts.js";
 import { resultLine, roundTitle } from "../shared/round-text.js";
-import { button, h, problemNote } from "../shared/view.js";
+import { button, h, heading, problemNote } from "../shared/view.js";
 
 const MOST_POINTS = 480;
 const TWENTY = 20;
+const SIDES_WITH_SECOND = 3; // only then does second place pay
 
 /** A round's result without its 20s, as the form shows it. */
 function resultOf(/** @type {Round} */ round) {
@@ -17,19 +19,20 @@ function resultOf(/** @type {Round} */ round) {
   return {
     points: round.sides.map((_, side) => (known ? String(round.totals[side] - TWENTY * round.set_aside[side]) : "")),
     winner: round.corrections.winner,
+    second: round.corrections.second,
   };
 }
 
 const hasPoints = (draft) => draft.points.some((points) => points !== "");
 
 function save(/** @type {Round} */ round, draft) {
-  const { points, winner } = draft;
+  const { points, winner, second } = draft;
   if (winner === null && !hasPoints(draft)) {
     return changeDraft({ problem: "Type the points first. If nobody has any on the board, type 0." });
   }
-  const result = winner === null ? { board_points: points.map(Number) } : { winner };
+  const result = winner === null ? { board_points: points.map(Number) } : { winner, second };
   // An unchanged result is left out, so that saving does not put numbers in place of a photo's discs.
-  const isSame = JSON.stringify(resultOf(round)) === JSON.stringify({ points, winner });
+  const isSame = JSON.stringify(resultOf(round)) === JSON.stringify({ points, winner, second });
   /** @type {RoundEdit} */
   const edit = { ...(isSame && !round.questions.length ? {} : result), status: "played" };
   if (draft.setAside.some((count) => count !== null)) edit.set_aside = draft.setAside;
@@ -38,11 +41,12 @@ function save(/** @type {Round} */ round, draft) {
 
 function sideRow(/** @type {Round} */ round, draft, /** @type {number} */ side) {
   const count = draft.setAside[side] ?? round.set_aside[side];
+  const ontype = (typed) => changeDraft({ points: replaced(draft.points, side, typed), winner: null, second: null });
   return h(
     "li",
     {},
     h("label", { for: `points-${side}` }, sideLabel(round.sides, side)),
-    h("input", {
+    textInput(draft.points[side], ontype, {
       id: `points-${side}`,
       class: "total",
       type: "number",
@@ -51,30 +55,29 @@ function sideRow(/** @type {Round} */ round, draft, /** @type {number} */ side) 
       max: MOST_POINTS,
       step: 5,
       placeholder: hasPoints(draft) ? "0" : "pts",
-      value: draft.points[side],
-      oninput: (event) => changeDraft({ points: replaced(draft.points, side, event.target.value), winner: null }),
     }),
     stepper(round.sides[side].name, count, (to) => changeDraft({ setAside: replaced(draft.setAside, side, to) })),
   );
 }
 
-/** For the round in play a tap adds the round. For any other it only chooses, and Save follows. */
+/** For the round in play the last tap adds the round. For any other it only chooses, and Save follows. */
 function winnerChoices(/** @type {Round} */ round, draft, isSaving) {
-  const choice = (label, winner) => {
-    const choose = () => {
-      changeDraft({ winner, points: round.sides.map(() => "") });
-      if (round.status === "open") save(round, draft);
-    };
-    return button(label, choose, { "aria-pressed": draft.winner === winner, disabled: isSaving });
+  const hasSecond = () => round.sides.length === SIDES_WITH_SECOND && Number.isInteger(draft.winner);
+  const choose = (field, side) => {
+    changeDraft({ points: round.sides.map(() => ""), second: null, [field]: side });
+    if (round.status === "open" && (field === "second" || !hasSecond())) save(round, draft);
   };
+  const question = (title, field, tieLabel, tie, sides) => {
+    const choice = (label, side) =>
+      button(label, () => choose(field, side), { "aria-pressed": draft[field] === side, disabled: isSaving });
+    const choices = [sides.map((side) => choice(sideLabel(round.sides, side), side)), choice(tieLabel, tie)];
+    return [heading(title), h("div", { class: "choices paired", role: "group", "aria-label": title }, choices)];
+  };
+  const sides = [...round.sides.keys()];
+  const others = sides.filter((side) => side !== draft.winner);
   return [
-    h("h2", { class: "heading" }, "Or just say who won"),
-    h(
-      "div",
-      { class: "choices paired" },
-      round.sides.map((_, side) => choice(sideLabel(round.sides, side), side)),
-      choice("A tie", "tie"),
-    ),
+    question("Or just say who won", "winner", "A tie", "tie", sides),
+    hasSecond() && question("Who came second", "second", "They tied", null, others),
   ];
 }
 
@@ -89,7 +92,7 @@ export function typeScreen(/** @type {Round} */ round, /** @type {Match} */ matc
   return screen(
     { title: roundTitle(round, match), back: cameFrom() ?? matchHash(match.id) },
     [
-      h("h2", { class: "heading" }, "Points on the board, and 20s set aside"),
+      heading("Points on the board, and 20s set aside"),
       h(
         "form",
         { id: "typed", onsubmit },

@@ -5,7 +5,7 @@ import { send } from "../data/send.js";
 import { notify, state } from "../data/state.js";
 import { newId, recall, remember } from "../data/storage.js";
 import { draftHere, isCurrent, storeDraft } from "../shared/draft.js";
-import { COLOURS, colourOptions, labelled, nameInput, select } from "../shared/fields.js";
+import { COLOURS, colourOptions, labelled, nameInput, select, selectField, textInput } from "../shared/fields.js";
 import { matchHash, screen } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { capital, mark } from "../shared/parts.js";
@@ -114,20 +114,14 @@ function boardFields(choice) {
   const size = (/** @type {string[]} */ [name, label, example]) =>
     labelled(
       label,
-      h("input", {
+      textInput(choice.sizes[name] ?? "", (typed) => (choice.sizes[name] = typed), {
         placeholder: example ?? "Optional",
         maxlength: SIZE_LENGTH,
-        autocomplete: "off",
         autocapitalize: "none",
-        value: choice.sizes[name] ?? "",
-        oninput: (event) => (choice.sizes[name] = event.target.value),
       }),
     );
   return [
-    labelled(
-      "Board",
-      select(BOARDS, choice.kind, (kind) => (choice.kind = kind)),
-    ),
+    selectField("Board", BOARDS, choice.kind, (kind) => (choice.kind = kind)),
     choice.kind === "other" && h("div", { class: "sizes" }, SIZES.map(size)),
     choice.kind === "other" && hint("In millimetres, unless you write in or cm."),
   ];
@@ -137,14 +131,12 @@ function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} 
   const number = (name, label) =>
     labelled(
       label,
-      h("input", {
+      textInput(String(draft.numbers[name] ?? format[name]), (typed) => (draft.numbers[name] = typed), {
         type: "number",
         inputmode: "numeric",
         min: 1,
         max: MOST[name],
         required: true,
-        value: String(draft.numbers[name] ?? format[name]),
-        oninput: (event) => (draft.numbers[name] = event.target.value),
       }),
     );
   const titles = Object.fromEntries(known.map((each) => [each.name, each.title]));
@@ -154,10 +146,7 @@ function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} 
       h(
         "div",
         { class: "pair" },
-        labelled(
-          "Format",
-          select(titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} })),
-        ),
+        selectField("Format", titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} })),
         format.target ? number("target", "Play to") : number("rounds", "Rounds"),
       ),
       hint(`${draft.numbers.discs ?? format.discs} discs a side. A round pays ${pays}.`),
@@ -169,14 +158,8 @@ function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} 
       number("discs", "Discs for each side"),
       number("games", "Games: the best of"),
       format.rounds &&
-        labelled(
-          "If level at the end",
-          select(TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie)),
-        ),
-      labelled(
-        "A disc touches a line",
-        select(LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
-      ),
+        selectField("If level at the end", TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie)),
+      selectField("A disc touches a line", LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
       boardFields(draft.board),
     ),
   };
@@ -230,10 +213,7 @@ export function setupForm(ondone, /** @type {Match} */ match = null) {
       { class: "seats card" },
       format.players.map((seats, index) => sideFields(draft, draft.sides[index], index, seats)),
     ),
-    labelled(
-      "Who shoots first",
-      select(starters, first(), (side) => (draft.first = Number(side))),
-    ),
+    selectField("Who shoots first", starters, first(), (side) => (draft.first = Number(side))),
     fields?.more,
     h(
       "datalist",

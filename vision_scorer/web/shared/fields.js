@@ -20,15 +20,20 @@ export function select(options, value, onpick, attributes = {}) {
 /** @param {string} label @param {View} control */
 export const labelled = (label, control) => h("label", { class: "field", key: label }, h("span", {}, label), control);
 
-export const nameInput = (/** @type {number} */ side, /** @type {number} */ seat, value, ontype) =>
-  h("input", {
+/** @type {(label: string, ...choice: Parameters<typeof select>) => View} */
+export const selectField = (label, ...choice) => labelled(label, select(...choice));
+
+/** @type {(value: string, ontype: (typed: string) => unknown, attributes: Attributes) => View} */
+export const textInput = (value, ontype, attributes) =>
+  h("input", { autocomplete: "off", ...attributes, value, oninput: ({ target }) => ontype(target.value) });
+
+/** @type {(side: number, seat: number, value: string, ontype: (typed: string) => unknown) => View} */
+export const nameInput = (side, seat, value, ontype) =>
+  textInput(value, ontype, {
     "aria-label": `Side ${side + 1}, ${seat ? "partner’s " : ""}name`,
     placeholder: seat ? "Partner" : "Name",
     list: "known-names",
     maxlength: NAME_LENGTH,
-    autocomplete: "off",
     autocapitalize: "words",
-    value,
-    oninput: (event) => ontype(event.target.value),
     onchange: redraw,
   });

@@ -43,7 +43,7 @@ function sound(signal) {
 }
 
 /** Whole seconds as "9:41". @param {number} seconds */
-export const clockText = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+const clockText = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 
 const warningLabel = (warningS) => (warningS === 60 ? "Last minute" : "Nearly time");
 

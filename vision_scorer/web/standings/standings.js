@@ -6,7 +6,7 @@ import { redraw } from "../data/state.js";
 import { recall, remember } from "../data/storage.js";
 import { deleteMatch } from "../home/lists.js";
 import { exportButtons, statisticsExportButtons } from "../shared/exports.js";
-import { labelled, select } from "../shared/fields.js";
+import { selectField } from "../shared/fields.js";
 import { link, screen, unready } from "../shared/frame.js";
 import { damagedNotes, orderText, rankingTable } from "../shared/lists.js";
 import { cameFrom } from "../shared/navigation.js";
@@ -62,10 +62,7 @@ export function standingsScreen() {
       ? rankingTable(table.standings, COLUMNS, notes, "")
       : emptyNote(table ? (table.error?.message ?? empty) : "Loading…"),
     damagedNotes(table?.damaged, deleteMatch),
-    labelled(
-      "Ordered by",
-      select(orders, order, (chosen) => remember("order", chosen)),
-    ),
+    selectField("Ordered by", orders, order, (chosen) => remember("order", chosen)),
     hint("Match points are a tournament game’s own. Any other match gives 2 for a win and 1 for a draw."),
     h("h2", { class: "heading" }, allNights ? "Every match, as a file" : "Tonight’s matches, as a file"),
     exportButtons("v1/matches/export", { all_nights: allNights }, true),
