@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.support.server_process import serving
 from tests.support.backends import server_only
 from tests.support.browser import SAMPLES, TELEVISION, opened
+from tests.support.http_client import ADA_AND_BO
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +22,13 @@ def phone(backend):
 def finish(phone, match):
     phone.add_rounds(match, [100, 0])
     phone.shows(".winner", "Ada wins")
+
+
+def restore(phone, path):
+    phone.go("#/")
+    with phone.page.expect_file_chooser() as chooser:
+        phone.tap("Restore")
+    chooser.value.set_files(path)
 
 
 def test_a_deleted_next_match_can_be_started_again(phone):
@@ -86,10 +94,7 @@ def test_restored_quick_scores_show_at_once(phone, tmp_path):
         for _ in range(5):
             http.put(f"/v1/matches/quick/rounds/{uuid.uuid4()}/photo", files=photo).raise_for_status()
         (tmp_path / "backup").write_bytes(http.get("/v1/matches/backup").content)
-    phone.go("#/")
-    with phone.page.expect_file_chooser() as chooser:
-        phone.tap("Restore")
-    chooser.value.set_files(tmp_path / "backup")
+    restore(phone, tmp_path / "backup")
     rows = phone.page.locator("a[href*='/quick/']")
     expect(rows).to_have_count(4)
     phone.tap("All quick scores")
@@ -105,3 +110,38 @@ def test_swapping_sides_moves_a_corrected_disc_with_the_rest(phone):
     phone.shows(".total", 25, 35)
     phone.tap("Swap sides")
     phone.shows(".total", 35, 25)
+
+
+def test_second_place_among_three_colours_is_asked_for_and_paid(phone):
+    colours = {"red": "Ada", "black": "Bo", "blue": "Cy"}
+    phone.new_match(format="three-colours", sides=[{"colour": c, "players": [n]} for c, n in colours.items()])
+    for second, points in (("Cy", (2, 0, 1)), ("They tied", (4, 0, 1))):
+        phone.tap("Type it in")
+        phone.tap("Ada")
+        phone.page.get_by_role("group", name="Who came second").get_by_role("button", name=second).click()
+        phone.shows(".score strong", *points)
+
+
+def test_what_a_backup_holds_of_deleted_matches_is_offered_back(phone):
+    matches = []
+    for name in ("Ann", "Ben", "Cat"):
+        matches.append(phone.new_match(sides=[{"colour": "red", "players": [name]}, ADA_AND_BO[1]]))
+        phone.shows(".score .side-label", name, "Bo")
+        phone.add_rounds(matches[-1], [5, 0])
+    phone.go("#/")
+    with phone.page.expect_download() as download:
+        phone.tap("Back up")
+    for match in matches:
+        phone.request("DELETE", f"v1/matches/{match['id']}")
+    restore(phone, download.value.path())
+    cards = phone.page.locator(".decision")
+    cards.filter(has_text="Ann v Bo").get_by_role("button", name="Leave it deleted").click()
+    expect(cards).to_have_count(2)
+    phone.tap("Back")
+    phone.tap("A restored backup has left choices to make")
+    phone.tap("Bring back all")
+    phone.shows("main .empty", "Nothing is left to settle.")
+    phone.tap("Back")
+    for name, count in (("Ben", 1), ("Cat", 1), ("Ann", 0)):
+        expect(phone.page.get_by_role("link", name=f"{name} v Bo")).to_have_count(count)
+    expect(phone.page.locator("a.alert")).to_have_count(0)

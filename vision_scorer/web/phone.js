@@ -8,6 +8,7 @@ import { matchOf, roundOf } from "./data/cache.js";
 import { start } from "./data/start.js";
 import { redraw, state } from "./data/state.js";
 import { noteScannedCode } from "./data/table-code.js";
+import { conflictsScreen } from "./home/conflicts.js";
 import { homeScreen } from "./home/home.js";
 import { matchesScreen, quickScoresScreen } from "./home/lists.js";
 import { endScreen } from "./match/ending.js";
@@ -34,6 +35,7 @@ function currentScreen(steps) {
   if (place === "new") return setupScreen();
   if (place === "standings") return standingsScreen();
   if (place === "matches") return matchesScreen();
+  if (place === "conflicts") return conflictsScreen();
   if (place === "quick") return quickScoresScreen();
   if (place !== "match" || !matchId) return homeScreen();
   const match = matchId === "quick" ? null : matchOf(matchId);

@@ -4,7 +4,9 @@ import { backend } from "../backend.js";
 import { refreshAll } from "../data/cache.js";
 import { download } from "../data/files.js";
 import { redraw } from "../data/state.js";
+import { go } from "../shared/frame.js";
 import { h, quietButton } from "../shared/view.js";
+import { CONFLICTS_HASH } from "./conflicts.js";
 
 const UNREACHABLE = "The backup did not reach the scorer. Check the connection and try again.";
 
@@ -23,10 +25,12 @@ async function work(label, job) {
 const backUp = async () => (await download("v1/matches/backup")) && "The backup is among your downloads.";
 
 async function restore(/** @type {File} */ file) {
+  const here = location.hash;
   const { answer } = await backend.sendFile("v1/matches/import", file).catch(() => {
     throw new Error(UNREACHABLE);
   });
   refreshAll(); // quick scores have no events
+  if (answer.conflicts?.length && location.hash === here) go(CONFLICTS_HASH);
   return answer.error?.message ?? answer.message;
 }
 

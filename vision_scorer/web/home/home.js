@@ -10,6 +10,7 @@ import { select } from "../shared/fields.js";
 import { link, screen } from "../shared/frame.js";
 import { button, h, hint, icon, quietButton } from "../shared/view.js";
 import { backupSection } from "./backup.js";
+import { conflictsLink } from "./conflicts.js";
 import { latest } from "./lists.js";
 
 const SIDE_COUNTS = { 2: "2 colours", 3: "3 colours", 4: "4 colours" };
@@ -21,6 +22,7 @@ export function homeScreen() {
     "aria-label": "Colours on the board",
   });
   return screen({ title: "Crokinole", aside: link("Standings", "#/standings", "quiet") }, [
+    conflictsLink(),
     h(
       "div",
       { class: "hero" },
