@@ -175,7 +175,8 @@ export function setupForm(ondone, /** @type {Match} */ match = null) {
   if (!known) return emptyNote("Loading…");
   const choices = match ? choicesOf(match) : recall("setup", firstChoices());
   const draft = draftHere({ ...choices, board: boardChoice(choices.board), id: newId(), revision: match?.revision });
-  const keep = () => storeDraft({ id: newId() }); // only the same choices, sent again, give the same match
+  // Only the same choices, sent again, give the same match. A field also reports a change as its form goes.
+  const keep = () => isCurrent(draft) && storeDraft({ id: newId() });
   const format = known.find((each) => each.name === draft.format) ?? known[0];
   while (draft.sides.length < format.players.length) {
     draft.sides.push({
