@@ -100,7 +100,7 @@ def union(folder, backups):
         return set(db.execute(query)), night
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(7), 39, 58, 82])  # the last three part namesakes and play-offs
 def test_copies_agree_once_they_have_exchanged_backups_in_any_order(seed, tmp_path):
     copies = history(tmp_path, seed, 2 + seed % 2)
     a, b, c, *_ = backups = [copy.back_up() for copy in copies] * 2

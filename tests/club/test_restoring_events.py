@@ -68,7 +68,7 @@ def test_two_who_played_each_other_stay_two_although_they_are_one_here(night, co
     night.create(2)
     night.play()
     restore(night, computer)
-    assert column(computer.event, "points") == {"Ada": 6, "Bo 2": 2}
+    assert column(computer.event, "points") == {"Ada": 6, "Bo": 2}
 
 
 def exchange(one, other):

@@ -175,3 +175,15 @@ def test_version_2_opens_whole_as_a_database_and_as_a_backup(as_backup, tmp_path
     assert holds([night.club.get_event(each["id"]) for each in expected["events"]], expected["events"])
     assert holds(night.club.list_people(), expected["people"])
     assert night.club.check_in("night", {"names": "Adda"})["revision"] == expected["events"][0]["revision"]
+
+
+@pytest.mark.parametrize("as_backup", [False, True])
+def test_version_3_opens_whole_with_its_conflict(as_backup, tmp_path):
+    stored, night = STORED / "version-3" / "backup.sqlite3", Night(tmp_path)
+    night.restore(stored) if as_backup else shutil.copy(stored, tmp_path / DATABASE_FILE)
+    found = {
+        "standings": night.event["standings"]["rows"],
+        "matches": json.loads(night.matches.export_matches("json", all_nights=True).content)["matches"],
+        "conflicts": [each["choices"] for each in night.club.list_conflicts()["conflicts"]],
+    }
+    assert holds(found, json.loads(stored.with_suffix(".json").read_bytes()))

@@ -64,9 +64,12 @@ def event_from(event_id: str, texts: tuple[tuple[str, str], ...]) -> ClubEvent:
     """Raises whatever its values cause, if they make no sense."""
     own = {key: json.loads(text) for key, text in texts}
     games = list(takewhile(bool, (own.get(f"game:{number}") for number in count(1))))
+    regular = list(takewhile(lambda game: not game["stage"], games))
     if not (own.get("playoff") or {}).get("seeds"):
-        games = list(takewhile(lambda game: not game["stage"], games))
-    elif not any(game["stage"] for game in games):
+        games = regular
+    elif stages := list(takewhile(lambda game: game["stage"], games[len(regular) :])):
+        games = regular + stages
+    else:
         own["playoff"]["seeds"] = []
     for game in games:
         for table in game["tables"]:

@@ -109,7 +109,7 @@ def settle_people(write: ClubWrite) -> None:
     for person in everyone:
         other = kept.get(person.id) or kept.setdefault(name_key(person.name), person.id)
         if other != person.id and not _merged(write, person.id, other):
-            write.save_person(replace(person, name=_free_name(write, person.name)))
+            _keep_apart(write, person.id, other)
     for event in loading.load_events(write.db, loading.event_ids(write.db)):
         if event.id in write.event_ids or write.has_changed_people:
             _settle_players(write, event)
@@ -140,6 +140,18 @@ def _merged(write: ClubWrite, person_id: str, into_id: str) -> bool:
         people.merge(write, person_id, into_id)
         return True
     return False
+
+
+def _keep_apart(write: ClubWrite, person_id: str, other_id: str) -> None:
+    """Take back the other's claim to this person's id and name, and number a name that both have."""
+    everyone = {each.id: each for each in loading.load_people(write.db)}
+    if (person := everyone.get(person_id)) and (other := everyone.get(other_id)):
+        key = name_key(person.name)
+        spellings = tuple(each for each in other.spellings if name_key(each) != key)
+        former_ids = tuple(each for each in other.former_ids if each != person.id)
+        write.save_person(replace(other, spellings=spellings, former_ids=former_ids))
+        if key == name_key(other.name):
+            write.save_person(replace(person, name=_free_name(write, person.name)))
 
 
 def _free_name(write: ClubWrite, name: str) -> str:

@@ -69,6 +69,9 @@ class ClubWrite:
             changes = changed_parts(event_parts(old), event_parts(event))
             # A name outlasts its player's removal, as another copy may have seated them.
             changes = {key: new for key, new in changes.items() if new or not key.startswith("called:")}
+            after_last = f"game:{len(event.started) + 1}"
+            if len(event.started) > len(old.started) and after_last in records.values():
+                changes[after_last] = None  # it followed another copy's game
             records.save(changes, needs=keys_needed(event, changes))
         else:
             return

@@ -14,7 +14,7 @@ from vision_scorer.matches.database import Database
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import MatchList, load_match, match_from, match_records
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
-from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_parts
+from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_from, setup_parts
 from vision_scorer.matches.records import (
     UNCONDITIONAL,
     Connection,
@@ -113,8 +113,11 @@ class MatchStore:
                 continue
 
     def setup(self, match_id: str) -> Setup:
-        """Raises as `get` does."""
-        return self.get(match_id).setup
+        """A match's setup, without the cost of scoring its rounds. Raises as `get` does."""
+        with self.database.transaction() as db:
+            records = match_records(db, match_id)
+        with loading.checking(match_id, "its setup"):
+            return setup_from(records.values())
 
     def ids(self) -> list[str]:
         """Every match's id, the last changed first. Damaged matches are included."""
