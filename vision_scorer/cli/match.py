@@ -206,6 +206,7 @@ def conflicts(
     as_json: flags.JsonOption = False,
 ) -> None:
     """List or settle what an import found changed differently on two copies, or deleted on one."""
+    from vision_scorer.club.bodies import Settlement
     from vision_scorer.club.service import ClubService
 
     with opened_store(data, None) as store:
@@ -218,7 +219,7 @@ def conflicts(
                     "Give a conflict's id and a choice's number as ID=1. With neither, they are listed."
                 )
             choices[key] = int(number) - 1
-        left = service.settle_conflicts({"choices": choices}) if choices else service.list_conflicts()
+        left = service.settle_conflicts(Settlement(choices=choices)) if choices else service.list_conflicts()
     lines = [
         line
         for each in left["conflicts"]

@@ -63,7 +63,7 @@ def keys_needed(event: ClubEvent, changes: Parts) -> list[str]:
 def event_from(event_id: str, texts: tuple[tuple[str, str], ...]) -> ClubEvent:
     """Raises whatever its values cause, if they make no sense."""
     own = {key: json.loads(text) for key, text in texts}
-    games = list(takewhile(bool, (own.get(f"game:{number}") for number in count(1))))
+    games: list[Any] = list(takewhile(bool, (own.get(f"game:{number}") for number in count(1))))
     regular = list(takewhile(lambda game: not game["stage"], games))
     if not (own.get("playoff") or {}).get("seeds"):
         games = regular

@@ -106,7 +106,7 @@ def settle_people(write: ClubWrite) -> None:
     everyone = sorted(loading.load_people(write.db), key=lambda person: (person.created, person.id))
     for person in everyone:
         kept |= dict.fromkeys([*person.former_ids, *map(name_key, person.spellings)], person.id)
-    for person in everyone:
+    for person in sorted(everyone, key=lambda each: name_key(each.name) in kept):  # namesakes go first
         other = kept.get(person.id) or kept.setdefault(name_key(person.name), person.id)
         if other != person.id and not _merged(write, person.id, other):
             _keep_apart(write, person.id, other)

@@ -123,7 +123,7 @@ class NewMatch(Body):
         """The id that is asked for, if any."""
         if self.after and self.id:
             raise BadOptionError("Give the new match's id or the match that it comes after, not both.")
-        return next_match_id(self.after) if self.after else self.id and str(self.id)
+        return next_match_id(self.after) if self.after else str(self.id) if self.id else None
 
     def setup(self) -> Setup:
         format = choose_format(

@@ -32,8 +32,8 @@ def own_fields(model: Any, *but: str) -> dict[str, Any]:
     return {each.name: value for each, value in values if each.default is MISSING or value != each.default}
 
 
-def from_fields(kind: type[_Model], values: Parts) -> _Model:
-    """The dataclass with these fields. Unknown ones are ignored. Raises ValueError."""
+def from_fields(kind: type[_Model], values: object) -> _Model:
+    """The dataclass, or other type, that parsed JSON makes. Unknown fields are ignored. Raises ValueError."""
     return _adapter(kind).validate_python([values])[0]  # type: ignore[arg-type,no-any-return]
 
 
