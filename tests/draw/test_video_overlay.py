@@ -129,7 +129,7 @@ def test_the_command_prints_the_same_score_and_shows_a_tally_once_play_begins(tm
     [
         ("a.mp4 --render a.mp4", "overwrite"),
         ("a.mp4 --render b.gif", ".mp4"),
-        ("a.mp4 --render none/b.mp4", "Cannot write"),
+        ("a.mp4 --render a.mp4/b.mp4", "Cannot make the folder"),
         ("a.mp4 a.mp4 --render b.mp4", "one file"),
     ],
 )

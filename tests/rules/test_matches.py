@@ -18,7 +18,6 @@ from vision_scorer.rules.matches import (
     match_outcome,
     pay_round,
     play_match,
-    split_into_matches,
 )
 from vision_scorer.rules.standings import parse_order, rank_entrants
 
@@ -115,14 +114,6 @@ def test_no_winner_is_declared_over_a_waiting_round():
     waiting = replace(result((0, 100), (0, 5)), waiting=True)
     state = play_match(match("classic", [waiting, (100, 0)]))
     assert (state.finished, state.points, state.twenties, state.starter) == (False, (100, 0), (0, 0), 0)
-
-
-@settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.sampled_from([name for name in FORMATS if FORMATS[name].sides == 2]), st.text("ABT", max_size=30))
-def test_splitting_keeps_every_round_and_finishes_all_but_the_last_match(name, rounds):
-    groups = split_into_matches(FORMATS[name], map(result, rounds))
-    assert [each for group in groups for each in group] == list(map(result, rounds))
-    assert all(play_match(match(name, group)).finished for group in groups[:-1])
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 import vision_scorer
 from vision_scorer.draw.phrases import result_line
 from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
-from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.errors import ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.media.video_writer import write_annotated_video
 from vision_scorer.results import Round, VideoScore
@@ -29,7 +29,6 @@ def render_video(
 
     Raises a ScorerError. `output` is then as it was.
     """
-    check_output(path, output)
     events: list[Event] = []
     first_s = start_s or 0.0
 
@@ -67,16 +66,6 @@ def render_video(
     except OSError as error:
         raise ScorerError(f"Cannot write {output}: {error.strerror or error}.") from None
     return scored
-
-
-def check_output(path: str | os.PathLike[str], output: str | os.PathLike[str]) -> None:
-    """Raise BadOptionError now for what would otherwise fail after the whole video was scored."""
-    if not os.fspath(output).lower().endswith(".mp4"):
-        raise BadOptionError(f"Cannot save the copy as {output}. End its name in .mp4.")
-    if os.path.exists(path) and os.path.exists(output) and os.path.samefile(path, output):
-        raise BadOptionError("The copy would overwrite the video itself. Choose another name.")
-    if os.path.isdir(output) or not os.access(os.path.dirname(os.path.abspath(output)), os.W_OK):
-        raise BadOptionError(f"Cannot write {output}. Name a file in a folder that can be written to.")
 
 
 def _captions(

@@ -25,7 +25,7 @@ FORMAT, VERSION = "crokinole-corrections", 1
 SAME_ROUND_S = 1.0  # a correction still finds its round when a new scoring moves the first shot this much
 
 
-class SavedSide(BaseModel):
+class CorrectedSide(BaseModel):
     """One side's numbers, as stored."""
 
     model_config = ConfigDict(strict=True, frozen=True)
@@ -51,7 +51,7 @@ class SavedCorrection(BaseModel):
     action: Action
     file: str
     time_s: float | None = Field(default=None, ge=0, le=10**6)
-    sides: list[SavedSide] = Field(default=[], max_length=MAX_SIDES)
+    sides: list[CorrectedSide] = Field(default=[], max_length=MAX_SIDES)
     seen: dict[str, int] | None = None  # the scorer's totals then, to show when they have changed since
 
     @model_validator(mode="after")

@@ -76,12 +76,10 @@ def video(
         if end_s is not None and end_s <= (start_s or 0):
             raise BadOptionError("--end must come after the start.")
         options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides, box)
-        if render is not None:
-            from vision_scorer.batch.annotated_video import check_output
-
-            if len(files) > 1:
-                raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
-            check_output(files[0], render)
+        if render is not None and len(files) > 1:
+            raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
+        if render is not None and not render.lower().endswith(".mp4"):
+            raise BadOptionError(f"Cannot save the copy as {render}. End its name in .mp4.")
         if save_log is not None and len(files) > 1 and not join:
             raise BadOptionError("--save-log keeps one recording's log. Give one file, or add --join.")
         check_no_results(no_results, chapters is not None)

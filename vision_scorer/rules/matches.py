@@ -1,7 +1,7 @@
 """A match as a list of rounds, and the state that follows from them. Sides are numbered from 0."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -213,17 +213,6 @@ def match_outcome(match: Match, state: MatchState, side: int) -> Outcome:
 def forfeiter(match: Match, state: MatchState) -> int | None:
     """The side that gave up, unless a later correction decided the match before it did."""
     return match.ending.side if match.ending and state.ended_by == "forfeit" else None
-
-
-def split_into_matches(format: Format, results: Iterable[RoundResult]) -> list[tuple[RoundResult, ...]]:
-    """Group a run of rounds into matches, each ending when it is decided. The last may be unfinished."""
-    rest = Match("", datetime.min, format, (), tuple(results))
-    groups = []
-    while rest.rounds:
-        used = len(play_match(rest).rounds)
-        groups.append(rest.rounds[:used])
-        rest = replace(rest, rounds=rest.rounds[used:])
-    return groups
 
 
 def _add(*rows: Sequence[int]) -> tuple[int, ...]:
