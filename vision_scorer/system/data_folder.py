@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 DATA_VARIABLE = "CROKINOLE_DATA"
 DATABASE_FILE, TOKEN_FILE = "matches.sqlite3", "access-token"
 
 
 def data_folder(given: str | os.PathLike[str] | None = None) -> Path:
     """The folder given, or else the one in the environment, or else the user's own."""
+    import platformdirs  # here, since the phone app reads the names above and does not have it
+
     chosen = given or os.environ.get(DATA_VARIABLE)
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("crokinole-scorer", False)
