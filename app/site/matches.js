@@ -11,7 +11,7 @@ const FULL = "This phone's storage is full, so that was not saved. Back up, then
 
 const START_PYTHON = `
 from vision_scorer.matches import backups
-from vision_scorer.worker.routes import WorkerApi, needs_vision
+from vision_scorer.worker.routes import WorkerApi
 from vision_scorer.worker.store import put_picture
 
 def put_js_picture(backup, key, jpeg):
@@ -51,7 +51,6 @@ export class Matches {
     pyodide.runPython(START_PYTHON, { globals: names });
     const api = names.get("api");
     this.#python = { api, store: api.store, backups: names.get("backups"), putPicture: names.get("put_js_picture") };
-    this.needsVision = names.get("needs_vision");
     this.#files = pyodide.FS;
     this.#files.mkdirTree(FOLDER);
     this.#storage = storage;
@@ -125,20 +124,11 @@ export class Matches {
     if (isDeletion || fromVersion === undefined) await this.#storage.reserveRoom();
   }
 
-  /** The events with which a page starts. */
-  async openingEvents() {
-    await this.#refresh();
-    const events = JSON.parse(this.#python.api.opening_events());
-    // Opening has upgraded a database of an earlier version. If that cannot be stored, each read does it again.
-    if (this.#version !== undefined) await this.#save(false).catch(console.error);
-    return events;
-  }
-
   /**
    * Resolves to `{status, answer, events}`, or to `{status, file}`. `backup` is a Blob to restore.
    * `withPhoto(use)` calls `use` with the request's decoded photo and its bytes.
    */
-  async answer({ method, path, body, backup }, withPhoto = (use) => use()) {
+  async answer({ method, path, body, backup = null }, withPhoto = (use) => use()) {
     const { api, backups } = this.#python;
     if (backup?.size > backups.MAX_BACKUP_BYTES) return refusal(413, "too_large", backups.TOO_LARGE);
     const read = (reply) => ({
@@ -159,6 +149,8 @@ export class Matches {
         if (reply.download) return await this.#file(reply);
         const events = JSON.parse(api.events());
         if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"), reply.newJpeg);
+        // A read may have upgraded an earlier version's database. If that cannot be stored, the next does it again.
+        else if (this.#version !== undefined) await this.#save(false).catch(console.error);
         return { status: reply.status, answer: reply.answer, events };
       } catch (error) {
         this.#version = null;

@@ -1,11 +1,13 @@
 // Shown by start.js after an error that the page did not catch. It uses none of the page's drawing or state,
 // so that Back up and an update stay in reach whatever is stored.
 
+import { backend } from "./web/backend.js";
+import { STORAGE_NAME } from "./web/data/storage.js";
+
 const PROBLEM = "Something went wrong on this screen. Your saved matches are still on this phone.";
 const DISCARD = "Give up unsaved changes, waiting photos and this phone's settings? Saved matches stay.";
-const PAGE_STORAGE = `.app:${new URL(".", location.href).pathname}:`; // in the name of all that the page stores
 
-/** @param {string} tag @param {object} properties */
+/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties */
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const outcome = element("p", { className: "hint", role: "status" });
 
@@ -17,7 +19,6 @@ function button(label, act) {
 
 async function backUp() {
   outcome.textContent = "Backing up…";
-  const { backend } = await import("./web/backend.js");
   const file = await backend.file("v1/matches/backup");
   element("a", { href: URL.createObjectURL(file), download: file.name }).click();
   outcome.textContent = "The backup is among your downloads.";
@@ -33,12 +34,12 @@ async function startAgain() {
 
 async function discardUnsaved() {
   if (!confirm(DISCARD)) return;
-  for (const key of Object.keys(localStorage)) if (key.includes(PAGE_STORAGE)) localStorage.removeItem(key);
-  for (const { name } of await indexedDB.databases()) if (name.includes(PAGE_STORAGE)) indexedDB.deleteDatabase(name);
+  for (const key of Object.keys(localStorage)) if (key.startsWith(STORAGE_NAME)) localStorage.removeItem(key);
+  for (const { name } of await indexedDB.databases()) if (name.startsWith(STORAGE_NAME)) indexedDB.deleteDatabase(name);
   await startAgain();
 }
 
-const dialog = Object.assign(document.createElement("dialog"), { className: "card" });
+const dialog = element("dialog", { className: "card" });
 const content = element("div", { className: "setup" });
 Object.assign(dialog.style, { margin: "auto", padding: "1rem", color: "inherit" });
 content.append(

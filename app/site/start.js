@@ -17,8 +17,7 @@ globalThis.appStart = (() => {
       worker.postMessage({ ask: question }, [port2]);
     });
 
-  const nextEvent = (target, name) =>
-    new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
+  const nextEvent = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
   function reload() {
     // A host may serve this page at addresses that the service worker does not know, such as "index".
@@ -77,8 +76,8 @@ globalThis.appStart = (() => {
 
   async function loadPage() {
     await Promise.all(
-      [...document.querySelectorAll("link[data-href]")].map((/** @type {HTMLLinkElement} */ link) => {
-        link.href = link.dataset.href;
+      [...document.querySelectorAll("link[data-href]")].map((link) => {
+        link.setAttribute("href", link.getAttribute("data-href"));
         return Promise.race([nextEvent(link, "load"), nextEvent(link, "error")]);
       }),
     );

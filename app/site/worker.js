@@ -4,6 +4,7 @@
 // Starting reads nothing that is stored, so no match can keep the worker from answering.
 
 import { Matches, refusal } from "./matches.js";
+import { rawBackup } from "./raw-backup.js";
 import { fetchVision, loadPython, loadVision, withPhoto } from "./runtime.js";
 import { openStorage } from "./storage.js";
 
@@ -33,15 +34,19 @@ async function start() {
   const name = `crokinole ${new URL(".", location.href).pathname}`;
   const [pyodide, storage] = await Promise.all([loadPython(progress("matches")), openStorage(name)]);
   const matches = new Matches(pyodide, storage);
-  postMessage({ ready: "matches", events: [], lasts: storage.lasts });
+  postMessage({ ready: "matches", lasts: storage.lasts });
   storage.reserveRoom();
-  return matches;
+  return { matches, pyodide, storage };
 }
 
 /** The reply to a request, or null when it must wait for the vision. @param {WorkerRequest} request */
 async function answer(request) {
+  const { matches, pyodide, storage } = await started;
   try {
-    return await (await started).answer(request, request.photo && ((use) => withPhoto(request.photo, use)));
+    const answering = matches.answer(request, request.photo && ((use) => withPhoto(request.photo, use)));
+    if (request.path !== BACKUP_PATH) return await answering;
+    const reply = await answering.catch((error) => void console.error(error));
+    return reply?.status === 200 ? reply : { status: 200, file: await rawBackup(pyodide, storage) };
   } catch (error) {
     if (error.type === "ModuleNotFoundError" && !hasVision) return null;
     if (error.code in PHOTO_STATUS) return refusal(PHOTO_STATUS[error.code], error.code, error.message);
@@ -93,11 +98,11 @@ function work() {
   return working;
 }
 
-onmessage = ({ data: request }) => {
+addEventListener("message", ({ data: request }) => {
   if (request.cancel) return void waiting.delete(request.cancel);
   waiting.set(request.id, request);
   work();
-};
+});
 
 fetchVision();
 startVision();

@@ -1,19 +1,12 @@
 """A club event in the app's storage, in real Chromium, starting from a version 1 database."""
 
+from tests.app.stored_phone import write_storage
 from tests.contract.stored_files import STORED
 from tests.e2e.test_app_storage import back_up, kill, new_tab, profile_on_disk, restore, says
 from tests.support.backends import built_app, hosting
 from tests.support.browser import opened
 
 EVENT = "v1/club/events/night"
-STORE_DATABASE = """async (bytes) => {
-    const { openStorage } = await import("./storage.js");
-    const storage = await openStorage(`crokinole ${new URL(".", location).pathname}`);
-    const blocks = [];
-    for (let start = 0; start < bytes.length; start += 16384)
-        blocks.push([blocks.length, new Uint8Array(bytes.slice(start, start + 16384))]);
-    await storage.write(undefined, { blockCount: blocks.length, blocks, pictures: [] });
-}"""
 
 
 def without_clock(event):
@@ -24,7 +17,7 @@ def test_version_1_takes_an_event_that_survives_a_crash_and_a_backup(chromium, t
     version_1 = (STORED / "before-events" / "phone-backup.sqlite3").read_bytes()
     with hosting(built_app(tmp_path_factory.getbasetemp())) as url:
         with profile_on_disk(chromium, tmp_path / "profile", service_workers="block") as context:
-            new_tab(context, f"{url}storage.js").page.evaluate(STORE_DATABASE, list(version_1))
+            write_storage(new_tab(context, f"{url}version.json").page, version_1, {})
             phone = new_tab(context, url)
             assert phone.request("GET", "v1/club/events")["events"] == []
             (old,) = phone.request("GET", "v1/matches")["matches"]

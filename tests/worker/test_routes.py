@@ -10,8 +10,6 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-import pytest
-
 from tests.support.browser import SAMPLES
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from tests.support.stored_matches import PICTURE, import_backup, play
@@ -20,7 +18,7 @@ from vision_scorer.media.encoding import encode_crop
 from vision_scorer.media.photos import open_photo
 from vision_scorer.server.app import create_app
 from vision_scorer.server.events import Events
-from vision_scorer.worker.routes import WorkerApi, needs_vision
+from vision_scorer.worker.routes import WorkerApi
 from vision_scorer.worker.store import put_picture
 
 PREFIX = "/v1/matches"
@@ -112,13 +110,6 @@ def test_pictures_leave_the_database_and_return_in_a_backup(tmp_path):
     assert dict(api.store.take_pictures()) == {PICTURE.digest: None}
 
 
-@pytest.mark.parametrize(
-    ("body", "needs"), [(None, False), ({"set_aside": [1, 0]}, False), ({"add_disc": {}}, True)]
-)
-def test_only_an_edit_that_measures_waits_for_the_vision(body, needs):
-    assert needs_vision(json.dumps(body)) == needs
-
-
 def test_photographed_matches_are_restored_listed_and_played_on_without_numpy_or_opencv(tmp_path):
     program = """
 import json, shutil, sys
@@ -126,7 +117,7 @@ sys.modules.update(numpy=None, cv2=None, PIL=None, fastapi=None)
 from vision_scorer.worker.routes import WorkerApi
 
 api = WorkerApi(sys.argv[1], None)
-api.opening_events(), api.handle("GET", "v1/matches/standings")
+api.handle("GET", "v1/matches/standings")
 loaded_early = "vision_scorer.club" in sys.modules
 shutil.copy(sys.argv[2], api.backup_path)
 ids = json.loads(api.handle("POST", "v1/matches/import").text)["added"]
@@ -145,5 +136,4 @@ assert ids and api.store.picture_keys() and statuses == {200}, statuses
 def test_a_database_that_cannot_be_read_is_reported_by_requests_and_stops_no_start(tmp_path):
     api = WorkerApi(str(tmp_path), None)
     api.store.database.path.write_bytes(b"not a database" * 99)
-    assert json.loads(api.opening_events()) == [["live", {"state": "off"}]]
     assert api.handle("GET", "v1/matches").status == 507

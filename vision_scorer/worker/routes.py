@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
 
 _NO_CAMERA = {"state": "off"}
-_EDITS_WITH_GEOMETRY = {"add_disc", "answer"}
 
 
 @dataclass(frozen=True)
@@ -83,14 +82,6 @@ class WorkerApi:
         """The JSON of the last request's events, each a name and its data."""
         return json.dumps(self._events, allow_nan=False)
 
-    def opening_events(self) -> str:
-        """As `events`, for those with which the server's event stream opens."""
-        try:
-            latest = [("match", match_document(stored)) for stored in self.store.recent(1).matches]
-        except ScorerError:  # the worker still starts, and each request says what is wrong
-            latest = []
-        return json.dumps([("live", _NO_CAMERA), *latest], allow_nan=False)
-
     def _services(self) -> Iterator[Service]:
         yield self._service
         yield self._club
@@ -108,12 +99,6 @@ class WorkerApi:
                     return Reply(name=answer, media_type=next(iter(operation.files)))
                 return _json_reply(answer)
         raise NotFoundError("The app has nothing at this address. Go back to its first screen.")
-
-
-def needs_vision(body: str) -> bool:
-    """Whether a request with this JSON body, and no photo, may need NumPy and OpenCV."""
-    fields = json.loads(body)
-    return isinstance(fields, dict) and bool(_EDITS_WITH_GEOMETRY & fields.keys())
 
 
 def _json_reply(answer: Mapping[str, Any], status: int = 200) -> Reply:

@@ -65,13 +65,13 @@ export async function decode(file) {
 }
 
 /** A canvas with the `box` (left, top, width, height) of a picture on it, interpolated linearly. */
-function drawn(source, box, width, height) {
+function drawn(source, [left, top, boxWidth, boxHeight], width, height) {
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (source.mayBeTransparent) {
     context.fillStyle = "white";
     context.fillRect(0, 0, width, height);
   }
-  context.drawImage(source, ...box, 0, 0, width, height);
+  context.drawImage(source, left, top, boxWidth, boxHeight, 0, 0, width, height);
   return context.canvas;
 }
 
