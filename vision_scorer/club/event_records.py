@@ -8,7 +8,6 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count, takewhile
 from typing import Any
 
@@ -16,7 +15,6 @@ from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer
 from vision_scorer.matches.match_records import from_fields, own_fields
 from vision_scorer.matches.records import Parts
 
-CACHED_EVENTS = 16  # every phone in the room reads the same one after each change
 # Settings that are valid only in some combinations share a record.
 _SHARES_RECORD = {"pairing": "play", "rounds": "format"}
 _NOT_RECORDS = ("id", "origin", "revision", "camera_table")  # these belong to one copy, or to all
@@ -59,10 +57,9 @@ def keys_needed(event: ClubEvent, changes: Parts) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=CACHED_EVENTS)  # keyed by the records' content, so it cannot go stale
-def event_from(event_id: str, texts: tuple[tuple[str, str], ...]) -> ClubEvent:
+def event_from(event_id: str, values: Mapping[str, str]) -> ClubEvent:
     """Raises whatever its values cause, if they make no sense."""
-    own = {key: json.loads(text) for key, text in texts}
+    own = {key: json.loads(text) for key, text in values.items()}
     games: list[Any] = list(takewhile(bool, (own.get(f"game:{number}") for number in count(1))))
     regular = list(takewhile(lambda game: not game["stage"], games))
     if not (own.get("playoff") or {}).get("seeds"):

@@ -10,9 +10,13 @@ from vision_scorer.club.event import ClubEvent, KnownPerson
 from vision_scorer.club.event_records import card_key, event_from
 from vision_scorer.club.progress import EventProgress
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
-from vision_scorer.matches.loading import checking, load_results_of
+from vision_scorer.matches.loading import AMONG_IDS, checking, load_results
 from vision_scorer.matches.match_records import from_fields
-from vision_scorer.matches.records import Connection, RecordSet, set_numbers
+from vision_scorer.matches.record_sets import StateCache, set_numbers
+from vision_scorer.matches.records import Connection, RecordSet
+
+CACHED_EVENTS = 16  # every phone in the room reads the same one after each change
+_KNOWN_EVENTS: StateCache[ClubEvent] = StateCache(CACHED_EVENTS)
 
 
 class DamagedEventError(StorageError):
@@ -35,7 +39,7 @@ def event_ids(db: Connection, since: date | None = None, until: date | None = No
 
 def event_of_records(records: RecordSet) -> ClubEvent:
     """Raises whatever the records cause, if they make no sense."""
-    event = event_from(records.id, tuple(records.values().items()))
+    event = event_from(records.id, records.values())
     query = "SELECT nullif(CAST(camera_table AS INTEGER), 0) FROM record_sets WHERE number = ?"
     (table,) = records.db.execute(query, (records.number,)).fetchone()
     return replace(event, origin=records.origin, revision=records.revision, camera_table=table)
@@ -45,8 +49,11 @@ def find_event(db: Connection, event_id: str) -> ClubEvent | None:
     """Raises DamagedEventError."""
     try:
         with checking(event_id, "it"):
-            records = RecordSet.load(db, "event", event_id)
-            return event_of_records(records) if records.exists else None
+            query = "SELECT state FROM record_sets WHERE kind = 'event' AND id = ? AND NOT deleted"
+            row = db.execute(query, (event_id,)).fetchone()
+            return row and _KNOWN_EVENTS.get(
+                row[0], lambda: event_of_records(RecordSet.load(db, "event", event_id))
+            )
     except DamagedMatchError:
         raise DamagedEventError(event_id) from None
 
@@ -105,18 +112,21 @@ def load_table_progress(db: Connection, event: ClubEvent, number: int) -> EventP
 
 
 def _progress(db: Connection, event: ClubEvent, match_ids: list[str]) -> EventProgress:
-    found = load_results_of(db, match_ids)
+    found = load_results(db, AMONG_IDS, ids := {"ids": json.dumps(match_ids)})
     damaged = frozenset(error.match_id for error in found.damaged)
-    query = (
-        "SELECT id, revision FROM record_sets WHERE kind = 'match' AND id IN (SELECT value FROM json_each(?))"
-    )
-    versions = {name: f"match-{revision}" for name, revision in db.execute(query, (json.dumps(match_ids),))}
+    revisions = set_numbers(db, "match", AMONG_IDS, ids, "number", "revision")
+    versions = {match_id: f"match-{revision}" for match_id, revision in revisions.items()}
+    wanted = set(match_ids)
+    cards = {
+        card_key(g, t.number): t.match_id
+        for g in event.started
+        for t in g.tables
+        if t.card and t.match_id in wanted
+    }
     query = """SELECT key, group_concat(counter) FROM records JOIN record_sets ON set_number = number
-        WHERE kind = 'event' AND id = ? AND key GLOB 'card:*' GROUP BY key"""
-    counters = dict(db.execute(query, (event.id,)).fetchall())
-    for game in event.started:
-        carded = (table for table in game.tables if table.card and table.match_id)
-        versions |= {each.match_id: f"card-{counters.get(card_key(game, each.number))}" for each in carded}
+        WHERE kind = 'event' AND id = ? AND key IN (SELECT value FROM json_each(?)) GROUP BY key"""
+    for key, counters in db.execute(query, (event.id, json.dumps(list(cards)))):
+        versions[cards[key] or ""] = f"card-{counters}"
     return EventProgress(event, {match.id: match for match in found.matches}, damaged, versions)
 
 

@@ -1,7 +1,7 @@
 """All that follows from an event and its matches: results, standings, and the games that come next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -62,17 +62,16 @@ class EventProgress:
         return [[self.outcome(table) for table in game.tables] for game in self.event.started]
 
     def outcome(self, table: EventTable) -> TableOutcome:
-        match = self.matches.get(table.match_id or "")
+        match, version = self.matches.get(table.match_id or ""), self.versions.get(table.match_id or "", "")
         if match and match.format.sides == len(table.sides):
-            played = _match_outcome(match, must_be_decided=bool(table.label))
+            played = _match_outcome(match, bool(table.label), version)
         else:
             played = TableOutcome(problem=_DAMAGED if match or table.match_id in self.damaged else _DELETED)
-        version = self.versions.get(table.match_id or "", "")
         if card := table.card:
             winner = find_lead(card.points).winner if card.winner is None else card.winner
             result = TableResult("card", card.points, card.twenties, winner, version)
             return TableOutcome(result, played.has_match, played.rounds_played)
-        return replace(played, result=replace(played.result, version=version)) if played.result else played
+        return played
 
     def is_finished(self, game_number: int) -> bool:
         return all(outcome.result for outcome in self.outcomes[game_number - 1])
@@ -199,12 +198,14 @@ class EventProgress:
 
 
 @lru_cache(maxsize=CACHED_OUTCOMES)
-def _match_outcome(match: Match, must_be_decided: bool) -> TableOutcome:
+def _match_outcome(match: Match, must_be_decided: bool, version: str) -> TableOutcome:
     state = play_match(match)
     first, second = state.games_won if match.format.games > 1 else state.points
     played = len(state.rounds)
     if state.finished and not (must_be_decided and state.winner is None):
         twenties = (state.twenties[0], state.twenties[1])
-        return TableOutcome(TableResult("match", (first, second), twenties, state.winner), True, played)
+        return TableOutcome(
+            TableResult("match", (first, second), twenties, state.winner, version), True, played
+        )
     is_waiting = any(each.result.waiting for each in state.rounds)
     return TableOutcome(None, True, played, (first, second), is_waiting, _LEVEL if state.finished else None)

@@ -15,7 +15,8 @@ from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.matches import backups
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.loading import checking, match_from, quick_score_from, remembered_result
-from vision_scorer.matches.records import Connection, Kind, RecordSet, all_or_nothing, set_aside
+from vision_scorer.matches.record_sets import all_or_nothing
+from vision_scorer.matches.records import Connection, Kind, RecordSet, set_aside
 from vision_scorer.matches.store import reload
 from vision_scorer.rules.names import MAX_NAME_LENGTH, name_key
 
@@ -165,7 +166,7 @@ def _sound(db: Connection, kind: Kind, set_id: str) -> RecordSet | None:
     try:
         with checking(set_id, "it"):
             records = RecordSet.load(db, kind, set_id)
-            if records.content and not (kind == "match" and remembered_result(db, records.number or 0)):
+            if records.content and not (kind == "match" and remembered_result(db, set_id)):
                 _READERS[kind](records)
     except DamagedMatchError:
         return None

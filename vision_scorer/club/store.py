@@ -15,15 +15,8 @@ from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
 from vision_scorer.matches.loading import checking, event_of, load_match
 from vision_scorer.matches.match import Setup, StoredMatch
 from vision_scorer.matches.match_records import own_fields
-from vision_scorer.matches.records import (
-    Connection,
-    Parts,
-    RecordSet,
-    changed_parts,
-    delete_set,
-    set_numbers,
-    timestamp,
-)
+from vision_scorer.matches.record_sets import delete_set, set_numbers
+from vision_scorer.matches.records import Connection, Parts, RecordSet, changed_parts, timestamp
 from vision_scorer.matches.served_schemas import DeletedJson
 from vision_scorer.matches.store import MatchStore, add_match, rename_players
 from vision_scorer.rules.draws import DrawnGame
@@ -65,7 +58,7 @@ class ClubWrite:
         records.started = f"{event.date} {event.created}"
         if not records.exists:
             records.create(event_parts(event), records.started, event.origin)
-        elif event != (old := event_of_records(records)):
+        elif event != (old := load_event(self.db, event.id)):
             changes = changed_parts(event_parts(old), event_parts(event))
             # A name outlasts its player's removal, as another copy may have seated them.
             changes = {key: new for key, new in changes.items() if new or not key.startswith("called:")}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import partial
 from typing import Generic, TypeVar
 
 from pydantic import ValidationError
@@ -17,7 +17,8 @@ from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, is_di
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import from_fields, round_from, round_values, setup_from
 from vision_scorer.matches.questions import must_wait, open_questions
-from vision_scorer.matches.records import Connection, Parts, RecordSet, set_numbers, to_json
+from vision_scorer.matches.record_sets import StateCache, set_numbers
+from vision_scorer.matches.records import Connection, Parts, RecordSet, to_json
 from vision_scorer.rules.formats import FORMATS
 from vision_scorer.rules.matches import Match, pay_round
 
@@ -28,12 +29,14 @@ START_YEARS = range(1970, 3000)  # every system can give these in local time
 # A start time that is damaged may be of any night, so its match is always selected.
 STARTED_BETWEEN = """started >= :since AND (:until = '' OR started < :until)
     OR started NOT GLOB '[1-9][0-9][0-9][0-9]-*+00:00'"""
+AMONG_IDS = "id IN (SELECT value FROM json_each(:ids))"
 IN_NO_EVENT = "id NOT IN (SELECT match_id FROM match_events)"
 _TEXT_OF_RECORDS = """SELECT CAST(group_concat(key || counter || revision || ifnull(value, '')) AS BLOB)
     FROM records WHERE set_number = record_sets.number"""
 _RESULTS = f"""SELECT CAST(results AS BLOB), checksum, CAST(quote(id) || revision || seen AS BLOB),
-    ({_TEXT_OF_RECORDS}) FROM record_sets WHERE number = ?"""
+    ({_TEXT_OF_RECORDS}) FROM record_sets WHERE kind = 'match' AND id = ?"""
 
+_KNOWN_RESULTS: StateCache[Match] = StateCache(CACHED_MATCHES)
 _Loaded = TypeVar("_Loaded", StoredMatch, Match)
 
 
@@ -129,32 +132,27 @@ def load_quick_scores(db: Connection, ids: list[str]) -> StoredMatch:
 def load_results(db: Connection, where: str, values: Parts) -> MatchList[Match]:
     """The `match` of each match that meets a condition, from `remember_result` where that still holds."""
     found: MatchList[Match] = MatchList()
-    for match_id, number in set_numbers(db, "match", where, values).items():
+    for match_id, state in set_numbers(db, "match", where, values, column="state").items():
         try:
-            found.matches.append(remembered_result(db, number) or load_match(db, match_id).match)
+            found.matches.append(_KNOWN_RESULTS.get(state, partial(_load_result, db, match_id)))
         except DamagedMatchError as error:
             found.damaged.append(error)
     return found
 
 
-def load_results_of(db: Connection, match_ids: list[str]) -> MatchList[Match]:
-    """As `load_results`, for those of these matches that exist."""
-    return load_results(db, "id IN (SELECT value FROM json_each(:ids))", {"ids": json.dumps(match_ids)})
-
-
 def remember_result(records: RecordSet, stored: StoredMatch) -> None:
     """Store what the rules need of a match, which spares the standings scoring each of its rounds again."""
-    _, _, *content = records.db.execute(_RESULTS, (records.number,)).fetchone()
+    _, _, *content = records.db.execute(_RESULTS, (records.id,)).fetchone()
     results = to_json(stored.match) or ""
     values = (results, _checksum(results.encode(), *content), records.number)
     records.db.execute("UPDATE record_sets SET results = ?, checksum = ? WHERE number = ?", values)
 
 
-def remembered_result(db: Connection, number: int) -> Match | None:
+def remembered_result(db: Connection, match_id: str) -> Match | None:
     """None once a byte of the match has changed, or the scorer's version has."""
     with suppress(sqlite3.DatabaseError, TypeError):
-        results, checksum, *content = db.execute(_RESULTS, (number,)).fetchone()
-        return _result(results) if checksum == _checksum(results, *content) else None
+        results, checksum, *content = db.execute(_RESULTS, (match_id,)).fetchone()
+        return from_fields(Match, json.loads(results)) if checksum == _checksum(results, *content) else None
     return None
 
 
@@ -196,6 +194,5 @@ def _checksum(*content: bytes) -> int:
     return zlib.crc32(b"".join((vision_scorer.__version__.encode(), *content)))
 
 
-@lru_cache(maxsize=CACHED_MATCHES)
-def _result(text: bytes) -> Match:
-    return from_fields(Match, json.loads(text))
+def _load_result(db: Connection, match_id: str) -> Match:
+    return remembered_result(db, match_id) or load_match(db, match_id).match

@@ -28,8 +28,8 @@ _SECOND_COPY = " (second copy)"  # ended the name of an event that version 2 cou
 TABLES = {
     "record_sets": """number INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT,
         origin TEXT NOT NULL, started TEXT NOT NULL, changed TEXT NOT NULL, revision INTEGER NOT NULL,
-        deleted INTEGER NOT NULL, camera_table INTEGER, checksum INTEGER, results TEXT, seen TEXT NOT NULL,
-        profile TEXT, UNIQUE (kind, id)""",
+        deleted INTEGER NOT NULL, camera_table INTEGER, state INTEGER DEFAULT (random()), checksum INTEGER,
+        results TEXT, seen TEXT NOT NULL, profile TEXT, UNIQUE (kind, id)""",
     "records": """set_number INTEGER NOT NULL, key TEXT NOT NULL, counter INTEGER NOT NULL,
         device TEXT NOT NULL, changed TEXT NOT NULL, picture TEXT, revision INTEGER NOT NULL, screen TEXT,
         value TEXT""",
@@ -42,6 +42,16 @@ _INDEXES = {
     "records_by_key": "records (set_number, key)",
     "records_by_picture": "records (picture) WHERE picture NOTNULL",
     "sets_by_origin": "record_sets (kind, origin)",
+}
+# Any change to a set, by any program, renews its `state`, by which a process remembers what it made of it.
+_TRIGGERS = {
+    "record_added": ("INSERT ON records", "new.set_number"),
+    "record_changed": ("UPDATE ON records", "old.set_number"),
+    "record_removed": ("DELETE ON records", "old.set_number"),
+    "set_changed": (
+        "UPDATE OF id, origin, revision, deleted, camera_table, seen ON record_sets",
+        "old.number",
+    ),
 }
 _OLD_TABLES = (
     "pictures",
@@ -83,6 +93,9 @@ def upgrade(db: Connection, in_place: bool = True) -> None:
     if old:
         _convert_matches(db, "revisions" in old)
     if in_place:
+        for name, (change, number) in _TRIGGERS.items():
+            renew = f"UPDATE record_sets SET state = random() WHERE number = {number}"
+            db.execute(f"CREATE TRIGGER {name} AFTER {change} BEGIN {renew}; END")
         for name in _OLD_TABLES:
             db.execute(f"DROP TABLE IF EXISTS {name}")
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

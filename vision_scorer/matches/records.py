@@ -13,8 +13,7 @@ import secrets
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -97,7 +96,7 @@ _COLUMNS, _VALUES = ", ".join(each.name for each in fields(Record)), ", ".join("
 _STAMP_IS = "set_number = ? AND key = ? AND counter = ? AND device = ?"
 _INSERT = f"INSERT INTO records (set_number, {_COLUMNS}) VALUES (?, {_VALUES})"
 _REPLACE = f"UPDATE records SET ({_COLUMNS}) = ({_VALUES}) WHERE {_STAMP_IS}"
-_UNUSED = "NOT EXISTS (SELECT 1 FROM records WHERE picture = digest)"
+UNUSED_PICTURE = "NOT EXISTS (SELECT 1 FROM records WHERE picture = digest)"
 _PICTURE = """SELECT CAST(box_px AS TEXT), CAST(jpeg AS BLOB) FROM round_pictures
     WHERE digest = ? AND length(jpeg) LIMIT 1"""
 _PUT_SET = """INSERT INTO record_sets (kind, id, origin, started, changed, revision, seen, deleted)
@@ -273,25 +272,7 @@ class RecordSet:
             f"DELETE FROM records WHERE {_STAMP_IS}", [(self.number, *s) for s in before.keys() - after]
         )
         for digest in {each.picture for each in old} - {each.picture for each in records}:
-            db.execute(f"DELETE FROM round_pictures WHERE digest = ? AND {_UNUSED}", (digest,))
-
-
-def delete_set(db: Connection, kind: Kind, set_id: str) -> bool:
-    """Delete a set, damaged or not. Returns whether there was one."""
-    if (number := set_numbers(db, kind).get(set_id)) is None:
-        return False
-    try:
-        found = RecordSet.load(db, kind, set_id)
-    except (ValueError, TypeError):
-        found = None
-    if found and found.number:
-        found.delete()
-    else:  # its stamps cannot be read, so no record of the deletion can be left
-        db.execute("DELETE FROM records WHERE set_number = ?", (number,))
-        db.execute("DELETE FROM writes WHERE set_number = ?", (number,))
-        db.execute("DELETE FROM record_sets WHERE number = ?", (number,))
-        db.execute(f"DELETE FROM round_pictures WHERE {_UNUSED}")
-    return True
+            db.execute(f"DELETE FROM round_pictures WHERE digest = ? AND {UNUSED_PICTURE}", (digest,))
 
 
 def set_aside(db: Connection, kind: Kind, set_id: str) -> str:
@@ -299,31 +280,6 @@ def set_aside(db: Connection, kind: Kind, set_id: str) -> str:
     new_id = str(uuid.uuid4())
     db.execute("UPDATE record_sets SET id = ? WHERE kind = ? AND id = ?", (new_id, kind, set_id))
     return new_id
-
-
-def set_numbers(
-    db: Connection, kind: Kind, where: str = "true", values: Parts | None = None, order: str = "changed DESC"
-) -> dict[str, int]:
-    """The number of each set that exists and meets a condition, by its id. A damaged id is `row-N`."""
-    is_sound = "typeof(id) = 'text' AND id != '' AND id NOT GLOB '*[^A-Za-z0-9_-]*'"
-    query = f"""SELECT iif({is_sound}, id, 'row-' || number), number FROM record_sets
-        WHERE kind = :kind AND NOT deleted AND ({where}) ORDER BY {order}, number DESC"""
-    return dict(db.execute(query, {"kind": kind, **(values or {})}).fetchall())
-
-
-@contextmanager
-def all_or_nothing(db: Connection) -> Iterator[None]:
-    """Take back the block's changes if it raises, and leave the rest of the transaction."""
-    db.execute("SAVEPOINT part")
-    try:
-        yield
-    except Exception:
-        if db.in_transaction:  # a full disk ends it
-            db.execute("ROLLBACK TO part")
-        raise
-    finally:
-        if db.in_transaction:
-            db.execute("RELEASE part")
 
 
 def part_of(key: str) -> str:

@@ -15,6 +15,7 @@ from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFo
 from vision_scorer.matches.loading import MatchList, load_match, match_from, match_records
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_from, setup_parts
+from vision_scorer.matches.record_sets import delete_set, set_numbers
 from vision_scorer.matches.records import (
     UNCONDITIONAL,
     Connection,
@@ -23,9 +24,7 @@ from vision_scorer.matches.records import (
     Write,
     add_picture,
     changed_parts,
-    delete_set,
     part_of,
-    set_numbers,
     timestamp,
 )
 from vision_scorer.matches.round import RoundRecord
