@@ -125,7 +125,7 @@ export const backend = {
 };
 
 /** Nodes that a backend adds: banners on every screen, and entries on the home screen. */
-export const extras = { banners: () => [], settings: () => [] };
+export const extras = { banners: (_backUpButton) => [], settings: () => [] };
 
 /** Call `redraw` whenever the extras change. The server has none. */
 export function onBackendChange(_redraw) {}

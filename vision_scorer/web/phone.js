@@ -8,6 +8,7 @@ import { matchOf, roundOf } from "./data/cache.js";
 import { start } from "./data/start.js";
 import { redraw, state } from "./data/state.js";
 import { noteScannedCode } from "./data/table-code.js";
+import { backUpButton } from "./home/backup.js";
 import { conflictsScreen } from "./home/conflicts.js";
 import { homeScreen } from "./home/home.js";
 import { matchesScreen, quickScoresScreen } from "./home/lists.js";
@@ -65,7 +66,7 @@ addEventListener("hashchange", () => {
 function draw() {
   const focused = document.activeElement;
   const wasInDock = focused?.closest(".dock");
-  const banners = h("div", { class: "banners" }, extras.banners(), photoBanners());
+  const banners = h("div", { class: "banners" }, extras.banners(backUpButton()), photoBanners());
   const steps = location.hash
     .split("/")
     .slice(1)

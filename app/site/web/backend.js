@@ -1,6 +1,5 @@
 // The pages' one way to the scorer: here, Python in a worker, with the matches stored in this browser.
 
-import { backUpButton } from "./home/backup.js";
 import { banner, offlineBanners, offlineSettings, onOfflineChange, statusText } from "./offline.js";
 import { ask, startScorer, status } from "./scorer.js";
 import { h, hint } from "./shared/view.js";
@@ -117,13 +116,13 @@ function loadingBanner() {
   return h("progress", { ...bar, class: "starting", "data-key": "loading" });
 }
 
-function storageBanner() {
+function storageBanner(/** @type {View} */ backUpButton) {
   const trouble = storage.isFull ? FULL : (storage.isPrivate || !status.lasts) && NOT_STORED;
-  return trouble && banner("storage", statusText(trouble), backUpButton());
+  return trouble && banner("storage", statusText(trouble), backUpButton);
 }
 
 export const extras = {
-  banners: () => [storageBanner(), loadingBanner(), offlineBanners()],
+  banners: (backUpButton) => [storageBanner(backUpButton), loadingBanner(), offlineBanners()],
   settings: () => [storage.isPersisted === false && hint(NOT_PERSISTED), offlineSettings()],
 };
 
