@@ -157,18 +157,19 @@ def test_a_play_off_has_a_size_that_halves_and_pairs_the_best_with_the_last():
     assert pair_best_with_last("abcd") == [("a", "d"), ("b", "c")]
 
 
+SEASON_NAMES = {"a": "Ada", "b": "Bo", "c": "Cy"}
+
+
 def test_a_season_counts_the_best_events():
     scores = {"a": {"x": 9, "y": 9, "z": 9}, "b": {"x": 2, "y": 10, "z": 8}, "c": {"z": 19}}
-    rows = rank_season(scores, best=2)
-    assert [(row.rank, row.person, row.total) for row in rows] == [(1, "c", 19), (2, "a", 18), (2, "b", 18)]
+    rows = rank_season(scores, SEASON_NAMES, best=2)
+    assert [(row.rank, row.id, row.total) for row in rows] == [(1, "c", 19), (2, "a", 18), (2, "b", 18)]
     assert [[score.counts for score in row.scores] for row in rows[1:]] == [[1, 1, 0], [0, 1, 1]]
-    assert [(row.total, row.events_played) for row in rank_season(scores, None)] == [
+    assert [(row.total, row.events_played) for row in rank_season(scores, SEASON_NAMES, None)] == [
         (27, 3),
         (20, 3),
         (19, 1),
     ]
-    with pytest.raises(BadOptionError):
-        rank_season(scores, 0)
 
 
 def test_a_season_adds_points_per_game_exactly():
@@ -177,6 +178,6 @@ def test_a_season_adds_points_per_game_exactly():
         return season_score(ranked("a", games, rests={"a": 1}, rest_pay="drawn")[0], "points_per_game")
 
     rows = rank_season(
-        {"a": {"x": night(1), "y": night(2)}, "b": {"x": night(3)}}, None
+        {"a": {"x": night(1), "y": night(2)}, "b": {"x": night(3)}}, SEASON_NAMES, None
     )  # 0.1 + 0.2, and 0.3
     assert [row.rank for row in rows] == [1, 1]

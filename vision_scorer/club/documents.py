@@ -96,11 +96,7 @@ def season_fields(events: Iterable[EventProgress], best: int | None, by: SeasonM
             names[row.id] = row.name
             scores.setdefault(row.id, {})[progress.event.id] = season_score(row, by)
     by_name = {person: scores[person] for person in sorted(names, key=lambda one: name_key(names[one]))}
-    ranked = rank_season(by_name, best)
-    standings = [
-        view(served.SeasonStandingJson, row, id=row.person, name=names[row.person]) for row in ranked
-    ]
-    return {"events": counted, "standings": standings}
+    return {"events": counted, "standings": rank_season(by_name, names, best)}
 
 
 def _settings_in_force(event: ClubEvent) -> EventSettings:
@@ -168,10 +164,7 @@ def _standings(progress: EventProgress) -> served.EventStandingsJson:
         order=ranking_order(settings.order, settings.rest_pay),
         labels=dict(CRITERIA),
         rest_text=rest_text(settings.rest_pay, settings.drawn_points),
-        rows=[
-            served.EventStanding(**vars(row), pool=players[row.id].pool, present=players[row.id].present)
-            for row in progress.standings
-        ],
+        rows=[view(served.EventStandingJson, row, players[row.id]) for row in progress.standings],
     )
 
 

@@ -32,7 +32,7 @@ class TableResult:
     points: tuple[int, int]
     twenties: tuple[int, int]
     winner: int | None
-    version: str = ""  # from the stamp of its card or its match, and so different after each change
+    version: str  # different after each change to its card or its match. A card gives it as `replaces`
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,10 @@ class EventProgress:
         return [[self.outcome(table) for table in game.tables] for game in self.event.started]
 
     def outcome(self, table: EventTable) -> TableOutcome:
-        match, version = self.matches.get(table.match_id or ""), self.versions.get(table.match_id or "", "")
+        match = self.matches.get(table.match_id or "")
+        version = self.versions.get(table.match_id or "", "")
         if match and match.format.sides == len(table.sides):
-            played = _match_outcome(match, bool(table.label), version)
+            played = _match_outcome(match, version, must_be_decided=bool(table.label))
         else:
             played = TableOutcome(problem=_DAMAGED if match or table.match_id in self.damaged else _DELETED)
         if card := table.card:
@@ -198,14 +199,13 @@ class EventProgress:
 
 
 @lru_cache(maxsize=CACHED_OUTCOMES)
-def _match_outcome(match: Match, must_be_decided: bool, version: str) -> TableOutcome:
+def _match_outcome(match: Match, version: str, must_be_decided: bool) -> TableOutcome:
     state = play_match(match)
     first, second = state.games_won if match.format.games > 1 else state.points
     played = len(state.rounds)
     if state.finished and not (must_be_decided and state.winner is None):
         twenties = (state.twenties[0], state.twenties[1])
-        return TableOutcome(
-            TableResult("match", (first, second), twenties, state.winner, version), True, played
-        )
+        result = TableResult("match", (first, second), twenties, state.winner, version)
+        return TableOutcome(result, True, played)
     is_waiting = any(each.result.waiting for each in state.rounds)
     return TableOutcome(None, True, played, (first, second), is_waiting, _LEVEL if state.finished else None)

@@ -3,18 +3,17 @@
 `view` fills each field from the model's attribute of the same name.
 """
 
-from dataclasses import dataclass
 from typing import Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
 from vision_scorer.club.event import EventPlayer
-from vision_scorer.club.progress import EventState
+from vision_scorer.club.progress import EventState, TableResult
 from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
-from vision_scorer.matches.views import Served
+from vision_scorer.matches.views import Served, with_fields_of
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.season import SeasonMeasure, SeasonScore
+from vision_scorer.rules.season import SeasonMeasure, SeasonStanding
 from vision_scorer.rules.standings import RestPay, Standing
 
 
@@ -32,16 +31,6 @@ class TableSideJson(TypedDict):
     players: list[PersonJson]
 
 
-class TableResultJson(TypedDict):
-    """A finished table's result. `version` is what a card gives as `replaces`."""
-
-    source: Literal["card", "match"]
-    points: list[int]
-    twenties: list[int]
-    winner: int | None
-    version: str
-
-
 class EventTableJson(TypedDict):
     """One table in one game. The first side starts. `problem` says why it has no result or no match."""
 
@@ -51,7 +40,7 @@ class EventTableJson(TypedDict):
     match: str | None
     state: Literal["planned", "playing", "waiting", "finished"]
     rounds_played: int
-    result: TableResultJson | None
+    result: Served[TableResult] | None
     running_points: list[int] | None
     problem: str | None
 
@@ -75,8 +64,8 @@ class ClockJson(TypedDict):
     remaining_s: float
 
 
-@dataclass(frozen=True)
-class EventStanding(Standing):
+@with_fields_of(Standing)
+class EventStandingJson(TypedDict):
     """One person. `points` includes `rest_points`. `ahead_on` is what puts them above the next."""
 
     pool: int | None
@@ -90,7 +79,7 @@ class EventStandingsJson(TypedDict):
     labels: dict[str, str]
     rest_pay: RestPay
     rest_text: str
-    rows: list[Served[EventStanding]]
+    rows: list[EventStandingJson]
 
 
 class SeedJson(TypedDict):
@@ -203,15 +192,6 @@ class PeopleJson(TypedDict):
     players: list[KnownPersonJson]
 
 
-class SeasonStandingJson(PersonJson):
-    """One person's season."""
-
-    rank: int
-    total: float
-    events_played: int
-    scores: list[Served[SeasonScore]]
-
-
 class SeasonJson(TypedDict):
     """The events from `since` to `until`, both included, oldest first."""
 
@@ -220,5 +200,5 @@ class SeasonJson(TypedDict):
     best: int | None
     by: SeasonMeasure
     events: list[DatedEventJson]
-    standings: list[SeasonStandingJson]
+    standings: list[Served[SeasonStanding]]
     damaged: list[DamagedJson]

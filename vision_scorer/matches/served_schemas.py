@@ -5,15 +5,16 @@ numbers has one for each side.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
-from vision_scorer.matches.round import Corrections
-from vision_scorer.matches.views import Served
-from vision_scorer.results import LineRule, Point, Round, Score
+from vision_scorer.matches.match import Setup, Status
+from vision_scorer.matches.questions import Question
+from vision_scorer.matches.round import CorrectedDisc, RoundRecord
+from vision_scorer.matches.views import Served, with_fields_of
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.matches import Ending, GameState
+from vision_scorer.rules.matches import MatchState
 from vision_scorer.rules.standings import Standing
 
 PerSide = Sequence[int]
@@ -48,27 +49,18 @@ class ChoiceJson(TypedDict):
     side: int | None
 
 
+@with_fields_of(Question)
 class QuestionJson(TypedDict):
     """A doubt that one answer settles. With `retake` a new photo may too, and with `rings` tapping them."""
 
-    id: str
-    code: str
-    text: str
     choices: list[ChoiceJson]
-    xy_px: Point | None
-    side: int | None
-    retake: bool
-    rings: bool
 
 
+@with_fields_of(CorrectedDisc, but=["detected", "correction"])
 class DiscJson(TypedDict):
     """A disc with its corrections applied. One that a person added has no `top_px`."""
 
-    xy_mm: Point
-    xy_px: Point
     top_px: tuple[float, float] | None
-    side: int
-    value: int
     removed: bool
     added: bool
 
@@ -84,13 +76,12 @@ class PictureJson(TypedDict):
     box_px: tuple[float, float, float, float]
 
 
+@with_fields_of(RoundRecord, but=["colours", "names"])  # those two are in `sides`
 class RoundDetailJson(TypedDict):
     """`reading` is the scorer's own result, and `corrections` is what people changed."""
 
     sides: list[RoundSideJson]
     discs: list[DiscJson]
-    reading: Served[Round | Score] | None
-    corrections: Served[Corrections]
 
 
 class RoundJson(RoundDetailJson):
@@ -103,9 +94,8 @@ class RoundJson(RoundDetailJson):
 
     id: str
     match: str
-    status: Literal["open", "played", "undone"]
+    status: Status
     revision: int
-    photographed: str | None
     totals: PerSide | None
     set_aside: PerSide
     twenties: PerSide
@@ -138,26 +128,14 @@ class PlayedRoundJson(TypedDict):
     points: NotRequired[PerSide]
 
 
+@with_fields_of(Setup, MatchState, but=["teams", "rounds"])
 class MatchSummaryJson(TypedDict):
     """A match's setup and score, as both the API and the JSON export give them."""
 
     id: str
     started: str
-    format: Served[Format]
     sides: list[SideJson]
-    first: int
-    ending: Served[Ending] | None
-    ended_by: Literal["forfeit", "time"] | None
-    games: list[Served[GameState]]
-    games_won: PerSide
-    twenties: PerSide
-    finished: bool
-    winner: int | None
-    starter: int | None
-    hammer: int | None
     points: PerSide
-    line_rule: LineRule
-    board: str | None
 
 
 class MatchJson(MatchSummaryJson):

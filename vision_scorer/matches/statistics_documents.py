@@ -10,7 +10,7 @@ from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
 from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.match import StoredMatch
 from vision_scorer.matches.served_schemas import DamagedJson, PerSide, RoundSideJson
-from vision_scorer.matches.views import Served, view
+from vision_scorer.matches.views import Served, view, with_fields_of
 from vision_scorer.results import PlayerStatistics, Point, RestingPlace
 from vision_scorer.rules.names import MAX_NAME_LENGTH, side_key
 from vision_scorer.rules.round import HOLE_POINTS
@@ -25,6 +25,7 @@ from vision_scorer.rules.statistics import (
 )
 
 
+@with_fields_of(CreditedShot, but=["shot"])
 class CreditedShotJson(TypedDict):
     """A shot with who took it. `shooter` is null when only the side is known, like all that was not seen.
 
@@ -32,13 +33,9 @@ class CreditedShotJson(TypedDict):
     """
 
     time_s: float
-    side: int
-    shooter: str | None
     valid: bool | None
     facing: int | None
     removed: int | None
-    own_twenty: bool | None
-    gave_twenty: bool | None
     from_mm: Point | None
     rests_in: RestingPlace | None
     rest_mm: Point | None

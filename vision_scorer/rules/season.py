@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.ranking import rank_by_criteria
 from vision_scorer.rules.standings import Standing, points_per_game
 
@@ -24,7 +23,8 @@ class SeasonStanding:
     """One person. Equal totals share a rank."""
 
     rank: int
-    person: str
+    id: str
+    name: str
     total: float
     events_played: int
     scores: tuple[SeasonScore, ...]
@@ -37,13 +37,13 @@ def season_score(standing: Standing, by: SeasonMeasure) -> Fraction:
     return points_per_game(standing.points, standing.rest_points, standing.played)
 
 
-def rank_season(scores: Mapping[str, Mapping[str, int | Fraction]], best: int | None) -> list[SeasonStanding]:
+def rank_season(
+    scores: Mapping[str, Mapping[str, int | Fraction]], names: Mapping[str, str], best: int | None
+) -> list[SeasonStanding]:
     """The standings from each person's score at each event that they played. `best` None counts every event.
 
-    Of two equal scores, the one given first counts first. Raises BadOptionError if `best` is under 1.
+    Of two equal scores, the one given first counts first. Both mappings are by the person's id.
     """
-    if best is not None and best < 1:
-        raise BadOptionError("At least 1 event must count. Leave `best` out to count them all.")
     counted = {
         person: set(sorted(events, key=events.__getitem__, reverse=True)[:best])
         for person, events in scores.items()
@@ -53,6 +53,7 @@ def rank_season(scores: Mapping[str, Mapping[str, int | Fraction]], best: int | 
         SeasonStanding(
             rank,
             person,
+            names[person],
             float(totals[person]),
             len(scores[person]),
             tuple(
