@@ -22,7 +22,8 @@ from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 
 def change(old):
-    return replace(old, record=replace(old.record, referee="Ada").corrected(winner=0, reason="a foul"))
+    record = replace(old.record, referee="Ada").with_photo(None)
+    return replace(old, record=record.corrected(winner=0, reason="a foul"))
 
 store = MatchStore(Path(sys.argv[1]))
 sides = [{"colour": "red"}, {"colour": "black"}]

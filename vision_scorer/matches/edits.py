@@ -353,7 +353,7 @@ def _quick_score(old: RoundRecord, reading: Score) -> RoundRecord:
     """A quick score from `reading`. The colours, names and 20s of `old` carry over if its sides fit."""
     photographed = old.photographed or datetime.now(UTC)
     if len(old.colours) == len(reading.players):
-        again = replace(old.with_photo(reading), names=old.names, photographed=photographed)
+        again = replace(old.with_photo(reading), photographed=photographed)
         if not again.unmatched_colours:
             return again
     fresh = RoundRecord(
@@ -400,4 +400,4 @@ def drop_camera_reading(old: StoredRound) -> StoredRound:
     if old.status != "open":
         return old
     added = Corrections(tuple(max(0, count) for count in old.record.corrections.extra_twenties))
-    return replace(old, record=RoundRecord(old.record.colours, None, added), picture=None)
+    return replace(old, record=replace(old.record, reading=None, corrections=added), picture=None)

@@ -294,8 +294,8 @@ class RoundRecord:
         return self.corrected(fixes=(*fixes, correction))
 
     def with_photo(self, reading: Score | None) -> "RoundRecord":
-        """A fresh start from another picture, or from none. Only the 20s carry over."""
-        return RoundRecord(self.colours, reading, Corrections(self.set_aside))
+        """A fresh start from another picture, or from none. Of the tally, only the 20s carry over."""
+        return replace(self, reading=reading, corrections=Corrections(self.set_aside))
 
     def read_again(self, reading: Round | Score) -> "RoundRecord":
         """A later reading from the same camera, with the corrections that still apply."""
