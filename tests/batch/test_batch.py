@@ -360,14 +360,18 @@ def test_another_database_under_the_caches_name_is_left_alone(archive):
     assert Path("results/scored.sqlite").read_bytes() == before
 
 
-def test_the_results_are_ordinary_matches_with_ordinary_corrections(archive):
+def test_the_results_are_ordinary_matches_with_ordinary_corrections(archive, monkeypatch):
     close_call = {"code": "close_call", "message": "Close.", "disc": 0, "options": [5, 10]}
     archive.video("a.mp4", played(0, doubt=close_call), played(100), played(200, complete=False))
     at = {"file": "a.mp4", "time_s": 0}
     archive.correct(
         at | {"action": "accept"}, at | {"action": "correct", "time_s": 100, "sides": sides(5, 25)}
     )
-    (cut,) = score_archive(BatchRequest(["weekend"], Path("results")), BatchProgress()).matches
+    made = []
+    monkeypatch.setattr("vision_scorer.batch.archive.keep_for_report", lambda _, match: made.append(match))
+    monkeypatch.setattr("vision_scorer.batch.archive.report_html", lambda *_: [])
+    score_archive(BatchRequest(["weekend"], Path("results")), BatchProgress())
+    (cut,) = made
     stored = StoredMatch(**{each.name: getattr(cut, each.name) for each in fields(StoredMatch)})
     assert [each.status for each in stored.rounds] == ["played", "played", "undone", "open"]
     assert stored.state.finished and stored.state.points == cut.state.points == (2, 2)

@@ -115,6 +115,9 @@ def test_western_names_are_not_taken_for_baltic_ones(tmp_path, text):
 
 def test_an_encoding_can_be_named(archive):
     roster = "file,colour,player\nb,red,Eglė\nb,black,Jānis\n".encode("cp1257")
+    note = archive.run(roster=roster)  # whatever is guessed, it is shown with the remedy
+    assert f"which gives {', '.join(archive.table('standings', 'name'))}." in note
+    assert "--encoding, such as cp1257" in note
     archive.run("--encoding", "cp1257", roster=roster)
     assert archive.table("standings", "name") == ["Eglė", "Jānis"]
     for wrong in ("baltic", "utf-8", "hex"):

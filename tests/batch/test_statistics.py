@@ -125,3 +125,16 @@ def test_an_option_that_is_unset_does_not_decide_what_is_scored_again(archive):
     assert not archive.scored
     archive.run("--board", "crokette")
     assert archive.scored
+
+
+def test_the_report_gives_20s_per_round_without_the_rounds_in_doubt(archive):
+    doubted = measured(200, {1}, doubt=doubt_at(201.5))
+    archive.video("a.mp4", measured(0, {1, 3}), measured(100, {1}), doubted)
+    archive.run(roster=DOUBLES)
+    players = Path("results/report.html").read_text("utf-8").partition('<section id="players">')[2]
+    heading, *rows = players.partition("</table>")[0].split("</tr>")[:-1]
+    assert heading.endswith("20s per round")
+    for row in rows:
+        expected = ("1.50", "(3 in 2)") if "Ada" in row or "Cy" in row else ("0.00", "(0 in 2)")
+        assert row.endswith('{} <small class="faint">{}</small>'.format(*expected))
+    assert len(rows) == 6

@@ -4,21 +4,23 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
 from vision_scorer.batch import exports
-from vision_scorer.batch.channel_archive import ChannelChoices
+from vision_scorer.batch.channel_archive import ChannelChoices, keep_filmed_rounds
 from vision_scorer.batch.cluster import run_on_cluster
 from vision_scorer.batch.corrections import SavedCorrections, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
-from vision_scorer.batch.match_results import MOST_DISCS_EACH, MatchCutter, add_matches, counted
+from vision_scorer.batch.match_results import MOST_DISCS_EACH, MatchCutter, counted
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.roster import RosterPart, check_video_time, errors_at_line, read_roster
 from vision_scorer.batch.sequences import MISSING_FILE, Segment, find_segments, group_segments
 from vision_scorer.batch.sources import CHANNEL_FOLDER, Source, SourceIndex, find_sources
+from vision_scorer.batch.totals import add_totals
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
-from vision_scorer.draw.report import report_html
+from vision_scorer.draw.report import keep_for_report, report_html
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
 from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
@@ -105,9 +107,8 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
             _check_roster_times(roster, parts, cache)
             corrections = SavedCorrections(saved, source_index, cache, missing)
             segments = find_segments(sources, cache, parts, corrections, results)
-            add_matches(
-                results, _matches(segments, MatchCutter(cache.outcome, corrections), request, results)
-            )
+            matches = _matches(segments, MatchCutter(cache.outcome, corrections), request, results)
+            add_totals(results, matches, any(side.players for part in parts for side in part.sides))
             results.corrections = [item.model_dump(exclude_defaults=True) for item in corrections.items]
             results.notes += [*corrections.notes, *corrections.unapplied_notes()]
             _write(request, sources, cache, results)
@@ -129,14 +130,19 @@ def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCac
 def _matches(
     segments: Sequence[Segment], cutter: MatchCutter, request: BatchRequest, results: ArchiveResults
 ) -> Iterator[FootageMatch]:
-    """The matches of every sequence. Adds each segment to the sections of `results`."""
+    """The matches of every sequence. What the outputs show of each is kept in `results` as it is made."""
     for sequence in group_segments(segments, request.format):
         format = sequence[0].part.format if sequence[0].part else request.format
         discs_each = request.options.get("discs") or (format.discs if format else None)
         for segment in sequence:
             section = segment.section(results.durations_s.get(segment.file))
             results.sections.append(section | {"discs_each": discs_each or MOST_DISCS_EACH})
-        yield from cutter.matches(sequence, format, discs_each)
+        for match in cutter.matches(sequence, format, discs_each):
+            exports.keep_for_exports(results, match, request.delimiter)
+            keep_for_report(results, match)
+            if request.channel.wants_any:
+                keep_filmed_rounds(results, match)
+            yield match
 
 
 def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: BatchRequest) -> list[FileTask]:
@@ -198,7 +204,7 @@ def _write(
         exports.rounds_jsonl(results),
         exports.rounds_csv(results, request.delimiter),
         exports.standings_csv(results, request.delimiter),
-        shots_csv(((each.label, each.facts()) for each in results.matches), request.delimiter),
+        chain(shots_csv([], request.delimiter), results.shot_lines),
         players_csv(results.players, request.delimiter),
         exports.matches_cmn(results),
         report_html(results, cache.picture, request.output),

@@ -1,6 +1,5 @@
 """Chapters, subtitles, reels and clips for each video of a finished batch, with its names and corrections."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,20 +57,20 @@ def _existing(files: ChannelFiles, video_path: str) -> dict[Path, Recogniser]:
     return {path: is_ours for path, is_ours in wanted.items() if path and path.exists()}
 
 
+def keep_filmed_rounds(results: ArchiveResults, match: FootageMatch) -> None:
+    """Add to `results` what each video shows of a match."""
+    for file in {span.file for round_ in match.listed for span in round_.spans}:
+        results.filmed[file].extend(_filmed_rounds(match, file))
+
+
 def write_archive_channel(
     results: ArchiveResults, output: Path, choices: ChannelChoices, report: Callable[[str], None]
 ) -> bool:
     """Write each scored video's files under `output`. A failure is reported, and makes this return False."""
-    matches_in: dict[str, set[int]] = defaultdict(set)
-    for index, match in enumerate(results.matches):
-        for span in (span for round_ in match.listed for span in round_.spans):
-            matches_in[span.file].add(index)
     has_all = True
     for name, duration_s in results.durations_s.items():
-        rounds = (each for index in matches_in[name] for each in _filmed_rounds(results.matches[index], name))
-        recording = ScoredRecording(
-            [results.paths[name]], sorted(rounds, key=lambda each: each.start_s), duration_s
-        )
+        rounds = sorted(results.filmed[name], key=lambda each: each.start_s)
+        recording = ScoredRecording([results.paths[name]], rounds, duration_s)
         files = choices.files_of(name, output)
         try:
             written = write_channel_files(recording, files, report)

@@ -64,19 +64,23 @@ def write_channel_files(
     def skip(path: Path, reason: str) -> None:
         report(f"{reason}, so nothing was written to {path}.")
 
-    def save(path: Path, text: str, what: str) -> None:
-        with _writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, text.encode())
-        written.append(path)
+    @contextmanager
+    def writing(path: Path, made: Sequence[Path], what: str) -> Iterator[None]:
+        try:
+            made[0].parent.mkdir(parents=True, exist_ok=True)
+            yield
+        except OSError as error:
+            raise ScorerError(f"Cannot write {path}: {error.strerror or error}.") from None
+        written.extend(made)
         report(f"Wrote {what} to {path}.")
 
+    def save(path: Path, text: str, what: str) -> None:
+        with writing(path, [path], what):
+            write_atomically(path, text.encode())
+
     def cut(path: Path, reels: dict[Path, list[TimeSpan]], what: str) -> None:
-        with _writing(path):
-            next(iter(reels)).parent.mkdir(parents=True, exist_ok=True)
+        with writing(path, [*reels], what):
             write_reels(recording.paths, reels)
-        written.extend(reels)
-        report(f"Wrote {what} to {path}.")
 
     if files.chapters:
         listed = chapters.chapters(recording.rounds, recording.duration_s, files.with_results)
@@ -109,11 +113,3 @@ def _clip_name(source: str, highlight: Highlight) -> str:
     minutes, seconds = divmod(int(highlight.start_s), 60)
     start = f"{minutes // 60:02}h{minutes % 60:02}m{seconds:02}s"
     return f"{Path(source).stem[:LONGEST_STEM]}-{start}-{'-and-'.join(sorted(highlight.kinds))}.mp4"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ScorerError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.sources import Source
-from vision_scorer.matches.archive import ArchiveResults, full_clock
+from vision_scorer.matches.archive import ArchiveResults, FootageMatch, MatchSummary, full_clock
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
 from vision_scorer.matches.exports import cmn_document, cmn_refusal
+from vision_scorer.matches.statistics_csv import shots_csv
+from vision_scorer.rules.sides import MIN_SIDES
 
 VERSION = 1
 ROUND_COLUMNS = (
@@ -19,10 +22,28 @@ SIDE_COLUMNS = ("name", "colour", "total", "twenties", "points")
 STANDING_COLUMNS = ("rank", "name", "played", "wins", "draws", "losses", "points", "twenties", "ahead_on")
 
 
+def keep_for_exports(results: ArchiveResults, match: FootageMatch, delimiter: str) -> None:
+    """Add a match's summary, its rounds and its shots to `results`."""
+    summary = MatchSummary(
+        match.match,
+        match.state,
+        match.label,
+        match.declared,
+        match.partial_reasons,
+        [each.record.twenties_known for each in match.placed],
+        [each.id for each in match.listed],
+        bool(match.states),
+    )
+    results.matches.extend([summary])
+    results.rounds.extend(map(match.describe, match.listed))
+    lines = shots_csv([(match.label, match.facts)], delimiter)
+    results.shot_lines.extend(islice(lines, 2, None))  # those after the byte-order mark and the heading
+
+
 def rounds_csv(results: ArchiveResults, delimiter: str) -> Iterator[str]:
-    side_count = results.most_sides
+    side_count = max([MIN_SIDES, *(len(each["players"]) for each in results.rounds)])
     side_columns = [f"{column}_{side}" for side in range(1, side_count + 1) for column in SIDE_COLUMNS]
-    rows = (_round_row(match.describe(round_), side_count) for match, round_ in results.rounds())
+    rows = (_round_row(each, side_count) for each in results.rounds)
     return csv_lines([*ROUND_COLUMNS, *side_columns, "hammer"], rows, delimiter)
 
 
@@ -39,7 +60,7 @@ def standings_csv(results: ArchiveResults, delimiter: str) -> Iterator[str]:
 
 
 def rounds_jsonl(results: ArchiveResults) -> Iterator[str]:
-    return (_json_line(match.describe(round_)) for match, round_ in results.rounds())
+    return map(_json_line, results.rounds)
 
 
 def files_jsonl(sources: Sequence[Source], cache: ResultCache) -> Iterator[str]:
@@ -51,20 +72,11 @@ def files_jsonl(sources: Sequence[Source], cache: ResultCache) -> Iterator[str]:
 
 def matches_cmn(results: ArchiveResults) -> Iterator[str]:
     """The matches that CMN can hold. Its readers ignore the two fields that are added."""
-    kept = [
-        (
-            each.match,
-            each.label,
-            bool(each.partial_reasons),
-            [one.record.twenties_known for one in each.placed],
-        )
-        for each in results.matches
-        if not cmn_refusal(each.match)
-    ]
-    document = cmn_document([match for match, *_ in kept])
-    for item, (_, label, is_partial, known) in zip(document.get("matches", [document]), kept, strict=True):
-        item["match"] |= {"label": label, "partial": is_partial}
-        for game, has_twenties in zip(item["match"]["games"], known, strict=True):
+    kept = [each for each in results.matches if not cmn_refusal(each.match)]
+    document = cmn_document([each.match for each in kept])
+    for item, each in zip(document.get("matches", [document]), kept, strict=True):
+        item["match"] |= {"label": each.label, "partial": bool(each.partial_reasons)}
+        for game, has_twenties in zip(item["match"]["games"], each.twenties_known, strict=True):
             if not has_twenties:
                 del game["twenties"]
     yield from json.JSONEncoder(indent=1).iterencode(document)

@@ -1,4 +1,4 @@
-"""Cut sequences of rounds into ordinary matches, and work out the standings and statistics of those."""
+"""Cut sequences of rounds into ordinary matches."""
 
 import uuid
 from collections import Counter
@@ -14,17 +14,13 @@ from vision_scorer.batch.roster import RosterSide
 from vision_scorer.batch.rounds import apply_roster, join_halves, order_sides
 from vision_scorer.batch.sequences import Segment
 from vision_scorer.batch.sources import Source
-from vision_scorer.matches.archive import ArchiveResults, FootageMatch, FootageRound, Note, Span
-from vision_scorer.matches.exports import cmn_refusal
+from vision_scorer.matches.archive import FootageMatch, FootageRound, Span
 from vision_scorer.matches.match import Setup, StoredRound
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import Round, Score
 from vision_scorer.rules.formats import FORMATS, Format
-from vision_scorer.rules.matches import Match, Team
-from vision_scorer.rules.names import side_key
+from vision_scorer.rules.matches import Team
 from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
-from vision_scorer.rules.standings import rank_entrants
-from vision_scorer.rules.statistics import statistics
 
 # A match's id follows from its file and its label, so that it stays the same from run to run.
 ID_NAMESPACE = uuid.UUID("6f0c7b52-3a0e-4c59-9d0b-5be1c4a7e8d3")
@@ -180,7 +176,7 @@ def _fitted(round_: FootageRound, sides: int) -> FootageRound:
 
 def _with_late_rounds_doubted(match: FootageMatch) -> Iterator[FootageRound]:
     """Its rounds. One after the end is in doubt until a person has checked it."""
-    late = {each.id for each in match.scored[len(match.placed) :] if each.action in (None, "add")}
+    late = {each.id for each in match.late if each.action in (None, "add")}
     message = f"{AFTER_MATCH} If an earlier round was a warm-up, discard that one."
     return (
         each.with_check(message, each.spans[0].start_s) if each.id in late else each for each in match.listed
@@ -204,44 +200,3 @@ def _partial_reasons(
         yield "unfinished" if match.scored else "no round was found"
     if len({bool(team.players) for team in match.setup.teams}) > 1:
         yield "a side has no player in the roster"
-
-
-def add_matches(results: ArchiveResults, matches: Iterable[FootageMatch]) -> None:
-    """Fill in the matches of `results`, with the counts, standings and statistics that follow from them."""
-    named: list[Match] = []
-    unnamed_rounds: Counter[str] = Counter()
-    not_in_cmn: Counter[str] = Counter()
-    for match in matches:
-        teams, late = match.setup.teams, match.scored[len(match.placed) :]
-        results.counts.update(
-            rounds=len(match.listed),
-            scored=len(match.scored),
-            in_doubt=sum(each.in_doubt for each in match.listed),
-            corrected=sum(each.action is not None for each in match.listed),
-            twenties_unknown=sum(not each.record.twenties_known for each in match.placed),
-        )
-        results.most_sides = max([results.most_sides, *(len(each.record.colours) for each in match.listed)])
-        if match.label and (reason := cmn_refusal(match.match)):
-            not_in_cmn[reason] += 1
-        places = (each.spans[0] for each in late if not each.in_doubt)
-        results.notes += [Note(span.file, AFTER_MATCH, span.start_s) for span in places]
-        if _has_names(match):
-            named.append(match.match)
-            results.partial_reasons += [f"{match.label}: {reason}" for reason in match.partial_reasons]
-        if not teams[0].players:
-            unnamed_rounds.update(each.spans[0].file for each in match.scored if each.fits_match)
-        for team in teams if match.partial_reasons else ():
-            results.partial_keys |= {side_key(team.names), *(side_key([name]) for name in team.names)}
-        results.matches.append(match)
-    ranked = [match for match in named if all(team.players for team in match.teams)]
-    results.standings = rank_entrants(ranked, results.order)
-    rows = statistics(match.facts() for match in results.matches if _has_names(match) or not named)
-    results.players = sorted(rows, key=lambda row: (-row.rounds_won.count, side_key([row.name])))
-    for reason, number in not_in_cmn.items():
-        results.notes.append(Note("matches.cmn.json", f"{reason} So it leaves out {number}."))
-    for file, number in unnamed_rounds.items() if named else ():
-        results.notes.append(Note(file, f"The roster names no players for {counted(number, 'round')} here."))
-
-
-def _has_names(match: FootageMatch) -> bool:
-    return any(team.players for team in match.setup.teams)

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 
 from vision_scorer.draw.palette import PALETTE_CSS
 from vision_scorer.draw.report_play import play_objects, player_key
@@ -33,8 +34,15 @@ STATUSES = {
     "discarded": "Discarded",
     "ok": "",
 }
+COMPACT_JSON: dict[str, Any] = {"sort_keys": True, "separators": (",", ":")}
 # Each comes after those that it imports.
 PLAY_MODULES = ("web/shared/view.js", "web/shared/charts.js", "draw/page/play.js")
+
+
+def keep_for_report(results: ArchiveResults, match: FootageMatch) -> None:
+    """Add the cards of a match's rounds to `results`, and the data of its charts."""
+    results.cards.extend(_card(match, round_) for round_ in match.listed)
+    results.play.extend((id, htmlsafe_json_dumps(each, **COMPACT_JSON)) for id, each in play_objects(match))
 
 
 def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], folder: Path) -> Iterator[str]:
@@ -55,10 +63,10 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["clock"] = full_clock
-    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
+    environment.policies["json.dumps_kwargs"] = COMPACT_JSON
     return environment.from_string(template).generate(
         results=results,
-        play=(each for match in results.matches for each in play_objects(match)),
+        rounds=lambda: zip(results.rounds, results.cards, strict=True),
         play_settings={
             "links": {file: link(file) for file in results.durations_s},
             "lead_in_s": LEAD_IN_S,
@@ -67,9 +75,8 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         rate_labels=RATE_LABELS,
         rate_text=rate_text,
         player_key=player_key,
-        picture=lambda span: span.reading and base64.b64encode(picture(span.file, span.number)).decode(),
+        picture=lambda file, number: base64.b64encode(picture(file, number)).decode(),
         link=link,
-        round_data=_round_data,
         statuses=STATUSES,
         criteria=CRITERIA,
         colours=COLOUR_WORDS,
@@ -109,6 +116,17 @@ def _address(path: str, folder: Path) -> str:
     except ValueError:  # on another Windows drive
         return Path(path).absolute().as_uri()
     return quote(os.fsencode(Path(relative).as_posix()))
+
+
+def _card(match: FootageMatch, round_: FootageRound) -> dict[str, Any]:
+    """What a round's card shows besides its row in the exports."""
+    return {
+        **{name: getattr(round_, name) for name in ("id", "status", "action", "in_doubt", "fits_match")},
+        "is_late": any(each is round_ for each in match.late),
+        "shots": len(round_.shots),
+        "picture_number": round_.spans[-1].number,
+        "data": _round_data(match, round_),
+    }
 
 
 def _round_data(match: FootageMatch, round_: FootageRound) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def player_key(*names: str) -> str:
 
 def play_objects(match: FootageMatch) -> Iterator[tuple[str, _Object]]:
     """An id and an object for a match, and for each of its rounds that counts or has shots."""
-    facts = match.facts()
+    facts = match.facts
     if match.states:
         yield f"match-{match.id}", _match_object(match, facts)
     for round_, played, shots in zip(match.placed, facts, credited_shots(facts), strict=True):

@@ -60,7 +60,8 @@ def encoding_notes(encoding: str, cells: Iterable[str]) -> Iterator[str]:
         shown = ", ".join(cell[:QUOTE_LENGTH] for cell in islice(guessed, MOST_CELLS_SHOWN))
         yield (
             f"It is not Unicode, and was read as {encoding}, which gives {shown}. "
-            "If any name is wrong, use Save As and choose CSV UTF-8."
+            "If any name is wrong, use Save As and choose CSV UTF-8, "
+            "or give its --encoding, such as cp1257 for Baltic Windows."
         )
 
 

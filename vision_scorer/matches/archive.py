@@ -2,26 +2,26 @@
 
 import pickle
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.match import StoredMatch, StoredRound
 from vision_scorer.matches.questions import is_dismissed
-from vision_scorer.results import REVIEW_CODES, PlayerStatistics, Round, Score, Shot
-from vision_scorer.rules.matches import Match, RoundResult, RoundState, Team
+from vision_scorer.results import REVIEW_CODES, PlayerStatistics, Rate, Round, Score, Shot
+from vision_scorer.rules.matches import Match, MatchState, RoundResult, RoundState, Team
 from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.round_facts import RoundFacts
-from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import Standing
 
 Action = Literal["correct", "accept", "discard", "add"]
+T = TypeVar("T")
 
 
 def full_clock(time_s: float) -> str:
@@ -136,6 +136,11 @@ class FootageMatch(StoredMatch):
         """The scored rounds that were played before it was decided."""
         return self.scored[: len(self.state.rounds)]
 
+    @property
+    def late(self) -> list[FootageRound]:
+        """The scored rounds that were played after that."""
+        return self.scored[len(self.state.rounds) :]
+
     @cached_property
     def match(self) -> Match:
         """Nobody is there to answer, so a doubtful round counts as read. One of other sides pays nothing."""
@@ -155,6 +160,7 @@ class FootageMatch(StoredMatch):
         colours = round_.record.colours
         return [Team(colour, names or ()) for colour, names in zip_longest(colours, players[: len(colours)])]
 
+    @cached_property
     def facts(self) -> list[RoundFacts]:
         """Its `match_facts`, less what only a match that was set up by hand can be taken to say."""
         trusted = (Counter(shot.player for shot in each.shots) for each in self.placed if not each.in_doubt)
@@ -206,44 +212,59 @@ class FootageMatch(StoredMatch):
         }
 
 
-class PackedMatches:
-    """A list of matches that are kept compressed, so that thousands of whole readings fit in memory."""
+class MatchSummary(NamedTuple):
+    """What the report and CMN need of a FootageMatch, without its readings."""
+
+    match: Match
+    state: MatchState
+    label: str
+    declared: bool
+    partial_reasons: tuple[str, ...]
+    twenties_known: list[bool]  # in each of its placed rounds
+    round_ids: list[str]
+    has_statistics: bool
+
+
+class Packed(Generic[T]):
+    """A list that is kept compressed, so that a whole archive's results fit in memory."""
 
     def __init__(self) -> None:
         self._packed: list[bytes] = []
 
-    def append(self, match: FootageMatch) -> None:
-        self._packed.append(zlib.compress(pickle.dumps(match)))
+    def extend(self, items: Iterable[T]) -> None:
+        self._packed.append(zlib.compress(pickle.dumps(list(items))))
 
-    def __getitem__(self, index: int) -> FootageMatch:
-        match: FootageMatch = pickle.loads(zlib.decompress(self._packed[index]))
-        return match
-
-    def __iter__(self) -> Iterator[FootageMatch]:
-        return (self[index] for index in range(len(self._packed)))
+    def __iter__(self) -> Iterator[T]:
+        return (item for packed in self._packed for item in pickle.loads(zlib.decompress(packed)))
 
 
 @dataclass
 class ArchiveResults:
-    """All that one run found."""
+    """All that one run found. Of each match it keeps only what the outputs show."""
 
     paths: dict[str, str]  # of each file, by its name
     order: tuple[str, ...]  # the criteria that rank the standings
     corrections: list[dict[str, Any]] = field(default_factory=list)  # as saved, for the report to save again
     durations_s: dict[str, float | None] = field(default_factory=dict)  # of each video that was scored
     sections: list[dict[str, Any]] = field(default_factory=list)  # where the report may add a round
-    matches: PackedMatches = field(default_factory=PackedMatches)
+    matches: Packed[MatchSummary] = field(default_factory=Packed)
+    rounds: Packed[dict[str, Any]] = field(default_factory=Packed)  # each as `describe` gives it
+    cards: Packed[dict[str, Any]] = field(default_factory=Packed)  # what else the report shows of each
+    play: Packed[tuple[str, str]] = field(default_factory=Packed)  # the id and JSON of the report's charts
+    shot_lines: Packed[str] = field(default_factory=Packed)  # of shots.csv
+    filmed: dict[str, Packed[Any]] = field(default_factory=lambda: defaultdict(Packed))  # rounds, by video
     counts: Counter[str] = field(default_factory=Counter)  # of the rounds of each kind that is reported
-    most_sides: int = MIN_SIDES  # in any round
     standings: list[Standing] = field(default_factory=list)
     players: list[PlayerStatistics] = field(default_factory=list)
+    twenties: dict[tuple[str, ...], Rate] = field(default_factory=dict)  # in their rounds, by `side_key`
     partial_reasons: list[str] = field(default_factory=list)  # why the standings may still change
     partial_keys: set[tuple[str, ...]] = field(default_factory=set)  # the `side_key` of everyone in those
     failures: list[Note] = field(default_factory=list)  # files that could not be scored
     notes: list[Note] = field(default_factory=list)
 
-    def rounds(self) -> Iterator[tuple[FootageMatch, FootageRound]]:
-        return ((match, round_) for match in self.matches for round_ in match.listed)
+    def twenties_per_round(self, name: str) -> Rate:
+        """The 20s of a player's or a pair's side, in the rounds where they are known and not in doubt."""
+        return self.twenties.get(side_key([name]), Rate(0, 0))
 
     def is_partial(self, name: str) -> bool:
         """Whether a match of this player or pair may still change."""

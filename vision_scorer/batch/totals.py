@@ -1,0 +1,65 @@
+"""Add up a batch's matches, one at a time: the counts, the standings and the players' statistics."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from vision_scorer.batch.match_results import AFTER_MATCH, counted
+from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
+from vision_scorer.matches.exports import cmn_refusal
+from vision_scorer.results import Rate
+from vision_scorer.rules.names import side_key
+from vision_scorer.rules.round_facts import RoundFacts
+from vision_scorer.rules.standings import rank_entrants
+from vision_scorer.rules.statistics import statistics
+
+
+def add_totals(results: ArchiveResults, matches: Iterable[FootageMatch], has_names: bool) -> None:
+    """Fill in the totals of `results`. If the roster `has_names`, a match with none is not in them."""
+    unnamed_rounds: Counter[str] = Counter()
+
+    def counted_facts() -> Iterator[list[RoundFacts]]:
+        for match in matches:
+            _count_rounds(results, match)
+            if has_names and not match.setup.teams[0].players:
+                unnamed_rounds.update(each.spans[0].file for each in match.scored if each.fits_match)
+            if any(team.players for team in match.setup.teams):
+                results.partial_reasons += [f"{match.label}: {reason}" for reason in match.partial_reasons]
+            elif has_names:
+                continue
+            _count_players(results, match)
+            yield match.facts
+
+    rows = statistics(counted_facts())
+    results.players = sorted(rows, key=lambda row: (-row.rounds_won.count, side_key([row.name])))
+    played = [each.match for each in results.matches if each.label]
+    ranked = [match for match in played if all(team.players for team in match.teams)]
+    results.standings = rank_entrants(ranked, results.order)
+    for reason, number in Counter(filter(None, map(cmn_refusal, played))).items():
+        results.notes.append(Note("matches.cmn.json", f"{reason} So it leaves out {number}."))
+    for file, number in unnamed_rounds.items():
+        results.notes.append(Note(file, f"The roster names no players for {counted(number, 'round')} here."))
+
+
+def _count_rounds(results: ArchiveResults, match: FootageMatch) -> None:
+    results.counts.update(
+        rounds=len(match.listed),
+        scored=len(match.scored),
+        in_doubt=sum(each.in_doubt for each in match.listed),
+        corrected=sum(each.action is not None for each in match.listed),
+        twenties_unknown=sum(not each.record.twenties_known for each in match.placed),
+    )
+    places = (each.spans[0] for each in match.late if not each.in_doubt)
+    results.notes += [Note(span.file, AFTER_MATCH, span.start_s) for span in places]
+
+
+def _count_players(results: ArchiveResults, match: FootageMatch) -> None:
+    """Add a match's 20s to each of its pairs and players, and mark them if it is partial."""
+    fitting = (each for each in match.placed if each.fits_match)
+    sure = [each.record.result for each in fitting if each.record.twenties_known and not each.in_doubt]
+    for side, team in enumerate(match.setup.teams):
+        twenties = sum(result.twenties[side] for result in sure)
+        for key in {side_key(team.names), *(side_key([name]) for name in team.names)}:
+            before = results.twenties.get(key, Rate(0, 0))
+            results.twenties[key] = Rate(before.count + twenties, before.of + len(sure))
+            if match.partial_reasons:
+                results.partial_keys.add(key)
