@@ -50,6 +50,6 @@ def test_delete_refuses_a_name_that_is_not_one_match(run, tmp_path, name):
 
 
 def test_at_a_terminal_delete_asks_first(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("vision_scorer.cli.match.is_interactive", lambda: True)
+    monkeypatch.setattr("vision_scorer.cli.match_options.is_interactive", lambda: True)
     assert "for good?" in run("delete", "aa11").stderr and len(MatchStore(tmp_path).ids()) == 2
     assert run("delete", "aa11", "--yes").exit_code == 0 and MatchStore(tmp_path).ids() == ["aa22"]

@@ -5,14 +5,22 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import batch, event, match, photo_commands, play_commands, serve, terminal
+from vision_scorer.cli import batch, calibrate, event, match, play_commands, score, serve, terminal
+from vision_scorer.cli.commands import command_list
 
-app = typer.Typer(
-    help="Score crokinole from a photo, recorded footage or a live camera.",
-    no_args_is_help=True,
+app = command_list(
+    "Score crokinole from a photo, recorded footage or a live camera.",
+    {
+        "score": score.score,
+        "calibrate": calibrate.calibrate,
+        "serve": serve.serve,
+        "video": play_commands.video,
+        "watch": play_commands.watch,
+        "cameras": play_commands.cameras,
+        "batch": batch.batch,
+    },
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # plain help: faster, and never reads a user's brackets as markup
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -32,12 +40,5 @@ def _options(
     """Options that come before a command."""
 
 
-app.command()(photo_commands.score)
-app.command()(photo_commands.calibrate)
-app.command()(serve.serve)
-app.command()(play_commands.video)
-app.command()(play_commands.watch)
-app.command()(play_commands.cameras)
-app.command()(batch.batch)
 app.add_typer(match.commands, name="match")
 app.add_typer(event.commands, name="event")

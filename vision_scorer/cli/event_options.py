@@ -1,15 +1,16 @@
 """What the `crokinole event` commands share: their flags, the service, and finding an event or a person."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.cli.match_options import SHOWN_LENGTH, find_id, opened_store, write_file
+from vision_scorer.cli.match_options import SHOWN_LENGTH, DataFolder, find_id, write_file
 
 if TYPE_CHECKING:
     from vision_scorer.club.service import ClubService
@@ -20,22 +21,80 @@ _KNOWN_ENDINGS = {".csv": ".csv", ".html": ".html", ".htm": ".html"} | dict.from
 )
 
 EVENT_HELP = "The start of an event's id, or 'last'."
-EventOption = Annotated[
-    str,
-    typer.Option(
-        "--event", "-e", metavar="ID", help=f"{EVENT_HELP} By default the latest.", show_default=False
-    ),
-]
+SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed repeats a draw.")]
 
 
-@contextmanager
-def opened(data: str | None, create: bool = False) -> Iterator["ClubService"]:
-    """The events in a data folder. A ScorerError raised inside is printed, and ends the command."""
-    from vision_scorer.club.service import ClubService
+@dataclass
+class EventSettings:
+    """The flags of `new` and `set`, each named as a field of an event."""
 
-    if_none = None if create else "No events are stored in {}. Set one up with 'crokinole event new'."
-    with opened_store(data, if_none) as store:
-        yield ClubService(store)
+    date: Annotated[
+        str | None, typer.Option(metavar="DAY", help="Such as 2026-03-14. At first, tonight.")
+    ] = None
+    play: Annotated[
+        Literal["singles", "partners", "teams"] | None,
+        typer.Option(
+            case_sensitive=False, help="Singles, doubles with a new partner each game, or fixed teams."
+        ),
+    ] = None
+    pairing: Annotated[
+        Literal["rotating", "round-robin", "swiss"] | None,
+        typer.Option(case_sensitive=False, help="How opponents are drawn. At first, rotating."),
+    ] = None
+    tables: Annotated[int | None, typer.Option(metavar="N", help="At first, enough for everyone.")] = None
+    games: Annotated[int | None, typer.Option(metavar="N", help="In all, before any play-off.")] = None
+    pools: Annotated[int | None, typer.Option(metavar="N", help="For a round robin.")] = None
+    format: Annotated[
+        str | None,
+        typer.Option("--format", metavar="NAME", help="The match format. At first, tournament play."),
+    ] = None
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="In each game.")] = None
+    minutes: Annotated[int | None, typer.Option(metavar="N", help="On each game's clock. 0 is no clock.")] = (
+        None
+    )
+    warning_s: Annotated[
+        int | None,
+        typer.Option("--warning", metavar="SECONDS", help="How long before the end the clock warns."),
+    ] = None
+    rest_pay: Annotated[
+        Literal["drawn", "per-game", "none"] | None,
+        typer.Option(
+            case_sensitive=False, help="Pay a rest as a drawn game, rank by points per game, or neither."
+        ),
+    ] = None
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="What ranks players, such as points,head_to_head,twenties."),
+    ] = None
+    seed: SeedOption = None
+
+    def body(self) -> Any:
+        """Those that were given, as a request spells them."""
+        body = given(**vars(self))
+        if self.rest_pay is not None:
+            body["rest_pay"] = self.rest_pay.replace("-", "_")
+        if self.order is not None:
+            body["order"] = self.order.lower().replace("-", "_").replace(",", " ").split()
+        return body
+
+
+@dataclass
+class ChosenEvent(DataFolder):
+    """The flags that name one stored event."""
+
+    event_name: Annotated[
+        str,
+        typer.Option(
+            "--event", "-e", metavar="ID", help=f"{EVENT_HELP} By default the latest.", show_default=False
+        ),
+    ] = "last"
+
+    @cached_property
+    def id(self) -> str:
+        return find_event(self.club, self.event_name)
+
+    def read(self) -> Mapping[str, Any]:
+        return self.club.get_event(self.id)
 
 
 def find_event(club: "ClubService", name: str) -> str:

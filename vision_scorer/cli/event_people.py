@@ -6,23 +6,21 @@ from typing import Annotated, Literal
 
 import typer
 
+from vision_scorer.cli.commands import Answer
 from vision_scorer.cli.event_draw import EncodingOption, read_entrants
 from vision_scorer.cli.event_options import (
-    EventOption,
-    find_event,
+    ChosenEvent,
     find_person,
     given,
     is_page_name,
-    opened,
     report_damaged,
     save_export,
 )
 from vision_scorer.cli.event_text import format_people, format_season, listed, next_step
 from vision_scorer.cli.flags import JsonOption
 from vision_scorer.cli.match_options import (
-    DataOption,
+    DataFolder,
     output_option,
-    print_answer,
 )
 from vision_scorer.system.printable import printable
 
@@ -32,27 +30,24 @@ _KNOWN = "among the players"
 
 
 def check_in(
+    chosen: ChosenEvent,
     names: Annotated[
         list[str],
         typer.Argument(metavar="NAME|FILE", help="Such as 'Ada Lee' Bo, or a team: 'Ada & Bo'."),
     ],
     encoding: EncodingOption = None,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Check people in, or bring them back."""
-    with opened(data) as club:
-        before = club.get_event(find_event(club, event_name))
-        everyone = _typed_names([each for each in names if not _is_file(each)])
-        for path in filter(_is_file, names):
-            everyone += read_entrants(path, before["settings"]["play"], encoding)
-        event = club.check_in(before["id"], given(names=everyone))
+    before = chosen.read()
+    everyone = _typed_names([each for each in names if not _is_file(each)])
+    for path in filter(_is_file, names):
+        everyone += read_entrants(path, before["settings"]["play"], encoding)
+    event = chosen.club.check_in(chosen.id, given(names=everyone))
     were_here = {each["id"] for each in before["players"] if each["present"]}
     here = [each for each in event["players"] if each["present"]]
     arrived = listed(each for each in here if each["id"] not in were_here)
     news = f"Checked in: {arrived}." if arrived else "Nobody new."
-    print_answer(event, as_json, printable(f"{news} Here: {len(here)}."), next_step(event))
+    return Answer(event, printable(f"{news} Here: {len(here)}."), next_step(event))
 
 
 def _typed_names(arguments: list[str]) -> list[str]:
@@ -71,68 +66,61 @@ def _is_file(argument: str) -> bool:
 
 
 def leave(
+    chosen: ChosenEvent,
     names: Annotated[
         list[str], typer.Argument(metavar="NAME", help="A fixed team leaves with either player.")
     ],
     remove: Annotated[
         bool, typer.Option("--remove", help="Take someone who has not played off the list altogether.")
     ] = False,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Draw the remaining games without these people. Their results stay."""
-    with opened(data) as club:
-        before = event = club.get_event(find_event(club, event_name))
-        for person in [find_person(before["players"], name, "at this event") for name in names]:
-            if not remove:
-                event = club.set_presence(event["id"], person, given(present=False))
-            elif any(each["id"] == person for each in event["players"]):  # a partner may have gone first
-                event = club.remove_player(event["id"], person)
+    before = event = chosen.read()
+    for person in [find_person(before["players"], name, "at this event") for name in names]:
+        if not remove:
+            event = chosen.club.set_presence(chosen.id, person, given(present=False))
+        elif any(each["id"] == person for each in event["players"]):  # a partner may have gone first
+            event = chosen.club.remove_player(chosen.id, person)
     remain = {each["id"] for each in event["players"] if each["present"] or remove}
     gone = listed(each for each in before["players"] if each["id"] not in remain)
     count = sum(each["present"] for each in event["players"])
     news = f"{'Removed' if remove else 'Left'}: {gone}. Here: {count}."
-    print_answer(event, as_json, printable(news), next_step(event))
+    return Answer(event, printable(news), next_step(event))
 
 
-def players(data: DataOption = None, as_json: JsonOption = False) -> None:
+def players(folder: DataFolder) -> Answer:
     """List everyone who is remembered."""
-    with opened(data) as club:
-        people = club.list_people()
-    print_answer(people, as_json, format_people(people["players"]))
+    people = folder.club.list_people()
+    return Answer(people, format_people(people["players"]))
 
 
 def rename(
+    folder: DataFolder,
     name: Annotated[str, typer.Argument(metavar="NAME")],
     new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")],
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Change a person's name in every event."""
-    with opened(data) as club:
-        person = find_person(club.list_people()["players"], name, _KNOWN)
-        people = club.rename_person(person, given(name=new_name))
+    person = find_person(folder.club.list_people()["players"], name, _KNOWN)
+    people = folder.club.rename_person(person, given(name=new_name))
     stored = next(each["name"] for each in people["players"] if each["id"] == person)
-    print_answer(people, as_json, printable(f"{name} is now {stored}."))
+    return Answer(people, printable(f"{name} is now {stored}."))
 
 
 def merge(
+    folder: DataFolder,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The spelling to give up.")],
     into: Annotated[str, typer.Argument(metavar="INTO", help="The spelling to keep.")],
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Join two spellings of one person, with their results."""
-    with opened(data) as club:
-        known = club.list_people()["players"]
-        person, kept = (find_person(known, each, _KNOWN) for each in (name, into))
-        people = club.merge_person(person, given(into=kept))
+    known = folder.club.list_people()["players"]
+    person, kept = (find_person(known, each, _KNOWN) for each in (name, into))
+    people = folder.club.merge_person(person, given(into=kept))
     stored = next(each["name"] for each in people["players"] if each["id"] == kept)
-    print_answer(people, as_json, printable(f"{name} and {stored} are one person, called {stored}."))
+    return Answer(people, printable(f"{name} and {stored} are one person, called {stored}."))
 
 
 def season(
+    folder: DataFolder,
     since: Annotated[str | None, typer.Option(metavar="DAY", help="The first day that counts.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DAY", help="The last day that counts.")] = None,
     best: Annotated[int | None, typer.Option(min=1, metavar="N", help="Count each player's best N.")] = None,
@@ -140,15 +128,13 @@ def season(
         Literal["points", "points-per-game"], typer.Option(case_sensitive=False, help="An event's score.")
     ] = "points",
     output: Annotated[str | None, output_option("Write CSV, or a page if FILE.html.")] = None,
-    data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rank players over the events between two dates."""
     query = given(since=since, until=until, best=best, by=by.replace("-", "_"))
-    with opened(data) as club:
-        ranked = club.season(**query)
-        if output is not None:
-            save_export(club.export_season("page" if is_page_name(output) else "csv", **query), output)
+    ranked = folder.club.season(**query)
+    if output is not None:
+        save_export(folder.club.export_season("page" if is_page_name(output) else "csv", **query), output)
     if as_json or output is None:
-        print_answer(ranked, as_json, format_season(ranked))
+        Answer(ranked, format_season(ranked)).print(as_json)
     report_damaged(ranked)

@@ -7,7 +7,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.cli.event_options import EventOption, find_event, find_person, given, opened
+from vision_scorer.cli.commands import Answer
+from vision_scorer.cli.event_options import (
+    ChosenEvent,
+    SeedOption,
+    find_person,
+    given,
+)
 from vision_scorer.cli.event_text import (
     format_clock,
     format_game,
@@ -16,50 +22,36 @@ from vision_scorer.cli.event_text import (
     playoff_lines,
     unfinished_tables,
 )
-from vision_scorer.cli.flags import JsonOption
-from vision_scorer.cli.match_options import (
-    DataOption,
-    print_answer,
-)
 from vision_scorer.errors import BadOptionError
 
 _CLOCK_STATES = {"start": "running", "pause": "paused", "reset": "reset"}
 
 
-def redraw(
-    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed repeats a draw.")] = None,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def redraw(chosen: ChosenEvent, seed: SeedOption = None) -> Answer:
     """Draw the games that have not started again."""
-    with opened(data) as club:
-        event = club.redraw(find_event(club, event_name), given(seed=seed))
+    event = chosen.club.redraw(chosen.id, given(seed=seed))
     planned = [format_game(game) for game in event["games"] if game["state"] == "planned"]
-    print_answer(event, as_json, "\n\n".join(planned) or event["blocked"] or "No game is left to draw.")
+    return Answer(event, "\n\n".join(planned) or event["blocked"] or "No game is left to draw.")
 
 
 def start(
+    chosen: ChosenEvent,
     game: Annotated[
         int | None,
         typer.Argument(metavar="GAME", help="By default the next, once every table has a result."),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the latest start back.")] = False,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Start the next game, and its clock."""
-    with opened(data) as club:
-        event = club.get_event(find_event(club, event_name))
-        if game is None:
-            game = _current_game(event) if undo else _next_game(event)
-        elif undo and game != event["current_game"]:
-            terminal.stop("Only the latest start can be taken back. Leave GAME out.")
-        event = club.set_game(event["id"], game, given(state="planned" if undo else "playing"))
+    event = chosen.read()
+    if game is None:
+        game = _current_game(event) if undo else _next_game(event)
+    elif undo and game != event["current_game"]:
+        terminal.stop("Only the latest start can be taken back. Leave GAME out.")
+    event = chosen.club.set_game(chosen.id, game, given(state="planned" if undo else "playing"))
     seats = [format_game(each) for each in event["games"] if each["number"] == game]
     clock = format_clock(event["clock"]) if event["clock"]["state"] == "running" else ""
-    print_answer(event, as_json, *seats, clock)
+    return Answer(event, *seats, clock)
 
 
 def _current_game(event: Mapping[str, Any]) -> int:
@@ -77,6 +69,7 @@ def _next_game(event: Mapping[str, Any]) -> int:
 
 
 def clock(
+    chosen: ChosenEvent,
     action: Annotated[
         Literal["start", "pause", "reset"] | None,
         typer.Argument(metavar="[start|pause|reset]", case_sensitive=False, help="With none, it is shown."),
@@ -84,10 +77,7 @@ def clock(
     left: Annotated[
         str | None, typer.Option(metavar="M:SS", help="Set the time that is left, such as 2:30 or 5.")
     ] = None,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Show, run, pause or reset the room's clock."""
     from vision_scorer.club.bodies import MAX_MINUTES
 
@@ -97,16 +87,16 @@ def clock(
     remaining_s = int(time[1]) * 60 + int(time[2] or 0) if time else None
     if (remaining_s or 0) > MAX_MINUTES * 60:
         terminal.stop(f"--left is at most {MAX_MINUTES} minutes.", terminal.EXIT_USAGE)
-    with opened(data) as club:
-        event = club.get_event(find_event(club, event_name))
-        if action or time:
-            as_it_is = "running" if event["clock"]["state"] in ("running", "ended") else "paused"
-            state = _CLOCK_STATES[action] if action else as_it_is
-            event = club.set_clock(event["id"], given(state=state, remaining_s=remaining_s))
-    print_answer(event["clock"], as_json, format_clock(event["clock"]))
+    event = chosen.read()
+    if action or time:
+        as_it_is = "running" if event["clock"]["state"] in ("running", "ended") else "paused"
+        state = _CLOCK_STATES[action] if action else as_it_is
+        event = chosen.club.set_clock(chosen.id, given(state=state, remaining_s=remaining_s))
+    return Answer(event["clock"], format_clock(event["clock"]))
 
 
 def card(
+    chosen: ChosenEvent,
     table: Annotated[int, typer.Argument(metavar="TABLE", help="The table's number.")],
     words: Annotated[
         list[str] | None,
@@ -121,34 +111,30 @@ def card(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Correct a result that is there.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take the card away.")] = False,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Enter, correct or remove a table's paper card."""
     from vision_scorer.matches.errors import StaleError
 
     if bool(words) == remove:
         terminal.stop("Give a table and its card, as in: 2 5-3 20s 7-4. Or --remove.", terminal.EXIT_USAGE)
-    with opened(data) as club:
-        event: Mapping[str, Any] = club.get_event(find_event(club, event_name))
-        game = _current_game(event) if game is None else game
-        before = _table_of(event, game, table)
-        if words:
-            side = None if winner is None else _side_of(before, winner)
-            body = given(text=" ".join(words), winner=side) | ({} if replace else {"replaces": None})
-            try:
-                event = club.put_card(event["id"], game, table, body)
-            except StaleError:
-                there = format_table(game, _table_of(club.get_event(event["id"]), game, table))
-                terminal.stop(f"{there}. To change that result, add --replace.")
-            except BadOptionError as error:
-                if before["label"] and winner is None:
-                    error.message += " The winner of a level card goes in --winner NAME."
-                raise
-        else:
-            event = club.delete_card(event["id"], game, table)
-    print_answer(event, as_json, format_table(game, _table_of(event, game, table)), next_step(event))
+    event = chosen.read()
+    game = _current_game(event) if game is None else game
+    before = _table_of(event, game, table)
+    if words:
+        side = None if winner is None else _side_of(before, winner)
+        body = given(text=" ".join(words), winner=side) | ({} if replace else {"replaces": None})
+        try:
+            event = chosen.club.put_card(chosen.id, game, table, body)
+        except StaleError:
+            there = format_table(game, _table_of(chosen.read(), game, table))
+            terminal.stop(f"{there}. To change that result, add --replace.")
+        except BadOptionError as error:
+            if before["label"] and winner is None:
+                error.message += " The winner of a level card goes in --winner NAME."
+            raise
+    else:
+        event = chosen.club.delete_card(chosen.id, game, table)
+    return Answer(event, format_table(game, _table_of(event, game, table)), next_step(event))
 
 
 def _table_of(event: Mapping[str, Any], game: int, table: int) -> Mapping[str, Any]:
@@ -170,24 +156,18 @@ def _side_of(table: Mapping[str, Any], name: str) -> int:
 
 
 def playoff(
+    chosen: ChosenEvent,
     size: Annotated[int, typer.Option(metavar="2|4|8|16", help="How many sides play in it.")] = 4,
     third: Annotated[bool, typer.Option(help="Whether there is a game for third place.")] = True,
     format: Annotated[
         str | None, typer.Option("--format", metavar="NAME", help="Its match format. By default the event's.")
     ] = None,
     cancel: Annotated[bool, typer.Option("--cancel", help="Call the play-off off.")] = False,
-    event_name: EventOption = "last",
-    data: DataOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Answer:
     """Seed a play-off, in place of the games that have not started."""
-    with opened(data) as club:
-        event_id = find_event(club, event_name)
-        if cancel:
-            event = club.cancel_playoff(event_id)
-        else:
-            event = club.start_playoff(event_id, given(size=size, third=third, format=format))
+    if cancel:
+        event = chosen.club.cancel_playoff(chosen.id)
+    else:
+        event = chosen.club.start_playoff(chosen.id, given(size=size, third=third, format=format))
     games = [format_game(game) for game in event["games"] if game["stage"]]
-    print_answer(
-        event, as_json, *(playoff_lines(event) or ["There is no play-off."]), *games, next_step(event)
-    )
+    return Answer(event, *(playoff_lines(event) or ["There is no play-off."]), *games, next_step(event))

@@ -1,27 +1,23 @@
 """`crokinole match`: list, show, export, import and delete the matches that the server has stored."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from vision_scorer.cli import flags, terminal
+from vision_scorer.cli.commands import Answer, command_list
 from vision_scorer.cli.match_options import (
-    DataOption,
+    DataFolder,
     OutputOption,
+    YesOption,
+    confirm_deletion,
     find_id,
-    is_interactive,
-    opened_store,
-    print_answer,
     write_file,
 )
 from vision_scorer.cli.match_tables import format_list, format_match, format_standings, format_statistics
 from vision_scorer.system.printable import printable
-
-if TYPE_CHECKING:
-    from vision_scorer.matches.service import MatchService
 
 AllOption = Annotated[bool, typer.Option("--all", help="Count every match, not only tonight's.")]
 SinceOption = Annotated[
@@ -35,24 +31,10 @@ _MATCH_OR_DATES = "Give a MATCH or dates, not both."
 # The kind of export that the end of a file's name stands for. The first that fits is taken.
 _KINDS = {"shots.csv": "shots", "players.csv": "players", ".csv": "csv", ".cmn": "cmn", ".cmn.json": "cmn"}
 
-commands = typer.Typer(
-    help="List, show, export, import and delete the matches played through 'crokinole serve'.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
 
-
-@contextmanager
-def _opened(data: str | None) -> Iterator["MatchService"]:
-    from vision_scorer.matches.service import MatchService
-
-    with opened_store(data, "No matches are stored in {}. Play one with 'crokinole serve'.") as store:
-        yield MatchService(store)
-
-
-def _find(service: "MatchService", name: str) -> str:
+def _find(folder: DataFolder, name: str) -> str:
     """The id of the one match that `name` stands for, damaged or not."""
-    ids = service.ids()
+    ids = folder.matches.ids()
     return ids[0] if ids and name == "last" else find_id(ids, name, "match")
 
 
@@ -61,19 +43,17 @@ def _report_damaged(answer: Mapping[str, Any]) -> None:
         terminal.print_status(f"{each['message']} Remove it with 'crokinole match delete {each['id']}'.")
 
 
-@commands.command("list")
 def list_matches(
+    folder: DataFolder,
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many to list.")] = 20,
-    data: DataOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """List matches, the latest first."""
     from vision_scorer.matches.service import MOST_LISTED
 
     pages = []
-    with _opened(data) as service:
-        for offset in range(0, min(limit, len(service.ids())), MOST_LISTED):
-            pages.append(service.list_matches(min(limit - offset, MOST_LISTED), offset))
+    for offset in range(0, min(limit, len(folder.matches.ids())), MOST_LISTED):
+        pages.append(folder.matches.list_matches(min(limit - offset, MOST_LISTED), offset))
     found = [match for page in pages for match in page["matches"]]
     for match in found if as_json else ():
         terminal.print_json(match)
@@ -83,20 +63,16 @@ def list_matches(
         _report_damaged(page)
 
 
-@commands.command()
 def show(
-    match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)] = "last",
-    data: DataOption = None,
-    as_json: flags.JsonOption = False,
-) -> None:
+    folder: DataFolder, match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)] = "last"
+) -> Answer:
     """Show a match round by round, with its statistics."""
-    with _opened(data) as service:
-        found = service.get_match(_find(service, match))
-        print_answer(found, as_json, format_match(found, service.match_statistics(found["id"])))
+    found = folder.matches.get_match(_find(folder, match))
+    return Answer(found, format_match(found, folder.matches.match_statistics(found["id"])))
 
 
-@commands.command()
 def standings(
+    folder: DataFolder,
     order: Annotated[
         str | None,
         typer.Option(metavar="LIST", help="What ranks entrants: points, twenties, head_to_head or wins."),
@@ -104,21 +80,19 @@ def standings(
     all_nights: AllOption = False,
     since: SinceOption = None,
     until: UntilOption = None,
-    data: DataOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """Rank tonight's entrants, or those of other nights."""
     from vision_scorer.matches.service import DEFAULT_ORDER_TEXT
 
-    with _opened(data) as service:
-        table = service.standings(DEFAULT_ORDER_TEXT if order is None else order, all_nights, since, until)
-        labels = service.list_formats()["criteria"]
-    print_answer(table, as_json, format_standings(table, labels))
+    table = folder.matches.standings(DEFAULT_ORDER_TEXT if order is None else order, all_nights, since, until)
+    labels = folder.matches.list_formats()["criteria"]
+    Answer(table, format_standings(table, labels)).print(as_json)
     _report_damaged(table)
 
 
-@commands.command()
 def stats(
+    folder: DataFolder,
     match: Annotated[
         str | None, typer.Argument(metavar="MATCH", help=f"{_ID_HELP} With none, tonight's matches.")
     ] = None,
@@ -128,7 +102,6 @@ def stats(
     player: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this player, or a pair such as 'Ada & Bo'.")
     ] = None,
-    data: DataOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """Show each player's open 20s, take-outs, hammer wins and other statistics."""
@@ -136,18 +109,17 @@ def stats(
         terminal.stop("Give a MATCH or --all, not both.", terminal.EXIT_USAGE)
     if match is not None and (since or until):
         terminal.stop(_MATCH_OR_DATES, terminal.EXIT_USAGE)
-    with _opened(data) as service:
-        found = service.statistics(
-            all_nights, player, since, until, None if match is None else _find(service, match)
-        )
+    found = folder.matches.statistics(
+        all_nights, player, since, until, None if match is None else _find(folder, match)
+    )
     when = "yet." if match or all_nights else "tonight. For every night's statistics, add --all."
     when = "on those dates." if since or until else when
-    print_answer(found, as_json, format_statistics(found) or f"No round has been scored {when}")
+    Answer(found, format_statistics(found) or f"No round has been scored {when}").print(as_json)
     _report_damaged(found)
 
 
-@commands.command()
 def export(
+    folder: DataFolder,
     matches: Annotated[
         list[str] | None, typer.Argument(metavar="MATCH", help=f"{_ID_HELP} With none, every match.")
     ] = None,
@@ -161,7 +133,6 @@ def export(
     since: SinceOption = None,
     until: UntilOption = None,
     output: OutputOption = None,
-    data: DataOption = None,
 ) -> None:
     """Export matches as JSON, CSV or Crokinole Match Notation, or their shots or players as CSV."""
     if (matches or tonight) and (since or until):
@@ -170,31 +141,26 @@ def export(
         )
     name = (output or "").lower()
     chosen: Any = kind or next((own for ending, own in _KINDS.items() if name.endswith(ending)), "json")
-    with _opened(data) as service:
-        ids = ",".join(_find(service, each) for each in matches or ())
-        file = service.export_matches(chosen, not tonight, since, until, ids)
+    ids = ",".join(_find(folder, each) for each in matches or ())
+    file = folder.matches.export_matches(chosen, not tonight, since, until, ids)
     for note in file.notes:
         terminal.print_status(note)
     write_file(file.content, output)
 
 
-@commands.command("import")
 def import_file(
+    folder: DataFolder,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A backup from the app or the page.")],
-    data: DataOption = None,
-    as_json: flags.JsonOption = False,
-) -> None:
+) -> Answer:
     """Merge a backup into this computer's matches and events, with nothing doubled."""
-    from vision_scorer.club.service import ClubService
 
-    with opened_store(data, None) as store:
-        report = ClubService(store).import_backup(Path(file))
+    report = folder.open_club().import_backup(Path(file))
     advice = " Run 'crokinole match conflicts' to see them." * bool(report["conflicts"])
-    print_answer(report, as_json, report["message"] + advice)
+    return Answer(report, report["message"] + advice)
 
 
-@commands.command()
 def conflicts(
+    folder: DataFolder,
     answers: Annotated[
         list[str] | None,
         typer.Argument(metavar="[ID=CHOICE]...", help="Settle these, by the choice's number."),
@@ -202,24 +168,20 @@ def conflicts(
     bring_back: Annotated[
         bool, typer.Option("--bring-back", help="Bring back all that was deleted.")
     ] = False,
-    data: DataOption = None,
-    as_json: flags.JsonOption = False,
-) -> None:
+) -> Answer:
     """List or settle what an import found changed differently on two copies, or deleted on one."""
     from vision_scorer.club.bodies import Settlement
-    from vision_scorer.club.service import ClubService
 
-    with opened_store(data, None) as store:
-        service = ClubService(store)
-        found = {each["id"]: each for each in service.list_conflicts()["conflicts"]}
-        choices = {key: 1 for key, each in found.items() if bring_back and each["was_deleted"]}
-        for key, _, number in (answer.partition("=") for answer in answers or ()):
-            if key not in found or number not in map(str, range(1, len(found[key]["choices"]) + 1)):
-                terminal.stop(
-                    "Give a conflict's id and a choice's number as ID=1. With neither, they are listed."
-                )
-            choices[key] = int(number) - 1
-        left = service.settle_conflicts(Settlement(choices=choices)) if choices else service.list_conflicts()
+    service = folder.open_club()
+    found = {each["id"]: each for each in service.list_conflicts()["conflicts"]}
+    choices = {key: 1 for key, each in found.items() if bring_back and each["was_deleted"]}
+    for key, _, number in (answer.partition("=") for answer in answers or ()):
+        if key not in found or number not in map(str, range(1, len(found[key]["choices"]) + 1)):
+            terminal.stop(
+                "Give a conflict's id and a choice's number as ID=1. With neither, they are listed."
+            )
+        choices[key] = int(number) - 1
+    left = service.settle_conflicts(Settlement(choices=choices)) if choices else service.list_conflicts()
     lines = [
         line
         for each in left["conflicts"]
@@ -228,19 +190,31 @@ def conflicts(
             *(f"  {each['id']}={n}  {text}" for n, text in enumerate(each["choices"], 1)),
         )
     ]
-    print_answer(left, as_json, "\n".join(map(printable, lines)) or "There is nothing to settle.")
+    return Answer(left, "\n".join(map(printable, lines)) or "There is nothing to settle.")
 
 
-@commands.command()
 def delete(
+    folder: DataFolder,
     match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)],
-    yes: Annotated[bool, typer.Option("--yes", help="At a terminal, do not ask first.")] = False,
-    data: DataOption = None,
+    yes: YesOption = False,
 ) -> None:
     """Delete a match, damaged or not, with its rounds and pictures."""
-    with _opened(data) as service:
-        match_id = _find(service, match)
-        if not yes and is_interactive():
-            typer.confirm(f"Delete match {match_id} for good?", abort=True, err=True)
-        service.delete_match(match_id)
+    match_id = _find(folder, match)
+    confirm_deletion(f"match {match_id}", yes)
+    folder.matches.delete_match(match_id)
     terminal.print_status(f"Deleted match {match_id}.")
+
+
+commands = command_list(
+    "List, show, export, import and delete the matches played through 'crokinole serve'.",
+    {
+        "list": list_matches,
+        "show": show,
+        "standings": standings,
+        "stats": stats,
+        "export": export,
+        "import": import_file,
+        "conflicts": conflicts,
+        "delete": delete,
+    },
+)

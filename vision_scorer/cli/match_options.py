@@ -1,19 +1,21 @@
 """What the commands on stored matches and events share: flags, the data folder, ids and exported files."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.system.data_folder import data_folder
 from vision_scorer.system.outputs import prepare_outputs
 
 if TYPE_CHECKING:
+    from vision_scorer.club.service import ClubService
+    from vision_scorer.matches.service import MatchService
     from vision_scorer.matches.store import MatchStore
 
 SHOWN_LENGTH = 40  # how much of a mistyped id or name an error repeats
@@ -31,30 +33,44 @@ def output_option(help: str) -> Any:
 
 
 OutputOption = Annotated[str | None, output_option("Write here, and print nothing.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="At a terminal, do not ask first.")]
 DataOption = Annotated[
     str | None,
     typer.Option("--data", metavar="DIR", help="Where matches are stored. By default, your own data folder."),
 ]
 
 
-@contextmanager
-def opened_store(data: str | None, if_none: str | None) -> Iterator["MatchStore"]:
-    """A data folder's store, to give to a service. A ScorerError raised inside is printed, and exits.
+@dataclass
+class DataFolder:
+    """The flag --data, and the services of that folder. Its database is closed when the command ends."""
 
-    `if_none` is the error for a folder with no database, with {} for its path. With None, one is made.
-    """
-    from vision_scorer.matches.store import MatchStore
+    context: typer.Context
+    data: DataOption = None
 
-    store = MatchStore(data_folder(data))
-    if if_none and not store.database.path.exists():
-        terminal.stop(if_none.format(store.database.path.parent))
-    try:
-        yield store
-    except ScorerError as error:
-        is_usage = isinstance(error, BadOptionError)
-        terminal.stop(error.message, terminal.EXIT_USAGE if is_usage else terminal.EXIT_FAILED)
-    finally:
-        store.database.close()
+    @cached_property
+    def matches(self) -> "MatchService":
+        from vision_scorer.matches.service import MatchService
+
+        return MatchService(self._store("No matches are stored in {}. Play one with 'crokinole serve'."))
+
+    @cached_property
+    def club(self) -> "ClubService":
+        return self.open_club("No events are stored in {}. Set one up with 'crokinole event new'.")
+
+    def open_club(self, if_none: str | None = None) -> "ClubService":
+        from vision_scorer.club.service import ClubService
+
+        return ClubService(self._store(if_none))
+
+    def _store(self, if_none: str | None) -> "MatchStore":
+        """`if_none` is the error for a folder with no database, with {} for its path. None makes one."""
+        from vision_scorer.matches.store import MatchStore
+
+        store = MatchStore(data_folder(self.data))
+        if if_none and not store.database.path.exists():
+            terminal.stop(if_none.format(store.database.path.parent))
+        self.context.call_on_close(store.database.close)
+        return store
 
 
 def find_id(ids: Sequence[str], name: str, noun: str) -> str:
@@ -72,12 +88,9 @@ def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
-def print_answer(answer: Mapping[str, Any], as_json: bool, *lines: str) -> None:
-    """A service's answer as JSON, or else those of the lines that are not empty."""
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.print_result("\n".join(filter(None, lines)))
+def confirm_deletion(what: str, yes: bool) -> None:
+    if not yes and is_interactive():
+        typer.confirm(f"Delete {what} for good?", abort=True, err=True)
 
 
 def write_file(content: bytes, output: str | None) -> None:

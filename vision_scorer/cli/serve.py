@@ -10,9 +10,7 @@ import typer
 import vision_scorer
 from vision_scorer.cli import terminal
 from vision_scorer.cli.flags import WatchedBoxOption
-from vision_scorer.cli.match_options import (
-    DataOption,
-)
+from vision_scorer.cli.match_options import DataOption
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.inputs.options import parse_board_options
 
