@@ -56,7 +56,10 @@ def test_a_misspelt_name_is_an_attribute_error():
     ("module", "unwanted"),
     [
         ("vision_scorer.cli.app", {"cv2", "numpy", "PIL", "rich", "fastapi", "pydantic"}),
-        ("vision_scorer.cli.app, vision_scorer.cli.paths, vision_scorer.media.photos", {"rich", "fastapi", "pydantic", "pillow_heif", "torch", "training"}),
+        (
+            "vision_scorer.cli.app, vision_scorer.cli.paths, vision_scorer.media.photos",
+            {"rich", "fastapi", "pydantic", "pillow_heif", "torch", "training"},
+        ),
     ],
 )
 def test_start_up_loads_only_what_it_needs(module, unwanted):

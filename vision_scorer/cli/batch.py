@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vision_scorer.cli import flags, terminal
+from vision_scorer.cli import terminal
 from vision_scorer.cli.play_commands import NoResultsOption, SemicolonsOption, check_no_results
-from vision_scorer.cli.play_options import parse_play_options
-from vision_scorer.errors import BadOptionError, ScorerError
+from vision_scorer.cli.play_options import FootageFlags, PlayFlags
+from vision_scorer.errors import BadOptionError
 from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ MOST_NOTES = 10  # the report has them all
 
 
 def batch(
+    footage: FootageFlags,
     folders: Annotated[list[str], typer.Argument(metavar="FOLDER", help="Folders of videos and photos.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the results go.")
@@ -66,12 +67,6 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Score on the Dask cluster with this scheduler.")
     ] = None,
-    discs: flags.DiscsOption = None,
-    calibration: flags.CalibrationOption = None,
-    line_rule: flags.LineRuleOption = "base",
-    open_board: flags.OpenBoardOption = None,
-    board: flags.BoardOption = None,
-    sides: flags.SidesOption = None,
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
     from vision_scorer.batch.archive import REPORT, BatchRequest, score_archive
@@ -88,7 +83,7 @@ def batch(
         chosen = None
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
-        options = parse_play_options(discs, None, calibration, line_rule, open_board, board, sides)
+        options = PlayFlags(**vars(footage)).parse()
         check_no_results(no_results, chapters)
         channel = ChannelChoices(chapters, subtitles, reel, clips, not no_results)
         request = BatchRequest(
@@ -108,9 +103,6 @@ def batch(
     try:
         with BatchProgress() as progress:
             results = score_archive(request, progress)
-    except ScorerError as error:
-        is_usage = isinstance(error, BadOptionError)
-        terminal.stop(error.message, terminal.EXIT_USAGE if is_usage else terminal.EXIT_FAILED)
     except KeyboardInterrupt:
         terminal.print_status("Stopped. Repeat this command to resume.")
         raise

@@ -1,8 +1,7 @@
 """`crokinole event`: the list of its commands, and those that set an event up, show, export and delete it."""
 
 import re
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -185,28 +184,28 @@ def delete(
 
 
 # In the order of an evening, which is the order of the help.
-_COMMANDS: dict[str, Callable[..., Any]] = {
-    "new": new,
-    "list": list_events,
-    "show": show,
-    "set": change_settings,
-    "check-in": event_people.check_in,
-    "leave": event_people.leave,
-    "redraw": event_play.redraw,
-    "codes": codes,
-    "start": event_play.start,
-    "clock": event_play.clock,
-    "card": event_play.card,
-    "standings": standings,
-    "playoff": event_play.playoff,
-    "export": export,
-    "players": event_people.players,
-    "rename": event_people.rename,
-    "merge": event_people.merge,
-    "season": event_people.season,
-    "delete": delete,
-    "draw": event_draw.draw,
-}
 commands = command_list(
-    "Run a club night or a tournament: check-in, draws, the clock, cards, standings and seasons.", _COMMANDS
+    "Run a club night or a tournament: check-in, draws, the clock, cards, standings and seasons.",
+    {
+        "new": new,
+        "list": list_events,
+        "show": show,
+        "set": change_settings,
+        "check-in": event_people.check_in,
+        "leave": event_people.leave,
+        "redraw": event_play.redraw,
+        "codes": codes,
+        "start": event_play.start,
+        "clock": event_play.clock,
+        "card": event_play.card,
+        "standings": standings,
+        "playoff": event_play.playoff,
+        "export": export,
+        "players": event_people.players,
+        "rename": event_people.rename,
+        "merge": event_people.merge,
+        "season": event_people.season,
+        "delete": delete,
+        "draw": event_draw.draw,
+    },
 )

@@ -1,4 +1,4 @@
-"""What the `crokinole event` commands share: their flags, the service, and finding an event or a person."""
+"""What the `crokinole event` commands share: their flags, and finding an event or a person."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,9 +16,8 @@ if TYPE_CHECKING:
     from vision_scorer.club.service import ClubService
     from vision_scorer.matches.service import ExportFile
 
-_KNOWN_ENDINGS = {".csv": ".csv", ".html": ".html", ".htm": ".html"} | dict.fromkeys(
-    (".xlsx", ".pdf", ".json")
-)
+_PAGE_ENDINGS = (".html", ".htm")
+_KNOWN_ENDINGS = (*_PAGE_ENDINGS, ".csv", ".xlsx", ".pdf", ".json")
 
 EVENT_HELP = "The start of an event's id, or 'last'."
 SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed repeats a draw.")]
@@ -135,10 +134,10 @@ def report_damaged(answer: Mapping[str, Any]) -> None:
 def save_export(file: "ExportFile", output: str | None) -> None:
     """As `write_file`. Exits if the end of `output` promises another kind of file."""
     ending, wanted = Path(output or "").suffix.lower(), Path(file.name).suffix
-    if ending in _KNOWN_ENDINGS and _KNOWN_ENDINGS[ending] != wanted:
+    if ending in _KNOWN_ENDINGS and (".html" if is_page_name(output) else ending) != wanted:
         terminal.stop(f"This export is not a {ending} file. End FILE with {wanted}.", terminal.EXIT_USAGE)
     write_file(file.content, output)
 
 
 def is_page_name(output: str | None) -> bool:
-    return _KNOWN_ENDINGS.get(Path(output or "").suffix.lower()) == ".html"
+    return Path(output or "").suffix.lower() in _PAGE_ENDINGS

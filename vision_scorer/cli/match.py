@@ -153,7 +153,6 @@ def import_file(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A backup from the app or the page.")],
 ) -> Answer:
     """Merge a backup into this computer's matches and events, with nothing doubled."""
-
     report = folder.open_club().import_backup(Path(file))
     advice = " Run 'crokinole match conflicts' to see them." * bool(report["conflicts"])
     return Answer(report, report["message"] + advice)

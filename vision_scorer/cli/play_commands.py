@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vision_scorer.cli import flags, terminal
-from vision_scorer.cli.play_options import parse_play_options, parse_time_s
+from vision_scorer.cli.play_options import PlayFlags, parse_time_s
 from vision_scorer.errors import BadOptionError
 from vision_scorer.system.printable import printable
 
@@ -25,6 +25,7 @@ def check_no_results(no_results: bool, has_chapters: bool) -> None:
 
 
 def video(
+    play: PlayFlags,
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="Recordings of play, or saved logs.")],
     start: Annotated[
         str | None, typer.Option(metavar="TIME", help="Start here: seconds, M:SS or H:MM:SS.")
@@ -59,44 +60,36 @@ def video(
         Path | None, typer.Option(metavar="FOLDER", help="Save shots.csv and players.csv.")
     ] = None,
     semicolons: SemicolonsOption = False,
-    discs: flags.DiscsOption = None,
-    players: flags.PlayerOption = None,
-    calibration: flags.CalibrationOption = None,
-    line_rule: flags.LineRuleOption = "base",
-    open_board: flags.OpenBoardOption = None,
-    board: flags.BoardOption = None,
-    sides: flags.SidesOption = None,
-    box: flags.WatchedBoxOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """Find and score each round in recorded footage, 20s included."""
     terminal.refuse_stray_values(files)
-    with terminal.usage_errors():
-        start_s, end_s = (None if text is None else parse_time_s(text) for text in (start, end))
-        if end_s is not None and end_s <= (start_s or 0):
-            raise BadOptionError("--end must come after the start.")
-        options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides, box)
-        if render is not None and len(files) > 1:
-            raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
-        if render is not None and not render.lower().endswith(".mp4"):
-            raise BadOptionError(f"Cannot save the copy as {render}. End its name in .mp4.")
-        if save_log is not None and len(files) > 1 and not join:
-            raise BadOptionError("--save-log keeps one recording's log. Give one file, or add --join.")
-        check_no_results(no_results, chapters is not None)
-        if semicolons and csv is None:
-            raise BadOptionError("--semicolons changes only the CSV files. Give --csv too.")
-        from vision_scorer.batch.channel_files import ChannelFiles
-        from vision_scorer.cli.video import VideoJob, score_recordings
-        from vision_scorer.cli.video_outputs import check_outputs
+    start_s, end_s = (None if text is None else parse_time_s(text) for text in (start, end))
+    if end_s is not None and end_s <= (start_s or 0):
+        raise BadOptionError("--end must come after the start.")
+    options = play.parse()
+    if render is not None and len(files) > 1:
+        raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
+    if render is not None and not render.lower().endswith(".mp4"):
+        raise BadOptionError(f"Cannot save the copy as {render}. End its name in .mp4.")
+    if save_log is not None and len(files) > 1 and not join:
+        raise BadOptionError("--save-log keeps one recording's log. Give one file, or add --join.")
+    check_no_results(no_results, chapters is not None)
+    if semicolons and csv is None:
+        raise BadOptionError("--semicolons changes only the CSV files. Give --csv too.")
+    from vision_scorer.batch.channel_files import ChannelFiles
+    from vision_scorer.cli.video import VideoJob, score_recordings
+    from vision_scorer.cli.video_outputs import check_outputs
 
-        recordings = [files] if join else [[path] for path in files]
-        channel = ChannelFiles(chapters, subtitles, reel, clips, not no_results)
-        check_outputs(channel, csv, recordings, calibration, [render, save_log])
+    recordings = [files] if join else [[path] for path in files]
+    channel = ChannelFiles(chapters, subtitles, reel, clips, not no_results)
+    check_outputs(channel, csv, recordings, play.calibration, [render, save_log])
     job = VideoJob(start_s, end_s, options, render, save_log, channel, csv, ";" if semicolons else ",")
     raise typer.Exit(0 if score_recordings(recordings, job, as_json) else terminal.EXIT_FAILED)
 
 
 def watch(
+    play: PlayFlags,
     source: Annotated[
         str,
         typer.Argument(
@@ -104,19 +97,10 @@ def watch(
             help="A camera's number, name or device, an rtsp:// or http:// address, or a video to try.",
         ),
     ],
-    discs: flags.DiscsOption = None,
-    players: flags.PlayerOption = None,
-    calibration: flags.CalibrationOption = None,
-    line_rule: flags.LineRuleOption = "base",
-    open_board: flags.OpenBoardOption = None,
-    board: flags.BoardOption = None,
-    sides: flags.SidesOption = None,
-    box: flags.WatchedBoxOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
     """Keep the tally live from a camera or a stream, until Ctrl-C."""
-    with terminal.usage_errors():
-        options = parse_play_options(discs, players, calibration, line_rule, open_board, board, sides, box)
+    options = play.parse()
     from vision_scorer.cli.watch import watch_source
 
     raise typer.Exit(0 if watch_source(source, options, as_json) else terminal.EXIT_FAILED)

@@ -1,13 +1,14 @@
-"""Parse and check the options that `video` and `watch` take."""
+"""Parse and check the options that `video`, `watch` and `batch` take."""
 
 import re
-from typing import TYPE_CHECKING, TypedDict, cast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
+from vision_scorer.cli import flags, terminal
 from vision_scorer.errors import BadOptionError
-from vision_scorer.inputs.options import QUOTE_LENGTH, parse_board_options, parse_round_options
+from vision_scorer.inputs.options import QUOTE_LENGTH, BoardOptions, parse_board_options, parse_round_options
 
 if TYPE_CHECKING:
-    from vision_scorer.calibration.hints import Hint
     from vision_scorer.results import LineRule
     from vision_scorer.rules.shots import OpenBoardRule
     from vision_scorer.scoring.profile import Profile
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _TIME = re.compile(r"(?:[0-9]{1,6}|(?:[0-9]{1,3}:)?[0-9]{1,4}:[0-5][0-9])(?:\.[0-9]*)?")
 
 
-class PlayOptions(TypedDict):
+class PlayOptions(BoardOptions):
     """Keyword arguments of score_video that watching a camera shares."""
 
     discs: int | None
@@ -24,9 +25,6 @@ class PlayOptions(TypedDict):
     profile: "Profile | None"
     line_rule: "LineRule"
     open_board: "OpenBoardRule | None"
-    board: str | None
-    sides: int | None
-    hint: "Hint | None"
 
 
 def parse_time_s(text: str) -> float:
@@ -36,33 +34,44 @@ def parse_time_s(text: str) -> float:
     return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
 
 
-def parse_play_options(
-    discs: int | None,
-    players: list[str] | None,
-    calibration: str | None,
-    line_rule: str,
-    open_board: str | None,
-    board: str | None,
-    sides: int | None,
-    box: str | None = None,
-) -> PlayOptions:
-    """The flags' values as keyword arguments. Raises a ScorerError for a bad one, and opens no source."""
-    round_options = parse_round_options([], players or [], line_rule)
-    board_options = parse_board_options(board, sides, box, [])
-    from vision_scorer.scoring.profile import Profile
+@dataclass
+class FootageFlags:
+    """The flags that describe the game and its board."""
 
-    options: PlayOptions = {
-        "discs": discs,
-        "players": round_options["players"],
-        "profile": None if calibration is None else Profile.load(calibration),
-        "line_rule": round_options["line_rule"],
-        "open_board": cast("OpenBoardRule | None", open_board and open_board.strip().casefold()),
-        "board": board_options["board"],
-        "sides": board_options["sides"],
-        "hint": board_options["hint"],
-    }
-    make_watcher(options, "")  # Watcher checks the rest
-    return options
+    discs: flags.DiscsOption = None
+    calibration: flags.CalibrationOption = None
+    line_rule: flags.LineRuleOption = "base"
+    open_board: flags.OpenBoardOption = None
+    board: flags.BoardOption = None
+    sides: flags.SidesOption = None
+
+
+@dataclass
+class PlayFlags(FootageFlags):
+    """With those that are about one recording or camera, which `batch` does not take."""
+
+    players: flags.PlayerOption = None
+    box: flags.WatchedBoxOption = None
+
+    @terminal.usage_errors()
+    def parse(self) -> PlayOptions:
+        """Their values as keyword arguments. Exits for a bad one, and opens no source."""
+        round_options = parse_round_options([], self.players or [], self.line_rule)
+        board_options = parse_board_options(self.board, self.sides, self.box, [])
+        from vision_scorer.scoring.profile import Profile
+
+        options: PlayOptions = {
+            "discs": self.discs,
+            "players": round_options["players"],
+            "profile": None if self.calibration is None else Profile.load(self.calibration),
+            "line_rule": round_options["line_rule"],
+            "open_board": cast(
+                "OpenBoardRule | None", self.open_board and self.open_board.strip().casefold()
+            ),
+            **board_options,
+        }
+        make_watcher(options, "")  # Watcher checks the rest
+        return options
 
 
 def make_watcher(options: PlayOptions, source: str) -> "Watcher":

@@ -93,17 +93,9 @@ def _scored_video(paths: list[str], job: VideoJob) -> VideoScore:
 
 def _scored_log(paths: list[str], job: VideoJob) -> VideoScore:
     options = job.options
-    for_footage = (
-        job.start_s,
-        job.end_s,
-        job.render,
-        job.save_log,
-        options["profile"],
-        options["board"],
-        options.get("hint"),
-        options["sides"],
-    )
-    if len(paths) > 1 or options["line_rule"] != "base" or any(value is not None for value in for_footage):
+    job_needs_pictures = (job.start_s, job.end_s, job.render, job.save_log) != (None,) * 4
+    describes_board = any(options.get(name) is not None for name in ("profile", "board", "hint", "sides"))
+    if len(paths) > 1 or job_needs_pictures or describes_board or options["line_rule"] != "base":
         raise BadOptionError(
             "A log holds no pictures, so it takes only --discs, --open-board, --player, --json, "
             "--chapters, --subtitles and --csv."
