@@ -15,7 +15,7 @@ from benchmarks.robustness.server_kills import kill_repeatedly
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches import store
+from vision_scorer.matches.service import QUICK_LISTED
 from vision_scorer.results import ScoreWarning
 from vision_scorer.server.app import create_app
 
@@ -136,15 +136,11 @@ def test_the_stored_picture_has_no_location(api, vision, tmp_path):
     assert not any(b"Telltale" in path.read_bytes() for path in tmp_path.iterdir())
 
 
-def test_quick_scores_are_no_match_and_only_the_latest_are_kept(api, vision, monkeypatch):
-    monkeypatch.setattr(store, "MAX_QUICK_SCORES", 2)
-    for round_id in "abc":
-        api.json("PUT", f"/v1/matches/quick/rounds/{round_id}/photo", files=IMAGE)
-    assert [api.ask("GET", f"/v1/matches/quick/rounds/{name}/picture").status_code for name in "abc"] == [
-        404,
-        200,
-        200,
-    ]
+def test_quick_scores_are_no_match_and_none_is_dropped(api, vision):
+    rounds = [f"/v1/matches/quick/rounds/r{number}" for number in range(QUICK_LISTED + 1)]
+    for round_ in rounds:
+        api.json("PUT", f"{round_}/photo", files=IMAGE)
+    assert {api.ask("GET", f"{round_}/picture").status_code for round_ in rounds} == {200}
     assert api.json("GET", "/v1/matches") == {"matches": [], "more": False}
 
 

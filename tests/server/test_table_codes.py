@@ -117,7 +117,17 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             assert answer.status_code in (200, 400, 404), (method, path)
             assert not any(secret in answer.text for secret in (TOKEN, *night.codes.values()))
     changed = set(night.stored()) ^ set(before)
-    assert all(night.match(2, 1) in row for row in changed) and bool(changed) == (who == 1)
+    with night.app.state.store.database.transaction() as db:
+        numbers = dict(db.execute("SELECT id, number FROM record_sets"))
+    own, event = numbers[night.match(2, 1)], numbers["night"]
+    its_rows = (  # its match's, and its card with the event's revision
+        *(f'"{table}" VALUES({own},' for table in ("records", "record_sets")),
+        f'"record_sets" VALUES({event},',
+        f"\"records\" VALUES({event},'card:{night.match(2, 1)}'",
+    )
+    others = [row for row in changed if not row.removeprefix("INSERT INTO ").startswith(its_rows)]
+    assert not others, "\n".join(others)
+    assert bool(changed) == (who == 1)
 
 
 def test_a_table_scores_its_game_by_photo_typing_and_card_and_sees_no_other(night):
@@ -161,9 +171,16 @@ def test_each_field_that_a_table_can_send_has_been_considered():
     assert edits.MatchEdit.model_fields.keys() == write | {"sides", "first", "ending"}
     assert edits.RoundEdit.model_fields.keys() == write | {
         *("set_aside", "board_points", "winner", "disc", "add_disc", "answer", "colours", "clear", "status"),
+        "second",
         "names",  # refused in a match
     }
-    assert edits.NewRound.model_fields.keys() == write | {"id", "set_aside", "board_points", "winner"}
+    assert edits.NewRound.model_fields.keys() == write | {
+        "id",
+        "set_aside",
+        "board_points",
+        "winner",
+        "second",
+    }
     assert edits.NewPhoto.model_fields.keys() == write | {"point", "sides", "set_aside"}
 
 

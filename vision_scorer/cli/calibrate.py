@@ -7,7 +7,7 @@ import typer
 
 import vision_scorer
 from vision_scorer.cli import flags, terminal
-from vision_scorer.cli.commands import Answer
+from vision_scorer.cli.commands import Printout
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import parse_board_options
 from vision_scorer.system.outputs import Recogniser, begins_with, prepare_outputs
@@ -62,7 +62,7 @@ def calibrate(
     if not (paths.save(table, profile.to_json().encode()) and paths.save(picture, drawn)):
         raise typer.Exit(terminal.EXIT_FAILED)
     rows = [*measurements(score.board), ("Sides", ", ".join(profile.colours) or "no discs in view")]
-    Answer(profile.to_dict(), *(f"{what:<12}{value}" for what, value in rows)).print(as_json)
+    Printout(profile.to_dict(), *(f"{what:<12}{value}" for what, value in rows)).print(as_json)
     terminal.print_status(
         f"Saved {table}. Look at {picture}: the drawn rings should lie on the printed lines."
     )

@@ -15,7 +15,7 @@ from vision_scorer.errors import BadOptionError, ScorerError
 _JSON_FLAG = Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=JsonOption)
 
 
-class Answer:
+class Printout:
     """A result: `document` for --json, and otherwise those of the `lines` that are not empty."""
 
     def __init__(self, document: Mapping[str, Any], *lines: str) -> None:
@@ -40,14 +40,16 @@ def _command(function: Callable[..., Any]) -> Callable[..., None]:
     """`function` as Typer is to see it. A ScorerError that it raises is printed, and ends the command.
 
     A parameter whose type is a dataclass stands for that class's fields, each a flag. A function that
-    returns an Answer takes --json too.
+    returns a Printout takes --json too.
     """
     declared = signature(function)
-    groups = {name: p.annotation for name, p in declared.parameters.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in declared.parameters.items() if is_dataclass(p.annotation)
+    }
     own = {name: p for name, p in declared.parameters.items() if name not in groups}
     fields = {name: signature(group).parameters for name, group in groups.items()}
     flags = own | {name: p for group in fields.values() for name, p in group.items()}
-    if "as_json" in flags or declared.return_annotation is Answer:
+    if "as_json" in flags or declared.return_annotation is Printout:
         flags["as_json"] = flags.pop("as_json", _JSON_FLAG)  # last in the help
 
     @wraps(function)
@@ -56,8 +58,8 @@ def _command(function: Callable[..., Any]) -> Callable[..., None]:
         for name, group in groups.items():
             arguments[name] = group(**{field: values[field] for field in fields[name]})
         try:
-            if answer := function(**arguments):
-                answer.print(values["as_json"])
+            if printout := function(**arguments):
+                printout.print(values["as_json"])
         except BadOptionError as error:
             terminal.stop(error.message, terminal.EXIT_USAGE)
         except ScorerError as error:

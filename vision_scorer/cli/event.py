@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 from vision_scorer.cli import event_draw, event_people, event_play, terminal
-from vision_scorer.cli.commands import Answer, command_list
+from vision_scorer.cli.commands import Printout, command_list
 from vision_scorer.cli.event_options import (
     EVENT_HELP,
     ChosenEvent,
-    EventSettings,
+    SettingFlags,
     find_event,
     given,
     is_page_name,
@@ -39,13 +39,13 @@ from vision_scorer.cli.serve import DEFAULT_PORT
 
 def new(
     folder: DataFolder,
-    settings: EventSettings,
+    settings: SettingFlags,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="What the event is called.")] = None,
     players: Annotated[
         str | None, typer.Option(metavar="FILE", help="Check in the names in this file.")
     ] = None,
     encoding: event_draw.EncodingOption = None,
-) -> Answer:
+) -> Printout:
     """Set an event up."""
     club = folder.open_club()
     names = event_draw.read_entrants(players, settings.play or "singles", encoding) if players else None
@@ -54,21 +54,21 @@ def new(
         terminal.print_status(
             f"Event {latest[:8]} has a later date. To work on this one, add --event {event['id'][:8]}."
         )
-    return Answer(event, format_summary(event))
+    return Printout(event, format_summary(event))
 
 
 def change_settings(
     chosen: ChosenEvent,
-    settings: EventSettings,
+    settings: SettingFlags,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="What the event is called.")
     ] = None,
-) -> Answer:
+) -> Printout:
     """Change settings. Games that have not started are redrawn."""
     if not (body := settings.body() | given(name=name)):
         terminal.stop("Say what to change, as in --tables 4. See --help.", terminal.EXIT_USAGE)
     event = chosen.club.edit_event(chosen.id, body)
-    return Answer(event, format_summary(event))
+    return Printout(event, format_summary(event))
 
 
 def list_events(
@@ -90,20 +90,20 @@ def show(
     every_game: Annotated[
         bool, typer.Option("--all", help="Every game, not only this and the next.")
     ] = False,
-) -> Answer:
+) -> Printout:
     """Show who sits where, the results so far, and the clock."""
     event = chosen.read()
     near = event["current_game"], event["next_game"]
     games = [f"\n{format_game(game)}" for game in event["games"] if every_game or game["number"] in near]
     is_timed = event["state"] != "finished" and event["clock"]["state"] not in ("off", "ready")
     clock = format_clock(event["clock"]) if is_timed else ""
-    return Answer(event, format_summary(event), clock, *playoff_lines(event), *games)
+    return Printout(event, format_summary(event), clock, *playoff_lines(event), *games)
 
 
-def standings(chosen: ChosenEvent) -> Answer:
+def standings(chosen: ChosenEvent) -> Printout:
     """Rank the event's players."""
     event = chosen.read()
-    return Answer(event["standings"], format_standings(event))
+    return Printout(event["standings"], format_standings(event))
 
 
 def export(
@@ -148,7 +148,7 @@ def codes(
     if as_json or output is None:
         known = {name: value for name, value in links.items() if name not in ("shared", "advice")}
         tables = (f"Table {link['table']}: {link['short_url']}" for link in links["tables"])
-        Answer(known, *tables, f"TV: {links['room_short_url']}").print(as_json)
+        Printout(known, *tables, f"TV: {links['room_short_url']}").print(as_json)
 
 
 def _server_root(address: str | None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.cli.commands import Answer
+from vision_scorer.cli.commands import Printout
 from vision_scorer.errors import BadOptionError
 from vision_scorer.system.printable import printable
 
@@ -49,7 +49,7 @@ def draw(
         int, typer.Option(min=0, metavar="N", help="The same names and seed give the same draw.")
     ] = DEFAULT_SEED,
     encoding: EncodingOption = None,
-) -> Answer:
+) -> Printout:
     """Draw who sits where in each game, from a file of names. Nothing is stored."""
     from vision_scorer.rules import draws
     from vision_scorer.rules.draws.limits import check_count
@@ -77,7 +77,7 @@ def draw(
             drawn = draws.draw_rotating(names, tables=tables, games=games, side_size=side_size, seed=seed)
     shown_pools = [sorted(pool) for pool in members] if pools > 1 else []
     lines = _lines(names, drawn, shown_pools, seed)
-    return Answer(_document(drawn, shown_pools), "\n".join(map(printable, lines)))
+    return Printout(_document(drawn, shown_pools), "\n".join(map(printable, lines)))
 
 
 def _check_choices(play: str, pairing: str, games: int | None, pools: int) -> None:

@@ -24,7 +24,7 @@ SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed
 
 
 @dataclass
-class EventSettings:
+class SettingFlags:
     """The flags of `new` and `set`, each named as a field of an event."""
 
     date: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from vision_scorer.cli.commands import Answer
+from vision_scorer.cli.commands import Printout
 from vision_scorer.cli.event_draw import EncodingOption, read_entrants
 from vision_scorer.cli.event_options import (
     ChosenEvent,
@@ -36,7 +36,7 @@ def check_in(
         typer.Argument(metavar="NAME|FILE", help="Such as 'Ada Lee' Bo, or a team: 'Ada & Bo'."),
     ],
     encoding: EncodingOption = None,
-) -> Answer:
+) -> Printout:
     """Check people in, or bring them back."""
     before = chosen.read()
     everyone = _typed_names([each for each in names if not _is_file(each)])
@@ -47,7 +47,7 @@ def check_in(
     here = [each for each in event["players"] if each["present"]]
     arrived = listed(each for each in here if each["id"] not in were_here)
     news = f"Checked in: {arrived}." if arrived else "Nobody new."
-    return Answer(event, printable(f"{news} Here: {len(here)}."), next_step(event))
+    return Printout(event, printable(f"{news} Here: {len(here)}."), next_step(event))
 
 
 def _typed_names(arguments: list[str]) -> list[str]:
@@ -73,7 +73,7 @@ def leave(
     remove: Annotated[
         bool, typer.Option("--remove", help="Take someone who has not played off the list altogether.")
     ] = False,
-) -> Answer:
+) -> Printout:
     """Draw the remaining games without these people. Their results stay."""
     before = event = chosen.read()
     for person in [find_person(before["players"], name, "at this event") for name in names]:
@@ -85,38 +85,38 @@ def leave(
     gone = listed(each for each in before["players"] if each["id"] not in remain)
     count = sum(each["present"] for each in event["players"])
     news = f"{'Removed' if remove else 'Left'}: {gone}. Here: {count}."
-    return Answer(event, printable(news), next_step(event))
+    return Printout(event, printable(news), next_step(event))
 
 
-def players(folder: DataFolder) -> Answer:
+def players(folder: DataFolder) -> Printout:
     """List everyone who is remembered."""
     people = folder.club.list_people()
-    return Answer(people, format_people(people["players"]))
+    return Printout(people, format_people(people["players"]))
 
 
 def rename(
     folder: DataFolder,
     name: Annotated[str, typer.Argument(metavar="NAME")],
     new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")],
-) -> Answer:
+) -> Printout:
     """Change a person's name in every event."""
     person = find_person(folder.club.list_people()["players"], name, _KNOWN)
     people = folder.club.rename_person(person, given(name=new_name))
     stored = next(each["name"] for each in people["players"] if each["id"] == person)
-    return Answer(people, printable(f"{name} is now {stored}."))
+    return Printout(people, printable(f"{name} is now {stored}."))
 
 
 def merge(
     folder: DataFolder,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The spelling to give up.")],
     into: Annotated[str, typer.Argument(metavar="INTO", help="The spelling to keep.")],
-) -> Answer:
+) -> Printout:
     """Join two spellings of one person, with their results."""
     known = folder.club.list_people()["players"]
     person, kept = (find_person(known, each, _KNOWN) for each in (name, into))
     people = folder.club.merge_person(person, given(into=kept))
     stored = next(each["name"] for each in people["players"] if each["id"] == kept)
-    return Answer(people, printable(f"{name} and {stored} are one person, called {stored}."))
+    return Printout(people, printable(f"{name} and {stored} are one person, called {stored}."))
 
 
 def season(
@@ -136,5 +136,5 @@ def season(
     if output is not None:
         save_export(folder.club.export_season("page" if is_page_name(output) else "csv", **query), output)
     if as_json or output is None:
-        Answer(ranked, format_season(ranked)).print(as_json)
+        Printout(ranked, format_season(ranked)).print(as_json)
     report_damaged(ranked)

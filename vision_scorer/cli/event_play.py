@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from vision_scorer.cli import terminal
-from vision_scorer.cli.commands import Answer
+from vision_scorer.cli.commands import Printout
 from vision_scorer.cli.event_options import (
     ChosenEvent,
     SeedOption,
@@ -27,11 +27,11 @@ from vision_scorer.errors import BadOptionError
 _CLOCK_STATES = {"start": "running", "pause": "paused", "reset": "reset"}
 
 
-def redraw(chosen: ChosenEvent, seed: SeedOption = None) -> Answer:
+def redraw(chosen: ChosenEvent, seed: SeedOption = None) -> Printout:
     """Draw the games that have not started again."""
     event = chosen.club.redraw(chosen.id, given(seed=seed))
     planned = [format_game(game) for game in event["games"] if game["state"] == "planned"]
-    return Answer(event, "\n\n".join(planned) or event["blocked"] or "No game is left to draw.")
+    return Printout(event, "\n\n".join(planned) or event["blocked"] or "No game is left to draw.")
 
 
 def start(
@@ -41,7 +41,7 @@ def start(
         typer.Argument(metavar="GAME", help="By default the next, once every table has a result."),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the latest start back.")] = False,
-) -> Answer:
+) -> Printout:
     """Start the next game, and its clock."""
     event = chosen.read()
     if game is None:
@@ -51,7 +51,7 @@ def start(
     event = chosen.club.set_game(chosen.id, game, given(state="planned" if undo else "playing"))
     seats = [format_game(each) for each in event["games"] if each["number"] == game]
     clock = format_clock(event["clock"]) if event["clock"]["state"] == "running" else ""
-    return Answer(event, *seats, clock)
+    return Printout(event, *seats, clock)
 
 
 def _current_game(event: Mapping[str, Any]) -> int:
@@ -77,7 +77,7 @@ def clock(
     left: Annotated[
         str | None, typer.Option(metavar="M:SS", help="Set the time that is left, such as 2:30 or 5.")
     ] = None,
-) -> Answer:
+) -> Printout:
     """Show, run, pause or reset the room's clock."""
     from vision_scorer.club.bodies import MAX_MINUTES
 
@@ -92,7 +92,7 @@ def clock(
         as_it_is = "running" if event["clock"]["state"] in ("running", "ended") else "paused"
         state = _CLOCK_STATES[action] if action else as_it_is
         event = chosen.club.set_clock(chosen.id, given(state=state, remaining_s=remaining_s))
-    return Answer(event["clock"], format_clock(event["clock"]))
+    return Printout(event["clock"], format_clock(event["clock"]))
 
 
 def card(
@@ -111,7 +111,7 @@ def card(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Correct a result that is there.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take the card away.")] = False,
-) -> Answer:
+) -> Printout:
     """Enter, correct or remove a table's paper card."""
     from vision_scorer.matches.errors import StaleError
 
@@ -134,7 +134,7 @@ def card(
             raise
     else:
         event = chosen.club.delete_card(chosen.id, game, table)
-    return Answer(event, format_table(game, _table_of(event, game, table)), next_step(event))
+    return Printout(event, format_table(game, _table_of(event, game, table)), next_step(event))
 
 
 def _table_of(event: Mapping[str, Any], game: int, table: int) -> Mapping[str, Any]:
@@ -163,11 +163,11 @@ def playoff(
         str | None, typer.Option("--format", metavar="NAME", help="Its match format. By default the event's.")
     ] = None,
     cancel: Annotated[bool, typer.Option("--cancel", help="Call the play-off off.")] = False,
-) -> Answer:
+) -> Printout:
     """Seed a play-off, in place of the games that have not started."""
     if cancel:
         event = chosen.club.cancel_playoff(chosen.id)
     else:
         event = chosen.club.start_playoff(chosen.id, given(size=size, third=third, format=format))
     games = [format_game(game) for game in event["games"] if game["stage"]]
-    return Answer(event, *(playoff_lines(event) or ["There is no play-off."]), *games, next_step(event))
+    return Printout(event, *(playoff_lines(event) or ["There is no play-off."]), *games, next_step(event))

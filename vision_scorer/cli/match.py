@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from vision_scorer.cli import flags, terminal
-from vision_scorer.cli.commands import Answer, command_list
+from vision_scorer.cli.commands import Printout, command_list
 from vision_scorer.cli.match_options import (
     DataFolder,
     OutputOption,
@@ -65,10 +65,10 @@ def list_matches(
 
 def show(
     folder: DataFolder, match: Annotated[str, typer.Argument(metavar="MATCH", help=_ID_HELP)] = "last"
-) -> Answer:
+) -> Printout:
     """Show a match round by round, with its statistics."""
     found = folder.matches.get_match(_find(folder, match))
-    return Answer(found, format_match(found, folder.matches.match_statistics(found["id"])))
+    return Printout(found, format_match(found, folder.matches.match_statistics(found["id"])))
 
 
 def standings(
@@ -87,7 +87,7 @@ def standings(
 
     table = folder.matches.standings(DEFAULT_ORDER_TEXT if order is None else order, all_nights, since, until)
     labels = folder.matches.list_formats()["criteria"]
-    Answer(table, format_standings(table, labels)).print(as_json)
+    Printout(table, format_standings(table, labels)).print(as_json)
     _report_damaged(table)
 
 
@@ -114,7 +114,7 @@ def stats(
     )
     when = "yet." if match or all_nights else "tonight. For every night's statistics, add --all."
     when = "on those dates." if since or until else when
-    Answer(found, format_statistics(found) or f"No round has been scored {when}").print(as_json)
+    Printout(found, format_statistics(found) or f"No round has been scored {when}").print(as_json)
     _report_damaged(found)
 
 
@@ -151,11 +151,11 @@ def export(
 def import_file(
     folder: DataFolder,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A backup from the app or the page.")],
-) -> Answer:
+) -> Printout:
     """Merge a backup into this computer's matches and events, with nothing doubled."""
     report = folder.open_club().import_backup(Path(file))
     advice = " Run 'crokinole match conflicts' to see them." * bool(report["conflicts"])
-    return Answer(report, report["message"] + advice)
+    return Printout(report, report["message"] + advice)
 
 
 def conflicts(
@@ -167,7 +167,7 @@ def conflicts(
     bring_back: Annotated[
         bool, typer.Option("--bring-back", help="Bring back all that was deleted.")
     ] = False,
-) -> Answer:
+) -> Printout:
     """List or settle what an import found changed differently on two copies, or deleted on one."""
     from vision_scorer.club.bodies import Settlement
 
@@ -189,7 +189,7 @@ def conflicts(
             *(f"  {each['id']}={n}  {text}" for n, text in enumerate(each["choices"], 1)),
         )
     ]
-    return Answer(left, "\n".join(map(printable, lines)) or "There is nothing to settle.")
+    return Printout(left, "\n".join(map(printable, lines)) or "There is nothing to settle.")
 
 
 def delete(
