@@ -64,6 +64,11 @@ def night(tmp_path, monkeypatch):
     return Night(tmp_path)
 
 
+def without_counters(rows):
+    """A card stamps the records that it stands on again, which changes their counters and nothing else."""
+    return {re.sub(r"""("records" VALUES\(\d+,'[^']*'),\d+""", r"\1", row) for row in rows}
+
+
 def every_request(night):
     """Each route of the OpenAPI document with each id that could stand in it, and a body that would work."""
     event = night.organise("GET", EVENT)
@@ -116,14 +121,19 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             answer = night.ask(method, path, **body, **night.holding(who))
             assert answer.status_code in (200, 400, 404), (method, path)
             assert not any(secret in answer.text for secret in (TOKEN, *night.codes.values()))
-    changed = set(night.stored()) ^ set(before)
+    changed = without_counters(night.stored()) ^ without_counters(before)
     with night.app.state.store.database.transaction() as db:
         numbers = dict(db.execute("SELECT id, number FROM record_sets"))
+        (game_id,) = db.execute(
+            "SELECT json_extract(value, '$.id') FROM records WHERE set_number = ? AND key = 'game:2'",
+            (numbers["night"],),
+        ).fetchone()
     own, event = numbers[night.match(2, 1)], numbers["night"]
+    card_key = f"card:{game_id},1"
     its_rows = (  # its match's, and its card with the event's revision
         *(f'"{table}" VALUES({own},' for table in ("records", "record_sets")),
         f'"record_sets" VALUES({event},',
-        f"\"records\" VALUES({event},'card:{night.match(2, 1)}'",
+        f"\"records\" VALUES({event},'{card_key}'",
     )
     others = [row for row in changed if not row.removeprefix("INSERT INTO ").startswith(its_rows)]
     assert not others, "\n".join(others)
