@@ -8,8 +8,8 @@ import numpy as np
 from .camera import Camera, locate_camera
 from .geometry import Array, directions, even_angles
 from .rings import (
-    TRACE_OPTIONS,
     USUAL_LINE_MM,
+    WOBBLE_MM,
     Rings,
     Trace,
     clarity,
@@ -26,27 +26,20 @@ UNSEEN_NOISE_MM = 1e3
 _NORMAL_AT = np.linspace(-6, 6, 241)
 _NORMAL_BELOW = np.array([(1 + math.erf(x / math.sqrt(2))) / 2 for x in _NORMAL_AT])
 
-
-@dataclass(frozen=True)
-class LineOptions:
-    """Priors for the painted lines. A spread is the standard deviation of a logarithm."""
-
-    width_spread: float = 0.5  # lines are 0.9 to 3.5 mm wide
-    usual_blur_px: float = 0.9  # a focused camera, after demosaicing and compression
-    blur_spread: float = 0.35
-    profile_noise: float = 0.045  # of a line's contrast: sharpening and grain make real profiles differ
-    least_clarity: float = 0.5  # a fainter profile is mostly grain
-    fewest_profiles: int = 8  # the median of fewer is grain, so the usual width is taken
-    wobble_length_mm: float = 70.0  # how far along a line its error from a true circle stays much the same
-    reach_lengths: float = 1.5  # farther points say little of the line here
-    least_wobble_mm: float = 0.06  # even a machine's line strays this much
-    noise_medians: float = 2.5  # more than a normal's 1.48, as neighbouring errors are alike
-    outlier_noises: float = 1.5  # a point farther than this from its neighbours is trusted less
-    least_noise_steps: float = 0.1  # no point is placed better than this
-    farthest_steps: float = 2.5  # a point this far from its ring, and the wobble more, is something else
-
-
-LINE_OPTIONS = LineOptions()
+# Priors for the painted lines. A spread is the standard deviation of a logarithm.
+WIDTH_SPREAD = 0.5  # lines are 0.9 to 3.5 mm wide
+USUAL_BLUR_PX = 0.9  # a focused camera, after demosaicing and compression
+BLUR_SPREAD = 0.35
+PROFILE_NOISE = 0.045  # of a line's contrast: sharpening and grain make real profiles differ
+LEAST_CLARITY = 0.5  # a fainter profile is mostly grain
+FEWEST_PROFILES = 8  # the median of fewer is grain, so the usual width is taken
+WOBBLE_LENGTH_MM = 70.0  # how far along a line its error from a true circle stays much the same
+REACH_LENGTHS = 1.5  # farther points say little of the line here
+LEAST_WOBBLE_MM = 0.06  # even a machine's line strays this much
+NOISE_MEDIANS = 2.5  # more than a normal's 1.48, as neighbouring errors are alike
+OUTLIER_NOISES = 1.5  # a point farther than this from its neighbours is trusted less
+LEAST_NOISE_STEPS = 0.1  # no point is placed better than this
+FARTHEST_STEPS = 2.5  # a point this far from its ring, and the wobble more, is something else
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,6 @@ class Calibration:
     widths_mm: Array  # (ring, 2): the width of the paint and its standard error
     offsets_mm: Array  # (ring, place): how far outside its circle the line was seen
     noise_mm: Array  # (ring, place): the error of each of those; huge where no line was seen
-    options: LineOptions = LINE_OPTIONS
 
     @property
     def view(self) -> BoardView:
@@ -84,25 +76,21 @@ class Calibration:
             return LocalLine(radius_mm, width_mm, self.rings.unseen_sigmas_mm[ring])
         along_mm = ((even_angles(PLACES) - angle_rad + np.pi) % (2 * np.pi) - np.pi) * radius_mm
         offsets, noise = self.offsets_mm[ring], self.noise_mm[ring]
-        wobble_mm2 = self.options.least_wobble_mm**2 + np.average(
-            np.minimum(offsets**2, 4), weights=noise**-2
-        )
-        near = (np.abs(along_mm) < self.options.reach_lengths * self.options.wobble_length_mm) & (
-            np.abs(along_mm) > covered_mm
-        )
-        x = np.append(along_mm[near], 0) / self.options.wobble_length_mm
+        wobble_mm2 = LEAST_WOBBLE_MM**2 + np.average(np.minimum(offsets**2, 4), weights=noise**-2)
+        near = (np.abs(along_mm) < REACH_LENGTHS * WOBBLE_LENGTH_MM) & (np.abs(along_mm) > covered_mm)
+        x = np.append(along_mm[near], 0) / WOBBLE_LENGTH_MM
         kernel = wobble_mm2 * np.exp(-((x[:, None] - x) ** 2) / 2)
         weights = np.linalg.solve(kernel[:-1, :-1] + np.diag(noise[near] ** 2), kernel[-1, :-1])
         variance_mm2 = max(wobble_mm2 - weights @ kernel[-1, :-1], 0) + width_sigma_mm**2 / 4
         return LocalLine(float(radius_mm + weights @ offsets[near]), float(width_mm), math.sqrt(variance_mm2))
 
 
-def _line_width_mm(trace: Trace, ring: int, dark_lines: bool, options: LineOptions) -> tuple[float, float]:
+def _line_width_mm(trace: Trace, ring: int, dark_lines: bool) -> tuple[float, float]:
     """The width of one ring's paint and its error, from a blurred box fitted to its median profile."""
-    sharpness = (clarity(trace)[ring] > options.least_clarity) / trace.mm_per_px[ring]
+    sharpness = (clarity(trace)[ring] > LEAST_CLARITY) / trace.mm_per_px[ring]
     places = np.argsort(-sharpness, kind="stable")[: min(PLACES // 3, np.count_nonzero(sharpness))]
-    if len(places) < options.fewest_profiles:
-        return USUAL_LINE_MM, USUAL_LINE_MM * options.width_spread
+    if len(places) < FEWEST_PROFILES:
+        return USUAL_LINE_MM, USUAL_LINE_MM * WIDTH_SPREAD
     step_mm = (trace.mm_per_px * trace.step_px)[ring, places]
     across_mm = np.linspace(-7, 7, 21) * np.median(step_mm)
     at = np.clip(
@@ -124,9 +112,9 @@ def _line_width_mm(trace: Trace, ring: int, dark_lines: bool, options: LineOptio
     depths = models @ profile / (models**2).sum(axis=2)
     depths = np.maximum(depths, -1)  # no paint is blacker than black
     misfit = ((profile - depths[..., None] * models) ** 2).sum(axis=2)
-    cost = misfit / ((options.profile_noise * np.ptp(profile)) ** 2 + misfit.min() / 4 + 1e-12)
-    width_prior = (np.log(WIDTHS_MM[:, None] / USUAL_LINE_MM) / options.width_spread) ** 2
-    cost += width_prior + (np.log(BLURS_PX / options.usual_blur_px) / options.blur_spread) ** 2
+    cost = misfit / ((PROFILE_NOISE * np.ptp(profile)) ** 2 + misfit.min() / 4 + 1e-12)
+    width_prior = (np.log(WIDTHS_MM[:, None] / USUAL_LINE_MM) / WIDTH_SPREAD) ** 2
+    cost += width_prior + (np.log(BLURS_PX / USUAL_BLUR_PX) / BLUR_SPREAD) ** 2
     odds = np.exp((cost.min() - cost) / 2).sum(axis=1)
     width_mm = float(np.average(WIDTHS_MM, weights=odds))
     return width_mm, float(np.sqrt(np.average((WIDTHS_MM - width_mm) ** 2, weights=odds)))
@@ -143,23 +131,19 @@ def _upright(view: BoardView) -> BoardView:
     return BoardView(homography / homography[2, 2], view.lens)
 
 
-def measure_board(picture: CameraImage, rough: Rings, options: LineOptions = LINE_OPTIONS) -> Calibration:
+def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
     """Measure a board whose rings are already known to within a few pixels."""
     rings, trace = refine_rings(picture.grey, with_lens(picture.grey, rough, PLACES // 2), PLACES, (8,))
-    widths_mm = np.array([_line_width_mm(trace, ring, rings.dark_lines, options) for ring in range(3)])
+    widths_mm = np.array([_line_width_mm(trace, ring, rings.dark_lines) for ring in range(3)])
     rings = replace(rings, view=_upright(rings.view), line_mm=float(np.median(widths_mm[:, 0])))
     rings, trace = refine_rings(picture.grey, rings, PLACES, (6,))
     offsets, step_mm = offsets_mm(rings, trace), trace.mm_per_px * trace.step_px
     # A point's error shows in how far it strays from its neighbours.
     neighbours = np.median([np.roll(offsets, shift, axis=1) for shift in range(-5, 6)], axis=0)
     strays = np.abs(offsets - neighbours) / step_mm
-    usual = np.maximum(
-        options.noise_medians * np.median(strays, axis=1, keepdims=True), options.least_noise_steps
-    )
-    noise_mm = (
-        step_mm * usual * (1 + (strays / usual / options.outlier_noises) ** 2) / (clarity(trace) + 1e-3)
-    )
-    on_line = np.abs(offsets) < options.farthest_steps * step_mm + TRACE_OPTIONS.wobble_mm
+    usual = np.maximum(NOISE_MEDIANS * np.median(strays, axis=1, keepdims=True), LEAST_NOISE_STEPS)
+    noise_mm = step_mm * usual * (1 + (strays / usual / OUTLIER_NOISES) ** 2) / (clarity(trace) + 1e-3)
+    on_line = np.abs(offsets) < FARTHEST_STEPS * step_mm + WOBBLE_MM
     camera = locate_camera(rings.view, picture.focal_px)
     return Calibration(
         rings,
@@ -168,7 +152,6 @@ def measure_board(picture: CameraImage, rough: Rings, options: LineOptions = LIN
         widths_mm,
         offsets,
         np.where(on_line, noise_mm, UNSEEN_NOISE_MM),
-        options,
     )
 
 

@@ -9,20 +9,13 @@ from .view import BoardView
 
 LOG_FOCAL_STEPS = np.linspace(-1.6, 2.6, 421)  # from a fifth of the expected focal length to 13 times it
 
-
-@dataclass(frozen=True)
-class FocalOptions:
-    """What is believed of the focal length before the board's shape is looked at."""
-
-    # A phone's main camera is a 26 mm equivalent, and the 35 mm frame's half-diagonal is 21.6 mm.
-    usual_half_diagonals: float = 26 / 21.63
-    guessed_sigma: float = 0.45  # of its logarithm: wide lenses and zooms are both common
-    exif_sigma: float = 0.06  # EXIF is rounded, and knows nothing of later cropping
-    # How far a board seen through the right focal length may still seem from round: paint, lens, cropping.
-    roundness_sigma: float = 0.004
-
-
-FOCAL_OPTIONS = FocalOptions()
+# What is believed of the focal length before the board's shape is looked at.
+# A phone's main camera is a 26 mm equivalent, and the 35 mm frame's half-diagonal is 21.6 mm.
+USUAL_HALF_DIAGONALS = 26 / 21.63
+GUESSED_SIGMA = 0.45  # of its logarithm: wide lenses and zooms are both common
+EXIF_SIGMA = 0.06  # EXIF is rounded, and knows nothing of later cropping
+# How far a board seen through the right focal length may still seem from round: paint, lens, cropping.
+ROUNDNESS_SIGMA = 0.004
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +51,7 @@ def _student_t_cost(squared_errors: Array, freedom: int = 4) -> Array:
     return (freedom + 1) / 2 * np.log1p(squared_errors / freedom)
 
 
-def locate_camera(view: BoardView, focal_px: float | None, options: FocalOptions = FOCAL_OPTIONS) -> Camera:
+def locate_camera(view: BoardView, focal_px: float | None) -> Camera:
     """Recover the camera from a view of the surface.
 
     The right focal length makes the board's two axes equally long and square to each other. That says
@@ -66,14 +59,14 @@ def locate_camera(view: BoardView, focal_px: float | None, options: FocalOptions
     """
     centred = view.board_to_image / view.board_to_image[2, 2]
     centred = centred - np.outer([*view.lens.centre_px, 0], centred[2])
-    expected_px = focal_px or options.usual_half_diagonals * view.lens.unit_px
+    expected_px = focal_px or USUAL_HALF_DIAGONALS * view.lens.unit_px
     poses = np.repeat(centred[None], len(LOG_FOCAL_STEPS), axis=0)
     poses[:, 2] *= expected_px * np.exp(LOG_FOCAL_STEPS)[:, None]
     stretches = np.linalg.svd(poses[:, :, :2], compute_uv=False)
     unroundness = np.log(stretches[:, 0] / stretches[:, 1])
-    prior = (LOG_FOCAL_STEPS / (options.exif_sigma if focal_px else options.guessed_sigma)) ** 2
+    prior = (LOG_FOCAL_STEPS / (EXIF_SIGMA if focal_px else GUESSED_SIGMA)) ** 2
     # Both terms have heavy tails, so that a wrong EXIF tag or an off-centre crop cannot win alone.
-    cost = _student_t_cost(prior) + _student_t_cost((unroundness / options.roundness_sigma) ** 2)
+    cost = _student_t_cost(prior) + _student_t_cost((unroundness / ROUNDNESS_SIGMA) ** 2)
     weights = np.exp(cost.min() - cost)
     best = int(np.argmin(cost))
     spread = float(np.sqrt(np.average((LOG_FOCAL_STEPS - LOG_FOCAL_STEPS[best]) ** 2, weights=weights)))
@@ -81,4 +74,4 @@ def locate_camera(view: BoardView, focal_px: float | None, options: FocalOptions
     axes = left @ right
     origin = poses[best][:, 2] / sizes.mean()
     height_mm = abs(float(np.cross(axes[:, 0], axes[:, 1]) @ origin))
-    return Camera(np.array([*(-axes.T @ origin), height_mm]), min(spread, options.guessed_sigma))
+    return Camera(np.array([*(-axes.T @ origin), height_mm]), min(spread, GUESSED_SIGMA))

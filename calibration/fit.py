@@ -10,20 +10,13 @@ from .rings import Rings, coverage, refine_rings, with_lens
 
 FIT_PLACES = 96  # on each ring: enough to tell whether its line shows, and fewer than measuring it takes
 
-
-@dataclass(frozen=True)
-class FitOptions:
-    """How far each pass looks for a line, and when a line counts as measured."""
-
-    reaches_steps: tuple[int, ...] = (12, 8)  # the alignment is within a few line widths
-    settled_coverage: float = 0.9  # with this much of every line found at the first reach, no other is tried
-    lens_reaches_steps: tuple[int, ...] = (14, 10, 8)  # a lens term moves the outer ring farther
-    straight_coverage: float = 0.82  # with less, a lens may be bending the lines
-    seen_coverage: float = 0.5  # grain and compression alone reach about 0.4
-    least_unseen_sigma_mm: float = 1.5  # real pegs and edges tell a line no better, however sure the network
-
-
-FIT_OPTIONS = FitOptions()
+# How far each pass looks for a line, and when a line counts as measured.
+REACHES_STEPS = (12, 8)  # the alignment is within a few line widths
+SETTLED_COVERAGE = 0.9  # with this much of every line found at the first reach, no other is tried
+LENS_REACHES_STEPS = (14, 10, 8)  # a lens term moves the outer ring farther
+STRAIGHT_COVERAGE = 0.82  # with less, a lens may be bending the lines
+SEEN_COVERAGE = 0.5  # grain and compression alone reach about 0.4
+LEAST_UNSEEN_SIGMA_MM = 1.5  # real pegs and edges tell a line no better, however sure the network
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +42,20 @@ def fit_lines(grey: Array, rough: Rings, reaches_steps: tuple[int, ...]) -> Boar
     return BoardFit(rings, coverage(rings, trace))
 
 
-def fit_board(grey: Array, alignment: Alignment, options: FitOptions = FIT_OPTIONS) -> BoardFit:
+def fit_board(grey: Array, alignment: Alignment) -> BoardFit:
     """Fit the lines that show. One that does not stays where the alignment put it, with that error."""
-    fit = fit_lines(grey, alignment.rings, options.reaches_steps[:1])
-    if fit.ring_coverage.min() < options.settled_coverage:
-        fit = fit_lines(grey, fit.rings, options.reaches_steps[1:])
-    if options.seen_coverage < fit.ring_coverage.max() and fit.coverage < options.straight_coverage:
+    fit = fit_lines(grey, alignment.rings, REACHES_STEPS[:1])
+    if fit.ring_coverage.min() < SETTLED_COVERAGE:
+        fit = fit_lines(grey, fit.rings, REACHES_STEPS[1:])
+    if fit.ring_coverage.max() > SEEN_COVERAGE and fit.coverage < STRAIGHT_COVERAGE:
         bent = with_lens(grey, fit.rings, FIT_PLACES)
-        fit = fit if bent is fit.rings else fit_lines(grey, bent, options.lens_reaches_steps)
-    unseen = fit.ring_coverage < options.seen_coverage
+        fit = fit if bent is fit.rings else fit_lines(grey, bent, LENS_REACHES_STEPS)
+    unseen = fit.ring_coverage < SEEN_COVERAGE
     if not unseen.any():
         return fit
-    sigmas_mm = np.maximum(alignment.sigmas_mm, options.least_unseen_sigma_mm) * unseen
+    sigmas_mm = np.maximum(alignment.sigmas_mm, LEAST_UNSEEN_SIGMA_MM) * unseen
     start = replace(
         fit.rings if unseen.sum() == 1 else alignment.rings, unseen_sigmas_mm=tuple(sigmas_mm.tolist())
     )
     start = replace(start, radii_mm=np.where(unseen, alignment.rings.radii_mm, start.radii_mm))
-    return fit_lines(grey, start, options.reaches_steps)
+    return fit_lines(grey, start, REACHES_STEPS)

@@ -1,12 +1,12 @@
 """Find the board from a person's rough points, or from where it last was."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from .alignment import align_rings
-from .fit import FIT_OPTIONS, BoardFit, fit_board, fit_lines
+from .fit import REACHES_STEPS, BoardFit, fit_board, fit_lines
 from .geometry import Array, length, resize, transform
 from .hints import RING_NAMES
 from .networks import BoardNetworks
@@ -21,19 +21,12 @@ NARROWEST_PX, WIDEST_HALF_DIAGONALS, FLATTEST = 10, 8, 0.05  # beyond these the 
 TRIED_CENTRES = np.array([(x, y) for x in np.arange(-0.1, 0.11, 0.05) for y in np.arange(-0.35, 0.11, 0.05)])
 NEARLY_AS_GOOD_MM = 12  # summed over the points: a fingertip cannot choose between such fits
 
-
-@dataclass(frozen=True)
-class GuidedOptions:
-    """How far a person's points may be from the lines."""
-
-    rough_radius_px: float = 260  # at this size a point that is a finger's width out is still within reach
-    reaches_steps: tuple[int, ...] = (24, 12)
-    farthest_point_mm: float = 20  # the median miss of points that are on the board that was found
-    # A person has said that this is a board, so its lines need only show well enough to be traced.
-    least_coverage: float = 0.5
-
-
-GUIDED_OPTIONS = GuidedOptions()
+# How far a person's points may be from the lines.
+ROUGH_RADIUS_PX = 260  # at this size a point that is a finger's width out is still within reach
+ROUGH_REACHES_STEPS = (24, 12)
+FARTHEST_POINT_MM = 20  # the median miss of points that are on the board that was found
+# A person has said that this is a board, so its lines need only show well enough to be traced.
+LEAST_COVERAGE = 0.5
 
 
 def recentring(centres: Array) -> Array:
@@ -83,11 +76,7 @@ def rings_through(points_px: Array, ring_names: list[str], lens: Lens) -> list[R
 
 
 def find_board_through(
-    picture: CameraImage,
-    networks: BoardNetworks,
-    points_px: Array,
-    ring_names: list[str],
-    options: GuidedOptions = GUIDED_OPTIONS,
+    picture: CameraImage, networks: BoardNetworks, points_px: Array, ring_names: list[str]
 ) -> FoundBoard | None:
     """The board that a person's points lie on: aligned by the ring network, or else traced from them."""
     guesses = rings_through(points_px, ring_names, picture.lens)
@@ -95,24 +84,22 @@ def find_board_through(
     wanted_mm = USUAL_RINGS_MM[[RING_NAMES.index(name) for name in ring_names]]
     alignment = align_rings(picture, networks.rings, rough)
     misses_mm = np.abs(length(alignment.rings.view.to_board(points_px)) - wanted_mm)
-    if verify_board(alignment) and np.median(misses_mm) < options.farthest_point_mm:
+    if verify_board(alignment) and np.median(misses_mm) < FARTHEST_POINT_MM:
         return FoundBoard(fit_board(picture.grey, alignment), alignment.board_logit)
-    resized, to_resized = resize(picture.grey, min(1.0, options.rough_radius_px / rough.radius_px))
+    resized, to_resized = resize(picture.grey, min(1.0, ROUGH_RADIUS_PX / rough.radius_px))
     starts = [
         replace(guess, view=guess.view.in_picture(to_resized), dark_lines=dark_lines)
         for guess in guesses
         for dark_lines in (True, False)
     ]
-    fits = (fit_lines(resized, start, options.reaches_steps) for start in starts)
+    fits = (fit_lines(resized, start, ROUGH_REACHES_STEPS) for start in starts)
     best = max(fits, key=lambda fit: fit.coverage).rings
     best = replace(best, view=BoardView(np.linalg.inv(to_resized) @ best.view.board_to_image, picture.lens))
-    traced = find_board_again(picture, best, options)
+    traced = find_board_again(picture, best)
     return FoundBoard(traced) if traced else None
 
 
-def find_board_again(
-    picture: CameraImage, last: Rings, options: GuidedOptions = GUIDED_OPTIONS
-) -> BoardFit | None:
+def find_board_again(picture: CameraImage, last: Rings) -> BoardFit | None:
     """The board, if it lies within a few millimetres of these rings."""
-    fit = fit_lines(picture.grey, last, FIT_OPTIONS.reaches_steps)
-    return fit if fit.coverage > options.least_coverage and is_plausible(fit.rings) else None
+    fit = fit_lines(picture.grey, last, REACHES_STEPS)
+    return fit if fit.coverage > LEAST_COVERAGE and is_plausible(fit.rings) else None

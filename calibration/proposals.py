@@ -13,15 +13,9 @@ from .view import BoardView, CameraImage
 _CELL_AXIS_PX = np.arange((FINDER_CELL_PX - 1) / 2, FINDER_PX, FINDER_CELL_PX)
 CELL_CENTRES_PX = np.stack(np.meshgrid(_CELL_AXIS_PX, _CELL_AXIS_PX))  # (2, rows, columns): x, then y
 
-
-@dataclass(frozen=True)
-class ProposalOptions:
-    least_probability: float = 0.3  # a board in plain view gets 0.9; the ring network checks the rest
-    most_proposals: int = 4  # a hall may show more, but they are too far off to score
-    same_board_cells: float = 1.5  # cells whose centres agree within this are averaged
-
-
-PROPOSAL_OPTIONS = ProposalOptions()
+LEAST_PROBABILITY = 0.3  # a board in plain view gets 0.9; the ring network checks the rest
+MOST_PROPOSALS = 4  # a hall may show more, but they are too far off to score
+SAME_BOARD_CELLS = 1.5  # cells whose centres agree within this are averaged
 
 
 @dataclass(frozen=True)
@@ -49,9 +43,7 @@ def finder_square(rgb: Array, box_px: Array) -> tuple[Array, Array]:
     return square, resizing((1, 1), (left, top)) @ to_reduced @ to_square
 
 
-def propose_boards(
-    picture: CameraImage, finder: Network, box_px: Array, options: ProposalOptions = PROPOSAL_OPTIONS
-) -> list[Proposal]:
+def propose_boards(picture: CameraImage, finder: Network, box_px: Array) -> list[Proposal]:
     """The likely boards in a (2, 2) box of the picture, the likeliest first.
 
     Each of the network's cells gives the logit of a board's centre near it, the way there in cells, and the
@@ -63,9 +55,9 @@ def propose_boards(
     probabilities = 1 / (1 + np.exp(-np.clip(outputs[0].ravel(), -30, 30)))
     poses, to_picture = outputs[1:].reshape(7, -1).T, np.linalg.inv(to_square)
     proposals: list[Proposal] = []
-    while len(proposals) < options.most_proposals and probabilities.max() > options.least_probability:
+    while len(proposals) < MOST_PROPOSALS and probabilities.max() > LEAST_PROBABILITY:
         best = probabilities.argmax()
-        same = length(poses[:, :2] - poses[best, :2]) < options.same_board_cells * FINDER_CELL_PX
+        same = length(poses[:, :2] - poses[best, :2]) < SAME_BOARD_CELLS * FINDER_CELL_PX
         homography = homography_of(np.average(poses, axis=0, weights=probabilities**2 * same))
         rings = Rings(BoardView(to_picture @ homography, picture.lens), USUAL_RINGS_MM, dark_lines=True)
         proposals.append(Proposal(rings, float(probabilities[best]), rings.radius_px * to_square[0, 0]))

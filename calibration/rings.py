@@ -16,36 +16,27 @@ FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
 STRANDS = 4  # parallel profiles that are averaged at each place
 LENS_RANGE = (-0.5, 0.15)  # from an action camera's barrel to a zoom's pincushion
 
-
-@dataclass(frozen=True)
-class TraceOptions:
-    """How lines are sampled, and when a traced point counts as on its ring."""
-
-    smallest_step_px: float = 0.6  # finer samples add nothing to bilinear interpolation
-    steps_across_line: float = 3.0  # enough to place its middle
-    faintest_contrast: float = 0.003  # in log grey: under one grey level
-    distance_penalty: float = 0.5  # at full reach a line must be twice as bold to be chosen
-    tolerance_schedule: tuple[float, ...] = (3, 1.7, 1, 1)  # loose at first, so that a rough start converges
-    largest_step: float = 0.1  # of the outer ring, in one iteration: more is a fit running away
-    largest_ring_step: float = 0.03
-    usual_quantile: float = 0.6  # of a ring's contrasts; above the median, as discs and arms hide some
-    clear_share: float = 0.4  # a point with this share of the usual contrast is wholly trusted
-    least_clarity: float = 0.1  # a fainter point is not counted as seen
-    on_ring_steps: float = 1.6  # about half a line's width
-    wobble_mm: float = 1.5  # how far hand-painted lines and phone lenses stray from true circles
-    least_in_frame: float = 0.7  # of a ring: what is out of frame beyond the rest counts as unseen
-    # A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
-    lens_gain: float = 0.7
-    lens_passes: int = 3  # each brings more of the outer ring within reach
-    lens_reach_steps: int = 10
-    lens_tolerance_steps: float = 1.5  # a little loose, as the lines are not yet straight
-    smallest_lens_k: float = 0.02  # less moves no ring by a pixel
-    unseen_trust: float = (
-        0.02  # enough to hold a ring that nothing else does, and too little to bend the rest
-    )
-
-
-TRACE_OPTIONS = TraceOptions()
+# How lines are sampled, and when a traced point counts as on its ring.
+SMALLEST_STEP_PX = 0.6  # finer samples add nothing to bilinear interpolation
+STEPS_ACROSS_LINE = 3.0  # enough to place its middle
+FAINTEST_CONTRAST = 0.003  # in log grey: under one grey level
+DISTANCE_PENALTY = 0.5  # at full reach a line must be twice as bold to be chosen
+TOLERANCE_SCHEDULE = (3, 1.7, 1, 1)  # loose at first, so that a rough start converges
+LARGEST_STEP = 0.1  # of the outer ring, in one iteration: more is a fit running away
+LARGEST_RING_STEP = 0.03
+USUAL_QUANTILE = 0.6  # of a ring's contrasts; above the median, as discs and arms hide some
+CLEAR_SHARE = 0.4  # a point with this share of the usual contrast is wholly trusted
+LEAST_CLARITY = 0.1  # a fainter point is not counted as seen
+ON_RING_STEPS = 1.6  # about half a line's width
+WOBBLE_MM = 1.5  # how far hand-painted lines and phone lenses stray from true circles
+LEAST_IN_FRAME = 0.7  # of a ring: what is out of frame beyond the rest counts as unseen
+# A lens term is taken only when it cuts the error this much: on phones it would only fit wobbly paint.
+LENS_GAIN = 0.7
+LENS_PASSES = 3  # each brings more of the outer ring within reach
+LENS_REACH_STEPS = 10
+LENS_TOLERANCE_STEPS = 1.5  # a little loose, as the lines are not yet straight
+SMALLEST_LENS_K = 0.02  # less moves no ring by a pixel
+UNSEEN_TRUST = 0.02  # enough to hold a ring that nothing else does, and too little to bend the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +88,7 @@ class Trace:
     peaks: Array  # where in its profile each line is
 
 
-def trace_rings(
-    grey: Array, rings: Rings, places: int, reach_steps: int, options: TraceOptions = TRACE_OPTIONS
-) -> Trace:
+def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Trace:
     """Find the line at `places` points on each ring, within `reach_steps` samples to either side of it."""
     outward = directions(even_angles(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
     along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
@@ -108,7 +97,7 @@ def trace_rings(
     tangents = along_px[:, :, -1] - along_px[:, :, 0]
     normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
     mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(even_angles(places)))
-    step_px = np.maximum(options.smallest_step_px, rings.line_mm / mm_per_px / options.steps_across_line)
+    step_px = np.maximum(SMALLEST_STEP_PX, rings.line_mm / mm_per_px / STEPS_ACROSS_LINE)
     steps_px = (normals * step_px[..., None]).astype(np.float32)
     margin = FLANK_STEPS + 1
     offsets = np.arange(-reach_steps - margin, reach_steps + margin + 1, dtype=np.float32)
@@ -123,9 +112,7 @@ def trace_rings(
     # A line stands out from both its sides; the edge of a disc or of the surface from only one.
     contrast = np.minimum(above_left, above_right)[:, margin:-margin]
     rows = np.arange(3 * places)
-    best = (contrast * (1 - options.distance_penalty * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(
-        axis=1
-    )
+    best = (contrast * (1 - DISTANCE_PENALTY * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(axis=1)
     crest = 2 * smooth - np.roll(smooth, 2, axis=1) - np.roll(smooth, -2, axis=1)
     before, at, after = (crest[rows, best + margin + shift] for shift in (-1, 0, 1))
     peaks = (
@@ -149,24 +136,23 @@ def offsets_mm(rings: Rings, trace: Trace) -> Array:
     return length(rings.view.to_board(trace.xy_px)) - rings.radii_mm[:, None]
 
 
-def clarity(trace: Trace, options: TraceOptions = TRACE_OPTIONS) -> Array:
+def clarity(trace: Trace) -> Array:
     """From 0 to 1: how each point's contrast compares with what is usual on its ring."""
-    usual = np.sort(trace.contrast, axis=1)[:, int(options.usual_quantile * trace.contrast.shape[1]), None]
-    return np.minimum(trace.contrast / (options.clear_share * usual + options.faintest_contrast), 1) ** 2
+    usual = np.sort(trace.contrast, axis=1)[:, int(USUAL_QUANTILE * trace.contrast.shape[1]), None]
+    return np.minimum(trace.contrast / (CLEAR_SHARE * usual + FAINTEST_CONTRAST), 1) ** 2
 
 
 def fit_rings(
     rings: Rings,
     trace: Trace,
     tolerance_steps: float,
-    options: TraceOptions = TRACE_OPTIONS,
     *,
     fit_lens: bool = False,
 ) -> Rings:
     """Fit rings to a trace. A ring whose line does not show is held lightly where it was."""
-    trust = np.where(rings.shows[:, None], clarity(trace, options), options.unseen_trust)
+    trust = np.where(rings.shows[:, None], clarity(trace), UNSEEN_TRUST)
     step_mm = trace.mm_per_px * trace.step_px
-    return fit_points(rings, trace.xy_px, step_mm, trust, tolerance_steps, options, fit_lens=fit_lens)
+    return fit_points(rings, trace.xy_px, step_mm, trust, tolerance_steps, fit_lens=fit_lens)
 
 
 def fit_points(
@@ -175,7 +161,7 @@ def fit_points(
     step_mm: Array,
     trust: Array,
     tolerance_steps: float,
-    options: TraceOptions = TRACE_OPTIONS,
+    schedule: tuple[float, ...] = TOLERANCE_SCHEDULE,
     *,
     fit_lens: bool = False,
 ) -> Rings:
@@ -183,10 +169,10 @@ def fit_points(
 
     Each distance is in units of its point's `step_mm`, and weighted by its `trust`. The unknowns are seven of
     the homography's (rings cannot show a turn about their centre), two ring ratios and, if asked, the lens
-    term. The tolerance narrows to `tolerance_steps` as the fit settles.
+    term. The tolerance narrows to `tolerance_steps` as the fit settles, through the multiples in `schedule`.
     """
     which = np.eye(3)[:, None, :2] * np.ones_like(step_mm)[..., None]
-    for slack in options.tolerance_schedule:
+    for slack in schedule:
         view = rings.view
         xy = view.to_board(xy_px) / OUTER_RING_MM
         radius = np.maximum(length(xy), 1e-6)
@@ -214,9 +200,7 @@ def fit_points(
         change = -np.linalg.solve(
             normal + (1e-9 * normal[0, 0] + 1e-9) * np.eye(len(columns)), (slopes * weights).T @ error.ravel()
         )
-        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(
-            change[:7], -options.largest_step, options.largest_step
-        )
+        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(change[:7], -LARGEST_STEP, LARGEST_STEP)
         nudge = np.array(
             [
                 [1 + xx, xy_, shift_x * OUTER_RING_MM],
@@ -231,8 +215,7 @@ def fit_points(
         )
         radii_mm = (
             rings.radii_mm
-            + np.append(np.clip(change[7:9], -options.largest_ring_step, options.largest_ring_step), 0)
-            * OUTER_RING_MM
+            + np.append(np.clip(change[7:9], -LARGEST_RING_STEP, LARGEST_RING_STEP), 0) * OUTER_RING_MM
         )
         rings = replace(
             rings, view=BoardView(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm
@@ -240,42 +223,38 @@ def fit_points(
     return rings
 
 
-def _misfit_steps(rings: Rings, trace: Trace, options: TraceOptions) -> float:
+def _misfit_steps(rings: Rings, trace: Trace) -> float:
     """The mean distance of clear points from their rings, in steps. Each distance is capped at two."""
     errors = np.minimum(np.abs(offsets_mm(rings, trace)) / (trace.mm_per_px * trace.step_px), 2)
-    return float(np.average(errors, weights=clarity(trace, options) + 1e-9))
+    return float(np.average(errors, weights=clarity(trace) + 1e-9))
 
 
-def coverage(rings: Rings, trace: Trace, options: TraceOptions = TRACE_OPTIONS) -> Array:
+def coverage(rings: Rings, trace: Trace) -> Array:
     """For each ring, the share of the way round at which its line is clear and where it should be."""
-    reach_mm = np.maximum(options.on_ring_steps * trace.mm_per_px * trace.step_px, options.wobble_mm)
-    seen = (np.abs(offsets_mm(rings, trace)) < reach_mm) & (clarity(trace, options) > options.least_clarity)
-    return seen.sum(axis=1) / np.maximum(trace.in_frame.sum(axis=1), options.least_in_frame * seen.shape[1])
+    reach_mm = np.maximum(ON_RING_STEPS * trace.mm_per_px * trace.step_px, WOBBLE_MM)
+    seen = (np.abs(offsets_mm(rings, trace)) < reach_mm) & (clarity(trace) > LEAST_CLARITY)
+    return seen.sum(axis=1) / np.maximum(trace.in_frame.sum(axis=1), LEAST_IN_FRAME * seen.shape[1])
 
 
 def refine_rings(
-    grey: Array,
-    rings: Rings,
-    places: int,
-    reaches_steps: tuple[int, ...],
-    options: TraceOptions = TRACE_OPTIONS,
+    grey: Array, rings: Rings, places: int, reaches_steps: tuple[int, ...]
 ) -> tuple[Rings, Trace]:
     """Trace and fit once for each of `reaches_steps`. Returns the fitted rings and the last trace."""
     for reach_steps in reaches_steps:
-        trace = trace_rings(grey, rings, places, reach_steps, options)
-        rings = fit_rings(rings, trace, max(1, reach_steps / 5), options)
+        trace = trace_rings(grey, rings, places, reach_steps)
+        rings = fit_rings(rings, trace, max(1, reach_steps / 5))
     return rings, trace
 
 
-def with_lens(grey: Array, rings: Rings, places: int, options: TraceOptions = TRACE_OPTIONS) -> Rings:
+def with_lens(grey: Array, rings: Rings, places: int) -> Rings:
     """The same rings with a lens term, if the picture clearly calls for one."""
-    reach_steps, tolerance_steps = options.lens_reach_steps, options.lens_tolerance_steps
-    trace = trace_rings(grey, rings, places, reach_steps, options)
-    straight_misfit, bent = _misfit_steps(rings, trace, options), rings
-    for attempt in range(options.lens_passes):
+    reach_steps, tolerance_steps = LENS_REACH_STEPS, LENS_TOLERANCE_STEPS
+    trace = trace_rings(grey, rings, places, reach_steps)
+    straight_misfit, bent = _misfit_steps(rings, trace), rings
+    for attempt in range(LENS_PASSES):
         if attempt:
-            trace = trace_rings(grey, bent, places, reach_steps, options)
-        bent = fit_rings(bent, trace, tolerance_steps, options, fit_lens=True)
-        if abs(bent.view.lens.k - rings.view.lens.k) < options.smallest_lens_k:
+            trace = trace_rings(grey, bent, places, reach_steps)
+        bent = fit_rings(bent, trace, tolerance_steps, fit_lens=True)
+        if abs(bent.view.lens.k - rings.view.lens.k) < SMALLEST_LENS_K:
             return rings
-    return bent if _misfit_steps(bent, trace, options) < options.lens_gain * straight_misfit else rings
+    return bent if _misfit_steps(bent, trace) < LENS_GAIN * straight_misfit else rings

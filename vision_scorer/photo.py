@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,46 +9,32 @@ from vision_scorer.calibration.board import Calibration, measure_board
 from vision_scorer.calibration.geometry import length
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.discs.colour_space import to_lab
-from vision_scorer.discs.measurement import MEASUREMENT_OPTIONS, MeasurementOptions, measure_discs
-from vision_scorer.discs.position import POSITION_OPTIONS, PositionOptions, judge_position
+from vision_scorer.discs.measurement import measure_discs
+from vision_scorer.discs.position import judge_position
 from vision_scorer.errors import NoBoardError, UnreadableError
 from vision_scorer.images.photo import ArrayPhoto, Photo, PhotoSource
 from vision_scorer.results import LineRule, Score, ScoreWarning, needs_review
 from vision_scorer.rules.round import check_round_options, tally_round
-from vision_scorer.scoring.locate import LOCATE_OPTIONS, LocateOptions, WorkingImage, locate_board
+from vision_scorer.scoring.locate import WorkingImage, locate_board
 from vision_scorer.scoring.profile import Profile, SavedSide
 from vision_scorer.scoring.profile_check import (
     BOARD_MOVED,
     OTHER_BOARD,
-    PROFILE_CHECK_OPTIONS,
-    ProfileCheckOptions,
     has_moved,
     is_other_board,
 )
-from vision_scorer.scoring.quality_warnings import QUALITY_LIMITS, QualityLimits, quality_warnings
-from vision_scorer.scoring.scored_position import SCORING_OPTIONS, ScoredPosition, ScoringOptions
+from vision_scorer.scoring.quality_warnings import quality_warnings
+from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings, checked_hint
 from vision_scorer.system.threads import one_thread
 
+# How finely a photo is decoded.
+WORKING_PX = 1400  # the least long side for the search: its lines still show, and it decodes fast
+# More pixels are decoded when the board is coarser than this, as a line is then about a pixel wide.
+COARSEST_MM_PER_PX = 1.1
+CLOSE_CALL_MM_PER_PX = 0.45  # and down to this for a close call, as finer edges may decide it
+CLEAR_HOLE_RADII = 2.2  # the hole's colour is saved only with no disc this near to tint it
 
-@dataclass(frozen=True)
-class PhotoOptions:
-    """How finely a photo is decoded, and the options of each step."""
-
-    working_px: int = 1400  # the least long side for the search: its lines still show, and it decodes fast
-    # More pixels are decoded when the board is coarser than this, as a line is then about a pixel wide.
-    coarsest_mm_per_px: float = 1.1
-    close_call_mm_per_px: float = 0.45  # and down to this for a close call, as finer edges may decide it
-    clear_hole_radii: float = 2.2  # the hole's colour is saved only with no disc this near to tint it
-    locate: LocateOptions = LOCATE_OPTIONS
-    measurement: MeasurementOptions = MEASUREMENT_OPTIONS
-    profile_check: ProfileCheckOptions = PROFILE_CHECK_OPTIONS
-    position: PositionOptions = POSITION_OPTIONS
-    scoring: ScoringOptions = SCORING_OPTIONS
-    quality: QualityLimits = QUALITY_LIMITS
-
-
-PHOTO_OPTIONS = PhotoOptions()
 _DAMAGE_ADVICE = "Copy or take the photo again."
 DAMAGED_PHOTO = ScoreWarning(
     "damaged_photo", f"The file seems damaged: part of the picture may be shifted or tinted. {_DAMAGE_ADVICE}"
@@ -88,61 +73,55 @@ def calibrate_photo(
     position, warnings = analyse_photo(photo, settings, hint)
     if DAMAGED_PHOTO in warnings:
         raise UnreadableError(f"The file seems damaged, so no table was measured from it. {_DAMAGE_ADVICE}")
-    return _profile_of(photo, position, PHOTO_OPTIONS.clear_hole_radii)
+    return _profile_of(photo, position, CLEAR_HOLE_RADII)
 
 
 @one_thread()
 def analyse_photo(
-    photo: Photo, settings: Settings, hint: Hint | None = None, options: PhotoOptions = PHOTO_OPTIONS
+    photo: Photo, settings: Settings, hint: Hint | None = None
 ) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Find the board and score its discs, again with more pixels if a call is close.
 
     The warnings are those about the file, the picture's quality, the choice of board and the saved table.
     """
-    image = WorkingImage.of(photo, options.working_px)
-    file_warnings = [DAMAGED_PHOTO] if photo.is_damaged(photo.pixels(options.working_px)) else []
+    image = WorkingImage.of(photo, WORKING_PX)
+    file_warnings = [DAMAGED_PHOTO] if photo.is_damaged(photo.pixels(WORKING_PX)) else []
     try:
-        board, board_warnings = locate_board(image, settings.networks, settings.profile, hint, options.locate)
+        board, board_warnings = locate_board(image, settings.networks, settings.profile, hint)
     except NoBoardError:
         if file_warnings:
             raise UnreadableError(
                 f"The file seems damaged, and no board was found. {_DAMAGE_ADVICE}"
             ) from None
         raise
-    image, board = _at_resolution(options.coarsest_mm_per_px, photo, image, board)
-    position, table_warnings = read_board(image, board, settings, options)
+    image, board = _at_resolution(COARSEST_MM_PER_PX, photo, image, board)
+    position, table_warnings = read_board(image, board, settings)
     if any(disc.close_call for disc in position.discs[0]):
-        finer, board = _at_resolution(options.close_call_mm_per_px, photo, image, board)
+        finer, board = _at_resolution(CLOSE_CALL_MM_PER_PX, photo, image, board)
         if finer is not image:
             image = finer
-            position, table_warnings = read_board(image, board, settings, options)
-    picture_warnings = quality_warnings(image, position, settings.side_count, options.quality)
+            position, table_warnings = read_board(image, board, settings)
+    picture_warnings = quality_warnings(image, position, settings.side_count)
     return position, file_warnings + picture_warnings + board_warnings + table_warnings
 
 
 def read_board(
-    image: WorkingImage, board: Calibration, settings: Settings, options: PhotoOptions = PHOTO_OPTIONS
+    image: WorkingImage, board: Calibration, settings: Settings
 ) -> tuple[ScoredPosition, list[ScoreWarning]]:
     """Measure and judge the discs on a measured board. A saved table helps, unless it is of another board."""
     profile, view, warnings = settings.profile, image.rings_to_full(board.rings).view, []
     preset = settings.known_board
     # A typed disc size is no guide to the fit: a ruler's error would pass into every margin.
     radius_mm = profile.disc_mm / 2 / profile.scale if profile and profile.sides else None
-    measured = measure_discs(
-        image.picture.rgb, board, settings.networks, preset, radius_mm, options.measurement
-    )
-    if profile and is_other_board(profile, measured, options.profile_check, options.position):
+    measured = measure_discs(image.picture.rgb, board, settings.networks, preset, radius_mm)
+    if profile and is_other_board(profile, measured):
         profile, warnings = None, [OTHER_BOARD]
-    elif profile and has_moved(profile, view, image.full_size, options.profile_check):
+    elif profile and has_moved(profile, view, image.full_size):
         warnings = [BOARD_MOVED]
     known_sides = profile.side_colours if profile else ()
     empty_hole_lab = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
-    position = judge_position(
-        measured, settings.side_count, known_sides, empty_hole_lab, options=options.position
-    )
-    return ScoredPosition(
-        measured, position, view, settings.preset, settings.line_rule, options.scoring
-    ), warnings
+    position = judge_position(measured, settings.side_count, known_sides, empty_hole_lab)
+    return ScoredPosition(measured, position, view, settings.preset, settings.line_rule), warnings
 
 
 def tally_score(

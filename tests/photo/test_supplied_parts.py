@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from training.samples import FOLDER
-from vision_scorer import NoBoardError, score_photo
+from vision_scorer import score_photo
 from vision_scorer.images.photo import ArrayPhoto, Photo, Pixels, focal_length_px
-from vision_scorer.photo import PHOTO_OPTIONS, analyse_photo
+from vision_scorer.photo import analyse_photo
 from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
 from vision_scorer.scoring.settings import Settings
 
@@ -53,18 +53,3 @@ def test_the_networks_that_are_handed_in_are_the_ones_used():
     blind = replace(SETTINGS, networks=replace(SHIPPED_NETWORKS, discs=sees_nothing))
     assert analyse_photo(ArrayPhoto(RGB), SETTINGS)[0].position.discs
     assert not analyse_photo(ArrayPhoto(RGB), blind)[0].position.discs
-
-
-def test_options_reach_their_stages():
-    options = replace(
-        PHOTO_OPTIONS,
-        measurement=replace(PHOTO_OPTIONS.measurement, max_discs=3),
-        position=replace(PHOTO_OPTIONS.position, disc_doubt_log_odds=99),
-        scoring=replace(PHOTO_OPTIONS.scoring, max_overexposed_share=-1),
-    )
-    scored, _ = analyse_photo(ArrayPhoto(RGB), SETTINGS, options=options)
-    assert [disc.doubtful for disc in scored.position.discs if not disc.in_hole] == [True] * 3
-    assert "overexposed" in {warning.code for warning in scored.place_warnings()}
-    too_small = replace(PHOTO_OPTIONS, locate=replace(PHOTO_OPTIONS.locate, min_picture_px=9999))
-    with pytest.raises(NoBoardError):
-        analyse_photo(ArrayPhoto(RGB), SETTINGS, options=too_small)

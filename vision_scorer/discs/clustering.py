@@ -6,7 +6,6 @@ and loose ones must be far apart. Points are in weighted Lab (`colour_space.to_w
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,20 +13,14 @@ from vision_scorer.calibration.geometry import Array
 
 DIMENSIONS = 3
 
-
-@dataclass(frozen=True)
-class ClusteringOptions:
-    prior_scatter: tuple[float, float, float] = (3.0, 1.8, 1.8)  # usual standard deviations of one paint
-    prior_discs: int = 7  # that prior counts for as much as this many discs
-    colour_volume: float = 60_000.0  # paints are spread evenly over this much of weighted Lab
-    # Nobody plays with two paints much nearer than this distance, so such a pair loses up to these log odds.
-    near_paints_distance: float = 9.0
-    near_paints_penalty: float = 10.0
-    # Lightness may be all that separates two paints, or only shadow, so splits are proposed at each weight.
-    lightness_scales: tuple[float, ...] = (1.0, 0.3, 2.0)
-
-
-CLUSTERING_OPTIONS = ClusteringOptions()
+PRIOR_SCATTER = (3.0, 1.8, 1.8)  # usual standard deviations of one paint
+PRIOR_DISCS = 7  # that prior counts for as much as this many discs
+COLOUR_VOLUME = 60_000.0  # paints are spread evenly over this much of weighted Lab
+# Nobody plays with two paints much nearer than this distance, so such a pair loses up to these log odds.
+NEAR_PAINTS_DISTANCE = 9.0
+NEAR_PAINTS_PENALTY = 10.0
+# Lightness may be all that separates two paints, or only shadow, so splits are proposed at each weight.
+LIGHTNESS_SCALES = (1.0, 0.3, 2.0)
 
 
 def ward_labels(points: Array, max_clusters: int) -> list[Array]:
@@ -57,20 +50,20 @@ def ward_labels(points: Array, max_clusters: int) -> list[Array]:
     return found[::-1]
 
 
-def _log_evidence(points: Array, partitions: Array, side_count: int, options: ClusteringOptions) -> Array:
+def _log_evidence(points: Array, partitions: Array, side_count: int) -> Array:
     """The joint log probability of each partition (P, N) and the points, up to a constant."""
     member = partitions[:, None, :] == np.arange(side_count)[:, None]
     sizes = member.sum(axis=2)
     centres = member @ points / np.maximum(sizes, 1)[..., None]
     scatter = points.T @ points - (centres * sizes[..., None]).transpose(0, 2, 1) @ centres
     clusters = (sizes > 0).sum(axis=1)
-    freedom = options.prior_discs + len(points) - clusters
-    table_size = 2 * (len(points) + side_count + 1) + options.prior_discs
+    freedom = PRIOR_DISCS + len(points) - clusters
+    table_size = 2 * (len(points) + side_count + 1) + PRIOR_DISCS
     log_gamma_of_half = np.array([math.inf, *(math.lgamma(n / 2) for n in range(1, table_size))])
-    prior_scatter = np.diag(options.prior_discs * np.array(options.prior_scatter) ** 2)
+    prior_scatter = np.diag(PRIOR_DISCS * np.array(PRIOR_SCATTER) ** 2)
     evidence = sum(log_gamma_of_half[freedom - axis] for axis in range(DIMENSIONS))
     evidence -= freedom / 2 * np.linalg.slogdet(scatter + prior_scatter)[1]
-    per_cluster = DIMENSIONS / 2 * math.log(math.pi) - math.log(options.colour_volume)
+    per_cluster = DIMENSIONS / 2 * math.log(math.pi) - math.log(COLOUR_VOLUME)
     evidence += clusters * per_cluster - DIMENSIONS / 2 * np.log(np.maximum(sizes, 1)).sum(axis=1)
     # Any split of the discs between the sides is as likely as any other, and any side may be the absent one.
     evidence += (
@@ -78,8 +71,8 @@ def _log_evidence(points: Array, partitions: Array, side_count: int, options: Cl
     )
     distances = np.linalg.norm(centres[:, :, None] - centres[:, None], axis=3)
     pairs = np.triu((sizes[:, :, None] > 0) & (sizes[:, None] > 0), 1)
-    nearness = pairs * np.exp(-((distances / options.near_paints_distance) ** 2))
-    return evidence - options.near_paints_penalty * nearness.sum(axis=(1, 2))
+    nearness = pairs * np.exp(-((distances / NEAR_PAINTS_DISTANCE) ** 2))
+    return evidence - NEAR_PAINTS_PENALTY * nearness.sum(axis=(1, 2))
 
 
 def _unique_partitions(partitions: Array, side_count: int) -> Array:
@@ -89,17 +82,15 @@ def _unique_partitions(partitions: Array, side_count: int) -> Array:
     return np.unique(np.take_along_axis(firsts.argsort(axis=1).argsort(axis=1), partitions, 1), axis=0)
 
 
-def likely_partitions(
-    points: Array, side_count: int, options: ClusteringOptions = CLUSTERING_OPTIONS
-) -> tuple[Array, Array]:
+def likely_partitions(points: Array, side_count: int) -> tuple[Array, Array]:
     """Labellings (P, N) of the points (N, 3) into at most `side_count` clusters, and their probabilities.
 
     Ward's method proposes them, and the best is improved by moving one point at a time.
     """
-    scaled = np.array([points * (scale, 1, 1) for scale in options.lightness_scales])
+    scaled = np.array([points * (scale, 1, 1) for scale in LIGHTNESS_SCALES])
     partitions, tried = _unique_partitions(np.vstack(ward_labels(scaled, side_count)), side_count), set()
     while True:
-        evidence = _log_evidence(points, partitions, side_count, options)
+        evidence = _log_evidence(points, partitions, side_count)
         best = partitions[evidence.argmax()]
         if best.tobytes() in tried:
             odds = np.exp(evidence - evidence.max())

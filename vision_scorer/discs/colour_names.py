@@ -1,6 +1,5 @@
 """Name the sides' colours with the words that a person would use."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -34,15 +33,9 @@ _RARITIES = np.array([rarity for rarity, _ in _WORDS.values()])
 _EXAMPLES = to_weighted_lab(np.concatenate([examples for _, examples in _WORDS.values()]))
 _FIRST_EXAMPLES = np.cumsum([0, *(len(examples) for _, examples in _WORDS.values())])[:-1]
 
-
-@dataclass(frozen=True)
-class NamingOptions:
-    # Few play natural against white, so of two pale sides the darker is more likely something else.
-    pale_pair_penalty: float = 3.0
-    words_tried: int = 4  # for each side; with at most four sides, that always leaves each a word
-
-
-NAMING_OPTIONS = NamingOptions()
+# Few play natural against white, so of two pale sides the darker is more likely something else.
+PALE_PAIR_PENALTY = 3.0
+WORDS_TRIED = 4  # for each side; with at most four sides, that always leaves each a word
 
 
 def _word_costs(lab: Array) -> Array:
@@ -53,10 +46,7 @@ def _word_costs(lab: Array) -> Array:
 
 
 def name_sides(
-    sides_lab: Array,
-    lighting: BoardLight | None = None,
-    taken: tuple[str, ...] = (),
-    options: NamingOptions = NAMING_OPTIONS,
+    sides_lab: Array, lighting: BoardLight | None = None, taken: tuple[str, ...] = ()
 ) -> list[str]:
     """A different word for each Lab colour (N, 3), none of them in `taken`, at the least total cost.
 
@@ -65,8 +55,8 @@ def name_sides(
     lab, light_costs = lighting.in_daylight(sides_lab) if lighting else (sides_lab[None], np.zeros(1))
     costs = _word_costs(lab)
     costs[..., np.isin(_NAMES, taken)] = np.inf
-    likeliest = (costs + light_costs[:, None, None]).min(axis=0).argsort(axis=1)[:, : options.words_tried]
+    likeliest = (costs + light_costs[:, None, None]).min(axis=0).argsort(axis=1)[:, :WORDS_TRIED]
     choices = np.array([words for words in product(*likeliest) if len(set(words)) == len(words)])
     totals = (costs[:, np.arange(len(sides_lab)), choices].sum(axis=2) + light_costs[:, None]).min(axis=0)
-    totals += options.pale_pair_penalty * (_IS_PALE[choices].sum(axis=1) > 1)
+    totals += PALE_PAIR_PENALTY * (_IS_PALE[choices].sum(axis=1) > 1)
     return _NAMES[choices[totals.argmin()]].tolist()

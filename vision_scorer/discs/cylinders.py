@@ -12,8 +12,6 @@ from vision_scorer.calibration.board import Calibration
 from vision_scorer.calibration.camera import Camera
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.edges import (
-    EDGE_OPTIONS,
-    EdgeOptions,
     Rays,
     best_alignment,
     cast_rays,
@@ -24,39 +22,31 @@ from vision_scorer.discs.silhouettes import OUTWARD, RAYS, silhouettes
 
 _MEAN_ERROR_TO_SIGMA = 1.25  # a normal distribution's sigma over its mean absolute value
 
-
-@dataclass(frozen=True)
-class CylinderOptions:
-    """The fit's priors, its robust loss and its error model. A step is as in `edges`."""
-
-    # The prior for how far a disc's edge is rounded inwards.
-    rounding_radii: float = 0.055
-    rounding_sigma_radii: float = 0.02
-    network_sigma_mm: float = 0.9  # the error of the network's centres, seen from above
-    # The edge that shows may run all round inside or outside a disc's outline, by about this much: a dark
-    # disc on a dark board shows the rim of its face. Such an edge still gives the centre.
-    offset_sigma_radii: float = 0.03
-    # Edges are sought twice: widely round the coarse alignment, then narrowly round the first fit.
-    wide_window_steps: float = 4.5
-    narrow_window_steps: float = 3.0
-    iterations: int = 3  # for each window; the problem is nearly linear
-    independent_rays: int = 14  # neighbouring rays share their errors: a shadow misleads a whole side at once
-    # A disc's residual scale has this floor, and residuals are capped so that outliers cannot inflate it.
-    min_scale_steps: float = 0.2
-    max_residual_steps: float = 3
-    loss_scales: float = 3.5  # the Geman-McClure loss gives a residual of this many scales a quarter weight
-    min_shape_share: float = 0.1  # of the prior shape: keeps a diverging fit's sizes positive
-    inlier_steps: float = 1.1  # an edge this near the fitted outline supports it
-    # An outline with less support than this may be on the wrong edges, which adds up to this error.
-    firm_support: float = 0.5
-    unsupported_sigma_mm: float = 1.0
-    # Errors that no averaging round one disc removes: the picture's, and the model's.
-    edge_sigma_px: float = 0.16
-    edge_sigma_radii: float = 0.006
-    edges: EdgeOptions = EDGE_OPTIONS
-
-
-CYLINDER_OPTIONS = CylinderOptions()
+# The fit's priors, its robust loss and its error model. A step is as in `edges`.
+# The prior for how far a disc's edge is rounded inwards.
+ROUNDING_RADII = 0.055
+ROUNDING_SIGMA_RADII = 0.02
+NETWORK_SIGMA_MM = 0.9  # the error of the network's centres, seen from above
+# The edge that shows may run all round inside or outside a disc's outline, by about this much: a dark
+# disc on a dark board shows the rim of its face. Such an edge still gives the centre.
+OFFSET_SIGMA_RADII = 0.03
+# Edges are sought twice: widely round the coarse alignment, then narrowly round the first fit.
+WIDE_WINDOW_STEPS = 4.5
+NARROW_WINDOW_STEPS = 3.0
+ITERATIONS = 3  # for each window; the problem is nearly linear
+INDEPENDENT_RAYS = 14  # neighbouring rays share their errors: a shadow misleads a whole side at once
+# A disc's residual scale has this floor, and residuals are capped so that outliers cannot inflate it.
+MIN_SCALE_STEPS = 0.2
+MAX_RESIDUAL_STEPS = 3
+LOSS_SCALES = 3.5  # the Geman-McClure loss gives a residual of this many scales a quarter weight
+MIN_SHAPE_SHARE = 0.1  # of the prior shape: keeps a diverging fit's sizes positive
+INLIER_STEPS = 1.1  # an edge this near the fitted outline supports it
+# An outline with less support than this may be on the wrong edges, which adds up to this error.
+FIRM_SUPPORT = 0.5
+UNSUPPORTED_SIGMA_MM = 1.0
+# Errors that no averaging round one disc removes: the picture's, and the model's.
+EDGE_SIGMA_PX = 0.16
+EDGE_SIGMA_RADII = 0.006
 
 
 @dataclass(frozen=True)
@@ -98,43 +88,37 @@ class Cylinders:
         return float(np.sqrt(slope @ self.covariance @ slope))
 
 
-def fit_cylinders(
-    rgb: Array,
-    board: Calibration,
-    seen_mm: Array,
-    prior: ShapePrior,
-    options: CylinderOptions = CYLINDER_OPTIONS,
-) -> Cylinders:
+def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, prior: ShapePrior) -> Cylinders:
     """Fit discs whose middles the network saw at `seen_mm` (N, 2), which may be empty.
 
     Minimises the robust distance from the outlines to the edges, with the network's centres and the shape
     as priors.
     """
-    prior_mm, prior_sigmas_mm = _shape_prior_mm(prior, board.camera, options)
+    prior_mm, prior_sigmas_mm = _shape_prior_mm(prior, board.camera)
     if not len(seen_mm):
         return Cylinders(seen_mm, prior_mm, np.diag(prior_sigmas_mm**2), np.zeros(0), np.zeros(0))
     shape_mm, xy_mm = prior_mm.copy(), board.camera.beneath(seen_mm, prior_mm[1] / 2)
-    rays = cast_rays(rgb, board, xy_mm, shape_mm, options.edges.rays)
-    shifts_mm, growth_mm = best_alignment(rays, shape_mm[0], prior.radius_sigma_mm, options.edges)
+    rays = cast_rays(rgb, board, xy_mm, shape_mm)
+    shifts_mm, growth_mm = best_alignment(rays, shape_mm[0], prior.radius_sigma_mm)
     xy_mm, shape_mm[0] = xy_mm + shifts_mm, shape_mm[0] + growth_mm
     prior_mm[1:] *= shape_mm[0] / prior_mm[0]
 
-    fit = _GaussNewton(board.camera, seen_mm, xy_mm, shape_mm, prior_mm, prior_sigmas_mm, options)
-    fit.refine(cast_rays(rgb, board, xy_mm, shape_mm, options.edges.rays), options.wide_window_steps)
-    rays = cast_rays(rgb, board, fit.xy_mm, fit.shape_mm, options.edges.rays)
-    covariance, support = fit.refine(rays, options.narrow_window_steps)
-    _add_systematic_errors(covariance, rays, support, fit.shape_mm[0], options)
-    return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support, prominence(rays, options.edges))
+    fit = _GaussNewton(board.camera, seen_mm, xy_mm, shape_mm, prior_mm, prior_sigmas_mm)
+    fit.refine(cast_rays(rgb, board, xy_mm, shape_mm), WIDE_WINDOW_STEPS)
+    rays = cast_rays(rgb, board, fit.xy_mm, fit.shape_mm)
+    covariance, support = fit.refine(rays, NARROW_WINDOW_STEPS)
+    _add_systematic_errors(covariance, rays, support, fit.shape_mm[0])
+    return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support, prominence(rays))
 
 
-def _shape_prior_mm(prior: ShapePrior, camera: Camera, options: CylinderOptions) -> tuple[Array, Array]:
+def _shape_prior_mm(prior: ShapePrior, camera: Camera) -> tuple[Array, Array]:
     """The expected radius, height and rounding, and their standard deviations."""
     # An error in the camera's distance looks just like one in the discs' height, when seen from above.
     from_camera = prior.height_radii * camera.doubt * np.cos(np.radians(camera.tilt_deg)) ** 2
     height_sigma_mm = prior.radius_mm * np.hypot(prior.height_sigma_radii, from_camera)
     return (
-        prior.radius_mm * np.array([1, prior.height_radii, options.rounding_radii]),
-        np.array([prior.radius_sigma_mm, height_sigma_mm, prior.radius_mm * options.rounding_sigma_radii]),
+        prior.radius_mm * np.array([1, prior.height_radii, ROUNDING_RADII]),
+        np.array([prior.radius_sigma_mm, height_sigma_mm, prior.radius_mm * ROUNDING_SIGMA_RADII]),
     )
 
 
@@ -152,41 +136,38 @@ class _GaussNewton:
         shape_mm: Array,
         prior_mm: Array,
         prior_sigmas_mm: Array,
-        options: CylinderOptions,
     ) -> None:
         count, lean = len(seen_mm), camera.lean(xy_mm)
         self.offsets_mm, self.xy_mm, self.shape_mm = np.zeros(count), xy_mm, shape_mm
-        self._camera, self._seen_mm, self._prior_mm, self._options = camera, seen_mm, prior_mm, options
+        self._camera, self._seen_mm, self._prior_mm = camera, seen_mm, prior_mm
         self._jacobian = np.zeros((count, RAYS + 2, 3 * count + 3))
         for disc in range(count):
             self._jacobian[disc, :RAYS, disc] = 1
             self._jacobian[disc, :, count + 2 * disc : count + 2 * disc + 2] = np.vstack([OUTWARD, np.eye(2)])
         self._jacobian[:, RAYS:, -2] = lean / 2
-        self._network_weights = 1 / (options.network_sigma_mm**2 * (1 + lean**2))
+        self._network_weights = 1 / (NETWORK_SIGMA_MM**2 * (1 + lean**2))
         self._prior_weights = np.append(np.zeros(3 * count), prior_sigmas_mm**-2)
 
     def refine(self, rays: Rays, window_steps: float) -> tuple[Array, Array]:
         """Fit to the edges on `rays`. Returns the `covariance` and `edge_support` of `Cylinders`."""
-        options, count = self._options, len(self.xy_mm)
-        edges_mm, edge_weights = find_edges(rays, self.shape_mm[0], window_steps, options.edges)
+        count = len(self.xy_mm)
+        edges_mm, edge_weights = find_edges(rays, self.shape_mm[0], window_steps)
         self.offsets_mm = np.zeros(count)
-        for _ in range(options.iterations):
+        for _ in range(ITERATIONS):
             outlines_mm, self._jacobian[:, :RAYS, -3:] = silhouettes(self.xy_mm, self.shape_mm, self._camera)
             residual_steps = (
                 edges_mm - (outlines_mm * OUTWARD).sum(axis=2) - self.offsets_mm[:, None]
             ) / rays.step_mm
-            weights = _robust_weights(residual_steps, edge_weights, rays.step_mm, options)
+            weights = _robust_weights(residual_steps, edge_weights, rays.step_mm)
             covariance = self._step(residual_steps * rays.step_mm, weights)
-        inliers = edge_weights * (np.abs(residual_steps) < options.inlier_steps)
+        inliers = edge_weights * (np.abs(residual_steps) < INLIER_STEPS)
         return covariance[count:, count:], inliers.sum(axis=1) / (rays.visibility.sum(axis=1) + 1e-6)
 
     def _step(self, ray_residuals_mm: Array, ray_weights: Array) -> Array:
         """Solve the normal equations once and update the unknowns. Returns their covariance."""
-        count, options, prior_weights = len(self.xy_mm), self._options, self._prior_weights
+        count, prior_weights = len(self.xy_mm), self._prior_weights
         # Most offsets are small and a few are large, so the larger one is, the weaker its prior.
-        prior_weights[:count] = 1 / (
-            (options.offset_sigma_radii * self.shape_mm[0]) ** 2 + self.offsets_mm**2
-        )
+        prior_weights[:count] = 1 / ((OFFSET_SIGMA_RADII * self.shape_mm[0]) ** 2 + self.offsets_mm**2)
         network_residuals_mm = self._seen_mm - self._camera.seen_at(self.xy_mm, self.shape_mm[1] / 2)
         residuals_mm = np.hstack([ray_residuals_mm, network_residuals_mm])
         weights = np.hstack([ray_weights, self._network_weights])
@@ -198,27 +179,23 @@ class _GaussNewton:
         change_mm = covariance @ (weighted @ residuals_mm.ravel() - prior_weights * from_prior_mm)
         self.offsets_mm = self.offsets_mm + change_mm[:count]
         self.xy_mm = self.xy_mm + change_mm[count:-3].reshape(-1, 2)
-        self.shape_mm = np.maximum(self.shape_mm + change_mm[-3:], options.min_shape_share * self._prior_mm)
+        self.shape_mm = np.maximum(self.shape_mm + change_mm[-3:], MIN_SHAPE_SHARE * self._prior_mm)
         return covariance
 
 
-def _robust_weights(
-    residual_steps: Array, edge_weights: Array, step_mm: Array, options: CylinderOptions
-) -> Array:
+def _robust_weights(residual_steps: Array, edge_weights: Array, step_mm: Array) -> Array:
     """(disc, ray): inverse variances in 1/mm^2, at each disc's own residual scale, with outliers reduced."""
-    capped = np.minimum(np.abs(residual_steps), options.max_residual_steps)
+    capped = np.minimum(np.abs(residual_steps), MAX_RESIDUAL_STEPS)
     mean_steps = np.average(capped, axis=1, weights=edge_weights + 1e-9)[:, None]
-    scale_steps = options.min_scale_steps + _MEAN_ERROR_TO_SIGMA * mean_steps
-    agreement = edge_weights / (1 + (residual_steps / scale_steps / options.loss_scales) ** 2) ** 2
-    return agreement * (options.independent_rays / RAYS) / (scale_steps * step_mm) ** 2
+    scale_steps = MIN_SCALE_STEPS + _MEAN_ERROR_TO_SIGMA * mean_steps
+    agreement = edge_weights / (1 + (residual_steps / scale_steps / LOSS_SCALES) ** 2) ** 2
+    return agreement * (INDEPENDENT_RAYS / RAYS) / (scale_steps * step_mm) ** 2
 
 
-def _add_systematic_errors(
-    covariance: Array, rays: Rays, support: Array, radius_mm: float, options: CylinderOptions
-) -> None:
+def _add_systematic_errors(covariance: Array, rays: Rays, support: Array, radius_mm: float) -> None:
     """Add to each centre's block of `covariance` the errors that the residuals do not show."""
-    unsupported_mm = options.unsupported_sigma_mm * np.clip(1 - support / options.firm_support, 0, 1)
-    for disc, blur_mm in enumerate(rays.mm_per_px * options.edge_sigma_px):
-        isotropic_mm2 = (options.edge_sigma_radii * radius_mm) ** 2 + unsupported_mm[disc] ** 2
+    unsupported_mm = UNSUPPORTED_SIGMA_MM * np.clip(1 - support / FIRM_SUPPORT, 0, 1)
+    for disc, blur_mm in enumerate(rays.mm_per_px * EDGE_SIGMA_PX):
+        isotropic_mm2 = (EDGE_SIGMA_RADII * radius_mm) ** 2 + unsupported_mm[disc] ** 2
         floor = 2 * (OUTWARD.T * blur_mm**2) @ OUTWARD / RAYS + np.eye(2) * isotropic_mm2
         covariance[2 * disc : 2 * disc + 2, 2 * disc : 2 * disc + 2] += floor

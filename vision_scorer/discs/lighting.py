@@ -32,35 +32,28 @@ _SURFACES = np.array(
     float,
 )
 
-
-@dataclass(frozen=True)
-class LightingOptions:
-    """The lights that are tried, and their costs, which are on the scale of `colour_distance`."""
-
-    white_level: float = 235  # the brightest things on a well-lit board
-    max_gain: float = 8.0  # past this, a picture is mostly noise
-    # Multiples of the gain that brings the brightest things to that level. They may be clipped, or a lamp's
-    # reflection, or not white at all.
-    exposures: tuple[float, ...] = (0.72, 0.86, 1, 1.2, 1.45)
-    exposure_cost: float = 12  # for each unit of the multiple's logarithm
-    # A light has a share of the brightest things' tint, and may be warmer or cooler still, in log(R / B).
-    tint_shares: tuple[float, ...] = (0, 0.5, 1)
-    extra_warmths: tuple[float, ...] = (-0.32, -0.16, 0, 0.16)
-    # For each unit of log tint in a warm light and in a cool one, as cameras correct most of either.
-    warm_light_cost: float = 8
-    cool_light_cost: float = 18
-    # For each unit left in the brightest things, which are seldom blue or green. If warm, they may be wood.
-    cool_white_cost: float = 50
-    # Light that a disc's top mirrors, as a share of white. Its cost falls between two tilts of the camera.
-    sheens: tuple[float, ...] = (0, 0.03, 0.07, 0.13)
-    sheen_tilts_deg: tuple[float, float] = (40, 70)
-    sheen_costs: tuple[float, float] = (120, 50)  # for each unit of sheen
-    max_sheen_share: float = 0.85  # of a colour's weakest channel, as no paint reflects nothing
-    surface_weight: float = 0.4  # surfaces vary more than one word's discs do
-    max_surface_distance: float = 25  # a surface farther than this from all the usual ones says nothing
-
-
-LIGHTING_OPTIONS = LightingOptions()
+# The lights that are tried, and their costs, which are on the scale of `colour_distance`.
+WHITE_LEVEL = 235  # the brightest things on a well-lit board
+MAX_GAIN = 8.0  # past this, a picture is mostly noise
+# Multiples of the gain that brings the brightest things to that level. They may be clipped, or a lamp's
+# reflection, or not white at all.
+EXPOSURES = (0.72, 0.86, 1, 1.2, 1.45)
+EXPOSURE_COST = 12  # for each unit of the multiple's logarithm
+# A light has a share of the brightest things' tint, and may be warmer or cooler still, in log(R / B).
+TINT_SHARES = (0, 0.5, 1)
+EXTRA_WARMTHS = (-0.32, -0.16, 0, 0.16)
+# For each unit of log tint in a warm light and in a cool one, as cameras correct most of either.
+WARM_LIGHT_COST = 8
+COOL_LIGHT_COST = 18
+# For each unit left in the brightest things, which are seldom blue or green. If warm, they may be wood.
+COOL_WHITE_COST = 50
+# Light that a disc's top mirrors, as a share of white. Its cost falls between two tilts of the camera.
+SHEENS = (0, 0.03, 0.07, 0.13)
+SHEEN_TILTS_DEG = (40, 70)
+SHEEN_COSTS = (120, 50)  # for each unit of sheen
+MAX_SHEEN_SHARE = 0.85  # of a colour's weakest channel, as no paint reflects nothing
+SURFACE_WEIGHT = 0.4  # surfaces vary more than one word's discs do
+MAX_SURFACE_DISTANCE = 25  # a surface farther than this from all the usual ones says nothing
 
 
 def _tint_cost(tints: Array, warm_cost: float, cool_cost: float) -> Array:
@@ -78,29 +71,25 @@ class BoardLight:
     white_rgb: Array  # each channel's level in the brightest things on and near the board
     face_gain: float  # by which the discs' measured colours are already brightened
     tilt_deg: float
-    options: LightingOptions = LIGHTING_OPTIONS
 
     @property
     def _gain(self) -> float:
         """The gain that brings the brightest things on the board to white."""
-        return min(max(self.options.white_level / (self.board_white_level + 1), 1), self.options.max_gain)
+        return min(max(WHITE_LEVEL / (self.board_white_level + 1), 1), MAX_GAIN)
 
     @cached_property
     def _lights(self) -> tuple[Array, Array]:
         """The gains (K, 3) that would undo each proposed light, and the costs (K,)."""
-        options = self.options
         tint = np.log(self.white_rgb + 1) - np.log(self.white_rgb.max() + 1)
-        exposure, share, warmth = np.array(
-            list(product(options.exposures, options.tint_shares, options.extra_warmths))
-        ).T[..., None]
+        exposure, share, warmth = np.array(list(product(EXPOSURES, TINT_SHARES, EXTRA_WARMTHS))).T[..., None]
         light_tint = share * tint + warmth * _WARMTH
         gains = self._gain * exposure * np.exp(light_tint.max(axis=1, keepdims=True) - light_tint)
-        costs = options.exposure_cost * np.abs(np.log(exposure[:, 0]))
-        costs += _tint_cost(light_tint, options.warm_light_cost, options.cool_light_cost)
-        costs += _tint_cost(tint - light_tint, 0, options.cool_white_cost)
+        costs = EXPOSURE_COST * np.abs(np.log(exposure[:, 0]))
+        costs += _tint_cost(light_tint, WARM_LIGHT_COST, COOL_LIGHT_COST)
+        costs += _tint_cost(tint - light_tint, 0, COOL_WHITE_COST)
         surface_lab = to_lab(self.surface_rgb * gains)
         unusual = (colour_distance(surface_lab[:, None], _SURFACES[:, 1:]) + _SURFACES[:, 0]).min(axis=1)
-        surface_cost = options.surface_weight * np.minimum(unusual, options.max_surface_distance)
+        surface_cost = SURFACE_WEIGHT * np.minimum(unusual, MAX_SURFACE_DISTANCE)
         return gains, costs + surface_cost
 
     def balanced(self, face_lab: Array) -> Array:
@@ -111,11 +100,11 @@ class BoardLight:
 
     def in_daylight(self, face_lab: Array) -> tuple[Array, Array]:
         """The Lab colours (K, N, 3) of the faces (N, 3) with each of K lights undone, and the costs (K,)."""
-        options, (gains, costs) = self.options, self._lights
-        sheens = np.array(options.sheens)
+        gains, costs = self._lights
+        sheens = np.array(SHEENS)
         linear = (to_rgb(face_lab) / self.face_gain * gains[:, None] / 255) ** GAMMA
         weakest = linear.min(axis=2, keepdims=True)
-        matte = linear - np.minimum(sheens[:, None, None, None], options.max_sheen_share * weakest)
+        matte = linear - np.minimum(sheens[:, None, None, None], MAX_SHEEN_SHARE * weakest)
         lab = to_unclipped_lab(255 * matte ** (1 / GAMMA))
-        sheen_costs = sheens * np.interp(self.tilt_deg, options.sheen_tilts_deg, options.sheen_costs)
+        sheen_costs = sheens * np.interp(self.tilt_deg, SHEEN_TILTS_DEG, SHEEN_COSTS)
         return lab.reshape(-1, len(face_lab), 3), (sheen_costs[:, None] + costs).ravel()

@@ -9,21 +9,17 @@ from vision_scorer.calibration.board import Calibration
 from vision_scorer.calibration.geometry import Array, inside, length
 from vision_scorer.calibration.presets import OUTER_RING_MM, Preset
 from vision_scorer.discs.cylinders import (
-    CYLINDER_OPTIONS,
-    CylinderOptions,
     Cylinders,
     ShapePrior,
     fit_cylinders,
 )
 from vision_scorer.discs.detector import (
     CELLS,
-    DETECTION_OPTIONS,
     INNER_CELLS,
-    DetectionOptions,
     Detections,
     detect_discs,
 )
-from vision_scorer.discs.face_colour import FACE_COLOUR_OPTIONS, FaceColourOptions, FaceColourSampler
+from vision_scorer.discs.face_colour import FaceColourSampler
 from vision_scorer.discs.hole_measurement import Hole, measure_hole
 from vision_scorer.discs.lighting import BoardLight
 from vision_scorer.discs.networks import Networks
@@ -32,30 +28,20 @@ from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, Grid, facing, rect
 USUAL_DISC_RADIUS_MM = 15.9  # a tournament disc
 USUAL_HEIGHT_RADII = 0.62  # 0.47 on the Crokette, 0.60 in tournaments and 0.72 on traditional boards
 
-
-@dataclass(frozen=True)
-class MeasurementOptions:
-    """The prior for the discs' shape, which candidates are fitted, and the options of each step."""
-
-    sizing_probability: float = 0.6  # only candidates this probable set the radius, if there are any
-    radius_sigma_share: float = 0.04  # the error of the network's radius
-    # A radius known beforehand replaces the network's when they agree within this many of those sigmas.
-    known_radius_sigmas: float = 2
-    known_radius_sigma_share: float = 0.02
-    height_sigma_radii: float = 0.09  # covers every kind of board
-    preset_height_sigma_radii: float = 0.015  # covers the makers of one kind
-    in_hole_radii: float = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
-    beyond_line_radii: float = 0.5  # one centred farther than this past the outer line is in the ditch
-    max_discs: int = 64  # more than four sides own: past this the picture is not of a game
-    hiding_share: float = 0.7  # a disc with less of it covered than this still shows
-    clipped_level: int = 250  # JPEG's ringing keeps a clipped channel a little under 255
-    max_glare_surface_level: int = 200  # in its darkest channel; on a paler surface, discs clip too
-    detection: DetectionOptions = DETECTION_OPTIONS
-    cylinders: CylinderOptions = CYLINDER_OPTIONS
-    colour: FaceColourOptions = FACE_COLOUR_OPTIONS
-
-
-MEASUREMENT_OPTIONS = MeasurementOptions()
+# The prior for the discs' shape, which candidates are fitted.
+SIZING_PROBABILITY = 0.6  # only candidates this probable set the radius, if there are any
+RADIUS_SIGMA_SHARE = 0.04  # the error of the network's radius
+# A radius known beforehand replaces the network's when they agree within this many of those sigmas.
+KNOWN_RADIUS_SIGMAS = 2
+KNOWN_RADIUS_SIGMA_SHARE = 0.02
+HEIGHT_SIGMA_RADII = 0.09  # covers every kind of board
+PRESET_HEIGHT_SIGMA_RADII = 0.015  # covers the makers of one kind
+IN_HOLE_RADII = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
+BEYOND_LINE_RADII = 0.5  # one centred farther than this past the outer line is in the ditch
+MAX_DISCS = 64  # more than four sides own: past this the picture is not of a game
+HIDING_SHARE = 0.7  # a disc with less of it covered than this still shows
+CLIPPED_LEVEL = 250  # JPEG's ringing keeps a clipped channel a little under 255
+MAX_GLARE_SURFACE_LEVEL = 200  # in its darkest channel; on a paler surface, discs clip too
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,18 +70,17 @@ def measure_discs(
     networks: Networks,
     preset: Preset | None = None,
     radius_mm: float | None = None,
-    options: MeasurementOptions = MEASUREMENT_OPTIONS,
 ) -> Measurements:
     """Find and measure the discs in the picture that `board` describes. `radius_mm` is theirs, if known."""
     top_down_rgb = rectify(rgb, board.view, board.camera, BOARD_GRID)
-    detections = detect_discs(top_down_rgb, board.camera, networks.discs, options.detection)
-    prior = _shape_prior(detections, preset, radius_mm, options)
-    chosen = _on_surface(rgb, board, detections, prior, options)
-    discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior, options.cylinders)
-    colours = FaceColourSampler(rgb, board, discs, top_down_rgb, options.colour)
+    detections = detect_discs(top_down_rgb, board.camera, networks.discs)
+    prior = _shape_prior(detections, preset, radius_mm)
+    chosen = _on_surface(rgb, board, detections, prior)
+    discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior)
+    colours = FaceColourSampler(rgb, board, discs, top_down_rgb)
     covered_shares = _covered_shares(detections.occluded, discs.radius_mm)
     hidden_mm, out_of_frame_mm = _unseen_cells_mm(
-        rgb, board, detections.cells_mm, covered_shares > options.hiding_share, discs
+        rgb, board, detections.cells_mm, covered_shares > HIDING_SHARE, discs
     )
     top_down_mm = detections.seen_mm[chosen] @ facing(board.camera)
     return Measurements(
@@ -103,7 +88,7 @@ def measure_discs(
         discs=discs,
         probabilities=detections.probabilities[chosen],
         covered_shares=covered_shares[CELLS.indexes(top_down_mm)],
-        burnt_out=_burnt_out(top_down_rgb, top_down_mm, options),
+        burnt_out=_burnt_out(top_down_rgb, top_down_mm),
         face_lab=colours.disc_lab(),
         surface_rgb=colours.surface_rgb,
         lighting=colours.lighting,
@@ -112,40 +97,33 @@ def measure_discs(
         occluded_mm=detections.cells_mm[detections.occluded],
         hidden_mm=hidden_mm,
         out_of_frame_mm=out_of_frame_mm,
-        overexposed_share=_overexposed_share(top_down_rgb, options.clipped_level),
+        overexposed_share=_overexposed_share(top_down_rgb, CLIPPED_LEVEL),
     )
 
 
-def _shape_prior(
-    detections: Detections, preset: Preset | None, known_radius_mm: float | None, options: MeasurementOptions
-) -> ShapePrior:
-    sure = detections.probabilities > options.sizing_probability
+def _shape_prior(detections: Detections, preset: Preset | None, known_radius_mm: float | None) -> ShapePrior:
+    sure = detections.probabilities > SIZING_PROBABILITY
     radii_mm = detections.radii_mm[sure] if sure.any() else detections.radii_mm
     radius_mm = float(np.median(radii_mm)) if len(radii_mm) else known_radius_mm or USUAL_DISC_RADIUS_MM
-    sigma_share = options.radius_sigma_share
-    if (
-        known_radius_mm
-        and abs(np.log(known_radius_mm / radius_mm)) < options.known_radius_sigmas * sigma_share
-    ):
-        radius_mm, sigma_share = known_radius_mm, options.known_radius_sigma_share
+    sigma_share = RADIUS_SIGMA_SHARE
+    if known_radius_mm and abs(np.log(known_radius_mm / radius_mm)) < KNOWN_RADIUS_SIGMAS * sigma_share:
+        radius_mm, sigma_share = known_radius_mm, KNOWN_RADIUS_SIGMA_SHARE
     if preset and preset.disc_height_mm:
-        height = 2 * preset.disc_height_mm / preset.disc_mm, options.preset_height_sigma_radii
+        height = 2 * preset.disc_height_mm / preset.disc_mm, PRESET_HEIGHT_SIGMA_RADII
     else:
-        height = USUAL_HEIGHT_RADII, options.height_sigma_radii
+        height = USUAL_HEIGHT_RADII, HEIGHT_SIGMA_RADII
     return ShapePrior(radius_mm, sigma_share * radius_mm, *height)
 
 
-def _on_surface(
-    rgb: Array, board: Calibration, detections: Detections, prior: ShapePrior, options: MeasurementOptions
-) -> Array:
+def _on_surface(rgb: Array, board: Calibration, detections: Detections, prior: ShapePrior) -> Array:
     """The indices of the candidates that are in the picture, and neither in the hole nor in the ditch."""
     from_centre_mm = length(
         board.camera.beneath(detections.seen_mm, prior.radius_mm * prior.height_radii / 2)
     )
-    past_hole = from_centre_mm > options.in_hole_radii * prior.radius_mm
-    before_ditch = from_centre_mm < OUTER_RING_MM + options.beyond_line_radii * prior.radius_mm
+    past_hole = from_centre_mm > IN_HOLE_RADII * prior.radius_mm
+    before_ditch = from_centre_mm < OUTER_RING_MM + BEYOND_LINE_RADII * prior.radius_mm
     in_picture = inside(rgb, board.view.to_image(detections.seen_mm))
-    return np.flatnonzero(past_hole & before_ditch & in_picture)[: options.max_discs]
+    return np.flatnonzero(past_hole & before_ditch & in_picture)[:MAX_DISCS]
 
 
 def _unseen_cells_mm(
@@ -167,11 +145,11 @@ def _covered_shares(occluded: Array, radius_mm: float) -> Array:
     return cv2.filter2D(occluded.astype(np.float32), -1, (face / face.sum()).astype(np.float32))
 
 
-def _burnt_out(top_down_rgb: Array, top_down_mm: Array, options: MeasurementOptions) -> Array:
+def _burnt_out(top_down_rgb: Array, top_down_mm: Array) -> Array:
     """Whether each point is clipped in all three channels, on a surface that is well short of that."""
     surface_level = np.median(top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS].min(axis=1))
     levels = top_down_rgb[BOARD_GRID.indexes(top_down_mm)].min(axis=1)
-    return (levels >= options.clipped_level) & (surface_level < options.max_glare_surface_level)
+    return (levels >= CLIPPED_LEVEL) & (surface_level < MAX_GLARE_SURFACE_LEVEL)
 
 
 def _overexposed_share(top_down_rgb: Array, clipped_level: int) -> float:

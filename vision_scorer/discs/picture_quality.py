@@ -18,30 +18,23 @@ _POINTS_MM = _GRID.points_mm()
 _DISTANCES_MM = length(_POINTS_MM)
 _OUTWARD = directions(even_angles(72))
 
-
-@dataclass(frozen=True)
-class QualityOptions:
-    """How a picture's quality is measured."""
-
-    # A line's profile is read this far to each side of it, in steps of this length.
-    line_reach_mm: float = 14.0
-    line_step_mm: float = 0.5
-    block_rows: int = 32  # how many rows of pixels, and columns, show where JPEG's blocks begin
-    max_block_edge_levels: int = 12  # a greater step between pixels is an edge in the scene
-    min_block_edge_levels: float = 0.7  # blocks show when steps at their edges are this much above the rest
-    # The step between blocks is this quantile of those that rounding to whole levels cannot explain.
-    rounding_levels: float = 1.5
-    block_step_quantile: float = 0.2
-    # A clipped patch can hide a disc when it is this many discs wide, between two tilts of the camera. From
-    # low down a disc's wall stands dark against the board's sheen, and hides more of the surface.
-    patch_tilts_deg: tuple[float, float] = (50, 66)
-    clipped_patch_discs: tuple[float, float] = (1.0, 2.1)
-    glare_patch_discs: float = 1.5  # wider than a pale disc, which is no glare
-    surround_radii: float = 1.6  # the surface is read this far from the middle of a disc
-    surround_quantile: float = 0.7  # over the median, as the disc and its shadow cover some of that circle
-
-
-QUALITY_OPTIONS = QualityOptions()
+# How a picture's quality is measured.
+# A line's profile is read this far to each side of it, in steps of this length.
+LINE_REACH_MM = 14.0
+LINE_STEP_MM = 0.5
+BLOCK_ROWS = 32  # how many rows of pixels, and columns, show where JPEG's blocks begin
+MAX_BLOCK_EDGE_LEVELS = 12  # a greater step between pixels is an edge in the scene
+MIN_BLOCK_EDGE_LEVELS = 0.7  # blocks show when steps at their edges are this much above the rest
+# The step between blocks is this quantile of those that rounding to whole levels cannot explain.
+ROUNDING_LEVELS = 1.5
+BLOCK_STEP_QUANTILE = 0.2
+# A clipped patch can hide a disc when it is this many discs wide, between two tilts of the camera. From
+# low down a disc's wall stands dark against the board's sheen, and hides more of the surface.
+PATCH_TILTS_DEG = (50, 66)
+CLIPPED_PATCH_DISCS = (1.0, 2.1)
+GLARE_PATCH_DISCS = 1.5  # wider than a pale disc, which is no glare
+SURROUND_RADII = 1.6  # the surface is read this far from the middle of a disc
+SURROUND_QUANTILE = 0.7  # over the median, as the disc and its shadow cover some of that circle
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +60,7 @@ class PictureQuality:
     surround_glares: Array
 
 
-def measure_quality(
-    rgb: Array, measurements: Measurements, zoom: float = 1.0, options: QualityOptions = QUALITY_OPTIONS
-) -> PictureQuality:
+def measure_quality(rgb: Array, measurements: Measurements, zoom: float = 1.0) -> PictureQuality:
     """Measure the picture that `measurements` came from, which is `zoom` times the size of its file."""
     board, discs = measurements.board, measurements.discs
     mm_per_px = board.view.mm_per_px(np.zeros_like(_OUTWARD), _OUTWARD)
@@ -84,14 +75,14 @@ def measure_quality(
         least = (255 - cv2.dilate(255 - levels, np.ones((width_px, width_px), np.uint8))) * scoring
         return Patch(_POINTS_MM.reshape(-1, 2)[least.argmax()] @ facing(board.camera).T, float(least.max()))
 
-    clipped_discs = np.interp(board.camera.tilt_deg, options.patch_tilts_deg, options.clipped_patch_discs)
-    lit = brightest(weakest, options.glare_patch_discs)
+    clipped_discs = np.interp(board.camera.tilt_deg, PATCH_TILTS_DEG, CLIPPED_PATCH_DISCS)
+    lit = brightest(weakest, GLARE_PATCH_DISCS)
     surface_light = (np.median(weakest[scoring]) / 255) ** GAMMA
-    surround_levels = _surround_levels(rgb, measurements, options)
+    surround_levels = _surround_levels(rgb, measurements)
     return PictureQuality(
         disc_px=2 * discs.radius_mm / float(mm_per_px.min()),
-        line_spread_mm=_line_spread_mm(rgb, board, _OUTWARD[mm_per_px <= np.median(mm_per_px)], options),
-        block_step_levels=_block_step_levels(rgb, board, max(round(JPEG_BLOCK_PX * zoom), 1), options),
+        line_spread_mm=_line_spread_mm(rgb, board, _OUTWARD[mm_per_px <= np.median(mm_per_px)]),
+        block_step_levels=_block_step_levels(rgb, board, max(round(JPEG_BLOCK_PX * zoom), 1)),
         whitest=brightest(weakest, float(clipped_discs)),
         palest=brightest(middle, float(clipped_discs)),
         glare=Patch(lit.xy_mm, float((lit.value / 255) ** GAMMA - surface_light)),
@@ -100,17 +91,17 @@ def measure_quality(
     )
 
 
-def _line_spread_mm(rgb: Array, board: Calibration, outward: Array, options: QualityOptions) -> float:
+def _line_spread_mm(rgb: Array, board: Calibration, outward: Array) -> float:
     """The width at half height of the outer two lines' median profile, along the unit vectors (N, 2)."""
-    across_mm = np.arange(-options.line_reach_mm, options.line_reach_mm, options.line_step_mm)
+    across_mm = np.arange(-LINE_REACH_MM, LINE_REACH_MM, LINE_STEP_MM)
     points_mm = (board.rings.radii_mm[1:, None, None, None] + across_mm[:, None]) * outward[:, None]
     levels = sample(rgb, board.view.to_image(points_mm.reshape(-1, len(across_mm), 2))).mean(axis=2)
     profile = np.median(levels - np.median(levels, axis=1, keepdims=True), axis=0)
     profile *= -1 if board.rings.dark_lines else 1
-    return np.count_nonzero(profile >= profile.max() / 2) * options.line_step_mm
+    return np.count_nonzero(profile >= profile.max() / 2) * LINE_STEP_MM
 
 
-def _block_step_levels(rgb: Array, board: Calibration, block_px: int, options: QualityOptions) -> float:
+def _block_step_levels(rgb: Array, board: Calibration, block_px: int) -> float:
     """The least usual difference in mean brightness between neighbouring blocks on the board, if they show.
 
     JPEG rounds each block's mean to a multiple of one step: 2.5 levels at quality 40, and 10 at quality 10.
@@ -122,31 +113,29 @@ def _block_step_levels(rgb: Array, board: Calibration, block_px: int, options: Q
     rows, columns = box.shape[0] // block_px - 1, box.shape[1] // block_px - 1
     if min(rows, columns) < 2:
         return 0.0
-    edges = [_steps_by_place(green, block_px, options) for green in (box[..., 1].T, box[..., 1])]
-    if max(steps.max() - np.median(steps) for steps in edges) < options.min_block_edge_levels:
+    edges = [_steps_by_place(green, block_px) for green in (box[..., 1].T, box[..., 1])]
+    if max(steps.max() - np.median(steps) for steps in edges) < MIN_BLOCK_EDGE_LEVELS:
         return 0.0
     y, x = (int(steps.argmax() + 1) % block_px for steps in edges)
-    first_rows = y + block_px * np.arange(0, rows, rows // options.block_rows + 1)
+    first_rows = y + block_px * np.arange(0, rows, rows // BLOCK_ROWS + 1)
     strips = box[(first_rows[:, None] + np.arange(block_px)).ravel(), x : x + columns * block_px]
     grey = cv2.cvtColor(strips, cv2.COLOR_RGB2GRAY).astype(np.float32)
     steps = np.abs(np.diff(cv2.resize(grey, (columns, len(first_rows)), interpolation=cv2.INTER_AREA)))
-    steps = steps[steps > options.rounding_levels]
-    return float(np.quantile(steps, options.block_step_quantile)) if len(steps) else 0.0
+    steps = steps[steps > ROUNDING_LEVELS]
+    return float(np.quantile(steps, BLOCK_STEP_QUANTILE)) if len(steps) else 0.0
 
 
-def _steps_by_place(levels: Array, block_px: int, options: QualityOptions) -> Array:
+def _steps_by_place(levels: Array, block_px: int) -> Array:
     """The mean step along the rows from each place in a block to the next. It is greatest at the edge."""
     width_px = (levels.shape[1] - 1) // block_px * block_px + 1
-    rows = levels[:: len(levels) // options.block_rows + 1, :width_px].astype(np.int16)
-    steps = np.minimum(np.abs(np.diff(rows)), options.max_block_edge_levels)
+    rows = levels[:: len(levels) // BLOCK_ROWS + 1, :width_px].astype(np.int16)
+    steps = np.minimum(np.abs(np.diff(rows)), MAX_BLOCK_EDGE_LEVELS)
     return steps.reshape(-1, block_px).mean(axis=0)
 
 
-def _surround_levels(rgb: Array, measurements: Measurements, options: QualityOptions) -> Array:
+def _surround_levels(rgb: Array, measurements: Measurements) -> Array:
     board, discs = measurements.board, measurements.discs
     if not len(discs.xy_mm):
         return np.zeros(0)
-    around_mm = discs.xy_mm[:, None] + _OUTWARD[::4] * options.surround_radii * discs.radius_mm
-    return np.quantile(
-        sample(rgb, board.view.to_image(around_mm)).min(axis=2), options.surround_quantile, axis=1
-    )
+    around_mm = discs.xy_mm[:, None] + _OUTWARD[::4] * SURROUND_RADII * discs.radius_mm
+    return np.quantile(sample(rgb, board.view.to_image(around_mm)).min(axis=2), SURROUND_QUANTILE, axis=1)

@@ -8,12 +8,10 @@ import numpy as np
 
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.clustering import (
-    CLUSTERING_OPTIONS,
-    ClusteringOptions,
     likely_partitions,
     ward_labels,
 )
-from vision_scorer.discs.colour_names import NAMING_OPTIONS, NamingOptions, name_sides
+from vision_scorer.discs.colour_names import name_sides
 from vision_scorer.discs.colour_space import (
     OTHER_PAINT_DISTANCE,
     SAME_PAINT_DISTANCE,
@@ -22,19 +20,11 @@ from vision_scorer.discs.colour_space import (
 )
 from vision_scorer.discs.lighting import BoardLight
 
-
-@dataclass(frozen=True)
-class SideOptions:
-    doubtful_probability: float = 0.06  # a disc is in doubt when it is this likely to be on another side
-    # So is one that glare or a peg has moved from its side's colour by this share of its distance from
-    # the next side's.
-    outlier_share: float = 0.4
-    negligible_probability: float = 0.002  # partitions less likely than this add no doubt, and are skipped
-    clustering: ClusteringOptions = CLUSTERING_OPTIONS
-    naming: NamingOptions = NAMING_OPTIONS
-
-
-SIDE_OPTIONS = SideOptions()
+DOUBTFUL_PROBABILITY = 0.06  # a disc is in doubt when it is this likely to be on another side
+# So is one that glare or a peg has moved from its side's colour by this share of its distance from
+# the next side's.
+OUTLIER_SHARE = 0.4
+NEGLIGIBLE_PROBABILITY = 0.002  # partitions less likely than this add no doubt, and are skipped
 
 
 @dataclass(frozen=True)
@@ -59,7 +49,6 @@ def sort_into_sides(
     face_lab: Array,
     side_count: int,
     known: Sequence[SideColour] = (),
-    options: SideOptions = SIDE_OPTIONS,
     lighting: BoardLight | None = None,
 ) -> SideAssignment:
     """Split the discs' Lab colours (N, 3) into at most `side_count` sides.
@@ -69,32 +58,28 @@ def sort_into_sides(
     if not len(face_lab):
         return SideAssignment((), (), {})
     balanced_lab = lighting.balanced(face_lab) if lighting else face_lab
-    partitions, probabilities = likely_partitions(
-        to_weighted_lab(balanced_lab), side_count, options.clustering
-    )
+    partitions, probabilities = likely_partitions(to_weighted_lab(balanced_lab), side_count)
     labels = np.unique(partitions[probabilities.argmax()], return_inverse=True)[1]
     centres = _cluster_medians(face_lab, labels)
-    words = _cluster_names(centres, known, lighting, options.naming)
+    words = _cluster_names(centres, known, lighting)
     doubt = np.zeros(len(face_lab))
     for partition, probability in zip(partitions, probabilities, strict=True):
-        if probability > options.negligible_probability:
+        if probability > NEGLIGIBLE_PROBABILITY:
             doubt += probability * _changes_side(labels, partition, side_count)
     distances = colour_distance(balanced_lab[:, None], _cluster_medians(balanced_lab, labels))
     to_own = distances[np.arange(len(face_lab)), labels]
     to_other = np.where(np.eye(len(centres), dtype=bool)[labels], np.inf, distances).min(axis=1)
-    outlier = to_own > np.clip(options.outlier_share * to_other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+    outlier = to_own > np.clip(OUTLIER_SHARE * to_other, SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
     if len(face_lab) == 2 and len(centres) == 1 and not known:
         # Two discs alone show nothing of how far one paint spreads, and their median is near both.
         outlier[face_lab[:, 0].argmax()] |= colour_distance(*balanced_lab) > SAME_PAINT_DISTANCE
     alternatives = {}
-    for disc in np.flatnonzero((doubt > options.doubtful_probability) | outlier).tolist():
+    for disc in np.flatnonzero((doubt > DOUBTFUL_PROBABILITY) | outlier).tolist():
         others = [words[label] for label in distances[disc].argsort() if label != labels[disc]]
         second_nearest = np.sort(distances[disc])[1:].min(initial=np.inf)
         may_be_new_side = len(words) < side_count and second_nearest > OTHER_PAINT_DISTANCE
         alternatives[disc] = (
-            name_sides(face_lab[[disc]], lighting, tuple(words), options.naming)[0]
-            if may_be_new_side
-            else others[0]
+            name_sides(face_lab[[disc]], lighting, tuple(words))[0] if may_be_new_side else others[0]
         )
     sides = tuple(
         SideColour(words[label], tuple(np.round(centres[label], 1).tolist()))
@@ -108,9 +93,7 @@ def _cluster_medians(face_lab: Array, labels: Array) -> Array:
     return np.array([np.median(face_lab[labels == label], axis=0) for label in range(labels.max() + 1)])
 
 
-def _cluster_names(
-    centres_lab: Array, known: Sequence[SideColour], lighting: BoardLight | None, options: NamingOptions
-) -> list[str]:
+def _cluster_names(centres_lab: Array, known: Sequence[SideColour], lighting: BoardLight | None) -> list[str]:
     """A word for each cluster: a known side's where the colours match, nearest first, or else a new one."""
     pairs = sorted(
         (float(colour_distance(lab, np.array(side.lab))), label, side.colour)
@@ -123,7 +106,7 @@ def _cluster_names(
             words[label] = colour
     unnamed = [label for label in range(len(centres_lab)) if label not in words]
     if unnamed:
-        names = name_sides(centres_lab[unnamed], lighting, tuple(words.values()), options)
+        names = name_sides(centres_lab[unnamed], lighting, tuple(words.values()))
         words.update(zip(unnamed, names, strict=True))
     return [words[label] for label in range(len(centres_lab))]
 

@@ -1,7 +1,6 @@
 """Decide from one picture whether a 20 lies in the hole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,53 +9,40 @@ from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DI
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.sides import SideColour
 
-
-@dataclass(frozen=True)
-class HoleEvidenceOptions:
-    """The log odds that each cue adds to a disc's being in the hole. Pairs are the ends of a linear ramp."""
-
-    # The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
-    prior_log_odds: float = -2.5
-    # A side's colour in the hole is weak evidence, as floors are painted too. No side's colour is strong
-    # evidence, once every side is known. A sunk disc matches its side as closely as any other disc does.
-    side_distances: tuple[float, float] = (0.4 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
-    side_colour_log_odds: float = 1.5
-    no_side_colour_log_odds: float = -6.0
-    # A saved table has the empty hole's colour, from which only a disc or a shadow moves it.
-    empty_distances: tuple[float, float] = (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
-    empty_log_odds: tuple[float, float] = (-2.5, 4.0)
-    overhang_radii: float = 2.0  # a disc centred this near the hole may cover some of its floor
+# The log odds that each cue adds to a disc's being in the hole. Pairs are the ends of a linear ramp.
+# The hole network learns from holes of which 40% hold a disc; in photos few do, as 20s are lifted out.
+PRIOR_LOG_ODDS = -2.5
+# A side's colour in the hole is weak evidence, as floors are painted too. No side's colour is strong
+# evidence, once every side is known. A sunk disc matches its side as closely as any other disc does.
+SIDE_DISTANCES = (0.4 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+SIDE_COLOUR_LOG_ODDS = 1.5
+NO_SIDE_COLOUR_LOG_ODDS = -6.0
+# A saved table has the empty hole's colour, from which only a disc or a shadow moves it.
+EMPTY_DISTANCES = (0.5 * SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE)
+EMPTY_LOG_ODDS = (-2.5, 4.0)
+OVERHANG_RADII = 2.0  # a disc centred this near the hole may cover some of its floor
 
 
-HOLE_EVIDENCE_OPTIONS = HoleEvidenceOptions()
-
-
-def most_twenty_log_odds(
-    measurements: Measurements, empty_lab: Array | None, options: HoleEvidenceOptions
-) -> float:
+def most_twenty_log_odds(measurements: Measurements, empty_lab: Array | None) -> float:
     """The most that `twenty_log_odds` can be, whatever the sides' colours."""
-    from_colours = options.side_colour_log_odds + (0 if empty_lab is None else max(options.empty_log_odds))
-    return measurements.hole.shape_logit + options.prior_log_odds + from_colours
+    from_colours = SIDE_COLOUR_LOG_ODDS + (0 if empty_lab is None else max(EMPTY_LOG_ODDS))
+    return measurements.hole.shape_logit + PRIOR_LOG_ODDS + from_colours
 
 
 def twenty_log_odds(
-    measurements: Measurements,
-    sides: Sequence[SideColour],
-    side_count: int,
-    empty_lab: Array | None,
-    options: HoleEvidenceOptions,
+    measurements: Measurements, sides: Sequence[SideColour], side_count: int, empty_lab: Array | None
 ) -> float:
     """The log odds that a disc is in the hole, from the hole network and the colour there."""
     hole, discs = measurements.hole, measurements.discs
-    log_odds = hole.shape_logit + options.prior_log_odds
+    log_odds = hole.shape_logit + PRIOR_LOG_ODDS
     to_side = min((float(colour_distance(hole.lab, np.array(side.lab))) for side in sides), default=np.inf)
     all_sides_known = len({side.colour for side in sides}) >= side_count
-    unmatched = options.no_side_colour_log_odds if all_sides_known else 0.0
-    log_odds += float(np.interp(to_side, options.side_distances, (options.side_colour_log_odds, unmatched)))
+    unmatched = NO_SIDE_COLOUR_LOG_ODDS if all_sides_known else 0.0
+    log_odds += float(np.interp(to_side, SIDE_DISTANCES, (SIDE_COLOUR_LOG_ODDS, unmatched)))
     if empty_lab is None:
         return log_odds
     to_empty = float(colour_distance(hole.lab, empty_lab))
-    change = float(np.interp(to_empty, options.empty_distances, options.empty_log_odds))
-    overhung = (length(discs.xy_mm) < options.overhang_radii * discs.radius_mm).any()
+    change = float(np.interp(to_empty, EMPTY_DISTANCES, EMPTY_LOG_ODDS))
+    overhung = (length(discs.xy_mm) < OVERHANG_RADII * discs.radius_mm).any()
     # The floor's colour says nothing when a disc overhangs it, or when a side's discs have that colour too.
     return log_odds if overhung or (change < 0 and to_side < SAME_PAINT_DISTANCE) else log_odds + change

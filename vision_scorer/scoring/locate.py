@@ -19,20 +19,14 @@ from vision_scorer.images.photo import Photo
 from vision_scorer.results import ScoreWarning
 from vision_scorer.scoring.profile import Profile
 
-
-@dataclass(frozen=True)
-class LocateOptions:
-    # In a picture or a hint's box with a shorter side than these, three rings cannot be resolved.
-    min_picture_px: int = 48
-    min_box_px: int = 32
-    # A saved table is tried on a photo of another size only if it has the same shape, to within rounding.
-    aspect_tolerance: float = 0.01
-    saved_coverage: float = 0.82  # with this share of its lines found in place, no search is needed
-    weak_board_logit: float = 5.0  # the ring network is far surer of any board that is in plain view
-    weak_coverage: float = 0.67  # for a board found only by its lines: wrong fits reach 0.6
-
-
-LOCATE_OPTIONS = LocateOptions()
+# In a picture or a hint's box with a shorter side than these, three rings cannot be resolved.
+MIN_PICTURE_PX = 48
+MIN_BOX_PX = 32
+# A saved table is tried on a photo of another size only if it has the same shape, to within rounding.
+ASPECT_TOLERANCE = 0.01
+SAVED_COVERAGE = 0.82  # with this share of its lines found in place, no search is needed
+WEAK_BOARD_LOGIT = 5.0  # the ring network is far surer of any board that is in plain view
+WEAK_COVERAGE = 0.67  # for a board found only by its lines: wrong fits reach 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,20 +58,16 @@ class WorkingImage:
 
 
 def locate_board(
-    image: WorkingImage,
-    networks: BoardNetworks,
-    profile: Profile | None = None,
-    hint: Hint | None = None,
-    options: LocateOptions = LOCATE_OPTIONS,
+    image: WorkingImage, networks: BoardNetworks, profile: Profile | None = None, hint: Hint | None = None
 ) -> tuple[Calibration, list[ScoreWarning]]:
     """The measured board, and warnings about the choice of it. Raises NoBoardError or BadOptionError."""
     hint = hint or Hint()
-    check_hint(hint, image.full_size, options.min_box_px)
+    check_hint(hint, image.full_size, MIN_BOX_PX)
     is_hinted = hint.box_px is not None or hint.points_px != ()
     found = None
-    if min(image.picture.rgb.shape[:2]) >= options.min_picture_px:
-        saved = find_saved(image, profile, options.aspect_tolerance) if profile and not is_hinted else None
-        if not (saved and saved.coverage > options.saved_coverage):
+    if min(image.picture.rgb.shape[:2]) >= MIN_PICTURE_PX:
+        saved = find_saved(image, profile, ASPECT_TOLERANCE) if profile and not is_hinted else None
+        if not (saved and saved.coverage > SAVED_COVERAGE):
             found = search_for_board(image, networks, hint)
         if saved and not found:  # a table that the search misses is still found where it was
             found = FoundBoard(saved)
@@ -94,7 +84,7 @@ def locate_board(
         )
         problem = "No crokinole board was found. The whole board must be in view and in focus."
         raise NoBoardError(f"{problem} {advice}", f"{problem} {phone_advice}")
-    return measure_board(image.picture, found.fit.rings), _choice_warnings(found, options)
+    return measure_board(image.picture, found.fit.rings), _choice_warnings(found)
 
 
 def check_hint(hint: Hint, size_px: tuple[int, int], min_box_px: int) -> None:
@@ -135,14 +125,14 @@ def search_for_board(image: WorkingImage, networks: BoardNetworks, hint: Hint) -
         raise BadOptionError(str(error)) from None
 
 
-def is_weak(found: FoundBoard, options: LocateOptions = LOCATE_OPTIONS) -> bool:
+def is_weak(found: FoundBoard) -> bool:
     """Whether the rings may have been put in the wrong place."""
     if found.board_logit is None:
-        return found.fit.coverage < options.weak_coverage
-    return found.board_logit < options.weak_board_logit
+        return found.fit.coverage < WEAK_COVERAGE
+    return found.board_logit < WEAK_BOARD_LOGIT
 
 
-def _choice_warnings(found: FoundBoard, options: LocateOptions) -> list[ScoreWarning]:
+def _choice_warnings(found: FoundBoard) -> list[ScoreWarning]:
     warnings = []
     if found.rival_count:
         warnings.append(
@@ -152,7 +142,7 @@ def _choice_warnings(found: FoundBoard, options: LocateOptions) -> list[ScoreWar
                 "Mark a box to choose another.",
             )
         )
-    if is_weak(found, options):
+    if is_weak(found):
         warnings.append(
             ScoreWarning(
                 "weak_fit",

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from vision_scorer.calibration.fit import FIT_OPTIONS
+from vision_scorer.calibration.fit import LEAST_UNSEEN_SIGMA_MM
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.calibration.rings import Rings
 from vision_scorer.calibration.view import BoardView, Lens
@@ -77,7 +77,7 @@ class Profile:
             np.array(self.rings_mm) / self.scale,
             self.dark_lines,
             self.line_mm / self.scale,
-            (0.0 if self.inner_line_shows else FIT_OPTIONS.least_unseen_sigma_mm, 0.0, 0.0),
+            (0.0 if self.inner_line_shows else LEAST_UNSEEN_SIGMA_MM, 0.0, 0.0),
         )
 
     def to_dict(self) -> dict[str, Any]:

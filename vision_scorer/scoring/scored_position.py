@@ -23,28 +23,17 @@ from vision_scorer.rules.round import HOLE_POINTS
 RING_POINTS_GIVEN = 24  # in `Board.rings_px`
 _FACE_OUTLINE = directions(even_angles(16))  # enough points for the box round a disc's top face
 
-
-@dataclass(frozen=True)
-class ScoringOptions:
-    """How lines are measured for a call, and the thresholds of the warnings about the whole board."""
-
-    hole_radii: float = (
-        1.15  # a hole looks this much wider than a disc, which sizes discs when none is in view
-    )
-    # A line is not measured where a disc and its shadow may disturb it: within this many disc radii of the
-    # disc's centre, counted from this many line widths to the side of the paint.
-    disturbed_radii: float = 1.15
-    disturbed_line_widths: float = 2
-    # A board is not of its preset's kind when a disc or a ring is off by more than this share.
-    preset_disc_tolerance: float = 0.12
-    preset_ring_tolerance: float = 0.025
-    given_hole_tolerance: float = 0.25  # wide, as a bevel or a shadow moves the hole's edge
-    max_overexposed_share: float = (
-        0.5  # a lamp's glare covers less; past this the whole picture is too bright
-    )
-
-
-SCORING_OPTIONS = ScoringOptions()
+# How lines are measured for a call, and the thresholds of the warnings about the whole board.
+HOLE_RADII = 1.15  # a hole looks this much wider than a disc, which sizes discs when none is in view
+# A line is not measured where a disc and its shadow may disturb it: within this many disc radii of the
+# disc's centre, counted from this many line widths to the side of the paint.
+DISTURBED_RADII = 1.15
+DISTURBED_LINE_WIDTHS = 2
+# A board is not of its preset's kind when a disc or a ring is off by more than this share.
+PRESET_DISC_TOLERANCE = 0.12
+PRESET_RING_TOLERANCE = 0.025
+GIVEN_HOLE_TOLERANCE = 0.25  # wide, as a bevel or a shadow moves the hole's edge
+MAX_OVEREXPOSED_SHARE = 0.5  # a lamp's glare covers less; past this the whole picture is too bright
 
 
 def _rounded_point(xy: Array, digits: int) -> Point:
@@ -64,7 +53,6 @@ class ScoredPosition:
     view: BoardView
     preset: str | None
     line_rule: LineRule
-    options: ScoringOptions = SCORING_OPTIONS
 
     @cached_property
     def radius_mm(self) -> float:
@@ -73,7 +61,7 @@ class ScoredPosition:
             return self.measurements.discs.radius_mm
         if given_mm := given_radius_mm(self.preset):
             return given_mm
-        return self.measurements.hole.radius_mm / self.options.hole_radii
+        return self.measurements.hole.radius_mm / HOLE_RADII
 
     @cached_property
     def scale(self) -> float:
@@ -109,13 +97,8 @@ class ScoredPosition:
             for radius_mm in board.rings.radii_mm.tolist()
         ]
         ring = int(np.abs(board.rings.radii_mm - distance_mm).argmin())
-        clear_mm = (
-            abs(board.rings.radii_mm[ring] - distance_mm)
-            - self.options.disturbed_line_widths * board.rings.line_mm
-        )
-        covered_mm = np.sqrt(
-            max((self.options.disturbed_radii * self.radius_mm) ** 2 - max(clear_mm, 0) ** 2, 0)
-        )
+        clear_mm = abs(board.rings.radii_mm[ring] - distance_mm) - DISTURBED_LINE_WIDTHS * board.rings.line_mm
+        covered_mm = np.sqrt(max((DISTURBED_RADII * self.radius_mm) ** 2 - max(clear_mm, 0) ** 2, 0))
         here = board.line_at(ring, float(np.arctan2(xy_mm[1], xy_mm[0])), covered_mm)
         lines[ring] = Line(here.radius_mm * scale, here.width_mm * scale)
         scale_sigma_mm = self._scale_sigma_mm(abs(distance_mm - here.radius_mm) - here.width_mm / 2)
@@ -253,7 +236,7 @@ class ScoredPosition:
 
     def _board_warnings(self) -> list[ScoreWarning]:
         measurements, position, warnings = self.measurements, self.position, []
-        if measurements.overexposed_share > self.options.max_overexposed_share:
+        if measurements.overexposed_share > MAX_OVEREXPOSED_SHARE:
             warnings.append(
                 ScoreWarning(
                     "overexposed",
@@ -283,7 +266,7 @@ class ScoredPosition:
         return warnings
 
     def _contradicts_preset(self) -> bool:
-        known, options = preset_of(self.preset), self.options
+        known = preset_of(self.preset)
         if not known or not known.rings_across_mm:
             return False
         rings_mm = 2 * self.measurements.board.rings.radii_mm * self.scale
@@ -295,7 +278,7 @@ class ScoredPosition:
         hole_mm = 2 * self.measurements.hole.radius_mm * self.scale
         given_hole_mm = None if self.preset in PRESETS else known.hole_mm  # makers' holes differ
         return bool(
-            ring_error_mm > options.preset_ring_tolerance * known.rings_across_mm[2]
-            or abs(2 * self.radius_mm * self.scale / known.disc_mm - 1) > options.preset_disc_tolerance
-            or (given_hole_mm and abs(hole_mm / given_hole_mm - 1) > options.given_hole_tolerance)
+            ring_error_mm > PRESET_RING_TOLERANCE * known.rings_across_mm[2]
+            or abs(2 * self.radius_mm * self.scale / known.disc_mm - 1) > PRESET_DISC_TOLERANCE
+            or (given_hole_mm and abs(hole_mm / given_hole_mm - 1) > GIVEN_HOLE_TOLERANCE)
         )

@@ -6,7 +6,7 @@ import numpy as np
 from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.position import POSITION_OPTIONS, DetectedDisc, disc_log_odds
+from vision_scorer.discs.position import DISC_DOUBT_LOG_ODDS, DetectedDisc, disc_log_odds
 from vision_scorer.tracking.grid import GRID, HOLE_AREA, SCORING, SURFACE, circles, grown, values_at
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector
 from vision_scorer.tracking.observations import SAME_PLACE_MM
@@ -26,9 +26,9 @@ WAITING_BAND_RADII = 1.2  # a disc put down on the outer line, or nearly, is wai
 PATH_REACH_RADII = 2.0  # a disc this near to a blob's path slid there
 STAYED_MM = 2 * SAME_PLACE_MM  # wider than a match, as a disc beside an arm is measured badly
 # A detection weaker than this, where nothing changed, is a mark on the board.
-MAX_MARK_ODDS = 3 * POSITION_OPTIONS.disc_doubt_log_odds
+MAX_MARK_ODDS = 3 * DISC_DOUBT_LOG_ODDS
 # One under an arm and weaker than this may be a finger, even if a disc slid there.
-MIN_SLID_ODDS = POSITION_OPTIONS.disc_doubt_log_odds
+MIN_SLID_ODDS = DISC_DOUBT_LOG_ODDS
 MIN_CLEAR_ODDS = 3.0  # one this sure, and on no hand that the network marks, is beside the arm
 OVERLAP_RADII = 1.5  # a hidden disc cannot be this near to a visible one
 UNEXPLAINED_DISCS = (0.6, 5.0)  # the area of a patch that may be a missed disc

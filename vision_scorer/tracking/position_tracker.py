@@ -11,7 +11,7 @@ from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.discs.hole_measurement import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements, measure_discs
 from vision_scorer.discs.position import (
-    POSITION_OPTIONS,
+    LEANING_RADII,
     DetectedDisc,
     Position,
     disc_log_odds,
@@ -82,7 +82,7 @@ def _may_be_sunk(measurements: Measurements) -> Array:
     lowest_mm = camera.beneath(camera.seen_at(CENTRE_MM, SUNK_TOP_HEIGHTS * discs.height_mm), discs.height_mm)
     places_mm = np.array([[0], [0.5], [1]]) * lowest_mm
     gaps_mm = length(discs.xy_mm[:, None] - places_mm).min(axis=1)
-    return gaps_mm < POSITION_OPTIONS.leaning_radii * discs.radius_mm
+    return gaps_mm < LEANING_RADII * discs.radius_mm
 
 
 class PositionTracker:
