@@ -45,7 +45,7 @@ def align_rings(picture: CameraImage, network: Network, rough: Rings) -> Alignme
         outputs = network(polar_input(picture.rgb, rings.view)[None])[0]
         outputs = outputs[:, WRAPPED_ROWS // 2 : -WRAPPED_ROWS // 2].astype(float)
         board_logit, dark_logit = outputs[3:].mean(axis=(1, 2)).tolist()
-        distances_mm, sigmas_mm = _peaks_mm(outputs[:3], PEAK_MM)
+        distances_mm, sigmas_mm = _peaks_mm(outputs[:3])
         points_px = rings.view.to_image(distances_mm[..., None] * directions(ANSWER_ANGLES))
         before_px, typical_mm = rings.outline_px, np.median(distances_mm, axis=1)
         start = replace(rings, radii_mm=typical_mm * OUTER_RING_MM / typical_mm[2], dark_lines=dark_logit > 0)
@@ -58,10 +58,10 @@ def align_rings(picture: CameraImage, network: Network, rough: Rings) -> Alignme
     return Alignment(rings, board_logit, np.median(sigmas_mm, axis=1))
 
 
-def _peaks_mm(logits: Array, peak_mm: float) -> tuple[Array, Array]:
+def _peaks_mm(logits: Array) -> tuple[Array, Array]:
     """For logits (ring, direction, distance): the likeliest distance, and the spread about it."""
     belief = np.exp(logits - logits.max(axis=2, keepdims=True))
-    near = belief * (np.abs(POLAR_RADII_MM - POLAR_RADII_MM[logits.argmax(axis=2), None]) < peak_mm)
+    near = belief * (np.abs(POLAR_RADII_MM - POLAR_RADII_MM[logits.argmax(axis=2), None]) < PEAK_MM)
     distances_mm = near @ POLAR_RADII_MM / near.sum(axis=2)
     squares_mm2 = (POLAR_RADII_MM - distances_mm[..., None]) ** 2
     return distances_mm, np.sqrt((belief * squares_mm2).sum(axis=2) / belief.sum(axis=2) + 1e-2)

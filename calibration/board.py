@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .camera import Camera, locate_camera
-from .geometry import Array, directions, even_angles
+from .geometry import Array, even_angles
 from .rings import (
     USUAL_LINE_MM,
     WOBBLE_MM,
@@ -152,11 +152,4 @@ def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
         widths_mm,
         offsets,
         np.where(on_line, noise_mm, UNSEEN_NOISE_MM),
-    )
-
-
-def ring_points_px(calibration: Calibration, count: int) -> Array:
-    """(ring, count, 2): picture points at equal board angles on each ring."""
-    return calibration.view.to_image(
-        calibration.rings.radii_mm[:, None, None] * directions(even_angles(count))
     )

@@ -69,6 +69,10 @@ class Rings:
         """Half the outer ring's extent in the picture."""
         return float(np.ptp(self.outline_px, axis=0).max() / 2)
 
+    def points_mm(self, count: int) -> Array:
+        """(ring, count, 2): board points at equal angles on each ring."""
+        return self.radii_mm[:, None, None] * directions(even_angles(count))
+
     def contains(self, xy_px: Array) -> bool:
         return bool(length(self.view.to_board(xy_px)) < OUTER_RING_MM)
 
@@ -92,7 +96,7 @@ def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Tra
     """Find the line at `places` points on each ring, within `reach_steps` samples to either side of it."""
     outward = directions(even_angles(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
     along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
-    on_ring_mm = rings.radii_mm[:, None, None] * directions(even_angles(places))
+    on_ring_mm = rings.points_mm(places)
     centres_px = rings.view.to_image(on_ring_mm)
     tangents = along_px[:, :, -1] - along_px[:, :, 0]
     normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
@@ -248,13 +252,12 @@ def refine_rings(
 
 def with_lens(grey: Array, rings: Rings, places: int) -> Rings:
     """The same rings with a lens term, if the picture clearly calls for one."""
-    reach_steps, tolerance_steps = LENS_REACH_STEPS, LENS_TOLERANCE_STEPS
-    trace = trace_rings(grey, rings, places, reach_steps)
+    trace = trace_rings(grey, rings, places, LENS_REACH_STEPS)
     straight_misfit, bent = _misfit_steps(rings, trace), rings
     for attempt in range(LENS_PASSES):
         if attempt:
-            trace = trace_rings(grey, bent, places, reach_steps)
-        bent = fit_rings(bent, trace, tolerance_steps, fit_lens=True)
+            trace = trace_rings(grey, bent, places, LENS_REACH_STEPS)
+        bent = fit_rings(bent, trace, LENS_TOLERANCE_STEPS, fit_lens=True)
         if abs(bent.view.lens.k - rings.view.lens.k) < SMALLEST_LENS_K:
             return rings
     return bent if _misfit_steps(bent, trace) < LENS_GAIN * straight_misfit else rings

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 from PIL import Image
-from vision_scorer.calibration.board import ring_points_px
 from vision_scorer.calibration.geometry import (
     Array,
     directions,
@@ -60,7 +59,7 @@ def _trace(panel: Array, curves_px: Iterable[Array], colour: tuple[int, ...], *,
 def _steps(rgb: Array, measurements: Measurements) -> Array:
     """Three panels: the fitted rings, what the network sees, and one fitted disc."""
     board, discs = measurements.board, measurements.discs
-    rings_px = ring_points_px(board, 90)
+    rings_px = board.view.to_image(board.rings.points_mm(90))
     low_px, high_px = rings_px[2].min(axis=0), rings_px[2].max(axis=0)
     whole, to_panel = _panel(rgb, (low_px + high_px) / 2, 0.6 * (high_px - low_px).max())
     _trace(whole, transform(to_panel, rings_px), RING)

@@ -28,7 +28,6 @@ from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings, checked_hint
 from vision_scorer.system.threads import one_thread
 
-# How finely a photo is decoded.
 WORKING_PX = 1400  # the least long side for the search: its lines still show, and it decodes fast
 # More pixels are decoded when the board is coarser than this, as a line is then about a pixel wide.
 COARSEST_MM_PER_PX = 1.1
@@ -73,7 +72,7 @@ def calibrate_photo(
     position, warnings = analyse_photo(photo, settings, hint)
     if DAMAGED_PHOTO in warnings:
         raise UnreadableError(f"The file seems damaged, so no table was measured from it. {_DAMAGE_ADVICE}")
-    return _profile_of(photo, position, CLEAR_HOLE_RADII)
+    return _profile_of(photo, position)
 
 
 @one_thread()
@@ -173,9 +172,9 @@ def _at_resolution(
     return finer, measure_board(finer.picture, finer.rings_from_full(image.rings_to_full(board.rings)))
 
 
-def _profile_of(photo: Photo, scored: ScoredPosition, clear_hole_radii: float) -> Profile:
+def _profile_of(photo: Photo, scored: ScoredPosition) -> Profile:
     board, measurements, position = scored.board(), scored.measurements, scored.position
-    hole_is_clear = all(length(disc.xy_mm) > clear_hole_radii * scored.radius_mm for disc in position.discs)
+    hole_is_clear = all(length(disc.xy_mm) > CLEAR_HOLE_RADII * scored.radius_mm for disc in position.discs)
     return Profile(
         image_size=photo.size,
         board_to_image=board.board_to_image,

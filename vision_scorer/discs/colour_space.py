@@ -5,7 +5,7 @@ import numpy as np
 
 from vision_scorer.calibration.geometry import Array
 
-# These four define the distance and its scale, so they are shared by all stages and are not options.
+# These four define the distance and its scale, so they are shared by all stages.
 LIGHTNESS_WEIGHT = 0.6  # light and glare change lightness more than they change hue
 HALVING_CHROMA = 60.0  # and they change a strong colour's chroma more than a faint one's
 SAME_PAINT_DISTANCE = 11.0  # one paint spreads up to about this far across a board

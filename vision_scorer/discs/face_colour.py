@@ -7,7 +7,7 @@ from vision_scorer.calibration.geometry import Array, directions, even_angles, l
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import to_unclipped_lab
 from vision_scorer.discs.cylinders import Cylinders
-from vision_scorer.discs.lighting import BoardLight
+from vision_scorer.discs.lighting import WHITE_LEVEL, BoardLight
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
 
 _GOLDEN_ANGLE_RAD = 2.39996
@@ -37,9 +37,8 @@ SURFACE_SHARES = (0.9, 0.7)  # of the outer ring: two spirals sample the whole s
 LOCAL_GAIN_LIMITS = (0.4, 2.5)
 LOCAL_GAIN_POWER = 0.75
 LOCAL_GAIN_OFFSET = 20
-# A dim picture is brightened until this quantile reaches this level. The limit keeps a dark board dark.
+# A dim picture is brightened until this quantile reaches WHITE_LEVEL. The limit keeps a dark board dark.
 WHITE_QUANTILE = 0.98
-WHITE_LEVEL = 235
 MAX_EXPOSURE_GAIN = 1.7
 # The light's tint is read this far round the outer ring, as a share of its width in the picture.
 NEARBY_SHARE = 0.3

@@ -97,7 +97,7 @@ def measure_discs(
         occluded_mm=detections.cells_mm[detections.occluded],
         hidden_mm=hidden_mm,
         out_of_frame_mm=out_of_frame_mm,
-        overexposed_share=_overexposed_share(top_down_rgb, CLIPPED_LEVEL),
+        overexposed_share=_overexposed_share(top_down_rgb),
     )
 
 
@@ -152,10 +152,10 @@ def _burnt_out(top_down_rgb: Array, top_down_mm: Array) -> Array:
     return (levels >= CLIPPED_LEVEL) & (surface_level < MAX_GLARE_SURFACE_LEVEL)
 
 
-def _overexposed_share(top_down_rgb: Array, clipped_level: int) -> float:
+def _overexposed_share(top_down_rgb: Array) -> float:
     """The share of the scoring area with two channels clipped, which leaves no hue.
 
     One channel alone clips on any warm, well-lit wood.
     """
-    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS] >= clipped_level
+    clipped = top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS] >= CLIPPED_LEVEL
     return float(np.mean(clipped.sum(axis=1) >= 2))

@@ -13,7 +13,7 @@ class Networks(BoardNetworks):
     """The networks that find the board, and the two that find its discs."""
 
     discs: Network  # (1, 6, 336, 336) to (1, 5, 84, 84), as `detector.detect_discs` describes
-    hole: Network  # (1, 6, 64, 64) to (1, 4), as `hole.measure_hole` describes
+    hole: Network  # (1, 6, 64, 64) to (1, 4), as `hole_measurement.measure_hole` describes
 
 
 def run_network(network: Network, top_down_rgb: Array, grid: Grid, camera: Camera) -> Array:

@@ -1,7 +1,7 @@
 """The networks' input: the board rectified to a view from above, with the camera towards the bottom.
 
 Training and scoring both go through this module, so the two cannot drift apart. The shipped weights
-were trained with these numbers, which are therefore not options.
+were trained with these numbers, which therefore cannot be tuned.
 """
 
 from dataclasses import dataclass

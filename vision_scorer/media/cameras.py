@@ -45,10 +45,10 @@ class Feed:
     source is a file, here or on a web server, which plays once.
     """
 
-    def __init__(self, source: str, least_fps: float | None, stall_s: float) -> None:
+    def __init__(self, source: str, stall_s: float) -> None:
         self.name = public_name(source)
         self.problem: str | None = None
-        self._source, self._least_fps, self._stall_s = source, least_fps, stall_s
+        self._source, self._stall_s = source, stall_s
         self._started_s = time.monotonic()
         self._changed, self._closing = threading.Condition(), threading.Event()
         self._camera: ChosenCamera | None = None
@@ -170,7 +170,7 @@ class Feed:
             )
         with videos.open_video(self._source) as video:
             self.is_recording, self._started_s = True, time.monotonic()
-            for frame in video.frames(least_fps=self._least_fps):
+            for frame in video.frames():
                 self._log.clear()
                 yield frame
 
@@ -230,16 +230,13 @@ class Feed:
         yield from ((decoded, packet_count) for decoded in decoder.drain())
 
 
-def open_feed(
-    source: str | int | os.PathLike[str], *, least_fps: float | None = None, stall_s: float = STALL_S
-) -> Feed:
+def open_feed(source: str | int | os.PathLike[str], *, stall_s: float = STALL_S) -> Feed:
     """Start to read a camera (index, device or name), an RTSP or HTTP address, or a file at real speed.
 
     Returns once the first frame has come, and raises UnreadableError when none does. From then on, a drop
-    or a stall of `stall_s` is handled by opening the source again, for as long as it takes. `least_fps`
-    skips frames of a file, as in `Video.frames`.
+    or a stall of `stall_s` is handled by opening the source again, for as long as it takes.
     """
-    feed = Feed(str(source) if isinstance(source, int) else os.fspath(source), least_fps, stall_s)
+    feed = Feed(str(source) if isinstance(source, int) else os.fspath(source), stall_s)
     try:
         feed._wait(None)
     except BaseException:

@@ -62,11 +62,11 @@ def locate_board(
 ) -> tuple[Calibration, list[ScoreWarning]]:
     """The measured board, and warnings about the choice of it. Raises NoBoardError or BadOptionError."""
     hint = hint or Hint()
-    check_hint(hint, image.full_size, MIN_BOX_PX)
+    check_hint(hint, image.full_size)
     is_hinted = hint.box_px is not None or hint.points_px != ()
     found = None
     if min(image.picture.rgb.shape[:2]) >= MIN_PICTURE_PX:
-        saved = find_saved(image, profile, ASPECT_TOLERANCE) if profile and not is_hinted else None
+        saved = find_saved(image, profile) if profile and not is_hinted else None
         if not (saved and saved.coverage > SAVED_COVERAGE):
             found = search_for_board(image, networks, hint)
         if saved and not found:  # a table that the search misses is still found where it was
@@ -87,7 +87,7 @@ def locate_board(
     return measure_board(image.picture, found.fit.rings), _choice_warnings(found)
 
 
-def check_hint(hint: Hint, size_px: tuple[int, int], min_box_px: int) -> None:
+def check_hint(hint: Hint, size_px: tuple[int, int]) -> None:
     """Raise BadOptionError unless the hint's box and points are in or near the picture."""
     width, height = size_px
     left, top, right, bottom = hint.box_px or (0, 0, width, height)
@@ -97,16 +97,16 @@ def check_hint(hint: Hint, size_px: tuple[int, int], min_box_px: int) -> None:
             f"and a place within the {width} x {height} picture."
         )
     overlap_px = min(min(right, width) - max(left, 0), min(bottom, height) - max(top, 0))
-    if hint.box_px and not (math.isfinite(left + top + right + bottom) and overlap_px >= min_box_px):
+    if hint.box_px and not (math.isfinite(left + top + right + bottom) and overlap_px >= MIN_BOX_PX):
         raise BadOptionError(
             f"The box must be left, top, right and bottom, round the board in the {width} x {height} picture."
         )
 
 
-def find_saved(image: WorkingImage, profile: Profile, aspect_tolerance: float) -> BoardFit | None:
+def find_saved(image: WorkingImage, profile: Profile) -> BoardFit | None:
     """The board fitted from where the saved table had it, if it is still near there."""
     zoom_x, zoom_y = np.array(image.full_size) / profile.image_size
-    if abs(zoom_x / zoom_y - 1) > aspect_tolerance:
+    if abs(zoom_x / zoom_y - 1) > ASPECT_TOLERANCE:
         return None
     rings = profile.rings()
     rings = replace(rings, view=rings.view.in_picture(resizing((zoom_x, zoom_y))))

@@ -1,11 +1,11 @@
 """A saved table: where its board lies in the picture, its measurements, its empty hole and its sides.
 
-`profile_schema` defines the file. It is imported only to read or write one, because pydantic is slow to load.
+The fields are the file's keys. `profile_schema` checks them, and is imported only then, as pydantic is slow.
 """
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -84,11 +84,7 @@ class Profile:
         return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
-        from vision_scorer.scoring.profile_schema import SideV1, TableV1
-
-        stored = {name: getattr(self, name) for name in TableV1.model_fields}
-        stored["sides"] = [{name: getattr(side, name) for name in SideV1.model_fields} for side in self.sides]
-        return json.dumps({"format": FORMAT, "version": VERSION, **stored}, indent=1) + "\n"
+        return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, indent=1) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the profile as JSON, whole or not at all."""

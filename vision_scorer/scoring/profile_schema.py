@@ -1,6 +1,6 @@
 """Version 1 of the saved table's JSON, and the values that each field may hold.
 
-The field names here are the stored keys, in the order written: they never change. A field may be added if it
+The field names here are the stored keys: they never change. A field may be added if it
 has a default. The ranges are far wider than any real table, and only refuse a damaged file.
 """
 

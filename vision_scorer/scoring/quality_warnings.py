@@ -5,6 +5,7 @@ import numpy as np
 from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import to_lab
+from vision_scorer.discs.measurement import CLIPPED_LEVEL
 from vision_scorer.discs.picture_quality import (
     PictureQuality,
     measure_quality,
@@ -18,7 +19,6 @@ MIN_DISC_PX = 14.0  # the width at which the disc network reads them
 MAX_LINE_SPREAD_MM = 5.25  # paint is up to 3.5 mm wide, and shows as up to 5 in a 720p broadcast
 MAX_BLOCK_STEP_LEVELS = 7.0  # a JPEG quality of about 14
 MIN_WHITE_LEVEL = 80.0  # over three stops under, where two dark paints differ by little but noise
-CLIPPED_LEVEL = 250.0  # JPEG's ringing keeps a clipped channel a little under 255
 # From a camera lower than this, every board has a sheen, and a disc's wall shows against it.
 LOW_TILT_DEG = 60.0
 MAX_GLARE = 0.4  # as a share of white: this much makes a black disc as pale as wood

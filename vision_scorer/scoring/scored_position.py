@@ -73,9 +73,7 @@ class ScoredPosition:
         """The board as a result gives it."""
         rings, scale = self.measurements.board.rings, self.scale
         homography = self.view.board_to_image / self.view.board_to_image[2, 2] / (scale, scale, 1)
-        rings_px = self.view.to_image(
-            rings.radii_mm[:, None, None] * directions(even_angles(RING_POINTS_GIVEN))
-        )
+        rings_px = self.view.to_image(rings.points_mm(RING_POINTS_GIVEN))
         return Board(
             board_to_image=tuple(tuple(float(f"{value:.8g}") for value in row) for row in homography),
             rings_mm=tuple(round(float(radius_mm * scale), 2) for radius_mm in rings.radii_mm),

@@ -17,8 +17,6 @@ from vision_scorer.calibration.rings import Rings, coverage, refine_rings
 from vision_scorer.calibration.view import BoardView, CameraImage, Lens
 from vision_scorer.images.frames import Frame
 from vision_scorer.scoring.locate import (
-    ASPECT_TOLERANCE,
-    MIN_BOX_PX,
     MIN_PICTURE_PX,
     SAVED_COVERAGE,
     WorkingImage,
@@ -162,14 +160,14 @@ class BoardTracker:
 
     def _find(self, image: WorkingImage) -> tuple[Rings | None, int]:
         """The rings, in their last place, the profile's, or anywhere; and the count of other boards."""
-        check_hint(self._hint, image.full_size, MIN_BOX_PX)
+        check_hint(self._hint, image.full_size)
         if min(image.full_size) < MIN_PICTURE_PX:
             return None, 0
         fit = None
         if self._views and self._last_seen and self._last_seen.size == image.full_size:
             fit = find_board_again(image.picture, self._views[0].current_rings)
         if not fit and self._profile and self._hint == Hint():
-            fit = find_saved(image, self._profile, ASPECT_TOLERANCE)
+            fit = find_saved(image, self._profile)
         if fit and fit.coverage > SAVED_COVERAGE:
             return fit.rings, 0
         found = search_for_board(image, self._networks, self._hint)

@@ -147,9 +147,9 @@ def match_discs(before: Discs, after: Discs, within_mm: float = SAME_PLACE_MM) -
     return matches
 
 
-def unmatched_discs(before: Discs, after: Discs, within_mm: float = SAME_PLACE_MM) -> tuple[Discs, Discs]:
+def unmatched_discs(before: Discs, after: Discs) -> tuple[Discs, Discs]:
     """The discs of `before` that have left their places, and those of `after` that lie in new ones."""
-    matches = match_discs(before, after, within_mm)
+    matches = match_discs(before, after)
     gone = tuple(disc for i, disc in enumerate(before) if i not in matches)
     new = tuple(disc for j, disc in enumerate(after) if j not in matches.values())
     return gone, new
