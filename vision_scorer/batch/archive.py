@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from vision_scorer.batch import exports
-from vision_scorer.batch.channel_archive import ChannelChoices, keep_filmed_rounds
+from vision_scorer.batch.channel_archive import existing_files, keep_filmed_rounds
+from vision_scorer.batch.channel_files import ChannelFiles
 from vision_scorer.batch.cluster import run_on_cluster
 from vision_scorer.batch.corrections import SavedCorrections, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
@@ -61,7 +62,7 @@ class BatchRequest:
     scheduler: str | None = None
     delimiter: str = ","
     encoding: str | None = None  # of the roster; by default it is guessed
-    channel: ChannelChoices = field(default_factory=ChannelChoices)
+    channel: ChannelFiles = field(default_factory=ChannelFiles)  # within each video's own folder
 
 
 class BatchListener(WorkerListener, Protocol):
@@ -83,7 +84,7 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
     prepare_outputs(
         inputs=[request.roster, request.corrections],
         derived={request.output / name: is_ours for name, is_ours in OUTPUTS.items()}
-        | request.channel.existing_files(sources, request.output),
+        | existing_files(request.channel, sources, request.output),
         folders=[request.output / CHANNEL_FOLDER if request.channel.wants_any else None],
     )
     source_index, roster = SourceIndex(sources), request.roster or ""

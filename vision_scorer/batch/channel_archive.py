@@ -1,7 +1,6 @@
 """Chapters, subtitles, reels and clips for each video of a finished batch, with its names and corrections."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from vision_scorer.batch.channel_files import ChannelFiles, ScoredRecording, write_channel_files
@@ -19,36 +18,12 @@ _IS_CHAPTERS = begins_with(rf"0:00 (Start\n[\d:]+ )?{_TITLE}")
 _IS_SUBTITLES = begins_with(rf"WEBVTT\n(\n.* --> .*\n{_TITLE}|\Z)")
 
 
-@dataclass(frozen=True)
-class ChannelChoices:
-    """Which outputs each video gets."""
-
-    chapters: bool = False
-    subtitles: bool = False
-    reel: bool = False
-    clips: bool = False
-    with_results: bool = True
-
-    @property
-    def wants_any(self) -> bool:
-        return self.chapters or self.subtitles or self.reel or self.clips
-
-    def files_of(self, video: str, output: Path) -> ChannelFiles:
-        folder = output / CHANNEL_FOLDER / video
-        return ChannelFiles(
-            folder / "chapters.txt" if self.chapters else None,
-            folder / "subtitles.vtt" if self.subtitles else None,
-            folder / "reel.mp4" if self.reel else None,
-            folder / "clips" if self.clips else None,
-            self.with_results,
-        )
-
-    def existing_files(self, sources: Sequence[Source], output: Path) -> dict[Path, Recogniser]:
-        """The files that a run would replace, each with a test of whether a run wrote it."""
-        found: dict[Path, Recogniser] = {}
-        for source in sources if self.wants_any else ():
-            found |= _existing(self.files_of(source.name, output), source.path)
-        return found
+def existing_files(wanted: ChannelFiles, sources: Sequence[Source], output: Path) -> dict[Path, Recogniser]:
+    """The files that a run would replace, each with a test of whether a run wrote it."""
+    found: dict[Path, Recogniser] = {}
+    for source in sources if wanted.wants_any else ():
+        found |= _existing(wanted.within(output / CHANNEL_FOLDER / source.name), source.path)
+    return found
 
 
 def _existing(files: ChannelFiles, video_path: str) -> dict[Path, Recogniser]:
@@ -64,14 +39,14 @@ def keep_filmed_rounds(results: ArchiveResults, match: FootageMatch) -> None:
 
 
 def write_archive_channel(
-    results: ArchiveResults, output: Path, choices: ChannelChoices, report: Callable[[str], None]
+    results: ArchiveResults, output: Path, wanted: ChannelFiles, report: Callable[[str], None]
 ) -> bool:
     """Write each scored video's files under `output`. A failure is reported, and makes this return False."""
     has_all = True
     for name, duration_s in results.durations_s.items():
         rounds = sorted(results.filmed[name], key=lambda each: each.start_s)
         recording = ScoredRecording([results.paths[name]], rounds, duration_s)
-        files = choices.files_of(name, output)
+        files = wanted.within(output / CHANNEL_FOLDER / name)
         try:
             written = write_channel_files(recording, files, report)
             for path, is_ours in _existing(files, results.paths[name]).items():

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from vision_scorer.channel import chapters
 from vision_scorer.channel.highlights import Highlight, highlights
@@ -33,6 +34,15 @@ class ChannelFiles:
     reel: Path | None = None
     clips: Path | None = None  # a folder
     with_results: bool = True  # in the chapters' titles
+
+    @property
+    def wants_any(self) -> bool:
+        return bool(self.chapters or self.subtitles or self.reel or self.clips)
+
+    def within(self, folder: Path) -> "ChannelFiles":
+        """The same outputs, with their paths taken from `folder`."""
+        paths: dict[str, Any] = {name: folder / at for name, at in vars(self).items() if isinstance(at, Path)}
+        return replace(self, **paths)
 
     def earlier_clips(self, source: str) -> list[Path]:
         """The files that are named as a clip of this recording would be."""

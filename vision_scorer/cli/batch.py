@@ -70,7 +70,8 @@ def batch(
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
     from vision_scorer.batch.archive import REPORT, BatchRequest, score_archive
-    from vision_scorer.batch.channel_archive import ChannelChoices, write_archive_channel
+    from vision_scorer.batch.channel_archive import write_archive_channel
+    from vision_scorer.batch.channel_files import ChannelFiles
     from vision_scorer.cli.batch_progress import BatchProgress
     from vision_scorer.rules.formats import choose_format
     from vision_scorer.rules.standings import parse_order
@@ -85,7 +86,13 @@ def batch(
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
         options = PlayFlags(**vars(footage)).parse()
         check_no_results(no_results, chapters)
-        channel = ChannelChoices(chapters, subtitles, reel, clips, not no_results)
+        channel = ChannelFiles(
+            Path("chapters.txt") if chapters else None,
+            Path("subtitles.vtt") if subtitles else None,
+            Path("reel.mp4") if reel else None,
+            Path("clips") if clips else None,
+            not no_results,
+        )
         request = BatchRequest(
             folders,
             output,
