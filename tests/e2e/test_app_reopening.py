@@ -35,11 +35,12 @@ SHARE_WORKER = """if (opener) window.Worker = class {
         this.onmessage({ data: { ...structuredClone(reply), id } });
     }
 }"""
-UNTIL_PHOTO_IS_STORED = """async () => {
+UNTIL_PHOTO_IS_STORED = """async (resumes) => {
     const resultOf = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
     const { name } = (await indexedDB.databases()).find(({ name }) => name.endsWith("photos"));
     const database = await resultOf(indexedDB.open(name));
-    while (!(await resultOf(database.transaction("records").objectStore("records").count())));
+    const records = () => resultOf(database.transaction("records").objectStore("records").getAll());
+    while (!(await records()).some((record) => (record.resumes ?? 0) === resumes));
     database.close();
 }"""
 READ_FILE = """async (path) => {
@@ -151,11 +152,10 @@ def test_the_app_reopens_on_every_kind_of_question(phone):
 def test_a_photo_that_keeps_closing_the_app_is_kept_but_not_scored_again(phone):
     with reopened(phone, f"match/{PLAYED['id']}") as tab:
         tab.take_photo("Score this round", "side.jpg")
-        tab.page.evaluate(UNTIL_PHOTO_IS_STORED)
-        for _ in range(2):
+        for resumes in range(3):
+            tab.page.evaluate(UNTIL_PHOTO_IS_STORED, resumes)
             tab.page.reload()
-            expect(tab.page.locator(".progress-words")).to_be_visible()
-        tab.page.reload()
+            tab.page.locator("h1").wait_for()
         says(tab, "The app closed while it scored this photo")
         reload_at(tab, f"match/{PLAYED['id']}/rings/{OPEN_ROUND}")
         tab.shows("h1", "Tap the rings")
@@ -201,12 +201,14 @@ def test_matches_that_cannot_be_loaded_are_backed_up(phone, tmp_path, damage):
         assert pictures_in(back_up(tab, tmp_path / "backup.sqlite3")) == sorted(PICTURES.values())
 
 
-def test_a_page_that_its_own_storage_breaks_backs_up_and_starts_again(phone, tmp_path):
-    with reopened(phone, "new") as tab:
-        tab.page.evaluate(
-            'key => (localStorage[key] = \'{"id": "odd"}\')', f"crokinole.2.app:{APP_PATH}:outbox.odd"
-        )
-        tab.page.reload()
+@app_only
+def test_a_page_that_its_own_storage_breaks_backs_up_and_starts_again(backend, tmp_path):
+    with new_profile(backend.browser) as context:
+        tab = new_tab(context, f"{backend.url}version.json")
+        write_storage(tab.page)
+        unsent = {f"crokinole.2.app:{APP_PATH}:outbox.odd": '{"id": "odd"}'}
+        tab.page.evaluate("stored => Object.assign(localStorage, stored)", unsent)
+        tab.page.goto(f"{backend.url}#/new")
         says(tab, "Something went wrong")
         assert pictures_in(back_up(tab, tmp_path / "backup.sqlite3")) == sorted(PICTURES.values())
         tab.page.once("dialog", lambda dialog: dialog.accept())
