@@ -115,7 +115,7 @@ def test_threads_that_share_an_hdr_frame_all_get_its_true_colours():
     alone = hdr_frame().rgb()
     with ThreadPoolExecutor(2) as threads:
         for _ in range(3):
-            first, second = threads.map(Frame.rgb, [hdr_frame()] * 2)
+            first, second = threads.map(lambda frame: frame.rgb(), [hdr_frame()] * 2)
             assert np.array_equal(first, alone) and first is second
 
 
