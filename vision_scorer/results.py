@@ -195,6 +195,15 @@ class Sunk:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """Another score that a watched round may have had. Numbers for each side are keyed by colour."""
+
+    totals: dict[str, int] = field(hash=False)  # with the 20s
+    twenties: dict[str, int] = field(hash=False)
+    time_s: float  # the moment to look at
+
+
+@dataclass(frozen=True)
 class Round(Score):
     """A watched round: the score of its final position, with the 20s that were seen."""
 
@@ -203,6 +212,7 @@ class Round(Score):
     complete: bool  # seen from its first shot to its end; a fragment does not count towards a match
     shots: tuple[Shot, ...]
     sunk: tuple[Sunk, ...]
+    alternatives: tuple[Alternative, ...] = ()  # at most three, the likeliest first; none without review
 
 
 @dataclass(frozen=True)
