@@ -70,6 +70,9 @@ class FakeCamera(HttpClient):
         ended, self.running = self.running, None
         return [finished(ended)] if ended else []
 
+    def set_discs(self, discs):
+        self.discs = discs
+
     def discard_round(self):
         self.discards, self.running = self.discards + 1, None
 

@@ -81,6 +81,10 @@ class Referee:
         self._prune(hypothesis.closed(RoundEnding.REQUESTED, self._time_s) for hypothesis in self._beam)
         return list(self._report_rounds(may_wait=False))
 
+    def set_rules(self, rules: GameRules) -> None:
+        """Referee by other rules from now on."""
+        self._rules, self._beam = rules, [replace(hypothesis, rules=rules) for hypothesis in self._beam]
+
     def discard_round(self) -> None:
         """Forget the round in play."""
         best = self._beam[0]

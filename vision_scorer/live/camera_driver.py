@@ -8,7 +8,7 @@ from functools import partial
 
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import UnreadableError
-from vision_scorer.live.schemas import Action
+from vision_scorer.live.schemas import LiveCommand
 from vision_scorer.live.session import Publish, Session
 from vision_scorer.matches.errors import ConflictError, NotFoundError
 from vision_scorer.matches.pictures import JPEG_QUALITY
@@ -52,23 +52,11 @@ class CameraDriver:
         self._thread = threading.Thread(target=self._run, name="crokinole-live", daemon=True)
         self._thread.start()
 
-    def command(
-        self,
-        action: Action,
-        match_id: str | None = None,
-        round_id: str | None = None,
-        take_over: bool = False,
-    ) -> None:
-        """Run the session's action of this name on the camera's thread, wait for it, and raise as it does."""
-        session, frames = self._session, iter(lambda: self._feed.read(FRAME_WAIT_S), None)
-        actions: dict[Action, Callable[[], None]] = {
-            "start": partial(session.start, match_id, take_over, self._rewind),
-            "pause": partial(session.pause, match_id),
-            "end_round": partial(session.end_round, match_id, round_id, frames),
-            "discard": partial(session.discard, match_id, round_id),
-        }
+    def command(self, command: LiveCommand) -> None:
+        """Have the session do this on the camera's thread, wait for it, and raise as it does."""
+        frames = iter(lambda: self._feed.read(FRAME_WAIT_S), None)
         done: Future[None] = Future()
-        self._commands.put((actions[action], done))
+        self._commands.put((partial(self._session.command, command, frames, self._rewind), done))
         try:
             done.result(COMMAND_TIMEOUT_S)
         except TimeoutError:

@@ -1,14 +1,48 @@
-"""What a live session publishes. The fields are released: add to them, never rename."""
+"""What a live session takes and publishes. The fields are released: add to them, never rename."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, model_validator
 
+from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.results import Point
 
 State = Literal["setup", "playing", "paused"]
 Action = Literal["start", "pause", "end_round", "discard"]
 CameraState = Literal["live", "reconnecting", "ended"]
+PlacingCode = Literal["no_board", "cut_off", "too_small", "too_low", "glare"]
+
+
+class LiveCommand(Body):
+    """What the camera is to do."""
+
+    action: Action
+    match: str | None = Field(
+        None, pattern=ID_PATTERN, description="The match to play into, or that is meant."
+    )
+    round: str | None = Field(
+        None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
+    )
+    take_over: bool = Field(
+        False, description="For start: take the camera from another match in play, and not be refused."
+    )
+    new_match: bool = Field(
+        False, description="For start: play into a match with no names, whose sides are the colours seen."
+    )
+
+    @model_validator(mode="after")
+    def _check_target(self) -> Self:
+        if self.new_match and (self.match or self.action != "start"):
+            raise BadOptionError("A new match goes with the action start, and with no other match.")
+        return self
+
+
+class PlacingAdvice(BaseModel):
+    """A fault of the camera's place, and what to do about it."""
+
+    code: PlacingCode
+    text: str
 
 
 class LiveStatus(BaseModel):
@@ -22,6 +56,9 @@ class LiveStatus(BaseModel):
     rings_px: tuple[tuple[Point, ...], ...] | None
     colours: list[str]
     advice: list[str]
+    placing: list[PlacingAdvice] = Field(description="Empty when the camera is well placed.")
+    to_shoot: int | None = Field(description="The side whose shot it is, once the round has begun.")
+    discs_left: list[int] | None = Field(description="Each side's, once the number of discs is known.")
 
 
 class NoCamera(BaseModel):

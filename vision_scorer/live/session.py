@@ -4,14 +4,17 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.images.frames import Frame
+from vision_scorer.live import sides
+from vision_scorer.live.placing import NO_BOARD, placing_advice
 from vision_scorer.live.recorder import NO_ROUND, MatchRecorder, Snapshot
-from vision_scorer.live.schemas import CameraState, LiveStatus, ShotEvent, State, SunkEvent
+from vision_scorer.live.schemas import CameraState, LiveCommand, LiveStatus, ShotEvent, State, SunkEvent
 from vision_scorer.matches.errors import CameraInUseError, ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.match import QUICK
 from vision_scorer.matches.pictures import CropEncoder
@@ -60,6 +63,8 @@ class Session:
         self.has_gap = False  # frames have gone unwatched since the last position; set it when some are lost
         self._watched_until_s = 0.0
         self._problem: str | None = None
+        self._placing = NO_BOARD
+        self._turn: tuple[int | None, list[int] | None] = None, None  # the side to shoot, and the discs left
 
     def feed(self, frame: Frame) -> None:
         """Take the next frame. If this raises, pass the error to `stop`."""
@@ -84,15 +89,47 @@ class Session:
             why = error.phone_message if isinstance(error, ScorerError) else "The scorer has a bug."
             self._problem = f"Watching has stopped. {why} Check the score, and press Start."
 
+    def command(
+        self, command: LiveCommand, frames: Iterable[Frame] = (), prepare: Callable[[], None] | None = None
+    ) -> None:
+        """Do the action that `command` names. `frames` is for `end_round`, and `prepare` for `start`."""
+        if command.action == "start":
+            self.start(command.match, command.take_over, prepare, command.new_match)
+        elif command.action == "pause":
+            self.pause(command.match)
+        elif command.action == "discard":
+            self.discard(command.match, command.round)
+        else:
+            self.end_round(command.match, command.round, frames)
+        self.read_match()
+
+    def read_match(self) -> None:
+        """Take up what has changed in the watched match: its number of discs, and its open round."""
+        self._turn = None, None
+        if self._recorder and self._state != "setup":
+            with suppress(NotFoundError, DamagedMatchError):  # the next write to it stops the watch
+                stored = self._store.get(self._recorder.match_id)
+                self._turn = sides.side_to_shoot(stored), sides.discs_left(stored)
+                self._watcher.set_discs(stored.setup.format.agreed_discs)
+
     def start(
-        self, match_id: str | None = None, take_over: bool = False, prepare: Callable[[], None] | None = None
+        self,
+        match_id: str | None = None,
+        take_over: bool = False,
+        prepare: Callable[[], None] | None = None,
+        is_new: bool = False,
     ) -> None:
         """Watch a match, by default the last one, or resume it. `prepare` is called before a new watch.
 
+        With `is_new` it is a match with nothing filled in.
         Without `take_over`, raises CameraInUseError while another match in play is watched or paused.
         """
         last_id = self._recorder.match_id if self._recorder else None
         match_id, watched_id = match_id or last_id, None if self._state == "setup" else last_id
+        if is_new:
+            if watched_id and not take_over and sides.unused_match_id(self._store) != watched_id:
+                self._check_is_over(watched_id)
+            match_id = sides.unused_match_id(self._store) or self._store.create(sides.UNNAMED).id
         if match_id is None or match_id == QUICK:
             raise BadOptionError("Say which match to play into.")
         stored = self._store.get(match_id)
@@ -105,7 +142,7 @@ class Session:
                 prepare()
             setup, recording = stored.setup, self._source if self._is_recording else None
             self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
-            self._watcher = self._new_watcher(setup.format.discs)
+            self._watcher = self._new_watcher(setup.format.agreed_discs)
             self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording)
             self._position, self.has_gap, self._watched_until_s = None, False, 0.0
         self._state, self._problem = "playing", None
@@ -154,6 +191,7 @@ class Session:
         """The session's state and what it sees, with what the caller knows of the camera."""
         position = self._position.score if self._position else None
         warnings = position.warnings if position else ()
+        to_shoot, discs_left = (None, None) if self._state == "setup" else self._turn
         return LiveStatus(
             state=self._state,
             match=self._recorder.match_id if self._recorder else None,
@@ -165,6 +203,9 @@ class Session:
             advice=[
                 warning_text(each) for each in warnings if each.code in REVIEW_CODES and not each.options
             ],
+            placing=self._placing if position else NO_BOARD,
+            to_shoot=to_shoot,
+            discs_left=discs_left,
         )
 
     def _new_watcher(self, discs: int | None = None) -> Watcher:
@@ -192,10 +233,12 @@ class Session:
             snapshot = self._snapshot(event)
             if event.kind in ("board_found", "position", "board_lost"):
                 self._position = snapshot
+                self._placing = placing_advice(snapshot.score.board, snapshot.rgb) if snapshot else NO_BOARD
             if event.kind == "position":
                 self.has_gap = False
             if not recorder:
                 continue
+            self._take_colours(recorder.match_id, event)
             if event.kind == "round" and snapshot and isinstance(snapshot.score, Round):
                 recorder.record_round(snapshot.score, snapshot.rgb)
             elif event.kind == "position" and snapshot:
@@ -206,6 +249,16 @@ class Session:
                 if event.shot:
                     body = ShotEvent(**body.model_dump(), valid=event.shot.valid)
                 self._publish(event.kind, body.model_dump(mode="json"))
+        if events:
+            self.read_match()
+
+    def _take_colours(self, match_id: str, event: Event) -> None:
+        """Make the colours that have been played the sides', in a match that has not said who is playing."""
+        if isinstance(event.score, Round):
+            seen = [player.colour for player in event.score.players]
+            stored = self._store.get(match_id)
+            if (teams := sides.with_colours_seen(stored, seen).teams) != stored.setup.teams:
+                self._store.change_setup(match_id, lambda setup: replace(setup, teams=teams))
 
     def _snapshot(self, event: Event) -> Snapshot | None:
         """An event's score, with its own picture or else the newest frame."""
@@ -229,5 +282,5 @@ class Session:
         with suppress(NotFoundError, DamagedMatchError):
             stored = self._store.get(match_id)
             if stored.is_in_play:
-                sides = " v ".join(team.name for team in stored.setup.teams)
-                raise CameraInUseError(f"The camera is keeping score for {sides}.")
+                names = " v ".join(team.name for team in stored.setup.teams)
+                raise CameraInUseError(f"The camera is keeping score for {names}.")

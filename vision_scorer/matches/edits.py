@@ -7,7 +7,7 @@ Applying one twice gives the same result as applying it once.
 import hashlib
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID, uuid5
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -99,7 +99,21 @@ class TeamBody(Body):
 Teams = Annotated[list[TeamBody], Field(min_length=MIN_SIDES, max_length=MAX_SIDES)]
 
 
-class NewMatch(Body):
+class FormatNumbers(Body):
+    """A format's numbers, as they were agreed."""
+
+    target: int | None = None
+    rounds: int | None = None
+    games: int | None = None
+    tie: Tie | None = None
+    discs: int | None = Field(None, description="For each side, in a round.")
+
+    def numbers(self) -> dict[str, Any]:
+        """Those that were given, as `choose_format` takes them."""
+        return self.model_dump(include=set(FormatNumbers.model_fields), exclude_none=True)
+
+
+class NewMatch(FormatNumbers):
     """A match to start. Numbers that are left out are the format's own."""
 
     id: UUID | None = Field(None, description="Choose one, and a retry cannot start a second match.")
@@ -109,11 +123,6 @@ class NewMatch(Body):
         description="In place of `id`: the match that this follows. Each match has only one next match.",
     )
     format: str = Field("classic", json_schema_extra={"enum": list(FORMATS)})
-    target: int | None = None
-    rounds: int | None = None
-    games: int | None = None
-    tie: Tie | None = None
-    discs: int | None = Field(None, description="For each side, in a round.")
     sides: Teams = Field(description="Clockwise round the table.")
     first: SideNumber = 0
     line_rule: LineRule = "base"
@@ -126,14 +135,7 @@ class NewMatch(Body):
         return next_match_id(self.after) if self.after else str(self.id) if self.id else None
 
     def setup(self) -> Setup:
-        format = choose_format(
-            self.format,
-            target=self.target,
-            rounds=self.rounds,
-            games=self.games,
-            tie=self.tie,
-            discs=self.discs,
-        )
+        format = choose_format(self.format, **self.numbers())
         board = parse_board_options(self.board, None, None, [])["board"]
         return Setup(
             format, tuple(side.team() for side in self.sides), self.first, None, self.line_rule, board
@@ -147,14 +149,22 @@ class EndingBody(Body):
     side: SideNumber | None = None
 
 
-class MatchEdit(WriteBody):
-    """Fields that are left out stay as they are."""
+class MatchEdit(WriteBody, FormatNumbers):
+    """Fields that are left out stay as they are, but a `format` brings its own numbers."""
 
+    format: str | None = Field(None, json_schema_extra={"enum": [*FORMATS, None]})
     sides: Teams | None = None
     first: SideNumber | None = None
     ending: EndingBody | None = Field(None, description="Ends the match now. Null takes an ending back.")
 
     def apply(self, setup: Setup) -> Setup:
+        if self.format or self.numbers():
+            old = setup.format
+            kept = {} if self.format else {name: getattr(old, name) for name in FormatNumbers.model_fields}
+            format = choose_format(self.format or old.name, **kept | self.numbers())
+            if format.sides != old.sides:
+                raise BadOptionError(f"{format.title} has {format.sides} sides. Start a new match for it.")
+            setup = replace(setup, format=format)
         if self.sides:
             setup = replace(setup, teams=tuple(side.team() for side in self.sides))
         if "ending" in self.model_fields_set:

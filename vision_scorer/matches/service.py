@@ -165,10 +165,12 @@ class MatchService(Service):
 
     @operation("PATCH", MATCH, "table_in_play")
     def edit_match(self, match_id: Id, body: edits.MatchEdit) -> served.MatchJson:
-        """Change names, colours or the first starter, or end the match by a forfeit or on time.
+        """Change names, colours, the format or the first starter, or end the match by a forfeit or on time.
 
-        A table's code may not change who is playing.
+        A table's code may not change who is playing. A club event's matches keep its format.
         """
+        if (body.format or body.numbers()) and self._store.get(_not_quick(match_id)).event_id:
+            raise BadOptionError("This match is played in its club event's format.")
 
         def change(old: Setup) -> Setup:
             new = body.apply(old)

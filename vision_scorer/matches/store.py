@@ -166,6 +166,8 @@ class MatchStore:
                 return stored
             records.refuse_if_stale(write, changed_parts(setup_parts(old), setup_parts(setup)))
             setup.check(old)
+            for each in stored.played:  # raises for a round that a new format cannot pay
+                pay_round(setup.format, each.record.result)
             last = stored.open_round
             last = replace(last, record=last.record.with_colours(setup.colours))
             if setup.ending and setup.ending != old.ending:

@@ -31,6 +31,14 @@ class Format:
     def sides(self) -> int:
         return len(self.players)
 
+    @property
+    def agreed_discs(self) -> int | None:
+        """`discs`, or None where a camera is to learn the number from play."""
+        return None if (self.name, self.discs) == (CASUAL.name, CASUAL.discs) else self.discs
+
+
+# For people who have agreed nothing: the limits are beyond any evening's play.
+CASUAL = Format("casual", "Just playing", "difference", (1, 1), MAX_DISCS, target=MAX_TARGET)
 
 FORMATS = {
     format.name: format
@@ -48,6 +56,7 @@ FORMATS = {
         Format("three-colours", "Three colours", "rank", (1, 1, 1), 12, target=8),
         Format("three-individuals", "Three individuals", "tally", (1, 1, 1), 8, target=120),
         Format("four-individuals", "Four individuals", "tally", (1, 1, 1, 1), 6, target=120),
+        CASUAL,
     )
 }
 

@@ -11,6 +11,7 @@ from fastapi import FastAPI
 
 import vision_scorer
 from vision_scorer.club.service import ClubService
+from vision_scorer.live.service import LiveService
 from vision_scorer.matches.operations import operations_of
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
@@ -63,13 +64,18 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
 
     handle_failures(app)
     app.add_middleware(Limits)
-    operations = [each for kind in (MatchService, ClubService, ServerService) for each in operations_of(kind)]
+    operations = [
+        each
+        for kind in (MatchService, ClubService, LiveService, ServerService)
+        for each in operations_of(kind)
+    ]
     app.add_middleware(Guard, token=token, club=app.state.club, operations=operations)
     app.add_middleware(Prefix)
     app.include_router(scoring.router)
     app.include_router(pages.router)
     add_routes(app, "Matches", MatchService, lambda _: app.state.matches)
     add_routes(app, "Club nights", ClubService, lambda _: app.state.club)
+    add_routes(app, "The camera", LiveService, lambda _: LiveService(app.state.camera))
     add_routes(app, "The server", ServerService, ServerService)
 
     @app.get(HEALTH_PATH)

@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from typing_extensions import TypedDict
 
 from vision_scorer.inputs.options import HELP
-from vision_scorer.live.schemas import Action
-from vision_scorer.matches.edits import ID_PATTERN, Body
+from vision_scorer.matches.edits import Body
 from vision_scorer.results import Score
 
 OVERLAY_FIELD = "overlay_jpeg_base64"
@@ -54,21 +53,6 @@ class PreviewJson(TypedDict):
 
     size: list[int]
     jpeg_base64: str
-
-
-class LiveCommand(Body):
-    """What the camera is to do."""
-
-    action: Action
-    match: str | None = Field(
-        None, pattern=ID_PATTERN, description="The match to play into, or that is meant."
-    )
-    round: str | None = Field(
-        None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
-    )
-    take_over: bool = Field(
-        False, description="For start: take the camera from another match in play, and not be refused."
-    )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
-"""The operations that only a server has: its camera, its event stream, and the links that lead to it."""
+"""The operations that only a server has: its camera's picture, its event stream, and the links to it."""
 
 import base64
-from typing import TYPE_CHECKING, Any, cast
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
@@ -10,22 +9,18 @@ from vision_scorer.club.bodies import CameraTable
 from vision_scorer.club.served_schemas import ClubEventJson
 from vision_scorer.club.service import EVENT
 from vision_scorer.images.photo import Photo
-from vision_scorer.live.schemas import LiveStatus, NoCamera
+from vision_scorer.live.service import NO_CAMERA, LiveService
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.service import ExportFile, Id
-from vision_scorer.matches.views import Served
 from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.server.access import address_for_phones
 from vision_scorer.server.code_sheet import CodeLinksJson, code_links, code_sheet
 from vision_scorer.server.events import Event
-from vision_scorer.server.schemas import LiveCommand, PreviewJson
+from vision_scorer.server.schemas import PreviewJson
 from vision_scorer.server.table_access import codes_of
 from vision_scorer.server.table_stream import TableStream
-
-if TYPE_CHECKING:
-    from vision_scorer.live.camera_driver import CameraDriver
 
 EVENT_STREAM = "text/event-stream"
 PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
@@ -43,25 +38,12 @@ class ServerService(Service):
         jpeg = encode_reduced_jpeg(photo.pixels(PREVIEW_PX).rgb, PREVIEW_PX, JPEG_QUALITY)
         return {"size": list(photo.size), "jpeg_base64": base64.b64encode(jpeg).decode()}
 
-    @operation("GET", "/v1/live")
-    def live_status(self) -> Served[LiveStatus | NoCamera]:
-        """What the camera is doing."""
-        return cast(Any, self._state.camera.status if self._state.camera else {"state": "off"})
-
-    @operation("POST", "/v1/live")
-    def live_command(self, body: LiveCommand) -> Served[LiveStatus]:
-        """Start or pause watching, or end or discard the round in play.
-
-        The last three do nothing when given a `match` that is not the one watched. After a pause or a
-        drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
-        """
-        self._camera.command(body.action, body.match, body.round, body.take_over)
-        return cast(Any, self._camera.status)
-
     @operation("GET", "/v1/live/picture", files={"image/jpeg": None})
     def live_picture(self) -> bytes:
         """The camera's newest frame, reduced."""
-        return self._camera.preview_jpeg()
+        if not self._state.camera:
+            raise ConflictError(NO_CAMERA)
+        return self._state.camera.preview_jpeg()
 
     @operation("GET", "/v1/events", "any_code", {EVENT_STREAM: None})
     def events(self) -> Response:
@@ -78,7 +60,7 @@ class ServerService(Service):
 
         def opening() -> list[Event]:
             latest = state.matches.for_caller(self.caller).list_matches(1)["matches"]
-            return [("live", self.live_status()), *(("match", each) for each in latest)]
+            return [("live", LiveService(state.camera).live_status()), *(("match", each) for each in latest)]
 
         if codes := codes_of(self._request.scope):
             heard = TableStream(state.club, state.matches.for_caller(self.caller), codes)
@@ -115,9 +97,3 @@ class ServerService(Service):
         """The links as QR codes to print."""
         page = code_sheet(self._state.club.get_event(event_id)["name"], self.get_codes(event_id))
         return ExportFile("table-codes.html", "text/html", page.encode())
-
-    @property
-    def _camera(self) -> "CameraDriver":
-        if camera := self._state.camera:
-            return camera
-        raise ConflictError("This scorer has no camera. Score the round from a photo, or type it in.")

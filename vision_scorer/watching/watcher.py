@@ -92,6 +92,12 @@ class Watcher:
         """End the round in play at a player's request, and return its event if there was one."""
         return self._with_pictures(self._referee.end_round())
 
+    def set_discs(self, discs: int | None) -> None:
+        """Say how many discs each side shoots, from the round in play on. None has it learnt from play."""
+        if discs != self.rules.discs_each:
+            self.rules = replace(self.rules, discs_each=discs)
+            self._referee.set_rules(self.rules)
+
     def discard_round(self) -> None:
         """Forget the round in play."""
         self._referee.discard_round()

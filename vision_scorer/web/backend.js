@@ -31,6 +31,9 @@ function photoForm(/** @type {File} */ file, fields = {}) {
 export const backend = {
   kind: "server",
 
+  /** @type {undefined | ((video: HTMLVideoElement) => () => void)} Only the app watches with the page's camera. */
+  feedCamera: undefined,
+
   /** Resolves to `{status, answer}`, with JSON in and out. Rejects when the scorer cannot be reached. */
   request: (method, path, body, { signal = null } = {}) =>
     answered(path, {
