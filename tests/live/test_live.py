@@ -14,7 +14,7 @@ from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.game.events import Event
 from vision_scorer.images.frames import Frame
 from vision_scorer.live import camera_driver, session
-from vision_scorer.live.schemas import LiveStatus, SunkEvent
+from vision_scorer.live.schemas import LiveCommand, LiveStatus, SunkEvent
 from vision_scorer.matches.errors import CameraInUseError
 from vision_scorer.results import Round, ScoreWarning, Shot, Sunk
 from vision_scorer.server.app import create_app
@@ -256,7 +256,7 @@ def test_the_camera_is_taken_from_a_match_in_play_only_when_the_client_says_so(s
     assert scene.refusal("POST", "/v1/live", if_free) == (409, "camera_in_use")
     assert scene.command("start", match=first, take_over=False)["state"] == "playing"
     with pytest.raises(CameraInUseError):
-        scene.app.state.camera.command("start", second)
+        scene.app.state.camera.command(LiveCommand(action="start", match=second))
     assert scene.command("start", match=second, take_over=True)["match"] == second
     assert scene.command("pause", match=first)["state"] == "playing"
 
