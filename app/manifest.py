@@ -67,7 +67,7 @@ def write_manifest(site: Path) -> None:
     # With no `id`, the start address identifies the app, so two copies on one host install separately.
     manifest = {
         "name": NAME,
-        "description": "Score crokinole from a photo, with no connection.",
+        "description": "Keep the score of crokinole with the camera, with no connection.",
         "lang": "en",
         "start_url": "./",
         "scope": "./",

@@ -3,6 +3,7 @@
 
 import { backend } from "./web/backend.js";
 import { STORAGE_NAME } from "./web/data/storage.js";
+import { OUTCOME_TEXT, save } from "./web/shared/save.js";
 
 const PROBLEM = "Something went wrong on this screen. Your saved matches are still on this phone.";
 const DISCARD = "Give up unsaved changes, waiting photos and this phone's settings? Saved matches stay.";
@@ -17,11 +18,15 @@ function button(label, act) {
   return element("button", { textContent: label, onclick });
 }
 
+/** @type {File} */
+let ready = null; // made, and waiting for the tap that opens the share sheet
+
 async function backUp() {
   outcome.textContent = "Backing up…";
-  const file = await backend.file("v1/matches/backup");
-  element("a", { href: URL.createObjectURL(file), download: file.name }).click();
-  outcome.textContent = "The backup is among your downloads.";
+  const file = ready ?? (await backend.file("v1/matches/backup"));
+  const saving = await save(file, file === ready);
+  ready = saving === "needsTap" ? file : null;
+  outcome.textContent = `${OUTCOME_TEXT[saving]}${ready ? " Tap Back up again." : ""}`;
 }
 
 /** Open the first screen, in the new version if one is ready. */

@@ -1,9 +1,11 @@
-// A page's only script tag. It puts the page under the service worker, and only then loads the page's styles
+// The script that starts a page. It puts the page under the service worker, and only then loads the page's styles
 // and modules, so that all of them are of one version and the runtime is downloaded once.
 // After an uncaught error it shows recovery.js.
 // It imports nothing at first, and its address holds its version, so no cache can pair it with another version's page.
 
 globalThis.appStart = (() => {
+  // web/old-browser.js has said why nothing more is downloaded.
+  if (document.documentElement.hasAttribute("data-old-browser")) return document.getElementById("starting").remove();
   const { version, modules } = document.currentScript.dataset;
   const workerUrl = new URL("service-worker.js", location.href).href;
   const ANSWER_MS = 10_000; // a service worker that the browser has stopped never answers

@@ -15,6 +15,10 @@ const UNAVAILABLE = {
   download: "The app could not be saved, so it works only while connected. Reload to try again.",
 };
 
+const INSTALL_FIRST =
+  "Install this before you play: tap Share, then Add to Home Screen. Safari deletes its matches after a week " +
+  "without a visit. To bring any along, Back up here and Restore there.";
+
 const { version, prepared, ask } = globalThis.appStart; // from start.js
 const listeners = [];
 let registration = null;
@@ -27,6 +31,9 @@ let installPrompt = null;
 
 const changed = () => listeners.forEach((listener) => listener());
 const isHomeScreen = () => !location.hash.replace(/^#\/?/, "");
+const isInstalled = () => matchMedia("(display-mode: standalone)").matches;
+// Only browsers on iOS have `standalone` and touch. An app installed from one has storage of its own, which lasts.
+const isIosTab = () => "standalone" in navigator && navigator.maxTouchPoints > 0 && !navigator.standalone;
 const lookForUpdate = () => registration.update().catch(() => {}); // it fails when offline
 
 async function pollDownload() {
@@ -83,6 +90,11 @@ addEventListener("beforeinstallprompt", (event) => {
   changed();
 });
 
+// Browsers keep an installed app's storage if it asks, and do not trouble its user with the question.
+const askToPersist = () => navigator.storage?.persist?.().catch(() => {});
+addEventListener("appinstalled", askToPersist);
+if (isInstalled()) askToPersist();
+
 function install() {
   installPrompt?.prompt();
   installPrompt = null;
@@ -108,8 +120,8 @@ function downloadBanner() {
   );
 }
 
-/** Nodes for the top of the screen. An update waits for the home screen, unless this version cannot be completed. */
-export function offlineBanners() {
+/** An update waits for the home screen, unless this version cannot be completed. */
+function versionBanners() {
   const isStuck = download?.problem === "changed";
   if (registration?.waiting && (isHomeScreen() || isStuck)) return [updateBanner()];
   if (download && !download.isReady && (isHomeScreen() || download.problem)) return [downloadBanner()];
@@ -118,15 +130,16 @@ export function offlineBanners() {
   return download ? [banner("download", h("span", { role: "status", class: "ready" }, "Ready to use offline"))] : [];
 }
 
+/** Nodes for the top of the screen. */
+export const offlineBanners = () => [
+  isHomeScreen() && isIosTab() && banner("install", statusText(INSTALL_FIRST)),
+  ...versionBanners(),
+];
+
 function installHint() {
-  if (!registration || matchMedia("(display-mode: standalone)").matches) return null;
+  if (!registration || isInstalled() || isIosTab()) return null;
   if (installPrompt) return button("Add to home screen", install);
-  // Only Safari on a phone or tablet has `standalone` and touch. Its home screen apps have storage of their own.
-  const words =
-    "standalone" in navigator && navigator.maxTouchPoints
-      ? "To install, tap Share, then Add to Home Screen. Do it before you play: matches stay where they were scored."
-      : "To install, choose Add to Home screen in the browser's menu.";
-  return hint(words);
+  return hint("To install, choose Add to Home screen in the browser's menu.");
 }
 
 /** Nodes for the foot of the home screen. */

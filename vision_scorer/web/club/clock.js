@@ -1,5 +1,6 @@
 // The room's clock on the phone, with the organiser's buttons.
 
+import { elapsedMs } from "../shared/elapsed.js";
 import { roomClock, soundIsBlocked } from "../shared/room-clock.js";
 import { redrawUnprompted } from "../shared/taps.js";
 import { button, h } from "../shared/view.js";
@@ -22,7 +23,7 @@ export function watchClock(/** @type {Partial<ClubEvent>} */ { clock, receivedMs
   isWatched = true;
   if (clock === latest) return;
   latest = clock;
-  const ageS = clock.state === "running" ? (performance.now() - receivedMs) / 1000 : 0;
+  const ageS = clock.state === "running" ? (elapsedMs() - receivedMs) / 1000 : 0;
   counter.set({ ...clock, remaining_s: clock.remaining_s - ageS });
 }
 

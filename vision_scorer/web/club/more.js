@@ -60,7 +60,7 @@ export function moreTab(/** @type {ClubEvent} */ event) {
         printLink("Print cards", exportUrl(event, "cards")),
         printLink("Print the schedule", exportUrl(event, "schedule-page")),
       ),
-      backend.kind !== "server" && hint("Each is saved as a page. Open it from your downloads to print it."),
+      backend.kind !== "server" && hint("Each is saved as a page. Open the saved file to print it."),
     ),
     group(
       "Results, as a file",

@@ -1,6 +1,7 @@
 // The scorer's latest answers, which screens read while they draw. Anything out of date is asked for again.
 
 import { backend } from "../backend.js";
+import { elapsedMs } from "../shared/elapsed.js";
 import { redrawUnprompted } from "../shared/taps.js";
 import { redraw, state } from "./state.js";
 
@@ -27,7 +28,7 @@ export async function request(/** @type {string} */ method, /** @type {string} *
     redraw();
   }
   if (WORTH_RETRYING.includes(status)) throw new Error(`The scorer answered ${status}`);
-  if (answer?.clock) answer.receivedMs = performance.now(); // the clock is counted on from here
+  if (answer?.clock) answer.receivedMs = elapsedMs(); // the clock is counted on from here
   return { ok: status < 300, status, answer };
 }
 

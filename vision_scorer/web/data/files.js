@@ -1,11 +1,11 @@
 // Pictures and downloads, which come from the backend as files.
 
 import { backend } from "../backend.js";
+import { OUTCOME_TEXT, save, share } from "../shared/save.js";
 import { RETRY_MS, roundUrl } from "./cache.js";
 import { notify, redraw } from "./state.js";
 
 const MOST_PICTURES = 6; // held in memory; a screen shows one
-const DOWNLOAD_MS = 60000; // time for the browser to read a download, after which it is freed
 
 const pictures = new Map(); // by path, the last used last
 
@@ -37,19 +37,16 @@ function loadPicture(path) {
   return picture;
 }
 
-export function saveFile(/** @type {File} */ file) {
-  const url = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href: url, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_MS);
+/** Say so when nothing came of it, and ask for a new tap when the last is too old for a share sheet. */
+async function offer(/** @type {typeof save} */ handOver, /** @type {File} */ file, isFreshTap) {
+  const outcome = await handOver(file, isFreshTap);
+  if (outcome === "failed") notify(OUTCOME_TEXT.failed);
+  if (outcome === "needsTap") notify(OUTCOME_TEXT.needsTap, ["Share it", () => offer(handOver, file, true)]);
 }
 
-/** Save the file at `path` on this device, or show why it cannot be had. Resolves to whether it was saved. */
-export async function download(/** @type {string} */ path) {
-  try {
-    saveFile(await backend.file(path));
-    return true;
-  } catch (error) {
-    notify(error.message);
-    return false;
-  }
-}
+export const saveFile = (/** @type {File} */ file) => offer(save, file, false);
+export const shareFile = (/** @type {File} */ file) => offer(share, file, false);
+
+/** Save the file at `path` on this device, or show why it cannot be had. */
+export const download = (/** @type {string} */ path) =>
+  backend.file(path).then(saveFile, (error) => notify(error.message));

@@ -2,14 +2,18 @@
 
 import { backend } from "../backend.js";
 import { refreshAll } from "../data/cache.js";
-import { download } from "../data/files.js";
-import { redraw } from "../data/state.js";
+import { notify, redraw } from "../data/state.js";
 import { go } from "../shared/frame.js";
+import { OUTCOME_TEXT, save } from "../shared/save.js";
 import { h, quietButton } from "../shared/view.js";
 import { CONFLICTS_HASH } from "./conflicts.js";
 
 const UNREACHABLE = "The backup did not reach the scorer. Check the connection and try again.";
+const READY_MS = 60000; // a backup that has waited longer for its tap may lack the latest rounds
 
+/** @type {File} */
+let ready = null; // made, and waiting for the tap that opens the share sheet
+let readyTimer;
 let busy = null;
 let outcome = null;
 
@@ -20,9 +24,18 @@ async function work(label, job) {
   outcome = await job().catch((error) => error.message);
   busy = null;
   redraw();
+  if (outcome && !document.querySelector("[data-key=backup]")) notify(outcome); // pressed in a banner
 }
 
-const backUp = async () => (await download("v1/matches/backup")) && "The backup is among your downloads.";
+async function backUp() {
+  const file = ready ?? (await backend.file("v1/matches/backup"));
+  const saving = await save(file, file === ready);
+  clearTimeout(readyTimer);
+  ready = saving === "needsTap" ? file : null;
+  if (ready)
+    readyTimer = setTimeout(() => (([ready, outcome] = [null, "The backup was not saved."]), redraw()), READY_MS);
+  return OUTCOME_TEXT[saving];
+}
 
 async function restore(/** @type {File} */ file) {
   const here = location.hash;
@@ -44,7 +57,9 @@ function chooseBackup() {
 }
 
 export function backUpButton() {
-  return quietButton("Back up", () => work("Backing up…", backUp), { disabled: Boolean(busy) });
+  return quietButton(ready ? "Save the backup" : "Back up", () => work("Backing up…", backUp), {
+    disabled: Boolean(busy),
+  });
 }
 
 /** The home screen's two buttons, and what came of the last one pressed. */

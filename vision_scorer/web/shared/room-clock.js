@@ -1,6 +1,9 @@
 // The room's clock, counted on from the scorer's last answer, with its warning and its end signal.
 // Show its `label` beside its `text`, so that a phase is told by more than its colour.
 
+import { elapsedMs } from "./elapsed.js";
+import { playOnSilent } from "./sound.js";
+
 const TICK_MS = 200;
 const LATE_S = 5; // a signal that is overdue by more, as on waking or reconnecting, would only mislead
 const SAME_TIME_S = 0.5; // answers that differ by less differ only by their time on the network
@@ -24,6 +27,7 @@ let audio = null;
 
 /** Whether signals would be silent until someone taps the page. */
 export function soundIsBlocked() {
+  playOnSilent();
   audio ??= new AudioContext();
   return audio.state !== "running";
 }
@@ -50,11 +54,11 @@ const warningLabel = (warningS) => (warningS === 60 ? "Last minute" : "Nearly ti
 /** Give `set` every fresh answer, or null for no clock. `onchange` is called when the text or the phase changes. */
 export function roomClock(onchange, isAudible) {
   let clock = null;
-  let endsAtMs = 0; // by performance.now(), which a device's wrong date cannot upset
+  let endsAtMs = 0; // by elapsedMs()
   let shown = now();
 
   function secondsLeft() {
-    return clock?.state === "running" ? (endsAtMs - performance.now()) / 1000 : (clock?.remaining_s ?? 0);
+    return clock?.state === "running" ? (endsAtMs - elapsedMs()) / 1000 : (clock?.remaining_s ?? 0);
   }
 
   /** @returns {ClockFace} */
@@ -77,7 +81,7 @@ export function roomClock(onchange, isAudible) {
   }
 
   function set(answer) {
-    const answeredEndMs = performance.now() + 1000 * (answer?.remaining_s ?? 0);
+    const answeredEndMs = elapsedMs() + 1000 * (answer?.remaining_s ?? 0);
     const isSameRun = clock?.state === "running" && Math.abs(answeredEndMs - endsAtMs) < 1000 * SAME_TIME_S;
     // An answer can only be late, so the earlier end is the truer one. The count never steps back over a signal.
     endsAtMs = isSameRun ? Math.min(endsAtMs, answeredEndMs) : answeredEndMs;
@@ -87,11 +91,13 @@ export function roomClock(onchange, isAudible) {
 
   async function allowSound() {
     if (!clock || clock.state === "off" || !soundIsBlocked()) return;
-    await audio.resume();
+    await audio.resume().catch(() => {}); // refused during a call; the next tap tries again
     onchange(shown);
   }
 
   for (const name of ["click", "keydown"]) addEventListener(name, allowSound, { capture: true });
+  // iOS stops the sound of a page out of sight, and may let it go on without another tap.
+  document.addEventListener("visibilitychange", () => document.hidden || allowSound());
   setInterval(tick, TICK_MS);
   return { set, now };
 }
