@@ -18,6 +18,7 @@ ROUTES = {
     "standings": ("get", "/v1/matches/standings"),
     "statistics": ("get", MATCH + "/statistics"),
     "round": ("get", ROUND),
+    "report": ("get", ROUND + "/report"),
     "conflicts": ("get", "/v1/conflicts"),
     "live": ("post", "/v1/live"),
     "event": ("get", EVENT),

@@ -87,7 +87,9 @@ def test_an_old_television_gets_it_only_when_its_page_fails(backend):
         page.goto(f"{backend.url}room")
         expect(page.locator("main")).to_contain_text("There is no club night yet")
         expect(page.get_by_text(TOO_OLD)).to_have_count(0)
-        page.route("**/shared/view.js", lambda route: route.fulfill(body="?!", content_type="text/javascript"))
+        page.route(
+            "**/shared/view.js", lambda route: route.fulfill(body="?!", content_type="text/javascript")
+        )
         for path in ("room", "scoreboard", "overlay"):
             page.goto(backend.url + path)
             expect(page.get_by_text(TOO_OLD)).to_be_in_viewport()

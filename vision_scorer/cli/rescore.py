@@ -43,7 +43,9 @@ def _reports_in(folder: str) -> list[str]:
 
     with suppress(OSError):
         if not is_unpacked(folder):
-            return [path for path in list_folder(folder) if path.lower().endswith(".zip") or is_unpacked(path)]
+            return [
+                path for path in list_folder(folder) if path.lower().endswith(".zip") or is_unpacked(path)
+            ]
     return []
 
 
@@ -57,7 +59,9 @@ def _rescore_one(source: str, as_json: bool) -> int:
 
     now = score_again(report, members)
     tallies = {"right": report.right.totals, "given": report.given.totals, "now": now.totals}
-    by_colour = {name: each and dict(zip(report.colours, each, strict=True)) for name, each in tallies.items()}
+    by_colour = {
+        name: each and dict(zip(report.colours, each, strict=True)) for name, each in tallies.items()
+    }
     if as_json:
         kind = "watched" if report.watched_s else "photo"
         about = {"source": source, "kind": kind, "scorer_version": report.scorer_version}
@@ -66,7 +70,9 @@ def _rescore_one(source: str, as_json: bool) -> int:
         verdict = "now right" if now.is_right else "still wrong"
         lines = [f"{source}: {verdict}{', and it asks for review' if now.needs_review else ''}"]
         for name, totals in by_colour.items():
-            words = ", ".join(f"{colour} {total}" for colour, total in totals.items()) if totals else "no score"
+            words = (
+                ", ".join(f"{colour} {total}" for colour, total in totals.items()) if totals else "no score"
+            )
             lines.append(f"  {name.capitalize():<6} {words}")
         terminal.print_result("\n".join(map(printable, lines)))
     return 0 if now.is_right else EXIT_STILL_WRONG

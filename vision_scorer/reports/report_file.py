@@ -118,7 +118,9 @@ def read_report(path: Path) -> tuple[ScoreReport, dict[str, bytes]]:
     except ValidationError:
         raise UnreadableError(_DAMAGED if {SUMMARY, PICTURE} <= members.keys() else _FOREIGN) from None
     if version > VERSION:
-        raise UnreadableError(f"The report is of version {version}, and this scorer reads {VERSION}. Upgrade it.")
+        raise UnreadableError(
+            f"The report is of version {version}, and this scorer reads {VERSION}. Upgrade it."
+        )
     try:
         return ScoreReport.model_validate_json(members[SUMMARY]), members
     except ValidationError:

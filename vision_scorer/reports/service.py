@@ -79,11 +79,15 @@ class ReportService(Service):
         return ExportFile(f"crokinole-report-{digest_of(content)[:8]}.zip", report_file.MEDIA_TYPE, content)
 
 
-def _report(stored: StoredMatch, round: StoredRound, totals: Numbers, set_aside: Numbers) -> ScoreReport | None:
+def _report(
+    stored: StoredMatch, round: StoredRound, totals: Numbers, set_aside: Numbers
+) -> ScoreReport | None:
     """None when no score but the scorer's is known."""
     record, reading = round.record, round.record.reading
     if reading is None or round.picture is None:
-        raise ConflictError("This round was not read from a photo or a camera, so there is nothing to report.")
+        raise ConflictError(
+            "This round was not read from a photo or a camera, so there is nothing to report."
+        )
     given = _given(record)
     right = _typed(record, totals, set_aside) if totals else _tally(record)
     if right.totals in ((), given.totals):

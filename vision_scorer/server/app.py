@@ -16,6 +16,7 @@ from vision_scorer.matches.operations import operations_of
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.encoding import encode_crop
+from vision_scorer.reports.service import ReportService
 from vision_scorer.server import pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
@@ -66,7 +67,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.add_middleware(Limits)
     operations = [
         each
-        for kind in (MatchService, ClubService, LiveService, ServerService)
+        for kind in (MatchService, ReportService, ClubService, LiveService, ServerService)
         for each in operations_of(kind)
     ]
     app.add_middleware(Guard, token=token, club=app.state.club, operations=operations)
@@ -74,6 +75,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.include_router(scoring.router)
     app.include_router(pages.router)
     add_routes(app, "Matches", MatchService, lambda _: app.state.matches)
+    add_routes(app, "Reports", ReportService, lambda _: ReportService(app.state.store))
     add_routes(app, "Club nights", ClubService, lambda _: app.state.club)
     add_routes(app, "The camera", LiveService, lambda _: LiveService(app.state.camera))
     add_routes(app, "The server", ServerService, ServerService)
