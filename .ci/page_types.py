@@ -26,6 +26,9 @@ ROUTES = {
     "table": ("get", EVENT + "/tables/{table}"),
     "codes": ("get", EVENT + "/codes"),
     "people": ("get", "/v1/club/players"),
+    "practice": ("get", "/v1/practices/{practice_id}"),
+    "practices": ("get", "/v1/practices"),
+    "trend": ("get", "/v1/practices/trend"),
     "season": ("get", "/v1/club/season"),
 }
 

@@ -77,6 +77,8 @@ def every_request(night):
         "event_id": ["night", "other"],
         "match_id": [*matches, night.match(1, 1, "/v1/club/events/other")],
         "round_id": ["one"],
+        "practice_id": ["one"],
+        "shot_id": ["one"],
         "person_id": [event["players"][0]["id"]],
         "game": [1, 2, 3],
         "table": [1, 2],

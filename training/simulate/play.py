@@ -140,13 +140,15 @@ class Play:
 
     def sweep(self) -> None:
         """All players rake their part of the board into the ditch."""
-        self.wait(max(self._rake(seat) for seat in range(len(self.seats))))
+        parts = [
+            [d for d, at in self.board.items() if self.nearest_seat(at) == s] for s in range(len(self.seats))
+        ]
+        self.wait(max(self.rake(seat, part) for seat, part in enumerate(parts)))
         self.board = {}
 
-    def _rake(self, seat: int) -> float:
-        """A hand rakes in the discs nearest its seat, farthest first. Returns the seconds that this takes."""
+    def rake(self, seat: int, part: list[SimulatedDisc]) -> float:
+        """A hand rakes in these discs, farthest first. Returns the seconds that this takes."""
         outward, hand, seconds = self.seats[seat], self.hands[seat], 0.0
-        part = [disc for disc, at in self.board.items() if self.nearest_seat(at) == seat]
         part.sort(key=lambda disc: (self.board[disc] / outward).real)
         for number, disc in enumerate(part):
             at = self.board[disc]

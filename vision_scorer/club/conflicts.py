@@ -18,6 +18,7 @@ from vision_scorer.matches.loading import checking, match_from, quick_score_from
 from vision_scorer.matches.match import StoredMatch, StoredRound
 from vision_scorer.matches.records import DELETED, Connection, Record, RecordSet, counting_value, part_of
 from vision_scorer.matches.store import reload
+from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.matches import Team, round_winner
 
 ID_BYTES = 8  # enough to tell apart the conflicts in one copy
@@ -163,6 +164,10 @@ def _title(records: RecordSet) -> str:
     if records.kind == "event":
         event = event_of_records(records)
         return f"{event.name} ({event.date})"
+    if records.kind == "practice":
+        practice = practice_from(records)
+        whose = f"{practice.player}'s practice" if practice.player else "A practice"
+        return f"{whose} ({practice.started.astimezone():%Y-%m-%d %H:%M})"
     return "A quick score" if records.kind == "quick" else "A player"
 
 
@@ -180,6 +185,10 @@ def _described(records: RecordSet, key: str) -> tuple[str, str]:
         return _of_match(match_from(records), part, which, value)
     if records.kind == "event":
         return _of_event(event_of_records(records), key, value)
+    if records.kind == "practice" and part == "shot":
+        return "a shot", "Taken back" if value is None else "A 20" if value["twenty"] else "A miss"
+    if records.kind == "practice":
+        return "the player", value or "No name"
     return "the name", value or "Forget them"
 
 

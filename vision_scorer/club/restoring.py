@@ -18,6 +18,7 @@ from vision_scorer.matches.loading import checking, match_from, quick_score_from
 from vision_scorer.matches.record_sets import all_or_nothing
 from vision_scorer.matches.records import Connection, Kind, RecordSet, set_aside
 from vision_scorer.matches.store import reload
+from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.names import MAX_NAME_LENGTH, name_key
 
 _READERS = {
@@ -25,6 +26,7 @@ _READERS = {
     "quick": quick_score_from,
     "event": loading.event_of_records,
     "person": loading.person_of_records,
+    "practice": practice_from,
 }
 _SENTENCES = {
     "added": "Added {}.",
@@ -51,12 +53,13 @@ class Restored:
 
 @dataclass(kw_only=True)
 class RestoreReport(Restored):
-    """What became of a backup's matches, quick scores, `events` and players. `message` says it in words."""
+    """What became of a backup's matches, quick scores, `events`, players and `practices`, and a `message`."""
 
     quick_scores_added: int
     quick_scores_left_out: int
     events: Restored
     players_added: int
+    practices: Restored
     conflicts: list[Conflict]
     message: str
 
@@ -84,6 +87,7 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
             (matches, "match", "es"),
             (quick, "quick score", "s"),
             (events, "event", "s"),
+            (by_kind["practice"], "practice", "s"),
         )
         for outcome, text in _SENTENCES.items()
         if (ids := getattr(restored, outcome) + (restored.second_copies if outcome == "added" else []))
@@ -96,6 +100,7 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
         quick_scores_left_out=len(quick.damaged),
         events=events,
         players_added=added,
+        practices=by_kind["practice"],
         conflicts=conflicts,
         message=" ".join(sentences) or "The backup holds nothing new.",
     )

@@ -116,7 +116,7 @@ def _shot(
         facing=facing if is_start_known else None,
         removed=removed if is_outcome_known and removed >= 0 else removed_if_unseen,
         sank=(turn.twenty.player,) if turn.twenty else None if may_have_sunk else (),
-        from_mm=_start_on_line(turn.movement) if turn.movement and not turn.across_gap else None,
+        from_mm=start_on_line(turn.movement) if turn.movement and not turn.across_gap else None,
         rests_in=rests_in,
         rest_mm=rest_mm,
         tallies=tallies,
@@ -153,7 +153,7 @@ def _tally_change(turn: Turn, before: Discs, after: Discs, colours: Sequence[str
     return {colour: change[colour] for colour in colours}
 
 
-def _start_on_line(movement: Movement) -> Point | None:
+def start_on_line(movement: Movement) -> Point | None:
     """Where the disc's first stretch, followed back, meets the outer line. None if that was not seen."""
     first = complex(*movement.start_mm)
     if abs(first) < NEAREST_START_MM:

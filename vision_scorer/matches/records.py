@@ -1,4 +1,4 @@
-"""Stamped records, of which every match, quick score, event and person is a set, and the one way to merge.
+"""Stamped records, of which every match, quick score, event, person and practice is a set, and their merge.
 
 A record is whatever people change on its own: a side's 20s, a card, a setting. Its stamp is a counter and
 the id of the device that wrote it. A set also notes the highest counter that it has seen from each device,
@@ -26,7 +26,7 @@ DEVICE_BYTES = 6  # no two clash among the devices that ever change one set
 DELETED = "deleted"  # the key whose value is the stamps that a deletion of the whole set had seen
 LISTS = frozenset({"place", "order", "spellings", "former_ids"})  # parts of which every copy's items count
 
-Kind = Literal["match", "quick", "event", "person"]
+Kind = Literal["match", "quick", "event", "person", "practice"]
 Parts = Mapping[str, Any]  # values by key. None is the same as no value
 Seen = dict[str, int]  # the highest counter from each device
 
@@ -107,7 +107,7 @@ _PUT_SET = """INSERT INTO record_sets (kind, id, origin, started, changed, revis
 
 @dataclass
 class RecordSet:
-    """One match, quick score, event or person, within a transaction. `number` is None until it is stored.
+    """One set of any kind, within a transaction. `number` is None until it is stored.
 
     Copies of it share its `origin`. `started` is what it is searched and sorted by.
     """

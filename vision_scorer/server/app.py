@@ -16,6 +16,7 @@ from vision_scorer.matches.operations import operations_of
 from vision_scorer.matches.service import MatchService
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.encoding import encode_crop
+from vision_scorer.practice.service import PracticeService
 from vision_scorer.reports.service import ReportService
 from vision_scorer.server import pages, scoring
 from vision_scorer.server.access import chosen_token
@@ -58,6 +59,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     )
     app.state.matches = MatchService(app.state.store, encode_crop, partial(events.publish, "deleted"))
     app.state.club = ClubService(app.state.store, partial(events.publish, "deleted"))
+    app.state.practice = PracticeService(app.state.store, events.publish)
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     token = token or chosen_token()
     app.state.has_token = bool(token)
@@ -65,11 +67,8 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
 
     handle_failures(app)
     app.add_middleware(Limits)
-    operations = [
-        each
-        for kind in (MatchService, ReportService, ClubService, LiveService, ServerService)
-        for each in operations_of(kind)
-    ]
+    services = (MatchService, ReportService, ClubService, PracticeService, LiveService, ServerService)
+    operations = [each for kind in services for each in operations_of(kind)]
     app.add_middleware(Guard, token=token, club=app.state.club, operations=operations)
     app.add_middleware(Prefix)
     app.include_router(scoring.router)
@@ -78,6 +77,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     add_routes(app, "Reports", ReportService, lambda _: ReportService(app.state.store))
     add_routes(app, "Club nights", ClubService, lambda _: app.state.club)
     add_routes(app, "The camera", LiveService, lambda _: LiveService(app.state.camera))
+    add_routes(app, "Practice", PracticeService, lambda _: app.state.practice)
     add_routes(app, "The server", ServerService, ServerService)
 
     @app.get(HEALTH_PATH)
