@@ -2,11 +2,13 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.images.photo import ArrayPhoto
+from vision_scorer.live.evidence import Evidence
 from vision_scorer.matches import edits
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import Status, StoredMatch, StoredRound
@@ -15,6 +17,8 @@ from vision_scorer.matches.questions import with_fragment_warning
 from vision_scorer.matches.round import SAME_PLACE_MM
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.results import Round, Score, ScoreWarning
+
+RoundChange = Callable[[StoredRound], StoredRound]
 
 NO_ROUND = "No round is in play. Shoot first, or type the round in."
 _RESTARTED = (
@@ -50,10 +54,15 @@ class MatchRecorder:
     """
 
     def __init__(
-        self, store: MatchStore, encode_crop: CropEncoder, match_id: str, recording: str | None
+        self,
+        store: MatchStore,
+        encode_crop: CropEncoder,
+        match_id: str,
+        recording: str | None,
+        evidence: Evidence | None = None,
     ) -> None:
         self._store, self.match_id, self._recording = store, match_id, recording
-        self._encode_crop = encode_crop
+        self._encode_crop, self._evidence = encode_crop, evidence
         self._round_id: str | None = None  # the round that holds the watcher's running reading
         self._awaiting_clear_board = False  # the discs in view have been scored or discarded already
         self._held: Snapshot | None = None  # the round in play, as last seen while the match was stopped
@@ -210,8 +219,12 @@ class MatchRecorder:
         stored = self._store.get(self.match_id)
         current = stored.open_round
         if isinstance(seen := current.record.reading, Round) and stored.is_in_play:
-            edit = partial(edits.play_with_reading, reading=_with_warning(seen, message, seen.end_s))
-            self._store.change_round(self.match_id, current.id, edit)
+            reading = _with_warning(seen, message, seen.end_s)
+            edit = partial(edits.play_with_reading, reading=reading)
+            is_own = self._round_id is not None and current.id != self._interrupted_round_id
+            self._store.change_round(
+                self.match_id, current.id, self._with_evidence(edit, reading) if is_own else edit
+            )
         self._round_id = None
 
     def _write(self, reading: Score, rgb: Array, status: Status, replaces_reading: bool = False) -> None:
@@ -226,16 +239,28 @@ class MatchRecorder:
                 return
             if current.id == self._interrupted_round_id:
                 reading = _with_warning(reading, _RESTARTED, reading.start_s)
-        edit = partial(
+        edit: RoundChange = partial(
             edits.set_camera_reading,
             reading=reading,
             picture=round_picture(ArrayPhoto(rgb), reading, self._encode_crop),
             status=status,
             is_first=replaces_reading or not (self._round_id or self._is_from_recording(current)),
         )
+        if isinstance(reading, Round) and status == "played":
+            edit = self._with_evidence(edit, reading)
+        elif isinstance(reading, Round) and self._evidence:
+            self._evidence.note_doubts(reading)
         self._store.change_round(self.match_id, self._round_id or current.id, edit)
         self._round_id = current.id if status == "open" else None
         self._awaiting_clear_board = status == "played"
+
+    def _with_evidence(self, play: RoundChange, finished: Round) -> RoundChange:
+        """An edit that plays the open round, made to store its log and its replay too."""
+        if not (evidence := self._evidence):
+            return play
+        replay, log = evidence.replay(finished, self._encode_crop), evidence.log(finished)
+        evidence.forget(finished)
+        return lambda old: replace(play(old), replay=replay, log=log) if old.status == "open" else old
 
 
 def _as_round(position: Snapshot, seen: Round | None) -> Round:

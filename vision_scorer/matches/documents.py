@@ -50,9 +50,14 @@ def match_document(stored: StoredMatch, prefix: str = "") -> served.MatchJson:
 def round_document(stored: StoredMatch, round: StoredRound, prefix: str = "") -> served.RoundJson:
     """A round's corrected tally and open questions, with the reading and the corrections behind them."""
     record, result, format = round.record, round.record.result, stored.setup.format
-    is_quick, picture, questions = stored.id == QUICK, round.picture, open_questions(record)
-    path = f"v1/matches/{stored.id}/rounds/{round.id}/picture?v={picture and picture.digest}"
+    is_quick, questions = stored.id == QUICK, open_questions(record)
     no_remedy = {} if round.has_photo else {"retake": False, "rings": False}
+
+    def linked(kind: type[_View], part: str) -> _View | None:
+        kept = getattr(round, part)
+        path = kept and f"v1/matches/{stored.id}/rounds/{round.id}/{part}?v={kept.digest}"
+        return view(kind, kept, url=f"{prefix}/{path}", path=path) if kept else None
+
     return view(
         served.RoundJson,
         round,
@@ -67,7 +72,9 @@ def round_document(stored: StoredMatch, round: StoredRound, prefix: str = "") ->
         waiting=bool(questions) and (is_quick or must_wait(record, format)),
         questions=[view(served.QuestionJson, question, **no_remedy) for question in questions],
         discs_left=_discs_left(record, format.discs),
-        picture=picture and view(served.PictureJson, picture, url=f"{prefix}/{path}", path=path),
+        picture=linked(served.PictureJson, "picture"),
+        replay=linked(served.ReplayJson, "replay"),
+        has_log=round.log is not None,
     )
 
 

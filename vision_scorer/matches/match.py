@@ -68,6 +68,29 @@ class RoundPicture:
 
 
 @dataclass(frozen=True)
+class Replay:
+    """The seconds in doubt in a watched round, as one picture of frames of `frame_px`, row by row.
+
+    `clips_s` has the time of each frame, clip by clip. `gaps_s` has the start and end of what went unseen.
+    """
+
+    digest: str
+    frame_px: tuple[int, int]
+    columns: int
+    clips_s: tuple[tuple[float, ...], ...]
+    gaps_s: tuple[tuple[float, float], ...] = ()
+    jpeg: bytes | None = None  # left out when a match is loaded
+
+
+@dataclass(frozen=True)
+class RoundLog:
+    """What a camera observed in a round: the file of `watching/observation_log.py`, compressed by gzip."""
+
+    digest: str
+    content: bytes | None = None  # left out when a match is loaded
+
+
+@dataclass(frozen=True)
 class StoredRound:
     """A match has one open round, which gathers 20s and readings until it is played."""
 
@@ -75,6 +98,8 @@ class StoredRound:
     status: Status
     record: RoundRecord
     picture: RoundPicture | None = None
+    replay: Replay | None = None
+    log: RoundLog | None = None
 
     @property
     def has_photo(self) -> bool:

@@ -6,6 +6,7 @@ Only what is named here is split or joined in another way, because people change
 import json
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import MISSING, fields
 from functools import cache, lru_cache
 from itertools import count
@@ -14,7 +15,7 @@ from uuid import UUID, uuid5
 
 from pydantic import ConfigDict, TypeAdapter
 
-from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
+from vision_scorer.matches.match import Replay, RoundLog, RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.records import Parts
 from vision_scorer.matches.round import DiscCorrection, RoundRecord, place_name
 from vision_scorer.results import Round
@@ -76,6 +77,10 @@ def round_parts(round: StoredRound, match_colours: tuple[str, ...]) -> Parts:
         **{_disc_key(fix): (photo, fix) for fix in corrections.fixes},
         **{f"answer:{each.code},{each.xy_px},{each.time_s}": (photo, each) for each in corrections.dismissed},
     }
+    if is_watched:  # named for its picture, so that a merge never pairs it with another camera's reading
+        for part, kept in (("replay", round.replay), ("log", round.log)):
+            value = kept and own_fields(kept, "digest", "jpeg", "content") | {"picture": kept.digest}
+            parts[f"{part}:{reading['picture']}"] = value
     if round.status == "open" and record.colours == match_colours:
         del parts["colours"]
     return {f"{round.id}/{key}": value for key, value in parts.items()}
@@ -141,7 +146,16 @@ def round_from(
     if status == "played" and record.is_blank:  # one copy played it, and a person chose the other's clearing
         status = "undone"
     digest = source.get("picture")
-    return StoredRound(round_id, status, record, RoundPicture(digest, (0, 0, 0, 0)) if digest else None)
+    picture = RoundPicture(digest, (0, 0, 0, 0)) if digest else None
+    replay, log = _kept(Replay, own.get(f"replay:{digest}")), _kept(RoundLog, own.get(f"log:{digest}"))
+    return StoredRound(round_id, status, record, picture, replay, log)
+
+
+def _kept(kind: type[_Model], value: Any) -> _Model | None:
+    """A round's replay or log. A damaged one counts as none, and costs the round nothing."""
+    with suppress(ValueError, TypeError, LookupError):
+        return from_fields(kind, value | {"digest": value["picture"]})
+    return None
 
 
 def _disc_key(fix: DiscCorrection) -> str:

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from vision_scorer.matches.match import RoundPicture
-from vision_scorer.results import Score
+from vision_scorer.matches.match import Box, RoundPicture
+from vision_scorer.results import Board, Score
 
 if TYPE_CHECKING:
     from vision_scorer.images.crop import Crop
@@ -22,20 +22,27 @@ CropEncoder = Callable[["Photo", "Crop", int], bytes]
 
 def round_picture(photo: "Photo", reading: Score, encode_crop: CropEncoder) -> RoundPicture:
     """The rectangle of `photo` round the board in `reading`, reduced to at most LONG_SIDE_PX."""
-    import numpy as np  # here, so that the app keeps matches before NumPy and OpenCV have loaded
+    from vision_scorer.images.crop import Crop  # here, so that the app keeps matches before NumPy has loaded
 
-    from vision_scorer.images.crop import Crop
+    left, top, width, height = box_px = board_box_px(reading.board, photo.size)
+    zoom = min(1.0, LONG_SIDE_PX / max(width, height))
+    size_px = max(1, round(width * zoom)), max(1, round(height * zoom))
+    jpeg = encode_crop(photo, Crop((left + width / 2, top + height / 2), zoom, size_px), JPEG_QUALITY)
+    return RoundPicture(digest_of(jpeg), box_px, jpeg)
 
-    outer_px = np.array(reading.board.rings_px[-1])
-    margin_px = MARGIN_SHARE * np.ptp(outer_px, axis=0).max()
-    low = np.clip(outer_px.min(axis=0) - margin_px, 0, np.array(photo.size) - 2).round()
-    size = np.maximum(np.minimum(outer_px.max(axis=0) + margin_px, photo.size).round() - low, 2)
-    zoom = min(1.0, LONG_SIDE_PX / size.max())
-    width, height = np.maximum(size * zoom, 1).round().astype(int).tolist()
-    centre_x, centre_y = low + (size - 1) / 2
-    left, top = (low - 0.5).tolist()  # a pixel's corner lies half a pixel before its centre
-    jpeg = encode_crop(photo, Crop((centre_x, centre_y), zoom, (width, height)), JPEG_QUALITY)
-    return RoundPicture(digest_of(jpeg), (left, top, float(size[0]), float(size[1])), jpeg)
+
+def board_box_px(board: Board, image_size: tuple[int, int]) -> Box:
+    """The whole pixels round a board in its picture: at least two each way."""
+    xs, ys = zip(*board.rings_px[-1], strict=True)
+    margin_px = MARGIN_SHARE * max(max(xs) - min(xs), max(ys) - min(ys))
+
+    def span(places_px: tuple[float, ...], size_px: int) -> tuple[float, float]:
+        low = round(min(max(min(places_px) - margin_px, 0), size_px - 2))
+        high = round(min(max(places_px) + margin_px, size_px))
+        return low - 0.5, float(max(high - low, 2))  # a pixel's corner lies half a pixel before its centre
+
+    (left, width), (top, height) = span(xs, image_size[0]), span(ys, image_size[1])
+    return left, top, width, height
 
 
 def digest_of(content: bytes) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.alternatives import Option, score_options, with_option, wording
 from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord, place_name
 from vision_scorer.matches.wording import retake_helps, rings_help, warning_text
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
@@ -26,6 +27,10 @@ class Choice:
     label: str | None
     apply: Callable[[RoundRecord], RoundRecord]
     side: int | None = None
+    totals: tuple[int, ...] | None = (
+        None  # with `twenties`, the score that it gives, in a choice among scores
+    )
+    twenties: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,32 @@ class Question:
 
 
 def open_questions(record: RoundRecord) -> list[Question]:
-    """The unanswered questions, in the order to ask them. A typed result has none."""
+    """The unanswered questions, in the order to ask them. A typed result has none.
+
+    A watched round with alternatives has one question, unless its only doubt is about a disc in its picture.
+    """
+    questions = _separate_questions(record)
+    is_in_picture = len(questions) == 1 and questions[0].xy_px and len(questions[0].choices) > 1
+    if not questions or is_in_picture or len(options := score_options(record)) < 2:
+        return questions
+    return [_score_question(record, options)]
+
+
+def _score_question(record: RoundRecord, options: Sequence[Option]) -> Question:
+    def choose(option: Option, record: RoundRecord) -> RoundRecord:
+        return with_option(with_reading_accepted(record), option)
+
+    text, about, labels = wording(record, options)
+    choices = tuple(
+        Choice(label, partial(choose, option), side, option.totals, option.twenties)
+        for label, side, option in labels
+    )
+    # An answer counts only for the scores that were on show.
+    scores = ";".join(",".join(map(str, (*each.totals, *each.twenties))) for each in options)
+    return Question(f"score:{scores}", "which_score", text, choices, side=about)
+
+
+def _separate_questions(record: RoundRecord) -> list[Question]:
     reading = record.reading
     if reading is None or record.is_typed:
         return []
@@ -73,8 +103,16 @@ def answer(record: RoundRecord, question_id: str, choice: int) -> RoundRecord:
 
 
 def must_wait(record: RoundRecord, format: Format) -> bool:
-    """Whether some way of answering would change what the round pays, or anybody's 20s."""
-    questions = open_questions(record)
+    """Whether some way of answering would change what the round pays, or anybody's 20s.
+
+    Alternatives are only the likeliest scores, so the doubts behind them are tried too: missed play waits.
+    """
+    questions, asked = _separate_questions(record), open_questions(record)
+    is_scores = any(question.code == "which_score" for question in asked)
+    return _may_change(record, format, questions) or (is_scores and _may_change(record, format, asked))
+
+
+def _may_change(record: RoundRecord, format: Format, questions: Sequence[Question]) -> bool:
     counts = [len(question.choices) for question in questions]
     if 1 in counts or math.prod(counts) > MAX_OUTCOMES:
         return True

@@ -24,6 +24,7 @@ from vision_scorer.results import to_plain
 
 DEVICE_BYTES = 6  # no two clash among the devices that ever change one set
 DELETED = "deleted"  # the key whose value is the stamps that a deletion of the whole set had seen
+NOT_A_PICTURE = "null"  # the `box_px` of a log, which is stored, merged and deleted as a picture is
 LISTS = frozenset({"place", "order", "spellings", "former_ids"})  # parts of which every copy's items count
 
 Kind = Literal["match", "quick", "event", "person", "practice"]

@@ -9,7 +9,7 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
-from vision_scorer.matches.match import Setup, Status
+from vision_scorer.matches.match import Replay, Setup, Status
 from vision_scorer.matches.questions import Question
 from vision_scorer.matches.round import CorrectedDisc, RoundRecord
 from vision_scorer.matches.views import Served, with_fields_of
@@ -43,10 +43,12 @@ class RoundSideJson(TypedDict):
 
 
 class ChoiceJson(TypedDict):
-    """One answer to a question: a `label`, or else a `side`."""
+    """One answer to a question: a `label`, or else a `side`. One among whole scores has those scores."""
 
     label: str | None
     side: int | None
+    totals: PerSide | None
+    twenties: PerSide | None
 
 
 @with_fields_of(Question)
@@ -74,6 +76,17 @@ class PictureJson(TypedDict):
     url: str
     path: str
     box_px: tuple[float, float, float, float]
+
+
+@with_fields_of(Replay, but=["digest", "jpeg"])
+class ReplayJson(TypedDict):
+    """The seconds in doubt, as one picture of frames of `frame_px`, in rows of `columns`.
+
+    `clips_s` has the time of each frame, clip by clip. `gaps_s` has the start and end of what went unseen.
+    """
+
+    url: str
+    path: str
 
 
 @with_fields_of(RoundRecord, but=["colours", "names"])  # those two are in `sides`
@@ -106,6 +119,8 @@ class RoundJson(RoundDetailJson):
     questions: list[QuestionJson]
     discs_left: PerSide | None
     picture: PictureJson | None
+    replay: ReplayJson | None
+    has_log: bool
 
 
 class PlayedRoundJson(TypedDict):

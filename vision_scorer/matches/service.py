@@ -262,6 +262,11 @@ class MatchService(Service):
         """The board as it was read, without metadata. With `v`, as the round gives it, it may be cached."""
         return self._store.picture(match_id, round_id)
 
+    @operation("GET", f"{ROUND}/replay", "table_in_play", {"image/jpeg": None})
+    def get_replay(self, match_id: Id, round_id: Id, v: str | None = None) -> bytes:
+        """The seconds in doubt in a watched round: one picture of frames, laid out as its `replay` says."""
+        return self._store.replay(match_id, round_id)
+
     def ids(self) -> list[str]:
         """Every match's id, damaged or not, the last changed first."""
         return self._store.ids()

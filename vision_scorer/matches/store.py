@@ -1,7 +1,9 @@
 """Every change to a stored match. Each is one transaction, and sending it again changes nothing more."""
 
+import gzip
 import json
 import uuid
+import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +19,7 @@ from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_from, setup_parts
 from vision_scorer.matches.record_sets import delete_set, set_numbers
 from vision_scorer.matches.records import (
+    NOT_A_PICTURE,
     UNCONDITIONAL,
     Connection,
     Parts,
@@ -39,6 +42,8 @@ class MatchStore:
 
     `on_event_change` is called with a club event's id after each change to it or to one of its matches.
     """
+
+    _PICTURE_COLUMN = "jpeg"  # what `picture` and `replay` give
 
     def __init__(
         self,
@@ -135,15 +140,26 @@ class MatchStore:
 
     def picture(self, match_id: str, round_id: str) -> bytes:
         """A round's picture as a JPEG. Raises NotFoundError."""
-        return self._picture_cell("jpeg", match_id, round_id)
+        return self._file_cell(self._PICTURE_COLUMN, match_id, round_id, "picture")
 
-    def _picture_cell(self, column: str, match_id: str, round_id: str) -> bytes:
-        picture = self.get(match_id, round_id).round(round_id).picture
+    def replay(self, match_id: str, round_id: str) -> bytes:
+        """The frames of a watched round's replay, as one JPEG. Raises NotFoundError."""
+        return self._file_cell(self._PICTURE_COLUMN, match_id, round_id, "replay")
+
+    def log(self, match_id: str, round_id: str) -> bytes:
+        """A watched round's observations, as the file that `crokinole video` reads. Raises NotFoundError."""
+        try:
+            return gzip.decompress(self._file_cell("jpeg", match_id, round_id, "log"))
+        except (OSError, EOFError, zlib.error):
+            raise NotFoundError("This round's log is damaged.") from None
+
+    def _file_cell(self, column: str, match_id: str, round_id: str, part: str) -> bytes:
+        kept = getattr(self.get(match_id, round_id).round(round_id), part)
         with self.database.transaction() as db:
             query = f"SELECT CAST({column} AS BLOB) FROM round_pictures WHERE digest = ?"
-            if row := db.execute(query, (picture and picture.digest,)).fetchone():
+            if row := db.execute(query, (kept and kept.digest,)).fetchone():
                 return row[0] or b""
-        raise NotFoundError("This round has no picture.")
+        raise NotFoundError(f"This round has no {part}.")
 
     def remember_table(self, match_id: str, profile: str | None) -> None:
         """Store the saved table, as JSON, that the match's next photo starts from."""
@@ -305,6 +321,10 @@ def _save_round(
         changes |= new_place(records.values(), new.id)
     if (picture := new.picture) and picture.jpeg is not None:
         add_picture(records.db, picture.digest, json.dumps(picture.box_px), picture.jpeg)
+    if (replay := new.replay) and replay.jpeg is not None:
+        add_picture(records.db, replay.digest, json.dumps((0, 0, *replay.frame_px)), replay.jpeg)
+    if new.log and new.log.content is not None:
+        add_picture(records.db, new.log.digest, NOT_A_PICTURE, new.log.content)
     records.save(changes, write, [f"{new.id}/result", f"{new.id}/watched"] if is_leaving else ())
 
 

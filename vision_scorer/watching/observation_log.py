@@ -1,7 +1,7 @@
 """Save what was observed in footage as JSON Lines, and read it back. docs/formats.md describes the file."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Annotated, BinaryIO, Literal
@@ -38,11 +38,8 @@ _LINE: TypeAdapter[Observation] = TypeAdapter(
 )
 
 
-@contextmanager
-def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Callable[[Observation], None]]:
-    """Yield a function that adds an observation. The file appears when the block ends without an error."""
-    if not os.fspath(path).lower().endswith(LOG_SUFFIX):  # and so it cannot replace a video
-        raise BadOptionError(f"Cannot save the log as {os.fspath(path)}. End its name in {LOG_SUFFIX}.")
+def log_bytes(rules: GameRules, observations: Iterable[Observation]) -> bytes:
+    """The content of a log of these observations."""
     header = LogHeader(
         format="crokinole-observations",
         version=VERSION,
@@ -50,13 +47,21 @@ def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Call
         discs=rules.discs_each,
         open_board=rules.open_board,
     )
+    return b"\n".join((header.model_dump_json().encode(), *map(_LINE.dump_json, observations), b""))
+
+
+@contextmanager
+def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Callable[[Observation], None]]:
+    """Yield a function that adds an observation. The file appears when the block ends without an error."""
+    if not os.fspath(path).lower().endswith(LOG_SUFFIX):  # and so it cannot replace a video
+        raise BadOptionError(f"Cannot save the log as {os.fspath(path)}. End its name in {LOG_SUFFIX}.")
     try:
         with atomic_path(path) as temporary, temporary.open("xb") as file:
 
             def add(observation: Observation) -> None:
                 file.write(_LINE.dump_json(observation) + b"\n")
 
-            file.write(header.model_dump_json().encode() + b"\n")
+            file.write(log_bytes(rules, ()))
             yield add
     except OSError as error:
         raise ScorerError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None

@@ -1,7 +1,7 @@
 """The match store in a browser, where the database file is in memory and the caller makes it durable.
 
 Pictures would soon fill the memory, so the caller takes each JPEG out after the write that brought it,
-and stores it under its name. Its row stays, with an empty `jpeg`.
+and stores it under its name. Its row stays, with an empty `jpeg`. A round's log is small, and stays whole.
 """
 
 import sqlite3
@@ -11,13 +11,13 @@ from pathlib import Path
 
 from vision_scorer.matches.database import Database
 from vision_scorer.matches.match import StoredMatch
-from vision_scorer.matches.records import Connection
+from vision_scorer.matches.records import NOT_A_PICTURE, Connection
 from vision_scorer.matches.store import MatchStore
 
 # Noting which pictures change spares each write a search through all of them.
-_NOTE_CHANGES = """
+_NOTE_CHANGES = f"""
 CREATE TEMP TABLE changed_pictures (name);
-CREATE TEMP TRIGGER picture_added AFTER INSERT ON main.round_pictures
+CREATE TEMP TRIGGER picture_added AFTER INSERT ON main.round_pictures WHEN new.box_px != '{NOT_A_PICTURE}'
     BEGIN INSERT INTO changed_pictures VALUES (new.name); END;
 CREATE TEMP TRIGGER picture_deleted AFTER DELETE ON main.round_pictures
     BEGIN INSERT INTO changed_pictures VALUES (old.name); END;
@@ -37,14 +37,13 @@ class _BrowserDatabase(Database):
 class BrowserStore(MatchStore):
     """A store whose `picture` is the name under which `take_pictures` gave the JPEG out."""
 
+    _PICTURE_COLUMN = "name"
+
     def __init__(
         self, folder: Path, on_change: Callable[[StoredMatch], None], on_event_change: Callable[[str], None]
     ) -> None:
         super().__init__(folder, on_change, on_event_change)
         self.database = _BrowserDatabase(folder)
-
-    def picture(self, match_id: str, round_id: str) -> bytes:
-        return self._picture_cell("name", match_id, round_id)
 
     def take_pictures(self) -> Iterator[tuple[str, bytes | None]]:
         """The name and the JPEG of each picture that changed since the last call. None means deleted."""

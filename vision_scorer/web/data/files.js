@@ -12,9 +12,11 @@ const pictures = new Map(); // by path, the last used last
 /** @param {Round} round */
 export const picturePath = (round) => `${roundUrl(round.match, round.id)}/picture?${round.picture.url.split("?")[1]}`;
 
-/** An address that shows a round's picture, or undefined while it loads. */
-export function pictureUrl(/** @type {Round} */ round) {
-  const path = picturePath(round);
+/** @param {Round} round */
+export const pictureUrl = (round) => imageUrl(picturePath(round));
+
+/** An address that shows the picture at `path`, or undefined while it loads. */
+export function imageUrl(/** @type {string} */ path) {
   const picture = pictures.get(path) ?? loadPicture(path);
   pictures.delete(path);
   pictures.set(path, picture);

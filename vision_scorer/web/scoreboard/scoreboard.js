@@ -1,9 +1,9 @@
 // The full-screen scoreboard, and the camera's set-up view.
 
-import { roundOf, statisticsOf } from "../data/cache.js";
+import { statisticsOf } from "../data/cache.js";
 import { start } from "../data/start.js";
 import { redraw, state } from "../data/state.js";
-import { nextQuestion, questionCard } from "../round/picture.js";
+import { waitingDoubt } from "../round/doubt.js";
 import { nextMatchButtons, setupButton, setupForm } from "../setup/setup.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isPaused, isWatched, preview } from "../shared/camera.js";
 import { dropDraft } from "../shared/draft.js";
@@ -19,7 +19,6 @@ import {
   names,
   outcome,
   roundLine,
-  waitingRound,
 } from "../shared/parts.js";
 import { knownRates, sideRecords, statisticsTable } from "../shared/statistics-table.js";
 import { button, emptyNote, h, icon, patch, quietButton, unseen } from "../shared/view.js";
@@ -136,23 +135,6 @@ function banner(/** @type {Match} */ match) {
   return words && h("p", { class: "banner" }, words);
 }
 
-/** The first round that waits for a tap, with its question. Play goes on beside it. */
-function waitingCard(/** @type {Match} */ match) {
-  const row = waitingRound(match);
-  const round = row && roundOf(match.id, row.id);
-  const question = round?.questions && nextQuestion(round);
-  if (!question) return null;
-  const look = h("a", { href: `./#/match/${match.id}/round/${row.id}` }, "See the picture");
-  const heading = h(
-    "p",
-    { class: "which" },
-    h("b", {}, `Round ${row.number}`),
-    round.totals && dashed(round.totals),
-    look,
-  );
-  return h("aside", { class: "waiting-card card" }, heading, questionCard(round, question));
-}
-
 /** The match's statistics so far, or null while there are none to show. */
 function statisticsCard(/** @type {Match} */ match) {
   const statistics = statisticsOf(match);
@@ -188,7 +170,7 @@ function scoreView(/** @type {Match} */ match) {
         { class: "middle" },
         diagram(figures.round),
         h("div", { class: "said", role: "status" }, banner(match)),
-        waitingCard(match) ?? (figures.isBetweenRounds && statisticsCard(match)),
+        waitingDoubt(match) ?? (figures.isBetweenRounds && statisticsCard(match)),
       ),
     ),
     h(
