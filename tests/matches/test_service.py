@@ -78,7 +78,7 @@ def test_a_disc_for_another_side_at_an_added_discs_place_is_refused_and_not_drop
         (
             {"board_points": [125, 0]},
             {"board_points": [130, 0]},
-            "Side 1 .red. cannot have 130.* most is 125",
+            "Red cannot have 130.* most is 125",
         ),
         (
             {"board_points": [0, 0], "set_aside": [0, 8]},
@@ -115,15 +115,15 @@ def test_a_stored_impossible_tally_can_be_undone_put_back_and_lowered_but_not_ra
     assert match.edit(status="played")["paid"] == (2, 0)
     assert match.edit(set_aside=[11, 1])["totals"] == (520, 30)
     assert match.edit(board_points=[200, 15])["totals"] == (420, 35)
-    match.assert_refuses("Side 1", board_points=[205, 15])
-    match.assert_refuses("Side 2", board_points=[200, 200])
+    match.assert_refuses("Red", board_points=[205, 15])
+    match.assert_refuses("Black", board_points=[200, 200])
 
 
 def test_an_impossible_reading_is_never_refused_but_typing_it_in_is(match):
     discs = red_discs(10)
     assert match.photograph(discs, set_aside=[0, 1])["totals"] == (150, 20)
-    match.assert_refuses("Side 1", board_points=[145, 0])
-    match.assert_refuses("Side 1", set_aside=[1, None])
+    match.assert_refuses("Red", board_points=[145, 0])
+    match.assert_refuses("Red", set_aside=[1, None])
     match.edit(board_points=[60, 0])
     assert match.edit(board_points=None)["totals"] == (150, 20)
     match.edit(disc={"xy_mm": discs[0].xy_mm, "removed": True})
@@ -131,9 +131,55 @@ def test_an_impossible_reading_is_never_refused_but_typing_it_in_is(match):
     assert match.edit(colours=["black", "red"], status="played")["totals"] == (0, 170)
 
 
+@pytest.mark.parametrize(("choice", "twenties"), [(0, (1, 0)), (1, (2, 0))])
+def test_a_20_that_was_tapped_in_and_lies_in_the_hole_is_asked_about(match, choice, twenties):
+    sunk = (fake_scores.disc(0, "red", 20),)
+    assert not match.photograph(sunk, set_aside=[0, 1])["questions"]
+    asking = match.edit(set_aside=[1, 0], status="played")
+    assert asking["waiting"]
+    answered = match.edit(answer={"question": asking["questions"][0]["id"], "choice": choice})
+    assert (answered["twenties"], answered["set_aside"], answered["waiting"]) == (twenties, (1, 0), False)
+
+
+def test_going_back_to_the_photo_asks_whether_the_typed_20s_include_the_holes(match):
+    (question,) = match.photograph((fake_scores.disc(0, "red", 20),), set_aside=[1, 0])["questions"]
+    match.edit(answer={"question": question["id"], "choice": 1})
+    match.edit(board_points=[5, 0], set_aside=[2, 0])
+    assert match.edit(board_points=None)["questions"] == [question]
+
+
+def test_more_discs_than_a_side_shoots_wait_until_they_are_corrected_or_accepted(match):
+    discs = red_discs(9, value=5)
+    asking = match.photograph(discs)
+    assert asking["waiting"] and "9 discs" in asking["questions"][0]["text"]
+    assert not match.edit(disc={"xy_mm": discs[0].xy_mm, "removed": True})["waiting"]
+    (question,) = match.edit(set_aside=[1, None])["questions"]
+    assert not match.edit(answer={"question": question["id"], "choice": 0})["waiting"]
+
+
+def test_the_open_round_is_checked_against_a_changed_number_of_discs(match):
+    assert match.photograph(red_discs(9))["waiting"]
+    assert not match.service.edit_match(match.id, {"discs": 12})["open_round"]["waiting"]
+
+
+def test_a_round_that_was_stored_with_no_count_to_check_stays_settled(match):
+    reading = fake_scores.score((*red_discs(9), fake_scores.disc(9, "red", 20)))
+
+    def as_once_stored(old):
+        return replace(old, status="played", record=replace(old.record, reading=reading).with_set_aside(0, 1))
+
+    assert match.store.change_round(match.id, match.round_id, as_once_stored).state.points == (2, 0)
+
+
+@pytest.mark.parametrize(("options", "words"), [((10, 15), "touches the line, it is 10"), ((15, 20), "flat")])
+def test_a_question_of_value_gives_its_rule(match, options, words):
+    (question,) = match.photograph(fake_scores.DISCS, ScoreWarning("close_call", "", 0, options))["questions"]
+    assert words in question["rule"]
+
+
 def test_an_answer_is_never_refused(match):
     discs = (*red_discs(8), fake_scores.disc(8, "red", 10, (150.0, 0.0)))
-    (question,) = match.photograph(discs, ScoreWarning("close_call", "", 8, (10, 15)))["questions"]
+    question, _ = match.photograph(discs, ScoreWarning("close_call", "", 8, (10, 15)))["questions"]
     assert match.edit(answer={"question": question["id"], "choice": 1})["totals"] == (135, 0)
 
 

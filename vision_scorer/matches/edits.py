@@ -6,7 +6,6 @@ Applying one twice gives the same result as applying it once.
 
 import hashlib
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID, uuid5
 
@@ -16,7 +15,8 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import HELP, parse_board_options
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
-from vision_scorer.matches.questions import answer
+from vision_scorer.matches.questions import COUNTED_TWICE, answer
+from vision_scorer.matches.quick_scores import quick_score
 from vision_scorer.matches.records import Write
 from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.tally_check import check_increases
@@ -283,6 +283,9 @@ class RoundEdit(_TypedTally):
             old = replace(old, record=old.record.with_photo(None), picture=None)
         record = self._with_discs(self._with_names(self._with_colours(self._with_typed_tally(old.record))))
         check_increases(self._without_new_numbers(old.record, record), record, discs_each)
+        if old.record.is_typed and not record.is_typed:  # the typed 20s may include the one in the hole
+            kept = tuple(each for each in record.corrections.dismissed if each.code != COUNTED_TWICE)
+            record = replace(record, discs_each=discs_each).corrected(dismissed=kept)
         if self.answer:  # every choice comes from the reading, so none is refused
             record = answer(record, self.answer.question, self.answer.choice)
         return replace(old, record=record, status=self.status or old.status)
@@ -347,11 +350,11 @@ class NewPhoto(WriteBody):
         if old.picture and old.picture.digest == picture.digest:
             return old
         if is_quick:
-            as_read = _quick_score(old.record, reading)
+            as_read = quick_score(old.record, reading, discs_each)
         elif old.status != "open" and not old.record.is_blank:
             raise ConflictError(_SCORED_ALREADY)
         else:
-            as_read = old.record.with_photo(reading)
+            as_read = old.record.with_photo(reading, discs_each)
         record = as_read
         for side, count in enumerate(self.set_aside):
             record = record.with_set_aside(side, count)
@@ -359,24 +362,13 @@ class NewPhoto(WriteBody):
         return replace(old, record=record, picture=picture)
 
 
-def _quick_score(old: RoundRecord, reading: Score) -> RoundRecord:
-    """A quick score from `reading`. The colours, names and 20s of `old` carry over if its sides fit."""
-    photographed = old.photographed or datetime.now(UTC)
-    if len(old.colours) == len(reading.players):
-        again = replace(old.with_photo(reading), photographed=photographed)
-        if not again.unmatched_colours:
-            return again
-    fresh = RoundRecord(
-        tuple(player.colour for player in reading.players), reading, photographed=photographed
-    )
-    gone = [side for side, colour in enumerate(old.colours) if colour not in fresh.colours]
-    # When only one side's colour differs, it is the same side.
-    renamed = gone[0] if len(gone) == 1 and len(old.colours) == len(fresh.colours) else None
-    before = [old.colours.index(colour) if colour in old.colours else renamed for colour in fresh.colours]
-    names = tuple(old.names[side] if old.names and side is not None else "" for side in before)
-    twenties = tuple(0 if side is None else old.set_aside[side] for side in before)
-    return replace(fresh, names=names if any(names) else ()).corrected(
-        extra_twenties=twenties if any(twenties) else ()
+class QuickScoreMove(WriteBody):
+    """Where a quick score goes. `revision` is the quick score's."""
+
+    match: str | None = Field(None, pattern=ID_PATTERN, description="A match in play. Null starts a new one.")
+    format: str = Field("classic", description="A new match's.", json_schema_extra={"enum": list(FORMATS)})
+    order: list[SideNumber] | None = Field(
+        None, description="For each side of the match, its number in the quick score. Null goes by colour."
     )
 
 

@@ -9,7 +9,7 @@ from itertools import product
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.alternatives import Option, score_options, with_option, wording
 from vision_scorer.matches.round import CorrectedDisc, DiscCorrection, Dismissal, RoundRecord, place_name
-from vision_scorer.matches.wording import retake_helps, rings_help, warning_text
+from vision_scorer.matches.wording import retake_helps, rings_help, rule_text, warning_text
 from vision_scorer.results import REVIEW_CODES, Point, Round, Score, ScoreWarning
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import pay_round
@@ -18,6 +18,7 @@ from vision_scorer.rules.round import HOLE_POINTS
 MAX_OUTCOMES = 64  # with more ways to answer than this, they are not all tried: the round waits
 MAX_REASONS_SHOWN = 2  # more would not fit a phone's screen
 SAME_PLACE_SHARE = 0.02  # of the picture's width: about a disc's radius
+COUNTED_TWICE = "counted_twice"  # the code of the question about a 20 that was tapped in and left in the hole
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Question:
     side: int | None = None  # the side that it concerns
     retake: bool = False  # another photo is a remedy
     rings: bool = False  # tapping the rings is a remedy
+    rule: str | None = None  # the rule of the game that decides it
 
 
 def open_questions(record: RoundRecord) -> list[Question]:
@@ -89,7 +91,8 @@ def _separate_questions(record: RoundRecord) -> list[Question]:
                 questions.append(question)
             else:
                 without_choices.append(warning)
-    return [*questions, _review_question(without_choices)] if without_choices else questions
+    questions += [_review_question(without_choices)] if without_choices else []
+    return [*questions, *_count_questions(record)]
 
 
 def answer(record: RoundRecord, question_id: str, choice: int) -> RoundRecord:
@@ -165,6 +168,7 @@ def _disc_questions(
     record: RoundRecord, disc: CorrectedDisc, warnings: Sequence[ScoreWarning]
 ) -> Iterator[Question]:
     correction = disc.correction
+    line_rule = record.reading.board.line_rule if record.reading else "base"
 
     def change(label: str | None, **changes: int) -> Choice:
         return Choice(label, lambda record: record.with_fix(disc.xy_mm, **changes), changes.get("side"))
@@ -174,7 +178,8 @@ def _disc_questions(
 
     def ask_value(code: str, values: Sequence[int | str]) -> Question:
         text = f"{' or '.join(map(str, values))}?"
-        return ask(code, text, *(change(str(value), value=int(value)) for value in values))
+        question = ask(code, text, *(change(str(value), value=int(value)) for value in values))
+        return replace(question, rule=rule_text([int(value) for value in values], line_rule))
 
     yes, no = change("Yes"), change("No", removed=True)
     if correction and correction.stale:
@@ -194,6 +199,35 @@ def _disc_questions(
                 yield ask(warning.code, "Is a disc in the hole?", change("Yes", value=HOLE_POINTS), no)
         elif options and (correction is None or correction.value is None):
             yield ask_value(warning.code, options)
+
+
+def _count_questions(record: RoundRecord) -> Iterator[Question]:
+    """Where the discs in the picture and the 20s that people gave may not add up."""
+    if record.discs_each is None:
+        return
+    dismissed = record.corrections.dismissed
+
+    def accept(label: str, dismissal: Dismissal) -> Choice:
+        return Choice(label, lambda old: old.corrected(dismissed=(*old.corrections.dismissed, dismissal)))
+
+    for disc in record.discs:
+        is_sunk, another = disc.value == HOLE_POINTS and not disc.removed, Dismissal(COUNTED_TWICE)
+        if is_sunk and record.set_aside[disc.side] and another not in dismissed:
+            # The disc goes and the tapped count stays, which is then still right after another photo.
+            same = Choice("Yes, count it once", partial(RoundRecord.with_fix, xy_mm=disc.xy_mm, removed=True))
+            choices = (same, accept("No, it is one more", another))
+            question_id = f"{COUNTED_TWICE}:{place_name(disc.xy_mm)}"
+            yield Question(question_id, COUNTED_TWICE, "Was this 20 tapped in already?", choices, disc.xy_px)
+    for side, colour in enumerate(record.colours):
+        count = record.disc_count(side)
+        excess = Dismissal(f"too_many_discs:{colour},{count}")
+        if count > record.discs_each and excess not in dismissed:
+            text = (
+                f"That makes {count} discs, 20s included, and a side shoots {record.discs_each}. "
+                "Tap a wrong disc to change it, or check the 20s."
+            )
+            choice = accept("The score is right", excess)
+            yield Question(excess.code, "too_many_discs", text, (choice,), side=side, retake=True)
 
 
 def _dismissal(warning: ScoreWarning) -> Dismissal:

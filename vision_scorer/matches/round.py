@@ -80,6 +80,7 @@ class RoundRecord:
     corrections: Corrections = Corrections()
     names: tuple[str, ...] = ()  # of a quick score's sides, with "" for one that goes by its colour
     photographed: datetime | None = None  # when a quick score's photo was first sent
+    discs_each: int | None = None  # what a side shoots, when the discs and 20s are to be checked against it
 
     @property
     def sides(self) -> range:
@@ -145,6 +146,10 @@ class RoundRecord:
             if each.added_px
         )
         return (*listed, *added)
+
+    def disc_count(self, side: int) -> int:
+        """How many of a side's discs the round accounts for: those listed, and the 20s set aside."""
+        return self.set_aside[side] + sum(disc.side == side and not disc.removed for disc in self.discs)
 
     @property
     def seen_set_aside(self) -> list[int]:
@@ -244,6 +249,7 @@ class RoundRecord:
                 for each in old.fixes
             ),
             winner=order.index(old.winner) if isinstance(old.winner, int) else old.winner,
+            second=None if old.second is None else order.index(old.second),
         )
 
     def with_colour(self, side: int, colour: str) -> "RoundRecord":
@@ -293,9 +299,9 @@ class RoundRecord:
             return self.corrected(fixes=tuple(correction if old is instead_of else old for old in fixes))
         return self.corrected(fixes=(*fixes, correction))
 
-    def with_photo(self, reading: Score | None) -> "RoundRecord":
+    def with_photo(self, reading: Score | None, discs_each: int | None = None) -> "RoundRecord":
         """A fresh start from another picture, or from none. Of the tally, only the 20s carry over."""
-        return replace(self, reading=reading, corrections=Corrections(self.set_aside))
+        return replace(self, reading=reading, corrections=Corrections(self.set_aside), discs_each=discs_each)
 
     def read_again(self, reading: Round | Score) -> "RoundRecord":
         """A later reading from the same camera, with the corrections that still apply."""

@@ -103,6 +103,7 @@ class RoundJson(RoundDetailJson):
     A match in play has one open round, which gathers 20s, a photo or a camera's readings until it is played.
     `revision` is its match's. `photographed` is when a quick score was taken. A round that is `waiting` pays
     nothing until its questions are answered. `discs_left` is the shots to come, when a camera is watching.
+    Until `twenties_known`, nobody has given a quick score's 20s, and its `winner` only leads on the board.
     """
 
     id: str
@@ -111,6 +112,7 @@ class RoundJson(RoundDetailJson):
     revision: int
     totals: PerSide | None
     set_aside: PerSide
+    twenties_known: bool
     twenties: PerSide
     winner: int | None
     differential: int | None
@@ -200,7 +202,7 @@ class RoundAndMatchJson(TypedDict):
 
 
 class DeletedJson(TypedDict):
-    """The match that was deleted."""
+    """The match or quick score that was deleted."""
 
     id: str
 

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs import dates
-from vision_scorer.matches import backups, documents, edits, photos, statistics_documents
+from vision_scorer.matches import backups, documents, edits, photos, quick_scores, statistics_documents
 from vision_scorer.matches import served_schemas as served
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
 from vision_scorer.matches.exports import cmn_refusal
@@ -23,7 +23,7 @@ from vision_scorer.matches.operations import ForbiddenError, Service, operation
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.views import view
-from vision_scorer.rules.formats import FORMATS, MAX_DISCS
+from vision_scorer.rules.formats import FORMATS, MAX_DISCS, choose_format
 from vision_scorer.rules.standings import CRITERIA, DEFAULT_ORDER, parse_order, rank_entrants
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ else:
 MATCHES = "/v1/matches"
 MATCH = MATCHES + "/{match_id}"
 ROUND = MATCH + "/rounds/{round_id}"
+QUICK_SCORE = MATCHES + "/quick-scores/{round_id}"
 USUALLY_LISTED, QUICK_LISTED, MOST_LISTED = 20, 30, 200
 DEFAULT_ORDER_TEXT = ",".join(DEFAULT_ORDER)
 NO_FIELDS = edits.WriteBody.model_construct()
@@ -125,6 +126,19 @@ class MatchService(Service):
             "rounds": [documents.round_document(quick, r, prefix) for r in quick.played],
             "more": found.more,
         }
+
+    @operation("DELETE", QUICK_SCORE)
+    def delete_quick_score(self, round_id: Id, body: edits.WriteBody = NO_FIELDS) -> served.DeletedJson:
+        """Delete a quick score, damaged or not, with its picture. An unknown id is no error."""
+        quick_scores.delete(self._store, round_id, body.write())
+        return {"id": round_id}
+
+    @operation("POST", f"{QUICK_SCORE}/move")
+    def move_quick_score(self, round_id: Id, body: edits.QuickScoreMove) -> served.RoundAndMatchJson:
+        """Make a quick score, whose 20s are known, the next played round of a match. It keeps its id."""
+        target = _not_quick(body.match) if body.match else choose_format(body.format)
+        stored = quick_scores.move(self._store, round_id, target, body.order, body.write())
+        return self._round_and_match(stored, round_id)
 
     @operation("GET", f"{MATCHES}/export", files=_EXPORT_FILES)
     def export_matches(

@@ -185,7 +185,8 @@ class MatchStore:
             for each in stored.played:  # raises for a round that a new format cannot pay
                 pay_round(setup.format, each.record.result)
             last = stored.open_round
-            last = replace(last, record=last.record.with_colours(setup.colours))
+            record = replace(last.record, discs_each=last.record.discs_each and setup.format.discs)
+            last = replace(last, record=record.with_colours(setup.colours))
             if setup.ending and setup.ending != old.ending:
                 _check_ending(stored, setup.ending)
                 if setup.ending.kind == "time" and (last.has_photo or last.record.is_typed):
@@ -224,7 +225,9 @@ class MatchStore:
             if new == old:
                 return stored
             if match_id == QUICK:
-                if old is None:
+                if old is None and records.number:  # the id of one that was deleted
+                    records.create({}, timestamp())
+                elif old is None:
                     records.started = timestamp()
                 _save_round(records, stored.setup, stored.setup, old, new, write)
                 return loading.load_quick_scores(db, [round_id])
@@ -258,6 +261,13 @@ def add_match(db: Connection, match_id: str, setup: Setup, is_restart: bool) -> 
     origin = str(uuid.uuid4()) if records.number and not is_restart else None
     parts = {**setup_parts(setup), "started": started, "first_round": next_round_id(origin or match_id)}
     records.create(parts, started, origin)
+    return reload(records)
+
+
+def add_played_round(db: Connection, match_id: str, new: StoredRound) -> StoredMatch:
+    """Put a round after a match's others, within a write transaction. Its picture is stored already."""
+    stored = match_from(records := match_records(db, match_id))
+    _save_round(records, stored.setup, _setup_after(stored, None, new), None, new, UNCONDITIONAL)
     return reload(records)
 
 

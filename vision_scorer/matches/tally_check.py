@@ -7,13 +7,14 @@ played, undone and corrected a step at a time.
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.round import HOLE_POINTS, check_tally
+from vision_scorer.rules.sides import PLACEHOLDERS
 
 
 def check_increases(before: RoundRecord, after: RoundRecord, discs_each: int) -> None:
     """Raise BadOptionError if `after` raises a side's points, 20s or added discs past what is possible."""
-    names = [f"Side {side + 1} ({colour})" for side, colour in enumerate(after.colours)]
+    names = [_side_name(after, side) for side in after.sides]
     for side in after.sides:
-        count = after.set_aside[side] + _count_discs(after, side)
+        count = after.disc_count(side)
         if count > discs_each and _count_added(after, side) > _count_added(before, side):
             raise BadOptionError(
                 f"{names[side]} would have {count} discs, 20s included, and a side shoots {discs_each}. "
@@ -38,8 +39,9 @@ def _board_points(record: RoundRecord) -> list[int]:
     return [totals[side] - HOLE_POINTS * record.set_aside[side] if totals else 0 for side in record.sides]
 
 
-def _count_discs(record: RoundRecord, side: int) -> int:
-    return sum(disc.side == side and not disc.removed for disc in record.discs)
+def _side_name(record: RoundRecord, side: int) -> str:
+    colour = record.colours[side]
+    return f"Side {side + 1}" if colour in PLACEHOLDERS else colour.capitalize()
 
 
 def _count_added(record: RoundRecord, side: int) -> int:

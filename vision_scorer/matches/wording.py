@@ -1,9 +1,11 @@
 """Warnings and errors as a player reads them on a phone, where there is no terminal, box or saved table."""
 
+from collections.abc import Collection
 from typing import Any
 
 from vision_scorer.errors import ScorerError
-from vision_scorer.results import HANDS_ADVICE, PICTURE_CODES, ScoreWarning
+from vision_scorer.results import HANDS_ADVICE, PICTURE_CODES, LineRule, ScoreWarning
+from vision_scorer.rules.round import HOLE_POINTS
 
 _RETAKE_CODES = frozenset({"out_of_frame", "hidden_area", "weak_fit", "several_boards", *PICTURE_CODES})
 _RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
@@ -34,6 +36,14 @@ _UNUSABLE_INPUT = 422
 def warning_text(warning: ScoreWarning) -> str:
     """What to show a player."""
     return _WARNING_TEXTS.get(warning.code, warning.message)
+
+
+def rule_text(values: Collection[int], line_rule: LineRule) -> str:
+    """The rule that decides which of these values a disc has."""
+    if HOLE_POINTS in values:
+        return "A 20 lies flat in the hole. A disc that leans in is 15."
+    where = "its base touches the line" if line_rule == "base" else "any of it is over the line"
+    return f"If {where}, it is {min(values)}."
 
 
 def retake_helps(warning: ScoreWarning) -> bool:
