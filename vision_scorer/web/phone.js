@@ -28,11 +28,16 @@ import { notices } from "./shared/notices.js";
 import { h, patch } from "./shared/view.js";
 import { standingsScreen } from "./standings/standings.js";
 import { tableOnlyScreen, tableScreen } from "./table/table.js";
+import { announceTwenty } from "./watch/announcements.js";
+import { watchingBanner } from "./watch/banner.js";
+import { syncWatching } from "./watch/camera.js";
+import { watchScreen } from "./watch/watch.js";
 
 function currentScreen(steps) {
   const [place, matchId, part, partId, mode] = steps;
   if (place === "club") return clubScreen(...steps.slice(1));
   if (place === "table" && part) return tableScreen(...steps.slice(1));
+  if (place === "watch") return watchScreen(matchId, part);
   if (place === "new") return setupScreen();
   if (place === "standings") return standingsScreen();
   if (place === "matches") return matchesScreen();
@@ -74,11 +79,17 @@ function draw() {
   unwatchClock();
   // The room's clock gives its signals on every screen of an event's match.
   if (state.matches.has(steps[1])) eventContext(state.matches.get(steps[1]));
-  const shown = [notices(), banners, ...(tableOnlyScreen(...steps) ?? captureScreen() ?? currentScreen(steps))];
+  const shown = [
+    notices(),
+    banners,
+    watchingBanner(steps[0], steps[1], steps[2]),
+    ...(tableOnlyScreen(...steps) ?? captureScreen() ?? currentScreen(steps)),
+  ];
   patch(document.getElementById("app"), shown);
   syncDevices();
+  syncWatching();
   if (wasInDock && !focused.isConnected) document.querySelector("footer")?.focus({ preventScroll: true });
 }
 
-start(draw);
+start(draw, { sunk: announceTwenty });
 watchForPhotos();

@@ -6,6 +6,7 @@ export const state = {
   matches: /** @type {Map<string, Match>} */ (new Map()),
   latest: null, // the id of the match that changed last
   live: /** @type {Omit<Api["live"], "state"> & {state: Api["live"]["state"] | "off"}} */ (null),
+  isFeeding: false, // this page is sending its own camera's frames to the scorer
   offline: false, // the event stream is down, so the screen may be behind
   locked: false,
   notice: /** @type {{text: string, action?: Action}} */ (null),

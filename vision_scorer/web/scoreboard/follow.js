@@ -3,6 +3,7 @@
 import { matchOf, roundOf } from "../data/cache.js";
 import { redraw, state } from "../data/state.js";
 import { isWatched } from "../shared/camera.js";
+import { hasAgreedDiscs } from "../shared/parts.js";
 
 export const option = (/** @type {string} */ name) => new URLSearchParams(location.search).get(name);
 
@@ -25,6 +26,7 @@ export function roundFigures(/** @type {Match} */ match) {
   const isUnderWay = open?.reading || open?.set_aside.some(Boolean);
   const round = isUnderWay ? open : lastRound?.sides && lastRound;
   const allDiscs = open && isWatched(match) ? match.sides.map(() => match.format.discs) : null;
+  const learntLeft = open && isWatched(match) ? state.live?.discs_left : null;
   return {
     round,
     isBetweenRounds: Boolean(last) && !isUnderWay,
@@ -32,7 +34,7 @@ export function roundFigures(/** @type {Match} */ match) {
     totals: round?.totals ?? null,
     twentiesLabel: match.finished ? "20s in all" : "20s",
     twenties: (match.finished ? match : (round ?? open ?? match)).twenties,
-    left: open?.discs_left ?? allDiscs,
+    left: hasAgreedDiscs(match.format) ? (open?.discs_left ?? allDiscs) : learntLeft,
   };
 }
 

@@ -11,15 +11,12 @@ import { notices } from "../shared/notices.js";
 import {
   dashed,
   formatLine,
-  fullSideLabel,
-  hammerTag,
   mark,
-  matchScore,
-  nameSize,
   names,
   outcome,
   roundLine,
 } from "../shared/parts.js";
+import { sidePanel } from "../shared/side-panel.js";
 import { knownRates, sideRecords, statisticsTable } from "../shared/statistics-table.js";
 import { button, emptyNote, h, icon, patch, quietButton, unseen } from "../shared/view.js";
 import { keepAwake } from "../shared/wake-lock.js";
@@ -81,38 +78,6 @@ function setupView(/** @type {Match} */ match) {
       h("section", { class: "panel" }, canResume ? resume() : fresh()),
     ),
   ];
-}
-
-function sidePanel(/** @type {Match} */ match, side, figures) {
-  const left = figures.left?.[side] ?? null;
-  const figure = (label, value, kind) => h("div", { class: kind }, h("dt", {}, label), h("dd", {}, value));
-  const pip = (_, index) =>
-    h("span", { class: index < left ? "pip" : "pip spent" }, mark(side, match.sides[side].colour));
-  return h(
-    "section",
-    { class: `side card${match.winner === side ? " won" : ""}`, "data-colour": match.sides[side].colour },
-    h("h2", { class: nameSize(match) }, fullSideLabel(match.sides, side)),
-    h("strong", { class: "points" }, matchScore(match)[side]),
-    h(
-      "p",
-      { class: "turn" },
-      match.winner === side ? h("span", { class: "tag" }, icon("cup"), "Winner") : hammerTag(match, side),
-    ),
-    h(
-      "dl",
-      {},
-      match.format.games > 1 && !match.finished && figure("Games", match.games_won[side], "games"),
-      figure(figures.totalsLabel, figures.totals?.[side] ?? "–", "tally"),
-      figure(figures.twentiesLabel, figures.twenties[side], "twenties"),
-    ),
-    left !== null &&
-      h(
-        "div",
-        { class: "left" },
-        h("div", { class: "pips" }, Array.from({ length: match.format.discs }, pip)),
-        `${left} left`,
-      ),
-  );
 }
 
 function roundChip(/** @type {Match} */ match, /** @type {PlayedRound} */ round) {

@@ -8,7 +8,7 @@ import { draftHere, isCurrent, storeDraft } from "../shared/draft.js";
 import { COLOURS, colourOptions, labelled, nameInput, select, selectField, textInput } from "../shared/fields.js";
 import { matchHash, screen } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
-import { capital, mark } from "../shared/parts.js";
+import { capital, hasAgreedDiscs, MOST_DISCS, mark } from "../shared/parts.js";
 import { button, emptyNote, h, hint } from "../shared/view.js";
 
 const TIES = { stands: "The tie stands", round: "One more round", pair: "Two more rounds" };
@@ -30,7 +30,7 @@ const SIZES = [
   ["height", "Disc height"],
 ];
 const SIZE_LENGTH = 20;
-const MOST = { target: 1000, rounds: 50, games: 9, discs: 24 };
+const MOST = { target: 1000, rounds: 50, games: 9, discs: MOST_DISCS };
 
 const firstChoices = () => ({ format: "classic", numbers: {}, sides: [], first: 0, line_rule: "base" });
 
@@ -127,16 +127,21 @@ function boardFields(choice) {
   ];
 }
 
-function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} */ known) {
+function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} */ known, isNew) {
+  const isCasual = format.name === "casual"; // it has no end, and its number of discs may be left to a camera
+  const discs = draft.numbers.discs || format.discs;
+  const hasDiscs = hasAgreedDiscs({ ...format, discs: Number(discs) });
+  const shown = (name) => (name === "discs" && !hasDiscs ? "" : String(draft.numbers[name] ?? format[name]));
   const number = (name, label) =>
     labelled(
       label,
-      textInput(String(draft.numbers[name] ?? format[name]), (typed) => (draft.numbers[name] = typed), {
+      textInput(shown(name), (typed) => (draft.numbers[name] = typed), {
         type: "number",
         inputmode: "numeric",
         min: 1,
         max: MOST[name],
-        required: true,
+        required: !(isCasual && name === "discs"),
+        placeholder: isCasual && name === "discs" ? "Counted by the camera" : null,
       }),
     );
   const titles = Object.fromEntries(known.map((each) => [each.name, each.title]));
@@ -145,22 +150,22 @@ function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} 
     main: [
       h(
         "div",
-        { class: "pair" },
+        { class: isCasual ? null : "pair" },
         selectField("Format", titles, format.name, (name) => Object.assign(draft, { format: name, numbers: {} })),
-        format.target ? number("target", "Play to") : number("rounds", "Rounds"),
+        !isCasual && (format.target ? number("target", "Play to") : number("rounds", "Rounds")),
       ),
-      hint(`${draft.numbers.discs ?? format.discs} discs a side. A round pays ${pays}.`),
+      hint(`${hasDiscs ? `${discs} discs a side. ` : ""}A round pays ${pays}.`),
     ],
     more: h(
       "details",
       {},
       h("summary", {}, "More rules"),
       number("discs", "Discs for each side"),
-      number("games", "Games: the best of"),
+      !isCasual && number("games", "Games: the best of"),
       format.rounds &&
         selectField("If level at the end", TIES, draft.numbers.tie ?? format.tie, (tie) => (draft.numbers.tie = tie)),
-      selectField("A disc touches a line", LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
-      boardFields(draft.board),
+      isNew && selectField("A disc touches a line", LINE_RULES, draft.line_rule, (rule) => (draft.line_rule = rule)),
+      isNew && boardFields(draft.board),
     ),
   };
 }
@@ -169,9 +174,9 @@ function formatFields(draft, /** @type {Format} */ format, /** @type {Format[]} 
 export const setupButton = (/** @type {View} */ label) =>
   h("button", { class: "primary", form: "setup", disabled: !formats()?.formats }, label);
 
-/** The form for a new match. Given a `match`, it changes that one's names and colours. */
+/** The form for a new match. Given a `match`, it changes that one's names, colours and format. */
 export function setupForm(ondone, /** @type {Match} */ match = null) {
-  const known = formats()?.formats;
+  const known = formats()?.formats?.filter(({ players }) => !match || players.length === match.sides.length);
   if (!known) return emptyNote("Loading…");
   const choices = match ? choicesOf(match) : recall("setup", firstChoices());
   const draft = draftHere({ ...choices, board: boardChoice(choices.board), id: newId(), revision: match?.revision });
@@ -192,10 +197,11 @@ export function setupForm(ondone, /** @type {Match} */ match = null) {
   const first = () => Math.min(draft.first, format.players.length - 1);
   const onsubmit = async (event) => {
     event.preventDefault();
-    const { id, numbers, line_rule, board, revision } = draft;
+    const { id, line_rule, board, revision } = draft;
+    const numbers = { ...draft.numbers, discs: draft.numbers.discs || undefined };
     const seats = { sides: sides(), first: first() };
     const done = await (match
-      ? send("PATCH", matchUrl(match.id), seats, { revision })
+      ? send("PATCH", matchUrl(match.id), { ...seats, format: format.name, ...numbers }, { revision })
       : create({ ...seats, id, format: format.name, numbers, line_rule, board: boardSpelling(board) }));
     if (!isCurrent(draft)) return;
     if (done) return ondone(done);
@@ -204,18 +210,18 @@ export function setupForm(ondone, /** @type {Match} */ match = null) {
   const starters = { ...sides().map((side) => side.players.join(" & ") || capital(side.colour)) };
   const played = fetched("v1/matches")?.matches ?? [];
   const knownNames = new Set(played.flatMap((each) => each.sides.flatMap((side) => side.players)));
-  const fields = match ? null : formatFields(draft, format, known);
+  const fields = formatFields(draft, format, known, !match);
   return h(
     "form",
     { id: "setup", class: "setup", onsubmit, oninput: keep, onchange: keep },
-    fields?.main,
+    fields.main,
     h(
       "div",
       { class: "seats card" },
       format.players.map((seats, index) => sideFields(draft, draft.sides[index], index, seats)),
     ),
     selectField("Who shoots first", starters, first(), (side) => (draft.first = Number(side))),
-    fields?.more,
+    fields.more,
     h(
       "datalist",
       { id: "known-names" },
@@ -226,7 +232,7 @@ export function setupForm(ondone, /** @type {Match} */ match = null) {
 
 export function setupScreen(/** @type {Match} */ match = null) {
   return screen(
-    { title: match ? "Names and colours" : "New match", back: match ? matchHash(match.id) : "#/" },
+    { title: match ? "Names and format" : "New match", back: match ? matchHash(match.id) : "#/" },
     setupForm((done) => leaveFor(matchHash(done.id)), match),
     setupButton(match ? "Save" : "Start the match"),
   );

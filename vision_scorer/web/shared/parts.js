@@ -7,6 +7,7 @@ import { editSummary, unsentEdits } from "../data/unsaved.js";
 import { button, h, icon, unseen } from "./view.js";
 
 const MOST_TWENTIES = 24;
+export const MOST_DISCS = 24;
 const SHORT_NAME = 9; // letters that fit a scoreboard's panel at full size
 const LONG_NAME = 30; // letters that fit two of its lines in smaller type
 
@@ -45,7 +46,11 @@ export function nameSize(/** @type {Match} */ match) {
   return longest > LONG_NAME ? "very-long" : longest > SHORT_NAME ? "long" : null;
 }
 
+/** Whether people have said how many discs a side has. Otherwise a camera learns that from play. */
+export const hasAgreedDiscs = (/** @type {Format} */ { name, discs }) => name !== "casual" || discs !== MOST_DISCS;
+
 export function formatLine(/** @type {Format} */ format) {
+  if (format.name === "casual") return format.title;
   const length = format.target ? `to ${format.target}` : `${format.rounds} round${format.rounds > 1 ? "s" : ""}`;
   const title = format.name === "best-of" ? "Best of" : `${format.title}${format.target ? "" : ","}`;
   return format.games > 1 ? `${format.title}, best of ${format.games} games` : `${title} ${length}`;

@@ -16,6 +16,7 @@ import { leaveFor } from "../shared/navigation.js";
 import { does, fullSideLabel, nameSize, waitingRound } from "../shared/parts.js";
 import { hasResult } from "../shared/round-text.js";
 import { button, emptyNote, h, heading, hint, icon, problemNote } from "../shared/view.js";
+import { watchButton } from "../watch/start.js";
 
 const MOVED_ON = "That game is no longer at this table. The organiser can enter or correct its result.";
 
@@ -56,6 +57,7 @@ function dock(/** @type {TableView} */ { event, table, game, current }, /** @typ
             class: "primary",
             "data-subject": round.id,
           }),
+    round && watchButton(match),
     round && isTimeUp() && timeUpButton(match),
     h(
       "div",
