@@ -58,11 +58,11 @@ class ReportedDisc(BaseModel):
 
 
 class ReportedReplay(BaseModel):
-    """How the frames lie in `replay.jpg`: row by row, one for each time."""
+    """How the frames lie in `replay.jpg`: row by row, one for each time of each clip."""
 
     frame_px: tuple[int, int]
     columns: int
-    times_s: tuple[float, ...]
+    clips_s: tuple[tuple[float, ...], ...]
 
 
 class ScoreReport(ReportHeader):
@@ -84,8 +84,8 @@ class ScoreReport(ReportHeader):
     @model_validator(mode="after")
     def _check_sides(self) -> Self:
         lists = (self.given.totals, self.given.set_aside, self.right.totals, self.right.set_aside)
-        if any(len(numbers) != len(self.colours) for numbers in lists):
-            raise ValueError("a tally does not fit the sides")
+        if any(len(each) != len(self.colours) for each in (*lists, set(self.colours))):
+            raise ValueError("each side needs a colour of its own, and a number in each tally")
         return self
 
 

@@ -125,7 +125,7 @@ def _tally(record: RoundRecord) -> ReportedTally:
 
 
 def _given(record: RoundRecord) -> ReportedTally:
-    """The tally with no corrections. A photo cannot show the 20s set aside, so there they stay the person's."""
+    """The tally with no corrections. A photo cannot show the 20s set aside, so there they stay."""
     twenties = () if isinstance(record.reading, Round) else record.corrections.extra_twenties
     return _tally(replace(record, corrections=Corrections(twenties)))
 
