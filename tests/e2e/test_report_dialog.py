@@ -32,7 +32,7 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         page.screenshot(path=f"/tmp/rp/{backend.kind}1.png")  # SHOT
         dialog.get_by_label("Red, total").fill("35")
         phone.tap("Make the file")
-        expect(dialog.get_by_role("img", name="The board’s picture")).to_be_in_viewport()
+        expect(dialog.get_by_role("img", name="picture")).to_be_in_viewport()
         expect(dialog.get_by_text("You say")).to_contain_text("Red 35")
         report, members = saved_report(phone)
         page.screenshot(path=f"/tmp/rp/{backend.kind}2.png")  # SHOT
