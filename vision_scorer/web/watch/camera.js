@@ -15,7 +15,7 @@ import { closeCamera, isRunning, runCamera } from "./device-camera.js";
 /** @type {{subject: Subject}} */
 let wanted = null; // by the drawing in progress
 let wasWanted = false;
-/** @type {{key: string, isAccepted?: boolean}} */
+/** @type {{key: string, isAccepted?: boolean, isRefused?: boolean}} */
 let started = null; // the last start that was sent since the camera opened
 
 const keyOf = (/** @type {Subject} */ subject) => JSON.stringify(subject);
@@ -41,14 +41,12 @@ export const isOnPause = (/** @type {Subject} */ subject) =>
 
 /** Start or resume. Resolves to the camera's status, or to null after a refusal, which is shown. */
 export async function startWatching(/** @type {Subject} */ subject) {
-  const attempt = { key: keyOf(subject), isAccepted: false };
-  started = attempt;
+  started = { key: keyOf(subject) };
+  const attempt = started;
   thisTab.remember("paused", null);
   const status = await startCamera({ ...subject, take_over: usesDeviceCamera() });
-  if (status && started === attempt) {
-    state.live = status;
-    attempt.isAccepted = true;
-  }
+  Object.assign(attempt, { isAccepted: Boolean(status), isRefused: !status });
+  if (status && started === attempt) state.live = status;
   redraw();
   return status;
 }
@@ -59,8 +57,11 @@ export async function pauseWatching(/** @type {Subject} */ subject) {
   redraw();
 }
 
-/** Whether the last start was refused, or watching has since failed, so that only a tap starts it again. */
-export const hasStopped = () => state.live?.state === "setup" && Boolean(state.live.problem || !usesDeviceCamera());
+/** Whether only a tap will start watching: a server's camera is idle, a start was refused, or the scorer gave up. */
+export function hasStopped() {
+  const isIdle = state.live?.state === "setup";
+  return usesDeviceCamera() ? started?.isRefused || (isIdle && Boolean(state.live.problem)) : isIdle;
+}
 
 function feed(/** @type {HTMLVideoElement} */ video) {
   const stop = backend.feedCamera(video);

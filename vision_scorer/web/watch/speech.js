@@ -39,3 +39,4 @@ export function speechButton() {
 
 // A browser loads its voices when it is first asked for them.
 globalThis.speechSynthesis?.addEventListener("voiceschanged", redraw);
+localVoice();

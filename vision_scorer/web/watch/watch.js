@@ -115,7 +115,7 @@ async function stop(/** @type {Match} */ match) {
 function advice(/** @type {Match} */ match, isPlacing) {
   if (match?.finished) return h("p", { class: "camera-advice final", role: "status" }, icon("cup"), outcome(match));
   const subject = match ? { match: match.id } : NEW_MATCH;
-  const isIdle = !usesDeviceCamera() && !isWatching(subject) && !state.live.problem;
+  const isIdle = (usesDeviceCamera() ? hasStopped() : !isWatching(subject)) && !state.live?.problem;
   const stopped = isOnPause(subject) ? "Paused" : isIdle ? "The camera is not watching this match." : null;
   return cameraAdvice(isPlacing ? READY : "Watching", stopped);
 }
@@ -135,7 +135,7 @@ function scoreboardScreen(/** @type {Match} */ match, /** @type {EventContext} *
     },
     h(
       "div",
-      { class: `watch${isPlacing ? " placing" : ""}${doubt ? " asking" : ""}` },
+      { class: `watch${isPlacing ? " placing" : ""}${doubt ? " asking" : ""}`, onclick: allowSpeech },
       match && scores(match),
       h(
         "div",
