@@ -133,16 +133,14 @@ function markPoint(/** @type {ChartShot} */ shot, seat) {
 }
 
 /** One player's or one pair's shots, each where it came to rest, turned so that its seat is at the bottom.
- * @param {{name: string, colour?: string, shots: ChartShot[]} & Choice} options */
-export function shotMap({ name, colour, shots, chosen, onChoose }) {
+ * `listed` are the kinds of shot in its legend.
+ * @param {{name: string, colour?: string, shots: ChartShot[], listed?: string[]} & Choice} options */
+export function shotMap({ name, colour, shots, listed = Object.keys(KINDS), chosen, onChoose }) {
   const seats = seatsOf(shots);
   const points = shots.map((shot, index) => markPoint(shot, seats[index]));
   const starts = shots.map((shot, index) => shot.from_mm && turned(direction(shot.from_mm), seats[index]));
   const kinds = shots.map(shotKind);
-  const counts = Object.entries(KINDS).map(([kind, [word]]) => [
-    kind,
-    `${word}: ${kinds.filter((each) => each === kind).length}`,
-  ]);
+  const counts = listed.map((kind) => [kind, `${KINDS[kind][0]}: ${kinds.filter((each) => each === kind).length}`]);
   const size = shots.length > FEW_MARKS ? 0.7 * MARK_MM : MARK_MM;
   const unplaced = points.filter((point) => !point).length;
   const inHole = shots.filter((shot) => shot.rests_in === "hole").length;
