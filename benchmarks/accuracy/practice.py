@@ -42,7 +42,7 @@ def counted_shots(footage: Footage, log: Path) -> list[CountedShot]:
                     add(observation)
     counter = ShotCounter()
     with reading_log(log) as (_, observations):
-        latest = {shot.time_s: shot for each in observations for shot in counter.update(each)}
+        latest = {shot.time_s: shot for shot in map(counter.update, observations) if shot}
     return list(latest.values())
 
 

@@ -1,26 +1,31 @@
-"""Count a lone player's shots at the hole, from what `tracking/` observed. There are no sides or turns."""
+"""Count a lone player's shots at the hole, from what `tracking/` observed. There are no sides or turns.
 
-from dataclasses import dataclass
+Each settled position is a shot, more of the last shot, or the work of hands, by the referee's own evidence.
+"""
+
+import math
+from dataclasses import dataclass, replace
 
 from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules
 from vision_scorer.game.shots import start_on_line
-from vision_scorer.game.steps import Step
+from vision_scorer.game.steps import Change, Step, cost_of
 from vision_scorer.results import Point, RestingPlace
-from vision_scorer.tracking.observations import Gap, Observation, SettledPosition
+from vision_scorer.tracking.observations import HOLE_MM, Gap, Observation, SettledPosition
 
 _ANY_RULES = GameRules(2, None, "touching")  # a step's evidence does not depend on them
+_COSTS, _TOLERANCES = DEFAULT_OPTIONS.evidence, DEFAULT_OPTIONS.turn
 
 
 @dataclass(frozen=True)
 class CountedShot:
-    """A shot, which is known by its time. Points are in the axes of its `view`, and None when unseen."""
+    """A shot, which is known by its time. Points are in the axes of its `view`, and None when unknown."""
 
     time_s: float
     view: int
-    is_twenty: bool
     from_mm: Point | None
-    rests_in: RestingPlace | None
-    rest_mm: Point | None
+    is_twenty: bool = False
+    rests_in: RestingPlace | None = None
+    rest_mm: Point | None = None
 
 
 class ShotCounter:
@@ -29,18 +34,70 @@ class ShotCounter:
     def __init__(self) -> None:
         self._shown: SettledPosition | None = None
         self._gap: Gap | None = None
+        self._last: tuple[CountedShot, Step] | None = None  # until a hand changes what it left
 
-    def update(self, observation: Observation) -> list[CountedShot]:
-        """The shots that this shows."""
+    def update(self, observation: Observation) -> CountedShot | None:
+        """The shot that this shows, if any: a new one, or the last again now that more of it is known."""
         if isinstance(observation, Gap):
             self._gap = observation
         if not isinstance(observation, SettledPosition):
-            return []
+            return None
         step = Step(observation, self._shown, self._gap, _ANY_RULES, DEFAULT_OPTIONS)
         self._shown, self._gap = observation, None
-        movement, entry = observation.movement, observation.hole_entry
-        if not movement or step.flick_log_odds < 0:
-            return []
-        is_twenty = bool(entry and entry.log_odds > 0)
-        start_mm, rests_in = start_on_line(movement), "hole" if is_twenty else None
-        return [CountedShot(movement.time_s, observation.view, is_twenty, start_mm, rests_in, None)]
+        if step.shown is None:
+            return None
+        change, movement = step.change_from(step.shown), observation.movement
+        if self._last and _continues(step, change, self._last[1]):
+            shot, first = self._last
+        elif _shot_cost(step, change) < step.hand_cost(change, is_counting=False):
+            time_s, from_mm = (
+                (movement.time_s, start_on_line(movement)) if movement else (observation.changed_s, None)
+            )
+            shot, first = CountedShot(time_s, observation.view, from_mm), step
+        else:
+            self._last = None if change.discs or step.gap else self._last
+            return None
+        assert first.shown
+        self._last = _with_outcome(shot, step, step.change_from(first.shown)), first
+        return self._last[0]
+
+
+def _continues(step: Step, change: Change, first: Step) -> bool:
+    """Whether the discs of the shot at `first` were still sliding, or have come out from under an arm."""
+    position = step.position
+    if step.gap or any(map(step.was_handled, change.gone)):
+        return False
+    if position.movement and position.movement.time_s - first.position.time_s < _COSTS.same_shot_s:
+        return True
+    is_sunk = bool(position.hole_entry) and HOLE_MM in position.revealed_mm
+    return step.flick_log_odds < 0 and (is_sunk or any(map(step.was_revealed, change.new)))
+
+
+def _shot_cost(step: Step, change: Change) -> float:
+    """The cost of the step's being a shot."""
+    entry = step.position.hole_entry
+    if step.is_across_gap and not step.position.movement:
+        return math.inf  # the 20s of unseen play leave no trace, so its misses must not count either
+    cost = cost_of(step.flick_log_odds) + (cost_of(abs(entry.log_odds)) if entry else 0.0)
+    if len(change.new) + _has_sunk(step) <= len(change.gone):
+        cost += _COSTS.shot_disc_lost
+        cost += _COSTS.all_handled * (bool(change.gone) and all(map(step.was_handled, change.gone)))
+    return cost
+
+
+def _has_sunk(step: Step) -> bool:
+    entry = step.position.hole_entry
+    return bool(entry and entry.log_odds > 0)
+
+
+def _with_outcome(shot: CountedShot, step: Step, change: Change) -> CountedShot:
+    """The shot with where it stopped. Discs look alike, so a miss is lost among any that it moved."""
+    if shot.is_twenty or _has_sunk(step):
+        return replace(shot, is_twenty=True, rests_in="hole", rest_mm=None)
+    new = [disc for disc in change.new if not step.is_doubtful(disc)] or list(change.new)
+    if len(new) == 1 and all(map(step.was_handled, change.gone)):
+        x_mm, y_mm = new[0].xy_mm
+        return replace(shot, rests_in="board", rest_mm=(round(x_mm, 1), round(y_mm, 1)))
+    movement = step.position.movement
+    has_left = not new and movement and math.hypot(*movement.path_mm[-1]) > _TOLERANCES.leaving_mm
+    return replace(shot, rests_in="ditch" if has_left else None, rest_mm=None)

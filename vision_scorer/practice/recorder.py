@@ -28,7 +28,7 @@ class PracticeRecorder:
         self._written: PracticeShot | None = None
 
     def observe(self, observation: Observation) -> None:
-        for counted in self._counter.update(observation):
+        if counted := self._counter.update(observation):
             self._record(counted)
 
     def _record(self, counted: CountedShot) -> None:

@@ -4,7 +4,7 @@ import { extras } from "./backend.js";
 import { captureScreen, photoBanners, syncDevices, watchForPhotos } from "./capture/upload.js";
 import { unwatchClock } from "./club/clock.js";
 import { clubScreen } from "./club/club.js";
-import { matchOf, roundOf } from "./data/cache.js";
+import { matchOf, refreshAll, roundOf } from "./data/cache.js";
 import { start } from "./data/start.js";
 import { redraw, state } from "./data/state.js";
 import { noteScannedCode } from "./data/table-code.js";
@@ -16,6 +16,8 @@ import { endScreen } from "./match/ending.js";
 import { eventContext } from "./match/event-match.js";
 import { matchScreen } from "./match/match.js";
 import { statisticsScreen } from "./match/statistics.js";
+import { overviewScreen } from "./practice/overview.js";
+import { shootingScreen } from "./practice/shooting.js";
 import { closeEditor } from "./round/disc-editor.js";
 import { roundScreen } from "./round/round.js";
 import { sideNamesScreen } from "./round/side-names.js";
@@ -38,6 +40,7 @@ function currentScreen(steps) {
   if (place === "club") return clubScreen(...steps.slice(1));
   if (place === "table" && part) return tableScreen(...steps.slice(1));
   if (place === "watch") return watchScreen(matchId, part);
+  if (place === "practice") return steps[1] ? shootingScreen(steps[1]) : overviewScreen();
   if (place === "new") return setupScreen();
   if (place === "standings") return standingsScreen();
   if (place === "matches") return matchesScreen();
@@ -91,5 +94,5 @@ function draw() {
   if (wasInDock && !focused.isConnected) document.querySelector("footer")?.focus({ preventScroll: true });
 }
 
-start(draw, { sunk: announceTwenty });
+start(draw, { sunk: announceTwenty, practice: refreshAll });
 watchForPhotos();

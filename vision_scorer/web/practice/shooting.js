@@ -8,10 +8,27 @@ import { labelled, NAME_LENGTH, textInput } from "../shared/fields.js";
 import { screen, unready } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, h, hint, quietButton } from "../shared/view.js";
-import { canWatch, hasStopped, isWatching, pauseWatching, startWatching, usesDeviceCamera, wantCamera } from "../watch/camera.js";
+import {
+  canWatch,
+  hasStopped,
+  isWatching,
+  pauseWatching,
+  startWatching,
+  usesDeviceCamera,
+  wantCamera,
+} from "../watch/camera.js";
 import { allowSpeech, say, speechButton } from "../watch/speech.js";
 import { cameraAdvice, viewfinder } from "../watch/viewfinder.js";
-import { change, deletePractice, PRACTICE_HASH, PRACTICES, practiceOf, putShot, shotsWithUnsent, takeBack } from "./data.js";
+import {
+  change,
+  deletePractice,
+  PRACTICE_HASH,
+  PRACTICES,
+  practiceOf,
+  putShot,
+  shotsWithUnsent,
+  takeBack,
+} from "./data.js";
 import { percent } from "./trend.js";
 
 const RECENT_SHOTS = 10;
