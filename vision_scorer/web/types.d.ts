@@ -29,7 +29,7 @@ type ClockFace = { phase: ClubEvent["clock"]["state"] | "warning"; remainingS: n
 
 /** A write in the outbox. `revision` is the one that was on show, and `summary` names the change for people. */
 type Change = Record<"id" | "method" | "url" | "screen" | "tab", string> & {
-  body?: RoundEdit & Partial<Pick<Match, "ending">>;
+  body?: RoundEdit & Partial<Pick<Match, "ending">> & { twenty?: boolean };
   revision?: number;
   summary?: string;
   order: number;

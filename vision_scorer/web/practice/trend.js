@@ -16,7 +16,7 @@ const dayText = (/** @type {string} */ day) =>
 function chart(/** @type {Api["trend"]["days"]} */ days) {
   const x = (index) => PLOT.left + ((PLOT.right - PLOT.left) * (index + 0.5)) / days.length;
   const y = (share) => PLOT.bottom - share * (PLOT.bottom - PLOT.top);
-  const line = (series) => {
+  const line = (/** @type {keyof typeof SERIES} */ series) => {
     const points = days.flatMap(({ [series]: { count, of } }, index) => (of ? [[x(index), y(count / of)]] : []));
     const dots = points.map(([cx, cy]) => h("circle", { cx, cy, r: 5 }));
     return h("g", { class: `trend-line ${series}` }, h("polyline", { points: points.join(" ") }), dots);
