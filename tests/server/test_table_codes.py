@@ -107,6 +107,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *(("GET", path) for path in ("/healthz", "/v1/matches/formats", f"{EVENT}/tables/1")),
             *((method, f"{EVENT}/games/2/tables/1/card") for method in ("PUT", "DELETE")),
             *(("GET", match + rest) for rest in ("", "/statistics", "/rounds/one", "/rounds/one/picture")),
+            ("GET", f"{match}/rounds/one/replay"),
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
             ("POST", "/v1/preview"),

@@ -29,18 +29,19 @@ def score_options(record: RoundRecord) -> list[Option]:
     """The score as it stands, and then each different one that the camera thinks possible.
 
     An alternative is taken as a change to the reading, so that 20s added by hand stay. Once a person has
-    corrected a disc, only alternatives about 20s are left.
+    corrected a disc, only alternatives about 20s are left, and none about a 20 that they have ruled on.
     """
     reading, result = record.reading, record.result
     if not isinstance(reading, Round) or result.totals is None or record.unmatched_colours:
         return []
     options = [given := Option(result.totals, result.twenties)]
+    ruled_on_s = {each.time_s for each in record.corrections.dismissed if each.code == "doubtful_twenty"}
     for alternative in reading.alternatives:
         option = _moved(given, record, reading, alternative)
         is_possible = min(*option.twenties, *option.other_points) >= 0
         is_new = all((option.totals, option.twenties) != (each.totals, each.twenties) for each in options)
         is_settled = bool(record.corrections.fixes) and option.other_points != given.other_points
-        if is_possible and is_new and not is_settled:
+        if is_possible and is_new and not is_settled and alternative.time_s not in ruled_on_s:
             options.append(option)
     return options
 

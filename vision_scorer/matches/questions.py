@@ -28,9 +28,7 @@ class Choice:
     label: str | None
     apply: Callable[[RoundRecord], RoundRecord]
     side: int | None = None
-    totals: tuple[int, ...] | None = (
-        None  # with `twenties`, the score that it gives, in a choice among scores
-    )
+    totals: tuple[int, ...] | None = None  # with `twenties`, what it gives, in a choice among scores
     twenties: tuple[int, ...] | None = None
 
 
@@ -56,9 +54,12 @@ def open_questions(record: RoundRecord) -> list[Question]:
     """
     questions = _separate_questions(record)
     is_in_picture = len(questions) == 1 and questions[0].xy_px and len(questions[0].choices) > 1
-    if not questions or is_in_picture or len(options := score_options(record)) < 2:
+    if not questions or is_in_picture or not isinstance(reading := record.reading, Round):
         return questions
-    return [_score_question(record, options)]
+    doubts = (warning for warning in reading.warnings if warning.code in REVIEW_CODES)
+    is_answered = all(is_dismissed(record, reading, warning) for warning in doubts)
+    options = [] if is_answered else score_options(record)
+    return [_score_question(record, options)] if options[1:] else questions
 
 
 def _score_question(record: RoundRecord, options: Sequence[Option]) -> Question:
