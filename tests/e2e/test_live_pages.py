@@ -118,7 +118,7 @@ def test_a_live_match_from_a_clip(chromium, url):
 def test_a_page_asks_before_it_takes_the_camera_from_a_match_in_play(chromium, url):
     with opened(chromium, url) as phone:
         first = phone.new_match()
-        phone.tap("Start the camera")
+        phone.tap("Watch this match")
         expect(phone.control("Pause")).to_be_visible()
         second = phone.new_match(sides=[{"colour": "red", "players": ["Cy"]}, {"colour": "black"}])
         questions = []
@@ -126,7 +126,7 @@ def test_a_page_asks_before_it_takes_the_camera_from_a_match_in_play(chromium, u
         def answer(agree):
             phone.page.once("dialog", lambda dialog: dialog.accept() if agree else dialog.dismiss())
             with phone.page.expect_event("dialog") as asked:
-                phone.tap("Start the camera")
+                phone.tap("Watch this match")
             questions.append(asked.value.message)
 
         answer(agree=False)

@@ -79,6 +79,7 @@ def test_a_quick_score_is_corrected_by_taps_and_by_keys(backend):
     free_ten_px = [(inner + middle) / 2 for inner, middle in zip(rings_px[0][0], rings_px[1][0], strict=True)]
     with backend.open(color_scheme="dark") as phone:
         phone.take_photo("Score the board", "standing.jpg")
+        phone.tap("Blue 0, Natural 0")
         phone.shows(".verdict", "Natural wins by 20")
         phone.tap_picture(free_ten_px)
         phone.tap("Blue")

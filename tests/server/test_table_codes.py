@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
-from vision_scorer.matches import edits
+from vision_scorer.matches import edits, photos
 from vision_scorer.server import events
 from vision_scorer.server.app import create_app
 
@@ -194,7 +194,7 @@ def test_each_field_that_a_table_can_send_has_been_considered():
         "winner",
         "second",
     }
-    assert edits.NewPhoto.model_fields.keys() == write | {"point", "sides", "set_aside"}
+    assert photos.NewPhoto.model_fields.keys() == write | {"point", "sides", "set_aside"}
 
 
 def test_another_spelling_of_a_path_gains_nothing(night):

@@ -16,7 +16,6 @@ from vision_scorer.inputs.options import HELP, parse_board_options
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.questions import COUNTED_TWICE, answer
-from vision_scorer.matches.quick_scores import quick_score
 from vision_scorer.matches.records import Write
 from vision_scorer.matches.round import Corrections, RoundRecord
 from vision_scorer.matches.tally_check import check_increases
@@ -31,7 +30,7 @@ ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetres
 WRITE_DIGEST_BYTES = 8  # enough to distinguish the writes to one round
 _NEXT_MATCH_NAMESPACE = UUID("6b1f0c52-8d0e-4f3a-9a57-2c4e7d91b3a6")  # arbitrary, and never to change
-_SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
+SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
 _RESULT_PARTS: tuple[str, ...] = ("status", "result")  # what identifies the round on a screen
 
 SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's number, from 0.")]
@@ -219,7 +218,7 @@ class NewRound(_TypedTally):
         record = self._with_typed_tally(old.record)
         if is_scored:
             if old.status == "undone" or record.result != old.record.result:
-                raise ConflictError(_SCORED_ALREADY)
+                raise ConflictError(SCORED_ALREADY)
             return old
         check_increases(old.record, record, discs_each)
         return replace(old, status="played", record=record)
@@ -334,32 +333,6 @@ class RoundEdit(_TypedTally):
         if self.disc and self.disc.removed is False and record.disc_at(self.disc.xy_mm).detected:
             record = record.with_fix(self.disc.xy_mm, removed=False)
         return record
-
-
-class NewPhoto(WriteBody):
-    """What comes with a photo at round end."""
-
-    point: list[str] = Field([], description=HELP["point"])
-    sides: int | None = Field(None, description="For a quick score: how many colours are playing.")
-    set_aside: list[Count] = Field([], max_length=MAX_SIDES, description="Each side's 20s: repeat the field.")
-
-    def apply(
-        self, old: StoredRound, reading: Score, picture: RoundPicture, discs_each: int, is_quick: bool
-    ) -> StoredRound:
-        """`old` started afresh from a photo's `reading`. The same photo sent again changes nothing."""
-        if old.picture and old.picture.digest == picture.digest:
-            return old
-        if is_quick:
-            as_read = quick_score(old.record, reading, discs_each)
-        elif old.status != "open" and not old.record.is_blank:
-            raise ConflictError(_SCORED_ALREADY)
-        else:
-            as_read = old.record.with_photo(reading, discs_each)
-        record = as_read
-        for side, count in enumerate(self.set_aside):
-            record = record.with_set_aside(side, count)
-        check_increases(as_read, record, discs_each)
-        return replace(old, record=record, picture=picture)
 
 
 class QuickScoreMove(WriteBody):

@@ -4,15 +4,21 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 import vision_scorer
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
-from vision_scorer.inputs.options import parse_board_options
-from vision_scorer.matches.edits import NewPhoto
-from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch
+from vision_scorer.inputs.options import HELP, parse_board_options
+from vision_scorer.matches.edits import SCORED_ALREADY, Count, WriteBody
+from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch, StoredRound
 from vision_scorer.matches.pictures import CropEncoder, digest_of, round_picture
+from vision_scorer.matches.quick_scores import quick_score
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.matches.tally_check import check_increases
 from vision_scorer.results import PICTURE_CODES, Score
+from vision_scorer.rules.sides import MAX_SIDES
 
 if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
@@ -21,6 +27,32 @@ if TYPE_CHECKING:
 _UNCLEAR_CODES = frozenset(
     {"doubtful_side", "doubtful_hole", "weak_fit", "several_boards", "out_of_frame", *PICTURE_CODES}
 )
+
+
+class NewPhoto(WriteBody):
+    """What comes with a photo at round end."""
+
+    point: list[str] = Field([], description=HELP["point"])
+    sides: int | None = Field(None, description="For a quick score: how many colours are playing.")
+    set_aside: list[Count] = Field([], max_length=MAX_SIDES, description="Each side's 20s: repeat the field.")
+
+    def apply(
+        self, old: StoredRound, reading: Score, picture: RoundPicture, discs_each: int, is_quick: bool
+    ) -> StoredRound:
+        """`old` started afresh from a photo's `reading`. The same photo sent again changes nothing."""
+        if old.picture and old.picture.digest == picture.digest:
+            return old
+        if is_quick:
+            as_read = quick_score(old.record, reading, discs_each)
+        elif old.status != "open" and not old.record.is_blank:
+            raise ConflictError(SCORED_ALREADY)
+        else:
+            as_read = old.record.with_photo(reading, discs_each)
+        record = as_read
+        for side, count in enumerate(self.set_aside):
+            record = record.with_set_aside(side, count)
+        check_increases(as_read, record, discs_each)
+        return replace(old, record=record, picture=picture)
 
 
 def read_photo(

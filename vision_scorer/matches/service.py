@@ -251,7 +251,7 @@ class MatchService(Service):
 
     @operation("PUT", f"{ROUND}/photo", "table_in_play")
     def put_photo(
-        self, match_id: Id, round_id: Id, photo: Photo, content: bytes, body: edits.NewPhoto
+        self, match_id: Id, round_id: Id, photo: Photo, content: bytes, body: photos.NewPhoto
     ) -> served.RoundAndMatchJson:
         """Read a photo into the open round. A new round id adds a round that is played at once.
 

@@ -35,8 +35,8 @@ type Change = Record<"id" | "method" | "url" | "screen" | "tab", string> & {
   order: number;
 };
 
-/** A photo's round, and what to score it with: a quick score's number of sides, and its 20s by colour. */
-type PhotoTarget = { round: RoundKey; sides?: number; revision?: number; twenties: [string, number][] };
+/** A photo's round, and what to score it with: a quick score's number of sides. */
+type PhotoTarget = { round: RoundKey; sides?: number; revision?: number };
 /** What is stored of a photo. Its outcome is an `error`, or the address of its round's `picture`. */
 type PhotoRecord = PhotoTarget & {
   id: string;

@@ -7,7 +7,6 @@ import { notify, redraw, state } from "../data/state.js";
 import { newId } from "../data/storage.js";
 import { go, matchHash, roundHash } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
-import { editRound } from "../shared/parts.js";
 import { redrawUnprompted } from "../shared/taps.js";
 import { claimAbandonedPhotos, claimPhotos, deletePhoto, photoKey, savePhoto, updatePhoto } from "./photo-store.js";
 
@@ -16,8 +15,9 @@ const SILENCE_MS = 60000; // with no progress and no answer for this long, a con
 const RETRIED_STATUSES = [401, 408, 502, 504]; // the request never reached the scorer whole
 const MOST_RESUMES = 2; // in the app, where scoring a photo may be what closed the page
 const CLOSED = "The app closed while it scored this photo, perhaps for lack of memory. Try again, or take another.";
+const LASTING_CODES = ["unreadable", "too_large", "no_board", "bad_option"];
 const BUSY_STATUS = 503;
-const SCORED_LIFE_MS = 24 * 3600 * 1000; // or every match that is left unfinished would hold a photo for ever
+const ANSWERED_LIFE_MS = 24 * 3600 * 1000; // or every match that is left unfinished would hold a photo for ever
 
 /** @type {Map<string, Photo>} by round */
 const photos = new Map();
@@ -31,8 +31,14 @@ export const unscoredPhotos = () => [...photos.values()].filter((photo) => !phot
 export const captureHash = (round, part) => `${matchHash(round.match)}/${part}/${round.id}`;
 const isOnScreen = (/** @type {Photo} */ { record }) => location.hash === captureHash(record.round, "photo");
 
-/** Score `file` for `target.round`, in place of any earlier photo of that round. */
+/** Whether a photo has failed in a way that another try would too. */
+export const hasFailedForGood = (/** @type {Photo} */ photo) => LASTING_CODES.includes(photo.record.error?.code);
+
+/** Score `file` for `target.round`, in place of any earlier photo of that round, or quick one that failed for good. */
 export function addPhoto(/** @type {PhotoTarget} */ target, /** @type {File} */ file) {
+  for (const earlier of unscoredPhotos().filter(hasFailedForGood)) {
+    if (earlier.record.round.match === "quick" && earlier !== photoOf(target.round)) dropPhoto(earlier);
+  }
   const photo = hold(
     { ...target, id: newId(), editId: newId(), screen, takenMs: Date.now(), ring: "outer", points: [] },
     file,
@@ -61,6 +67,9 @@ export async function dropPhoto(/** @type {Photo} */ photo) {
   await deletePhoto(photo.record);
 }
 
+/** Drop a round's photo, if this tab holds one. */
+export const forgetPhoto = (/** @type {RoundKey} */ round) => photoOf(round) && dropPhoto(photoOf(round));
+
 /** Change a photo's record. Resolves to false when another tab has taken the photo over or replaced it. */
 export async function changePhoto(/** @type {Photo} */ photo, changes) {
   Object.assign(photo.record, changes);
@@ -72,15 +81,10 @@ export async function changePhoto(/** @type {Photo} */ photo, changes) {
 
 /** What a photo of `round` is to be scored with, as things stand on the screen. */
 export function targetOf(/** @type {RoundKey & Partial<Round>} */ round, /** @type {number} */ sides = null) {
-  const isQuick = round.match === "quick";
-  // A quick score starts afresh with each photo, so its 20s are carried over by colour.
-  /** @type {PhotoTarget["twenties"]} */
-  const twenties = isQuick && round.sides?.map(({ colour }, side) => [colour, round.set_aside[side]]);
   return {
     round: { match: round.match, id: round.id },
-    sides: isQuick ? (round.sides?.length ?? sides) : null,
+    sides: round.match === "quick" ? (round.sides?.length ?? sides) : null,
     revision: round.revision ?? state.matches.get(round.match)?.revision,
-    twenties: twenties ? twenties.filter(([, count]) => count > 0) : [],
   };
 }
 
@@ -134,27 +138,17 @@ function scored(/** @type {Photo} */ photo, answer) {
   accept(answer);
   if (isOnScreen(photo)) leaveFor(hash);
   else if (location.hash !== hash) notify("The photo is scored.", ["See it", () => go(hash)]);
-  const { twenties } = photo.record;
-  if (round.picture) changePhoto(photo, { picture: round.picture.url, twenties: [] });
+  if (round.picture) changePhoto(photo, { picture: round.picture.url });
   else dropPhoto(photo); // the answer to a retry, after the photo was dropped on another screen
-  carryTwenties(twenties, round);
-}
-
-function carryTwenties(twenties, /** @type {Round} */ round) {
-  const byColour = new Map(twenties);
-  const counts = round.sides.map(({ colour }) => byColour.get(colour) ?? null);
-  const carried = counts.filter(Boolean).length;
-  if (carried) editRound(round, { set_aside: counts });
-  if (carried < byColour.size) notify("The colours have changed. Tap in the 20s again.");
 }
 
 const isPlayed = (/** @type {Match} */ match, id) => Boolean(match?.rounds?.some((round) => round.id === id));
 
-/** Whether a scored photo is of no more use: its round is over, or has no need of its rings being tapped. */
-function isSettled(/** @type {PhotoRecord} */ { round: { match: matchId, id }, takenMs }) {
-  if (Date.now() - takenMs > SCORED_LIFE_MS) return true;
+/** Whether a photo that has had its answer is of no more use: its round is over, or needs no rings tapped. */
+function isSettled(/** @type {PhotoRecord} */ { round: { match: matchId, id }, takenMs, error }) {
+  if (Date.now() - takenMs > ANSWERED_LIFE_MS) return true;
   if (matchId === "quick") {
-    const round = roundOf(matchId, id);
+    const round = !error && roundOf(matchId, id);
     return Boolean(round) && !round.questions?.some((question) => question.rings);
   }
   const match = matchOf(matchId);
@@ -164,12 +158,11 @@ function isSettled(/** @type {PhotoRecord} */ { round: { match: matchId, id }, t
 /** Drop the photos whose rounds have been settled, on this screen or another. */
 export function dropSettledPhotos() {
   for (const photo of photos.values()) {
-    const { round, picture } = photo.record;
-    if (picture && isSettled(photo.record)) dropPhoto(photo);
-    else if (!picture && round.match !== "quick" && isPlayed(matchOf(round.match), round.id)) {
+    const { round, picture, error } = photo.record;
+    if (!picture && round.match !== "quick" && isPlayed(matchOf(round.match), round.id)) {
       dropPhoto(photo);
       notify("That round is in already, so its waiting photo was dropped.");
-    }
+    } else if ((picture || (error && !isOnScreen(photo))) && isSettled(photo.record)) dropPhoto(photo);
   }
 }
 

@@ -16,6 +16,7 @@ import {
   captureHash,
   dropPhoto,
   dropSettledPhotos,
+  hasFailedForGood,
   photoOf,
   previewOf,
   resumePhotos,
@@ -27,7 +28,6 @@ import { ringsScreen } from "./rings.js";
 import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
 
 const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings)\/([\w-]+)$/;
-const LASTING_CODES = ["unreadable", "too_large", "no_board", "bad_option"]; // another try would fail alike
 
 let hasResumed = false;
 
@@ -122,9 +122,9 @@ function progressWords(/** @type {Photo} */ { delay, share, isStored }) {
 const failureWords = ({ code, message }) => (code === "no_board" ? message.replace(/ If it is,.*/, "") : message);
 
 /** The target for another try. It has the newest revision only once that has been seen or reported. */
-function nextTarget(/** @type {Photo} */ { record: { round, sides, twenties, revision, picture, error } }) {
+function nextTarget(/** @type {Photo} */ { record: { round, sides, revision, picture, error } }) {
   const known = (picture || error?.code === "stale") && roundOf(round.match, round.id);
-  return known?.sides ? targetOf(known) : { round, sides, twenties, revision };
+  return known?.sides ? targetOf(known) : { round, sides, revision };
 }
 
 function rescore(/** @type {Photo} */ photo, changes = {}) {
@@ -159,7 +159,7 @@ function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
     [
       button([icon("camera"), "Take it again"], again, { class: "primary" }),
       needsRings && button("Tap the rings", () => tapRings(round)),
-      !LASTING_CODES.includes(error.code) && button(retry, () => rescore(photo)),
+      !hasFailedForGood(photo) && button(retry, () => rescore(photo)),
       h("div", { class: "row" }, ways),
     ],
   );
@@ -196,14 +196,28 @@ export function captureScreen() {
   );
 }
 
-/** A link to each photo that is not scored yet, for every screen but its own. */
+/** One link for all of `photos`, which opens the newest. */
+function banner(/** @type {Photo[]} */ photos, /** @type {string[]} */ [ofOne, ofSeveral]) {
+  const { round } = photos.at(-1).record;
+  const match = state.matches.get(round.match);
+  const subject = match ? `A photo of ${names(match)}` : "A photo";
+  const words = photos.length > 1 ? `${photos.length} photos ${ofSeveral}` : `${subject} ${ofOne}`;
+  return link([h("bdi", {}, words), icon("next")], captureHash(round, "photo"), "alert");
+}
+
+/** A banner for the photos that are being scored and one for those that failed, on every screen but theirs. */
 export function photoBanners() {
-  const banner = (/** @type {Photo} */ { record: { round, error } }) => {
-    const match = state.matches.get(round.match);
-    const subject = match ? `A photo of ${names(match)}` : "A photo";
-    const words = `${subject} ${error ? "was not scored" : "is being scored"}`;
-    const label = [h("bdi", {}, words), icon("next")];
-    return link(label, captureHash(round, "photo"), "photo-banner alert");
-  };
-  return isCapturing() ? [] : unscoredPhotos().map(banner);
+  const photos = isCapturing() ? [] : unscoredPhotos();
+  const [failed, waiting] = [true, false].map((is) => photos.filter((photo) => Boolean(photo.record.error) === is));
+  const drop = () => (failed.forEach(dropPhoto), redraw());
+  return [
+    waiting.length > 0 && h("div", { class: "photo-banner" }, banner(waiting, ["is being scored", "are being scored"])),
+    failed.length > 0 &&
+      h(
+        "div",
+        { class: "photo-banner" },
+        banner(failed, ["was not scored", "were not scored"]),
+        quietButton("Drop", drop),
+      ),
+  ];
 }

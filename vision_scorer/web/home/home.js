@@ -1,4 +1,4 @@
-// The first screen: a quick score, the ways to start, and the latest results.
+// The first screen: the match in play, watching and a photo, then everything else and the latest results.
 
 import { backend, extras } from "../backend.js";
 import { takePhoto } from "../capture/upload.js";
@@ -7,40 +7,61 @@ import { CLUB_HASH } from "../club/data.js";
 import { recall, remember } from "../data/storage.js";
 import { hasCamera } from "../shared/camera.js";
 import { select } from "../shared/fields.js";
-import { link, screen } from "../shared/frame.js";
+import { link, matchHash, screen } from "../shared/frame.js";
+import { formatLine, matchScore, roundLine, sideLabel, waitingRound } from "../shared/parts.js";
 import { button, h, hint, icon, quietButton } from "../shared/view.js";
+import { watchButton } from "../watch/start.js";
 import { backupSection } from "./backup.js";
 import { conflictsLink } from "./conflicts.js";
-import { latest } from "./lists.js";
+import { latest, latestInPlay } from "./lists.js";
 
 const SIDE_COUNTS = { 2: "2 colours", 3: "3 colours", 4: "4 colours" };
 
-export function homeScreen() {
+const newMatchLink = () => link("Start a match", "#/new");
+
+function matchCard(/** @type {Match} */ match) {
+  if (!match)
+    return h("div", { class: "in-play vacant card" }, newMatchLink(), hint("Keep the score, round by round."));
+  const side = (points, index) => h("span", {}, sideLabel(match.sides, index), h("strong", {}, points));
+  return h(
+    "a",
+    { class: "in-play card", href: matchHash(match.id) },
+    h("small", {}, `${roundLine(match)} · ${formatLine(match.format)}`),
+    h("span", { class: "sides" }, matchScore(match).map(side)),
+    h("span", { class: "onward" }, waitingRound(match) ? "A round needs a look" : "Back to the match", icon("next")),
+  );
+}
+
+function waysToScore() {
+  const watch = watchButton(null, { class: "primary" });
   const choose = (count) => remember("sides", Number(count));
-  const colours = select(SIDE_COUNTS, recall("sides", 2), choose, {
-    class: "quiet",
-    "aria-label": "Colours on the board",
-  });
+  return h(
+    "div",
+    { class: "ways" },
+    watch && [watch, hint("It keeps the score as you play, 20s and all.")],
+    button([icon("camera"), "Score the board"], () => takePhoto(), { class: watch ? null : "primary" }),
+    h(
+      "div",
+      { class: "row" },
+      quietButton("Choose a photo", () => takePhoto(null, "library")),
+      select(SIDE_COUNTS, recall("sides", 2), choose, { class: "quiet", "aria-label": "Colours on the board" }),
+    ),
+  );
+}
+
+export function homeScreen() {
+  const inPlay = latestInPlay();
   return screen({ title: "Crokinole", aside: link("Standings", "#/standings", "quiet") }, [
     conflictsLink(),
+    matchCard(inPlay),
+    waysToScore(),
     h(
       "div",
-      { class: "hero" },
-      button([icon("camera"), "Score the board"], () => takePhoto(), { class: "shutter" }),
-      hint("Get all three rings in the picture, with hands away."),
-      h(
-        "div",
-        { class: "row" },
-        quietButton("Choose a photo", () => takePhoto(null, "library")),
-        colours,
-      ),
-    ),
-    h(
-      "div",
-      { class: "row starts" },
-      link("Start a match", "#/new"),
+      { class: "row further" },
+      link("Practice", "#/practice"),
       link("Club night", CLUB_HASH),
       backend.kind === "server" && link(hasCamera() ? "Live table" : "Scoreboard", "scoreboard"),
+      inPlay && newMatchLink(),
     ),
     latest(),
     viewfinderSetting(),

@@ -6,7 +6,7 @@ import { redraw } from "../data/state.js";
 import { link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
 import { damagedNotes, list, listRow } from "../shared/lists.js";
 import { dashed, formatLine, matchScore, names, outcome, roundLine } from "../shared/parts.js";
-import { winnerLine } from "../shared/round-text.js";
+import { lacksTwenties, winnerLine } from "../shared/round-text.js";
 import { button, emptyNote, heading, problemNote } from "../shared/view.js";
 
 const ON_HOME = 4; // of each list, so that what lies under them stays in reach
@@ -31,7 +31,7 @@ function matchRow(/** @type {Match} */ match) {
 function quickRow(/** @type {Round} */ round) {
   const taken = round.photographed;
   const when = taken && (day(taken) || new Date(taken).toLocaleTimeString([], { timeStyle: "short" }));
-  const status = round.waiting ? "Needs a look" : winnerLine(round);
+  const status = round.waiting ? "Needs a look" : lacksTwenties(round) ? "20s not given" : winnerLine(round);
   return listRow(roundHash(round.match, round.id), names(round), [when, status], dashed(round.totals ?? []));
 }
 
@@ -43,13 +43,19 @@ function section(title, rows, more) {
   return rows?.length > 0 && [heading(title, more), list(rows)];
 }
 
-/** The latest few of each list, for the first screen. */
+const latestMatches = () => /** @type {Loaded<Api["matches"]>} */ (fetched(`${MATCHES}?limit=${ON_HOME}`));
+
+/** Among the latest matches, the unfinished one that changed last. */
+export const latestInPlay = () => latestMatches()?.matches?.find((match) => !match.finished);
+
+/** The latest few of each list, for the first screen, which shows the match in play by itself. */
 export function latest() {
-  const matches = /** @type {Loaded<Api["matches"]>} */ (fetched(`${MATCHES}?limit=${ON_HOME}`));
+  const matches = latestMatches();
+  const others = matches?.matches?.filter((match) => match !== latestInPlay());
   const quick = /** @type {Loaded<Api["quickScores"]>} */ (fetched(`${QUICK_SCORES}?limit=${ON_HOME}`));
   return [
     problemNote(matches?.error?.message),
-    section("Matches", matches?.matches?.map(matchRow), matches?.more && link("All matches", "#/matches", "quiet")),
+    section("Matches", others?.map(matchRow), matches?.more && link("All matches", "#/matches", "quiet")),
     damagedNotes(matches?.damaged, deleteMatch),
     section("Quick scores", quick?.rounds?.map(quickRow), quick?.more && link("All quick scores", "#/quick", "quiet")),
   ];

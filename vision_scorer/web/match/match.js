@@ -6,6 +6,7 @@ import { matchUrl } from "../data/cache.js";
 import { ownTable } from "../data/table-code.js";
 import { hasUnsentEnding, hasUnsentStatus, isBeingUndone, unsavedList, unsentEdits } from "../data/unsaved.js";
 import { deleteMatch } from "../home/lists.js";
+import { waitingDoubt } from "../round/doubt.js";
 import { nextMatchButtons } from "../setup/setup.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isPaused, isWatched } from "../shared/camera.js";
 import { exportButtons } from "../shared/exports.js";
@@ -27,6 +28,7 @@ import {
 } from "../shared/parts.js";
 import { hasResult, lengthClass, roundTitle } from "../shared/round-text.js";
 import { button, emptyNote, h, heading, hint, icon, quietButton, unseen } from "../shared/view.js";
+import { watchButton } from "../watch/start.js";
 import { endingLine, forfeitButtons, playOnButton, timeUpButton } from "./ending.js";
 import { colourFields, eventContext, eventNotes, isPastTime } from "./event-match.js";
 import { statisticsSection } from "./statistics.js";
@@ -144,6 +146,7 @@ function dock(match, round, waiting, context) {
     return [
       round.reading ? link([now, icon("next")], here, "quiet") : h("p", { class: "hint", role: "status" }, now),
       hasCamera() && h("div", { class: "row" }, cameraButtons(match)),
+      watchButton(match, { class: "quiet" }),
       isPastTime(context) && timeUpButton(match),
     ];
   }
@@ -152,12 +155,7 @@ function dock(match, round, waiting, context) {
       ? link("Check this round", here, "primary")
       : button([icon("camera"), "Score this round"], () => takePhoto(round), { class: "primary" }),
     isPastTime(context) && timeUpButton(match),
-    h(
-      "div",
-      { class: "row" },
-      link("Type it in", `${here}/type`, "quiet"),
-      hasCamera() && quietButton("Start the camera", () => command("start", match)),
-    ),
+    h("div", { class: "row" }, link("Type it in", `${here}/type`, "quiet"), watchButton(match, { class: "quiet" })),
   ];
 }
 
@@ -182,8 +180,7 @@ export function matchScreen(/** @type {Match} */ match) {
       context && eventNotes(context),
       scores(match, round),
       match.ended_by && playOnButton(match),
-      waiting &&
-        link([`${roundTitle(waiting, match)} needs a look`, icon("next")], roundHash(match.id, waiting.id), "alert"),
+      waitingDoubt(match),
       history(match),
       unsavedList(),
       !match.finished && match.rounds.length > 0 && link("Statistics", `${matchHash(match.id)}/statistics`),

@@ -174,6 +174,7 @@ export function questionCard(/** @type {Round} */ round, /** @type {Question} */
       { class: "asked" },
       h("p", { class: "kicker" }, side != null && sideLabel(round.sides, side), left > 1 && `1 of ${left}`),
       h("div", { role: "alert" }, h(isLook ? "p" : "h2", {}, question.text)),
+      question.rule && h("p", { class: "rule" }, question.rule),
       h("div", { class: "choices" }, question.choices.map(choose)),
     ),
   );

@@ -4,21 +4,25 @@ import { canRetake, canTapRings, remedies, takePhoto, tapRings } from "../captur
 import { unsavedList, unsentEdits, withUnsentDiscs } from "../data/unsaved.js";
 import { isWatched } from "../shared/camera.js";
 import { link, matchHash, roundHash, screen } from "../shared/frame.js";
-import { cameFrom, leaveFor } from "../shared/navigation.js";
+import { leaveFor } from "../shared/navigation.js";
 import { editRound, sideLabel, twentiesStepper, undoRound } from "../shared/parts.js";
-import { hasResult, lengthClass, roundTitle, winnerLine } from "../shared/round-text.js";
+import { hasResult, lacksTwenties, lengthClass, roundTitle, winnerLine } from "../shared/round-text.js";
 import { button, h, hint, icon, quietButton } from "../shared/view.js";
 import { addDisc, closeEditor, editor, pick, pickedPlace } from "./disc-editor.js";
+import { doubtCard, isDoubt } from "./doubt.js";
 import { boardPhoto, nextQuestion, questionCard } from "./picture.js";
+import { deleteQuickScore, movePanel, quickBackHash, startMove, twentiesQuestion } from "./quick-score.js";
+import { reportButton } from "./report.js";
 import { shareButton } from "./share.js";
 
 function verdict(/** @type {Round} */ round) {
   const hasLead = round.winner !== null && Boolean(round.totals);
   const words = hasResult(round) ? `${winnerLine(round)}${hasLead ? " by" : ""}` : "Not scored yet";
-  const caveat = unsentEdits(round).length ? "Not final: saving" : round.waiting && "Not final: see below";
+  const doubt = round.waiting ? "Not final: see below" : lacksTwenties(round) && "Before the 20s";
+  const caveat = unsentEdits(round).length ? "Not final: saving" : doubt;
   return h(
     "div",
-    { class: `verdict${round.waiting ? " unsure" : ""}${lengthClass(words)}`, role: "status" },
+    { class: `verdict${doubt ? " unsure" : ""}${lengthClass(words)}`, role: "status" },
     h("span", {}, h("bdi", {}, words), caveat && h("small", {}, caveat)),
     " ",
     hasLead && h("strong", {}, round.differential),
@@ -43,8 +47,17 @@ function totalsStrip(/** @type {Round} */ round) {
   return h("ul", { class: "totals-strip", "aria-hidden": true }, round.totals.map(item));
 }
 
+const needsTwenties = (/** @type {Round} */ round) =>
+  lacksTwenties(round) && !unsentEdits(round).some((edit) => edit.set_aside);
+
 function mainAction(/** @type {Round} */ round, /** @type {Match} */ match) {
-  if (!match) return button([icon("camera"), "Score another"], () => takePhoto(), { class: "primary" });
+  if (needsTwenties(round)) return twentiesQuestion(round);
+  if (!match) {
+    return [
+      button([icon("camera"), "Score another"], () => takePhoto(), { class: "primary" }),
+      quietButton("Move into a match", startMove),
+    ];
+  }
   const leave = () => leaveFor(matchHash(match.id));
   if (round.status === "played") return button("Done", leave, { class: "primary" });
   if (round.status === "open" && (isWatched(match) || !hasResult(round))) {
@@ -79,6 +92,9 @@ function furtherActions(/** @type {Round} */ round, /** @type {Match} */ match, 
         "Undo this round",
         () => (undoRound(match.id, round.id, round.revision), leaveFor(matchHash(match.id))),
       ),
+    needsTwenties(round) && quietButton("Score another", () => takePhoto()),
+    reportButton(round),
+    !match && quietButton("Delete this score", () => deleteQuickScore(round)),
   );
 }
 
@@ -93,12 +109,15 @@ export function roundScreen(/** @type {Round} */ round, /** @type {Match} */ mat
     (picked || question) && totalsStrip(round),
     picked
       ? editor(withUnsentDiscs(round))
-      : [
-          question && [questionCard(round, question), remedies(round, question)],
+      : (!match && movePanel(round)) || [
+          question && [
+            (isDoubt(question, round) ? doubtCard : questionCard)(round, question),
+            remedies(round, question),
+          ],
           !(question && round.waiting) && mainAction(round, match),
         ],
   ];
-  const back = match ? matchHash(match.id) : cameFrom() === "#/quick" ? "#/quick" : "#/";
+  const back = match ? matchHash(match.id) : quickBackHash();
   return screen(
     { title: roundTitle(round, match), back },
     [

@@ -1,11 +1,13 @@
 // A round's scored picture, with its values, names and totals, for the share sheet or as a download.
 
 import { backend } from "../backend.js";
-import { picturePath, saveFile } from "../data/files.js";
+import { picturePath, shareFile } from "../data/files.js";
 import { notify } from "../data/state.js";
 import { unsentEdits } from "../data/unsaved.js";
 import { ringPath, samePlace } from "../shared/geometry.js";
 import { corners, does } from "../shared/parts.js";
+import { lacksTwenties } from "../shared/round-text.js";
+import { canShare } from "../shared/save.js";
 import { quietButton } from "../shared/view.js";
 import { badgeLayout } from "./picture.js";
 
@@ -20,7 +22,8 @@ let made = null; // `{key, file}`: the last picture, which a later tap can share
 
 const paletteValue = (name, node = document.documentElement) => getComputedStyle(node).getPropertyValue(name);
 const font = (sizePx) => `700 ${sizePx}px ${getComputedStyle(document.body).fontFamily}`;
-const isFinal = (/** @type {Round} */ round) => !round.questions.length && !unsentEdits(round).length;
+const isFinal = (/** @type {Round} */ round) =>
+  !round.questions.length && !lacksTwenties(round) && !unsentEdits(round).length;
 
 /** @param {CanvasRenderingContext2D} context @param {Round} round */
 function drawBadge(context, round, side, xy, radius, label = "") {
@@ -97,30 +100,15 @@ async function scoredPicture(/** @type {Round} */ round) {
   return new File([blob], `crokinole-${round.totals.join("-")}.jpg`, { type: blob.type });
 }
 
-const canShare = (/** @type {File} */ file) => navigator.canShare?.({ files: [file] });
-
-async function offer(/** @type {File} */ file, isFreshTap) {
-  if (!canShare(file)) return saveFile(file);
-  try {
-    await navigator.share({ files: [file] });
-  } catch ({ name }) {
-    if (["AbortError", "InvalidStateError"].includes(name)) return; // cancelled, or already open
-    // Safari shares only straight after a tap, and drawing the picture can take too long.
-    if (name === "NotAllowedError" && !isFreshTap)
-      notify("The picture is ready.", ["Share it", () => offer(file, true)]);
-    else saveFile(file);
-  }
-}
-
 async function share(/** @type {Round} */ round) {
   const key = JSON.stringify([round, isFinal(round)]);
-  if (made?.key === key) return offer(made.file, true);
+  if (made?.key === key) return shareFile(made.file);
   try {
     made = { key, file: await scoredPicture(round) };
   } catch (error) {
     return notify(error.message);
   }
-  offer(made.file, false);
+  shareFile(made.file);
 }
 
 /** For a round that is scored from its photo. */

@@ -7,7 +7,7 @@ import { matchHash, screen } from "../shared/frame.js";
 import { cameFrom } from "../shared/navigation.js";
 import { sideLabel, stepper } from "../shared/parts.js";
 import { resultLine, roundTitle } from "../shared/round-text.js";
-import { button, h, heading, problemNote } from "../shared/view.js";
+import { button, h, heading, hint, problemNote } from "../shared/view.js";
 
 const MOST_POINTS = 480;
 const TWENTY = 20;
@@ -17,11 +17,14 @@ const SIDES_WITH_SECOND = 3; // only then does second place pay
 function resultOf(/** @type {Round} */ round) {
   const known = round.totals && (round.reading || round.corrections.board_points);
   return {
-    points: round.sides.map((_, side) => (known ? String(round.totals[side] - TWENTY * round.set_aside[side]) : "")),
+    points: round.sides.map((_, side) => (known ? String(round.totals[side] - TWENTY * round.twenties[side]) : "")),
     winner: round.corrections.winner,
     second: round.corrections.second,
   };
 }
+
+/** A side's 20s that lie in the hole in the round's picture. The form counts them with those set aside. */
+const inHole = (/** @type {Round} */ round, /** @type {number} */ side) => round.twenties[side] - round.set_aside[side];
 
 const hasPoints = (draft) => draft.points.some((points) => points !== "");
 
@@ -33,14 +36,20 @@ function save(/** @type {Round} */ round, draft) {
   const result = winner === null ? { board_points: points.map(Number) } : { winner, second };
   // An unchanged result is left out, so that saving does not put numbers in place of a photo's discs.
   const isSame = JSON.stringify(resultOf(round)) === JSON.stringify({ points, winner, second });
+  const fitsPicture = draft.setAside.every((count, side) => count === null || count >= inHole(round, side));
+  const keepsDiscs = isSame && fitsPicture && !round.questions.length;
+  const setAside = draft.setAside.map((count, side) => {
+    if (keepsDiscs) return count === null ? null : count - inHole(round, side);
+    return count ?? (inHole(round, side) ? round.twenties[side] : null);
+  });
   /** @type {RoundEdit} */
-  const edit = { ...(isSame && !round.questions.length ? {} : result), status: "played" };
-  if (draft.setAside.some((count) => count !== null)) edit.set_aside = draft.setAside;
+  const edit = { ...(keepsDiscs ? {} : result), status: "played" };
+  if (setAside.some((count) => count !== null)) edit.set_aside = setAside;
   saveDraft(round, edit, matchHash(round.match));
 }
 
 function sideRow(/** @type {Round} */ round, draft, /** @type {number} */ side) {
-  const count = draft.setAside[side] ?? round.set_aside[side];
+  const count = draft.setAside[side] ?? round.twenties[side];
   const ontype = (typed) => changeDraft({ points: replaced(draft.points, side, typed), winner: null, second: null });
   return h(
     "li",
@@ -101,6 +110,9 @@ export function typeScreen(/** @type {Round} */ round, /** @type {Match} */ matc
           { class: "tallies card" },
           round.sides.map((_, side) => sideRow(round, draft, side)),
         ),
+      ),
+      round.sides.map(
+        ({ name }, side) => inHole(round, side) > 0 && hint(`${name}’s 20s include the one in the hole.`),
       ),
       problemNote(warning),
       match.format.pays === "rank" && winnerChoices(round, draft, isSaving),

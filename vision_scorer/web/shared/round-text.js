@@ -12,10 +12,13 @@ export function roundTitle(/** @type {{id: string, status?: string}} */ round, /
   return match.format.games > 1 ? `Game ${row.game}, round ${row.number}` : `Round ${row.number}`;
 }
 
-/** "Ada wins", or "Ada leads" while a question could change that. */
+/** Whether this is a quick score whose 20s nobody has given. In a match they are tapped in during play. */
+export const lacksTwenties = (/** @type {Round} */ round) => round.match === "quick" && !round.twenties_known;
+
+/** "Ada wins", or "Ada leads" while a question or the 20s could change that. */
 export function winnerLine(/** @type {Round} */ round) {
   const winner = round.sides[round.winner];
-  return winner ? does(winner, round.waiting ? "lead" : "win") : "Tied";
+  return winner ? does(winner, round.waiting || lacksTwenties(round) ? "lead" : "win") : "Tied";
 }
 
 /** @param {Round} round */
