@@ -186,7 +186,7 @@ def test_a_full_store_refuses_a_write_backs_up_and_has_room_after_a_deletion(chr
         says(phone, "storage is full, so that was not saved")
         assert saved and sorted(each["id"] for each in phone.request("GET", "v1/matches")["matches"]) == saved
         report = import_backup(MatchStore(tmp_path / "computer"), back_up(phone, tmp_path / "backup.sqlite3"))
-        assert sorted(report["added"]) == saved
+        assert sorted(report.added) == saved
 
         usage_bytes = settings.send("Storage.getUsageAndQuota", {"origin": quota["origin"]})["usage"]
         settings.send(
@@ -214,7 +214,7 @@ def test_a_window_that_stores_nothing_says_so_and_backs_up(chromium, site, tmp_p
         match = phone.new_match()
         says(phone, "Matches will not last in this window")
         backup = back_up(phone, tmp_path / "backup.sqlite3")
-    assert import_backup(MatchStore(tmp_path / "computer"), backup)["added"] == [match["id"]]
+    assert import_backup(MatchStore(tmp_path / "computer"), backup).added == [match["id"]]
 
 
 def test_two_tabs_follow_each_other_and_lose_no_write(chromium, site):
