@@ -145,12 +145,15 @@ def _small_planes(frame: Frame, corners_px: np.ndarray, size_px: tuple[int, int]
     step_x, step_y = (1 if each > 0 else -1 for each in to_stored[:2, :2].sum(axis=0))
 
     def reduce(plane: np.ndarray, scale: int) -> np.ndarray:
-        last = np.array(plane.shape[::-1])[:, None] - 1
-        (left, right), (top, bottom) = np.clip(shares * (last + 1), 0, last).astype(int)
+        (left, right), (top, bottom) = (
+            [min(max(int(share * size), 0), size - 1) for share in ends]
+            for ends, size in zip(shares.tolist(), plane.shape[::-1], strict=True)
+        )
         width, height = (side // scale for side in (size_px[::-1] if is_swapped else size_px))
-        # Averaging by area is quick only for a whole ratio.
-        doubled = cv2.resize(plane[top : bottom + 1, left : right + 1], (2 * width, 2 * height))
-        small = cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA) >> (frame.depth_bits - 8)
+        # Averaging by area would draw thin lines better, at several times the cost.
+        small = cv2.resize(plane[top : bottom + 1, left : right + 1], (width, height))
+        if frame.depth_bits > 8:
+            small >>= frame.depth_bits - 8
         return np.ascontiguousarray((small.T if is_swapped else small)[::step_y, ::step_x], np.uint8)
 
     return reduce(planes[0], 1), reduce(planes[1], 2), reduce(planes[2], 2)
