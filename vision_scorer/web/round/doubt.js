@@ -108,7 +108,11 @@ export function doubtCard(/** @type {Round} */ round, /** @type {Question} */ qu
       { class: "asked" },
       h("p", { class: "kicker" }, !isLook && sides.map((side) => sideLabel(round.sides, side))),
       h("div", { role: "alert" }, h(isLook ? "p" : "h2", {}, question.text)),
-      h("div", { class: "choices" }, question.choices.map((_, index) => choiceButton(round, question, index))),
+      h(
+        "div",
+        { class: "choices" },
+        question.choices.map((_, index) => choiceButton(round, question, index)),
+      ),
       h("a", { class: "type-it", href: `${phonePage()}${roundHash(round.match, round.id)}/type` }, typeIt),
     ),
   );

@@ -8,14 +8,7 @@ import { nextMatchButtons, setupButton, setupForm } from "../setup/setup.js";
 import { cameraButtons, cameraTrouble, command, hasCamera, isPaused, isWatched, preview } from "../shared/camera.js";
 import { dropDraft } from "../shared/draft.js";
 import { notices } from "../shared/notices.js";
-import {
-  dashed,
-  formatLine,
-  mark,
-  names,
-  outcome,
-  roundLine,
-} from "../shared/parts.js";
+import { dashed, formatLine, mark, names, outcome, roundLine } from "../shared/parts.js";
 import { sidePanel } from "../shared/side-panel.js";
 import { knownRates, sideRecords, statisticsTable } from "../shared/statistics-table.js";
 import { button, emptyNote, h, icon, patch, quietButton, unseen } from "../shared/view.js";
