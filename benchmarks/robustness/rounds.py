@@ -5,10 +5,11 @@
 A round is `exact` when it is reported complete, with the right totals, 20s and disc values, and `flagged`
 when it asks for review, right or wrong. A complete round that asks for none is `silent` when it is wrong,
 matches no true round, or merges or splits true ones. So is a true round of which nothing is reported. A part
-of a round is neither exact nor silent.
+of a round is neither exact nor silent. A flagged round is `offered` when its true totals and 20s are those
+given, or those of an alternative.
 
-The exit status is 1 unless none is silent and, of the rounds whose play was all in view, at least 95% are
-exact and at most a fifth are flagged.
+The exit status is 1 unless none is silent, at least 95% of those flagged are offered and, of the rounds whose
+play was all in view, at least 95% are exact and at most a fifth are flagged.
 """
 
 import sys
@@ -23,6 +24,7 @@ from vision_scorer.errors import UnknownSideError
 from vision_scorer.rules.sides import match_sides
 
 LEAST_EXACT, MOST_FLAGGED = 0.95, 0.2  # shares of the rounds whose play was all in view
+LEAST_OFFERED = 0.95  # share of the flagged rounds
 OVERLAP_WITHIN_S = 0.5  # a report of a single shot has no length, and may be timed a little early
 WHOLE_WITHIN_S = 2.0  # a report that reaches this near the first and last shots covers the whole round
 
@@ -37,6 +39,7 @@ class Verdict:
     exact: bool
     flagged: bool
     silent: bool
+    offered: bool  # it is flagged, and one tap can give it the true score
     faults: tuple[str, ...]
     codes: tuple[str, ...]  # of the reported warnings
 
@@ -48,7 +51,8 @@ def judge(truth: Sequence[TrueRound], rounds: Sequence[Round]) -> list[Verdict]:
         reports = [seen for seen in rounds if _gap_s(played, seen) <= OVERLAP_WITHIN_S]
         judged = [(seen, _faults(truth, played, seen, reports)) for seen in reports]
         verdict = _verdict(played, judged)
-        verdict = replace(verdict, number=number, in_view=played.all_in_view)
+        offered = any(seen.needs_review and _offers(played, seen) for seen in reports)
+        verdict = replace(verdict, number=number, in_view=played.all_in_view, offered=offered)
         verdicts.append(verdict if reports else replace(verdict, silent=True, faults=("not reported",)))
     for seen in rounds:
         nearest = min(truth, key=partial(_gap_s, seen=seen))
@@ -66,8 +70,24 @@ def _verdict(played: TrueRound, judged: Sequence[tuple[Round, list[str]]]) -> Ve
         exact=any(not faults for _, faults in judged),
         flagged=any(seen.needs_review for seen, _ in judged),
         silent=any(faults and seen.complete and not seen.needs_review for seen, faults in judged),
+        offered=False,
         faults=tuple(fault for _, faults in judged for fault in faults),
         codes=tuple(dict.fromkeys(warning.code for seen, _ in judged for warning in seen.warnings)),
+    )
+
+
+def _offers(played: TrueRound, seen: Round) -> bool:
+    """Whether the true totals and 20s are those of `seen`, or of one of its alternatives."""
+    colours = [player.colour for player in seen.players]
+    try:
+        sides = match_sides(colours, played.totals, len(colours)).by_word
+    except UnknownSideError:
+        return False
+    true = dict.fromkeys(colours, (0, 0))
+    true |= {sides[word]: (total, played.twenties[word]) for word, total in played.totals.items()}
+    return true == {player.colour: (player.total, player.twenties) for player in seen.players} or any(
+        true == {colour: (total, other.twenties[colour]) for colour, total in other.totals.items()}
+        for other in seen.alternatives
     )
 
 
@@ -126,6 +146,7 @@ def unmet_bars(verdicts: Sequence[Verdict]) -> list[str]:
     in_view = [verdict for verdict in verdicts if verdict.in_view]
     silent = sum(verdict.silent for verdict in verdicts)
     exact, flagged = sum(verdict.exact for verdict in in_view), sum(verdict.flagged for verdict in in_view)
+    asked, offered = sum(v.flagged for v in verdicts), sum(v.offered for v in verdicts)
     bars = {
         f"{silent} silent, and none may be.": silent == 0,
         f"{exact} of the {len(in_view)} in view exact, and {LEAST_EXACT:.0%} must be.": (
@@ -133,6 +154,9 @@ def unmet_bars(verdicts: Sequence[Verdict]) -> list[str]:
         ),
         f"{flagged} of the {len(in_view)} in view flagged, and at most {MOST_FLAGGED:.0%} may be.": (
             flagged <= MOST_FLAGGED * len(in_view)
+        ),
+        f"{offered} of the {asked} flagged offer the true score, and {LEAST_OFFERED:.0%} must.": (
+            offered >= LEAST_OFFERED * asked
         ),
     }
     return [sentence for sentence, is_met in bars.items() if not is_met]
@@ -143,16 +167,17 @@ def table(verdicts: Sequence[Verdict]) -> str:
     names = sorted({name for verdict in verdicts for name in verdict.troubles})
     rows = {name: [verdict for verdict in verdicts if name in verdict.troubles] for name in names}
     rows |= {"all in view": [verdict for verdict in verdicts if verdict.in_view], "all": list(verdicts)}
-    lines = ["| Trouble | rounds | exact | flagged | silent |", "|---" * 5 + "|"]
+    lines = ["| Trouble | rounds | exact | flagged | offered | silent |", "|---" * 6 + "|"]
     for name, row in rows.items():
-        outcomes = [(v.number is not None, v.exact, v.flagged, v.silent) for v in row]
-        counts = (str(sum(outcome[column] for outcome in outcomes)) for column in range(4))
+        outcomes = [(v.number is not None, v.exact, v.flagged, v.offered, v.silent) for v in row]
+        counts = (str(sum(outcome[column] for outcome in outcomes)) for column in range(5))
         lines.append(f"| {name} | {' | '.join(counts)} |")
     return "\n".join(lines)
 
 
 def _line(seed: int, verdict: Verdict) -> str:
     outcome = "Silent" if verdict.silent else "Flagged" if verdict.flagged else "Faulty"
+    outcome += ", not offered" * (verdict.flagged and not verdict.offered)
     where = f"seed {seed}" + (f" round {verdict.number}" if verdict.number else "")
     unseen = ["not all in view"] if verdict.number and not verdict.in_view else []
     return (

@@ -3,12 +3,16 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 from random import Random
 
 import pytest
 
+from benchmarks.robustness.rounds import LEAST_OFFERED
 from tests.support.observations import SIDES, Script, disc, refereed, totals, with_discs
 from vision_scorer.game.rounds import with_first_round_checked
+from vision_scorer.tracking.observations import Gap
 
 GAMES_A_TEST = 16
 CLEAR_RADII_MM = {60: 15, 150: 10, 250: 5}  # each is well clear of the lines
@@ -132,11 +136,23 @@ def miscoloured(log, index, rng):
         log[index] = with_discs(position, discs)
 
 
+def frozen(log, index, rng):
+    """The picture freezes over it, and over the lifting that follows."""
+    before = next(each for each in reversed(log[:index]) if each.kind == "position")
+    if log[index].hole_occupied and log[index + 1].kind == "position":
+        del log[index]
+    last = log[index]
+    thawed = replace(last, previous_s=before.time_s, movement=None, hole_entry=None, handled_mm=())
+    log[index : index + 1] = [Gap(before.time_s + 0.1, last.time_s - 0.1, "frozen"), thawed]
+
+
 FAULTS = (dropped, unnoticed, doubled, mislabelled, miscoloured)
+MIXES = [*((fault,) for fault in (*FAULTS, frozen)), FAULTS]
 
 
-def outcomes(seed, faults, count):
-    """For each true round of a game with this many faults: right, flagged, or silent."""
+@cache
+def reports_of(seed, faults, count):
+    """Each true round of a game with this many faults, and the reported rounds that overlap it."""
     rng = Random(seed)
     log, played, discs_each = random_game(rng)
     for _ in range(count):
@@ -144,8 +160,15 @@ def outcomes(seed, faults, count):
             log, rng.choice([i for i, each in enumerate(log) if each.kind == "position"][1:]), rng
         )
     rounds = with_first_round_checked(refereed(log, discs_each))
-    for truth in played:
-        reports = [each for each in rounds if each.start_s < truth.end_s + 0.5 and each.end_s > truth.start_s]
+    return [
+        (truth, [each for each in rounds if each.start_s < truth.end_s + 0.5 and each.end_s > truth.start_s])
+        for truth in played
+    ]
+
+
+def outcomes(seed, faults, count):
+    """For each true round of a game with this many faults: right, flagged, or silent."""
+    for truth, reports in reports_of(seed, faults, count):
         trusted = [each for each in reports if each.complete and not each.needs_review]
         if not reports or len(trusted) > 1 or any(totals(each) != truth.totals for each in trusted):
             yield "silent"
@@ -157,12 +180,19 @@ def test_a_faultless_log_gives_every_round_right_and_trusted():
     assert {outcome for seed in range(GAMES_A_TEST) for outcome in outcomes(seed, FAULTS, 0)} == {"right"}
 
 
-@pytest.mark.parametrize(
-    "faults",
-    [*((fault,) for fault in FAULTS), FAULTS],
-    ids=lambda faults: "+".join(f.__name__ for f in faults),
-)
+@pytest.mark.parametrize("faults", MIXES, ids=lambda faults: "+".join(f.__name__ for f in faults))
 def test_every_round_of_a_faulty_log_is_right_or_flagged(faults):
     found = {seed: list(outcomes(seed, faults, 3)) for seed in range(GAMES_A_TEST)}
     assert [seed for seed, each in found.items() if "silent" in each] == []
     assert sum(each.count("right") for each in found.values()) > GAMES_A_TEST  # flagging all is no answer
+
+
+def test_a_flagged_round_nearly_always_offers_its_true_totals():
+    games = (reports_of(seed, faults, 3) for faults in MIXES for seed in range(GAMES_A_TEST))
+    offered = []
+    for truth, reports in chain.from_iterable(games):
+        assert not any(each.alternatives for each in reports if not each.needs_review)
+        if flagged := [each for each in reports if each.needs_review]:
+            others = [other.totals for each in flagged for other in each.alternatives]
+            offered.append(truth.totals in [*map(totals, flagged), *others])
+    assert len(offered) > 50 and sum(offered) >= LEAST_OFFERED * len(offered)

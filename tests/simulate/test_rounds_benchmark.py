@@ -8,6 +8,7 @@ from benchmarks.robustness.rounds import judge, table, unmet_bars
 from tests.support.fake_scores import DISCS, disc, score
 from training.simulate.truth import TrueRound, TrueShot
 from vision_scorer import Round
+from vision_scorer.results import Alternative
 
 
 def played(start_s, end_s, all_in_view=True):
@@ -62,15 +63,33 @@ def test_a_round_that_was_never_played_is_silent_unless_flagged_or_a_part():
     right = [seen(5, 50), seen(60, 110)]
     for options, outcome in [({}, "silent"), ({"needs_review": True}, "flagged"), ({"complete": False}, "")]:
         assert outcomes([*right, seen(53, 57, **options)]) == ["exact", "exact", outcome]
-    assert "| fades | 2 | 2 | 0 | 1 |" in table(judge(TRUTH, [*right, seen(53, 57)]))
+    assert "| fades | 2 | 2 | 0 | 0 | 1 |" in table(judge(TRUTH, [*right, seen(53, 57)]))
 
 
 @pytest.mark.parametrize(
-    ("change", "allowed"), [({"silent": True}, 0), ({"exact": False}, 5), ({"flagged": True}, 20)]
+    ("red_total", "red_twenties", "is_offered"), [(40, 1, True), (40, 2, False), (35, 1, False)]
+)
+def test_a_flagged_round_is_offered_if_an_alternative_has_its_totals_and_20s(
+    red_total, red_twenties, is_offered
+):
+    other = Alternative({"red": red_total, "black": 10}, {"red": red_twenties, "black": 0}, 9)
+    report = replace(seen(5, 50, red_twenties=0, needs_review=True), alternatives=(other,))
+    assert judge(TRUTH[:1], [report])[0].offered == is_offered
+
+
+def test_the_bar_for_offered_rounds_holds_at_its_limit_and_fails_past_it():
+    truth = [played(5, 50, all_in_view=False)]
+    right, wrong = (judge(truth, [seen(5, 50, red_twenties=count, needs_review=True)]) for count in (1, 0))
+    assert [len(unmet_bars(right * (100 - count) + wrong * count)) for count in (5, 6)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("change", "allowed"),
+    [({"silent": True}, 0), ({"exact": False}, 5), ({"flagged": True, "offered": True}, 20)],
 )
 def test_each_bar_holds_at_its_limit_and_fails_past_it(change, allowed):
     good = judge(TRUTH[:1], [seen(5, 50)])[0]
-    unseen = judge([played(5, 50, all_in_view=False)], [seen(5, 50, red_twenties=0, needs_review=True)])
+    unseen = judge([played(5, 50, all_in_view=False)], [seen(5, 50, needs_review=True)])
     for count in (allowed, allowed + 1):
         verdicts = [replace(good, **change)] * count + [good] * (100 - count) + unseen * 30
         assert len(unmet_bars(verdicts)) == count - allowed

@@ -35,6 +35,12 @@ def test_a_picture_that_stands_still_and_then_jumps_was_frozen():
     assert gaps([*moving(0), *[picture(25)] * 20, *moving(150)]) == [("frozen", 0.5, 2.6)]
 
 
+def test_a_freeze_is_timed_from_its_start_though_a_key_frame_codes_the_picture_afresh():
+    recoded = picture(25)
+    recoded[:30] += 8
+    assert gaps([*moving(0), *[picture(25)] * 17, *[recoded] * 3, *moving(150)]) == [("frozen", 0.5, 2.6)]
+
+
 def test_an_arm_that_rests_and_then_moves_on_is_no_gap():
     assert gaps([*moving(0), *[picture(25)] * 20, *moving(30)]) == []
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from vision_scorer.batch.roster import RosterSide
 from vision_scorer.errors import UnknownSideError
+from vision_scorer.game.rounds import with_own_alternatives
 from vision_scorer.matches.archive import ContinuedShot, FootageRound, Note
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import RestingDisc, Round, ScoreWarning, Shot
@@ -56,6 +57,7 @@ def join_halves(first: FootageRound, second: FootageRound, discs_each: int) -> F
         sunk=before.sunk + after.sunk,
         warnings=(*(replace(each, disc=None) for each in before.warnings), *after.warnings, *missed),
     )
+    whole = with_own_alternatives(whole, discs_each * len(colours))
     spans = first.spans[0]._replace(reading=before), second.spans[0]._replace(reading=after)
     checks = (Note(after.source, SPLIT, 0.0),)
     return replace(first, status="played", record=RoundRecord(colours, whole), spans=spans, checks=checks)

@@ -98,6 +98,11 @@ class FinishedRound:
     def is_complete(self) -> bool:
         return self.played.from_empty_board and (self.adds_up or self.ending is not RoundEnding.UNSEEN)
 
+    @property
+    def shortfall(self) -> int:
+        """How many shots were not played, or went unseen with no sign."""
+        return self.full_shot_count - self.played.shot_count
+
     def scores_as(self, other: "FinishedRound") -> bool:
         return (self.played.tally, self.is_complete) == (other.played.tally, other.is_complete)
 
@@ -149,7 +154,7 @@ class Hypothesis:
             self.learned_discs_each,
             played and (played.shot_count, played.has_skipped_play, played.from_empty_board, played.tally),
             last and last.player,
-            tuple((each.played.tally, each.is_complete) for each in self.finished),
+            tuple((each.played.tally, each.is_complete, each.adds_up) for each in self.finished),
         )
 
     def with_cost(self, cost: float) -> "Hypothesis":

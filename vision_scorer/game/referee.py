@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from vision_scorer.game.alternatives import Explanation, with_alternatives
 from vision_scorer.game.events import Event
 from vision_scorer.game.hypotheses import FinishedRound, Hypothesis, Phase, RoundEnding
-from vision_scorer.game.interpretations import disagreement_text
+from vision_scorer.game.interpretations import Interpretation, disagreement_text
 from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules, RefereeOptions
 from vision_scorer.game.positions import score_position
 from vision_scorer.game.replay_successors import successors
-from vision_scorer.game.rounds import final_result, running_result, with_warnings
+from vision_scorer.game.rounds import (
+    explanation,
+    final_result,
+    gap_evidence,
+    lost_shot_warning,
+    running_result,
+    with_warnings,
+)
 from vision_scorer.game.steps import Step
 from vision_scorer.results import Round, Score, ScoreWarning, Shot
 from vision_scorer.tracking.observations import Gap, Idle, Observation, OtherBoards, SettledPosition
@@ -184,8 +192,11 @@ class Referee:
             if may_wait and may_change and self._may_wait(best):
                 return
             result = final_result(finished, self._source, self._rules)
+            if finished.adds_up:
+                result = with_warnings(result, *self._lost_shot_warnings(result))
             if other := next((each for each in runners_up if self._scores_otherwise(each, finished)), None):
                 result = with_warnings(result, *self._runner_up_warnings(result, best, other))
+            result = with_alternatives(result, self._explanations())
             self._beam = [replace(hypothesis, finished=hypothesis.finished[1:]) for hypothesis in agreeing]
             self._reported_s = finished.time_s
             yield Event("round", result.end_s, result, picture_s=finished.played.scoring_position.time_s)
@@ -203,17 +214,48 @@ class Referee:
             return True
         return runner_up.round.tally != finished.played.tally
 
+    def _explanations(self) -> Iterator[Explanation]:
+        """What each hypothesis makes of the round that is being reported."""
+        best = self._beam[0]
+        has_every_shot = best.finished[0].adds_up and not best.finished[0].played.missed
+        for hypothesis in self._beam:
+            if finished := self._first_round(hypothesis):
+                time_s, _ = self._first_difference(best, hypothesis)
+                evidence = gap_evidence(finished, self._rules.side_count) if has_every_shot else 0.0
+                cost = hypothesis.cost - best.cost - evidence
+                yield explanation(finished, self._source, self._rules, cost, time_s)
+
+    def _lost_shot_warnings(self, result: Round) -> list[ScoreWarning]:
+        """A warning at a gap, if a runner-up needs a shot to have been lost there and `result` has none."""
+        if any(warning.code == "missed_play" for warning in result.warnings):
+            return []
+        most_cost = self._beam[0].cost + self._options.review_margin
+        rounds = (each.finished[0] for each in self._beam[1:] if each.finished and each.cost < most_cost)
+        warnings = (lost_shot_warning(each, self._rules.side_count) for each in rounds)
+        return [warning for warning in warnings if warning][:1]
+
+    def _first_round(self, hypothesis: Hypothesis) -> FinishedRound | None:
+        """Its first round not yet reported. One that it has not finished is taken as it stands."""
+        return next(iter(hypothesis.closed(RoundEnding.FOLLOWED, self._time_s).finished), None)
+
+    def _first_difference(
+        self, best: Hypothesis, other: Hypothesis
+    ) -> tuple[float | None, tuple[Interpretation, Interpretation] | None]:
+        """The time of the first step of this round that the two interpret differently, and how they do."""
+        differences = (
+            (time_s, (chosen, rival))
+            for (time_s, chosen), (_, rival) in zip(best.history, other.history, strict=True)
+            if chosen != rival and time_s >= self._reported_s
+        )
+        return next(differences, (None, None))
+
     def _runner_up_warnings(
         self, result: Round, best: Hypothesis, runner_up: Hypothesis
     ) -> Iterator[ScoreWarning]:
         """A warning at the first step that the two interpret differently, unless `result` has one for it."""
-        differences = (
-            (time_s, (chosen, other))
-            for (time_s, chosen), (_, other) in zip(best.history, runner_up.history, strict=True)
-            if chosen != other and time_s >= self._reported_s
-        )
-        time_s, pair = next(differences, (result.end_s, None))
+        time_s, pair = self._first_difference(best, runner_up)
         codes = {warning.code for warning in result.warnings}
         is_about_twenty = pair is not None and pair[0].sunk_colour is not None
         if "missed_play" not in codes and not (is_about_twenty and "doubtful_twenty" in codes):
+            time_s = result.end_s if time_s is None else time_s
             yield ScoreWarning("missed_play", disagreement_text(pair), time_s=time_s)

@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from vision_scorer.game.alternatives import Explanation, with_alternatives
+from vision_scorer.game.doubts import longest_gap, round_doubts
 from vision_scorer.game.hypotheses import FinishedRound, RoundEnding, RoundInPlay
+from vision_scorer.game.last_shot import last_shot_doubts, last_shot_warnings
 from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules
 from vision_scorer.game.positions import score_position
 from vision_scorer.game.shots import describe_shots
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import Round, ScoreWarning, Shot, needs_review
 from vision_scorer.rules.round import HOLE_POINTS
-from vision_scorer.tracking.observations import Gap, GapReason, match_discs
+from vision_scorer.tracking.observations import Gap, GapReason
 
 MOST_DISCS_EACH = 12  # in any usual game
 FEWEST_SHOTS_LOST = 4  # for a round of 8 discs each to pass for one of 6
@@ -32,6 +35,14 @@ _GAP_WORDS: dict[GapReason, str] = {
 def with_warnings(result: Round, *more: ScoreWarning) -> Round:
     warnings = (*result.warnings, *more)
     return replace(result, warnings=warnings, needs_review=needs_review(warnings))
+
+
+def with_own_alternatives(result: Round, shot_count: int) -> Round:
+    """The round with alternatives from its own shots and warnings, for a doubt raised after refereeing.
+
+    `shot_count` is how many shots it should have had.
+    """
+    return with_alternatives(result, [Explanation(result, round_doubts(result, shot_count, ()))])
 
 
 def running_result(played: RoundInPlay, source: str, rules: GameRules) -> Round:
@@ -62,7 +73,7 @@ def final_result(finished: FinishedRound, source: str, rules: GameRules) -> Roun
     if not finished.is_complete:
         is_cut_by_footage = all(gap.reason == "start" for gap in finished.gaps)
         return result if is_cut_by_footage else with_warnings(result, *_shortfall_warnings(finished, result))
-    return with_warnings(result, *_last_shot_warnings(played), *_shortfall_warnings(finished, result))
+    return with_warnings(result, *last_shot_warnings(played), *_shortfall_warnings(finished, result))
 
 
 def with_first_round_checked(rounds: Sequence[Round]) -> list[Round]:
@@ -75,7 +86,39 @@ def with_first_round_checked(rounds: Sequence[Round]) -> list[Round]:
         return list(rounds)
     message = f"Only {len(first.shots)} shots were seen, and the next round has {len(second.shots)}."
     flagged = with_warnings(first, ScoreWarning("missed_play", message, time_s=first.start_s))
+    flagged = with_own_alternatives(flagged, len(second.shots))
     return [flagged if each is first else each for each in rounds]
+
+
+def lost_shot_warning(finished: FinishedRound, side_count: int) -> ScoreWarning | None:
+    """The warning that a runner-up raises, if its round is short of shots and a gap may have hidden them."""
+    gap = _likeliest_gap(finished, side_count)
+    if finished.adds_up or not gap or gap.reason == "start":
+        return None
+    message = f"A shot may have been missed, as {_GAP_WORDS[gap.reason]}."
+    return ScoreWarning("missed_play", message, time_s=gap.start_s)
+
+
+def gap_evidence(finished: FinishedRound, side_count: int) -> float:
+    """The log odds that a gap adds for a short round, against one that has all its shots without it.
+
+    The gap accounts for the shortfall, and the longer it is the more surely it held a shot.
+    """
+    gap, played = _likeliest_gap(finished, side_count), finished.played
+    gap_s = gap.time_s - gap.start_s if gap and gap.reason != "replay" else 0.0
+    if finished.shortfall < 1 or gap_s < QUICKEST_SHOT_S:
+        return 0.0
+    expected_shots = len(played.turns) * gap_s / max(played.end_s - played.turns[0].time_s, gap_s)
+    return DEFAULT_OPTIONS.play.short_round[True] + min(expected_shots, finished.shortfall)
+
+
+def explanation(
+    finished: FinishedRound, source: str, rules: GameRules, cost: float, time_s: float | None
+) -> Explanation:
+    """A hypothesis's round with its doubts. It costs so much more than the best, and parts from it then."""
+    result = final_result(finished, source, rules)
+    doubts = round_doubts(result, finished.full_shot_count, finished.gaps)
+    return Explanation(result, [*doubts, *last_shot_doubts(finished.played)], cost, time_s)
 
 
 def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[ScoreWarning]:
@@ -86,12 +129,7 @@ def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[Scor
         yield ScoreWarning("missed_play", message, time_s=played.turns[0].time_s)
     if played.missed or played.follows_short_round:
         return
-    gaps = [
-        gap
-        for gap in finished.gaps
-        if gap.start_s <= finished.time_s and _may_hide_points(gap, played, side_count)
-    ]
-    gap = max(gaps, key=lambda gap: (gap.reason != "start", gap.time_s - gap.start_s), default=None)
+    gap = _likeliest_gap(finished, side_count)
     if finished.adds_up and played.from_empty_board:
         is_long = (
             gap
@@ -104,7 +142,7 @@ def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[Scor
             )
             yield ScoreWarning("missed_play", message, time_s=gap.start_s)
         return
-    time_s, unplayed = played.turns[-1].after.time_s, finished.full_shot_count - played.shot_count
+    time_s, unplayed = played.turns[-1].after.time_s, finished.shortfall
     is_hopeless = result.differential >= HOLE_POINTS * math.ceil(unplayed / side_count)
     if gap:
         why, time_s = _GAP_WORDS[gap.reason], gap.start_s
@@ -122,6 +160,19 @@ def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[Scor
         return
     count = f"Only {len(played.turns)} of {finished.full_shot_count}" if unplayed > 0 else len(played.turns)
     yield ScoreWarning("missed_play", f"{count} shots were seen, and {why}.", time_s=time_s)
+
+
+def _likeliest_gap(finished: FinishedRound, side_count: int) -> Gap | None:
+    """The gap in which points were likeliest to go unseen."""
+    played = finished.played
+    gaps = [
+        gap
+        for gap in finished.gaps
+        if gap.start_s <= finished.time_s and _may_hide_points(gap, played, side_count)
+    ]
+    # A jump after the last shot is mostly a quick arm in the counting, so any other gap comes first.
+    others = [gap for gap in gaps if gap.reason != "jump" or gap.start_s < played.end_s]
+    return longest_gap(others or gaps)
 
 
 def _may_hide_points(gap: Gap, played: RoundInPlay, side_count: int) -> bool:
@@ -162,35 +213,3 @@ def _count_warnings(played: RoundInPlay, shots: Sequence[Shot], discs_each: int)
         elif nothing_missed and scoring > counts[colour]:
             message = f"The {colour} side has {scoring} discs scoring from only {counts[colour]} shots."
             yield ScoreWarning("impossible_count", message, time_s=position.time_s)
-
-
-def _last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
-    """A warning if the last shot added too many discs, or its disc was left or lifted against the ruling."""
-    last = played.turns[-1]
-    if last.movement is None and last.gains.total() < 1:
-        message = "The last shot was not seen to move, and cannot be told from the start of the counting."
-        yield ScoreWarning("missed_play", message, time_s=last.time_s)
-    kept = match_discs(last.after.discs, played.scoring_position.discs, DEFAULT_OPTIONS.across_cameras_mm)
-    for disc in (disc for i, disc in enumerate(last.after.discs) if i not in kept and len(disc.values) > 1):
-        if 0 in disc.values and last.after.view == played.scoring_position.view:
-            message = f"A {disc.colour} disc close to the outer line was lifted, and was not counted."
-            yield ScoreWarning("doubtful_disc", message, time_s=played.end_s)
-    if played.is_recoloured or any(turn.has_recoloured_disc for turn in played.turns[-2:]):
-        yield ScoreWarning(
-            "doubtful_side", "A disc seemed to change colour at the end of the round.", time_s=played.end_s
-        )
-    if last.extra_discs:
-        message = "The last shot left more discs than it could have, so one may be misread."
-        yield ScoreWarning("impossible_count", message, time_s=last.time_s)
-    if last.valid is True or not last.moved_own_discs:
-        return
-    stayed = sum(disc.colour == last.player for disc in played.scoring_position.discs) >= sum(
-        disc.colour == last.player for disc in last.after.discs
-    )
-    if stayed == (last.valid is False):
-        outcome = (
-            "seemed a foul, but its disc stayed and was counted"
-            if stayed
-            else "may have been valid, but its disc was lifted and not counted"
-        )
-        yield ScoreWarning("doubtful_disc", f"The last shot {outcome}.", time_s=last.time_s)

@@ -39,6 +39,7 @@ class _Change(NamedTuple):
     start_s: float
     end_s: float
     share: float
+    moved_s: float  # when something last moved before it; a key frame differs, but nothing moves in it
 
 
 class GapDetector:
@@ -46,7 +47,7 @@ class GapDetector:
 
     def __init__(self) -> None:
         self._samples: Array | None = None
-        self._differed_s = self._last_s = 0.0
+        self._differed_s = self._moved_s = self._last_s = 0.0
         self._changes: deque[_Change] = deque(maxlen=2 * NEIGHBOURS + 1)
         self._recent: deque[Array] = deque(maxlen=TRANSITION_FRAMES)
         self.is_repeat = False  # the last frame showed nothing new
@@ -61,7 +62,7 @@ class GapDetector:
         )
         self._last_s = time_s
         if self._samples is None:
-            self._samples, self._differed_s = samples, time_s
+            self._samples, self._differed_s, self._moved_s = samples, time_s, time_s
             return None
         change = cv2.absdiff(samples, self._samples)
         self.is_repeat = _share_over(change, REPEAT_LEVELS) < REPEAT_SHARE
@@ -73,16 +74,17 @@ class GapDetector:
             if not self._changes or not self._changes[-1].share or time_s - differed_s < STUTTER_S:
                 return None
             # The picture has stopped changing, so nothing follows the last changes to compare them with.
-            gaps = [self._add(_Change(time_s, time_s, 0.0)) for _ in range(NEIGHBOURS)]
+            gaps = [self._add(_Change(time_s, time_s, 0.0, time_s)) for _ in range(NEIGHBOURS)]
             return next(filter(None, gaps), None)
         gain = cv2.mean(self._samples)[0] / (cv2.mean(samples)[0] + 1e-6)  # a jump in exposure is no edit
         change = cv2.absdiff(cv2.convertScaleAbs(samples, alpha=gain), self._samples)
         self._samples, self._differed_s = samples, time_s
         share, frozen_s = _share_over(change, CHANGED_LEVELS), time_s - differed_s
+        moved_s, self._moved_s = self._moved_s, time_s if share else self._moved_s
         if is_late or frozen_s > LONG_FREEZE_S:
             self._changes.clear()
             return Gap(round(differed_s, 2), round(time_s, 2), "no_frames" if is_late else "frozen")
-        return self._add(_Change(differed_s, time_s, share + REPEAT_SHARE))
+        return self._add(_Change(differed_s, time_s, share + REPEAT_SHARE, moved_s))
 
     def _is_in_transition(self, samples: Array) -> bool:
         """Whether much of the picture has changed over the last few frames, and is changing still."""
@@ -98,12 +100,14 @@ class GapDetector:
         changes = list(self._changes)
         if len(changes) <= 2 * NEIGHBOURS:
             return None
-        start_s, end_s, share = changes.pop(NEIGHBOURS)
+        start_s, end_s, share, moved_s = changes.pop(NEIGHBOURS)
         if end_s - start_s > MAX_FRAME_GAP_S:  # something that starts from rest speeds up instead
             after = fmean(change.share for change in changes[NEIGHBOURS:])
             is_thaw = share > max(THAW_SHARE, THAW_RATIO * after)
             return Gap(round(start_s, 2), round(end_s, 2), "frozen") if is_thaw else None
         is_cut = share > max(CUT_SHARE, CUT_RATIO * fmean(change.share for change in changes))
+        if is_cut and end_s - moved_s > MAX_FRAME_GAP_S:
+            return Gap(round(moved_s, 2), round(end_s, 2), "frozen")
         return Gap(round(end_s, 2), round(end_s, 2), "jump") if is_cut else None
 
 

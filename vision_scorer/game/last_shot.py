@@ -1,0 +1,86 @@
+"""What is in doubt about a round's last shot, which no later one checks: as warnings, and as corrections."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from vision_scorer.game.doubts import WARNED_CHANCE, Correction, Doubt, revalued
+from vision_scorer.game.hypotheses import RoundInPlay
+from vision_scorer.game.options import DEFAULT_OPTIONS
+from vision_scorer.results import ScoreWarning
+from vision_scorer.tracking.observations import Discs, match_discs
+
+
+def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
+    """A warning if the last shot added too many discs, or its disc was left or lifted against the ruling."""
+    last = played.turns[-1]
+    if last.movement is None and last.gains.total() < 1:
+        message = "The last shot was not seen to move, and cannot be told from the start of the counting."
+        yield ScoreWarning("missed_play", message, time_s=last.time_s)
+    for disc in _lifted_close_calls(played):
+        message = f"A {disc.colour} disc close to the outer line was lifted, and was not counted."
+        yield ScoreWarning("doubtful_disc", message, time_s=played.end_s)
+    if played.is_recoloured or any(turn.has_recoloured_disc for turn in played.turns[-2:]):
+        yield ScoreWarning(
+            "doubtful_side", "A disc seemed to change colour at the end of the round.", time_s=played.end_s
+        )
+    if last.extra_discs:
+        message = "The last shot left more discs than it could have, so one may be misread."
+        yield ScoreWarning("impossible_count", message, time_s=last.time_s)
+    if _goes_against_ruling(played):
+        outcome = (
+            "seemed a foul, but its disc stayed and was counted"
+            if last.valid is False
+            else "may have been valid, but its disc was lifted and not counted"
+        )
+        yield ScoreWarning("doubtful_disc", f"The last shot {outcome}.", time_s=last.time_s)
+
+
+def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
+    """How the score would differ, for each of those warnings that is about a disc."""
+    last, discs = played.turns[-1], played.scoring_position.discs
+    for disc in _lifted_close_calls(played):
+        yield [revalued(WARNED_CHANCE, played.end_s, (disc.colour, 0), (disc.colour, max(disc.values)))]
+    for turn in played.turns[-2:]:
+        for i, j in match_discs(turn.before, discs).items():
+            if turn.before[i].colour != discs[j].colour:
+                old, new = ((disc.colour, discs[j].values[0]) for disc in (discs[j], turn.before[i]))
+                yield [revalued(WARNED_CHANCE, played.end_s, old, new)]
+    suspects = [
+        disc
+        for disc in discs
+        if played.is_recoloured or last.gains[disc.colour] > (disc.colour == last.player)
+    ]
+    yield [
+        revalued(
+            WARNED_CHANCE / len(suspects) / len(played.sides),
+            played.end_s,
+            (disc.colour, disc.values[0]),
+            new,
+        )
+        for disc in suspects
+        for new in ((colour, disc.values[0] * (colour != disc.colour)) for colour in played.sides)
+    ]
+    if _goes_against_ruling(played):
+        points = sum(disc.values[0] for disc in last.moved_own_discs)
+        change = -points if last.valid is False else points
+        yield [Correction(WARNED_CHANCE, last.time_s, Counter({last.moved_own_discs[0].colour: change}))]
+
+
+def _lifted_close_calls(played: RoundInPlay) -> Discs:
+    """The discs that were lifted after the last shot, though they may have been clear of the outer line."""
+    after, position = played.turns[-1].after, played.scoring_position
+    kept = match_discs(after.discs, position.discs, DEFAULT_OPTIONS.across_cameras_mm)
+    lifted = (disc for i, disc in enumerate(after.discs) if i not in kept and after.view == position.view)
+    return tuple(disc for disc in lifted if len(disc.values) > 1 and 0 in disc.values)
+
+
+def _goes_against_ruling(played: RoundInPlay) -> bool:
+    """Whether the shooter's discs stayed after a foul, or were lifted after what may have been none."""
+    last = played.turns[-1]
+    if last.valid is True or not last.moved_own_discs:
+        return False
+    now, before = (
+        sum(disc.colour == last.player for disc in position.discs)
+        for position in (played.scoring_position, last.after)
+    )
+    return (now >= before) == (last.valid is False)
