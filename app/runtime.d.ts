@@ -10,4 +10,5 @@ declare module "*/pbf.js";
 declare module "*/exifr.js";
 declare module "*/image-dimensions/index.js";
 
+declare var MediaStreamTrackProcessor; // only Chromium has it on a page
 declare var tf; // set by tf-core.js

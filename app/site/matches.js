@@ -5,11 +5,13 @@ import { OutdatedError } from "./storage.js";
 const FOLDER = "/matches";
 const DATABASE = `${FOLDER}/matches.sqlite3`;
 const BLOCK_BYTES = 16384; // four of SQLite's pages: a tap changes about five blocks
+const KEY_BYTES = 32; // fewer than any JPEG has
 const ROOM_TRIES = 10; // a browser counts the room that was freed only after a moment
 const ROOM_WAIT_MS = 300;
 const FULL = "This phone's storage is full, so that was not saved. Back up, then delete an old match or free some space.";
 
 const START_PYTHON = `
+import uuid
 from vision_scorer.matches import backups
 from vision_scorer.worker.routes import WorkerApi
 from vision_scorer.worker.store import put_picture
@@ -18,11 +20,24 @@ def put_js_picture(backup, key, jpeg):
     put_picture(backup, key, jpeg.to_bytes())
 
 def encode_crop(photo, crop, quality):
-    photo.start_encoding(crop, quality)
-    return b""  # a browser encodes asynchronously, so the JPEG joins the change when that is stored
+    from browser_photo import start_jpeg
+    key = uuid.uuid4().hex
+    start_jpeg(photo, crop, quality, key)
+    return key.encode()
+
+def feed(sent=None):
+    from browser_frame import frame_of
+    api.feed(sent and frame_of(sent))
 
 api = WorkerApi("${FOLDER}", encode_crop)
 `;
+
+/**
+ * A browser encodes asynchronously, so Python stores a key in a JPEG's place. Here is each key's JPEG, which joins the
+ * change when that is stored.
+ * @type {Map<string, Promise<Uint8Array>>}
+ */
+export const newJpegs = new Map();
 
 export const refusal = (status, code, message) => ({ status, answer: { source: null, error: { code, message } } });
 const isFull = (error) => error.name === "QuotaExceededError";
@@ -50,7 +65,8 @@ export class Matches {
     const names = pyodide.toPy({});
     pyodide.runPython(START_PYTHON, { globals: names });
     const api = names.get("api");
-    this.#python = { api, store: api.store, backups: names.get("backups"), putPicture: names.get("put_js_picture") };
+    const [backups, putPicture, feed] = ["backups", "put_js_picture", "feed"].map((name) => names.get(name));
+    this.#python = { api, store: api.store, backups, putPicture, feed };
     this.#files = pyodide.FS;
     this.#files.mkdirTree(FOLDER);
     this.#storage = storage;
@@ -68,6 +84,7 @@ export class Matches {
     this.#files.close(stream);
     this.#noteWrites(this.#files.lookupPath(DATABASE).node);
     this.#version = version;
+    this.#python.api.reload();
   }
 
   #noteWrites(node) {
@@ -105,12 +122,13 @@ export class Matches {
     return { blockCount, blocks, pictures };
   }
 
-  async #save(isDeletion, newJpeg) {
+  async #save(isDeletion) {
     if (!this.#changedBlocks.size) return;
     const fromVersion = this.#version;
     this.#version = null; // so that memory goes back to what is stored, should this fail
     const change = this.#takeChange();
-    for (const picture of change.pictures) if (picture[1]?.length === 0 && newJpeg) picture[1] = await newJpeg;
+    for (const picture of change.pictures)
+      if (picture[1]?.length === KEY_BYTES) picture[1] = await newJpegs.get(new TextDecoder().decode(picture[1]));
     for (let tries = 1; ; tries++) {
       try {
         this.#version = await this.#storage.write(fromVersion, change);
@@ -142,13 +160,10 @@ export class Matches {
       try {
         await this.#refresh();
         if (backup) this.#files.writeFile(api.backup_path, new Uint8Array(await backup.arrayBuffer()), { canOwn: true });
-        const reply = await withPhoto((photo, content, picture) => ({
-          ...using(api.handle(method, path, body, ...(photo ? [photo, content] : [])), read),
-          newJpeg: picture?.croppedJpeg,
-        }));
+        const reply = await withPhoto((...photo) => using(api.handle(method, path, body, ...photo), read));
         if (reply.download) return await this.#file(reply);
         const events = JSON.parse(api.events());
-        if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"), reply.newJpeg);
+        if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"));
         // A read may have upgraded an earlier version's database. If that cannot be stored, the next does it again.
         else if (this.#version !== undefined) await this.#save(false).catch(console.error);
         return { status: reply.status, answer: reply.answer, events };
@@ -158,7 +173,31 @@ export class Matches {
         if (!(error instanceof OutdatedError)) throw error; // otherwise, do it again on top of the other tab's
       } finally {
         this.#remove(api.backup_path);
+        newJpegs.clear();
       }
+    }
+  }
+
+  /**
+   * Watch a camera's frame, and resolve to `{status, events}`. Null says that the frames have stopped.
+   * A frame cannot be fed twice, so after a write that fails, the session goes on from what is stored.
+   * @param {import("./web/frames.js").CameraFrame | null} frame
+   */
+  async feed(frame) {
+    const { api, feed } = this.#python;
+    try {
+      if (this.#version === null) await this.#refresh();
+      feed(frame ?? undefined);
+      const events = JSON.parse(api.events());
+      await this.#save(false);
+      return { status: 200, events };
+    } catch (error) {
+      this.#version = null;
+      if (isFull(error)) api.stop_watching(FULL);
+      else if (!(error instanceof OutdatedError)) throw error;
+      return { status: 507, isFull: isFull(error) };
+    } finally {
+      newJpegs.clear();
     }
   }
 

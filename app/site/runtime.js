@@ -91,10 +91,10 @@ export function fetchVision() {
 /** Add NumPy, OpenCV and the networks to Python. */
 export function loadVision(onprogress) {
   return (vision ??= (async () => {
-    const [pyodide, numpy, opencv, networks] = await finish([loadPython(), ...fetchVision()], onprogress);
+    const [pyodide, numpy, opencv, networks, { encodeRgb }] = await finish([loadPython(), ...fetchVision()], onprogress);
     install(pyodide, numpy);
     const heap = (address, length) => pyodide._module.HEAPU8.subarray(address, address + length);
-    pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap });
+    pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap, encodeRgb });
     pyodide.runPython(`
 importlib.invalidate_caches()
 import browser_photo, vision_scorer.photo
@@ -108,8 +108,7 @@ gc.enable()`);
 }
 
 /**
- * Decode a file, and await `use(photo, content, picture)`: a Python `Photo`, bytes that identify the file, and
- * what `decode` gave.
+ * Decode a file, and await `use(photo, content)`: a Python `Photo`, and bytes that identify the file.
  * Throws an Error with a `code` and a message for the user when the file is no photo.
  */
 export async function withPhoto(file, use) {
@@ -120,7 +119,7 @@ export async function withPhoto(file, use) {
   const photo = module.BrowserPhoto(picture);
   const content = module.identity(picture);
   try {
-    return await use(photo, content, picture);
+    return await use(photo, content);
   } finally {
     for (const proxy of [photo, content, module]) proxy.destroy();
     picture.close();

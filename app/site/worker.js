@@ -8,7 +8,8 @@ import { rawBackup } from "./raw-backup.js";
 import { fetchVision, loadPython, loadVision, withPhoto } from "./runtime.js";
 import { openStorage } from "./storage.js";
 
-/** @typedef {{id: number, method: string, path: string, body: string, photo?: File, backup?: Blob}} WorkerRequest */
+/** @typedef {{id: number, method: string, path: string, body: string, photo?: File, backup?: Blob}} PageRequest */
+/** @typedef {PageRequest & {frame?: import("./web/frames.js").CameraFrame | null}} WorkerRequest */
 
 const BACKUP_PATH = "v1/matches/backup";
 const PHOTO_STATUS = { unreadable: 422, too_large: 413 };
@@ -43,6 +44,7 @@ async function start() {
 async function answer(request) {
   const { matches, pyodide, storage } = await started;
   try {
+    if ("frame" in request) return await matches.feed(request.frame);
     const answering = matches.answer(request, request.photo && ((use) => withPhoto(request.photo, use)));
     if (request.path !== BACKUP_PATH) return await answering;
     const reply = await answering.catch((error) => void console.error(error));

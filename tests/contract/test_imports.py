@@ -45,7 +45,7 @@ MAY_IMPORT = {
     "channel": {*BASICS, "rules"},
     "live": {*LIBRARY, "practice"},
     "batch": {*LIBRARY, "channel"},
-    "worker": {*BASICS, "reports", "images.photo", "matches", "practice", "club"},
+    "worker": {*BASICS, "reports", "images", "live", "matches", "practice", "club"},
     "server": {*LIBRARY, "reports", "practice", "club", "live"},
     "cli": {*LIBRARY, "reports", "club", "channel", "live", "batch", "server"},
     "__main__": {"cli"},

@@ -27,7 +27,6 @@ MATCH = f"{PREFIX}/{MATCH_ID}"
 PHOTO = (SAMPLES / "overhead.jpg").read_bytes()
 STEPS = [
     ("GET", f"{PREFIX}/formats", None),
-    ("GET", "/v1/live", None),
     ("POST", PREFIX, {"id": MATCH_ID, "sides": ADA_AND_BO}),
     ("POST", PREFIX, {"sides": ADA_AND_BO, "formatt": "classic"}),
     ("POST", f"{MATCH}/rounds", {"id": "typed", "board_points": [20, 5]}),

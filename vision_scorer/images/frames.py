@@ -1,7 +1,7 @@
 """One picture of a video or a camera, with its time. Pixels are converted only on request."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import cv2
@@ -88,20 +88,30 @@ class Frame:
 
     @staticmethod
     def from_yuv(
-        planes: Planes, time_s: float, matrix: Matrix = "bt709", full_range: bool = False
+        planes: Planes,
+        time_s: float,
+        matrix: Matrix = "bt709",
+        full_range: bool = False,
+        rotation_deg: int = 0,
+        flip: bool = False,
     ) -> "Frame":
-        """A frame of a camera's upright y, u and v planes, which are copied. Raises UnreadableError.
+        """A frame of a camera's y, u and v planes, which are copied. Raises UnreadableError.
 
         Each is 2-D uint8, and u and v may be smaller than y, as in I420. For NV12, pass views of the
         interleaved plane: `(y, uv[:, 0::2], uv[:, 1::2])`.
+        The picture is upright once turned clockwise by `rotation_deg`, and then mirrored if `flip`.
         """
         y, u, v = planes
         if u.shape != v.shape or not all(
             each.ndim == 2 and each.size and each.dtype == np.uint8 for each in planes
         ):
             raise UnreadableError("A frame's planes must be 2-D arrays of uint8, with u and v of one size.")
-        frame = Frame(float(time_s), Layout((y.shape[1], y.shape[0])))
+        mirror_x, mirror_y = (rotation_deg in (90, 180)) != flip, rotation_deg in (180, 270)
+        layout = Layout((y.shape[1], y.shape[0]), 1.0, rotation_deg in (90, 270), mirror_x, mirror_y)
+        frame = Frame(float(time_s), layout)
         frame._planes, frame._yuv_to_rgb = (y.copy(), u.copy(), v.copy()), _yuv_to_rgb(matrix, full_range)
+        for plane in frame._planes:
+            plane.flags.writeable = False  # so the app copies it to OpenCV's heap only once
         return frame
 
     @property
@@ -125,11 +135,12 @@ class Frame:
         """The upright, square-pixel picture as (H, W, 3) uint8 sRGB, without interlacing. Made once."""
         if self._rgb is None:
             assert self._yuv_to_rgb is not None
-            yuv = cv2.merge([cv2.resize(plane, self.size) for plane in self.planes()])
-            self._rgb = cv2.transform(yuv, self._yuv_to_rgb)
+            yuv = cv2.merge([cv2.resize(plane, self._layout.stored_size) for plane in self.planes()])
+            self._rgb = self._layout.upright(cv2.transform(yuv, self._yuv_to_rgb))
         return self._rgb
 
 
+@cache
 def _yuv_to_rgb(matrix: Matrix, full_range: bool) -> np.ndarray:
     """The 3 x 4 affine map from 8-bit Y, U and V to R, G and B. OpenCV has one only for BT.601."""
     red, blue = _RED_AND_BLUE_IN_LUMA[matrix]

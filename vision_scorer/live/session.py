@@ -16,11 +16,11 @@ from vision_scorer.live.placing import NO_BOARD, placing_advice
 from vision_scorer.live.recorder import NO_ROUND, MatchRecorder, Snapshot
 from vision_scorer.live.schemas import CameraState, LiveCommand, LiveStatus, ShotEvent, State, SunkEvent
 from vision_scorer.matches.errors import CameraInUseError, ConflictError, DamagedMatchError, NotFoundError
-from vision_scorer.matches.match import QUICK
+from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.wording import warning_text
-from vision_scorer.results import REVIEW_CODES, Round
+from vision_scorer.results import REVIEW_CODES, Round, Score
 from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.watching.watcher import Watcher
@@ -64,6 +64,7 @@ class Session:
         self._watched_until_s = 0.0
         self._problem: str | None = None
         self._placing = NO_BOARD
+        self._reading: Score | None = None  # the open round's, when the match was last read
         self._turn: tuple[int | None, list[int] | None] = None, None  # the side to shoot, and the discs left
 
     def feed(self, frame: Frame) -> None:
@@ -110,7 +111,15 @@ class Session:
             with suppress(NotFoundError, DamagedMatchError):  # the next write to it stops the watch
                 stored = self._store.get(self._recorder.match_id)
                 self._turn = sides.side_to_shoot(stored), sides.discs_left(stored)
+                self._reading = stored.open_round.record.reading
                 self._watcher.set_discs(stored.setup.format.agreed_discs)
+
+    def reload_match(self) -> None:
+        """The store has been read afresh. If its open round is not as this left it, watch as if restarted."""
+        known = self._reading
+        self.read_match()
+        if self._recorder and isinstance(self._reading, Round) and self._reading != known:
+            self._watch(self._store.get(self._recorder.match_id))
 
     def start(
         self,
@@ -140,11 +149,7 @@ class Session:
                 self._check_is_over(watched_id)
             if prepare:
                 prepare()
-            setup, recording = stored.setup, self._source if self._is_recording else None
-            self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
-            self._watcher = self._new_watcher(setup.format.agreed_discs)
-            self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording)
-            self._position, self.has_gap, self._watched_until_s = None, False, 0.0
+            self._watch(stored)
         self._state, self._problem = "playing", None
 
     def pause(self, match_id: str | None = None) -> None:
@@ -207,6 +212,14 @@ class Session:
             to_shoot=to_shoot,
             discs_left=discs_left,
         )
+
+    def _watch(self, stored: StoredMatch) -> None:
+        """Begin on a match, knowing nothing of its round in play."""
+        setup, recording = stored.setup, self._source if self._is_recording else None
+        self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
+        self._watcher = self._new_watcher(setup.format.agreed_discs)
+        self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording)
+        self._position, self.has_gap, self._watched_until_s = None, False, 0.0
 
     def _new_watcher(self, discs: int | None = None) -> Watcher:
         return Watcher(self._settings, discs, self._source, hint=self._hint)

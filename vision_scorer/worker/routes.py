@@ -1,4 +1,4 @@
-"""The operations of the match and club services without a server: the same statuses, JSON and events."""
+"""The operations of the services without a server: the same statuses, JSON and events."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from vision_scorer.errors import ScorerError
+from vision_scorer.live.service import LiveService
 from vision_scorer.matches.documents import match_document
-from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.errors import NotFoundError, StorageError
 from vision_scorer.matches.operations import Service, find_operation, operations_of
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.service import ExportFile, MatchService
@@ -18,9 +19,9 @@ from vision_scorer.matches.wording import error_document, status_of
 from vision_scorer.worker.store import BrowserStore
 
 if TYPE_CHECKING:
+    from vision_scorer.images.frames import Frame
     from vision_scorer.images.photo import Photo
-
-_NO_CAMERA = {"state": "off"}
+    from vision_scorer.worker.camera import PageCamera
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,23 @@ class WorkerApi:
             lambda event_id: self._events.append(("club", {"id": event_id})),
         )
         self._service = MatchService(self.store, encode_crop, self._note_deletion)
+        self._encode_crop = encode_crop
+        self._camera: PageCamera | None = None
 
     @cached_property
     def _club(self) -> Service:
         from vision_scorer.club.service import ClubService  # here, to keep the app's start short
 
         return ClubService(self.store, self._note_deletion)
+
+    def _started_camera(self) -> "PageCamera":
+        from vision_scorer.worker.camera import PageCamera  # here, as it needs NumPy and OpenCV
+
+        self._camera = self._camera or PageCamera(self.store, self._encode_crop, self._publish)
+        return self._camera
+
+    def _publish(self, name: str, data: Mapping[str, Any]) -> None:
+        self._events.append((name, data))
 
     def _note_deletion(self, deleted: Mapping[str, Any]) -> None:
         self._events.append(("deleted", deleted))
@@ -61,11 +73,8 @@ class WorkerApi:
         self, method: str, url: str, body: str = "null", photo: "Photo | None" = None, content: bytes = b""
     ) -> Reply:
         """Answer a request. `body` is JSON: with a photo, whose file is `content`, the form's fields."""
-        self._events.clear()
         address = urlsplit(url)
         path = "/" + unquote(address.path).lstrip("/")
-        if (method, path) == ("GET", "/v1/live"):
-            return _json_reply(_NO_CAMERA)
         try:
             query = dict(parse_qsl(address.query, keep_blank_values=True))
             given = {
@@ -74,20 +83,42 @@ class WorkerApi:
                 "content": content,
                 "path": Path(self.backup_path),
             }
-            return self._answer(method, path, query | given)
+            reply = self._answer(method, path, query | given)
+            if self._camera and method != "GET":
+                self._camera.session.read_match()
+                self._camera.publish_status()
+            return reply
         except ScorerError as error:
             return _json_reply(error_document(error, photo.name if photo else None), status_of(error))
 
-    def events(self) -> str:
-        """The JSON of the last request's events, each a name and its data."""
-        return json.dumps(self._events, allow_nan=False)
+    def feed(self, frame: "Frame | None") -> None:
+        """Take the camera's next frame, or None when they have stopped coming."""
+        self._started_camera().feed(frame)
 
-    def _services(self) -> Iterator[Service]:
+    def reload(self) -> None:
+        """The database's file has been replaced, after another tab's write or a failed one."""
+        self._events = [(name, data) for name, data in self._events if name == "live"]
+        if self._camera:
+            self._camera.session.reload_match()
+            self._camera.publish_status()
+
+    def stop_watching(self, why: str) -> None:
+        """What the camera saw could not be stored. The status is to say `why`."""
+        self._started_camera().session.stop(StorageError(why))
+
+    def events(self) -> str:
+        """The JSON of the events since the last call, each a name and its data."""
+        events, self._events = self._events, []
+        return json.dumps(events, allow_nan=False)
+
+    def _services(self, path: str) -> Iterator[Service]:
+        if path == "/v1/live":
+            yield LiveService(self._started_camera())
         yield self._service
         yield self._club
 
     def _answer(self, method: str, path: str, given: Mapping[str, Any]) -> Reply:
-        for service in self._services():
+        for service in self._services(path):
             if found := find_operation(operations_of(type(service)), method, path):
                 operation, ids = found
                 answer = operation.call(service, {**given, **ids})

@@ -1,5 +1,6 @@
 // The browser decodes a photo, upright and in sRGB. Python then asks for its pixels at the sizes that it needs.
 
+import { newJpegs } from "../matches.js";
 import exifr from "../runtime/exifr.js";
 import { imageDimensionsFromData } from "../runtime/image-dimensions/index.js";
 
@@ -56,12 +57,28 @@ export async function decode(file) {
     isJpeg: bytes[0] === 0xff && bytes[1] === 0xd8,
     orientation: Number(tags?.Orientation) || 1,
     read: (scale, rgb) => pyramid.read(scale, rgb),
-    croppedJpeg: null,
-    encode(left, top, width, height, columns, rows, quality) {
-      this.croppedJpeg = pyramid.encode([left, top, width, height], columns, rows, quality);
+    encode(key, left, top, width, height, columns, rows, quality) {
+      newJpegs.set(key, pyramid.encode([left, top, width, height], columns, rows, quality));
     },
     close: () => pyramid.close(),
   };
+}
+
+/** Start on the JPEG of a rectangle of RGB pixels, at another size. They are read before this returns. */
+export function encodeRgb(key, rgb, fullWidth, fullHeight, left, top, width, height, columns, rows, quality) {
+  const image = new ImageData(fullWidth, fullHeight);
+  addAlpha(rgb, image.data);
+  const canvas = new OffscreenCanvas(fullWidth, fullHeight);
+  canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+  newJpegs.set(key, jpegOf(drawn(canvas, [left, top, width, height], columns, rows), quality));
+  free(canvas);
+}
+
+/** The bytes of a JPEG of a canvas, which is then freed. `quality` is out of 100. */
+async function jpegOf(canvas, quality) {
+  const blob = await canvas.convertToBlob({ type: "image/jpeg", quality: quality / 100 });
+  free(canvas);
+  return new Uint8Array(await blob.arrayBuffer());
 }
 
 /** A canvas with the `box` (left, top, width, height) of a picture on it, interpolated linearly. */
@@ -110,16 +127,22 @@ class Pyramid {
   }
 
   /** The bytes of a JPEG of a `box` in full-size pixels, at another size. `quality` is out of 100. */
-  async encode(box, width, height, quality) {
+  encode(box, width, height, quality) {
     const scale = 2 ** Math.max(0, Math.floor(Math.log2(box[2] / width) + NEARLY_HALF));
-    const canvas = drawn(this.#level(scale), box.map((part) => part / scale), width, height);
-    const blob = await canvas.convertToBlob({ type: "image/jpeg", quality: quality / 100 });
-    free(canvas);
-    return new Uint8Array(await blob.arrayBuffer());
+    return jpegOf(drawn(this.#level(scale), box.map((part) => part / scale), width, height), quality);
   }
 
   close() {
     for (const [scale, level] of this.#levels) scale === 1 ? level.close() : free(level);
+  }
+}
+
+function addAlpha(rgb, rgba) {
+  for (let from = 0, to = 0; from < rgb.length; from += 3, to += 4) {
+    rgba[to] = rgb[from];
+    rgba[to + 1] = rgb[from + 1];
+    rgba[to + 2] = rgb[from + 2];
+    rgba[to + 3] = 255;
   }
 }
 

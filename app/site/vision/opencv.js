@@ -20,11 +20,42 @@ function calls(cv, heap) {
   const operations = {
     blur: (out, image, width, height, sigma) => cv.GaussianBlur(image, out, size(width, height), sigma),
     convert: (out, image, code) => cv.cvtColor(image, out, code),
-    dilate: (out, image, kernel) => cv.dilate(image, out, kernel),
+    morph: (out, image, name, kernel, iterations) => cv[name](image, out, kernel, anchor, iterations),
     filter: (out, image, kernel, border) => cv.filter2D(image, out, -1, kernel, anchor, 0, border),
     label: (out, mask) => cv.connectedComponents(mask, out),
     remap: (out, image, map, method, border) => cv.remap(image, out, map, none, method, border),
     resize: (out, image, width, height, method) => cv.resize(image, out, size(width, height), 0, 0, method),
+    box: (out, image, width, height) => cv.blur(image, out, size(width, height)),
+    combine: (out, name, ...images) => cv[name](...images, out),
+    scale: (out, image, alpha) => cv.convertScaleAbs(image, out, alpha, 0),
+    slope: (out, image, depth, dx, dy) => cv.Sobel(image, out, depth, dx, dy),
+    transform: (out, image, matrix) => cv.transform(image, out, matrix),
+    weigh: (out, one, alpha, other, beta, gamma) => cv.addWeighted(one, alpha, other, beta, gamma, out),
+    warp: (out, image, matrix, width, height, flags, border) =>
+      cv.warpAffine(image, out, matrix, size(width, height), flags, border),
+    circle(out, image, x, y, radius, level, thickness) {
+      image.copyTo(out);
+      cv.circle(out, new cv.Point(x, y), radius, new cv.Scalar(level), thickness);
+    },
+    polygon(out, image, corners, level) {
+      const outlines = new cv.MatVector();
+      outlines.push_back(corners);
+      image.copyTo(out);
+      cv.fillPoly(out, outlines, new cv.Scalar(level));
+      outlines.delete();
+    },
+  };
+  // Each writes to several Mats, whose sizes are not known beforehand.
+  const searches = {
+    components: (outs, mask) => cv.connectedComponentsWithStats(mask, ...outs),
+    corners: ([corners], image, ...options) => cv.goodFeaturesToTrack(image, corners, ...options),
+    flow: (outs, before, after, points, width, height, levels, ...criteria) =>
+      cv.calcOpticalFlowPyrLK(before, after, points, ...outs, size(width, height), levels, new cv.TermCriteria(...criteria)),
+    affine([matrix, inliers], from, to, ...options) {
+      const found = cv.estimateAffine2D(from, to, inliers, cv.RANSAC, ...options);
+      found.copyTo(matrix);
+      found.delete();
+    },
   };
   const explained = (act) => (...args) => {
     try {
@@ -54,6 +85,17 @@ function calls(cv, heap) {
         return result;
       } finally {
         out.delete();
+      }
+    }),
+
+    /** Run a search. Returns the bytes of each of its `count` outputs. */
+    search: explained((name, count, ...args) => {
+      const outs = Array.from({ length: count }, () => new cv.Mat());
+      try {
+        searches[name](outs, ...args);
+        return outs.map((out) => out.data.slice());
+      } finally {
+        for (const out of outs) out.delete();
       }
     }),
 

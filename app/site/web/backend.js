@@ -1,5 +1,6 @@
 // The pages' one way to the scorer: here, Python in a worker, with the matches stored in this browser.
 
+import { feedCamera } from "./feed.js";
 import { banner, offlineBanners, offlineSettings, onOfflineChange, statusText } from "./offline.js";
 import { ask, startScorer, status } from "./scorer.js";
 import { h, hint } from "./shared/view.js";
@@ -8,6 +9,8 @@ const NAME = `crokinole ${new URL("..", import.meta.url).pathname}`; // apps at 
 const VERSION = globalThis.appStart.version;
 const LIST = "v1/matches";
 const FORMATS = "v1/matches/formats";
+const LIVE = "v1/live";
+const CAMERA_EVENTS = ["live", "shot", "sunk"]; // each tab has a camera of its own
 const MATCHES_REMEMBERED = 20; // as many as the home screen lists at first
 const LOADING = { matches: "Starting the scorer", vision: "Getting ready for photos" };
 const CANNOT_SHOW = "This browser cannot open that kind of photo. Take it with the camera here, or choose a JPEG.";
@@ -21,6 +24,8 @@ const otherTabs = new BroadcastChannel(NAME);
 const listeners = [];
 const redraws = new Set();
 const storage = { isFull: false, isPrivate: false, isPersisted: null, hasAsked: false };
+
+let isWatching = false;
 
 const redraw = () => redraws.forEach((each) => each());
 const loadedShare = () => ({ matches: status.share / 2, vision: (1 + status.share) / 2 })[status.loading] ?? 1;
@@ -73,6 +78,7 @@ async function write(method, path, content, signal = null) {
 
 export const backend = {
   kind: "app",
+  feedCamera,
 
   // A request takes no signal: it cannot be lost on its way, and waits for as long as Python loads.
   async request(method, path, body) {
@@ -131,7 +137,10 @@ export function onBackendChange(listener) {
   onOfflineChange(listener);
 }
 
-otherTabs.onmessage = ({ data: events }) => publish(events);
+otherTabs.onmessage = ({ data: events }) => {
+  if (isWatching) ask("GET", LIVE); // a request, unlike a frame, has the worker read what the other tab stored
+  publish(events);
+};
 navigator.storage?.persisted?.().then(
   (is) => ((storage.isPersisted = is), redraw()),
   () => {},
@@ -145,6 +154,8 @@ navigator.storage?.getDirectory?.().catch(({ name }) => {
 startScorer({
   onstatus: redraw,
   onready() {
+    // A new worker is watching nothing, and the page must hear of that.
+    if (isWatching) ask("GET", LIVE).then(({ status: code, answer }) => code === 200 && publish([["live", answer]]));
     for (const { onconnection } of listeners) onconnection("open"); // so that early answers are asked for again
     for (const path of [LIST, FORMATS])
       ask("GET", path).then((reply) => reply.status === 200 && remember(path, reply.answer));
@@ -152,8 +163,10 @@ startScorer({
   onreply({ events = [], isFull }) {
     if (isFull) (storage.isFull = true), redraw();
     if (!events.length) return;
-    events.filter(([name]) => name !== "club").forEach(rememberChange);
+    events.filter(([name]) => name === "match" || name === "deleted").forEach(rememberChange);
+    for (const [name, data] of events) if (name === "live") isWatching = data.state !== "setup";
     publish(events);
-    if (status.lasts) otherTabs.postMessage(events);
+    const changes = events.filter(([name]) => !CAMERA_EVENTS.includes(name));
+    if (status.lasts && changes.length) otherTabs.postMessage(changes);
   },
 });

@@ -19,6 +19,7 @@ function restart() {
   worker.terminate();
   worker = null;
   for (const [id, entry] of pending) {
+    if ("frame" in entry.request) (pending.delete(id), entry.resolve()); // its pixels went with the worker
     const mayBeCause = entry.request.photo ? !status.loading : status.loading !== "matches";
     if (!mayBeCause || ++entry.crashes < MAX_TRIES) continue;
     pending.delete(id);
@@ -63,6 +64,19 @@ function launch() {
 export function startScorer(listeners) {
   listener = listeners;
   launch();
+}
+
+/**
+ * Resolves when the worker has watched the frame, or at once if it cannot yet. Null says that frames have stopped.
+ * @param {import("./frames.js").CameraFrame | null} frame
+ */
+export function sendFrame(frame) {
+  if (status.loading || !worker) return Promise.resolve();
+  return new Promise((resolve) => {
+    const request = { id: ++lastId, method: "GET", frame }; // so that people's changes go before it
+    pending.set(request.id, { request, resolve, crashes: 0 });
+    worker.postMessage(request, frame ? [frame.pixels.buffer] : []);
+  });
 }
 
 /** Resolves to the worker's reply, however long it takes to load. Rejects only when `signal` aborts. */
