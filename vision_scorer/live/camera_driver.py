@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -21,6 +22,7 @@ POLL_S = 0.1  # how long a command waits when no frames are coming
 COMMAND_TIMEOUT_S = 30.0  # far longer than reading a frame or opening a camera takes
 PAUSE_AFTER_FAILURE_S = 1.0  # so that a failure on every frame does not flood the log
 FRAME_WAIT_S = 2.0  # End round after a gap waits this long for each frame
+REREAD_S = 1.0  # how soon the status follows a person's change to the match
 PREVIEW_PX = 960  # the long side: enough to aim the camera by
 _NO_PICTURE = "No picture is coming. Check that the camera is on and connected."
 
@@ -42,6 +44,7 @@ class CameraDriver:
         self._source, self._publish = source, publish
         self._feed = feed = open_feed(source)
         self._feed_has_ended = False
+        self._read_match_s = 0.0
         self._session = Session(
             store, encode_crop, publish, feed.name, is_recording=feed.is_recording, profile=profile, hint=hint
         )
@@ -95,6 +98,9 @@ class CameraDriver:
                 done.set_exception(error)
 
     def _step(self) -> None:
+        if time.monotonic() - self._read_match_s > REREAD_S:
+            self._read_match_s = time.monotonic()
+            self._session.read_match()
         if frame := self._feed.read(POLL_S):
             self._session.feed(frame)
         elif self._feed.state == "ended":

@@ -31,10 +31,16 @@ class LiveCommand(Body):
         False, description="For start: play into a match with no names, whose sides are the colours seen."
     )
 
+    practice: str | None = Field(
+        None, pattern=ID_PATTERN, description="For start and pause: a practice, in place of a match."
+    )
+
     @model_validator(mode="after")
     def _check_target(self) -> Self:
-        if self.new_match and (self.match or self.action != "start"):
+        if self.new_match and (self.match or self.practice or self.action != "start"):
             raise BadOptionError("A new match goes with the action start, and with no other match.")
+        if self.practice and (self.match or self.action not in ("start", "pause")):
+            raise BadOptionError("A practice goes with the action start or pause, and with no match.")
         return self
 
 
@@ -50,6 +56,7 @@ class LiveStatus(BaseModel):
 
     state: State
     match: str | None
+    practice: str | None
     camera: CameraState
     problem: str | None
     image_size: tuple[int, int] | None

@@ -12,6 +12,7 @@ from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
 from vision_scorer.images.frames import Frame
 from vision_scorer.live import sides
+from vision_scorer.live.evidence import Evidence
 from vision_scorer.live.placing import NO_BOARD, placing_advice
 from vision_scorer.live.recorder import NO_ROUND, MatchRecorder, Snapshot
 from vision_scorer.live.schemas import CameraState, LiveCommand, LiveStatus, ShotEvent, State, SunkEvent
@@ -20,9 +21,11 @@ from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.pictures import CropEncoder
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.wording import warning_text
+from vision_scorer.practice.recorder import PracticeRecorder
 from vision_scorer.results import REVIEW_CODES, Round, Score
 from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings
+from vision_scorer.tracking.observations import Observation
 from vision_scorer.watching.watcher import Watcher
 
 BOARD_SEARCH_S = 6.0  # of frames, when a round is ended after a gap: less than the pages wait for an answer
@@ -58,6 +61,8 @@ class Session:
         self._watcher = self._new_watcher()
         self._state: State = "setup"
         self._recorder: MatchRecorder | None = None
+        self._evidence: Evidence | None = None  # for the recorder
+        self._practice: PracticeRecorder | None = None  # in the recorder's place
         self.frame: Frame | None = None  # the newest
         self._position: Snapshot | None = None
         self.has_gap = False  # frames have gone unwatched since the last position; set it when some are lost
@@ -74,6 +79,8 @@ class Session:
             self._handle_events([])
         else:
             self._watched_until_s = frame.time_s
+            if self._evidence:
+                self._evidence.add(frame)
             self._handle_events(self._watcher.feed(frame))
 
     def finish(self) -> None:
@@ -84,6 +91,7 @@ class Session:
     def stop(self, error: Exception) -> None:
         """Stop watching after a failure. The status says why, unless the match has only been deleted."""
         self._state, self._recorder, self._watcher = "setup", None, self._new_watcher()
+        self._evidence = self._practice = None
         if not isinstance(error, ScorerError):
             _log.error("The live session failed", exc_info=error)
         if not isinstance(error, NotFoundError):
@@ -94,7 +102,12 @@ class Session:
         self, command: LiveCommand, frames: Iterable[Frame] = (), prepare: Callable[[], None] | None = None
     ) -> None:
         """Do the action that `command` names. `frames` is for `end_round`, and `prepare` for `start`."""
-        if command.action == "start":
+        if command.practice and command.action == "start":
+            self.practise(command.practice, command.take_over, prepare)
+        elif command.practice:
+            if self._practice and self._practice.id == command.practice and self._state == "playing":
+                self._state = "paused"
+        elif command.action == "start":
             self.start(command.match, command.take_over, prepare, command.new_match)
         elif command.action == "pause":
             self.pause(command.match)
@@ -152,6 +165,21 @@ class Session:
             self._watch(stored)
         self._state, self._problem = "playing", None
 
+    def practise(
+        self, practice_id: str, take_over: bool = False, prepare: Callable[[], None] | None = None
+    ) -> None:
+        """Count shots into a practice, or resume it. Raises NotFoundError, and otherwise as `start` does."""
+        if self._state == "setup" or not self._practice or self._practice.id != practice_id:
+            practice = PracticeRecorder(self._store, practice_id, self._publish)
+            if self._recorder and self._state != "setup" and not take_over:
+                self._check_is_over(self._recorder.match_id)
+            if prepare:
+                prepare()
+            self._settings = Settings.of(self._profile, None, None)
+            self._watcher, self._practice = self._new_watcher(None, practice.observe), practice
+            self._recorder = self._evidence = self._position = None
+        self._state, self._problem = "playing", None
+
     def pause(self, match_id: str | None = None) -> None:
         """Ignore the frames until the next `start`."""
         if self._recorder_of(match_id, None):
@@ -200,6 +228,7 @@ class Session:
         return LiveStatus(
             state=self._state,
             match=self._recorder.match_id if self._recorder else None,
+            practice=self._practice.id if self._practice else None,
             camera=camera,
             problem=self._problem or camera_problem,
             image_size=self.frame.size if self.frame else None,
@@ -217,12 +246,15 @@ class Session:
         """Begin on a match, knowing nothing of its round in play."""
         setup, recording = stored.setup, self._source if self._is_recording else None
         self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
-        self._watcher = self._new_watcher(setup.format.agreed_discs)
-        self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording)
+        self._evidence, self._practice = Evidence(lambda: self._watcher.rules), None
+        self._watcher = self._new_watcher(setup.format.agreed_discs, self._evidence.observe)
+        self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording, self._evidence)
         self._position, self.has_gap, self._watched_until_s = None, False, 0.0
 
-    def _new_watcher(self, discs: int | None = None) -> Watcher:
-        return Watcher(self._settings, discs, self._source, hint=self._hint)
+    def _new_watcher(
+        self, discs: int | None = None, on_observation: Callable[[Observation], None] | None = None
+    ) -> Watcher:
+        return Watcher(self._settings, discs, self._source, hint=self._hint, on_observation=on_observation)
 
     def _recorder_of(self, match_id: str | None, round_id: str | None) -> MatchRecorder | None:
         """The recorder, if it has this match and open round. Raises ConflictError when none is watched."""

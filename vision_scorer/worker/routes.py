@@ -57,6 +57,12 @@ class WorkerApi:
 
         return ClubService(self.store, self._note_deletion)
 
+    @cached_property
+    def _practice(self) -> Service:
+        from vision_scorer.practice.service import PracticeService  # here, to keep the app's start short
+
+        return PracticeService(self.store, self._publish)
+
     def _started_camera(self) -> "PageCamera":
         from vision_scorer.worker.camera import PageCamera  # here, as it needs NumPy and OpenCV
 
@@ -116,6 +122,7 @@ class WorkerApi:
             yield LiveService(self._started_camera())
         yield self._service
         yield self._club
+        yield self._practice
 
     def _answer(self, method: str, path: str, given: Mapping[str, Any]) -> Reply:
         for service in self._services(path):
