@@ -8,6 +8,7 @@ from tests.support.backends import app_only
 from tests.support.browser import opened
 
 UPRIGHT, ON_ITS_SIDE = {"width": 360, "height": 700}, {"width": 700, "height": 360}
+EVENT = "v1/club/events/night"
 FAKE_VOICES = """(voices) => {
   window.spoken = [];
   window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
@@ -70,6 +71,33 @@ def test_one_tap_keeps_the_score_of_a_servers_camera(chromium, url):
         expect(rounds).to_have_count(1)
         phone.tap("Stop")
         expect(phone.control("Resume")).to_be_visible()
+
+
+def test_watching_goes_on_to_the_next_match_and_a_tables_next_game(chromium, url):
+    with opened(chromium, url) as phone:
+        page = phone.page
+        match = phone.new_match(target=20)
+        phone.tap("Watch this match")
+        expect(phone.control("Pause")).to_be_enabled()
+        phone.request("POST", f"v1/matches/{match['id']}/rounds", {"id": "won", "board_points": [25, 0]})
+        phone.shows(".camera-advice", "Ada wins")
+        phone.double_tap(phone.control("Next match"), 0.15)
+        phone.shows("h1", "Round 1")
+        assert phone.request("GET", "v1/live")["match"] == match["next_id"]
+
+        phone.request("POST", "v1/club/events", {"id": "night", "names": "Cy; Di; Ed; Flo", "games": 2})
+        phone.request("PUT", f"{EVENT}/games/1", {"state": "playing"})
+        phone.go("#/table/night/1")
+        page.once("dialog", lambda take_over: take_over.accept())
+        phone.tap("Watch this match")
+        phone.shows(".titles p", "Game 1, table 1")
+        expect(page.get_by_role("timer")).to_be_in_viewport(ratio=1)
+        page.screenshot(path="build/club.png")
+        for table in (1, 2):
+            phone.request("PUT", f"{EVENT}/games/1/tables/{table}/card", {"text": "5-3, 20s 7-4"})
+        phone.request("PUT", f"{EVENT}/games/2", {"state": "playing"})
+        phone.shows(".titles p", "Game 2, table 1")
+        expect(page.get_by_role("log")).to_be_attached()
 
 
 def expect_watching(phone):

@@ -161,7 +161,7 @@ export function watchScreen(/** @type {string} */ matchId, /** @type {string} */
   if (!matchId && isWatching(NEW_MATCH) && state.live.match) moveTo(state.live.match);
   if (!match) return scoreboardScreen(null, null);
   const context = eventContext(match);
-  if (context && usesDeviceCamera()) followTable(match, context);
+  if (context) followTable(match, context);
   if (isWatching({ match: matchId })) noteWatched(matchId);
   return part === "options" ? optionsScreen(match) : scoreboardScreen(match, context);
 }
