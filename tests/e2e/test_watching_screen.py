@@ -92,7 +92,6 @@ def test_watching_goes_on_to_the_next_match_and_a_tables_next_game(chromium, url
         phone.tap("Watch this match")
         phone.shows(".titles p", "Game 1, table 1")
         expect(page.get_by_role("timer")).to_be_in_viewport(ratio=1)
-        page.screenshot(path="build/club.png")
         for table in (1, 2):
             phone.request("PUT", f"{EVENT}/games/1/tables/{table}/card", {"text": "5-3, 20s 7-4"})
         phone.request("PUT", f"{EVENT}/games/2", {"state": "playing"})
