@@ -129,6 +129,10 @@ def test_the_phones_camera_comes_back_after_every_interruption(backend, with_cam
         expect(advice).to_contain_text("The camera has stopped")
         expect_watching(phone)
 
+        phone.tap("Use the other camera")
+        expect_watching(phone)
+        assert page.evaluate("streams.at(-1).getTracks()[0].getConstraints().facingMode") == "user"
+
         asked = page.evaluate("asked")
         phone.tap("Options")
         phone.tap("One more 20 for Black")

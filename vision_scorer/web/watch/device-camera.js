@@ -4,7 +4,8 @@ import { redraw } from "../data/state.js";
 import { recall, remember, STORAGE_NAME } from "../data/storage.js";
 import { cameraFailure } from "../shared/camera.js";
 
-const PICTURE = { width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 15 } }; // as the referee is measured
+// Plain values are ideals, and never refused. A browser that resizes a picture also crops it, and the board with it.
+const PICTURE = { width: 1280, height: 720, frameRate: 30, resizeMode: "none" };
 const MUTE_GRACE_MS = 1500; // Safari can mute a camera for a moment as it starts
 const RETRY_MS = 2000;
 
@@ -67,7 +68,7 @@ async function open(prepare, feed) {
   try {
     await prepare();
     if (!isCurrent() || !keep(await takeLock(() => fail("elsewhere")))) return;
-    const facingMode = { ideal: recall("facing", "environment") };
+    const facingMode = recall("facing", "environment");
     const stream = await navigator.mediaDevices.getUserMedia({ video: { ...PICTURE, facingMode } });
     const [track] = stream.getVideoTracks();
     if (!keep(() => track.stop())) return;

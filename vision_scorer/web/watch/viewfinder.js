@@ -19,11 +19,14 @@ const TROUBLES = {
 
 const holdVideo = (/** @type {Element} */ holder) => holder?.append(video);
 
-/** Whether the scorer sees the board in the picture on show. */
-export const seesBoard = () =>
-  Boolean(state.live?.rings_px) &&
-  (!usesDeviceCamera() ||
-    (isRunning() && String(state.live.image_size) === `${video.videoWidth},${video.videoHeight}`));
+const isUpright = (/** @type {Point} */ [width, height]) => height > width;
+
+/** Whether the scorer sees the board in the picture on show, and not in one from before the phone was turned. */
+export function seesBoard() {
+  if (!state.live?.rings_px) return false;
+  if (!usesDeviceCamera()) return true;
+  return isRunning() && isUpright(state.live.image_size) === isUpright([video.videoWidth, video.videoHeight]);
+}
 
 /** The picture, which fills its parent. The front camera's is shown as in a mirror, and is not scored so. */
 export function viewfinder() {
