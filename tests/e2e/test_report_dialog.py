@@ -3,11 +3,11 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import SAMPLES
-from tests.support.http_client import HttpClient
 from tests.support.misread_rounds import JPEG, misread_round
+from vision_scorer.matches.backups import write_backup
+from vision_scorer.matches.store import MatchStore
 from vision_scorer.reports.report_file import MEMBERS, read_report
 from vision_scorer.reports.rescoring import score_again
-from vision_scorer.server.app import create_app
 
 WRONG = "This score is wrong"
 
@@ -41,9 +41,9 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         page.go_back()
         expect(dialog).to_have_count(0)
 
-        http = HttpClient(create_app(data=tmp_path))
-        path = misread_round(http)
-        (tmp_path / "backup").write_bytes(http.ask("GET", "/v1/matches/backup").content)
+        store = MatchStore(tmp_path)
+        path = misread_round(store)
+        write_backup(store, tmp_path / "backup")
         with page.expect_file_chooser() as chooser:
             phone.tap("Restore")
         chooser.value.set_files(tmp_path / "backup")

@@ -76,7 +76,7 @@ def test_a_photos_report_names_nobody_and_is_judged_by_its_picture(http, tmp_pat
 
 
 def test_a_watched_round_is_refereed_again_from_its_log(http, tmp_path):
-    path, folder = misread_round(http), tmp_path / "reports"
+    path, folder = misread_round(http.app.state.store), tmp_path / "reports"
     folder.mkdir()
     for totals in ("15,15", "36,15", "35", "35,15&set_aside=2,0", "-5,15"):
         assert http.refusal("GET", f"{path}/report?totals={totals}")[1] == "bad_option"

@@ -7,13 +7,14 @@ from tests.support import fake_scores
 from tests.support.observations import Script, black, red
 from vision_scorer.game.options import GameRules
 from vision_scorer.matches.match import Replay, RoundLog, RoundPicture
+from vision_scorer.matches.service import MatchService
 from vision_scorer.watching.observation_log import log_bytes
 
 SECRET = "Secret"  # in every name, address and tag that must stay out of a report
 JPEG = fake_scores.encoded(fake_scores.picture())
 
 
-def misread_round(http):
+def misread_round(store):
     """A round of red 35 and black 15 by its log, which was stored without red's 20. Returns its path."""
     one, other = red(40, 0), black(-40, 0)
     script = Script().twenty("red").shot("black", other).shot("red", other, one).shot("black", other, one)
@@ -26,11 +27,12 @@ def misread_round(http):
         "replay": Replay("replay", (10, 10), 1, ((4.0,),), jpeg=JPEG),
         "log": RoundLog("log", gzip.compress(log)),
     }
-    match = http.start(sides=[{"players": [SECRET], "colour": "red"}, {"players": ["Bo"], "colour": "black"}])
-    http.app.state.store.change_round(
-        match.rpartition("/")[2],
+    sides = [{"players": [SECRET], "colour": "red"}, {"players": ["Bo"], "colour": "black"}]
+    match_id = MatchService(store).start_match({"sides": sides})["id"]
+    store.change_round(
+        match_id,
         "watched",
         lambda old: replace(old, record=replace(old.record, reading=reading), **stored),
         create=True,
     )
-    return f"{match}/rounds/watched"
+    return f"/v1/matches/{match_id}/rounds/watched"
