@@ -29,13 +29,11 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         expect(dialog).to_contain_text("What is the right score?")
         phone.tap("Make the file")
         expect(dialog.get_by_role("alert")).to_contain_text("the score that the scorer gave")
-        page.screenshot(path=f"/tmp/rp/{backend.kind}1.png")  # SHOT
         dialog.get_by_label("Red, total").fill("35")
         phone.tap("Make the file")
         expect(dialog.get_by_role("img", name="picture")).to_be_in_viewport()
         expect(dialog.get_by_text("You say")).to_contain_text("Red 35")
         report, members = saved_report(phone)
-        page.screenshot(path=f"/tmp/rp/{backend.kind}2.png")  # SHOT
         now = score_again(report, members)
         assert (sorted(report.right.totals), sorted(now.totals), now.is_right) == ([20, 35], [20, 40], False)
         page.go_back()
@@ -53,6 +51,7 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         phone.tap(WRONG)
         expect(dialog.get_by_role("img")).to_have_count(2)
         report, members = saved_report(phone)
+        page.screenshot(path=f"/tmp/rp/{backend.kind}3.png")  # SHOT
         assert set(members) == set(MEMBERS) and members["replay.jpg"] == JPEG
         assert score_again(report, members).is_right
         phone.tap("Close")

@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Reply:
-    """`text` is JSON. A file has a `name`, and is `content`, the picture `picture_key` or the backup."""
+    """`text` is JSON. A file has a `name`, and is `content`, the picture `picture_key` or the backup.
+
+    With `needs_picture`, give that picture to `lend_picture` and send the request again.
+    """
 
     status: int = 200
     text: str | None = None
@@ -34,6 +37,11 @@ class Reply:
     media_type: str | None = None
     content: bytes | None = None
     picture_key: str | None = None
+    needs_picture: str | None = None
+
+
+class _PictureNeededError(Exception):
+    """An answer needs the picture with this key, which the browser keeps."""
 
 
 class WorkerApi:
@@ -49,6 +57,7 @@ class WorkerApi:
         )
         self._service = MatchService(self.store, encode_crop, self._note_deletion)
         self._encode_crop = encode_crop
+        self._lent_pictures: dict[bytes, bytes] = {}
         self._camera: PageCamera | None = None
 
     @cached_property
@@ -62,6 +71,21 @@ class WorkerApi:
         from vision_scorer.practice.service import PracticeService  # here, to keep the app's start short
 
         return PracticeService(self.store, self._publish)
+
+    @cached_property
+    def _reports(self) -> Service:
+        from vision_scorer.reports.service import ReportService  # likewise
+
+        return ReportService(self.store, self._lent_picture)
+
+    def lend_picture(self, key: str, jpeg: bytes) -> None:
+        """Give the next request that succeeds this picture's bytes."""
+        self._lent_pictures[key.encode()] = jpeg
+
+    def _lent_picture(self, key: bytes) -> bytes:
+        if key not in self._lent_pictures:
+            raise _PictureNeededError(key.decode())
+        return self._lent_pictures[key]
 
     def _started_camera(self) -> "PageCamera":
         from vision_scorer.worker.camera import PageCamera  # here, as it needs NumPy and OpenCV
@@ -90,10 +114,13 @@ class WorkerApi:
                 "path": Path(self.backup_path),
             }
             reply = self._answer(method, path, query | given)
+            self._lent_pictures.clear()
             if self._camera and method != "GET":
                 self._camera.session.read_match()
                 self._camera.publish_status()
             return reply
+        except _PictureNeededError as needed:
+            return Reply(needs_picture=str(needed))
         except ScorerError as error:
             return _json_reply(error_document(error, photo.name if photo else None), status_of(error))
 
@@ -121,6 +148,8 @@ class WorkerApi:
         if path == "/v1/live":
             yield LiveService(self._started_camera())
         yield self._service
+        if "/report" in path:
+            yield self._reports
         yield self._club
         yield self._practice
 
