@@ -8,6 +8,7 @@ const BLOCK_BYTES = 16384; // four of SQLite's pages: a tap changes about five b
 const KEY_BYTES = 32; // fewer than any JPEG has
 const ROOM_TRIES = 10; // a browser counts the room that was freed only after a moment
 const ROOM_WAIT_MS = 300;
+const NO_PICTURE = "This round has no picture.";
 const FULL = "This phone's storage is full, so that was not saved. Back up, then delete an old match or free some space.";
 
 const START_PYTHON = `
@@ -18,6 +19,9 @@ from vision_scorer.worker.store import put_picture
 
 def put_js_picture(backup, key, jpeg):
     put_picture(backup, key, jpeg.to_bytes())
+
+def lend_js_picture(key, jpeg):
+    api.lend_picture(key, jpeg.to_bytes())
 
 def encode_crop(photo, crop, quality):
     from browser_photo import start_jpeg
@@ -66,7 +70,7 @@ export class Matches {
     pyodide.runPython(START_PYTHON, { globals: names });
     const api = names.get("api");
     const [backups, putPicture, feed] = ["backups", "put_js_picture", "feed"].map((name) => names.get(name));
-    this.#python = { api, store: api.store, backups, putPicture, feed };
+    this.#python = { api, store: api.store, backups, putPicture, feed, lendPicture: names.get("lend_js_picture") };
     this.#files = pyodide.FS;
     this.#files.mkdirTree(FOLDER);
     this.#storage = storage;
@@ -155,12 +159,19 @@ export class Matches {
       download: reply.name && { name: reply.name, type: reply.media_type },
       content: copied(reply.content),
       pictureKey: reply.picture_key,
+      needsPicture: reply.needs_picture,
     });
     for (;;) {
       try {
         await this.#refresh();
         if (backup) this.#files.writeFile(api.backup_path, new Uint8Array(await backup.arrayBuffer()), { canOwn: true });
         const reply = await withPhoto((...photo) => using(api.handle(method, path, body, ...photo), read));
+        if (reply.needsPicture) {
+          const jpeg = await this.#storage.picture(reply.needsPicture);
+          if (!jpeg) return refusal(404, "not_found", NO_PICTURE);
+          this.#python.lendPicture(reply.needsPicture, jpeg);
+          continue;
+        }
         if (reply.download) return await this.#file(reply);
         const events = JSON.parse(api.events());
         if (method !== "GET") await this.#save(events.some(([name]) => name === "deleted"));
@@ -203,7 +214,7 @@ export class Matches {
 
   async #file({ status, download: { name, type }, content, pictureKey }) {
     const bytes = content ?? (await (pictureKey ? this.#storage.picture(pictureKey) : this.#finishBackup()));
-    if (!bytes) return refusal(404, "not_found", "This round has no picture.");
+    if (!bytes) return refusal(404, "not_found", NO_PICTURE);
     return { status, file: new File([bytes], name, { type }) };
   }
 

@@ -9,6 +9,7 @@ from app.runtime import NOT_ON_A_PHONE, ROOT
 PROGRAM = """
 import sys
 before = set(sys.modules)
+import vision_scorer.reports.service
 import vision_scorer.worker.routes, vision_scorer.club.service, vision_scorer.photo, vision_scorer.worker.camera
 print(*set(sys.modules) - before)
 """

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import SAMPLES
-from tests.support.misread_rounds import JPEG, misread_round
+from tests.support.misread_rounds import JPEG, SECRET, misread_round
 from vision_scorer.matches.backups import write_backup
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.reports.report_file import MEMBERS, read_report
@@ -45,9 +45,9 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         with page.expect_file_chooser() as chooser:
             phone.tap("Restore")
         chooser.value.set_files(tmp_path / "backup")
-        expect(page.locator("[data-key=backup]")).to_contain_text("1 match")
+        expect(page.get_by_text(SECRET).first).to_be_visible()
         phone.go(f"#/match/{path.split('/')[3]}/round/watched")
-        phone.tap("One more 20 for Secret")
+        phone.tap(f"One more 20 for {SECRET}")
         phone.tap(WRONG)
         expect(dialog.get_by_role("img")).to_have_count(2)
         report, members = saved_report(phone)
