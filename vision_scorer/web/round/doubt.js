@@ -98,7 +98,7 @@ function choiceButton(/** @type {Round} */ round, /** @type {Question} */ questi
 export function doubtCard(/** @type {Round} */ round, /** @type {Question} */ question) {
   const isLook = question.choices.length === 1;
   const sides = question.side === null ? round.sides.map((_, side) => side) : [question.side];
-  const typeIt = isLook ? "No: type it in" : `${question.choices.length > 2 ? "None of these" : "Neither"}: type it in`;
+  const typeIt = isLook ? "No: type it in" : `${question.choices.length > 2 ? "None" : "Neither"}: type it in`;
   return h(
     "section",
     { class: "question doubt", key: `${round.id} ${question.id}`, "aria-label": "A question about this round" },
