@@ -97,6 +97,12 @@ def test_a_round_waits_only_if_it_matters_or_if_the_choices_may_not_be_all():
     assert must_wait(record_of(doubtful_round(PLAY, small)), tournament)
 
 
+def test_the_question_about_a_fragment_says_that_it_is_one():
+    whole = doubtful_round(PLAY, BLACK_20)
+    notes = [open_questions(record_of(each))[0].note for each in (whole, replace(whole, complete=False))]
+    assert notes == [None, "Part of this round was not seen."]
+
+
 def test_a_lone_line_call_is_still_asked_over_the_magnified_disc():
     close = ScoreWarning("close_call", "", 0, (10, 15))
     (question,) = open_questions(record_of(doubtful_round(PLAY, {"black": (-5, 0)}, warnings=[close])))

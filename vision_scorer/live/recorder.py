@@ -59,7 +59,7 @@ class MatchRecorder:
         encode_crop: CropEncoder,
         match_id: str,
         recording: str | None,
-        evidence: Evidence | None = None,
+        evidence: Evidence,
     ) -> None:
         self._store, self.match_id, self._recording = store, match_id, recording
         self._encode_crop, self._evidence = encode_crop, evidence
@@ -248,7 +248,7 @@ class MatchRecorder:
         )
         if isinstance(reading, Round) and status == "played":
             edit = self._with_evidence(edit, reading)
-        elif isinstance(reading, Round) and self._evidence:
+        elif isinstance(reading, Round):
             self._evidence.note_doubts(reading)
         self._store.change_round(self.match_id, self._round_id or current.id, edit)
         self._round_id = current.id if status == "open" else None
@@ -256,10 +256,8 @@ class MatchRecorder:
 
     def _with_evidence(self, play: RoundChange, finished: Round) -> RoundChange:
         """An edit that plays the open round, made to store its log and its replay too."""
-        if not (evidence := self._evidence):
-            return play
-        replay, log = evidence.replay(finished, self._encode_crop), evidence.log(finished)
-        evidence.forget(finished)
+        replay, log = self._evidence.replay(finished, self._encode_crop), self._evidence.log(finished)
+        self._evidence.forget(finished)
         return lambda old: replace(play(old), replay=replay, log=log) if old.status == "open" else old
 
 
@@ -272,8 +270,9 @@ def _as_round(position: Snapshot, seen: Round | None) -> Round:
 
 
 def _with_warning(reading: Round, message: str, time_s: float) -> Round:
+    """`reading` with a doubt that the referee did not know of, and that its alternatives cannot settle."""
     warning = ScoreWarning("missed_play", message, time_s=round(time_s, 2))
-    return replace(reading, warnings=(warning, *reading.warnings), needs_review=True)
+    return replace(reading, warnings=(warning, *reading.warnings), needs_review=True, alternatives=())
 
 
 def _has_all_shots(reading: Round, stored: StoredMatch) -> bool:

@@ -153,7 +153,7 @@ def _small_planes(frame: Frame, corners_px: np.ndarray, size_px: tuple[int, int]
         # Averaging by area would draw thin lines better, at several times the cost.
         small = cv2.resize(plane[top : bottom + 1, left : right + 1], (width, height))
         if frame.depth_bits > 8:
-            small >>= frame.depth_bits - 8
+            small = small // 2 ** (frame.depth_bits - 8)
         return np.ascontiguousarray((small.T if is_swapped else small)[::step_y, ::step_x], np.uint8)
 
     return reduce(planes[0], 1), reduce(planes[1], 2), reduce(planes[2], 2)

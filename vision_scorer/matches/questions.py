@@ -44,6 +44,7 @@ class Question:
     side: int | None = None  # the side that it concerns
     retake: bool = False  # another photo is a remedy
     rings: bool = False  # tapping the rings is a remedy
+    note: str | None = None  # why none of its choices may be right
     rule: str | None = None  # the rule of the game that decides it
 
 
@@ -59,10 +60,10 @@ def open_questions(record: RoundRecord) -> list[Question]:
     doubts = (warning for warning in reading.warnings if warning.code in REVIEW_CODES)
     is_answered = all(is_dismissed(record, reading, warning) for warning in doubts)
     options = [] if is_answered else score_options(record)
-    return [_score_question(record, options)] if options[1:] else questions
+    return [_score_question(record, options, reading.complete)] if options[1:] else questions
 
 
-def _score_question(record: RoundRecord, options: Sequence[Option]) -> Question:
+def _score_question(record: RoundRecord, options: Sequence[Option], is_whole: bool) -> Question:
     def choose(option: Option, record: RoundRecord) -> RoundRecord:
         return with_option(with_reading_accepted(record), option)
 
@@ -73,7 +74,8 @@ def _score_question(record: RoundRecord, options: Sequence[Option]) -> Question:
     )
     # An answer counts only for the scores that were on show.
     scores = ";".join(",".join(map(str, (*each.totals, *each.twenties))) for each in options)
-    return Question(f"score:{scores}", "which_score", text, choices, side=about)
+    note = None if is_whole else "Part of this round was not seen."
+    return Question(f"score:{scores}", "which_score", text, choices, side=about, note=note)
 
 
 def _separate_questions(record: RoundRecord) -> list[Question]:

@@ -6,7 +6,7 @@ import { unsentEdits } from "../data/unsaved.js";
 import { roundHash } from "../shared/frame.js";
 import { dashed, editRound, sideLabel } from "../shared/parts.js";
 import { roundTitle } from "../shared/round-text.js";
-import { button, h } from "../shared/view.js";
+import { button, h, hint } from "../shared/view.js";
 import { nextQuestion, questionCard } from "./picture.js";
 
 const SLOWER = 1.5; // than life, as a flick is over in a few frames
@@ -108,6 +108,7 @@ export function doubtCard(/** @type {Round} */ round, /** @type {Question} */ qu
       { class: "asked" },
       h("p", { class: "kicker" }, !isLook && sides.map((side) => sideLabel(round.sides, side))),
       h("div", { role: "alert" }, h(isLook ? "p" : "h2", {}, question.text)),
+      hint(question.note),
       h(
         "div",
         { class: "choices" },
