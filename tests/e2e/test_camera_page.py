@@ -2,38 +2,15 @@
 
 import io
 import shutil
-from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
-from tests.conftest import find_browser
 from tests.support.backends import server_only
 from tests.support.browser import SAMPLES, photo_calls, record_photos
+from tests.support.camera import FAKE_WAKE_LOCK, SET_HIDDEN, WATCH_CAMERA, camera_showing, eventually
 
-# Records each stream that the page opens, or fails as `window.cameraError` says.
-WATCH_CAMERA = """() => {
-  const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-  Object.assign(window, { streams: [], asked: 0 });
-  window.running = () => streams.filter((each) => each.active).length;
-  navigator.mediaDevices.getUserMedia = async (wanted) => {
-    asked += 1;
-    if (window.cameraError) throw new DOMException("", cameraError);
-    return streams[streams.push(await open(wanted)) - 1];
-  };
-}"""
-SET_HIDDEN = """(value) => {
-  Object.defineProperty(document, "hidden", { value, configurable: true });
-  document.dispatchEvent(new Event("visibilitychange"));
-}"""
-FAKE_WAKE_LOCK = """() => {
-  window.locks = 0;
-  navigator.wakeLock.request = async () => {
-    locks += 1;
-    return Object.assign(new EventTarget(), { release: () => (locks -= 1) });
-  };
-}"""
 # Like Safari after a slow drawing, it refuses the first call.
 FAKE_SHARE_SHEET = """() => {
   window.shared = [];
@@ -44,23 +21,12 @@ FAKE_SHARE_SHEET = """() => {
 }"""
 
 
-def eventually(phone, script, value):
-    """Wait until the expression `script` has this value in the page."""
-    phone.page.wait_for_function(f"value => ({script}) === value", arg=value)
-
-
 @pytest.fixture
 def with_camera(backend, tmp_path):
     """`backend`, in a browser whose camera shows standing.jpg."""
     feed = shutil.copy(SAMPLES / "standing.jpg", tmp_path / "feed.mjpeg")
-    flags = [
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-video-capture={feed}",
-    ]
-    launch = backend.browser.browser_type.launch
-    with launch(executable_path=find_browser(), args=["--no-proxy-server", *flags]) as browser:
-        yield replace(backend, browser=browser)
+    with camera_showing(backend, feed) as filming:
+        yield filming
 
 
 def test_the_viewfinder_takes_one_full_size_photo_and_releases_the_camera(backend, with_camera):

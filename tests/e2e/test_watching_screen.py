@@ -1,11 +1,16 @@
 """The watching screen: a server's camera playing the sample clip, and the app with Chromium's fake camera."""
 
+import cv2
+import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.test_camera_page import FAKE_WAKE_LOCK, SET_HIDDEN, WATCH_CAMERA, eventually, with_camera  # noqa: F401
-from tests.e2e.test_live_pages import FIRST, HeldFeed, url  # noqa: F401
+from tests.e2e import test_live_pages
+from tests.e2e.test_live_pages import FIRST, HeldFeed
 from tests.support.backends import app_only
-from tests.support.browser import opened
+from tests.support.browser import SAMPLES, opened
+from tests.support.camera import FAKE_WAKE_LOCK, SET_HIDDEN, WATCH_CAMERA, camera_showing, eventually
+
+url = test_live_pages.url  # the fixture: a server whose camera is the `HeldFeed`
 
 UPRIGHT, ON_ITS_SIDE = {"width": 360, "height": 700}, {"width": 700, "height": 360}
 EVENT = "v1/club/events/night"
@@ -97,6 +102,17 @@ def test_watching_goes_on_to_the_next_match_and_a_tables_next_game(chromium, url
         phone.request("PUT", f"{EVENT}/games/2", {"state": "playing"})
         phone.shows(".titles p", "Game 2, table 1")
         expect(page.get_by_role("log")).to_be_attached()
+
+
+@pytest.fixture
+def with_camera(backend, tmp_path):
+    """`backend`, with a camera that shows a still board. Its frames are small and few, to keep this quick."""
+    picture = cv2.resize(cv2.imread(str(SAMPLES / "standing.jpg")), (640, 480), interpolation=cv2.INTER_AREA)
+    feed = tmp_path / "still.y4m"
+    planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).tobytes()
+    feed.write_bytes(b"YUV4MPEG2 W640 H480 F5:1 Ip A1:1 C420jpeg\nFRAME\n" + planes)
+    with camera_showing(backend, feed) as filming:
+        yield filming
 
 
 def expect_watching(phone):
