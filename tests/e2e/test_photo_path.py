@@ -49,15 +49,20 @@ def test_failed_photos_do_not_pile_up_and_a_quick_score_can_be_deleted(backend, 
 
 
 @server_only
-@pytest.mark.parametrize("is_retyped", [True, False])
-def test_typing_over_a_photo_keeps_the_20_in_the_hole(backend, is_retyped):
+@pytest.mark.parametrize(("is_retyped", "was_tapped_in"), [(True, False), (False, False), (True, True)])
+def test_typing_over_a_photo_counts_the_20_in_the_hole_once(backend, is_retyped, was_tapped_in):
     with backend.open() as phone:
         phone.new_match()
+        if was_tapped_in:
+            phone.tap("One more 20 for Ada")
         phone.take_photo("Score this round", "side.jpg")  # red 40, black 20
         phone.control("Ada, 15 points").press("Enter")
         phone.tap("20")
-        phone.shows(".total", 45, 20)
+        phone.shows(".total", 65 if was_tapped_in else 45, 20)
         phone.tap("Type it in")
+        if was_tapped_in:
+            phone.shows("main .hint", "One question first, so that the 20s start right.")
+            phone.tap("Yes, count it once")
         phone.shows(".stepper b", 1, 0)
         if is_retyped:
             phone.page.get_by_label("Bo", exact=True).fill("10")

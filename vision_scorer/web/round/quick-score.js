@@ -36,7 +36,7 @@ export function twentiesQuestion(/** @type {Round} */ round) {
     { class: "asked", "aria-label": "The 20s" },
     h("h2", { role: "alert" }, "How many 20s were set aside?"),
     round.sides.length === 2
-      ? h("div", { class: "twenties-grid" }, pairs.map(cell))
+      ? [h("div", { class: "twenties-grid" }, pairs.map(cell)), h("small", {}, "For more, tap the nearest and then +.")]
       : [hint("Tap + for each, above."), button("No 20s", give(round.sides.map(() => 0)), { class: "primary" })],
   );
 }

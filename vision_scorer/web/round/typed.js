@@ -8,6 +8,7 @@ import { cameFrom } from "../shared/navigation.js";
 import { sideLabel, stepper } from "../shared/parts.js";
 import { resultLine, roundTitle } from "../shared/round-text.js";
 import { button, h, heading, hint, problemNote } from "../shared/view.js";
+import { questionCard } from "./picture.js";
 
 const MOST_POINTS = 480;
 const TWENTY = 20;
@@ -98,8 +99,11 @@ export function typeScreen(/** @type {Round} */ round, /** @type {Match} */ matc
   const label = isOutdated ? "Replace it" : round.status === "open" ? "Add round" : "Save";
   const warning = draft.problem ?? (isOutdated && `Meanwhile this round was saved as: ${resultLine(round)}.`);
   const onsubmit = (event) => (event.preventDefault(), isSaving || save(round, draft));
+  const bar = { title: roundTitle(round, match), back: cameFrom() ?? matchHash(match.id) };
+  const twice = round.questions.find((question) => question.code === "counted_twice");
+  if (twice) return screen(bar, hint("One question first, so that the 20s start right."), questionCard(round, twice));
   return screen(
-    { title: roundTitle(round, match), back: cameFrom() ?? matchHash(match.id) },
+    bar,
     [
       heading("Points on the board, and 20s set aside"),
       h(
