@@ -33,7 +33,7 @@ import { percent } from "./trend.js";
 
 const RECENT_SHOTS = 10;
 const CAMERA_KEY = "practice.camera"; // the id of the practice that this tab's camera counts
-const READY = "Board found. Shoot, and lift each 20 out.";
+const READY = "Board found. Lift each 20 out.";
 
 /** @typedef {Api["practice"]["practice"]} Summary */
 
