@@ -34,6 +34,10 @@ def test_shots_of_any_colour_count_and_clearing_does_not(phone):
     assert phone.script() == "T--T-T"
 
 
+def test_a_disc_that_slides_right_across_is_a_shot_even_if_its_flick_was_unclear(phone):
+    assert watch(phone, Script().shot("red", flick=-3).shot("red", flick=-3, seconds=0.1)) == ["ditch"]
+
+
 def test_discs_that_lie_there_at_the_start_or_after_a_gap_are_no_shots(phone):
     assert watch(phone, Script(red(0, 60)).gap(30).shows(red(0, 60), red(70, 0))) == []
 

@@ -12,6 +12,7 @@ from vision_scorer.game.steps import Change, Step, cost_of
 from vision_scorer.results import Point, RestingPlace
 from vision_scorer.tracking.observations import HOLE_MM, Gap, Observation, SettledPosition
 
+MIN_SLIDE_S, MIN_SLIDE_MM = 0.2, 130.0  # a speck at the fringe of an arm neither lasts nor travels so
 _ANY_RULES = GameRules(2, None, "touching")  # a step's evidence does not depend on them
 _COSTS, _TOLERANCES = DEFAULT_OPTIONS.evidence, DEFAULT_OPTIONS.turn
 
@@ -49,7 +50,7 @@ class ShotCounter:
         change, movement = step.change_from(step.shown), observation.movement
         if self._last and _continues(step, change, self._last[1]):
             shot, first = self._last
-        elif _shot_cost(step, change) < step.hand_cost(change, is_counting=False):
+        elif _shot_cost(step, change) < _hand_cost(step, change):
             time_s, from_mm = (
                 (movement.time_s, start_on_line(movement)) if movement else (observation.changed_s, None)
             )
@@ -83,6 +84,20 @@ def _shot_cost(step: Step, change: Change) -> float:
         cost += _COSTS.shot_disc_lost
         cost += _COSTS.all_handled * (bool(change.gone) and all(map(step.was_handled, change.gone)))
     return cost
+
+
+def _hand_cost(step: Step, change: Change) -> float:
+    """The cost of the step's being the work of hands, which send no disc of their own across the board."""
+    assert step.shown
+    movement, is_from_board = step.position.movement, bool(change.gone) or step.shown.hole_occupied
+    has_crossed = (
+        movement is not None
+        and movement.duration_s > MIN_SLIDE_S
+        and math.dist(movement.start_mm, movement.path_mm[-1]) > MIN_SLIDE_MM
+    )
+    return step.hand_cost(change, is_counting=False) + _COSTS.added_by_hand * (
+        has_crossed and not is_from_board
+    )
 
 
 def _has_sunk(step: Step) -> bool:
