@@ -43,7 +43,7 @@ MAY_IMPORT = {
     "club": {*BASICS, "rules", "inputs", "matches", "practice.store"},
     "draw": {*BASICS, "rules", "images", "media", "matches"},
     "channel": {*BASICS, "rules"},
-    "live": {*LIBRARY, "practice"},
+    "live": {*LIBRARY, "tracking.observations", "practice"},
     "batch": {*LIBRARY, "channel"},
     "worker": {*BASICS, "reports", "images", "live", "matches", "practice", "club"},
     "server": {*LIBRARY, "reports", "practice", "club", "live"},

@@ -107,7 +107,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *(("GET", path) for path in ("/healthz", "/v1/matches/formats", f"{EVENT}/tables/1")),
             *((method, f"{EVENT}/games/2/tables/1/card") for method in ("PUT", "DELETE")),
             *(("GET", match + rest) for rest in ("", "/statistics", "/rounds/one", "/rounds/one/picture")),
-            ("GET", f"{match}/rounds/one/replay"),
+            *(("GET", f"{match}/rounds/one/{part}") for part in ("replay", "report", "report/file")),
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
             ("POST", "/v1/preview"),
@@ -170,7 +170,7 @@ def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):
     for body in (sides(second, first), sides(["Zed"], second), unnamed):
         assert night.refusal("PATCH", match, body, **table) == (403, "forbidden")
     assert night.refusal("PATCH", round_, {"names": ["Zed", None]}, **table) == (403, "forbidden")
-    for body in ([sides(second, first)], {"sides": 1}, {"format": "classic"}):
+    for body in ([sides(second, first)], {"sides": 1}, {"format": "classic"}, {"discs": 6}):
         assert night.refusal("PATCH", match, body, **table) == (400, "bad_option")
     assert night.stored() == before
     changed = night.json("PATCH", match, sides(first, second) | {"first": 1}, **table)
@@ -181,7 +181,10 @@ def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):
 
 def test_each_field_that_a_table_can_send_has_been_considered():
     write = {"revision", "screen", "edit_id"}
-    assert edits.MatchEdit.model_fields.keys() == write | {"sides", "first", "ending"}
+    assert edits.MatchEdit.model_fields.keys() == write | {
+        *("sides", "first", "ending"),
+        *("format", "target", "rounds", "games", "tie", "discs"),  # refused in an event's match
+    }
     assert edits.RoundEdit.model_fields.keys() == write | {
         *("set_aside", "board_points", "winner", "disc", "add_disc", "answer", "colours", "clear", "status"),
         "second",
