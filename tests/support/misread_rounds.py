@@ -21,7 +21,7 @@ def misread_round(store):
     script.wait(30).hand().wait(5).twenty("black")
     seen, log = script.rounds(2)[0], log_bytes(GameRules(2, 2, "touching"), script.log)
     players = tuple(replace(player, name=SECRET, set_aside=0) for player in seen.players)
-    reading = replace(seen, source=f"rtsp://{SECRET}.test/", players=players)
+    reading = replace(seen, source=f"rtsp://{SECRET}.test/", players=players, board=fake_scores.score().board)
     stored = {
         "picture": RoundPicture("picture", (0, 0, 10, 10), JPEG),
         "replay": Replay("replay", (10, 10), 1, ((4.0,),), jpeg=JPEG),
