@@ -51,7 +51,6 @@ def test_a_quick_score_and_a_watched_round_are_reported(backend, tmp_path):
         phone.tap(WRONG)
         expect(dialog.get_by_role("img")).to_have_count(2)
         report, members = saved_report(phone)
-        page.screenshot(path=f"/tmp/rp/{backend.kind}3.png")  # SHOT
         assert set(members) == set(MEMBERS) and members["replay.jpg"] == JPEG
         assert score_again(report, members).is_right
         phone.tap("Close")
