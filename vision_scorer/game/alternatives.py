@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from vision_scorer.game.doubts import Correction, Doubt
-from vision_scorer.game.options import DEFAULT_OPTIONS
 from vision_scorer.results import Alternative, Round
 from vision_scorer.rules.round import HOLE_POINTS
 
 MAX_ALTERNATIVES = 3
-LEAST_SHARE = 0.04  # of the first alternative's chance; a less likely one would only clutter the question
+LEAST_SHARE = 0.02  # of the first alternative's chance; a less likely one would only clutter the question
 KEPT_SCORES = 24  # while doubts are combined; one less likely than so many others is never offered
 
 _Tallies = tuple[tuple[int, int], ...]  # each side's total and 20s
@@ -36,16 +35,12 @@ class _Way(NamedTuple):
 
 
 def with_alternatives(result: Round, explanations: Iterable[Explanation]) -> Round:
-    """The round with the likeliest other scores of these explanations, if it asks for review.
-
-    One of the explanations is the round's own.
-    """
+    """The round with the likeliest other scores of these explanations, if it asks for review."""
     if not result.needs_review:
         return result
     colours = [player.colour for player in result.players]
     comparable = [each for each in explanations if [side.colour for side in each.result.players] == colours]
-    most_cost = min(each.cost for each in comparable) + DEFAULT_OPTIONS.review_margin
-    ways = _likeliest(way for each in comparable if each.cost < most_cost for way in _ways(each, colours))
+    ways = _likeliest(way for each in comparable for way in _ways(each, colours))
     others = [way for way in ways if way.tallies != _tallies(result)][:MAX_ALTERNATIVES]
     alternatives = [
         Alternative(

@@ -36,7 +36,7 @@ def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
 
 
 def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
-    """How the score would differ, for each of those warnings that is about a disc."""
+    """How the score would differ, if one of those warnings is borne out."""
     last, discs = played.turns[-1], played.scoring_position.discs
     for disc in _lifted_close_calls(played):
         yield [revalued(WARNED_CHANCE, played.end_s, (disc.colour, 0), (disc.colour, max(disc.values)))]
@@ -60,6 +60,12 @@ def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
         for disc in suspects
         for new in ((colour, disc.values[0] * (colour != disc.colour)) for colour in played.sides)
     ]
+    if last.gains.total() < 1 and any(last_shot_warnings(played)):  # it may have been the counting
+        totals: Counter[str] = Counter()
+        for sign, position in ((1, last.before), (-1, discs)):
+            for disc in position:
+                totals[disc.colour] += sign * disc.values[0]
+        yield [Correction(WARNED_CHANCE, last.time_s, totals)]
     if _goes_against_ruling(played):
         points = sum(disc.values[0] for disc in last.moved_own_discs)
         change = -points if last.valid is False else points

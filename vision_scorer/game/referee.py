@@ -214,29 +214,38 @@ class Referee:
             return True
         return runner_up.round.tally != finished.played.tally
 
+    def _readings(self) -> list[Hypothesis]:
+        """The hypotheses that have the round being reported. Where it is still in play, it is closed."""
+        closed = (
+            each if each.finished else each.closed(RoundEnding.FOLLOWED, self._time_s) for each in self._beam
+        )
+        return [each for each in closed if each.finished]
+
     def _explanations(self) -> Iterator[Explanation]:
-        """What each hypothesis makes of the round that is being reported."""
-        best = self._beam[0]
-        has_every_shot = best.finished[0].adds_up and not best.finished[0].played.missed
-        for hypothesis in self._beam:
-            if finished := self._first_round(hypothesis):
-                time_s, _ = self._first_difference(best, hypothesis)
-                evidence = gap_evidence(finished, self._rules.side_count) if has_every_shot else 0.0
-                cost = hypothesis.cost - best.cost - evidence
-                yield explanation(finished, self._source, self._rules, cost, time_s)
+        """What the hypotheses make of the round that is being reported.
+
+        If the best has every shot, but a shot lost in a gap is likelier still, only such readings are given.
+        """
+        best, sides = self._beam[0], self._rules.side_count
+        costs = {each: each.cost - best.cost for each in self._readings()}
+        if best.finished[0].adds_up and not best.finished[0].played.missed:
+            with_gap = {each: cost - gap_evidence(each.finished[0], sides) for each, cost in costs.items()}
+            costs = {each: cost for each, cost in with_gap.items() if cost < 0} or with_gap
+        for hypothesis, cost in ({best: 0.0} | costs).items():
+            time_s, _ = self._first_difference(best, hypothesis)
+            yield explanation(hypothesis.finished[0], self._source, self._rules, cost, time_s)
 
     def _lost_shot_warnings(self, result: Round) -> list[ScoreWarning]:
         """A warning at a gap, if a runner-up needs a shot to have been lost there and `result` has none."""
         if any(warning.code == "missed_play" for warning in result.warnings):
             return []
-        most_cost = self._beam[0].cost + self._options.review_margin
-        rounds = (each.finished[0] for each in self._beam[1:] if each.finished and each.cost < most_cost)
-        warnings = (lost_shot_warning(each, self._rules.side_count) for each in rounds)
+        most_cost, sides = self._beam[0].cost + self._options.review_margin, self._rules.side_count
+        warnings = (
+            lost_shot_warning(each.finished[0], sides)
+            for each in self._readings()
+            if each.cost - gap_evidence(each.finished[0], sides) < most_cost
+        )
         return [warning for warning in warnings if warning][:1]
-
-    def _first_round(self, hypothesis: Hypothesis) -> FinishedRound | None:
-        """Its first round not yet reported. One that it has not finished is taken as it stands."""
-        return next(iter(hypothesis.closed(RoundEnding.FOLLOWED, self._time_s).finished), None)
 
     def _first_difference(
         self, best: Hypothesis, other: Hypothesis

@@ -92,8 +92,7 @@ def with_first_round_checked(rounds: Sequence[Round]) -> list[Round]:
 
 def lost_shot_warning(finished: FinishedRound, side_count: int) -> ScoreWarning | None:
     """The warning that a runner-up raises, if its round is short of shots and a gap may have hidden them."""
-    gap = _likeliest_gap(finished, side_count)
-    if finished.adds_up or not gap or gap.reason == "start":
+    if not (gap := _gap_with_shortfall(finished, side_count)):
         return None
     message = f"A shot may have been missed, as {_GAP_WORDS[gap.reason]}."
     return ScoreWarning("missed_play", message, time_s=gap.start_s)
@@ -104,12 +103,24 @@ def gap_evidence(finished: FinishedRound, side_count: int) -> float:
 
     The gap accounts for the shortfall, and the longer it is the more surely it held a shot.
     """
-    gap, played = _likeliest_gap(finished, side_count), finished.played
-    gap_s = gap.time_s - gap.start_s if gap and gap.reason != "replay" else 0.0
-    if finished.shortfall < 1 or gap_s < QUICKEST_SHOT_S:
+    if not (gap := _gap_with_shortfall(finished, side_count)):
         return 0.0
+    played, gap_s = finished.played, gap.time_s - gap.start_s
     expected_shots = len(played.turns) * gap_s / max(played.end_s - played.turns[0].time_s, gap_s)
     return DEFAULT_OPTIONS.play.short_round[True] + min(expected_shots, finished.shortfall)
+
+
+def _gap_with_shortfall(finished: FinishedRound, side_count: int) -> Gap | None:
+    """A gap with room for all the shots that the round is short of, and where they fit the order of play."""
+    turns, shortfall = finished.played.turns, finished.shortfall
+    gaps = tuple(
+        gap
+        for gap in finished.gaps
+        if gap.reason != "replay"
+        and 0 < shortfall * QUICKEST_SHOT_S <= gap.time_s - gap.start_s
+        and (shortfall % side_count == 0 or not turns[0].time_s < gap.start_s < turns[-1].time_s)
+    )
+    return _likeliest_gap(replace(finished, gaps=gaps), side_count)
 
 
 def explanation(
