@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from vision_scorer.game.doubts import WARNED_CHANCE, Correction, Doubt, revalued
 from vision_scorer.game.hypotheses import RoundInPlay
 from vision_scorer.game.options import DEFAULT_OPTIONS
+from vision_scorer.game.shots import likeliest_value
 from vision_scorer.results import ScoreWarning
-from vision_scorer.tracking.observations import Discs, match_discs
+from vision_scorer.tracking.observations import Discs, SeenDisc, SettledPosition, match_discs
 
 
 def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
@@ -37,39 +39,52 @@ def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
 
 def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
     """How the score would differ, if one of those warnings is borne out."""
-    last, discs = played.turns[-1], played.scoring_position.discs
+    last, position, end_s = played.turns[-1], played.scoring_position, played.end_s
+    counted = [(disc.colour, likeliest_value(disc, position.scored)) for disc in position.discs]
     for disc in _lifted_close_calls(played):
-        yield [revalued(WARNED_CHANCE, played.end_s, (disc.colour, 0), (disc.colour, max(disc.values)))]
+        yield [revalued(WARNED_CHANCE, end_s, (disc.colour, 0), (disc.colour, max(disc.values)))]
     for turn in played.turns[-2:]:
-        for i, j in match_discs(turn.before, discs).items():
-            if turn.before[i].colour != discs[j].colour:
-                old, new = ((disc.colour, discs[j].values[0]) for disc in (discs[j], turn.before[i]))
-                yield [revalued(WARNED_CHANCE, played.end_s, old, new)]
-    suspects = [
-        disc
-        for disc in discs
-        if played.is_recoloured or last.gains[disc.colour] > (disc.colour == last.player)
+        for i, j in match_discs(turn.before, position.discs).items():
+            if (earlier := turn.before[i].colour) != counted[j][0]:
+                correction = revalued(WARNED_CHANCE, end_s, counted[j], (earlier, counted[j][1]))
+                correction.totals.subtract(_points(_fouled_discs(played, turn.before[i]), position))
+                yield [correction]
+    misreadings = [  # a disc is another side's, or is none
+        ((colour, value), (side, value * (side != colour)))
+        for colour, value in counted
+        if played.is_recoloured or last.gains[colour] > (colour == last.player)
+        for side in played.sides
     ]
-    yield [
-        revalued(
-            WARNED_CHANCE / len(suspects) / len(played.sides),
-            played.end_s,
-            (disc.colour, disc.values[0]),
-            new,
-        )
-        for disc in suspects
-        for new in ((colour, disc.values[0] * (colour != disc.colour)) for colour in played.sides)
-    ]
+    yield [revalued(WARNED_CHANCE / len(misreadings), end_s, old, new) for old, new in misreadings]
     if last.gains.total() < 1 and any(last_shot_warnings(played)):  # it may have been the counting
-        totals: Counter[str] = Counter()
-        for sign, position in ((1, last.before), (-1, discs)):
-            for disc in position:
-                totals[disc.colour] += sign * disc.values[0]
+        totals = _points(last.before, position)
+        totals.subtract(_points(position.discs, position))
         yield [Correction(WARNED_CHANCE, last.time_s, totals)]
     if _goes_against_ruling(played):
-        points = sum(disc.values[0] for disc in last.moved_own_discs)
-        change = -points if last.valid is False else points
-        yield [Correction(WARNED_CHANCE, last.time_s, Counter({last.moved_own_discs[0].colour: change}))]
+        sign, points = -1 if last.valid is False else 1, _points(last.moved_own_discs, last.after)
+        yield [
+            Correction(WARNED_CHANCE, last.time_s, Counter({side: sign * points[side] for side in points}))
+        ]
+
+
+def _fouled_discs(played: RoundInPlay, unmoved: SeenDisc) -> Discs:
+    """The counted discs that a foul takes off, if only this disc's change of colour passed for a hit."""
+    last = played.turns[-1]
+    places = match_discs((unmoved,), last.after.discs).values()
+    discs = tuple(unmoved if i in places else disc for i, disc in enumerate(last.after.discs))
+    corrected = replace(last, after=replace(last.after, discs=discs))
+    if last.valid is False or corrected.valid is not False:
+        return ()
+    counted = match_discs(corrected.moved_own_discs, played.scoring_position.discs)
+    return tuple(corrected.moved_own_discs[i] for i in counted)
+
+
+def _points(discs: Discs, position: SettledPosition) -> Counter[str]:
+    """Each colour's points from these discs, with close calls as that position has them."""
+    points: Counter[str] = Counter()
+    for disc in discs:
+        points[disc.colour] += likeliest_value(disc, position.scored)
+    return points
 
 
 def _lifted_close_calls(played: RoundInPlay) -> Discs:

@@ -43,7 +43,7 @@ def describe_shots(played: RoundInPlay, colours: Sequence[str]) -> tuple[Shot, .
         follows_unseen = any(since_s < (warning.time_s or 0) < turn.time_s for warning in played.missed)
         tallies = {
             colour: HOLE_POINTS * twenties[colour]
-            + sum(_value(disc, turn.after.scored) for disc in after if disc.colour == colour)
+            + sum(likeliest_value(disc, turn.after.scored) for disc in after if disc.colour == colour)
             for colour in colours
         }
         # With other discs about, one often leaves unseen: it takes a hand at the hole to make it suspect.
@@ -57,7 +57,7 @@ def describe_shots(played: RoundInPlay, colours: Sequence[str]) -> tuple[Shot, .
     return tuple(shots)
 
 
-def _value(disc: SeenDisc, scored: ScoredDiscs) -> int:
+def likeliest_value(disc: SeenDisc, scored: ScoredDiscs) -> int:
     """The likeliest value of a disc of the position that was scored as `scored`."""
     if len(disc.values) == 1:
         return disc.values[0]
