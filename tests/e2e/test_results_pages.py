@@ -6,7 +6,9 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.http_client import ADA_AND_BO
-from vision_scorer.rules.formats import FORMATS
+from vision_scorer.rules.formats import CASUAL, FORMATS
+
+ENDING_FORMATS = {name: format for name, format in FORMATS.items() if format != CASUAL}
 
 
 def exported(phone, kind):
@@ -20,7 +22,7 @@ def exported(phone, kind):
 def test_every_format_is_played_to_its_end_and_exported(backend):
     with backend.open() as phone:
         page = phone.page
-        for format in FORMATS.values():
+        for format in ENDING_FORMATS.values():
             phone.go("#/new")
             page.get_by_role("combobox", name="Format").select_option(format.name)
             if format.pays == "rank":  # so that two rounds end it
@@ -41,11 +43,17 @@ def test_every_format_is_played_to_its_end_and_exported(backend):
         phone.tap("Standings")
         for period in ("Tonight", "All nights"):
             phone.tap(period)
-            expect(page.locator("tbody th", has_text="Winner of")).to_have_count(len(FORMATS))
-            assert {match["format"]["name"] for match in exported(phone, "json")["matches"]} >= set(FORMATS)
+            expect(page.locator("tbody th", has_text="Winner of")).to_have_count(len(ENDING_FORMATS))
+            assert {match["format"]["name"] for match in exported(phone, "json")["matches"]} >= set(
+                ENDING_FORMATS
+            )
         assert "Winner of playoff" in str(exported(phone, "csv"))
         left_out = exported(phone, "cmn")["left_out"]
-        assert len(left_out) >= sum(format.players not in ((1, 1), (2, 2)) for format in FORMATS.values()) > 0
+        assert (
+            len(left_out)
+            >= sum(format.players not in ((1, 1), (2, 2)) for format in ENDING_FORMATS.values())
+            > 0
+        )
 
 
 def test_typed_rounds_give_statistics_that_follow_a_correction(backend):

@@ -8,7 +8,7 @@ import { recall, remember } from "../data/storage.js";
 import { hasCamera } from "../shared/camera.js";
 import { select } from "../shared/fields.js";
 import { link, matchHash, screen } from "../shared/frame.js";
-import { formatLine, matchScore, roundLine, sideLabel, waitingRound } from "../shared/parts.js";
+import { dashed, formatLine, matchScore, names, roundLine, sideLabel, waitingRound } from "../shared/parts.js";
 import { button, h, hint, icon, quietButton } from "../shared/view.js";
 import { watchButton } from "../watch/start.js";
 import { backupSection } from "./backup.js";
@@ -23,12 +23,14 @@ function matchCard(/** @type {Match} */ match) {
   if (!match)
     return h("div", { class: "in-play vacant card" }, newMatchLink(), hint("Keep the score, round by round."));
   const side = (points, index) => h("span", {}, sideLabel(match.sides, index), h("strong", {}, points));
+  const onward = waitingRound(match) ? "A round needs a look" : "Back to the match";
+  const label = `${onward}: ${names(match)}, ${dashed(matchScore(match))}`;
   return h(
     "a",
-    { class: "in-play card", href: matchHash(match.id) },
+    { class: "in-play card", href: matchHash(match.id), "aria-label": label },
     h("small", {}, `${roundLine(match)} · ${formatLine(match.format)}`),
     h("span", { class: "sides" }, matchScore(match).map(side)),
-    h("span", { class: "onward" }, waitingRound(match) ? "A round needs a look" : "Back to the match", icon("next")),
+    h("span", { class: "onward" }, onward, icon("next")),
   );
 }
 
