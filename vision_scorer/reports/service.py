@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 import vision_scorer
 from vision_scorer.errors import BadOptionError
-from vision_scorer.matches.errors import ConflictError
+from vision_scorer.matches.errors import ConflictError, NotFoundError
 from vision_scorer.matches.match import StoredMatch, StoredRound
 from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.pictures import digest_of
@@ -85,7 +85,7 @@ def _report(
     """None when no score but the scorer's is known."""
     record, reading = round.record, round.record.reading
     if reading is None or round.picture is None:
-        raise ConflictError(
+        raise NotFoundError(
             "This round was not read from a photo or a camera, so there is nothing to report."
         )
     given = _given(record)
