@@ -122,8 +122,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
     for method, path, body in requests:
         if (method, path) in allowed:
             answer = night.ask(method, path, **body, **night.holding(who))
-            is_typed_report = "/report" in path and answer.status_code == 409  # it has no picture to send
-            assert is_typed_report or answer.status_code in (200, 400, 404), (method, path)
+            assert answer.status_code in (200, 400, 404), (method, path)
             assert not any(secret in answer.text for secret in (TOKEN, *night.codes.values()))
     changed = without_counters(night.stored()) ^ without_counters(before)
     with night.app.state.store.database.transaction() as db:
