@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+import cv2
 import numpy as np
 from browser import encodeRgb, heap
 
@@ -39,9 +40,9 @@ def start_jpeg(photo: Photo, crop: Crop, quality: int, key: str) -> None:
     if isinstance(photo, BrowserPhoto):
         photo.picture.encode(key, left, top, width, height, *crop.size_px, quality)
         return
-    rgb = np.ascontiguousarray(photo.pixels(None).rgb)
-    pixels = heap(rgb.__array_interface__["data"][0], rgb.nbytes)
-    encodeRgb(key, pixels, *photo.size, left, top, width, height, *crop.size_px, quality)
+    rgb = photo.pixels(None).rgb[round(top) : round(top + height), round(left) : round(left + width)]
+    rgb = cv2.resize(rgb, crop.size_px, cv2.INTER_AREA)
+    encodeRgb(key, heap(rgb.__array_interface__["data"][0], rgb.nbytes), *crop.size_px, quality)
 
 
 def identity(picture: Any) -> bytes:

@@ -4,8 +4,6 @@ Calls that only rearrange numbers are made in NumPy, which is quicker than copyi
 """
 
 import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -42,27 +40,25 @@ def _upload(array: Array) -> Any:
     return opencv.upload(_address(array), array.nbytes, rows, columns, _DEPTHS[array.dtype.type], channels)
 
 
-@contextmanager
-def _mat(array: Array) -> Iterator[Any]:
+def _mat(array: Array, copies: list[Any]) -> Any:
+    """The array in OpenCV's heap. A Mat that the caller must delete is added to `copies`."""
     if array.flags.writeable or not array.flags.owndata:
-        mat = _upload(array)
-        try:
-            yield mat
-        finally:
-            mat.delete()
-        return
+        copies.append(_upload(array))
+        return copies[-1]
     if id(array) not in _resident:
         _resident[id(array)] = _upload(array)
         weakref.finalize(array, lambda key: _resident.pop(key).delete(), id(array))
-    yield _resident[id(array)]
+    return _resident[id(array)]
 
 
 def _call(function: Any, *arguments: Any) -> Any:
     """Call JavaScript, with a Mat in place of each array."""
-    with ExitStack() as mats:
-        return function(
-            *(mats.enter_context(_mat(each)) if isinstance(each, np.ndarray) else each for each in arguments)
-        )
+    copies: list[Any] = []
+    try:
+        return function(*[_mat(each, copies) if isinstance(each, np.ndarray) else each for each in arguments])
+    finally:
+        for mat in copies:
+            mat.delete()
 
 
 def _run(name: str, shape: tuple[int, ...], dtype: Any, *arguments: Any) -> Array:
@@ -183,8 +179,7 @@ def resize(image: Array, size: tuple[int, int], interpolation: int = INTER_LINEA
 
 
 def fitEllipseDirect(points: Array) -> tuple[tuple[float, float], tuple[float, float], float]:
-    with _mat(points.reshape(-1, 1, 2)) as mat:
-        x, y, width, height, angle_deg = opencv.ellipse(mat)
+    x, y, width, height, angle_deg = _call(opencv.ellipse, points.reshape(-1, 1, 2))
     return (x, y), (width, height), angle_deg
 
 

@@ -58,20 +58,24 @@ class AppPage:
 
 
 @contextmanager
-def hosted_app(site: Path, profile: Path) -> Iterator[tuple[BrowserContext, str]]:
-    """Yields a browser that keeps its data in `profile`, and the address at which `site` is served."""
+def served_site(site: Path) -> Iterator[str]:
+    """Yields the address at which `site` is served, until leaving."""
     command = [sys.executable, "-m", "app.serve", str(site), "--port", "0"]
-    with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
-        sync_playwright() as playwright,
-    ):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
             url = next((word for word in server.stdout.readline().split() if word.startswith("http")), None)
             if url is None:
                 sys.exit(1)  # the server has said why
-            launch = playwright.chromium.launch_persistent_context
-            with launch(profile, executable_path=find_browser(), args=["--no-proxy-server"]) as browser:
-                yield browser, url
+            yield url
         finally:
             server.terminate()
+
+
+@contextmanager
+def hosted_app(site: Path, profile: Path) -> Iterator[tuple[BrowserContext, str]]:
+    """Yields a browser that keeps its data in `profile`, and the address at which `site` is served."""
+    with served_site(site) as url, sync_playwright() as playwright:
+        launch = playwright.chromium.launch_persistent_context
+        with launch(profile, executable_path=find_browser(), args=["--no-proxy-server"]) as browser:
+            yield browser, url

@@ -33,3 +33,14 @@ def test_planes_that_are_no_picture_are_refused():
     flat = np.zeros(24, np.uint8)
     with pytest.raises(UnreadableError, match="2-D"):
         Frame.from_yuv((flat, flat, flat), 0)
+
+
+@pytest.mark.parametrize("flip", [False, True])
+@pytest.mark.parametrize("rotation_deg", [0, 90, 180, 270])
+def test_a_cameras_planes_are_turned_clockwise_and_then_flipped(rotation_deg, flip):
+    luma, grey = np.arange(24, dtype=np.uint8).reshape(4, 6), np.full((2, 3), 128, np.uint8)
+    frame = Frame.from_yuv((luma, grey, grey), 0, full_range=True, rotation_deg=rotation_deg, flip=flip)
+    upright = np.rot90(luma, -rotation_deg // 90)[:, :: -1 if flip else 1]
+    assert np.array_equal(frame.rgb()[..., 1], upright)
+    x, y, _ = (frame.upright_to_stored @ (1, 2, 1)).astype(int)
+    assert luma[y, x] == upright[2, 1]

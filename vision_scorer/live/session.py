@@ -299,8 +299,8 @@ class Session:
 
     def _take_colours(self, match_id: str, event: Event) -> None:
         """Make the colours that have been played the sides', in a match that has not said who is playing."""
-        if isinstance(event.score, Round):
-            seen = [player.colour for player in event.score.players]
+        seen = [each.colour for each in event.score.players] if isinstance(event.score, Round) else []
+        if seen and not set(seen) <= set(self._store.setup(match_id).colours):
             stored = self._store.get(match_id)
             if (teams := sides.with_colours_seen(stored, seen).teams) != stored.setup.teams:
                 self._store.change_setup(match_id, lambda setup: replace(setup, teams=teams))

@@ -64,14 +64,12 @@ export async function decode(file) {
   };
 }
 
-/** Start on the JPEG of a rectangle of RGB pixels, at another size. They are read before this returns. */
-export function encodeRgb(key, rgb, fullWidth, fullHeight, left, top, width, height, columns, rows, quality) {
-  const image = new ImageData(fullWidth, fullHeight);
+/** Start on the JPEG of RGB pixels. They are read before this returns. */
+export function encodeRgb(key, rgb, width, height, quality) {
+  const [image, canvas] = [new ImageData(width, height), new OffscreenCanvas(width, height)];
   addAlpha(rgb, image.data);
-  const canvas = new OffscreenCanvas(fullWidth, fullHeight);
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-  newJpegs.set(key, jpegOf(drawn(canvas, [left, top, width, height], columns, rows), quality));
-  free(canvas);
+  newJpegs.set(key, jpegOf(canvas, quality));
 }
 
 /** The bytes of a JPEG of a canvas, which is then freed. `quality` is out of 100. */
