@@ -41,7 +41,7 @@ def start_jpeg(photo: Photo, crop: Crop, quality: int, key: str) -> None:
         photo.picture.encode(key, left, top, width, height, *crop.size_px, quality)
         return
     rgb = photo.pixels(None).rgb[round(top) : round(top + height), round(left) : round(left + width)]
-    rgb = cv2.resize(rgb, crop.size_px, cv2.INTER_AREA)
+    rgb = cv2.resize(rgb, crop.size_px, interpolation=cv2.INTER_AREA)
     encodeRgb(key, heap(rgb.__array_interface__["data"][0], rgb.nbytes), *crop.size_px, quality)
 
 

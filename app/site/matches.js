@@ -9,6 +9,7 @@ const KEY_BYTES = 32; // fewer than any JPEG has
 const ROOM_TRIES = 10; // a browser counts the room that was freed only after a moment
 const ROOM_WAIT_MS = 300;
 const NO_PICTURE = "This round has no picture.";
+const NOT_STORED = "What the camera saw last could not be saved.";
 const FULL = "This phone's storage is full, so that was not saved. Back up, then delete an old match or free some space.";
 
 const START_PYTHON = `
@@ -204,8 +205,8 @@ export class Matches {
       return { status: 200, events };
     } catch (error) {
       this.#version = null;
-      if (isFull(error)) api.stop_watching(FULL);
-      else if (!(error instanceof OutdatedError)) throw error;
+      if (!(error instanceof OutdatedError)) api.stop_watching(isFull(error) ? FULL : NOT_STORED);
+      if (!(error instanceof OutdatedError || isFull(error))) throw error;
       return { status: 507, isFull: isFull(error) };
     } finally {
       newJpegs.clear();

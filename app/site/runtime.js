@@ -91,7 +91,10 @@ export function fetchVision() {
 /** Add NumPy, OpenCV and the networks to Python. */
 export function loadVision(onprogress) {
   return (vision ??= (async () => {
-    const [pyodide, numpy, opencv, networks, { encodeRgb }] = await finish([loadPython(), ...fetchVision()], onprogress);
+    const [pyodide, numpy, opencv, networks, { encodeRgb }] = await finish(
+      [loadPython(), ...fetchVision()],
+      onprogress,
+    );
     install(pyodide, numpy);
     const heap = (address, length) => pyodide._module.HEAPU8.subarray(address, address + length);
     pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap, encodeRgb });

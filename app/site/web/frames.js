@@ -31,7 +31,8 @@ async function copiedFrame(/** @type {VideoFrame & {rotation?: number, flip?: bo
   if (!PLANAR.includes(format)) return drawnFrame(frame, frame.displayWidth, frame.displayHeight, timeS);
   const pixels = new Uint8Array(frame.allocationSize());
   await frame.copyTo(pixels);
-  const [{ width, height }, matrix] = [visibleRect, colorSpace.matrix === "bt709" ? colorSpace.matrix : "bt601"];
+  const { width, height } = visibleRect;
+  const matrix = colorSpace.matrix === "bt709" ? "bt709" : "bt601";
   return { timeS, pixels, format, width, height, matrix, fullRange: colorSpace.fullRange === true, rotation, flip };
 }
 

@@ -19,7 +19,11 @@ function restart() {
   worker.terminate();
   worker = null;
   for (const [id, entry] of pending) {
-    if ("frame" in entry.request) (pending.delete(id), entry.resolve()); // its pixels went with the worker
+    if ("frame" in entry.request) {
+      pending.delete(id); // its pixels went with the worker
+      entry.resolve();
+      continue;
+    }
     const mayBeCause = entry.request.photo ? !status.loading : status.loading !== "matches";
     if (!mayBeCause || ++entry.crashes < MAX_TRIES) continue;
     pending.delete(id);
