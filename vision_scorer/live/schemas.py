@@ -19,20 +19,24 @@ class LiveCommand(Body):
 
     action: Action
     match: str | None = Field(
-        None, pattern=ID_PATTERN, description="The match to play into, or that is meant."
+        default=None, pattern=ID_PATTERN, description="The match to play into, or that is meant."
     )
     round: str | None = Field(
-        None, pattern=ID_PATTERN, description="The open round that is meant, so that a retry spares the next."
+        default=None,
+        pattern=ID_PATTERN,
+        description="The open round that is meant, so that a retry spares the next.",
     )
     take_over: bool = Field(
-        False, description="For start: take the camera from another match in play, and not be refused."
+        default=False,
+        description="For start: take the camera from another match in play, and not be refused.",
     )
     new_match: bool = Field(
-        False, description="For start: play into a match with no names, whose sides are the colours seen."
+        default=False,
+        description="For start: play into a match with no names, whose sides are the colours seen.",
     )
 
     practice: str | None = Field(
-        None, pattern=ID_PATTERN, description="For start and pause: a practice, in place of a match."
+        default=None, pattern=ID_PATTERN, description="For start and pause: a practice, in place of a match."
     )
 
     @model_validator(mode="after")
