@@ -2,6 +2,7 @@
 
 import { redraw } from "../data/state.js";
 import { recall, remember } from "../data/storage.js";
+import { cameraFailure } from "../shared/camera.js";
 import { screen } from "../shared/frame.js";
 import { button, h, hint, icon, quietButton } from "../shared/view.js";
 
@@ -10,12 +11,6 @@ const VIDEO = { facingMode: { ideal: "environment" }, width: { ideal: 8192 }, he
 const STILL_PATIENCE_MS = 5000; // some cameras never deliver a still photo
 const JPEG_QUALITY = 0.95;
 const GUIDE_SHARE = 0.9; // of the picture's width
-const TROUBLE_BY_ERROR = {
-  NotAllowedError: "refused",
-  SecurityError: "refused",
-  NotFoundError: "missing",
-  OverconstrainedError: "missing",
-};
 const TROUBLES = {
   refused: "This page is not allowed to use the camera.",
   missing: "The browser found no camera.",
@@ -54,7 +49,7 @@ async function open() {
   try {
     opening.stream = await navigator.mediaDevices.getUserMedia({ video: VIDEO });
   } catch (error) {
-    return fail(TROUBLE_BY_ERROR[error.name] ?? "busy");
+    return fail(cameraFailure(error));
   }
   if (camera !== opening) return stop(opening.stream);
   opening.stream.getVideoTracks()[0].onended = () => fail("busy");
