@@ -9,6 +9,7 @@ from tests.practice.test_practices import Phone
 from tests.support.observations import Script, black, red
 from training.simulate.practice import practice
 from vision_scorer.practice.recorder import PracticeRecorder
+from vision_scorer.tracking.observations import Movement
 
 
 @pytest.fixture
@@ -38,22 +39,28 @@ def test_a_disc_that_slides_right_across_is_a_shot_even_if_its_flick_was_unclear
     assert watch(phone, Script().shot("red", flick=-3).shot("red", flick=-3, seconds=0.1)) == ["ditch"]
 
 
+def test_a_twenty_that_the_hole_does_not_show_counts_and_lifting_it_is_no_shot(phone):
+    lifted = Movement(5.5, 0.3, (0, 20), ((0, 20), (0, 140), (0, 280)), flick_log_odds=3.0)
+    script = Script().shot("black", leaves=False).hand(movement=lifted, after_s=2)
+    assert watch(phone, script) == ["hole"]
+
+
 def test_discs_that_lie_there_at_the_start_or_after_a_gap_are_no_shots(phone):
     assert watch(phone, Script(red(0, 60)).gap(30).shows(red(0, 60), red(70, 0))) == []
 
 
 def test_a_miss_that_stopped_under_an_arm_is_placed_when_it_shows(phone):
     script = Script().shot("red", leaves=False)
-    assert watch(phone, script) == [None]
+    assert watch(phone, script) == ["hole"]  # it was last seen there
     assert watch(phone, script.shows(red(0, 60), revealed_mm=((0, 60),))) == [(0, 60)]
 
 
-@pytest.mark.parametrize("left", [[], ["hole"]])
+@pytest.mark.parametrize("left", [[], [None]])
 def test_the_camera_does_not_undo_a_persons_correction(phone, left):
     watch(phone, script := Script().shot("red", leaves=False))
     (shot,) = phone.practice.get_practice("p")["shots"]
     if left:
-        phone.practice.put_shot("p", shot["id"], {"twenty": True})
+        phone.practice.put_shot("p", shot["id"], {"twenty": False})
     else:
         phone.practice.take_back_shot("p", shot["id"])
     assert watch(phone, script.shows(red(0, 60), revealed_mm=((0, 60),))) == left

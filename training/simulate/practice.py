@@ -133,7 +133,8 @@ class _Player:
 def practice(seed: int, shots: int) -> tuple[Footage, list[TruePracticeShot]]:
     """A practice and its true shots. The seed decides the board, the discs, the camera and the habits."""
     rng, kind = Random(f"practice {seed} filming"), CAMERAS[seed % len(CAMERAS)]
-    play = Play(f"practice {seed}", SINGLES, rng.choice(COLOUR_PAIRS)[:: rng.choice([1, -1])])
+    first, second = rng.choice(COLOUR_PAIRS)[:: rng.choice([1, -1])]
+    play = Play(f"practice {seed}", SINGLES, (first, second))
     player = _Player(play, LEFT_LYING[seed % len(LEFT_LYING)], is_mixed=rng.random() < 0.5)
     truth = [player.take_shot() for _ in range(shots)]
     play.wait_until(play.hands[0].times_s[-1] + CLOSING_S)

@@ -10,9 +10,17 @@ from vision_scorer.game.options import DEFAULT_OPTIONS, GameRules
 from vision_scorer.game.shots import start_on_line
 from vision_scorer.game.steps import Change, Step, cost_of
 from vision_scorer.results import Point, RestingPlace
-from vision_scorer.tracking.observations import HOLE_MM, Gap, Observation, SettledPosition
+from vision_scorer.tracking.observations import HOLE_MM, Gap, Movement, Observation, SettledPosition
 
 MIN_SLIDE_S, MIN_SLIDE_MM = 0.2, 130.0  # a speck at the fringe of an arm neither lasts nor travels so
+MIN_APPROACH_MM = 15.0  # a shot gets this much nearer to the hole within its first points
+FIRST_POINTS = 4
+NOT_INWARD_COST = 4.0  # a disc in the fingers goes away from the hole, or along the line
+HAND_AT_HOLE_COST = 3.0  # it is seldom there before a shot has settled
+AT_HOLE_MM = 40.0  # a disc is last seen this near as it drops in
+PLAYED_IN_MM = 265.0  # what moves farther out may be the shooter's fingers
+NO_ENTRY_LOG_ODDS = -3.0  # of a 20, when the hole looks as it did
+PATH_LOG_ODDS = 4.0  # for a disc that slowed at the hole and is nowhere else, and against one that left
 _ANY_RULES = GameRules(2, None, "touching")  # a step's evidence does not depend on them
 _COSTS, _TOLERANCES = DEFAULT_OPTIONS.evidence, DEFAULT_OPTIONS.turn
 
@@ -59,7 +67,7 @@ class ShotCounter:
             self._last = None if change.discs or step.gap else self._last
             return None
         assert first.shown
-        self._last = _with_outcome(shot, step, step.change_from(first.shown)), first
+        self._last = _with_outcome(shot, first, step, step.change_from(first.shown)), first
         return self._last[0]
 
 
@@ -76,11 +84,12 @@ def _continues(step: Step, change: Change, first: Step) -> bool:
 
 def _shot_cost(step: Step, change: Change) -> float:
     """The cost of the step's being a shot."""
-    entry = step.position.hole_entry
-    if step.is_across_gap and not step.position.movement:
+    movement = step.position.movement
+    if step.is_across_gap and not movement:
         return math.inf  # the 20s of unseen play leave no trace, so its misses must not count either
-    cost = cost_of(step.flick_log_odds) + (cost_of(abs(entry.log_odds)) if entry else 0.0)
-    if len(change.new) + _has_sunk(step) <= len(change.gone):
+    cost = cost_of(step.flick_log_odds) + HAND_AT_HOLE_COST * (HOLE_MM in step.position.handled_mm)
+    cost += NOT_INWARD_COST * bool(movement and not _goes_inward(movement))
+    if len(change.new) + (_twenty_log_odds(step, step, change) > 0) <= len(change.gone):
         cost += _COSTS.shot_disc_lost
         cost += _COSTS.all_handled * (bool(change.gone) and all(map(step.was_handled, change.gone)))
     return cost
@@ -88,31 +97,45 @@ def _shot_cost(step: Step, change: Change) -> float:
 
 def _hand_cost(step: Step, change: Change) -> float:
     """The cost of the step's being the work of hands, which send no disc of their own across the board."""
-    assert step.shown
-    movement, is_from_board = step.position.movement, bool(change.gone) or step.shown.hole_occupied
+    movement = step.position.movement
     has_crossed = (
         movement is not None
+        and not change.gone
+        and _goes_inward(movement)
         and movement.duration_s > MIN_SLIDE_S
         and math.dist(movement.start_mm, movement.path_mm[-1]) > MIN_SLIDE_MM
     )
-    return step.hand_cost(change, is_counting=False) + _COSTS.added_by_hand * (
-        has_crossed and not is_from_board
-    )
+    return step.hand_cost(change, is_counting=False) + _COSTS.added_by_hand * has_crossed
 
 
-def _has_sunk(step: Step) -> bool:
-    entry = step.position.hole_entry
-    return bool(entry and entry.log_odds > 0)
+def _goes_inward(movement: Movement) -> bool:
+    nearest_mm = min(math.hypot(*point) for point in movement.path_mm[:FIRST_POINTS])
+    return nearest_mm < math.hypot(*movement.start_mm) - MIN_APPROACH_MM
 
 
-def _with_outcome(shot: CountedShot, step: Step, change: Change) -> CountedShot:
+def _twenty_log_odds(first: Step, step: Step, change: Change) -> float:
+    """The log odds that the shot at `first` has sunk a disc by `step`.
+
+    The hole's look is not enough, as its floor may have the disc's colour. So the shot disc is followed too.
+    """
+    entries = [entry.log_odds for each in (first, step) if (entry := each.position.hole_entry)]
+    log_odds, movement = max(entries, default=NO_ENTRY_LOG_ODDS), first.position.movement
+    path_mm = [point for point in movement.path_mm if math.hypot(*point) < PLAYED_IN_MM] if movement else []
+    if len(change.new) > len(change.gone) or len(path_mm) < 2:
+        return log_odds
+    if math.hypot(*path_mm[-1]) < AT_HOLE_MM and math.dist(*path_mm[-2:]) < _TOLERANCES.near_hole_mm:
+        return log_odds + PATH_LOG_ODDS
+    return log_odds - PATH_LOG_ODDS * (math.hypot(*path_mm[-1]) > _TOLERANCES.leaving_mm and not change.gone)
+
+
+def _with_outcome(shot: CountedShot, first: Step, step: Step, change: Change) -> CountedShot:
     """The shot with where it stopped. Discs look alike, so a miss is lost among any that it moved."""
-    if shot.is_twenty or _has_sunk(step):
+    if _twenty_log_odds(first, step, change) > 0:
         return replace(shot, is_twenty=True, rests_in="hole", rest_mm=None)
     new = [disc for disc in change.new if not step.is_doubtful(disc)] or list(change.new)
     if len(new) == 1 and all(map(step.was_handled, change.gone)):
         x_mm, y_mm = new[0].xy_mm
-        return replace(shot, rests_in="board", rest_mm=(round(x_mm, 1), round(y_mm, 1)))
+        return replace(shot, is_twenty=False, rests_in="board", rest_mm=(round(x_mm, 1), round(y_mm, 1)))
     movement = step.position.movement
     has_left = not new and movement and math.hypot(*movement.path_mm[-1]) > _TOLERANCES.leaving_mm
-    return replace(shot, rests_in="ditch" if has_left else None, rest_mm=None)
+    return replace(shot, is_twenty=False, rests_in="ditch" if has_left else None, rest_mm=None)
