@@ -16,7 +16,7 @@ const dayText = (/** @type {string} */ day) =>
 function chart(/** @type {Api["trend"]["days"]} */ days) {
   const x = (index) => PLOT.left + ((PLOT.right - PLOT.left) * (index + 0.5)) / days.length;
   const y = (share) => PLOT.bottom - share * (PLOT.bottom - PLOT.top);
-  const line = (/** @type {keyof typeof SERIES} */ series) => {
+  const line = (/** @type {"practice" | "matches"} */ series) => {
     const points = days.flatMap(({ [series]: { count, of } }, index) => (of ? [[x(index), y(count / of)]] : []));
     const dots = points.map(([cx, cy]) => h("circle", { cx, cy, r: 5 }));
     return h("g", { class: `trend-line ${series}` }, h("polyline", { points: points.join(" ") }), dots);
@@ -31,7 +31,8 @@ function chart(/** @type {Api["trend"]["days"]} */ days) {
     [...new Set([0, days.length - 1])].map((index) =>
       h("text", { class: "step", x: x(index), y: PLOT.height - 5 }, dayText(days[index].day)),
     ),
-    Object.keys(SERIES).map(line),
+    line("practice"),
+    line("matches"),
   );
 }
 
