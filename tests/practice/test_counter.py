@@ -45,6 +45,11 @@ def test_a_twenty_that_the_hole_does_not_show_counts_and_lifting_it_is_no_shot(p
     assert watch(phone, script) == ["hole"]
 
 
+def test_a_hard_shot_that_is_first_seen_on_its_way_out_counts(phone):
+    rebound = Movement(0.5, 0.1, (0, 140), ((0, 140), (30, 175)), flick_log_odds=3.0)
+    assert watch(phone, Script().shows(movement=rebound)) == ["ditch"]
+
+
 def test_discs_that_lie_there_at_the_start_or_after_a_gap_are_no_shots(phone):
     assert watch(phone, Script(red(0, 60)).gap(30).shows(red(0, 60), red(70, 0))) == []
 

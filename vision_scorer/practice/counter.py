@@ -88,7 +88,9 @@ def _shot_cost(step: Step, change: Change) -> float:
     if step.is_across_gap and not movement:
         return math.inf  # the 20s of unseen play leave no trace, so its misses must not count either
     cost = cost_of(step.flick_log_odds) + HAND_AT_HOLE_COST * (HOLE_MM in step.position.handled_mm)
-    cost += NOT_INWARD_COST * bool(movement and not _goes_inward(movement))
+    if movement and not _goes_inward(movement):  # a hard shot may be first seen on its way out
+        may_be_hard = step.position.inner_ring_mm < math.hypot(*movement.start_mm) < PLAYED_IN_MM
+        cost += NOT_INWARD_COST * bool(change.discs or not may_be_hard)
     if len(change.new) + (_twenty_log_odds(step, step, change) > 0) <= len(change.gone):
         cost += _COSTS.shot_disc_lost
         cost += _COSTS.all_handled * (bool(change.gone) and all(map(step.was_handled, change.gone)))
