@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vision_scorer.live_scorer import LiveScorer as LiveScorer
     from vision_scorer.photo import calibrate_photo as calibrate_photo
     from vision_scorer.photo import score_photo as score_photo
+    from vision_scorer.results import Alternative as Alternative
     from vision_scorer.results import Board as Board
     from vision_scorer.results import Disc as Disc
     from vision_scorer.results import Player as Player
@@ -51,7 +52,7 @@ _HOMES = {
     "score_photo": "vision_scorer.photo",
     "score_log": "vision_scorer.video",
     "score_video": "vision_scorer.video",
-    **dict.fromkeys(("Round", "Shot", "Sunk", "VideoScore"), "vision_scorer.results"),
+    **dict.fromkeys(("Alternative", "Round", "Shot", "Sunk", "VideoScore"), "vision_scorer.results"),
     **dict.fromkeys(("PlayerStatistics", "Rate", "RestingDisc"), "vision_scorer.results"),
     **dict.fromkeys(("Board", "Disc", "Player", "Score", "ScoreWarning"), "vision_scorer.results"),
     **dict.fromkeys(("ScorerError", "BadOptionError", "BadProfileError"), "vision_scorer.errors"),
