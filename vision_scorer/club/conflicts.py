@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from vision_scorer.club.event import ClubEvent
+from vision_scorer.club.event import ClubEvent, EventTable
 from vision_scorer.club.event_records import card_key
-from vision_scorer.club.loading import event_of_records
+from vision_scorer.club.loading import event_of_records, load_progress
+from vision_scorer.club.progress import EventProgress
 from vision_scorer.club.store import ClubWrite
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import DamagedMatchError
@@ -184,7 +185,7 @@ def _described(records: RecordSet, key: str) -> tuple[str, str]:
     if records.kind == "match":
         return _of_match(match_from(records), part, which, value)
     if records.kind == "event":
-        return _of_event(event_of_records(records), key, value)
+        return _of_event(records.db, event_of_records(records), key, value)
     if records.kind == "practice" and part == "shot":
         return "a shot", "Taken back" if value is None else "A 20" if value["twenty"] else "A miss"
     if records.kind == "practice":
@@ -218,21 +219,23 @@ def _round_text(round: StoredRound, teams: Any) -> str:
     result, winner = round.record.result, round_winner(round.record.result)
     if round.status == "undone":
         return "Undone"
+    others = "tied" if winner is None else "lost"
     sides = (
-        f"{team.name} {result.totals[side] if result.totals else 'won' if side == winner else '-'} "
+        f"{team.name} {result.totals[side] if result.totals else 'won' if side == winner else others} "
         f"({colour}, 20s {result.twenties[side]})"
         for side, (team, colour) in enumerate(zip(teams, round.record.colours, strict=True))
     )
     return ", ".join(sides) + ("" if result.second is None else f", {teams[result.second].name} second")
 
 
-def _of_event(event: ClubEvent, key: str, value: Any) -> tuple[str, str]:
+def _of_event(db: Connection, event: ClubEvent, key: str, value: Any) -> tuple[str, str]:
     part, _, which = key.partition(":")
     for number, game in enumerate(event.started, 1):
         pairs = [" v ".join(map(event.side_name, table.sides)) for table in game.tables]
         if key == f"game:{number}":
-            played = sum(bool(table.card) for table in game.tables)
-            return f"game {number}", f"{'; '.join(pairs)} (cards: {played})"
+            progress = load_progress(db, event)
+            scores = (_table_score(progress, table) for table in game.tables)
+            return f"game {number}", "; ".join(map("{} ({})".format, pairs, scores))
         for table, pair in zip(game.tables, pairs, strict=True):
             if key == card_key(game, table.number):
                 card = table.card
@@ -256,6 +259,13 @@ def _of_event(event: ClubEvent, key: str, value: Any) -> tuple[str, str]:
             {name: each for name, each in value.items() if name != "seeds"}
         ) + f" {seeds}"
     return f"the {(which or part).replace('_', ' ')}", _plain(value)
+
+
+def _table_score(progress: EventProgress, table: EventTable) -> str:
+    if result := progress.outcome(table).result:
+        return "{}-{}, 20s {}-{}".format(*result.points, *result.twenties)
+    match = progress.matches.get(table.match_id or "")
+    return f"rounds played: {len(match.rounds)}" if match and match.rounds else "no score"
 
 
 def _plain(value: Any) -> str:

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from vision_scorer.matches.errors import DamagedMatchError, is_disk_failure
-from vision_scorer.matches.loading import match_from, remember_result
+from vision_scorer.matches.loading import match_from, remember_result, remembered_result
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredRound
 from vision_scorer.matches.match_records import from_fields, round_parts, setup_parts
 from vision_scorer.matches.records import Connection, Kind, Parts, Record, RecordSet, timestamp, to_json
@@ -22,7 +22,7 @@ from vision_scorer.matches.round import RoundRecord
 SCHEMA_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"CROK")
 MARK_BYTES = 6  # enough to tell apart the states of one match
-_SECOND_COPY = " (second copy)"  # ended the name of an event that version 2 could not merge
+_REMOVED = object()  # stored as a deletion, so that a value in another copy does not come back unasked
 
 # A copy that cannot be written to gets these as temporary tables, which come before its own.
 TABLES = {
@@ -88,10 +88,10 @@ def upgrade(db: Connection, in_place: bool = True) -> None:
         db.execute("CREATE INDEX pictures_by_digest ON round_pictures (digest)")
     if old and in_place:
         db.execute(f"INSERT OR IGNORE INTO round_pictures {_OLD_PICTURES}")
-    if "events" in old:
-        _convert_club(db)
     if old:
         _convert_matches(db, "revisions" in old)
+    if "events" in old:
+        _convert_club(db)
     if in_place:
         for name, (change, number) in _TRIGGERS.items():
             renew = f"UPDATE record_sets SET state = random() WHERE number = {number}"
@@ -119,7 +119,7 @@ def _store(records: RecordSet, parts: Parts, marks: list[str], changed: str, cou
     rows = [
         Record(
             key,
-            to_json(value),
+            None if value is _REMOVED else to_json(value),
             counter,
             device,
             changed,
@@ -175,6 +175,9 @@ def _match(row: list[str], rounds: list[list[str]], earlier: list[list[str]], re
     parts |= {f"place:{n}": [r[0]] for n, r in enumerate((r for r in rounds if r[0] != open_id), 1)}
     for each in rounds:
         parts |= round_parts(_round(*each), setup.colours)
+        for key in (f"{each[0]}/twenties:{side}" for side in range(len(setup.teams))):
+            if parts.get(f"{each[0]}/twenties_given") and each[0] != open_id:
+                parts[key] = parts.get(key) or 0  # another copy's 20s do not come back unasked
     _store(records, parts, [_mark(*each) for each in (*earlier, (revision, changed))], changed)
     records.db.execute(
         "UPDATE record_sets SET profile = ? WHERE number = ?", (profile or None, records.number)
@@ -225,7 +228,9 @@ def _person(text: str, records: RecordSet) -> None:
 
 def _event(text: str, records: RecordSet) -> None:
     old = json.loads(text)
-    origin = records.id if old["name"].endswith(_SECOND_COPY) else old["changes"][0]
+    # A second copy that a restore added is an event of its own only while the first is here too.
+    query = "SELECT 1 FROM record_sets WHERE kind = 'event' AND origin = ?"
+    origin = records.id if records.db.execute(query, old["changes"][:1]).fetchone() else old["changes"][0]
     records.origin, records.started, records.revision = (
         origin,
         f"{old['date']} {old['created']}",
@@ -248,9 +253,20 @@ def _event(text: str, records: RecordSet) -> None:
     for number, game in enumerate(old["started"], 1):
         game["id"] = _mark(number, game["tables"][0]["match_id"])
         for table in game["tables"]:
-            parts[f"card:{game['id']},{table['number']}"], table["card"] = table["card"], None
+            card = table["card"] or (_REMOVED if _has_play(records.db, table["match_id"]) else None)
+            parts[f"card:{game['id']},{table['number']}"], table["card"] = card, None
         parts[f"game:{number}"] = game
-    _store(records, parts, old["changes"], old["created"])
+    # A restore gave players this copy's ids and left the marks alone, so such a copy gets marks of its own.
+    people = (RecordSet.load(records.db, "person", player["id"]) for player in old["players"])
+    merged = sorted(person.id for person in people if "former_ids" in person.values())
+    _store(
+        records, parts, [_mark(each, merged) if merged else each for each in old["changes"]], old["created"]
+    )
     records.db.execute(
         "UPDATE record_sets SET camera_table = ? WHERE number = ?", (old["camera_table"], records.number)
     )
+
+
+def _has_play(db: Connection, match_id: str) -> bool:
+    match = remembered_result(db, match_id)
+    return bool(match and (match.rounds or match.ending))
