@@ -70,7 +70,8 @@ async function answerWaiting() {
     const reply = await answer(request);
     if (reply) {
       waiting.delete(request.id);
-      postMessage({ id: request.id, ...reply });
+      const spare = request.frame?.pixels; // goes back to be filled again
+      postMessage({ id: request.id, ...reply, spare }, { transfer: spare ? [spare.buffer] : [] });
     } else request.needsVision = true;
   }
 }

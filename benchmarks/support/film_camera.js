@@ -54,10 +54,13 @@
     };
   }
 
+  let reader;
+  let record = new Uint8Array(FRAME_HEADER + FRAME_BYTES); // used again, so that no garbage counts as the app's
+
   async function fromFile(number) {
-    const file = await film.file;
-    const start = file.size - (frames - number) * (FRAME_HEADER + FRAME_BYTES) + FRAME_HEADER;
-    return file.slice(start, start + FRAME_BYTES).arrayBuffer();
+    if (number === 0) reader = film.file.slice(-frames * record.length).stream().getReader({ mode: "byob" });
+    record = (await reader.read(record, { min: record.length })).value;
+    return record.subarray(FRAME_HEADER);
   }
 
   if (options.source === "canvas") delete window.MediaStreamTrackProcessor;

@@ -25,7 +25,9 @@ def test_one_tap_scores_the_sample_match_with_the_host_stopped(chromium, tmp_pat
             page = stack.enter_context(app_with_camera(chromium.browser_type, url, camera, pacing))
         phone, rounds = Screen(page), page.get_by_role("log").get_by_role("listitem")
         phone.tap("Watch the board")
-        expect(rounds).to_have_count(len(expected), timeout=4 * TIMEOUT_MS)
+        failure = page.get_by_text("Watching has stopped")
+        rounds.nth(len(expected) - 1).or_(failure).first.wait_for(timeout=4 * TIMEOUT_MS)
+        assert not failure.count()
         page.reload()  # what was listed had been stored, with its picture
         expect(rounds).to_have_count(len(expected))
         assert logged_totals(page) == expected

@@ -48,7 +48,15 @@ function calls(cv, heap) {
   // Each writes to several Mats, whose sizes are not known beforehand.
   const searches = {
     components: (outs, mask) => cv.connectedComponentsWithStats(mask, ...outs),
-    corners: ([corners], image, ...options) => cv.goodFeaturesToTrack(image, corners, ...options),
+    corners([corners], image, count, quality, spacing, mask) {
+      // OpenCV.js has goodFeaturesToTrack only as this class.
+      const [detector, found] = [new cv.GFTTDetector(count, quality, spacing), new cv.KeyPointVector()];
+      detector.detect(image, found, mask);
+      const points = Array.from({ length: found.size() }, (_, index) => found.get(index).pt);
+      corners.create(points.length, 1, cv.CV_32FC2);
+      corners.data32F.set(points.flatMap(({ x, y }) => [x, y]));
+      for (const each of [detector, found]) each.delete();
+    },
     flow: (outs, before, after, points, width, height, levels, ...criteria) =>
       cv.calcOpticalFlowPyrLK(before, after, points, ...outs, size(width, height), levels, new cv.TermCriteria(...criteria)),
     affine([matrix, inliers], from, to, ...options) {

@@ -1,6 +1,6 @@
 // Send a camera's frames to the worker one at a time. When it is slow it gets fewer, so it never falls behind.
 
-import { readFrames } from "./frames.js";
+import { readFrames, recycle } from "./frames.js";
 import { sendFrame } from "./scorer.js";
 
 /** @typedef {import("./frames.js").CameraFrame} CameraFrame */
@@ -30,7 +30,8 @@ async function sendQueued() {
     const frame = queue.shift() ?? null;
     if (frame) sentS = frame.timeS;
     else hasStopped = false;
-    await sendFrame(frame);
+    const reply = await sendFrame(frame);
+    if (reply?.spare && frame.format !== "RGBA") recycle(reply.spare); // a canvas makes its own
   }
   isSending = false;
 }

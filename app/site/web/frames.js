@@ -10,9 +10,17 @@
 
 const PLANAR = ["I420", "NV12"];
 const BUFFERED_FRAMES = 3; // while the page is busy. A camera stalls when many more of its frames are held
+const MOST_SPARES = 8; // as many as wait while the worker is busy
 const UPRIGHT_BT601 = { matrix: /** @type {"bt601"} */ ("bt601"), fullRange: false, rotation: 0, flip: false };
 
 let canvas;
+/** @type {Uint8Array[]} */
+const spares = [];
+
+/** Give back a frame's pixels, for a later frame. Left to the garbage collector, dozens would pile up. */
+export function recycle(/** @type {Uint8Array} */ pixels) {
+  if (spares.length < MOST_SPARES) spares.push(pixels);
+}
 
 /** The picture as a page shows it, cut to an even size. @returns {CameraFrame} */
 function drawnFrame(/** @type {CanvasImageSource} */ source, fullWidth, fullHeight, timeS) {
@@ -29,7 +37,8 @@ function drawnFrame(/** @type {CanvasImageSource} */ source, fullWidth, fullHeig
 async function copiedFrame(/** @type {VideoFrame & {rotation?: number, flip?: boolean}} */ frame, timeS) {
   const { format, visibleRect, colorSpace, rotation, flip } = frame;
   if (!PLANAR.includes(format)) return drawnFrame(frame, frame.displayWidth, frame.displayHeight, timeS);
-  const pixels = new Uint8Array(frame.allocationSize());
+  const spare = spares.pop();
+  const pixels = spare?.length === frame.allocationSize() ? spare : new Uint8Array(frame.allocationSize());
   await frame.copyTo(pixels);
   const { width, height } = visibleRect;
   const matrix = colorSpace.matrix === "bt709" ? "bt709" : "bt601";

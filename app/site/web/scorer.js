@@ -73,9 +73,10 @@ export function startScorer(listeners) {
 /**
  * Resolves when the worker has watched the frame, or at once if it cannot yet. Null says that frames have stopped.
  * @param {import("./frames.js").CameraFrame | null} frame
+ * @returns {Promise<{spare?: Uint8Array} | undefined>} `spare` is the frame's pixels, handed back
  */
 export function sendFrame(frame) {
-  if (status.loading || !worker) return Promise.resolve();
+  if (status.loading || !worker) return Promise.resolve(undefined);
   return new Promise((resolve) => {
     const request = { id: ++lastId, method: "GET", frame }; // so that people's changes go before it
     pending.set(request.id, { request, resolve, crashes: 0 });
