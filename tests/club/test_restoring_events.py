@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.club_nights import NAMES, Night, column, seated, seating
-from tests.support.stored_matches import damage
+from tests.support.stored_matches import damage, execute
 
 
 @pytest.fixture
@@ -191,3 +191,17 @@ def test_a_backup_repairs_a_damaged_match_and_a_damaged_event(night, computer, s
 def test_a_backup_holds_no_access_code(night, started):
     code = night.club.codes(night.id).room
     assert code.encode() not in night.back_up().read_bytes()
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        """UPDATE record_sets SET seen = '{"device": "one"}' WHERE kind = 'event'""",
+        "UPDATE records SET changed = x'00' WHERE key = 'date'",
+        "UPDATE records SET key = 'deleted', value = '5' WHERE key = 'setting:seed'",
+    ],
+)
+def test_an_event_whose_stamps_are_damaged_is_left_out(statement, night, computer):
+    night.create()
+    execute(night.folder, statement)
+    assert restore(night, computer) == {"damaged": 1}

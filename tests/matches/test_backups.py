@@ -44,7 +44,7 @@ def back_up(tmp_path):
 def merged(store, path):
     """The fields of the report that are not empty, but for its message."""
     report = asdict(import_backup(store, path))
-    assert not any(report.pop("events").values())
+    assert not any(ids for kind in ("events", "practices") for ids in report.pop(kind).values())
     return {name: value for name, value in report.items() if value and name != "message"}
 
 

@@ -134,7 +134,11 @@ class RecordSet:
         records = [Record(*each) for each in rows]
         if not all(isinstance(each.counter + each.revision + revision, int) for each in records):
             raise ValueError("a counter is not a whole number")
-        return cls(db, kind, set_id, origin, started, number, revision, dict(json.loads(seen)), records)
+        if not all(isinstance(each.key + each.device + each.changed, str) for each in records):
+            raise ValueError("a stamp is not text")
+        found = cls(db, kind, set_id, origin, started, number, revision, dict(json.loads(seen)), records)
+        _union([found.seen, found.deletions])  # raises here, and not in the middle of a merge
+        return found
 
     def by_key(self) -> dict[str, list[Record]]:
         """Each key's records, with the one that counts last."""
@@ -157,7 +161,9 @@ class RecordSet:
     @property
     def deletions(self) -> Seen:
         """The stamps that had been seen by the copies that deleted this set."""
-        return _union(json.loads(each.value) for each in self.records if each.key == DELETED and each.value)
+        return _union(
+            dict(json.loads(each.value)) for each in self.records if each.key == DELETED and each.value
+        )
 
     @property
     def exists(self) -> bool:
