@@ -205,3 +205,13 @@ def test_an_event_whose_stamps_are_damaged_is_left_out(statement, night, compute
     night.create()
     execute(night.folder, statement)
     assert restore(night, computer) == {"damaged": 1}
+
+
+def test_two_play_offs_are_told_apart_in_words(night, computer):
+    night.create()
+    night.play()
+    restore(night, computer)
+    night.club.start_playoff(night.id, {"size": 2})
+    computer.club.start_playoff(night.id, {"size": 4})
+    (conflict,) = exchange(night, computer)
+    assert conflict.choices == ("The top 4, with a game for third place", "The top 2")

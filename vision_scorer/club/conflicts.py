@@ -253,12 +253,17 @@ def _of_event(db: Connection, event: ClubEvent, key: str, value: Any) -> tuple[s
             player.name,
             f"{event.side_name(event.with_partner(which))}: {'here' if player.present else 'left'}",
         )
-    if part == "playoff" and event.playoff:
-        seeds = ", ".join(map(event.side_name, event.playoff.seeds))
-        return "the play-off", _plain(
-            {name: each for name, each in value.items() if name != "seeds"}
-        ) + f" {seeds}"
+    if part == "playoff":
+        return "the play-off", _playoff_text(event)
     return f"the {(which or part).replace('_', ' ')}", _plain(value)
+
+
+def _playoff_text(event: ClubEvent) -> str:
+    if not (playoff := event.playoff):
+        return "No play-off"
+    rules = (f"The top {playoff.size}", "with a game for third place" * playoff.third, playoff.format)
+    seeds = ", ".join(map(event.side_name, playoff.seeds))
+    return ", ".join(filter(None, rules)) + f": {seeds}" * bool(seeds)
 
 
 def _table_score(progress: EventProgress, table: EventTable) -> str:
