@@ -71,6 +71,13 @@ def test_head_to_head_is_skipped_when_the_level_have_not_all_met():
     assert summary(ranked("ab", scores)) == [(1, "a", "head_to_head"), (2, "b", None)]
 
 
+def test_head_to_head_is_applied_again_to_the_two_that_it_leaves_level():
+    among = [game("a", "b", (5, 3), (0, 9)), game("b", "c", (7, 1)), game("c", "a", (3, 5))]
+    others = [game("a", "x", (0, 8)), game("b", "x", (0, 8)), game("c", "x", (6, 2))]
+    rows = ranked("abc", among + others)  # all have 10 points, and leads of 4, 4 and -8
+    assert summary(rows) == [(1, "a", "head_to_head"), (2, "b", "head_to_head"), (3, "c", None)]
+
+
 def slow_ranks(people, scores, rests, order, rest_points):
     """Each person's rank, worked out from the rules' words with no shared totals."""
 
@@ -103,7 +110,10 @@ def slow_ranks(people, scores, rests, order, rest_points):
 
     keys = dict.fromkeys(people, ())
     for criterion in order:
-        keys = {p: (*keys[p], value(p, criterion, [o for o in people if keys[o] == keys[p]])) for p in people}
+        for _ in people:  # again and again, among those who are still level
+            keys = {
+                p: (*keys[p], value(p, criterion, [o for o in people if keys[o] == keys[p]])) for p in people
+            }
     return {person: 1 + sum(keys[other] > keys[person] for other in people) for person in people}
 
 

@@ -146,11 +146,16 @@ NIGHT = [
     [
         (
             "points,twenties,head_to_head",
-            [(1, "Bo", "twenties"), (2, "Di", "head_to_head"), (3, "Ada", None), (3, "Cy", None)],
+            [(1, "Bo", "twenties"), (2, "Di", "head_to_head"), (3, "Cy", "head_to_head"), (4, "Ada", None)],
         ),
         (
             "points,head_to_head,twenties",
-            [(1, "Di", "head_to_head"), (2, "Bo", "twenties"), (3, "Ada", "head_to_head"), (4, "Cy", None)],
+            [
+                (1, "Di", "head_to_head"),
+                (2, "Ada", "head_to_head"),
+                (3, "Bo", "head_to_head"),
+                (4, "Cy", None),
+            ],
         ),
         ("points", [(1, "Ada", None), (1, "Bo", None), (1, "Cy", None), (1, "Di", None)]),
     ],

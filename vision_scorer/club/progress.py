@@ -185,7 +185,8 @@ class EventProgress:
         names = {
             one: players[one].name for one in sorted(people, key=lambda one: name_key(players[one].name))
         }
-        return self._totals.rank(names, ranking_order(settings.order, settings.rest_pay))
+        teams = {one: team for one in people if (team := players[one].team)}
+        return self._totals.rank(names, ranking_order(settings.order, settings.rest_pay), teams)
 
     def _waiting(self, subject: str, games_skipped: int = 0) -> str | None:
         """A sentence that names the tables with no result in the first game that has any."""

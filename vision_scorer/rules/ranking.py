@@ -6,6 +6,9 @@ from itertools import groupby
 
 from vision_scorer.errors import BadOptionError
 
+# Each group of level entrants, with the criterion that puts it above the next group.
+_Groups = Iterator[tuple[list[str], str | None]]
+
 
 def checked_order(words: Iterable[str], criteria: Iterable[str]) -> tuple[str, ...]:
     """The words as names among `criteria`. Raises BadOptionError."""
@@ -24,20 +27,22 @@ def rank_by_criteria(
 
     Those that nothing separates share a rank, and stay in the order given.
     `measure(criterion, level)` gives a value for each of the entrants that the earlier criteria left level.
-    The greater value ranks higher.
+    The greater value ranks higher. A criterion that splits a group is applied again to each part that is
+    still level, as head to head depends on who is in the group.
     """
-    # Each group of level entrants, with the criterion that puts it above the next group.
-    groups: list[tuple[list[str], str | None]] = [(list(entrants), None)]
-    for criterion in order:
-        divided = []
-        for level, ahead_on in groups:
-            values = dict(zip(level, measure(criterion, level), strict=True))
-            best_first = sorted(level, key=values.__getitem__, reverse=True)
-            parts = [list(part) for _, part in groupby(best_first, values.__getitem__)]
-            divided += [(part, ahead_on if part is parts[-1] else criterion) for part in parts]
-        groups = divided
+
+    def divided(level: list[str], left: Sequence[str], ahead_on: str | None) -> _Groups:
+        if len(level) < 2 or not left:
+            yield level, ahead_on
+            return
+        values = dict(zip(level, measure(left[0], level), strict=True))
+        best_first = sorted(level, key=values.__getitem__, reverse=True)
+        *higher, lowest = (list(part) for _, part in groupby(best_first, values.__getitem__))
+        for part in higher:
+            yield from divided(part, left, left[0])
+        yield from divided(lowest, left if higher else left[1:], ahead_on)
 
     rank = 1
-    for level, ahead_on in groups:
+    for level, ahead_on in divided(list(entrants), order, None):
         yield from ((rank, one, ahead_on if one == level[-1] else None) for one in level)
         rank += len(level)

@@ -10,7 +10,15 @@ from fractions import Fraction
 from itertools import combinations, permutations, product
 from typing import Literal, NamedTuple
 
-from vision_scorer.rules.matches import OUTCOME_POINTS, Match, Outcome, match_outcome, play_match
+from vision_scorer.rules.matches import (
+    OUTCOME_POINTS,
+    WIN_POINTS,
+    Match,
+    Outcome,
+    forfeiter,
+    match_outcome,
+    play_match,
+)
 from vision_scorer.rules.names import clean_name, side_key
 from vision_scorer.rules.ranking import checked_order, rank_by_criteria
 
@@ -40,6 +48,17 @@ class TableScore(NamedTuple):
     points: Sequence[int]
     twenties: Sequence[int]
     outcomes: Sequence[Outcome]  # which the points may not show, as after a forfeit
+    forfeiter: int | None = None  # needed among three or more sides, where others lose too
+
+    def lead(self, own: int, other: int) -> int:
+        """One side's lead in points over another. A win that the points do not show is one by a round."""
+        lead = self.points[own] - self.points[other]
+        mine, theirs = (
+            -1 if side == self.forfeiter else OUTCOME_POINTS[self.outcomes[side]] for side in (own, other)
+        )
+        if mine == theirs or lead * (mine - theirs) > 0:
+            return lead
+        return WIN_POINTS if mine > theirs else -WIN_POINTS
 
 
 @dataclass(frozen=True)
@@ -113,7 +132,8 @@ def rank_entrants(matches: Iterable[Match], order: Sequence[str] = DEFAULT_ORDER
             points = [sum(own) for own in zip(*(game.points for game in state.games), strict=True)]
         else:
             points = [OUTCOME_POINTS[outcome] for outcome in outcomes]
-        totals.add(TableScore([(entrant,) for entrant in ids], points, state.twenties, outcomes))
+        sides = [(entrant,) for entrant in ids]
+        totals.add(TableScore(sides, points, state.twenties, outcomes, forfeiter(match, state)))
     return totals.rank(dict(sorted(names.items())), order)
 
 
@@ -133,7 +153,7 @@ class Totals:
         self._partners: set[tuple[str, str]] = set()
 
     def add(self, score: TableScore) -> None:
-        sides, points, twenties, outcomes = score
+        sides, points, twenties, outcomes, _ = score
         for side, entrants in enumerate(sides):
             self._partners.update(permutations(entrants, 2))
             for counts in map(self._counts.__getitem__, entrants):
@@ -146,15 +166,24 @@ class Totals:
                 self._opposing_sides[entrant][sides[other]] += 1
             for lead in map(self._leads.__getitem__, product(sides[own], sides[other])):
                 lead["played"] += 1
-                lead["head_to_head"] += points[own] - points[other]
+                lead["head_to_head"] += score.lead(own, other)
                 lead["head_to_head_twenties"] += twenties[own] - twenties[other]
 
     def add_rest(self, entrant: str, paid: int) -> None:
         for column, number in (("rests", 1), ("rest_points", paid), ("points", paid)):
             self._counts[entrant][column] += number
 
-    def rank(self, names: Mapping[str, str], order: Sequence[str]) -> list[Standing]:
-        """The standings of these entrants, by id, best first. Those who share a rank stay in this order."""
+    def rank(
+        self, names: Mapping[str, str], order: Sequence[str], teams: Mapping[str, str] | None = None
+    ) -> list[Standing]:
+        """The standings of these entrants, by id, best first. Those who share a rank stay in this order.
+
+        `teams` has the fixed team of each who is in one. A team takes one rank, by whoever has played most.
+        """
+        members: dict[str, list[str]] = defaultdict(list)
+        for entrant in names:
+            members[(teams or {}).get(entrant, entrant)].append(entrant)
+        team_of = {max(team, key=lambda one: self._counts[one]["played"]): team for team in members.values()}
         return [
             Standing(
                 rank,
@@ -162,10 +191,11 @@ class Totals:
                 names[entrant],
                 points_per_game=float(self._value("points_per_game", entrant)),
                 buchholz=float(self._value("buchholz", entrant)),
-                ahead_on=ahead_on,
+                ahead_on=ahead_on if entrant == team_of[ranked][-1] else None,
                 **{column: self._counts[entrant][column] for column in _COUNTED},
             )
-            for rank, entrant, ahead_on in rank_by_criteria(names, order, self._measure)
+            for rank, ranked, ahead_on in rank_by_criteria(team_of, order, self._measure)
+            for entrant in team_of[ranked]
         ]
 
     def _value(self, criterion: str, entrant: str) -> int | Fraction:
