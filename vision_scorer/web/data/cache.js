@@ -81,13 +81,13 @@ export function accept(answer) {
   if (answer.round) acceptRound(answer.round, match);
 }
 
-/** The last answer from `url`, which is asked for again whenever `version` changes. */
-function resource(url, version) {
+/** The last answer from `url`, which is asked for again whenever `version` changes. A `body` is posted. */
+function resource(url, version, body = undefined) {
   const known = resources.get(url);
   if (known?.version !== `${connections}:${version}`) {
     const entry = { version: `${connections}:${version}`, answer: known?.answer };
     resources.set(url, entry);
-    request("GET", url).then(
+    request(body ? "POST" : "GET", url, body).then(
       ({ answer }) => {
         if (resources.get(url) !== entry) return;
         const wasShown = Boolean(entry.answer);
@@ -104,6 +104,8 @@ function resource(url, version) {
 
 export const fetched = (/** @type {string} */ url) => resource(url, changes);
 export const clubAnswer = (/** @type {string} */ url) => resource(url, clubChanges);
+/** What sending `body` to `url` would do. Nothing is stored. @param {string} url @param {object} body */
+export const clubPreview = (url, body) => resource(`${url}/preview`, `${clubChanges}:${JSON.stringify(body)}`, body);
 
 /** @returns {Loaded<Api["formats"]>} */
 export const formats = () => resource("v1/matches/formats", 0);
