@@ -13,7 +13,7 @@ from vision_scorer.club import bodies
 from vision_scorer.club.cards import read_card, refuse_short_card
 from vision_scorer.club.clock import EventClock
 from vision_scorer.club.event import Card, ClubEvent, EventGame, EventTable, Playoff
-from vision_scorer.club.loading import load_progress
+from vision_scorer.club.loading import load_outcome, load_progress
 from vision_scorer.club.planning import draw_problem, redrawn
 from vision_scorer.club.settings import EventSettings, side_format
 from vision_scorer.club.store import ClubWrite, new_id
@@ -134,7 +134,7 @@ def with_card(
         if is_new_score and not _may_have_run_out(event, game_number, write.now_s):
             refuse_short_card(body, card, event.format_of(game), must_be_decided=bool(game.stage))
     if card != table.card and "replaces" in body.model_fields_set:
-        result = load_progress(write.db, event).outcome(table).result
+        result = load_outcome(write.db, event, table).result
         if (result.version if result else None) != (body.replaces or None):
             now = f"is now {result.points[0]}-{result.points[1]}" if result else "has been taken back"
             raise StaleError(

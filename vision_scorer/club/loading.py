@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
-from vision_scorer.club.event import ClubEvent, KnownPerson
+from vision_scorer.club.event import ClubEvent, EventTable, KnownPerson
 from vision_scorer.club.event_records import card_key, event_from
-from vision_scorer.club.progress import EventProgress
+from vision_scorer.club.progress import EventProgress, TableOutcome
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import AMONG_IDS, checking, load_results
 from vision_scorer.matches.match_records import from_fields
@@ -17,6 +18,9 @@ from vision_scorer.matches.records import Connection, RecordSet
 
 CACHED_EVENTS = 16  # every phone in the room reads the same one after each change
 _KNOWN_EVENTS: StateCache[ClubEvent] = StateCache(CACHED_EVENTS)
+CACHED_PEOPLE = 8192  # more than a club remembers: each check-in and each merge reads them all
+_KNOWN_PEOPLE: StateCache[KnownPerson | None] = StateCache(CACHED_PEOPLE)
+_EVENT_STATE = "SELECT state FROM record_sets WHERE kind = 'event' AND id = ? AND NOT deleted"
 
 
 class DamagedEventError(StorageError):
@@ -49,13 +53,18 @@ def find_event(db: Connection, event_id: str) -> ClubEvent | None:
     """Raises DamagedEventError."""
     try:
         with checking(event_id, "it"):
-            query = "SELECT state FROM record_sets WHERE kind = 'event' AND id = ? AND NOT deleted"
-            row = db.execute(query, (event_id,)).fetchone()
+            row = db.execute(_EVENT_STATE, (event_id,)).fetchone()
             return row and _KNOWN_EVENTS.get(
                 row[0], lambda: event_of_records(RecordSet.load(db, "event", event_id))
             )
     except DamagedMatchError:
         raise DamagedEventError(event_id) from None
+
+
+def remember_event(db: Connection, event: ClubEvent) -> None:
+    """Spare the next reader the records of an event that has just been stored, and is what they make."""
+    (state,) = db.execute(_EVENT_STATE, (event.id,)).fetchone()
+    _KNOWN_EVENTS.get(state, lambda: event)
 
 
 def load_event(db: Connection, event_id: str) -> ClubEvent:
@@ -98,6 +107,11 @@ def load_progress(db: Connection, event: ClubEvent) -> EventProgress:
     return _progress(db, event, event.match_ids)
 
 
+def load_outcome(db: Connection, event: ClubEvent, table: EventTable) -> TableOutcome:
+    """How far one table of a started game has got, with no other table's match read."""
+    return _progress(db, event, [table.match_id or ""]).outcome(table)
+
+
 def load_table_progress(db: Connection, event: ClubEvent, number: int) -> EventProgress:
     """As `load_progress`, with only the matches that bear on one table's current and next games."""
     is_swiss = event.settings.pairing == "swiss"
@@ -138,8 +152,12 @@ def person_of_records(records: RecordSet) -> KnownPerson | None:
 
 def load_people(db: Connection) -> list[KnownPerson]:
     """Everyone who is remembered. Someone who is damaged is left out: their events have the name too."""
-    people = []
-    for person_id in set_numbers(db, "person", order="number"):
-        with suppress(DamagedMatchError), checking(person_id, "it"):
-            people.append(person_of_records(RecordSet.load(db, "person", person_id)))
+    states = set_numbers(db, "person", order="number", column="state")
+    people = (_KNOWN_PEOPLE.get(state, partial(_load_person, db, each)) for each, state in states.items())
     return [person for person in people if person]
+
+
+def _load_person(db: Connection, person_id: str) -> KnownPerson | None:
+    with suppress(DamagedMatchError), checking(person_id, "it"):
+        return person_of_records(RecordSet.load(db, "person", person_id))
+    return None

@@ -5,10 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from vision_scorer.club.event import ClubEvent, KnownPerson
-from vision_scorer.club.event_records import event_parts, keys_needed
-from vision_scorer.club.loading import event_of_records, load_event, load_progress, person_of_records
+from vision_scorer.club.event_records import card_key, event_parts, keys_needed
+from vision_scorer.club.loading import (
+    event_of_records,
+    find_event,
+    load_event,
+    load_progress,
+    person_of_records,
+    remember_event,
+)
 from vision_scorer.club.planning import Drawer, DrawRequest, draw_games, redrawn
 from vision_scorer.club.progress import EventProgress
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError
@@ -23,6 +31,8 @@ from vision_scorer.rules.draws import DrawnGame
 
 ID_BYTES = 6  # of a person's or a team's id: no two clash among every club's
 MOST_DRAWS_AHEAD = 3  # for one write: if others keep changing the event, it then draws while they wait
+
+_Answer = TypeVar("_Answer")
 
 
 def new_id() -> str:
@@ -54,6 +64,8 @@ class ClubWrite:
 
     def save(self, event: ClubEvent) -> None:
         """Store what has changed in an event, as its next revision."""
+        if self._save_card(event):
+            return
         records = RecordSet.load(self.db, "event", event.id)
         records.started = f"{event.date} {event.created}"
         if not records.exists:
@@ -71,6 +83,18 @@ class ClubWrite:
         query = "UPDATE record_sets SET camera_table = ? WHERE number = ?"
         self.db.execute(query, (event.camera_table, records.number))
         self.link(event.id, event.match_ids)
+
+    def _save_card(self, event: ClubEvent) -> bool:
+        """Store an event in which one card has changed, reading no other card. False for any other change."""
+        old = find_event(self.db, event.id)
+        if not (old and (changes := _changed_card(old, event))):
+            return False
+        needs = keys_needed(event, changes)
+        records = RecordSet.load(self.db, "event", event.id, [*changes, *needs])
+        records.save(changes, needs=needs)
+        remember_event(self.db, replace(event, revision=records.revision))
+        self.event_ids[event.id] = None
+        return True
 
     def settle_event(self, records: RecordSet, copies: Sequence[ClubEvent]) -> None:
         """Follow a merge of `copies`. Games are drawn again, unless one copy's draw still holds."""
@@ -147,6 +171,16 @@ class ClubWrite:
         return len(own) - len(self.deleted_matches)
 
 
+def _changed_card(old: ClubEvent, new: ClubEvent) -> Parts:
+    """The record of the card in which two events differ. Empty unless that is their only difference."""
+    for number, (was, game) in enumerate(zip(old.started, new.started, strict=False), 1):
+        for before, table in zip(was.tables, game.tables, strict=False) if was is not game else ():
+            if before.card != table.card:
+                is_all = old.with_table(number, replace(before, card=table.card)) == new
+                return {card_key(game, table.number): table.card} if is_all else {}
+    return {}
+
+
 def _draw_inputs(event: ClubEvent) -> object:
     players = [replace(player, name="") for player in event.players]
     return players, event.settings.draw_inputs, [game.id for game in event.started], event.extra_games
@@ -172,7 +206,7 @@ class ClubStore:
             yield write
         self.announce(write)
 
-    def write(self, change: Callable[[ClubWrite], None]) -> None:
+    def write(self, change: Callable[[ClubWrite], _Answer]) -> _Answer:
         """Make a change that may need a draw, without keeping other writers waiting for that.
 
         The change is rolled back when it asks for the draw, and made again once the draw is ready. If the

@@ -39,6 +39,7 @@ class Database:
         self.path = folder / DATABASE_FILE
         self._writer: Connection | None = None
         self._write_lock = threading.Lock()
+        self._next_write_lock = threading.Lock()  # held by the thread that writes next
         self._idle_readers: list[Connection] = []
         self._reader_slots = threading.Semaphore(MAX_READERS)
         self._open_lock = threading.Lock()
@@ -79,13 +80,23 @@ class Database:
             self._writer = None
 
     @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """The write lock. A thread that writes over and over lets one that is waiting go in between."""
+        with self._next_write_lock:
+            self._write_lock.acquire()
+        try:
+            yield
+        finally:
+            self._write_lock.release()
+
+    @contextmanager
     def _lend_writer(self) -> Iterator[Connection]:
         """The one writing connection, in a transaction that it commits on leaving.
 
         Connections that opened read-only files refuse writes even after the files become writable, at
         the start of a transaction or within it. They are closed then, so that new ones replace them.
         """
-        with self._write_lock:
+        with self._turn_to_write():
             try:
                 writer = self._begin_write()
             except sqlite3.Error as error:

@@ -1,5 +1,6 @@
 """Find, delete and remember sets of records, whether or not they can be read."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
@@ -10,17 +11,17 @@ _Made = TypeVar("_Made")
 
 
 class StateCache(Generic[_Made]):
-    """What was made of sets, by their `state`, which any change renews. It starts afresh when it is full."""
+    """What was made of sets, by their `state`, which any change renews. The oldest goes when it is full."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._made: dict[int, _Made] = {}
+        self._made: OrderedDict[int, _Made] = OrderedDict()
 
     def get(self, state: int, make: Callable[[], _Made]) -> _Made:
         if (made := self._made.get(state)) is None:
-            if len(self._made) >= self._size:
-                self._made = {}
             made = self._made[state] = make()
+            if len(self._made) > self._size:
+                self._made.popitem(last=False)
         return made
 
 

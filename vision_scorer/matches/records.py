@@ -14,9 +14,10 @@ import sqlite3
 import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import astuple, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 from vision_scorer.matches.errors import StaleError
@@ -94,6 +95,7 @@ class Record:
 
 
 _COLUMNS, _VALUES = ", ".join(each.name for each in fields(Record)), ", ".join("?" * len(fields(Record)))
+_cells = attrgetter(*(each.name for each in fields(Record)))
 _STAMP_IS = "set_number = ? AND key = ? AND counter = ? AND device = ?"
 _INSERT = f"INSERT INTO records (set_number, {_COLUMNS}) VALUES (?, {_VALUES})"
 _REPLACE = f"UPDATE records SET ({_COLUMNS}) = ({_VALUES}) WHERE {_STAMP_IS}"
@@ -124,13 +126,18 @@ class RecordSet:
     records: list[Record] = field(default_factory=list)
 
     @classmethod
-    def load(cls, db: Connection, kind: Kind, set_id: str) -> "RecordSet":
-        """The stored set, or an empty one. Raises ValueError or TypeError for rows that make no sense."""
+    def load(cls, db: Connection, kind: Kind, set_id: str, keys: Iterable[str] | None = None) -> "RecordSet":
+        """The stored set, or an empty one. Raises ValueError or TypeError for rows that make no sense.
+
+        With `keys` it has only their records, and serves only to `save` those.
+        """
         query = "SELECT origin, started, number, revision, seen FROM record_sets WHERE kind = ? AND id = ?"
         if (row := db.execute(query, (kind, set_id)).fetchone()) is None:
             return cls(db, kind, set_id, set_id)
         origin, started, number, revision, seen = row
-        rows = db.execute(f"SELECT {_COLUMNS} FROM records WHERE set_number = ? ORDER BY rowid", (number,))
+        among = "true" if keys is None else "key IN (SELECT value FROM json_each(:keys))"
+        query = f"SELECT {_COLUMNS} FROM records WHERE set_number = :number AND {among} ORDER BY rowid"
+        rows = db.execute(query, {"number": number, "keys": json.dumps([DELETED, *(keys or ())])})
         records = [Record(*each) for each in rows]
         if not all(isinstance(each.counter + each.revision + revision, int) for each in records):
             raise ValueError("a counter is not a whole number")
@@ -246,8 +253,10 @@ class RecordSet:
         mine, theirs = ({each.stamp: each for each in copy.records} for copy in (self, other))
         revision = max(self.revision + 1, other.revision)
         records = [each for stamp, each in mine.items() if stamp in theirs or not each.is_among(other.seen)]
+        # Where this copy has the same value, no screen here is behind.
+        known = {(each.key, each.value): each.revision for each in reversed(self.records)}
         records += [
-            _arrived(each, revision, self.records)
+            replace(each, revision=known.get((each.key, each.value), revision), screen=None)
             for stamp, each in theirs.items()
             if stamp not in mine and not each.is_among(self.seen)
         ]
@@ -272,9 +281,9 @@ class RecordSet:
         gone = {each.key: each for stamp, each in before.items() if stamp not in after}
         for record in (each for stamp, each in after.items() if stamp not in before):
             if earlier := gone.pop(record.key, None):  # in its row, as a list's items keep their order
-                db.execute(_REPLACE, (*astuple(record), self.number, *earlier.stamp))
+                db.execute(_REPLACE, (*_cells(record), self.number, *earlier.stamp))
             else:
-                db.execute(_INSERT, (self.number, *astuple(record)))
+                db.execute(_INSERT, (self.number, *_cells(record)))
         db.executemany(
             f"DELETE FROM records WHERE {_STAMP_IS}", [(self.number, *s) for s in before.keys() - after]
         )
@@ -323,12 +332,6 @@ def _union(all_seen: Iterable[Seen]) -> Seen:
     for seen in all_seen:
         union |= {device: counter for device, counter in seen.items() if counter > union.get(device, 0)}
     return union
-
-
-def _arrived(record: Record, revision: int, here: list[Record]) -> Record:
-    """A record from another copy. If this copy has the same value, no screen here is behind."""
-    same = next((each for each in here if (each.key, each.value) == (record.key, record.value)), None)
-    return replace(record, revision=same.revision if same else revision, screen=None)
 
 
 def add_picture(db: Connection, digest: str, box_px: str, jpeg: bytes) -> None:
