@@ -60,7 +60,7 @@ def test_a_file_saved_by_windows_gives_the_same_draw(run):
     [
         ("", "", "has no names"),
         (b"PK\x03\x04", "", "is a workbook"),
-        ("Ada\nBo\nada", "", "players.txt: ada is listed twice"),
+        ("Ada\nBo\nada", "", "players.txt: Line 3, 'ada', is listed twice"),
         ("Ada\nBo\nCy", "--play partners", "at least 4"),
         (FIVE, "--play teams", "'Ada' is not a team of two"),
         (TEAMS, "", "use --play teams"),

@@ -16,13 +16,14 @@ from vision_scorer.batch.corrections import SavedCorrections, read_corrections
 from vision_scorer.batch.file_scoring import FileTask, make_task
 from vision_scorer.batch.match_results import MOST_DISCS_EACH, MatchCutter, counted
 from vision_scorer.batch.result_cache import ResultCache
-from vision_scorer.batch.roster import RosterPart, check_video_time, errors_at_line, read_roster
+from vision_scorer.batch.roster import RosterPart, check_video_time, read_roster
 from vision_scorer.batch.sequences import MISSING_FILE, Segment, find_segments, group_segments
 from vision_scorer.batch.sources import CHANNEL_FOLDER, Source, SourceIndex, find_sources
 from vision_scorer.batch.totals import add_totals
 from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
 from vision_scorer.draw.report import keep_for_report, report_html
 from vision_scorer.errors import ScorerError
+from vision_scorer.inputs.text_files import errors_at_line
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
 from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
 from vision_scorer.media.videos import open_video

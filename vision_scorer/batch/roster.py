@@ -4,8 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import pairwise
@@ -13,7 +12,7 @@ from itertools import pairwise
 from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import QUOTE_LENGTH
-from vision_scorer.inputs.text_files import read_table
+from vision_scorer.inputs.text_files import errors_at_line, read_table
 from vision_scorer.matches.archive import full_clock
 from vision_scorer.matches.csv_writer import escape_text
 from vision_scorer.results import COLOUR_WORDS
@@ -133,15 +132,6 @@ def _plain_cell(column: str, cell: str) -> str:
     if cell.startswith("'") and escape_text(cell[1:]) == cell:  # copied from one of the exports
         cell = cell[1:]
     return cell if column in ("file", "player", "partner", "match") else unicodedata.normalize("NFKC", cell)
-
-
-@contextmanager
-def errors_at_line(path: str, line: int) -> Iterator[None]:
-    """Put the file and the line in front of any BadOptionError raised inside."""
-    try:
-        yield
-    except BadOptionError as error:
-        raise BadOptionError(f"{path}, line {line}: {error.message}") from None
 
 
 def _part_of(

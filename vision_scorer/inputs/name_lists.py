@@ -1,244 +1,257 @@
-"""Read a list of names as people type it, or paste it from a message or a spreadsheet."""
+"""Read a list of names in a plain shape: one on each line, all on one line, or a sheet with a heading.
 
-import csv
+Anything else is read with a doubt, for someone to settle. A doubt never drops or changes a name.
+"""
+
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NamedTuple
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.rules.names import MAX_NAME_LENGTH, PARTNER_SEPARATOR, clean_name, name_key, partners
+from vision_scorer.inputs.text_files import clean_cell, errors_at_line, first_rows, plain_heading, read_rows
+from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, partners
 
 MAX_LIST_LENGTH = 100_000  # characters: the largest field, with a sign-up sheet's other columns
-SEPARATORS = "\t;|,"  # the comma is last, as it also stands inside names
-MOST_COMMAS = 1  # in a name, as in "Lee, Ada": more are a list in the wrong place
-MOST_TITLE_LINES = 10
+MAX_LIST_LINES = 2000  # the largest field, double spaced, several times over
+MOST_COLUMNS = 40  # that are offered as a choice
 SHOWN_LENGTH = 60  # of a line quoted in a message
+SEPARATORS = "\t;|,"  # the comma is last, as it also stands inside names
 
-# Headings, without their spaces and punctuation. The first kind that a row has is used; two are joined.
+# How one entry is made of columns, and their headings. The first kind that a row has is used.
 _HEADINGS = (
-    (PARTNER_SEPARATOR, r"(player|name|partner)(1|a|one)(name)?", r"(player|name|partner)(2|b|two)(name)?"),
-    (PARTNER_SEPARATOR, r"player|name", r"partner(s?name)?"),
-    (" ", r"(first|given|fore)names?|first", r"(last|family|sur)?name|last"),
-    (" ", r"name", r"(last|family|sur)name"),
-    ("", r"((full|your|players?|members?)?names?)"),
-    ("", r"(player|participant|entrant|attendee|member|(first|given)name)s?"),
+    ("&", r"(player|name|partner)(1|a|one)(name)?", r"(player|name|partner)(2|b|two)(name)?"),
+    ("&", r"player|name", r"partner(s?name)?"),
+    ("+", r"(first|given|fore)names?|first", r"(last|family|sur)?name|last"),
+    ("+", r"name", r"(last|family|sur)name|last"),
+    ("", r"((whatis)?your|players?)?(full)?names?|(player|participant)s?"),
+    ("", r"firstname"),
     ("", r"(team|pair)(name)?s?"),
 )
+_ABOUT_PEOPLE = re.compile(r"(?!team|club|user).*(name|partner|nom$)|player\w?$")  # a heading
 _MARK = re.compile(
     r"^(?:(?:[-*+>\u2013\u2014](?:\s|$|(?=[^\W\d_]))|[\u2022\u2023\u2043\xb7\u25a0-\u25ff\u2610-\u2612\u2705\u2713\u2714\uf0b7]"
-    r"|\[[ xX]?\]|[#(]?\d{1,3}(?:[.):](?!\d)|\s[-\u2013]\s)|#\d{1,3}\s)\s*){1,3}"
+    r"|\[[ xX]?\]|[#(]?\d{1,3}(?:[.):](?!\d)|\s[-\u2013]\s)|[#0]\d{1,3}\s)\s*){1,3}"
 )
-# A comment, Excel's hint, a title, a rule, a Markdown fence, or a spreadsheet's last row.
-_NOT_A_LIST_LINE = re.compile(r"#(?!\d).*|sep=.|.*:|[-=_*|\s]*|```\w*|(?i:total)([\t;|,:].*)?")
-_NOT_A_NAME = re.compile(r"[\W\d_]*|[^\s@]+@\S+|yes|no|true|false|x|paid|n/a", re.IGNORECASE)
-_LABEL = re.compile(r"^[^\W\d_][\w ']{0,30}: (?=.*[,;])")  # as in "Tonight: Ada, Bo, Cy"
-# A title with an empty line under it, and one without, which must not look like "Ada, Elmira Crokinole Club".
-_SPACED_TITLE = re.compile(r"[^\W\d_](?:[\w '\u2019/.!\u2013\u2014-]|, )*")
-_UNSPACED_TITLE = re.compile(r"[^\W\d_](?:[\w '\u2019/.!]|(?<=\w)-)*")
-_TITLE_WORD = re.compile(
-    r"\b(?:crokinole|club|night|evening|tournament|league|cup|championships?|singles|doubles|players|teams"
-    r"|list|roster|attendance|sign[- ]?ups?|week|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|20\d\d)\b",
+_QUOTED = re.compile(r"[\"\u201c\u201e](.*)[\"\u201d\u201c]|['\u2018](.*)['\u2019]")
+_NO_ENTRY = re.compile(r"#(?!\d).*|sep=.?|[-=_*]*|```\w*")  # a comment, Excel's hint, a rule or a fence
+_UNLIKE_A_NAME = re.compile(
+    r"[:@\t;|]|,.*,|\d{4}|^\d+\s|^(jr|sr)\.?$|\b(?:crokinole|club|night|tournament|league|cup|championships?"
+    r"|names?|players|teams|(?:wait)?list|reserves|sign[- ]?ups?|total)\b",
     re.IGNORECASE,
 )
-_NAME_ENDING = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.IGNORECASE)
-_QUOTED = re.compile(r"=?[\"\u201c\u201e](.*)[\"\u201d\u201c]|['\u2018](.*)['\u2019]")
+_CHOOSE = "Give each person a line, head the column of names with Name, or choose the column"
+
+_Row = tuple[int, list[str]]  # its line, and its cells
 
 
-class _ListRow(NamedTuple):
+@dataclass(frozen=True)
+class ListedName:
+    """A person, or a team as "Ada & Bo". `doubt` is why it may not be meant as one."""
+
     line: int
-    text: str
-    cells: list[str]
+    name: str
+    doubt: str | None = None
 
 
-def parse_names(text: str) -> list[str]:
-    r"""The names in `text`, cleaned and in order. A fixed team, "Ada & Bo", is one name.
+@dataclass(frozen=True)
+class NameList:
+    """`doubt` is about the list's shape. `columns` labels each choice of column, and `column` was used."""
 
-    Raises BadOptionError for anyone listed twice, and for a line that could be either one person or several.
+    entries: list[ListedName]
+    doubt: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    column: str | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """The first doubt, with its line, or None for a plain list."""
+        doubts = (_about(each.line, [each.name], each.doubt) for each in self.entries if each.doubt)
+        return self.doubt or next(doubts, None)
+
+
+def parse_names(text: str, column: str | None = None, teams: bool = False) -> list[str]:
+    r"""The names that `read_names` finds. Raises BadOptionError, naming the line, if there is any doubt.
 
     >>> parse_names("Players:\n1. Ada Lee\n\n2. Bo")
     ['Ada Lee', 'Bo']
-    >>> parse_names("Lee, Ada; Chan, Bo")
-    ['Lee, Ada', 'Chan, Bo']
+    """
+    found = read_names(text, column, teams)
+    if found.problem:
+        raise BadOptionError(found.problem)
+    return [each.name for each in found.entries]
+
+
+def read_names(text: str, column: str | None = None, teams: bool = False) -> NameList:
+    """The entries in `text`, cleaned and in order. Raises BadOptionError past a limit, or for bad CSV.
+
+    `column` is a heading, or a number from 1. "1+2" joins a name's parts, "1&2" a team, and "1,4" reads both.
+    With `teams`, "Ada and Bo" is "Ada & Bo".
     """
     if len(text) > MAX_LIST_LENGTH:
         raise BadOptionError(f"The list is over {MAX_LIST_LENGTH:,} characters long. Give only the names.")
-    lines = [
-        (number, line) for number, line in enumerate(text.strip("\0\x1a").splitlines(), 1) if _cell(line)
-    ]
-    found = _under_heading(lines)
-    if found is None:
-        found = list(_without_heading([each for each in _without_title(lines) if not _is_aside(each[1])]))
-    _check(found)
-    return [name for _, name in found]
+    lines = text.strip("\ufeff\0\x1a").rstrip().splitlines()
+    if len(lines) > MAX_LIST_LINES:
+        raise BadOptionError(f"The list is over {MAX_LIST_LINES:,} lines long. Give only the names.")
+    found = _sheet("\n".join(lines), column) or _typed_list(lines, column, teams)
+    return replace(found, entries=list(_judged(found.entries, lines, teams)))
 
 
-def _is_aside(line: str) -> bool:
-    return bool(_NOT_A_LIST_LINE.fullmatch(clean_name(line.strip(SEPARATORS))))
+def as_team(name: str) -> str:
+    """The team "Ada and Bo" as "Ada & Bo"."""
+    return name if "&" in name else re.sub(" and ", PARTNER_SEPARATOR, name, flags=re.IGNORECASE)
 
 
-def _without_title(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """The lines under a title, such as "Tuesday club night". A line in doubt is kept, as a wrong name is
-    easier to notice than a missing one.
-    """
-    steps = enumerate(pairwise(number for number, _ in lines[: MOST_TITLE_LINES + 1]), 1)
-    above_gap = next((count for count, (number, following) in steps if following > number + 1), 0)
-    for count, spelling, fewest_words in ((above_gap, _SPACED_TITLE, 1), (1, _UNSPACED_TITLE, 2)):
-        title, names = (
-            [line for _, line in part if not _is_aside(line)] for part in (lines[:count], lines[count:])
-        )
-        is_title = all(
-            spelling.fullmatch(clean_name(line.rstrip(SEPARATORS)))
-            and len(_TITLE_WORD.findall(line)) >= fewest_words
-            for line in title
-        )
-        if title and names and is_title and not any(map(_TITLE_WORD.search, names)):
-            return lines[count:]
-    return lines
+def _about(line: int, cells: Sequence[str], doubt: str) -> str:
+    return f"Line {line}, {', '.join(filter(None, cells))[:SHOWN_LENGTH]!r}, {doubt}."
 
 
-def _repeats(line: str, heading: str) -> bool:
-    return name_key(line) == name_key(heading)
-
-
-def _cell(text: str) -> str:
-    text = _MARK.sub("", clean_name(text.replace("\t", " "))).strip(", ")
+def _name(line: int, cell: str) -> str:
+    with errors_at_line("", line):
+        if "\n" in cell.strip():
+            raise BadOptionError("A name runs on to the next line. Look for a stray quotation mark.")
+        text = _MARK.sub("", clean_name(clean_cell(cell))).strip(", ")
     quoted = _QUOTED.fullmatch(text)
     return (quoted[1] or quoted[2] or "").strip() if quoted else text
 
 
-def _rows(lines: Sequence[tuple[int, str]], separator: str) -> list[_ListRow]:
-    """Each line is read alone, so that a stray quotation mark cannot swallow the names after it."""
-    rows = []
-    for number, line in lines:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        rows.append(_ListRow(number, line, [_cell(cell) for cell in cells]))
-    return rows
+def _has_entry(cells: Sequence[str]) -> bool:
+    """A sheet's row may start with a column headed #, but only a comment has words after that."""
+    filled = [cell.strip() for cell in cells if cell.strip() not in ("", "#")]
+    return not (all(map(_NO_ENTRY.fullmatch, filled)) or re.match(r"# \w", "".join(cells[:1])))
 
 
-def _sheet_rows(lines: Sequence[tuple[int, str]], separator: str) -> Iterator[_ListRow]:
-    """A spreadsheet's quoted cell may run over several lines."""
-    texts = (f"{line}\n" for _, line in lines)
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
-    first = 0
-    try:
-        for cells in reader:
-            yield _ListRow(*lines[first], [_cell(cell.replace("\n", " ")) for cell in cells])
-            first = reader.line_num
-    except csv.Error:
-        raise _unclear(_ListRow(*lines[first], []), "has a stray quotation mark. Remove it") from None
-
-
-def _name_columns(cells: Sequence[str]) -> tuple[str, list[int]] | None:
-    """If the cells are headings: what joins the parts of a name, and their columns."""
-    words = [re.sub(r"\([^()]*\)|[\W_]", "", cell.casefold()) for cell in cells]
+def _known_column(cells: Sequence[str]) -> str | None:
+    """The choice of column that these cells make, if they are headings."""
+    words = list(map(plain_heading, cells))
     for joint, *patterns in _HEADINGS:
-        found = [[at for at, word in enumerate(words) if re.fullmatch(each, word)] for each in patterns]
+        found = [[str(n) for n, word in enumerate(words, 1) if re.fullmatch(one, word)] for one in patterns]
         if all(found):
-            return joint, [columns[0] for columns in found]
+            return ",".join(joint.join(block) for block in zip(*found, strict=False))
     return None
 
 
-def _under_heading(lines: Sequence[tuple[int, str]]) -> list[tuple[int, str]] | None:
-    """The names in the column that a heading marks, or None if there is no heading."""
-    for index, (_, line) in enumerate(lines[:MOST_TITLE_LINES]):
-        separator = next((each for each in SEPARATORS if each in line), ",")
-        (heading,) = _rows(lines[index : index + 1], separator)
-        if index == len(lines) - 1 and (index or re.search(r"\d", line)):
-            break  # a last line heads nothing: it is someone's name
-        if not (columns := _name_columns(heading.cells)) or _is_numbered_players(heading.cells):
-            continue
-        body = [each for each in lines[index + 1 :] if not _is_aside(each[1]) and not _repeats(each[1], line)]
-        if len(heading.cells) == 1:
-            # "Name" heads a column, in which each line is one person. "Players" may head any list.
-            is_column = heading.cells[0].casefold().endswith("name")
-            return list(_without_heading(body, SEPARATORS.replace(",", "") if is_column else SEPARATORS))
-        names = []
-        for row in _sheet_rows(body, separator):
-            if any(row.cells[len(heading.cells) :]):
-                raise _unclear(
-                    row, "has more cells than there are headings. Put a name with a comma in quotes"
-                )
-            parts = [row.cells[at] for at in columns[1] if at < len(row.cells)]
-            if name := columns[0].join(filter(None, parts)):
-                names.append((row.line, name))
-        return names
-    return None
+def _by_number(column: str, cells: Sequence[str]) -> str | None:
+    """A choice by headings as one by numbers, if these cells have those headings."""
+    numbers = {plain_heading(cell): str(n) for n, cell in enumerate(cells, 1) if plain_heading(cell)}
+    parts = [numbers.get(plain_heading(each), each) for each in re.split("([,+&])", column)]
+    choice = numbers.get(plain_heading(column), "".join(parts))
+    return choice if _is_numbers(choice) and not _is_numbers(column) else None
 
 
-def _is_numbered_players(cells: Sequence[str]) -> bool:
-    """Someone trying the draw out lists "Player 1, Player 2, Player 3", which is no heading."""
-    return any(re.fullmatch(r"player ?3", cell, re.IGNORECASE) for cell in cells)
+def _is_numbers(column: str) -> bool:
+    return bool(re.fullmatch(r"[1-9]\d?([,+&][1-9]\d?)*", column))
 
 
-def _without_heading(
-    lines: Sequence[tuple[int, str]], separators: str = SEPARATORS
-) -> Iterator[tuple[int, str]]:
-    lines = _without_counting(
-        [(number, _LABEL.sub("", _MARK.sub("", line.lstrip()))) for number, line in lines]
-    )
-    separator = next((each for each in separators if any(each in line for _, line in lines)), "\t")
-    rows = []
-    for row in _rows(lines, separator):
-        cells = [cell for cell in row.cells if cell]
-        names = [cell for cell in cells if not _NOT_A_NAME.fullmatch(cell)]
-        if cells:
-            rows.append(row._replace(cells=names if names and len(lines) > 1 else cells))
-    # A spreadsheet puts no space after its separators, so several cells on its rows are one person's.
-    is_typed = len(rows) == 1 or (
-        separator != "\t"
-        and all(f"{separator} " in row.text for row in rows if len(row.cells) > 1)
-        and (separator != "," or len({len(row.cells) for row in rows}) > 1)
-    )
-    for row in rows:
-        cells = _split_at_and(row.cells)
-        ends_a_list = row is rows[-1] and len(rows[0].cells) > 2
-        is_one_or_two = separator == "," and len(cells) == 2 and not ends_a_list
-        if (is_one_or_two and not all("&" in cell for cell in cells)) or (len(cells) > 1 and not is_typed):
-            raise _unclear(
-                row,
-                "could be one person or several. Give each person a line, put a name with a comma in "
-                "quotes, or head the column of names with Name",
-            )
-        if any(map(_NAME_ENDING.fullmatch, cells[1:])):
-            raise _unclear(row, "seems to have a name with a comma in it. Put that name in quotes")
-        yield from ((row.line, cell) for cell in cells)
+def _sheet(text: str, column: str | None) -> NameList | None:
+    """The names under the first row of headings, or None if there is none."""
+    headings = [
+        (line, -len(cells), delimiter, cells, choice)
+        for delimiter, line, cells in first_rows(text)
+        if _has_entry(cells) and line <= text.count("\n")
+        if (choice := (column and _by_number(column, cells)) or _known_column(cells))
+        # "Players" alone may stand over any list, but under "Name" each line is one person.
+        if cells[1:] or column or re.search(r"name[^s:]*$", cells[0].casefold())
+    ]
+    if not headings:
+        return None
+    first, _, delimiter, heading, choice = min(headings)
+    words = list(map(plain_heading, heading))
+    if column and not (_is_numbers(column) or _by_number(column, heading)):
+        raise BadOptionError(_about(first, heading, f"has no column {column[:SHOWN_LENGTH]!r}"))
+    choice = column if column and _is_numbers(column) else choice
+    delimiter = delimiter if heading[1:] else "\t"  # a single column's commas are inside its names
+    rows = [row for row in read_rows(text, delimiter) if _has_entry(row[1])]
+    body = [row for row in rows if row[0] > first and list(map(plain_heading, row[1])) != words]
+    unread = [word for n, word in enumerate(words, 1) if str(n) not in re.split(r"\D", choice)]
+    doubts = [
+        _about(line, cells, "has more cells than there are headings. Put a name with a comma in quotes")
+        for line, cells in body
+        if "".join(cells[len(heading) :]).strip()
+    ]
+    if not column and ("," in choice or any(map(_ABOUT_PEOPLE.match, unread))):
+        doubts.insert(0, _about(first, heading, "has several columns of names. Choose the column"))
+    above = [
+        ListedName(line, name, "is above the heading. Remove it, or move it under the heading")
+        for line, cells in rows
+        if line < first and not _UNLIKE_A_NAME.search(name := _name(line, " ".join(cells)))
+    ]
+    entries = [*above, *_in_columns(body, choice)]
+    return NameList(entries, next(iter(doubts), None), _choices(heading, choice), choice)
 
 
-def _without_counting(lines: Sequence[tuple[int, str]]) -> Sequence[tuple[int, str]]:
-    """A bare number before a name is numbering only if the lines count 1, 2, 3."""
-    if all(line.startswith(f"{count} ") for count, (_, line) in enumerate(lines, 1)):
-        return [(number, line.partition(" ")[2]) for number, line in lines]
-    return lines
+def _typed_list(lines: Sequence[str], column: str | None, teams: bool) -> NameList:
+    """A list with no heading. Each line is read alone, so that no quotation swallows the next."""
+    texts = [(n, _MARK.sub("", line.lstrip(" "))) for n, line in enumerate(lines, 1)]
+    texts = [(n, text) for n, text in texts if not _NO_ENTRY.fullmatch(text.strip(f"{SEPARATORS} \xa0"))]
+    while texts and re.fullmatch(r"(?i).*:|players?|names|teams?", texts[0][1].strip(f"{SEPARATORS} ")):
+        del texts[0]
+    if all(text.startswith(f"{count} ") for count, (_, text) in enumerate(texts, 1)):
+        texts = [(n, text.partition(" ")[2]) for n, text in texts]
+    separator = next((each for each in SEPARATORS if any(each in text for _, text in texts)), ",")
+    rows = [row for n, text in texts for row in read_rows(text, separator, line=n)]
+    filled = [(n, [cell for cell in cells if cell.strip()]) for n, cells in rows]
+    wide = next((row for row in filled if row[1][1:]), None)
+    if column and not _is_numbers(column):
+        raise BadOptionError(f"No column is headed {column[:SHOWN_LENGTH]!r}. Give its heading or number.")
+    if wide and not (rows[1:] or teams or column):
+        wide[1][-1:] = re.split(r"(?:^| )and ", wide[1][-1], maxsplit=1)
+    is_one_line = wide and not rows[1:] and (separator != "," or wide[1][2:] or teams)
+    if not column and (is_one_line or not wide):
+        return NameList([ListedName(n, _name(n, cell)) for n, cells in filled for cell in cells])
+    sample = next((cells for _, cells in rows if cells[1:]), [""])
+    choice = column or next((str(n) for n, cell in enumerate(sample, 1) if re.search(r"[^\W\d]", cell)), "1")
+    doubt = _about(*wide, f"could be one person or several. {_CHOOSE}") if wide and not column else None
+    return NameList(list(_in_columns(rows, choice)), doubt, _choices(sample, choice), choice)
 
 
-def _split_at_and(cells: list[str]) -> list[str]:
-    """The cells of "Ada, Bo and Cy" or "Ada, Bo, and Cy" as three names."""
-    if len(cells) < 2 or any(" and " in cell for cell in cells[:-1]):
-        return cells
-    return [*cells[:-1], *filter(None, re.split(r"(?:^| )and ", cells[-1], maxsplit=1))]
+def _in_columns(rows: Sequence[_Row], choice: str) -> Iterator[ListedName]:
+    def joined(line: int, cells: list[str], numbers: str) -> str:
+        parts = (_name(line, cells[n - 1]) for n in map(int, numbers.split("+")) if n <= len(cells))
+        return " ".join(filter(None, parts))
+
+    for block in choice.split(","):
+        for line, cells in rows:
+            people = (joined(line, cells, numbers) for numbers in block.split("&"))
+            name, filled = PARTNER_SEPARATOR.join(filter(None, people)), list(filter(str.strip, cells))
+            is_subheading = len(filled) == 1 and not name and not filled[0].strip().isdigit()
+            if is_subheading and "," not in choice:
+                doubt = "is not in the column of names. Move or remove it"
+                yield ListedName(line, _name(line, filled[0]), doubt)
+            else:
+                yield ListedName(line, name)
 
 
-def _unclear(row: _ListRow, problem: str) -> BadOptionError:
-    return BadOptionError(f"Line {row.line}, {row.text.strip()[:SHOWN_LENGTH]!r}, {problem}.")
+def _choices(cells: Sequence[str], choice: str) -> dict[str, str]:
+    """Each column, two neighbours as one name or as a team, and all of them, labelled by a row's cells."""
+    labels = {str(n): cell.strip()[:SHOWN_LENGTH] for n, cell in enumerate(cells[:MOST_COLUMNS], 1)}
+    numbers = [n for n in labels if labels[n]]
+    pairs = [joint.join(pair) for joint in "+&" for pair in pairwise(numbers)]
+    choices = [*numbers, *pairs, ",".join(numbers), choice] if pairs else []
+    labels |= {"+": " + ", "&": " & ", ",": ", "}
+    return {each: "".join(labels.get(one, one) for one in re.findall(r"\d+|.", each)) for each in choices}
 
 
-def _check(names: Sequence[tuple[int, str]]) -> None:
+def _judged(entries: Sequence[ListedName], lines: Sequence[str], teams: bool) -> Iterator[ListedName]:
+    """The entries that are not empty, with a doubt for each that is not plainly a new person or team."""
     line_of: dict[str, int] = {}
-    for line, name in names:
-        if len(name) > MAX_NAME_LENGTH or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
-            raise BadOptionError(
-                f"Line {line} has {name[:SHOWN_LENGTH]!r}. "
-                f"A name is 1 to {MAX_NAME_LENGTH} visible characters."
-            )
-        for person in partners(name):
-            if person.count(",") > MOST_COMMAS:
-                raise BadOptionError(f"Line {line} has {name!r} as one name. Give each person a line.")
-            if (key := name_key(person)) in line_of:
-                where = f"line {line}" if line_of[key] == line else f"lines {line_of[key]} and {line}"
-                raise BadOptionError(
-                    f"{person} is listed twice, on {where}. "
-                    "Remove one, or if they are two people, add an initial."
-                )
-            line_of[key] = line
+    is_numbered = all(each.name.isdigit() for each in entries)  # a draw for places, not yet for people
+    section = None
+    for each in (each for each in entries if each.name):
+        name, doubt = as_team(each.name) if teams else each.name, each.doubt or section
+        people = partners(name)
+        with errors_at_line("", each.line):
+            for person in people if 0 < len(people) <= 2 else [name]:
+                check_names([(person,)])
+        is_number = name.isdigit() and not is_numbered
+        is_unlike = is_number or _UNLIKE_A_NAME.search(name) or as_team(name) != name
+        if name.endswith(":"):
+            doubt = "starts another list. Give only those who play"
+            section = f"is under {name!r}"
+        elif is_unlike and lines[each.line - 1].strip() != f'"{name}"':
+            doubt = doubt or "may not be one name. Correct it, or put it in quotes on a line of its own"
+        for key in map(name_key, people):
+            if key in line_of:
+                doubt = doubt or f"is listed twice, first on line {line_of[key]}. Add an initial"
+            line_of.setdefault(key, each.line)
+        yield ListedName(each.line, name, doubt)

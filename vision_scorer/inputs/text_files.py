@@ -6,14 +6,14 @@ import locale
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-import chardet
-
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import QUOTE_LENGTH
+from vision_scorer.rules.names import MAX_TYPED_LENGTH, check_marks
 
 MAX_FILE_BYTES = 20_000_000  # far more than any tournament's roster or corrections
 DELIMITERS = ",;\t|"
@@ -41,6 +41,8 @@ def read_small_file(path: str | Path) -> bytes:
 
 def read_text(path: str, encoding: str | None = None) -> tuple[str, str]:
     """A small file's text, and its encoding, which is guessed unless given. Raises BadOptionError."""
+    import chardet  # which the phone app, given only pasted text, does not have
+
     content = read_small_file(path)
     if content.startswith(_WORKBOOKS):
         raise BadOptionError(f"{path} is a workbook or a document. Save it as CSV, and give that.")
@@ -68,21 +70,28 @@ def encoding_notes(encoding: str, cells: Iterable[str]) -> Iterator[str]:
 def read_table(
     path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str], encoding: str | None = None
 ) -> tuple[list[Row], list[str]]:
-    """The rows under the heading row, and notes of what to check: the encoding, or a misspelt heading.
+    """A file's rows, as from `parse_table`, and notes of what to check, such as its encoding."""
+    text, encoding = read_text(path, encoding)
+    rows, notes = parse_table(text, path, headings, required)
+    return rows, [*encoding_notes(encoding, (cell for _, row in rows for cell in row.values())), *notes]
+
+
+def parse_table(
+    text: str, path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> tuple[list[Row], list[str]]:
+    """The rows under the heading row, and a note of each misspelt heading. Errors call the text `path`.
 
     `headings` gives each column's spellings, in lower case. Title rows, blank rows, repeated headings and
     other columns are passed over. Raises BadOptionError.
     """
-    text, encoding = read_text(path, encoding)
     column_of = {spelling: column for column, spellings in headings.items() for spelling in spellings}
 
     def columns_of(cells: Sequence[str]) -> list[str | None]:
-        return [column_of.get(_plain_heading(cell)) for cell in cells]
+        return [column_of.get(plain_heading(cell)) for cell in cells]
 
     # The heading is the first row that has the most required columns, under any delimiter.
-    starts = (row for each in DELIMITERS for row in islice(_read_rows(text, each, path), MOST_TITLE_ROWS))
     delimiter, first_line, heading = max(
-        starts, key=lambda row: len({*required} & {*columns_of(row[2])}), default=(",", 0, [])
+        first_rows(text), key=lambda row: len({*required} & {*columns_of(row[2])}), default=(",", 0, [])
     )
     columns, misspelt = columns_of(heading), _misspelt_headings(heading, column_of)
     if missing := [column for column in required if column not in columns]:
@@ -95,33 +104,58 @@ def read_table(
     if twice := next((column for column in columns if column and columns.count(column) > 1), None):
         raise BadOptionError(f"{path} has two columns for {twice}. Keep one, and give each side a row.")
     rows = []
-    for _, line, cells in _read_rows(text, delimiter, path):
+    for line, cells in read_rows(text, delimiter, path):
         if line > first_line and any(cell.strip() for cell in cells[len(columns) :]):
             raise BadOptionError(
                 f"{path}, line {line}: It has more cells than headings. Quote a name that has a comma."
             )
-        row = {column: _clean_cell(cell) for column, cell in zip(columns, cells, strict=False) if column}
+        with errors_at_line(path, line):
+            row = {column: clean_cell(cell) for column, cell in zip(columns, cells, strict=False) if column}
         if line > first_line and any(row.values()) and columns_of([*row.values()]) != [*row]:
             rows.append((line, dict.fromkeys(headings, "") | row))
-    notes = [*encoding_notes(encoding, (cell for _, row in rows for cell in row.values()))]
-    for column, cell in misspelt.items():
-        notes.append(f"The column {cell!r} is not used. If it means {column}, correct its heading.")
-    return rows, notes
+    return rows, [
+        f"The column {cell!r} is not used. If it means {column}, correct its heading."
+        for column, cell in misspelt.items()
+    ]
 
 
-def _read_rows(text: str, delimiter: str, path: str) -> Iterator[tuple[str, int, list[str]]]:
-    """The delimiter, the line and the cells of each row."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+@contextmanager
+def errors_at_line(path: str, line: int) -> Iterator[None]:
+    """Put the file, unless `path` is empty, and the line in front of a BadOptionError raised inside."""
+    try:
+        yield
+    except BadOptionError as error:
+        raise BadOptionError(f"{f'{path}, line' if path else 'Line'} {line}: {error.message}") from None
+
+
+def first_rows(text: str) -> Iterator[tuple[str, int, list[str]]]:
+    """The delimiter, the line and the cells of each row that could be the heading, under each delimiter."""
+    for delimiter in DELIMITERS:
+        with suppress(BadOptionError):  # which reading with the right delimiter reports
+            for line, cells in islice(read_rows(text, delimiter), MOST_TITLE_ROWS):
+                yield delimiter, line, cells
+
+
+def read_rows(text: str, delimiter: str, path: str = "", line: int = 1) -> Iterator[tuple[int, list[str]]]:
+    """The line on which each row starts, counted from `line`, and its cells. Raises BadOptionError."""
+    # The empty last line is a row of its own, unless an open quotation has swallowed it.
+    lines, first = [*io.StringIO(text, newline=""), "\n"], line
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            yield delimiter, reader.line_num, cells
+            if reader.line_num < len(lines):
+                yield line, cells
+            elif cells:
+                raise csv.Error("It has a stray quotation mark")
+            line = first + reader.line_num
     except csv.Error as error:
-        raise BadOptionError(f"{path}, line {reader.line_num}: {error}. Save it again as CSV.") from None
+        with errors_at_line(path, line):
+            raise BadOptionError(f"{error}. Correct it, or save it again as CSV.") from None
 
 
 def _misspelt_headings(cells: Sequence[str], column_of: Mapping[str, str]) -> dict[str, str]:
     """For each column that no cell heads, a cell that nearly does."""
-    cell_of = {_plain_heading(cell): cell.strip()[:QUOTE_LENGTH] for cell in cells}
+    cell_of = {plain_heading(cell): cell.strip()[:QUOTE_LENGTH] for cell in cells}
     found = {column_of.get(heading) for heading in cell_of}
     unknown = [heading for heading in cell_of if heading not in column_of]
     return {
@@ -132,12 +166,16 @@ def _misspelt_headings(cells: Sequence[str], column_of: Mapping[str, str]) -> di
     }
 
 
-def _plain_heading(cell: str) -> str:
+def plain_heading(cell: str) -> str:
+    """A heading in lower case, without spaces, punctuation or anything in brackets."""
     return re.sub(r"\(.*\)|[\W_]", "", cell[:100].casefold())
 
 
-def _clean_cell(cell: str) -> str:
+def clean_cell(cell: str) -> str:
     """A cell without padding, DOS's end-of-file mark, a spreadsheet's marks of text, or a lone dash."""
+    if len(cell) > MAX_TYPED_LENGTH:
+        raise BadOptionError(f"It has over {MAX_TYPED_LENGTH:,} characters in one cell or name.")
+    check_marks(cell)
     text = " ".join(unicodedata.normalize("NFC", re.sub("[\0\x1a\u200b\ufeff]", "", cell)).split())
     if as_text := re.fullmatch(r'="(.*)"|\'([-=+@0-9].*)', text):
         text = as_text[1] or as_text[2] or ""

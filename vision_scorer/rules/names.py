@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
+from itertools import count
 
 from vision_scorer.errors import BadOptionError
 
 MAX_NAME_LENGTH = 80  # room for a doubles team's full names
+MAX_TYPED_LENGTH = 1000  # before cleaning, whose time grows with the square of a run of accents
+MOST_MARKS = 10  # on one letter: a Tibetan stack has about half as many
 PARTNER_SEPARATOR = " & "
 _BETWEEN_PARTNERS = re.compile(r"\s*&\s*")  # as people type it
 
@@ -38,17 +41,31 @@ _PLAIN_PUNCTUATION = str.maketrans(
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
 )
 _CACHED_KEYS = 4096  # more names than a club has: standings look each one up once for every match
+_NOT_A_NAME = f"A name is one line of 1 to {MAX_NAME_LENGTH} visible characters."
+
+
+def _bounded(name: str) -> str:
+    if len(name) > MAX_TYPED_LENGTH:
+        raise BadOptionError(_NOT_A_NAME)
+    return name
+
+
+def check_marks(text: str) -> None:
+    """Raise BadOptionError if a letter has more combining marks than any script gives one."""
+    if not text.isascii() and "M" * (MOST_MARKS + 1) in "".join(unicodedata.category(c)[0] for c in text):
+        raise BadOptionError(f"A letter has over {MOST_MARKS} accents. Type the name again.")
 
 
 def clean_name(name: str) -> str:
     r"""The name as it is stored and shown: composed (NFC), singly spaced, and without invisible characters.
 
     Joiners and variation selectors stay where a script or an emoji needs them. The result may be empty.
+    Raises BadOptionError past MAX_TYPED_LENGTH, as `name_key` does.
 
     >>> clean_name(" Ada\xa0 \u202eLee\u200b")
     'Ada Lee'
     """
-    visible = _NEEDED_OR_INVISIBLE.sub(lambda found: found[1] or "", name)
+    visible = _NEEDED_OR_INVISIBLE.sub(lambda found: found[1] or "", _bounded(name))
     return unicodedata.normalize("NFC", _SPACES.sub(" ", visible).strip())
 
 
@@ -62,9 +79,29 @@ def name_key(name: str) -> str:
     >>> name_key("Pat  O\u2019Neil") == name_key("pat o'neil")
     True
     """
-    text = re.sub(_INVISIBLE, "", _SPACES.sub(" ", name)).translate(_PLAIN_PUNCTUATION)
+    text = re.sub(_INVISIBLE, "", _SPACES.sub(" ", _bounded(name))).translate(_PLAIN_PUNCTUATION)
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(folded.split())
+
+
+def similar_names(name: str, others: Iterable[str]) -> list[str]:
+    """The `others` that count as someone else, but differ from `name` only in accents or punctuation.
+
+    >>> similar_names("Jose ONeil", ["José O'Neil", "jose oneil", "Josh"])
+    ["José O'Neil"]
+    """
+    return [one for one in others if _letters(one) == _letters(name) and name_key(one) != name_key(name)]
+
+
+@lru_cache(maxsize=_CACHED_KEYS)
+def _letters(name: str) -> str:
+    return re.sub(r"\W", "", unicodedata.normalize("NFD", name_key(name))) or name
+
+
+def numbered_name(name: str, taken: Container[str]) -> str:
+    """The first of "Ada", "Ada 2", "Ada 3" and so on whose `name_key` is not `taken`."""
+    numbered = (name if n == 1 else f"{name[: MAX_NAME_LENGTH - len(str(n)) - 1]} {n}" for n in count(1))
+    return next(each for each in numbered if name_key(each) not in taken)
 
 
 def partners(name: str) -> tuple[str, ...]:
@@ -88,9 +125,10 @@ def check_names(sides: Sequence[Sequence[str]], stored: Sequence[Sequence[str]] 
     """
     stored_names = {name for side in stored for name in side}
     for name in (name for side in sides for name in side if name not in stored_names):
-        has_controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+        has_controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in _bounded(name))
         if has_controls or name != clean_name(name) or not 0 < len(name) <= MAX_NAME_LENGTH:
-            raise BadOptionError(f"A name is one line of 1 to {MAX_NAME_LENGTH} visible characters.")
+            raise BadOptionError(_NOT_A_NAME)
+        check_marks(name)
     keys = [side_key(side) for side in sides]
     if sorted(keys) == sorted(map(side_key, stored)):
         return
