@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from vision_scorer.club.event import ClubEvent, EventTable
@@ -23,6 +24,7 @@ from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.matches import Team, round_winner
 
 ID_BYTES = 8  # enough to tell apart the conflicts in one copy
+MOST_ASKED = 100  # about one set at a time, as wording each reads it whole. Settling them brings the next
 # Parts that no person chooses, or that follow from others. The latest value counts, and nobody is asked.
 _UNASKED = {
     "started",
@@ -79,7 +81,7 @@ def _all_conflicts(db: Connection) -> list[tuple[Conflict, _Choices]]:
     for kind, set_id in db.execute(_MAY_HAVE_CONFLICTS).fetchall():
         with suppress(DamagedMatchError), checking(set_id, "it"):
             records = RecordSet.load(db, kind, set_id)
-            for own, text, choices in _questions(records):
+            for own, text, choices in islice(_questions(records), MOST_ASKED):
                 identity = ascii((kind, records.origin, sorted(each.stamp for each in own)))
                 conflict_id = hashlib.blake2b(identity.encode(), digest_size=ID_BYTES).hexdigest()
                 found.append((Conflict(conflict_id, text, tuple(choices), not records.exists), choices))

@@ -3,8 +3,10 @@
 import sqlite3
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -21,6 +23,9 @@ from vision_scorer.matches.store import reload
 from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.names import MAX_NAME_LENGTH, name_key
 
+SETS_A_TRANSACTION = 25  # a card waits for one transaction, and each costs a sync of the disk
+
+_Name = tuple[Kind, str]  # of a set
 _READERS = {
     "match": match_from,
     "quick": quick_score_from,
@@ -65,19 +70,22 @@ class RestoreReport(Restored):
 
 
 def import_backup(store: ClubStore, path: Path) -> RestoreReport:
-    """Merge a whole backup in one transaction. Raises UnreadableError, TooLargeError or StorageError."""
-    with backups.opened(path) as source, store.writing() as write:
-        db, known = write.db, len(loading.load_people(write.db))
-        before = {event.id: event for event in loading.load_events(db, loading.event_ids(db))}
-        by_kind: dict[Kind, Restored] = defaultdict(Restored)
-        # Deleted ones come first, as they give up their ids.
-        query = (
-            "SELECT kind, CAST(id AS TEXT) FROM record_sets WHERE id NOTNULL ORDER BY deleted DESC, number"
-        )
-        for kind, name in source.execute(query).fetchall():
-            if kind in _READERS:
-                _restore(source, write, kind, name, by_kind[kind], before)
-        settle_people(write)
+    """Merge a backup in short transactions, between which others can write.
+
+    Raises UnreadableError or TooLargeError with nothing changed. After a StorageError, or any other
+    interruption, some of the backup is in, and merging it again brings the rest.
+    """
+    by_kind: dict[Kind, Restored] = defaultdict(Restored)
+    with backups.opened(path) as source:
+        with store.reading() as db:
+            known = len(loading.load_people(db))
+        for names in _transactions(source):
+            sets = {(kind, set_id): _sound(source, kind, set_id) for kind, set_id in names}
+            for kind, restored in store.write(partial(_restore_all, sets)).items():
+                for outcome, ids in vars(restored).items():
+                    getattr(by_kind[kind], outcome).extend(ids)
+    _settle_in_turns(store)
+    with store.reading() as db:
         added = max(0, len(loading.load_people(db)) - known)
         conflicts = open_conflicts(db)
     matches, quick, events = by_kind["match"], by_kind["quick"], by_kind["event"]
@@ -106,19 +114,80 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
     )
 
 
+def _transactions(source: Connection) -> Iterator[list[_Name]]:
+    """A backup's sets, grouped for merging. An event goes with its matches, and after all the people."""
+    query = """SELECT kind, CAST(id AS TEXT), deleted AND id != origin, deleted FROM record_sets
+        WHERE id NOTNULL ORDER BY deleted DESC, number"""
+    rows = [row for row in source.execute(query) if row[0] in _READERS]
+    events: dict[str, list[_Name]] = {
+        name: [] for kind, name, _, gone in rows if kind == "event" and not gone
+    }
+    links = source.execute("SELECT match_id, event_id FROM match_events")
+    matches_of = {match_id: events[event_id] for match_id, event_id in links if event_id in events}
+    others: list[_Name] = []  # deleted ones come first, as they give up their ids
+    for kind, name, has_given_up_id, _ in rows:
+        if kind == "match" and name in matches_of and not has_given_up_id:
+            matches_of[name].append((kind, name))
+        elif kind != "event" or name not in events:
+            others.append((kind, name))
+    for start in range(0, len(others), SETS_A_TRANSACTION):
+        yield others[start : start + SETS_A_TRANSACTION]
+    for event_id, matches in events.items():
+        yield [*matches, ("event", event_id)]
+
+
+def _restore_all(sets: dict[_Name, RecordSet | None], write: ClubWrite) -> dict[Kind, Restored]:
+    """Merge a backup's sets, of which a damaged one is None."""
+    by_kind: dict[Kind, Restored] = defaultdict(Restored)
+    for (kind, their_id), theirs in sets.items():
+        if theirs and theirs.number:
+            _restore(write, theirs, by_kind[kind])
+        else:
+            by_kind[kind].damaged.append(their_id)
+    return by_kind
+
+
 def settle_people(write: ClubWrite) -> None:
     """Make one person of two who share a name or an id, and give every event and match their names."""
+    for person_id, other_id in _doubles(write.db):
+        _settle_double(person_id, other_id, write)
+    for event_id in loading.event_ids(write.db):
+        if event_id in write.event_ids or write.has_changed_people:
+            _settle_event(event_id, write)
+
+
+def _settle_in_turns(store: ClubStore) -> None:
+    """As `settle_people`, a step at a time, and for every event: an earlier restore may have stopped."""
+    with store.reading() as db:
+        doubles, event_ids = list(_doubles(db)), loading.event_ids(db)
+    for person_id, other_id in doubles:
+        store.write(partial(_settle_double, person_id, other_id))
+    for event_id in event_ids:
+        with suppress(NotFoundError, loading.DamagedEventError):
+            store.progress(event_id)  # read while others can write, and remembered for the transaction
+            store.write(partial(_settle_event, event_id))
+
+
+def _doubles(db: Connection) -> Iterator[tuple[str, str]]:
+    """The id of each person who shares a name or an id with an earlier one, and that one's."""
     kept: dict[str, str] = {}  # a person's id, by each of their names and former ids
-    everyone = sorted(loading.load_people(write.db), key=lambda person: (person.created, person.id))
+    everyone = sorted(loading.load_people(db), key=lambda person: (person.created, person.id))
     for person in everyone:
         kept |= dict.fromkeys([*person.former_ids, *map(name_key, person.spellings)], person.id)
     for person in sorted(everyone, key=lambda each: name_key(each.name) in kept):  # namesakes go first
         other = kept.get(person.id) or kept.setdefault(name_key(person.name), person.id)
-        if other != person.id and not _merged(write, person.id, other):
-            _keep_apart(write, person.id, other)
-    for event in loading.load_events(write.db, loading.event_ids(write.db)):
-        if event.id in write.event_ids or write.has_changed_people:
-            _settle_players(write, event)
+        if other != person.id:
+            yield person.id, other
+
+
+def _settle_double(person_id: str, other_id: str, write: ClubWrite) -> None:
+    if not _merged(write, person_id, other_id):
+        _keep_apart(write, person_id, other_id)
+
+
+def _settle_event(event_id: str, write: ClubWrite) -> None:
+    for event in loading.load_events(write.db, [event_id]):
+        _settle_players(write, event)
 
 
 def _settle_players(write: ClubWrite, event: ClubEvent) -> None:
@@ -178,18 +247,10 @@ def _sound(db: Connection, kind: Kind, set_id: str) -> RecordSet | None:
     return records
 
 
-def _restore(
-    source: Connection,
-    write: ClubWrite,
-    kind: Kind,
-    their_id: str,
-    report: Restored,
-    before: dict[str, ClubEvent],
-) -> None:
-    db, theirs = write.db, _sound(source, kind, their_id)
-    if not (theirs and theirs.number):
-        return report.damaged.append(their_id)
+def _restore(write: ClubWrite, theirs: RecordSet, report: Restored) -> None:
+    db, kind, their_id = write.db, theirs.kind, theirs.id
     own_id = _id_here(db, theirs)
+    before = list(loading.load_events(db, [own_id] if kind == "event" else []))
     try:
         with all_or_nothing(db):
             own, outcome = _sound(db, kind, own_id), None
@@ -212,11 +273,9 @@ def _restore(
     elif has_changed and kind == "match" and existed:
         write.deleted_matches.append(own_id)
     elif has_changed and kind == "event":
-        linked = source.execute("SELECT match_id FROM match_events WHERE event_id = ?", (their_id,))
+        linked = theirs.db.execute("SELECT match_id FROM match_events WHERE event_id = ?", (their_id,))
         write.link(own_id, [match_id for (match_id,) in linked])
-        copies = [before.get(own_id), loading.event_of_records(theirs) if theirs.content else None]
-        write.settle_event(own, [each for each in copies if each])
-    write.has_changed_people |= has_changed and kind == "person"
+        write.settle_event(own, [*before, loading.event_of_records(theirs)] if theirs.content else before)
 
 
 def _id_here(db: Connection, theirs: RecordSet) -> str:

@@ -9,7 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from vision_scorer.errors import TooLargeError, UnreadableError
+from vision_scorer.matches import backup_limits
 from vision_scorer.matches.database import connect, read_as_present
+from vision_scorer.matches.errors import error_code
 from vision_scorer.matches.migration import APPLICATION_ID, SCHEMA_VERSION, TABLES, schema_version
 from vision_scorer.matches.records import Connection
 from vision_scorer.matches.store import MatchStore
@@ -39,7 +41,7 @@ def write_backup(store: MatchStore, path: Path) -> str:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Connection]:
-    """A read-only connection to a file that has been checked to be a whole backup."""
+    """A read-only connection to a file that has been checked to be a whole backup, within the limits."""
     try:
         if not path.is_file():
             raise UnreadableError(f"There is no file {path}.")
@@ -55,7 +57,9 @@ def opened(path: Path) -> Iterator[Connection]:
         try:
             _check(source)
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            is_other = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB
+            if error_code(error) == sqlite3.SQLITE_TOOBIG:
+                raise backup_limits.item_too_large() from None
+            is_other = error_code(error) == sqlite3.SQLITE_NOTADB
             raise UnreadableError(_NO_BACKUP if is_other else _DAMAGED) from None
         yield source
 
@@ -69,10 +73,13 @@ def _check(source: Connection) -> None:
         raise UnreadableError("This backup is from a newer version of the scorer. Update, then restore it.")
     # A row that breaks a constraint spoils only its own match, so it is not counted against the file.
     source.execute("PRAGMA ignore_check_constraints = ON")
-    has_views = source.execute("SELECT 1 FROM sqlite_master WHERE type = 'view'").fetchone()
-    if has_views or source.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+    if not backup_limits.has_plain_tables(source):
         raise UnreadableError(_DAMAGED)
+    if source.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise UnreadableError(_DAMAGED)
+    backup_limits.check_sizes(source)
     read_as_present(source)
+    backup_limits.check_sets(source)
     for table, columns in TABLES.items():
         names = re.findall(r"(\w+) (?:TEXT|INTEGER|BLOB)", columns)
         source.execute(f"SELECT {', '.join(names)} FROM {table} LIMIT 0")

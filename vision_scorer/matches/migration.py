@@ -53,16 +53,17 @@ _TRIGGERS = {
         "old.number",
     ),
 }
-_OLD_TABLES = (
-    "pictures",
-    "rounds",
-    "revisions",
-    "matches",
-    "people",
-    "event_matches",
-    "event_codes",
-    "events",
-)
+OLD_KEYS = {  # the tables of versions 1 and 2, with their primary keys
+    "pictures": "match_id round_id",
+    "rounds": "match_id id",
+    "revisions": "match_id revision",
+    "matches": "id",
+    "people": "id",
+    "event_matches": "event_id match_id",
+    "event_codes": "code",
+    "events": "id",
+}
+_OLD_DIGESTS = "SELECT digest, rowid FROM main.pictures"
 _OLD_PICTURES = "SELECT match_id || '/' || round_id AS name, digest, box_px, jpeg FROM main.pictures"
 
 
@@ -79,7 +80,7 @@ def upgrade(db: Connection, in_place: bool = True) -> None:
     old = {name for (name,) in db.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'")}
     for name, columns in TABLES.items():
         if name == "round_pictures" and not in_place:  # they would not fit in memory
-            db.execute(f"CREATE TEMP VIEW {name} AS {_OLD_PICTURES}")
+            _view_old_pictures(db)
         else:
             db.execute(f"CREATE TABLE {schema}.{name} ({columns})")
     for name, columns in _INDEXES.items():
@@ -96,10 +97,20 @@ def upgrade(db: Connection, in_place: bool = True) -> None:
         for name, (change, number) in _TRIGGERS.items():
             renew = f"UPDATE record_sets SET state = random() WHERE number = {number}"
             db.execute(f"CREATE TRIGGER {name} AFTER {change} BEGIN {renew}; END")
-        for name in _OLD_TABLES:
+        for name in OLD_KEYS:
             db.execute(f"DROP TABLE IF EXISTS {name}")
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def _view_old_pictures(db: Connection) -> None:
+    """Leave the pictures in the file, with an index in memory to find each by its digest."""
+    db.execute("CREATE TEMP TABLE picture_rows (digest TEXT, number INTEGER, PRIMARY KEY (digest, number))")
+    with suppress(db.DatabaseError):  # a corrupt page costs only pictures
+        db.executemany("INSERT INTO picture_rows VALUES (?, ?)", db.execute(_OLD_DIGESTS))
+    db.execute("""CREATE TEMP VIEW round_pictures AS
+        SELECT match_id || '/' || round_id AS name, picture_rows.digest AS digest, box_px, jpeg
+        FROM picture_rows JOIN main.pictures ON pictures.rowid = number""")
 
 
 def _rows(db: Connection, columns: str, rest: str, *values: object) -> list[list[str]]:
