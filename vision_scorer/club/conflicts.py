@@ -34,6 +34,7 @@ _UNASKED = {
     "planned",
     "order",
     "called",
+    "removed",
     "pool",
     "spellings",
     "former_ids",

@@ -24,7 +24,7 @@ MAX_PROFILE_BYTES = 1_000_000  # far more than a saved table needs
 FORM_ALLOWANCE_BYTES = 2 * MAX_PROFILE_BYTES  # beside the photo: a profile, the fields and their framing
 MAX_JSON_BYTES = 20_000  # a match with the longest names is under a fifth of this
 MAX_CHECK_IN_BYTES = 6 * MAX_NAMES_TEXT  # JSON takes up to six bytes for a letter
-_CHECK_IN_PATH = re.compile(r"/v1/club/events(/[^/]+/players)?")
+_CHECK_IN_PATH = re.compile(r"/v1/club/events(/[^/]+/players(/preview)?)?")
 
 
 class Limits:
