@@ -19,6 +19,7 @@ def act(night, rng):
     game, table = rng.randint(1, event["current_game"] or 1), rng.randint(1, 2)
     person, match_id = rng.choice(event["players"])["id"], rng.choice(night.store.ids() or ["none"])
     points, club, matches = rng.randint(0, 8), night.club, night.matches
+    by_lot = {"tie_breaks": [{"by": "lot"}]}
 
     def edit_round(edit, is_open=False):
         match = night.store.get(match_id)
@@ -38,7 +39,13 @@ def act(night, rng):
         lambda: club.edit_event(
             night.id, rng.choice([{"name": f"Night {points}"}, {"games": 2 + points % 2}])
         ),
-        lambda: club.start_playoff(night.id, {"size": 2}),
+        lambda: club.start_playoff(night.id, {"size": 2, **by_lot}),
+        lambda: [
+            *(night.card(*each.values(), f"{points}-{8 - points}") for each in event["missing_results"]),
+            club.set_stage(night.id, rng.randint(2, 3), {"cut_short": True, "pools": table, **by_lot}),
+        ],
+        lambda: club.remove_stage(night.id, len(event["stages"])),
+        lambda: club.rule(night.id, {"later": rng.choice(["keep", "replay"])}),
         lambda: edit_round({"set_aside": [points % 3, None]}),
         lambda: edit_round({"status": rng.choice(["undone", "played"])}),
         lambda: matches.add_round(match_id, {"id": f"r{rng.randrange(10**6)}", "winner": points % 2}),
@@ -81,7 +88,11 @@ def shown(night):
         event["name"],
         sorted((each["name"], each["present"]) for each in event["players"]),
         [seating(game) for game in event["games"]],
-        [(row["name"], row["points"], row["twenties"]) for row in event["standings"]["rows"]],
+        [
+            [(row["name"], row["pool"], row["points"], row["twenties"]) for row in stage["standings"]["rows"]]
+            for stage in event["stages"]
+        ],
+        event["disagreements"],
         {each.id: (each.match.teams, each.match.rounds, each.match.ending) for each in matches.matches},
     )
 
@@ -100,7 +111,7 @@ def union(folder, backups):
         return set(db.execute(query)), night
 
 
-@pytest.mark.parametrize("seed", [*range(7), 39, 58, 82])  # the last three part namesakes and play-offs
+@pytest.mark.parametrize("seed", [*range(7), 39, 58, 82])
 def test_copies_agree_once_they_have_exchanged_backups_in_any_order(seed, tmp_path):
     copies = history(tmp_path, seed, 2 + seed % 2)
     a, b, c, *_ = backups = [copy.back_up() for copy in copies] * 2

@@ -211,7 +211,9 @@ def test_a_playoff_is_seeded_decided_and_kept_out_of_the_standings(night):
     with pytest.raises(ConflictError, match="has started"):
         night.club.cancel_playoff(night.id)
     night.play()
-    event = night.card(6, 2, "8-0")  # too late to change who played the final
+    with pytest.raises(ConflictError, match="Final has Di v Ed, but the results give Cy v Ed"):
+        night.card(6, 2, "8-0")
+    event = night.card(6, 2, "8-0", later="keep")
     assert [each["name"] for each in event["playoff"]["places"]] == ["Di", "Ed", "Ada", "Cy"]
     assert (event["state"], event["blocked"], event["standings"]) == ("finished", None, standings)
 
@@ -226,8 +228,8 @@ def test_seeds_follow_corrections_until_the_playoff_starts_and_one_table_is_enou
     night.club.start_playoff(night.id, {"size": 4, "format": "race"})
     seeds = night.start()["playoff"]["seeds"]
     assert night.store.setup(night.table(2, 1)["match"]).format.target == 9
-    assert night.card(1, 1, "8-0")["playoff"]["seeds"] == seeds
-    assert night.take_back(2)["playoff"]["seeds"] != seeds
+    assert night.card(1, 1, "8-0")["playoff"]["seeds"] != seeds
+    night.take_back(2)
     event = night.play(4, short=True)
     assert [game["stage"] for game in event["games"][1:]] == [*["Semi-final"] * 2, "Third place", "Final"]
     assert event["state"] == "finished"

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from vision_scorer.cli import event_draw, event_people, event_play, terminal
+from vision_scorer.cli import event_draw, event_people, event_play, event_stages, terminal
 from vision_scorer.cli.commands import Printout, command_list
 from vision_scorer.cli.event_options import (
     EVENT_HELP,
@@ -199,7 +199,10 @@ commands = command_list(
         "clock": event_play.clock,
         "card": event_play.card,
         "standings": standings,
-        "playoff": event_play.playoff,
+        "add-game": event_play.add_game,
+        "stage": event_stages.stage,
+        "playoff": event_stages.playoff,
+        "ruling": event_stages.ruling,
         "export": export,
         "players": event_people.players,
         "rename": event_people.rename,

@@ -20,6 +20,10 @@ _PAGE_ENDINGS = (".html", ".htm")
 _KNOWN_ENDINGS = (*_PAGE_ENDINGS, ".csv", ".xlsx", ".pdf", ".json")
 
 EVENT_HELP = "The start of an event's id, or 'last'."
+LaterOption = Annotated[
+    Literal["keep", "replay"] | None,
+    typer.Option(case_sensitive=False, help="For later games that have a score and the wrong players."),
+]
 SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed repeats a draw.")]
 
 

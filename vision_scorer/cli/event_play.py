@@ -10,6 +10,7 @@ from vision_scorer.cli import terminal
 from vision_scorer.cli.commands import Printout
 from vision_scorer.cli.event_options import (
     ChosenEvent,
+    LaterOption,
     SeedOption,
     find_person,
     given,
@@ -19,7 +20,6 @@ from vision_scorer.cli.event_text import (
     format_game,
     format_table,
     next_step,
-    playoff_lines,
     unfinished_tables,
 )
 from vision_scorer.errors import BadOptionError
@@ -32,6 +32,15 @@ def redraw(chosen: ChosenEvent, seed: SeedOption = None) -> Printout:
     event = chosen.club.redraw(chosen.id, given(seed=seed))
     planned = [format_game(game) for game in event["games"] if game["state"] == "planned"]
     return Printout(event, "\n\n".join(planned) or event["blocked"] or "No game is left to draw.")
+
+
+def add_game(chosen: ChosenEvent) -> Printout:
+    """Add a game after the last, to a round robin too."""
+    event = chosen.read()
+    number = event["game_to_add"] or len(event["games"]) + 1  # where none can be added, trying says why
+    event = chosen.club.set_game(chosen.id, number, given(state="planned"))
+    seats = [format_game(game) for game in event["games"] if game["number"] == number]
+    return Printout(event, *(seats or [f"Game {number} is added. It is drawn from the results before it."]))
 
 
 def start(
@@ -111,6 +120,7 @@ def card(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Correct a result that is there.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take the card away.")] = False,
+    later: LaterOption = None,
 ) -> Printout:
     """Enter, correct or remove a table's paper card."""
     from vision_scorer.matches.errors import StaleError
@@ -119,10 +129,10 @@ def card(
         terminal.stop("Give a table and its card, as in: 2 5-3 20s 7-4. Or --remove.", terminal.EXIT_USAGE)
     event = chosen.read()
     game = _current_game(event) if game is None else game
-    before = _table_of(event, game, table)
+    before, seats = _table_of(event, game, table), list(map(_seats, event["games"]))
     if words:
         side = None if winner is None else _side_of(before, winner)
-        body = given(text=" ".join(words), winner=side) | ({} if replace else {"replaces": None})
+        body = given(text=" ".join(words), winner=side, later=later) | ({} if replace else {"replaces": None})
         try:
             event = chosen.club.put_card(chosen.id, game, table, body)
         except StaleError:
@@ -133,8 +143,13 @@ def card(
                 error.message += " The winner of a level card goes in --winner NAME."
             raise
     else:
-        event = chosen.club.delete_card(chosen.id, game, table)
-    return Printout(event, format_table(game, _table_of(event, game, table)), next_step(event))
+        event = chosen.club.delete_card(chosen.id, game, table, given(later=later))
+    redrawn = [format_game(each) for each in event["games"] if each["stage"] and _seats(each) not in seats]
+    return Printout(event, format_table(game, _table_of(event, game, table)), *redrawn, next_step(event))
+
+
+def _seats(game: Mapping[str, Any]) -> list[object]:
+    return [table["sides"] for table in game["tables"]]
 
 
 def _table_of(event: Mapping[str, Any], game: int, table: int) -> Mapping[str, Any]:
@@ -153,21 +168,3 @@ def _side_of(table: Mapping[str, Any], name: str) -> int:
         for each in (side, *side["players"])
     ]
     return int(find_person(names, name, f"at table {table['table']}"))
-
-
-def playoff(
-    chosen: ChosenEvent,
-    size: Annotated[int, typer.Option(metavar="2|4|8|16", help="How many sides play in it.")] = 4,
-    third: Annotated[bool, typer.Option(help="Whether there is a game for third place.")] = True,
-    format: Annotated[
-        str | None, typer.Option("--format", metavar="NAME", help="Its match format. By default the event's.")
-    ] = None,
-    cancel: Annotated[bool, typer.Option("--cancel", help="Call the play-off off.")] = False,
-) -> Printout:
-    """Seed a play-off, in place of the games that have not started."""
-    if cancel:
-        event = chosen.club.cancel_playoff(chosen.id)
-    else:
-        event = chosen.club.start_playoff(chosen.id, given(size=size, third=third, format=format))
-    games = [format_game(game) for game in event["games"] if game["stage"]]
-    return Printout(event, *(playoff_lines(event) or ["There is no play-off."]), *games, next_step(event))

@@ -16,7 +16,9 @@ from vision_scorer.system.printable import printable
 
 _STATES = {"check_in": "checking in", "playing": "playing", "playoff": "play-off", "finished": "finished"}
 _PLAY = {"singles": "singles", "partners": "doubles", "teams": "fixed teams"}
-_PAIRING = {"rotating": "Rotating", "round-robin": "Round-robin", "swiss": "Swiss"}
+_PAIRING = {"rotating": "Rotating", "round-robin": "Round-robin", "swiss": "Swiss", "given": "Paper-drawn"}
+_RULING_ADVICE = "Settle that with 'crokinole event ruling'."
+_TIE_ADVICE = "Repeat 'crokinole event stage' or 'playoff' with --shoot-out NAMES, --lot or --by-hand NAMES."
 
 
 def counted(number: int, noun: str) -> str:
@@ -40,14 +42,15 @@ def format_summary(event: Document) -> str:
     settings, players = event["settings"], event["players"]
     form = [f"{_PAIRING[settings['pairing']]} {_PLAY[settings['play']]}"]
     form += [counted(settings["pools"], "pool")] * (settings["pools"] > 1)
-    games = sum(not game["stage"] for game in event["games"])
-    games = games if settings["pairing"] == "round-robin" else settings["games"]
+    stage = event["stages"][-1]
+    games = sum(not game["stage"] and game["stage_number"] == stage["number"] for game in event["games"])
+    games = settings["games"] if settings["pairing"] in ("rotating", "swiss") else games
     form += [counted(settings["tables"], "table"), *([counted(games, "game")] if games else [])]
     form.append(f"{counted(settings['minutes'], 'minute')} each" if settings["minutes"] else "no clock")
     present, gone = ([each for each in players if each["present"] is wanted] for wanted in (True, False))
     lines = [
         f"{event['name']}, {event['date']} ({event['id'][:ID_LENGTH]}): {_STATES[event['state']]}",
-        ", ".join(form),
+        f"{stage['name']}: " * (stage["number"] > 1) + ", ".join(form),
         f"Here ({len(present)}): {listed(present)}" if present else "Nobody is checked in.",
         *([f"Left: {listed(gone)}"] if gone else []),
         *filter(None, [next_step(event)]),
@@ -57,11 +60,19 @@ def format_summary(event: Document) -> str:
 
 def next_step(event: Document) -> str:
     """Which tables are awaited, or else why the next game cannot start, or else that it can."""
+    if wrong := [each["text"] for each in event["disagreements"] if not each["kept"]]:
+        return printable(f"{' '.join(wrong)} {_TIE_ADVICE if event['ties'] else _RULING_ADVICE}")
+    if event["ties"]:
+        return printable(f"{event['blocked']} {_TIE_ADVICE}")
     if tables := unfinished_tables(event):
         return f"Game {event['current_game']} has no result yet at {tables}."
     if event["blocked"]:
         return str(event["blocked"])
-    return f"'crokinole event start' starts game {event['next_game']}." if event["next_game"] else ""
+    late = [
+        f"Game {each['game']} has no result at table {each['table']}." for each in event["missing_results"]
+    ]
+    start = [f"'crokinole event start' starts game {event['next_game']}."] * bool(event["next_game"])
+    return " ".join(late[:1] + start)
 
 
 def unfinished_tables(event: Document) -> str:
@@ -104,8 +115,21 @@ def format_clock(clock: Document) -> str:
 
 
 def format_standings(event: Document) -> str:
-    """A table for each pool, how it is ordered, and the play-off's places."""
-    standings = event["standings"]
+    """Each stage's tables, and the play-off's places."""
+    stages = event["stages"]
+    parts = [f"{printable(each['name'])}\n" * bool(stages[1:]) + _stage_standings(each) for each in stages]
+    return "\n".join(["\n\n".join(parts), *playoff_lines(event)])
+
+
+def format_preview(proposal: Document) -> str:
+    """Who goes to each pool, and what stands in the way."""
+    lines = [f"{pool['name']}: {listed(pool['entrants'])}" for pool in proposal["pools"]]
+    return "\n".join(map(printable, filter(None, [*lines, proposal["problem"]])))
+
+
+def _stage_standings(stage: Document) -> str:
+    """A table for each pool, and how it is ordered."""
+    standings, names = stage["standings"], dict(enumerate(stage["pool_names"], 1))
     labels, pools = standings["labels"], list(dict.fromkeys(row["pool"] for row in standings["rows"]))
     columns = OUTCOME_COLUMNS | {
         "rests": "Rests",
@@ -116,23 +140,28 @@ def format_standings(event: Document) -> str:
     columns |= {"buchholz": "Buchholz"} if "buchholz" in standings["order"] else {}
     parts = []
     for pool in pools:
-        parts += [f"Pool {pool}" if pool else "In no pool"] * (len(pools) > 1)
+        parts += [names.get(pool, f"Pool {pool}") if pool else "In no pool"] * (len(pools) > 1)
         parts.append(
             standings_table((row for row in standings["rows"] if row["pool"] == pool), columns, labels)
         )
     if not parts:
         return "Nobody is checked in."
     order = f"{order_text(standings['order'], labels)} {standings['rest_text']}"
-    return "\n".join([*parts, order, *playoff_lines(event)])
+    notes = ["Points are carried over."] * stage["carry"] + [each["text"] for each in stage["tie_breaks"]]
+    return "\n".join([*parts, order, *map(printable, notes)])
 
 
 def playoff_lines(event: Document) -> list[str]:
-    """The places that are settled, or before that the seeds."""
-    if not (playoff := event["playoff"]):
-        return []
-    title, field = ("places", "place") if playoff["places"] else ("seeds", "seed")
-    names = ", ".join(f"{each[field]} {each['name']}" for each in playoff[title])
-    return [printable(f"Play-off {title}: {names}")]
+    """Each bracket's places that are settled, or before that its seeds, and the organiser's rulings."""
+    playoff, lines = event["playoff"] or {"brackets": [], "tie_breaks": []}, []
+    for bracket in playoff["brackets"]:
+        title, field = ("places", "place") if bracket["places"] else ("seeds", "seed")
+        names = ", ".join(f"{each[field]} {each['name']}" for each in bracket[title])
+        subject = f"{bracket['name']} play-off" if bracket["name"] else "Play-off"
+        lines.append(f"{subject} {title}: {names}")
+    lines += [each["text"] for each in playoff["tie_breaks"]]
+    lines += [f"{'Let stand' if e['kept'] else 'Not settled'}: {e['text']}" for e in event["disagreements"]]
+    return list(map(printable, lines))
 
 
 def format_people(people: Sequence[Document]) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from vision_scorer.club.cuts import tie_break_text
 from vision_scorer.club.event import ClubEvent, EventTable
 from vision_scorer.club.event_records import card_key
 from vision_scorer.club.loading import event_of_records, load_progress
@@ -256,15 +257,37 @@ def _of_event(db: Connection, event: ClubEvent, key: str, value: Any) -> tuple[s
             player.name,
             f"{event.side_name(event.with_partner(which))}: {'here' if player.present else 'left'}",
         )
+    if part == "stage":
+        return f"stage {which}", _stage_text(event, int(which))
+    if part == "kept":
+        return "what was let stand after a correction", f"Rulings that stand: {len(event.kept)}"
     if part == "playoff":
         return "the play-off", _playoff_text(event)
     return f"the {(which or part).replace('_', ' ')}", _plain(value)
 
 
+def _stage_text(event: ClubEvent, number: int) -> str:
+    if number > event.stage_number:
+        return "No such stage"
+    event = event.at_stage(number)
+    pools = (
+        f"{name}: {', '.join(player.name for player in event.players if player.pool == pool)}"
+        for pool, name in enumerate(event.pool_names, 1)
+    )
+    carry = "points carry over" if event.regrouping and event.regrouping.carry else "points start afresh"
+    return f"{event.stage_name} ({carry}; {_plain(vars(event.settings))}). {'. '.join(pools)}"
+
+
 def _playoff_text(event: ClubEvent) -> str:
     if not (playoff := event.playoff):
         return "No play-off"
-    rules = (f"The top {playoff.size}", "with a game for third place" * playoff.third, playoff.format)
+    rules = (
+        f"The top {' / '.join(map(str, playoff.sizes or [playoff.size]))}",
+        "with a game for third place" * playoff.third,
+        playoff.format,
+        *(f"{e.round} to {e.race_to}" if e.race_to else f"{e.round} of {e.best_of}" for e in playoff.lengths),
+        *(tie_break_text(event, each) for each in playoff.tie_breaks),
+    )
     seeds = ", ".join(map(event.side_name, playoff.seeds))
     return ", ".join(filter(None, rules)) + f": {seeds}" * bool(seeds)
 

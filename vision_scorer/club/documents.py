@@ -6,7 +6,16 @@ from datetime import date
 from fractions import Fraction
 
 from vision_scorer.club import served_schemas as served
-from vision_scorer.club.event import ClubEvent, EventGame, EventTable, KnownPerson, Side
+from vision_scorer.club.cuts import Tie, tie_break_text
+from vision_scorer.club.event import (
+    SITTING_OUT,
+    ClubEvent,
+    EventGame,
+    EventTable,
+    KnownPerson,
+    Side,
+    TieBreak,
+)
 from vision_scorer.club.loading import DamagedEventError
 from vision_scorer.club.progress import EventProgress, TableOutcome
 from vision_scorer.club.settings import EventSettings
@@ -22,6 +31,7 @@ CLOCK_DECIMALS = 2  # finer than any screen shows
 def event_document(progress: EventProgress, now_s: float) -> served.ClubEventJson:
     event, started = progress.event, len(progress.event.started)
     games = (*event.started, *progress.upcoming)
+    stages = [_stage(each) for each in progress.stages]
     return view(
         served.ClubEventJson,
         event,
@@ -31,9 +41,49 @@ def event_document(progress: EventProgress, now_s: float) -> served.ClubEventJso
         next_game=started + 1 if progress.upcoming else None,
         games=[_game(progress, number, game) for number, game in enumerate(games, 1)],
         clock=_clock(event, now_s),
-        standings=_standings(progress),
+        standings=stages[-1]["standings"],
         playoff=_playoff(progress),
+        stages=stages,
+        game_to_add=None if event.playoff or event.settings.pairing == "given" else progress.game_count + 1,
+        missing_results=[{"game": game, "table": table} for game, table in progress.missing_results],
+        ties=tie_documents(event, progress.ties),
+        disagreements=[
+            {
+                "text": each.text,
+                "played": any(map(progress.has_score, each.tables(event))),
+                "kept": each.key in event.kept,
+            }
+            for each in progress.disagreements
+        ],
     )
+
+
+def tie_documents(event: ClubEvent, ties: Iterable[Tie]) -> list[served.TieJson]:
+    return [
+        {"text": tie.text(event), "places": tie.places, "level": _entrants(event, tie.level)} for tie in ties
+    ]
+
+
+def proposed_pools(event: ClubEvent, before: EventProgress) -> list[served.ProposedPoolJson]:
+    """The pools of the last stage of `event`, each in the order of the standings `before`."""
+    rows = {row.id: row for row in before.standings}
+    moved = dict(event.regrouping.moves if event.regrouping else ())
+    entrants: list[served.RegroupedJson] = [
+        {
+            **entrant,
+            "from_pool": before.event.by_id[entrant["id"]].pool,
+            "rank": row.rank if (row := rows.get(entrant["id"])) else None,
+            "points": row.points if row else 0,
+            "moved": entrant["id"] in moved,
+        }
+        for entrant in _entrants(event, event.entrants)
+    ]
+    entrants.sort(key=lambda each: (each["rank"] or len(rows), -each["points"]))
+    pools: list[served.ProposedPoolJson] = [
+        {"pool": pool, "name": name, "entrants": [e for e in entrants if event.by_id[e["id"]].pool == pool]}
+        for pool, name in (*enumerate(event.pool_names, 1), (SITTING_OUT, "Sitting out"))
+    ]
+    return [each for each in pools if each["pool"] or each["entrants"]]
 
 
 def table_document(
@@ -104,6 +154,7 @@ def _settings_in_force(event: ClubEvent) -> EventSettings:
     return replace(
         settings,
         tables=event.table_count,
+        rest_pay=settings.rest_rule,
         pools=settings.pool_count,
         format=format.name,
         rounds=format.rounds,
@@ -126,6 +177,7 @@ def _game(progress: EventProgress, number: int, game: EventGame) -> served.Event
         "number": number,
         "state": "planned" if is_planned else "finished" if progress.is_finished(number) else "playing",
         "stage": game.stage,
+        "stage_number": event.stage_number if is_planned else game.stage_number,
         "tables": [_table(event, table, own) for table, own in zip(game.tables, outcomes, strict=True)],
         "resting": _people(event, game.resting),
     }
@@ -160,18 +212,68 @@ def _standings(progress: EventProgress) -> served.EventStandingsJson:
     settings, players = progress.event.settings, progress.event.by_id
     return view(
         served.EventStandingsJson,
-        settings,
-        order=ranking_order(settings.order, settings.rest_pay),
+        rest_pay=settings.rest_rule,
+        order=ranking_order(settings.order, settings.rest_rule),
         labels=dict(CRITERIA),
-        rest_text=rest_text(settings.rest_pay, settings.drawn_points),
+        rest_text=rest_text(settings.rest_rule, settings.drawn_points),
         rows=[view(served.EventStandingJson, row, players[row.id]) for row in progress.standings],
     )
 
 
+def _entrants(event: ClubEvent, entrants: Iterable[Side]) -> list[served.PersonJson]:
+    return [{"id": entrant[0], "name": event.side_name(entrant)} for entrant in entrants]
+
+
+def _tie_breaks(event: ClubEvent, choices: Iterable[TieBreak]) -> list[served.TieBreakJson]:
+    return [
+        {
+            "text": tie_break_text(event, each),
+            "by": each.by,
+            "order": _entrants(event, (event.with_partner(one) for one in each.order if one in event.by_id)),
+        }
+        for each in choices
+    ]
+
+
+def _stage(progress: EventProgress) -> served.StageJson:
+    event, plan = progress.event, progress.event.regrouping
+    return view(
+        served.StageJson,
+        event,
+        number=event.stage_number,
+        name=event.stage_name,
+        settings=_settings_in_force(event),
+        carry=bool(plan and plan.carry),
+        sizes=plan.sizes if plan else (),
+        moves=dict(plan.moves if plan else ()),
+        standings=_standings(progress),
+        tie_breaks=_tie_breaks(event, plan.tie_breaks if plan else ()),
+    )
+
+
 def _playoff(progress: EventProgress) -> served.PlayoffJson | None:
-    event = progress.event
-    if event.playoff is None:
+    event, chosen = progress.event, progress.event.playoff
+    if chosen is None:
         return None
-    seeds = [{"seed": number, "name": event.side_name(side)} for number, side in enumerate(progress.seeds, 1)]
-    places = [{"place": place, "name": event.side_name(side)} for place, side in progress.places]
-    return view(served.PlayoffJson, event.playoff, seeds=seeds, places=places)
+    brackets: list[served.BracketJson] = [
+        {
+            "pool": each.pool,
+            "name": each.name,
+            "size": len(each.seeds),
+            "seeds": [{"seed": n, "name": event.side_name(side)} for n, side in enumerate(each.seeds, 1)],
+            "places": [{"place": place, "name": event.side_name(side)} for place, side in each.places],
+        }
+        for each in progress.brackets
+    ]
+    return view(
+        served.PlayoffJson,
+        chosen,
+        seeds=brackets[0]["seeds"] if brackets else [],
+        places=brackets[0]["places"] if brackets else [],
+        brackets=brackets,
+        lengths={
+            each.round: {"race_to": each.race_to} if each.race_to else {"best_of": each.best_of}
+            for each in chosen.lengths
+        },
+        tie_breaks=_tie_breaks(event, chosen.tie_breaks),
+    )

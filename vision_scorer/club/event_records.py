@@ -1,4 +1,5 @@
-"""An event as records, and back. A field of the event or of its settings is one record by itself.
+"""An event as records, and back. A field of the event or of its first stage's settings is one record by
+itself, and so is each later stage.
 
 Two copies may each be sound while their union is not, as when one seats a player whom the other removed.
 Reading puts that right in one way on every copy.
@@ -11,7 +12,7 @@ from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any
 
-from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer
+from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer, Stage
 from vision_scorer.matches.match_records import from_fields, own_fields
 from vision_scorer.matches.records import Parts
 
@@ -21,11 +22,13 @@ _NOT_RECORDS = ("id", "origin", "revision", "camera_table")  # these belong to o
 
 
 def event_parts(event: ClubEvent) -> Parts:
-    parts = own_fields(event, *_NOT_RECORDS, "settings", "players", "started")
-    for name, value in vars(event.settings).items():
+    first = event.with_stages(event.stages[:1]) if event.earlier else event
+    parts = own_fields(first, *_NOT_RECORDS, "settings", "players", "started")
+    parts |= {f"stage:{number}": stage for number, stage in enumerate(event.stages[1:], 2)}
+    for name, value in vars(first.settings).items():
         parts.setdefault(f"setting:{_SHARES_RECORD.get(name, name)}", {})[name] = value
     parts["order"] = [player.id for player in event.players]
-    for each in event.players:
+    for each in first.players:
         own = {"player": True, "called": each.name, "left": not each.present or None}
         parts |= {
             f"{part}:{each.id}": value
@@ -35,13 +38,18 @@ def event_parts(event: ClubEvent) -> Parts:
         parts[f"game:{number}"] = replace(
             game, tables=tuple(replace(each, card=None) for each in game.tables)
         )
-        parts |= {card_key(game, table.number): table.card for table in game.tables}
+        parts |= {_card_key(game.id, table.number, table.redraw): table.card for table in game.tables}
     return parts
 
 
 def card_key(game: EventGame, table: int) -> str:
+    seats = game.find(table) if game.stage else None
+    return _card_key(game.id, table, seats.redraw if seats else "")
+
+
+def _card_key(game_id: str, table: int, redraw: str) -> str:
     """By the game's id and not its number, so that a card never counts for another draw."""
-    return f"card:{game.id},{table}"
+    return f"card:{game_id}{redraw},{table}"
 
 
 def keys_needed(event: ClubEvent, changes: Parts) -> list[str]:
@@ -53,6 +61,7 @@ def keys_needed(event: ClubEvent, changes: Parts) -> list[str]:
         *games,
         "setting:play",
         "setting:format",
+        *(f"stage:{number}" for number in range(2, event.stage_number + 1)),
         *["playoff"] * any(game.stage for game in event.started),
     ]
 
@@ -60,25 +69,49 @@ def keys_needed(event: ClubEvent, changes: Parts) -> list[str]:
 def event_from(event_id: str, values: Mapping[str, str]) -> ClubEvent:
     """Raises whatever its values cause, if they make no sense."""
     own = {key: json.loads(text) for key, text in values.items()}
-    games: list[Any] = list(takewhile(bool, (own.get(f"game:{number}") for number in count(1))))
-    regular = list(takewhile(lambda game: not game["stage"], games))
-    if not (own.get("playoff") or {}).get("seeds"):
-        games = regular
-    elif stages := list(takewhile(lambda game: game["stage"], games[len(regular) :])):
-        games = regular + stages
-    else:
-        own["playoff"]["seeds"] = []
+    later = _later_stages(own)
+    games = _games(own, len(later) + 1)
+    if games and games[-1]["stage"]:
+        later = later[: games[-1].get("stage_number", 1) - 1]
+    elif playoff := own.get("playoff"):
+        is_of_last = playoff.get("stage_number", 1) == len(later) + 1
+        own["playoff"] = playoff | {"seeds": [], "field": []} if is_of_last else None
     for game in games:
         for table in game["tables"]:
-            table["card"] = own.get(f"card:{game['id']},{table['number']}")
+            table["card"] = own.get(_card_key(game["id"], table["number"], table.get("redraw", "")))
     settings = {
         name: value for key, part in own.items() if key.startswith("setting:") for name, value in part.items()
     }
     event = from_fields(ClubEvent, own | {"id": event_id, "settings": settings, "started": games})
     event = _with_players(event, own)
-    event.settings.check()
-    event.format_of(EventGame((), stage="any"))
+    if later:
+        event = event.with_stages((*event.stages, *from_fields(tuple[Stage, ...], later)))
+    for stage in event.stages:
+        stage.settings.check()
+    if event.playoff:
+        event.playoff.check(event.settings)
     return event
+
+
+def _later_stages(own: Mapping[str, Any]) -> list[Any]:
+    """The stages after the first, for as long as they are played by the same kind of side."""
+    stages = (own.get(f"stage:{number}") for number in count(2))
+    return list(takewhile(lambda s: s and s["settings"]["play"] == own["setting:play"]["play"], stages))
+
+
+def _games(own: Mapping[str, Any], stage_count: int) -> list[Any]:
+    """The started games, for as long as each can follow the last: stage by stage, and then a play-off."""
+    playoff = own.get("playoff") or {}
+    games: list[Any] = []
+    reached = (1, False)
+    for game in takewhile(bool, (own.get(f"game:{number}") for number in count(1))):
+        number, is_playoff = place = (game.get("stage_number", 1), bool(game["stage"]))
+        is_seeded = playoff.get("seeds") and playoff.get("stage_number", 1) == number
+        if place < reached or number > stage_count or (not is_seeded if is_playoff else reached[1]):
+            break
+        games.append(game)
+        reached = place
+    return games
 
 
 def _with_players(event: ClubEvent, own: Mapping[str, Any]) -> ClubEvent:

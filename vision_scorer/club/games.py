@@ -5,29 +5,29 @@ Each is a function from the old event to the new one. Applying one twice does no
 
 import secrets
 import unicodedata
-import uuid
 from dataclasses import fields, replace
 from datetime import datetime
 
 from vision_scorer.club import bodies
 from vision_scorer.club.cards import read_card, refuse_short_card
 from vision_scorer.club.clock import EventClock
-from vision_scorer.club.event import Card, ClubEvent, EventGame, EventTable, Playoff
+from vision_scorer.club.corrections import bears_on_later, followed_through
+from vision_scorer.club.cuts import field_by_lot
+from vision_scorer.club.event import Card, ClubEvent, EventGame, EventTable, id_from
 from vision_scorer.club.loading import load_outcome, load_progress
 from vision_scorer.club.planning import draw_problem, redrawn
-from vision_scorer.club.settings import EventSettings, side_format
+from vision_scorer.club.settings import EventSettings
+from vision_scorer.club.starts import with_matches
 from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date, tonight
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StaleError
-from vision_scorer.matches.match import Setup
-from vision_scorer.rules.matches import Team
 from vision_scorer.rules.names import MAX_NAME_LENGTH, clean_name, name_key
 from vision_scorer.rules.ranking import checked_order
 from vision_scorer.rules.standings import CRITERIA
 
 DEFAULT_NAME = "Club night"
-DEFAULT_COLOURS = ("red", "black")
+_GIVEN = "This schedule came from paper. Import more games, or choose another draw in the settings."
 SEEDS = 10**6  # of those chosen for the organiser, short enough to copy by hand
 
 
@@ -46,11 +46,12 @@ def new_event(write: ClubWrite, event_id: str, body: bodies.EventEdit, seed: int
 
 def edited(write: ClubWrite, event: ClubEvent, body: bodies.EventEdit) -> ClubEvent:
     """The event with this name, date and settings. Its planned games change only if a draw's inputs do."""
-    old, settings = event.settings, _settings(event.settings, body)
+    old, settings = event.settings, changed_settings(event.settings, body)
     if event.started:
-        _refuse_late_changes(old, settings)
+        _refuse_late_changes(event, settings)
+
     if "name" in body.model_fields_set:
-        event = replace(event, name=_event_name(body.name or ""))
+        event = replace(event, name=event_name(body.name or "", DEFAULT_NAME))
     if body.date and body.date.strip():
         event = replace(event, date=parse_date(body.date))
     if settings.play != "teams":
@@ -60,6 +61,8 @@ def edited(write: ClubWrite, event: ClubEvent, body: bodies.EventEdit) -> ClubEv
 
 
 def with_seed(write: ClubWrite, event: ClubEvent, seed: int) -> ClubEvent:
+    if event.settings.pairing == "given":
+        raise ConflictError(_GIVEN)
     return redrawn(replace(event, settings=replace(event.settings, seed=seed)), write.draw)
 
 
@@ -75,25 +78,17 @@ def start_game(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
             raise ConflictError(progress.blocked) if progress.blocked else _why_no_game_is_left(event)
         game, duration_s = progress.upcoming[0], event.settings.duration_s
         seats = [[name_key(event.side_name(side)) for side in table.sides] for table in game.tables]
-        game = replace(game, id=_id_from(event.origin, number, seats))
+        game = replace(game, id=id_from(event.origin, number, seats), stage_number=event.stage_number)
+        if event.playoff and not event.playoff.seeds:
+            seeded = replace(event.playoff, seeds=progress.seeds, field=field_by_lot(event))
+            event = replace(event, playoff=seeded)
         event = replace(
             event,
             started=(*event.started, game),
             planned=event.planned if game.stage else event.planned[1:],
-            playoff=event.playoff and replace(event.playoff, seeds=progress.seeds),
             clock=EventClock().run(duration_s, write.now_s) if duration_s else EventClock(),
         )
-    game = event.started[number - 1]
-    for table in game.tables:
-        if not (table.card or progress.outcome(table).has_match):
-            earlier = (old.find(table.number) for old in reversed(event.started[: number - 1]))
-            before = (progress.matches.get(each.match_id or "") for each in earlier if each)
-            colours = next(([team.colour for team in m.teams] for m in before if m), DEFAULT_COLOURS)
-            teams = tuple(map(Team, colours, map(event.names, table.sides)))  # the discs stay at their table
-            match_id = _id_from(game.id, table.number, table.match_id)
-            write.start_match(match_id, Setup(event.format_of(game), teams))
-            event = event.with_table(number, replace(table, match_id=match_id))
-    return event
+    return with_matches(write, event, number)
 
 
 def plan_game(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
@@ -101,18 +96,22 @@ def plan_game(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
     if number <= len(event.started):
         return _taken_back(write, event, number)
     is_round_robin = event.settings.pairing == "round-robin"
-    last = len(event.started) + len(event.planned)
-    last = last if is_round_robin else max(last, event.settings.games)
+    progress = load_progress(write.db, event)
+    last, before = progress.game_count, len(event.started) - len(event.regular_games)
     if event.playoff:
-        if number > len(event.started) + len(load_progress(write.db, event).upcoming):
+        if number > len(event.started) + len(progress.upcoming):
             raise ConflictError("No game can be added once there is a play-off. Cancel the play-off first.")
     elif number > last + 1:
         raise NotFoundError(f"There is no game {number}. The next to add is game {last + 1}.")
     elif number > last:
-        if (event.extra_games + 1 if is_round_robin else number) > bodies.MAX_EVENT_GAMES:
+        if event.settings.pairing == "given":
+            raise ConflictError(_GIVEN)
+        if (event.extra_games + 1 if is_round_robin else number - before) > bodies.MAX_EVENT_GAMES:
             raise BadOptionError(f"An event has at most {bodies.MAX_EVENT_GAMES} games. Start another event.")
         if not is_round_robin:
-            return redrawn(replace(event, settings=replace(event.settings, games=number)), write.draw)
+            return redrawn(
+                replace(event, settings=replace(event.settings, games=number - before)), write.draw
+            )
         if not (event := redrawn(replace(event, extra_games=event.extra_games + 1), write.draw)).planned:
             raise ConflictError("No game can be drawn for those who are here. Check more players in.")
     return event
@@ -141,7 +140,9 @@ def with_card(
                 f"Table {table_number}'s result {now}, which this screen had not shown, so your change was "
                 "not saved. Check it, and make the change again if it is still needed."
             )
-    return event.with_table(game_number, replace(table, card=card))
+    event = event.with_table(game_number, replace(table, card=card))
+    is_correction = card != table.card and bears_on_later(event, game_number)
+    return followed_through(write, event, body.later) if is_correction else event
 
 
 def with_clock(event: ClubEvent, body: bodies.ClockEdit, now_s: float) -> ClubEvent:
@@ -156,32 +157,14 @@ def with_clock(event: ClubEvent, body: bodies.ClockEdit, now_s: float) -> ClubEv
     return replace(event, clock=change(duration_s, now_s, body.remaining_s))
 
 
-def with_playoff(write: ClubWrite, event: ClubEvent, body: bodies.NewPlayoff | None) -> ClubEvent:
-    """Set up, change or, with no body, cancel the play-off."""
-    chosen = Playoff(body.size, body.third and body.size > 2, body.format) if body else None
-    if event.playoff and event.playoff.seeds:
-        if chosen != replace(event.playoff, seeds=()):
-            raise ConflictError("The play-off has started. Take back its games before you change it.")
-        return event
-    event = replace(event, playoff=chosen)
-    if chosen:
-        side_format(chosen.format or event.settings.format, None, event.settings.play)
-        if not (progress := load_progress(write.db, event)).seeds:
-            raise ConflictError(progress.blocked or "")
-    return event
-
-
-def _id_from(*parts: object) -> str:
-    """An id that every copy of an event works out alike."""
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(parts)))
-
-
 def _why_no_game_is_left(event: ClubEvent) -> ConflictError:
     if event.playoff:
         return ConflictError("Every game of the play-off has started.")
+    if event.settings.pairing == "given":
+        return ConflictError(f"Every game has been started. {_GIVEN}")
     if event.settings.pairing != "round-robin":
         started = "Every game has been started. Add one"
-        return ConflictError(f"{started} with 'crokinole event set --games N'.", f"{started} to play on.")
+        return ConflictError(f"{started} with 'crokinole event add-game'.", f"{started} to play on.")
     here = sum(player.present for player in event.players)
     if gone := len(event.players) - here:
         problem = f"This round robin has no game for those who are still here ({here} here, {gone} gone)."
@@ -199,7 +182,7 @@ def _may_have_run_out(event: ClubEvent, game_number: int, now_s: float) -> bool:
     return state != "off" and (state != "running" or game_number < len(event.started))
 
 
-def _settings(old: EventSettings, body: bodies.EventEdit) -> EventSettings:
+def changed_settings(old: EventSettings, body: bodies.StageSettings) -> EventSettings:
     defaults = replace(EventSettings(), seed=old.seed)
     given = body.model_dump(include=body.model_fields_set & {each.name for each in fields(old)})
     if given.get("order") is not None:
@@ -209,14 +192,21 @@ def _settings(old: EventSettings, body: bodies.EventEdit) -> EventSettings:
     )
     if settings.format != old.format and "rounds" not in given:
         settings = replace(settings, rounds=None)
+    if settings.pools > settings.pool_count and ("pools" in given or old.pool_count > 1):
+        raise BadOptionError(
+            f"Only a round robin has pools. Choose that draw for {settings.pools} pools, or set pools to 1."
+        )
     settings.check()
     return settings
 
 
-def _refuse_late_changes(old: EventSettings, new: EventSettings) -> None:
+def _refuse_late_changes(event: ClubEvent, new: EventSettings) -> None:
+    old, is_under_way = event.settings, event.started[-1].stage_number == event.stage_number
+    if event.earlier and new.pool_count != old.pool_count:
+        raise ConflictError(f"The pools of {event.stage_name} come from the standings. Set it up again.")
     for what, changed in (
         ("Who plays with whom", new.play != old.play),
-        ("The format", new.match_format != old.match_format),
+        ("The format", is_under_way and new.match_format != old.match_format),
         ("The number of pools", new.pairing == "round-robin" and new.pools != old.pool_count),
     ):
         if changed:
@@ -225,17 +215,19 @@ def _refuse_late_changes(old: EventSettings, new: EventSettings) -> None:
             )
 
 
-def _event_name(text: str) -> str:
+def event_name(text: str, default: str) -> str:
     name = clean_name(text)
     if len(name) > MAX_NAME_LENGTH or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
         raise BadOptionError(f"An event's name is one line of up to {MAX_NAME_LENGTH} characters.")
-    return name or DEFAULT_NAME
+    return name or default
 
 
 def _taken_back(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
-    *earlier, game = event.started
+    game = event.started[-1]
     if number < len(event.started):
         raise ConflictError(f"Only the latest start, of game {len(event.started)}, can be taken back.")
+    if game.stage_number < event.stage_number:
+        raise ConflictError(f"{event.stage_name} follows from game {number}. Remove that stage first.")
     for table in game.tables:
         stored = write.find_match(table.match_id)
         if table.card or (stored and stored.has_play):
@@ -245,17 +237,17 @@ def _taken_back(write: ClubWrite, event: ClubEvent, number: int) -> ClubEvent:
             )
         if stored:
             write.delete_match(stored.id)
-    event = replace(event, started=tuple(earlier), clock=EventClock())
-    if event.playoff and game.stage:
-        in_play = any(each.stage for each in earlier)
-        return event if in_play else replace(event, playoff=replace(event.playoff, seeds=()))
+    event = event.with_games(number - 1)
+    if game.stage:
+        return event
     afresh = redrawn(event, write.draw)
     planned = (
         replace(game, id="", tables=tuple(EventTable(t.number, t.sides) for t in game.tables)),
         *event.planned,
     )
     # The draw that people have seen is kept, unless the players, tables or games have changed since.
-    return replace(event, planned=planned) if _shape(planned) == _shape(afresh.planned) else afresh
+    is_kept = event.settings.pairing == "given" or _shape(planned) == _shape(afresh.planned)
+    return replace(event, planned=planned) if is_kept else afresh
 
 
 def _shape(games: tuple[EventGame, ...]) -> list[tuple[int, set[str]]]:

@@ -119,8 +119,8 @@ def load_table_progress(db: Connection, event: ClubEvent, number: int) -> EventP
         each for game in event.started[-1:] for each in game.tables if is_swiss or each.number == number
     ]
     progress = _progress(db, event, [each.match_id for each in tables if each.match_id])
-    next_follows_results = event.playoff or (
-        is_swiss and all(progress.outcome(each).result for each in tables)
+    next_follows_results = (
+        event.playoff or event.earlier or (is_swiss and all(progress.outcome(each).result for each in tables))
     )
     return load_progress(db, event) if next_follows_results else progress
 

@@ -160,6 +160,7 @@ def with_ids(event: ClubEvent, new_ids: Mapping[str, str]) -> ClubEvent:
         seated = {person for table in tables for person in table.people}
         return replace(old, tables=tables, resting=tuple(p for p in side(old.resting) if p not in seated))
 
+    event = event.with_ids_in_choices(new_ids)
     return replace(
         event,
         players=tuple(replace(each, id=new_ids.get(each.id, each.id)) for each in event.players),

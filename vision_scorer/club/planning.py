@@ -51,16 +51,21 @@ def draw_games(request: DrawRequest) -> list[DrawnGame]:
 
 def redrawn(event: ClubEvent, draw: Drawer) -> ClubEvent:
     """The event with its planned games drawn afresh. The same check-ins and seed give the same games."""
+    if event.settings.pairing == "given":
+        return event
+    if event.earlier:  # whoever comes too late to be ranked joins the last pool
+        late = {one: event.settings.pool_count for entrant in event.present for one in entrant}
+        event = event.with_pools(late | dict(event.stages[-1].pools))
     settings, labels = event.settings, _DrawLabels(event)
     if draw_problem(event) or settings.pairing == "swiss":
-        return replace(event if event.started else _with_pools(event, {}), planned=())
+        return replace(_with_pools_kept(event), planned=())
     history, here = labels.history(), set(labels.present)
     if pools := _pools(event, labels) if settings.pairing == "round-robin" else []:
         numbers = {one: n for n, pool in enumerate(pools, 1) for one in labels.people(pool) if pools[1:]}
-        event = _with_pools(event, numbers)
-        more = event.extra_games - sum(game.is_extra for game in event.started)
+        event = event if event.earlier else event.with_pools(numbers)
+        more = event.extra_games - sum(game.is_extra for game in event.regular_games)
     else:
-        event = event if event.started else _with_pools(event, {})
+        event = _with_pools_kept(event)
         more = settings.games - len(history)
     request = DrawRequest(
         present=labels.present,
@@ -80,13 +85,15 @@ def swiss_game(event: ClubEvent, points: Mapping[str, float]) -> EventGame:
     """The next game, from each person's points."""
     labels = _DrawLabels(event)
     scores = tuple((label, points[labels.people([label])[0]]) for label in labels.present)
-    left = event.settings.games - len(event.started)
+    left = event.settings.games - len(event.regular_games)
     return labels.game(_swiss(scores, event.table_count, labels.history(), event.settings.seed, left))
 
 
 def draw_problem(event: ClubEvent) -> str | None:
     """Why no game can be drawn for those present, as a sentence."""
     settings, count = event.settings, len(event.present)
+    if settings.pairing == "given":
+        return None
     kind = "teams" if settings.play == "teams" else "players"
     if kind == "teams" and (alone := [p.name for p in event.players if p.present and not p.team]):
         return f'{alone[0]} has no partner. Check the two in as "{alone[0]} & ...", or remove {alone[0]}.'
@@ -151,8 +158,9 @@ def _pools(event: ClubEvent, labels: _DrawLabels) -> list[list[str]]:
     return make_pools(entrants, count, existing, seed=event.settings.seed)
 
 
-def _with_pools(event: ClubEvent, numbers: Mapping[str, int]) -> ClubEvent:
-    return replace(event, players=tuple(replace(p, pool=numbers.get(p.id)) for p in event.players))
+def _with_pools_kept(event: ClubEvent) -> ClubEvent:
+    """Before its first game, an event with no round robin to draw has no pools."""
+    return event if event.started else event.with_pools({})
 
 
 @lru_cache(maxsize=CACHED_SWISS_GAMES)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
 
-from vision_scorer.club.event import EventPlayer
+from vision_scorer.club.event import EventPlayer, TieMethod
 from vision_scorer.club.progress import EventState, TableResult
 from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
@@ -51,6 +51,7 @@ class EventGameJson(TypedDict):
     number: int
     state: Literal["planned", "playing", "finished"]
     stage: str | None
+    stage_number: int
     tables: list[EventTableJson]
     resting: list[PersonJson]
 
@@ -96,13 +97,109 @@ class PlaceJson(TypedDict):
     name: str
 
 
+class TieJson(TypedDict):
+    """Those who are level for `places` places. A fixed team has its first player's id."""
+
+    text: str
+    places: int
+    level: list[PersonJson]
+
+
+class TieBreakJson(TypedDict):
+    """How a tie across a cut was settled, and who was put first."""
+
+    text: str
+    by: TieMethod
+    order: list[PersonJson]
+
+
+class BracketJson(TypedDict):
+    """One knock-out. Only one that is for a single `pool` has a `name`."""
+
+    pool: int | None
+    name: str
+    size: int
+    seeds: list[SeedJson]
+    places: list[PlaceJson]
+
+
 class PlayoffJson(TypedDict):
-    """The seeds follow the standings until the play-off's first game starts."""
+    """The seeds follow the standings until the play-off's first game starts.
+
+    `seeds` and `places` are the first bracket's. `lengths` is by the name of a round.
+    """
 
     size: int
     third: bool
     seeds: list[SeedJson]
     places: list[PlaceJson]
+    format: str | None
+    sizes: list[int]
+    lengths: dict[str, dict[str, int]]
+    brackets: list[BracketJson]
+    tie_breaks: list[TieBreakJson]
+
+
+class StageJson(TypedDict):
+    """One stage. With `carry`, its standings include those of the stage before."""
+
+    number: int
+    name: str
+    settings: Served[EventSettings]
+    carry: bool
+    sizes: list[int]
+    moves: dict[str, int]
+    pool_names: list[str]
+    standings: EventStandingsJson
+    tie_breaks: list[TieBreakJson]
+
+
+class DisagreementJson(TypedDict):
+    """Pools, seeds or seats that do not follow from the results. Unless it is `kept`, no game can start.
+
+    `played` is whether drawing it again erases a score.
+    """
+
+    text: str
+    played: bool
+    kept: bool
+
+
+class GameTableJson(TypedDict):
+    """A table in a game."""
+
+    game: int
+    table: int
+
+
+class RegroupedJson(PersonJson):
+    """A player or a fixed team, as the stage before left them. `moved` is by hand."""
+
+    from_pool: int | None
+    rank: int | None
+    points: int
+    moved: bool
+
+
+class ProposedPoolJson(TypedDict):
+    """Pool 0 has those who sit the stage out."""
+
+    pool: int
+    name: str
+    entrants: list[RegroupedJson]
+
+
+class PreviewJson(TypedDict):
+    """What a request would do. `problem` is why it would be refused."""
+
+    ties: list[TieJson]
+    problem: str | None
+
+
+class StagePreviewJson(PreviewJson):
+    """Who would go where."""
+
+    pools: list[ProposedPoolJson]
 
 
 class DatedEventJson(TypedDict):
@@ -118,6 +215,9 @@ class ClubEventJson(DatedEventJson):
 
     `settings` has the numbers in force, with no null for a default. A round robin takes as many games as it
     needs, whatever `games` says. The two players of a fixed team share its `team`.
+
+    `settings`, `standings` and the players' pools are the last stage's. `game_count` is the number of the
+    last game before any play-off, and planning `game_to_add` adds one.
     """
 
     revision: int
@@ -131,6 +231,12 @@ class ClubEventJson(DatedEventJson):
     clock: ClockJson
     standings: EventStandingsJson
     playoff: PlayoffJson | None
+    stages: list[StageJson]
+    game_count: int
+    game_to_add: int | None
+    missing_results: list[GameTableJson]
+    ties: list[TieJson]
+    disagreements: list[DisagreementJson]
     camera_table: int | None
 
 

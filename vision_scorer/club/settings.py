@@ -9,7 +9,7 @@ from vision_scorer.rules.matches import TIE_POINTS
 from vision_scorer.rules.standings import DEFAULT_EVENT_ORDER, RestPay, ranking_order
 
 Play = Literal["singles", "partners", "teams"]
-Pairing = Literal["rotating", "round-robin", "swiss"]
+Pairing = Literal["rotating", "round-robin", "swiss", "given"]  # a given schedule was made elsewhere
 
 SINGLES_MINUTES, DOUBLES_MINUTES = 10, 13  # what clubs commonly allow
 DOUBLES_DISCS = FORMATS["doubles"].discs
@@ -32,7 +32,7 @@ class EventSettings:
     rounds: int | None = None
     minutes: int | None = None
     warning_s: int = 60
-    rest_pay: RestPay = "drawn"
+    rest_pay: RestPay | None = None
     order: tuple[str, ...] = DEFAULT_EVENT_ORDER
     seed: int = 0
 
@@ -52,7 +52,17 @@ class EventSettings:
 
     @property
     def pool_count(self) -> int:
-        return self.pools if self.pairing == "round-robin" else 1
+        return self.pools if self.pairing in ("round-robin", "given") else 1
+
+    @property
+    def has_set_length(self) -> bool:
+        """Whether `games` says how many there are."""
+        return self.pairing in ("rotating", "swiss")
+
+    @property
+    def rest_rule(self) -> RestPay:
+        """In a round robin everyone plays as many games, so by default its rests pay nothing."""
+        return self.rest_pay or ("drawn" if self.has_set_length else "none")
 
     @property
     def drawn_points(self) -> int:
@@ -69,11 +79,11 @@ class EventSettings:
 
     def check(self) -> None:
         """Raise BadOptionError for settings that are unknown, or that do not go together."""
-        if self.play == "partners" and self.pairing != "rotating":
+        if self.play == "partners" and self.pairing not in ("rotating", "given"):
             raise BadOptionError(
                 "Rotating partners need the rotating draw. For a round robin or Swiss, play singles or teams."
             )
-        ranking_order(self.order, self.rest_pay)
+        ranking_order(self.order, self.rest_rule)
         side_format(self.format, self.rounds, self.play)
 
 

@@ -183,7 +183,8 @@ def _changed_card(old: ClubEvent, new: ClubEvent) -> Parts:
 
 def _draw_inputs(event: ClubEvent) -> object:
     players = [replace(player, name="") for player in event.players]
-    return players, event.settings.draw_inputs, [game.id for game in event.started], event.extra_games
+    started = [game.id for game in event.started]
+    return players, event.settings.draw_inputs, started, event.extra_games, event.stage_number
 
 
 class ClubStore:

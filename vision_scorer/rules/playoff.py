@@ -12,7 +12,8 @@ from vision_scorer.errors import BadOptionError
 
 Seed = TypeVar("Seed")
 
-_STAGE_NAMES = {2: "Final", 4: "Semi-final", 8: "Quarter-final", 16: "Last 16"}  # by the entrants left
+FINAL = "Final"
+_STAGE_NAMES = {2: FINAL, 4: "Semi-final", 8: "Quarter-final", 16: "Last 16"}  # by the entrants left
 PLAYOFF_SIZES = tuple(_STAGE_NAMES)
 THIRD_PLACE = "Third place"
 
@@ -29,6 +30,11 @@ class PlayoffStage(Generic[Seed]):
     pairings: tuple[PlayoffPairing[Seed], ...]
 
 
+def round_names(size: int) -> list[str]:
+    """Of a bracket of this size, in the order of play."""
+    return [name for left, name in reversed(_STAGE_NAMES.items()) if left <= size]
+
+
 def next_stage(
     seeds: Sequence[Seed], winners: Sequence[Sequence[int]], third: bool
 ) -> PlayoffStage[Seed] | None:
@@ -40,7 +46,7 @@ def next_stage(
     if not pairs:
         return None
     name = _STAGE_NAMES[len(seeds) >> len(winners)]
-    labels = [name, THIRD_PLACE] if name == "Final" else [f"{name} {n + 1}" for n in range(len(pairs))]
+    labels = [name, THIRD_PLACE] if name == FINAL else [f"{name} {n + 1}" for n in range(len(pairs))]
     sides = [(seeds[better], seeds[worse]) for better, worse in pairs]
     return PlayoffStage(name, tuple(map(PlayoffPairing, labels, sides)))
 
