@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from vision_scorer.club import loading, people
@@ -21,7 +20,7 @@ from vision_scorer.matches.record_sets import all_or_nothing
 from vision_scorer.matches.records import Connection, Kind, RecordSet, set_aside
 from vision_scorer.matches.store import reload
 from vision_scorer.practice.store import practice_from
-from vision_scorer.rules.names import MAX_NAME_LENGTH, name_key
+from vision_scorer.rules.names import name_key, numbered_name
 
 SETS_A_TRANSACTION = 25  # a card waits for one transaction, and each costs a sync of the disk
 
@@ -230,9 +229,7 @@ def _keep_apart(write: ClubWrite, person_id: str, other_id: str) -> None:
 
 
 def _free_name(write: ClubWrite, name: str) -> str:
-    taken = people.by_spelling(loading.load_people(write.db))
-    numbered = (name if n == 1 else f"{name[: MAX_NAME_LENGTH - len(str(n)) - 1]} {n}" for n in count(1))
-    return next(each for each in numbered if name_key(each) not in taken)
+    return numbered_name(name, people.by_spelling(loading.load_people(write.db)))
 
 
 def _sound(db: Connection, kind: Kind, set_id: str) -> RecordSet | None:

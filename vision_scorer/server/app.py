@@ -52,11 +52,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
         lifespan=_lifespan,
     )
     events = app.state.events = Events()
-    app.state.store = MatchStore(
-        data_folder(data),
-        events.publish_match,
-        lambda event_id: events.publish("club", {"id": event_id}),
-    )
+    app.state.store = MatchStore(data_folder(data), events.publish_match, events.publish_club)
     app.state.matches = MatchService(app.state.store, encode_crop, partial(events.publish, "deleted"))
     app.state.club = ClubService(app.state.store, partial(events.publish, "deleted"))
     app.state.practice = PracticeService(app.state.store, events.publish)

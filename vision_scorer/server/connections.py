@@ -12,7 +12,7 @@ from vision_scorer.server.limits import RETRY_AFTER_S
 if sys.platform != "win32":  # on Windows, sockets do not count against a limit on descriptors
     import resource
 
-MAX_CONNECTIONS = 384  # a browser opens up to six, and each of the 64 event streams belongs to one
+MAX_CONNECTIONS = 384  # a browser opens up to six, and each event stream belongs to one
 DESCRIPTORS_PER_CONNECTION = 2  # so that as many again are left for the database, uploads and camera
 ACCEPTED_AT_ONCE = 8  # a connection holds a descriptor for a few turns of the event loop before it is counted
 

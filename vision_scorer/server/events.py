@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from threading import Lock, Timer
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -15,6 +16,9 @@ from vision_scorer.matches.match import StoredMatch
 HEARTBEAT_S = 10  # lets a page notice a dead connection, and keeps proxies from closing a quiet one
 RECONNECT_MS = 1000
 MAX_QUEUED_EVENTS = 200  # a client this many events behind is cut off, and starts afresh when it reconnects
+# Every page fetches its club event again on hearing of a change, which takes the server about 4 ms each.
+UNPACED_STREAMS = 16  # a club night's room, which hears of every change at once
+PAUSE_A_STREAM_S = 0.02  # for each one more, so that those fetches leave most of the server's time for cards
 
 Event = tuple[str, Mapping[str, Any]]  # its name and its data
 Select = Callable[[Event], Awaitable[Sequence[Event] | None]]
@@ -35,6 +39,8 @@ class Events:
     def __init__(self) -> None:
         self._listeners: dict[asyncio.Queue[_Queued], tuple[asyncio.AbstractEventLoop, str]] = {}
         self._closed = False
+        self._paused: dict[str, bool] = {}  # by a club event's id, whether it has changed in its pause
+        self._pause_lock = Lock()
 
     def publish(self, name: str, body: Mapping[str, Any]) -> None:
         """Send an event to every stream. Any thread may call this."""
@@ -43,6 +49,24 @@ class Events:
     def publish_match(self, stored: StoredMatch) -> None:
         """As `publish`. Its picture's address starts with each stream's own prefix."""
         self._enqueue_for_all(lambda prefix: _queued("match", match_document(stored, prefix)))
+
+    def publish_club(self, event_id: str) -> None:
+        """Tell of a change to a club event. In a large room, those in the pause after are told as one."""
+        pause_s = (len(self._listeners) - UNPACED_STREAMS) * PAUSE_A_STREAM_S
+        with self._pause_lock:
+            if event_id in self._paused:
+                self._paused[event_id] = True
+                return
+            if pause_s > 0:
+                self._paused[event_id] = False
+                Timer(pause_s, self._end_pause, [event_id]).start()
+        self.publish("club", {"id": event_id})
+
+    def _end_pause(self, event_id: str) -> None:
+        with self._pause_lock:
+            has_changed = self._paused.pop(event_id)
+        if has_changed:
+            self.publish_club(event_id)
 
     def close(self) -> None:
         """End every stream, which would otherwise hold up the server's exit."""

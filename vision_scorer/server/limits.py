@@ -15,7 +15,7 @@ from vision_scorer.server.prefix import route_path
 
 PHOTOS_AT_ONCE = 2  # each can take a few hundred megabytes
 PHOTOS_WAITING = 8  # arriving, or on disk until a worker is free: a few seconds' work
-MAX_EVENT_STREAMS = 64  # one for each page in view: twice a room of 32 players
+MAX_EVENT_STREAMS = 100  # one for each page in view: a phone at each of 64 tables, screens, and some to spare
 EVENTS_PATH = "/v1/events"
 IMPORT_PATH = "/v1/matches/import"
 RETRY_AFTER_S = 2
