@@ -25,6 +25,7 @@ ROUTES = {
     "events": ("get", "/v1/club/events"),
     "table": ("get", EVENT + "/tables/{table}"),
     "codes": ("get", EVENT + "/codes"),
+    "checkIn": ("post", EVENT + "/players/preview"),
     "people": ("get", "/v1/club/players"),
     "practice": ("get", "/v1/practices/{practice_id}"),
     "practices": ("get", "/v1/practices"),

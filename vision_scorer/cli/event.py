@@ -45,10 +45,13 @@ def new(
         str | None, typer.Option(metavar="FILE", help="Check in the names in this file.")
     ] = None,
     encoding: event_draw.EncodingOption = None,
+    column: event_draw.ColumnOption = None,
 ) -> Printout:
     """Set an event up."""
     club = folder.open_club()
-    names = event_draw.read_entrants(players, settings.play or "singles", encoding) if players else None
+    names = (
+        event_draw.read_entrants(players, settings.play or "singles", encoding, column) if players else None
+    )
     event = club.create_event(settings.body() | given(name=name, names=names))
     if (latest := find_event(club, "last")) != event["id"]:
         terminal.print_status(
@@ -193,6 +196,8 @@ commands = command_list(
         "set": change_settings,
         "check-in": event_people.check_in,
         "leave": event_people.leave,
+        "restore": event_people.restore,
+        "replace": event_people.replace_partner,
         "redraw": event_play.redraw,
         "codes": codes,
         "start": event_play.start,

@@ -19,6 +19,12 @@ DEFAULT_SEED = 0
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a file of names that is misread, such as cp1257.")
 ]
+ColumnOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HEADING|N", help="Of the names in a file. 1+2 joins a name, 1&2 a team, 1,4 reads both."
+    ),
+]
 
 
 def draw(
@@ -49,6 +55,7 @@ def draw(
         int, typer.Option(min=0, metavar="N", help="The same names and seed give the same draw.")
     ] = DEFAULT_SEED,
     encoding: EncodingOption = None,
+    column: ColumnOption = None,
 ) -> Printout:
     """Draw who sits where in each game, from a file of names. Nothing is stored."""
     from vision_scorer.rules import draws
@@ -56,7 +63,7 @@ def draw(
 
     with terminal.usage_errors():
         _check_choices(play, pairing, games, pools)
-        names = read_entrants(players, play, encoding)
+        names = read_entrants(players, play, encoding, column)
         tables = draws.MAX_TABLES if tables is None else tables
         members: list[list[str]] = []
         if pairing == "round-robin":
@@ -92,7 +99,7 @@ def _check_choices(play: str, pairing: str, games: int | None, pools: int) -> No
         )
 
 
-def read_entrants(path: str, play: str, encoding: str | None) -> list[str]:
+def read_entrants(path: str, play: str, encoding: str | None, column: str | None) -> list[str]:
     """The people, or the teams, that a file names. Raises BadOptionError."""
     from vision_scorer.inputs.name_lists import parse_names
     from vision_scorer.inputs.text_files import encoding_notes, read_text
@@ -100,9 +107,10 @@ def read_entrants(path: str, play: str, encoding: str | None) -> list[str]:
 
     text, encoding = read_text(path, encoding)
     try:
-        names = parse_names(text)
+        names = parse_names(text, column, play == "teams")
     except BadOptionError as error:
-        raise BadOptionError(f"{path}: {error.message}") from None
+        flag = error.message.replace("oose the column", "oose the column with --column")
+        raise BadOptionError(f"{path}: {flag}") from None
     if not names:
         raise BadOptionError(f"{path} has no names. Put one on each line.")
     for note in encoding_notes(encoding, names):

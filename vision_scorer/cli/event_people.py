@@ -2,12 +2,15 @@
 
 import os
 import re
-from typing import Annotated, Literal
+import shlex
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 import typer
 
+from vision_scorer.cli import terminal
 from vision_scorer.cli.commands import Printout
-from vision_scorer.cli.event_draw import EncodingOption, read_entrants
+from vision_scorer.cli.event_draw import ColumnOption, EncodingOption, read_entrants
 from vision_scorer.cli.event_options import (
     ChosenEvent,
     find_person,
@@ -36,13 +39,18 @@ def check_in(
         typer.Argument(metavar="NAME|FILE", help="Such as 'Ada Lee' Bo, or a team: 'Ada & Bo'."),
     ],
     encoding: EncodingOption = None,
+    column: ColumnOption = None,
 ) -> Printout:
     """Check people in, or bring them back."""
     before = chosen.read()
-    everyone = _typed_names([each for each in names if not _is_file(each)])
+    play = before["settings"]["play"]
+    everyone = _typed_names([each for each in names if not _is_file(each)], play == "teams")
     for path in filter(_is_file, names):
-        everyone += read_entrants(path, before["settings"]["play"], encoding)
+        everyone += read_entrants(path, play, encoding, column)
+    previewed = chosen.club.preview_check_in(chosen.id, given(names=everyone))["names"]
     event = chosen.club.check_in(chosen.id, given(names=everyone))
+    for each in (each for each in previewed if each["note"]):
+        terminal.print_status(printable(f"{each['note']} {_advice(each)}"))
     were_here = {each["id"] for each in before["players"] if each["present"]}
     here = [each for each in event["players"] if each["present"]]
     arrived = listed(each for each in here if each["id"] not in were_here)
@@ -50,14 +58,22 @@ def check_in(
     return Printout(event, printable(f"{news} Here: {len(here)}."), next_step(event))
 
 
-def _typed_names(arguments: list[str]) -> list[str]:
+def _advice(previewed: Mapping[str, Any]) -> str:
+    if previewed["is_here"]:
+        return f"If this is someone else, check them in with an initial, or as {previewed['instead']!r}."
+    return "If they are one person, join them with 'crokinole event merge'."
+
+
+def _typed_names(arguments: list[str], teams: bool) -> list[str]:
     """Each argument is a name, unless commas or semicolons part them."""
     from vision_scorer.inputs.name_lists import parse_names
 
     if any(each.endswith((",", ";")) for each in arguments):  # the shell has split the list at its spaces
         return [name.strip() for name in re.split("[,;]", " ".join(arguments)) if name.strip()]
     return [
-        name for each in arguments for name in (parse_names(each) if re.search("[,;\n]", each) else [each])
+        name
+        for each in arguments
+        for name in (parse_names(each, teams=teams) if re.search("[,;\n]", each) else [each])
     ]
 
 
@@ -85,6 +101,36 @@ def leave(
     gone = listed(each for each in before["players"] if each["id"] not in remain)
     count = sum(each["present"] for each in event["players"])
     news = f"{'Removed' if remove else 'Left'}: {gone}. Here: {count}."
+    undo = f"To undo: crokinole event restore --event {chosen.id[:8]} {shlex.join(names)}" if remove else ""
+    return Printout(event, printable(news), printable(undo), next_step(event))
+
+
+def restore(
+    chosen: ChosenEvent,
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME", help="A fixed team returns with either player.")
+    ],
+) -> Printout:
+    """Undo 'leave --remove'."""
+    before = event = chosen.read()
+    for name in reversed(names):  # so that each gets their old place in the order
+        event = chosen.club.restore_player(chosen.id, given(name=name))
+    stayed = {each["id"] for each in before["players"]}
+    back = listed(each for each in event["players"] if each["id"] not in stayed)
+    return Printout(event, printable(f"Put back: {back}." if back else "Nobody new."), next_step(event))
+
+
+def replace_partner(
+    chosen: ChosenEvent,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Who gives up their place.")],
+    newcomer: Annotated[str, typer.Argument(metavar="NEWCOMER", help="Who takes it.")],
+) -> Printout:
+    """Replace a partner in a fixed team, which keeps its results."""
+    person = find_person(chosen.read()["players"], name, "at this event")
+    event = chosen.club.replace_partner(chosen.id, person, given(name=newcomer))
+    news = (
+        f"{newcomer} replaces {name}. The team keeps its results, and the season counts them for {newcomer}."
+    )
     return Printout(event, printable(news), next_step(event))
 
 

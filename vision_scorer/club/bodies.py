@@ -69,6 +69,20 @@ class CheckIn(Body):
     names: Names = Field(description="As typed or pasted, or a list.")
 
 
+class CheckInQuery(CheckIn):
+    """A list to read without checking anyone in."""
+
+    column: ShortText | None = Field(
+        None, description='A heading, or a number from 1. "1+2" joins a name, "1&2" a team, "1,4" reads both.'
+    )
+
+
+class NamedPerson(Body):
+    """One person, by name."""
+
+    name: ShortText
+
+
 class PresenceEdit(Body):
     """Someone leaves or returns. A fixed team does so together."""
 

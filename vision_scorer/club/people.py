@@ -9,11 +9,9 @@ from vision_scorer.club.loading import events_with, load_people, load_progress
 from vision_scorer.club.planning import redrawn
 from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
-from vision_scorer.inputs.name_lists import parse_names
+from vision_scorer.inputs.name_lists import as_team, parse_names
 from vision_scorer.matches.errors import ConflictError, NotFoundError
-from vision_scorer.rules.names import check_names, clean_name, name_key, partners
-
-_TOO_MANY = f"An event holds up to {MAX_PLAYERS} players, so nobody was checked in. Split it in two."
+from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, partners
 
 
 def by_spelling(people: Sequence[KnownPerson]) -> dict[str, KnownPerson]:
@@ -22,36 +20,73 @@ def by_spelling(people: Sequence[KnownPerson]) -> dict[str, KnownPerson]:
     return spellings | {name_key(person.name): person for person in people}
 
 
-def check_in(write: ClubWrite, event: ClubEvent, names: str | list[str]) -> ClubEvent:
-    """The event with these people present. A known name is that person, and any other is remembered."""
-    lines = parse_names(names) if isinstance(names, str) else list(filter(None, map(clean_name, names)))
+def check_count(players: int) -> None:
+    if players > MAX_PLAYERS:
+        raise BadOptionError(
+            f"An event holds up to {MAX_PLAYERS} players, so nobody was checked in. Split it in two."
+        )
+
+
+def person_name(text: str) -> str:
+    """One person's name as it is stored. Raises BadOptionError."""
+    name = clean_name(text)
+    check_names([(name,)])
+    if partners(name) != (name,):
+        raise BadOptionError('"&" stands between partners, so it cannot be in one person\'s name.')
+    return name
+
+
+def lines_to_check_in(names: str | list[str], teams: bool) -> list[str]:
+    """A clean name for each person or team, from a plain list. It needs no database, and so no lock.
+
+    Raises BadOptionError for a list that is in doubt or past a limit.
+    """
+    given = parse_names(names, teams=teams) if isinstance(names, str) else names
+    check_count(len(given))
+    lines = [as_team(line) if teams else line for line in map(clean_name, given) if line]
+    listed: set[str] = set()
+    for name in (name for line in lines for name in partners(line) or ("",)):
+        if name_key(person_name(name)) in listed:
+            raise BadOptionError(f"{name} is listed twice. If they are two people, add an initial.")
+        listed.add(name_key(name))
+        check_count(len(listed))
+    return lines
+
+
+def check_in(write: ClubWrite, event: ClubEvent, lines: Sequence[str]) -> ClubEvent:
+    """The event with the people of `lines_to_check_in` present. A name not yet known is remembered."""
     if not lines:
         raise BadOptionError("There is no name to check in. Type one on each line.")
-    if len(lines) > MAX_PLAYERS:
-        raise BadOptionError(_TOO_MANY)
     known = by_spelling(load_people(write.db))
     for player in event.players:  # whose row among the people may be damaged
         known.setdefault(name_key(player.name), KnownPerson(player.id, player.name, write.timestamp))
-    before = event.players
-    listed: set[str] = set()
+    players = dict(event.by_id)
+    entrant_of = {person: entrant for entrant in event.entrants for person in entrant}
     for line in lines:
-        people = []
-        for name in partners(line) or ("",):
-            check_names([(name,)])
-            if name_key(name) in listed:
-                raise BadOptionError(f"{name} is listed twice. If they are two people, add an initial.")
-            listed.add(name_key(name))
-            person = known.setdefault(name_key(name), KnownPerson(new_id(), name, write.timestamp))
+        people = [
+            known.setdefault(name_key(n), KnownPerson(new_id(), n, write.timestamp)) for n in partners(line)
+        ]
+        for person in people:
             write.save_person(person)
-            people.append(person)
-        added = {person.id: EventPlayer(person.id, person.name) for person in people}
-        event = replace(event, players=tuple((added | event.by_id)[key] for key in event.by_id | added))
-        if event.settings.play == "teams":
-            event = _with_team(event, tuple(added), line)
-        event = _with_presence(event, [one for key in added for one in event.with_partner(key)], True)
-        if len(event.players) > MAX_PLAYERS:
-            raise BadOptionError(_TOO_MANY)
-    return event if event.players == before else redrawn(event, write.draw)
+            players.setdefault(person.id, EventPlayer(person.id, person.name))
+        ids = tuple(dict.fromkeys(person.id for person in people))
+        # One name is enough for a team that comes back.
+        if event.settings.play == "teams" and not set(ids) <= set(entrant_of.get(ids[0], ())):
+            _check_new_team(line, ids, entrant_of, players)
+            team = new_id()
+            players |= {one: replace(players[one], team=team) for one in ids}
+            entrant_of |= dict.fromkeys(ids, ids)
+        players |= {
+            one: replace(players[one], present=True) for key in ids for one in entrant_of.get(key, [key])
+        }
+    check_count(len(players))
+    changed = replace(event, players=tuple(players.values()))
+    return event if changed.players == event.players else redrawn(changed, write.draw)
+
+
+def paper_games(event: ClubEvent) -> tuple[EventGame, ...]:
+    """The planned games of a schedule that was made elsewhere, which no change of players draws again."""
+    return event.planned if event.settings.pairing == "given" else ()
 
 
 def set_presence(write: ClubWrite, event: ClubEvent, person_id: str, present: bool) -> ClubEvent:
@@ -60,27 +95,10 @@ def set_presence(write: ClubWrite, event: ClubEvent, person_id: str, present: bo
     return event if changed == event else redrawn(changed, write.draw)
 
 
-def remove_player(write: ClubWrite, event: ClubEvent, person_id: str) -> ClubEvent:
-    """Take out someone who has not played, with any fixed partner. A name in no other event is forgotten."""
-    if person_id not in event.by_id:
-        return event
-    if event.has_played(person_id):
-        name = event.by_id[person_id].name
-        raise ConflictError(f"{name} has played, and so stays in the standings. Mark {name} as left instead.")
-    gone = event.with_partner(person_id)
-    for person in load_people(write.db):
-        if person.id in gone and not person.former_ids and len(events_with(write.db, person.id)) < 2:
-            write.forget_person(person.id)
-    return redrawn(_without(event, gone), write.draw)
-
-
-def rename(write: ClubWrite, person_id: str, text: str) -> None:
-    """Give someone a new name in every event, and in those events' matches."""
-    people, name = load_people(write.db), clean_name(text)
+def rename(write: ClubWrite, person_id: str, name: str) -> None:
+    """Give someone a new name, from `person_name`, in every event and in those events' matches."""
+    people = load_people(write.db)
     person = _find(people, person_id)
-    check_names([(name,)])
-    if partners(name) != (name,):
-        raise BadOptionError('"&" stands between partners, so it cannot be in one person\'s name.')
     if (other := by_spelling(people).get(name_key(name), person)).id != person.id:
         if name_key(other.name) == name_key(name):
             raise ConflictError(
@@ -142,9 +160,13 @@ def as_one_person(write: ClubWrite, event: ClubEvent, gone: str, kept: str) -> C
     partner = [person for person in event.with_partner(goes) if person != goes]
     if partner and (event.has_played(goes) or partner == [stays]):
         raise ConflictError(f"{both} have different places in the teams of {where}.")
+    if any({gone, kept} <= game.seated for game in paper_games(event)):
+        raise ConflictError(f"{both} both have a seat in one game of {where}.")
     present = event.by_id[gone].present or event.by_id[kept].present
     players = (replace(each, team=None) if each.id in partner else each for each in event.players)
-    event = replace(event, players=tuple(each for each in players if each.id != goes), planned=())
+    event = replace(
+        event, players=tuple(each for each in players if each.id != goes), planned=paper_games(event)
+    )
     event = with_ids(_with_presence(event, event.with_partner(stays), present), {gone: kept})
     return redrawn(event, write.draw)
 
@@ -181,26 +203,14 @@ def _with_presence(event: ClubEvent, people: Sequence[str], present: bool) -> Cl
     return replace(event, players=tuple(players))
 
 
-def _with_team(event: ClubEvent, people: Side, line: str) -> ClubEvent:
-    """The event with these two as a team. One name is enough for a team that comes back."""
-    current = set(event.with_partner(people[0]))
-    if len(current) == 2 and current.issuperset(people):
-        return event
+def _check_new_team(
+    line: str, people: Side, team_of: Mapping[str, Side], players: Mapping[str, EventPlayer]
+) -> None:
     if len(people) != 2:
         raise BadOptionError(f'{line[:40]!r} is not a team. Write each team on a line, as "Ada & Bo".')
-    for person in people:
-        if len(team := event.with_partner(person)) > 1:
-            raise ConflictError(
-                f"{event.by_id[person].name} is in the team {event.side_name(team)}. "
-                "Remove that team first, or add an initial if this is someone else."
-            )
-    team_id = new_id()
-    return replace(
-        event, players=tuple(replace(p, team=team_id) if p.id in people else p for p in event.players)
-    )
-
-
-def _without(event: ClubEvent, people: Side) -> ClubEvent:
-    started = (replace(g, resting=tuple(p for p in g.resting if p not in people)) for g in event.started)
-    players = (player for player in event.players if player.id not in people)
-    return replace(event, players=tuple(players), started=tuple(started), planned=())
+    for person in (person for person in people if person in team_of):
+        team = PARTNER_SEPARATOR.join(players[one].name for one in team_of[person])
+        raise ConflictError(
+            f"{players[person].name} is in the team {team}. "
+            "Replace the partner in that team, or add an initial if this is someone else."
+        )

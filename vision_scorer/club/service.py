@@ -21,10 +21,12 @@ from vision_scorer.club import (
     games,
     loading,
     people,
+    removals,
     restoring,
     stages,
 )
 from vision_scorer.club import served_schemas as served
+from vision_scorer.club.check_in_preview import CheckInPreview, preview_check_in
 from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, issue_codes, void_codes
 from vision_scorer.club.corrections import followed_through
 from vision_scorer.club.event import ClubEvent
@@ -85,12 +87,12 @@ class ClubService(Service):
     def create_event(self, body: bodies.NewClubEvent) -> served.ClubEventJson:
         """Set an event up. An id that is already in use gives its event, unchanged."""
         event_id, seed = body.id or str(uuid.uuid4()), games.new_seed()
+        lines = people.lines_to_check_in(body.names or [], body.play == "teams")
 
         def create(write: ClubWrite) -> None:
             if loading.find_event(write.db, event_id) is None:
                 event = games.new_event(write, event_id, body, seed)
-                has_names = "".join(body.names or "").strip()
-                write.save(people.check_in(write, event, body.names or "") if has_names else event)
+                write.save(people.check_in(write, event, lines) if lines else event)
 
         self._store.write(create)
         return self.get_event(event_id)
@@ -122,8 +124,31 @@ class ClubService(Service):
 
     @operation("POST", f"{EVENT}/players")
     def check_in(self, event_id: Id, body: bodies.CheckIn) -> served.ClubEventJson:
-        """Check people in, or bring them back."""
-        return self._change(event_id, lambda write, event: people.check_in(write, event, body.names))
+        """Check people in, or bring them back. Text that is not a plain list is refused, by its line."""
+        with self._store.reading() as db:
+            teams = loading.load_event(db, event_id).settings.play == "teams"
+        lines = people.lines_to_check_in(body.names, teams)
+        return self._change(event_id, lambda write, event: people.check_in(write, event, lines))
+
+    @operation("POST", f"{EVENT}/players/preview")
+    def preview_check_in(self, event_id: Id, body: bodies.CheckInQuery) -> Served[CheckInPreview]:
+        """Who a list would check in, who of them is here already, and who is spelt much like another."""
+        with self._store.reading() as db:
+            event, known = loading.load_event(db, event_id), loading.load_people(db)
+        return to_plain(preview_check_in(event, known, body))
+
+    @operation("POST", f"{EVENT}/players/restore")
+    def restore_player(self, event_id: Id, body: bodies.NamedPerson) -> served.ClubEventJson:
+        """Undo someone's removal, with their partner, their place in the order and their rests."""
+        return self._change(event_id, lambda write, event: removals.undo_removal(write, event, body.name))
+
+    @operation("POST", EVENT + "/players/{person_id}/replace")
+    def replace_partner(self, event_id: Id, person_id: Id, body: bodies.NamedPerson) -> served.ClubEventJson:
+        """Give a place in a fixed team, with its results, to another. The season counts them for that one."""
+        name = people.person_name(body.name)
+        return self._change(
+            event_id, lambda write, event: removals.replace_partner(write, event, person_id, name)
+        )
 
     @operation("PATCH", EVENT + "/players/{person_id}")
     def set_presence(self, event_id: Id, person_id: Id, body: bodies.PresenceEdit) -> served.ClubEventJson:
@@ -135,7 +160,7 @@ class ClubService(Service):
     @operation("DELETE", EVENT + "/players/{person_id}")
     def remove_player(self, event_id: Id, person_id: Id) -> served.ClubEventJson:
         """Take out someone who has not played."""
-        return self._change(event_id, lambda write, event: people.remove_player(write, event, person_id))
+        return self._change(event_id, lambda write, event: removals.remove_player(write, event, person_id))
 
     @operation("POST", f"{EVENT}/draw")
     def redraw(self, event_id: Id, body: bodies.Redraw = NEW_SEED) -> served.ClubEventJson:
@@ -232,8 +257,9 @@ class ClubService(Service):
     @operation("PATCH", PLAYERS + "/{person_id}")
     def rename_person(self, person_id: Id, body: bodies.PersonEdit) -> served.PeopleJson:
         """Change a person's name in every event."""
+        name = people.person_name(body.name)
         with self._store.writing() as write:
-            people.rename(write, person_id, body.name)
+            people.rename(write, person_id, name)
         return self.list_people()
 
     @operation("POST", PLAYERS + "/{person_id}/merge")

@@ -22,7 +22,7 @@ from vision_scorer.matches.tally_check import check_increases
 from vision_scorer.results import COLOUR_WORDS, LineRule, Score
 from vision_scorer.rules.formats import FORMATS, Tie, choose_format
 from vision_scorer.rules.matches import Ending, Team
-from vision_scorer.rules.names import check_names, clean_name
+from vision_scorer.rules.names import MAX_TYPED_LENGTH, check_names, clean_name
 from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS
 
@@ -37,6 +37,7 @@ SideNumber = Annotated[int, Field(ge=0, lt=MAX_SIDES, description="A side's numb
 Count = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE)]
 Points = Annotated[int, Field(ge=0, le=MAX_SET_ASIDE * HOLE_POINTS, multiple_of=5)]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+TypedName = Annotated[str, Field(max_length=MAX_TYPED_LENGTH)]  # a clean name's limit is lower
 Colour = Annotated[str, Field(json_schema_extra={"enum": list(COLOUR_WORDS)})]
 
 
@@ -89,7 +90,7 @@ class TeamBody(Body):
     """A side. With no players named it goes by its colour."""
 
     colour: Colour
-    players: list[str] = Field([], max_length=2, examples=[["Ada"]])
+    players: list[TypedName] = Field([], max_length=2, examples=[["Ada"]])
 
     def team(self) -> Team:
         return Team(self.colour, tuple(filter(None, map(clean_name, self.players))))
@@ -254,7 +255,7 @@ class RoundEdit(_TypedTally):
     add_disc: DiscTap | None = None
     answer: Answer | None = None
     colours: list[Colour] | None = Field(None, description="The colour that each side played.")
-    names: list[str | None] | None = Field(
+    names: list[TypedName | None] | None = Field(
         None, description="For a quick score: each side's name. Null leaves one as it is, and '' removes it."
     )
     clear: bool = Field(False, description="Forget the picture and the points, and keep the 20s.")

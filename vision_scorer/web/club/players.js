@@ -1,15 +1,17 @@
 // Check-in, leaving and returning, and the people that the club remembers.
 
 import { clubAnswer } from "../data/cache.js";
+import { sendNow } from "../data/send.js";
 import { notify, state } from "../data/state.js";
-import { changeDraft, draftHere } from "../shared/draft.js";
+import { changeDraft, draftHere, isCurrent } from "../shared/draft.js";
 import { labelled, NAME_LENGTH, selectField, textInput } from "../shared/fields.js";
 import { link, screen, unready } from "../shared/frame.js";
 import { list, listRow } from "../shared/lists.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
 import { byName } from "../shared/parts.js";
 import { button, emptyNote, h, heading, hint, icon, quietButton } from "../shared/view.js";
-import { CLUB_HASH, changeEvent, changeNow, counted, dayText, eventHash, PEOPLE } from "./data.js";
+import { checkInPreview, needsALook } from "./check_in_preview.js";
+import { CLUB_HASH, changeEvent, changeNow, counted, dayText, eventHash, eventUrl, PEOPLE } from "./data.js";
 
 const MOST_SUGGESTED = 24; // typing a few letters finds the others
 const LAST_NAME = /[^\n,;&]*$/;
@@ -17,6 +19,7 @@ const PEOPLE_HASH = `${CLUB_HASH}/people`;
 
 /** @returns {Loaded<Api["people"]>} */
 const people = () => clubAnswer(PEOPLE);
+const unaccented = (/** @type {string} */ name) => name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const personHash = (id) => `${PEOPLE_HASH}/${id}`;
 const checkIn = (/** @type {ClubEvent} */ event, names) => changeEvent(event, "POST", "players", { names });
 
@@ -29,12 +32,12 @@ const hasPlayed = (/** @type {ClubEvent} */ event, id) =>
 
 /** Earlier players. One who is tapped keeps their place, so that nobody else comes under the finger. */
 function suggestions(/** @type {ClubEvent} */ event, draft) {
-  const typed = LAST_NAME.exec(draft.text)[0].trim().toLowerCase();
+  const typed = unaccented(LAST_NAME.exec(draft.text.slice(-NAME_LENGTH))[0].trim());
   const isIn = ({ id }) => event.players.some((player) => player.id === id);
   const earlierEvents = (person) => person.events - Number(isIn(person));
   const offered = (people()?.players ?? [])
     .filter(
-      (person) => (!isIn(person) || draft.tapped.includes(person.id)) && person.name.toLowerCase().includes(typed),
+      (person) => (!isIn(person) || draft.tapped.includes(person.id)) && unaccented(person.name).includes(typed),
     )
     .sort((one, other) => earlierEvents(other) - earlierEvents(one) || byName(one, other))
     .slice(0, MOST_SUGGESTED)
@@ -54,17 +57,41 @@ function suggestions(/** @type {ClubEvent} */ event, draft) {
   return offered.length > 0 && [heading("Played before"), h("div", { class: "chips" }, offered.map(chip))];
 }
 
-function checkInForm(/** @type {ClubEvent} */ event) {
-  const draft = draftHere({ text: "", tapped: [] });
-  const here = location.hash;
-  const onsubmit = async (submission) => {
-    submission.preventDefault();
+let isCheckingIn = false; // a second tap would find that the first tap's people are here already
+
+/** Check in `names`, or else the typed list. That is shown first if it needs a look, or is read by a `column`. */
+async function sendList(/** @type {ClubEvent} */ event, draft, { names = undefined, column = undefined } = {}) {
+  if (isCheckingIn) return;
+  isCheckingIn = true;
+  try {
     const { text } = draft;
-    if (!text.trim()) return notify("Type a name first.");
+    if (!names) {
+      const preview = await sendNow("POST", `${eventUrl(event.id)}/players/preview`, { names: text, column });
+      if (!preview || !isCurrent(draft)) return;
+      if (column || needsALook(preview)) return changeDraft({ preview, previewed: text });
+      if (!preview.names.length) return notify("There is no name to check in. Type one on each line.");
+    }
+    const isIn = names?.length === 0 || (await checkIn(event, names ?? text));
+    if (isIn && isCurrent(draft) && draft.text.startsWith(text))
+      changeDraft({ text: draft.text.slice(text.length), preview: null });
+  } finally {
+    isCheckingIn = false;
+  }
+}
+
+function checkInForm(/** @type {ClubEvent} */ event) {
+  const draft = draftHere({ text: "", tapped: [], preview: null, previewed: "" });
+  if (draft.preview && draft.previewed === draft.text)
+    return checkInPreview(
+      draft.preview,
+      (column) => sendList(event, draft, { column }),
+      (names) => sendList(event, draft, { names }),
+    );
+  const onsubmit = (submission) => {
+    submission.preventDefault();
+    if (!draft.text.trim()) return notify("Type a name first.");
     if (state.notice) notify(); // the refusal of the list before it was corrected
-    const isIn = await checkIn(event, text);
-    if (isIn && location.hash === here && draft.text.startsWith(text))
-      changeDraft({ text: draft.text.slice(text.length) });
+    sendList(event, draft);
   };
   const isTeams = event.settings.play === "teams";
   const names = h("textarea", {
@@ -86,8 +113,16 @@ function checkInForm(/** @type {ClubEvent} */ event) {
 
 /** @param {ClubEvent} event @param {ClubEvent["players"][number]} clubEvent */
 function playerRow(event, { id, name, present, team, pool }) {
-  const act = (label, method, body = undefined) =>
-    quietButton(label, () => changeEvent(event, method, `players/${id}`, body), { "aria-label": `${label}: ${name}` });
+  const act = (label, onclick) => quietButton(label, onclick, { "aria-label": `${label}: ${name}` });
+  const undo = () => changeEvent(event, "POST", "players/restore", { name });
+  const remove = async () =>
+    (await changeEvent(event, "DELETE", `players/${id}`)) &&
+    notify(`Removed ${partner ? `${name} & ${partner.name}` : name}.`, ["Undo", undo]);
+  const replace = () => {
+    const kept = `The team keeps its results, and the season counts them for the newcomer instead of ${name}.`;
+    const newcomer = prompt(`Who replaces ${name} as ${partner.name}’s partner? ${kept}`);
+    if (newcomer) changeEvent(event, "POST", `players/${id}/replace`, { name: newcomer });
+  };
   const partner = team && event.players.find((other) => other.team === team && other.id !== id);
   const notes = [
     !present && "Has left",
@@ -102,8 +137,9 @@ function playerRow(event, { id, name, present, team, pool }) {
       { href: personHash(id) },
       h("span", { class: "what" }, h("bdi", {}, name), h("small", {}, notes.filter(Boolean).join(" · "))),
     ),
-    !hasPlayed(event, id) && act("Remove", "DELETE"),
-    (event.current_game || !present) && act(present ? "Leave" : "Return", "PATCH", { present: !present }),
+    !hasPlayed(event, id) && act("Remove", remove),
+    partner && event.settings.play === "teams" && act("Replace", replace),
+    (event.current_game || !present) && act(present ? "Leave" : "Return", () => changeEvent(event, "PATCH", `players/${id}`, { present: !present })),
   );
 }
 
