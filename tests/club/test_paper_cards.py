@@ -28,6 +28,7 @@ def test_every_spelling_gives_the_same_card(text):
 def test_twenty_as_a_number_is_not_the_word_and_20s_may_be_left_out():
     assert parse_card("5-3 20-4") == ((5, 3), (20, 4))
     assert parse_card(" 5-3 ") == ((5, 3), (0, 0))
+    assert [parse_card(text, (7, 4))[1] for text in ("5-3", "5-3 0-0")] == [(7, 4), (0, 0)]
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,10 @@ def test_a_short_card_needs_no_mark_where_the_clock_can_have_stopped_the_game(ni
     night.start()
     with pytest.raises(BadOptionError, match='"short"'):
         night.card(1, 1, "4-2")
+    for state in ("paused", "reset", "running"):
+        night.club.set_clock(night.id, {"state": state})
+        with pytest.raises(BadOptionError, match='"short"'):
+            night.card(1, 1, "4-2")
     night.card(1, 1, "4-2 short")
     night.card(1, 1, "4-2, 20s 3-1")  # only its 20s are corrected
     night.now_s += 600

@@ -166,6 +166,9 @@ def test_version_2_opens_whole_as_a_database_and_as_a_backup(as_backup, tmp_path
         ),
     )
     night.now_s = expected["now_s"]
+    for event in (each for each in expected["events"] if each["settings"]["play"] == "teams"):
+        for row in event["standings"]["rows"]:  # that version ranked teams 1, 3, 5, counting both partners
+            row["rank"] = (row["rank"] + 1) // 2
     if as_backup:
         night.restore(VERSION_2)
         expected["events"][0]["camera_table"] = None

@@ -146,6 +146,7 @@ def test_a_night_of_rotating_partners(chromium, tmp_path, monkeypatch):
         links = [each["url"] for each in organiser.request("GET", f"{event}/codes")["tables"]]
         one, two = (stack.enter_context(opened(chromium, link)) for link in links[:2])
         for phone in one, two:
+            phone.page.on("dialog", lambda dialog: dialog.accept())
             phone.page.on("response", lambda reply: reply.status >= 400 and refused.append(reply.url))
             expect(phone.page.get_by_text("The first game has not started.")).to_be_visible()
             assert "table=" not in phone.page.url
@@ -354,6 +355,7 @@ def test_replacing_a_card_that_another_phone_saved_keeps_its_twenties(backend):
     with backend.open() as organiser, backend.open() as other:
         new_event(organiser, NAMES[:2])
         start(organiser, "game 1")
+        other.page.on("dialog", lambda dialog: dialog.accept())
         other.page.goto(organiser.page.url)
         open_table(organiser, 1)
         open_table(other, 1)

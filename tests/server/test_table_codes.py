@@ -13,7 +13,9 @@ import pytest
 
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
+from vision_scorer.club import exports
 from vision_scorer.matches import edits, photos
+from vision_scorer.matches.documents import EXPORT_KINDS
 from vision_scorer.server import events
 from vision_scorer.server.app import create_app
 
@@ -110,7 +112,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *(("GET", f"{match}/rounds/one/{part}") for part in ("replay", "report", "report/file")),
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
-            ("POST", "/v1/preview"),
+            *(("POST", path) for path in ("/v1/preview", f"{EVENT}/games/2/tables/1/card/preview")),
         }
     requests, before = list(every_request(night)), night.stored()
     assert len(requests) > 150 and allowed <= {request[:2] for request in requests}
@@ -153,6 +155,48 @@ def test_a_table_scores_its_game_by_photo_typing_and_card_and_sees_no_other(nigh
     assert (view["current"]["result"]["points"], view["organiser"]) == ([5, 3], False)
     assert night.match(2, 2) not in json.dumps(view)
     assert night.organise("GET", f"{EVENT}/tables/1")["organiser"] is True
+
+
+def test_a_finished_events_codes_show_it_and_change_nothing_until_it_goes_on(night):
+    table, card = night.holding(1), f"{EVENT}/games/2/tables/1/card"
+    night.organise("PATCH", EVENT, {"games": 2})
+    for game, number in ((1, 1), (1, 2), (2, 2)):
+        night.organise(
+            "PUT", f"{EVENT}/games/{game}/tables/{number}/card", {"text": f"{6 + number}-{2 - number}"}
+        )
+    assert night.json("PUT", card, CARD, **table)["current"]["result"]["points"] == [5, 3]  # the last result
+    match, before = f"/v1/matches/{night.match(2, 1)}", night.stored()
+    for method, path, body in (
+        ("PUT", card, {"text": "3-5"}),
+        ("DELETE", card, None),
+        ("POST", f"{match}/rounds", TYPED),
+        ("PATCH", match, {"first": 1}),
+    ):
+        assert night.refusal(method, path, body, **table) == (403, "forbidden")
+    assert night.stored() == before
+    assert night.json("GET", f"{EVENT}/tables/1", **table)["current"]["result"]["points"] == [5, 3]
+    assert night.json("GET", EVENT, **night.holding("tv"))["state"] == "finished"
+    night.organise("POST", f"{EVENT}/playoff", {"size": 4})
+    night.start_game(3)
+    night.json("PUT", f"{EVENT}/games/3/tables/1/card", CARD, **table)
+
+
+def test_no_backup_export_or_other_answer_holds_a_code(night):
+    night.organise("PUT", f"{EVENT}/games/2/tables/1/card", CARD)
+    night.organise("POST", f"/v1/matches/{night.match(2, 2)}/rounds", TYPED)
+    night.organise("PATCH", f"/v1/matches/{night.match(2, 2)}", {"ending": {"kind": "time"}})
+    files = [
+        *(f"{EVENT}/export?format={each}" for each in exports.EVENT_FORMATS),
+        *(f"/v1/club/season/export?format={each}" for each in exports.SEASON_FORMATS),
+        *(f"/v1/matches/export?all_nights=true&kind={each}" for each in EXPORT_KINDS),
+        "/v1/matches/backup",
+    ]
+    others = [path for method, path, _ in every_request(night) if method == "GET" and "/codes" not in path]
+    for path in (*files, *others, f"{EVENT}/codes"):
+        answer = night.ask("GET", path, **ORGANISER)
+        assert answer.status_code == 200 or path not in files
+        has_code = any(code.encode() in answer.content for code in night.codes.values())
+        assert has_code == path.endswith("/codes"), path
 
 
 def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):

@@ -53,9 +53,9 @@ def new(
         event_draw.read_entrants(players, settings.play or "singles", encoding, column) if players else None
     )
     event = club.create_event(settings.body() | given(name=name, names=names))
-    if (latest := find_event(club, "last")) != event["id"]:
+    if (current := find_event(club, None)) != event["id"]:
         terminal.print_status(
-            f"Event {latest[:8]} has a later date. To work on this one, add --event {event['id'][:8]}."
+            f"Commands go to event {current[:8]}. To work on this one, add --event {event['id'][:8]}."
         )
     return Printout(event, format_summary(event))
 

@@ -86,11 +86,9 @@ class ChosenEvent(DataFolder):
     """The flags that name one stored event."""
 
     event_name: Annotated[
-        str,
-        typer.Option(
-            "--event", "-e", metavar="ID", help=f"{EVENT_HELP} By default the latest.", show_default=False
-        ),
-    ] = "last"
+        str | None,
+        typer.Option("--event", "-e", metavar="ID", help=f"{EVENT_HELP} By default tonight's, or the next."),
+    ] = None
 
     @cached_property
     def id(self) -> str:
@@ -100,10 +98,12 @@ class ChosenEvent(DataFolder):
         return self.club.get_event(self.id)
 
 
-def find_event(club: "ClubService", name: str) -> str:
-    """The id of the one event that `name` stands for, damaged or not. Exits if there is not just one."""
-    if name == "last":
+def find_event(club: "ClubService", name: str | None) -> str:
+    """The id of the one event that `name` stands for, damaged or not, or the current one's. May exit."""
+    if name is None or name == "last":
         listed = club.list_events(limit=1)
+        if name is None and listed["current"]:
+            return listed["current"]
         if listed["damaged"] or listed["events"]:
             return (listed["damaged"] or listed["events"])[0]["id"]
         terminal.stop("There is no event yet. Set one up with 'crokinole event new'.")

@@ -173,14 +173,22 @@ def season(
     by: Annotated[
         Literal["points", "points-per-game"], typer.Option(case_sensitive=False, help="An event's score.")
     ] = "points",
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format", metavar="NAME", help="The events' match format, or all. By default the commonest."
+        ),
+    ] = None,
     output: Annotated[str | None, output_option("Write CSV, or a page if FILE.html.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rank players over the events between two dates."""
-    query = given(since=since, until=until, best=best, by=by.replace("-", "_"))
+    query = given(since=since, until=until, best=best, by=by.replace("-", "_"), match_format=format)
     ranked = folder.club.season(**query)
     if output is not None:
         save_export(folder.club.export_season("page" if is_page_name(output) else "csv", **query), output)
     if as_json or output is None:
         Printout(ranked, format_season(ranked)).print(as_json)
+    if ranked["left_out"]:
+        terminal.print_status(f"{ranked['left_out']} Choose with --format.")
     report_damaged(ranked)

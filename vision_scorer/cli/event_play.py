@@ -22,7 +22,9 @@ from vision_scorer.cli.event_text import (
     next_step,
     unfinished_tables,
 )
+from vision_scorer.cli.match_tables import winner_text
 from vision_scorer.errors import BadOptionError
+from vision_scorer.system.printable import printable
 
 _CLOCK_STATES = {"start": "running", "pause": "paused", "reset": "reset"}
 
@@ -145,7 +147,9 @@ def card(
     else:
         event = chosen.club.delete_card(chosen.id, game, table, given(later=later))
     redrawn = [format_game(each) for each in event["games"] if each["stage"] and _seats(each) not in seats]
-    return Printout(event, format_table(game, _table_of(event, game, table)), *redrawn, next_step(event))
+    after = _table_of(event, game, table)
+    winner_line = printable(f"{winner_text(after['sides'], after['result']['winner'])}.") if words else ""
+    return Printout(event, format_table(game, after), winner_line, *redrawn, next_step(event))
 
 
 def _seats(game: Mapping[str, Any]) -> list[object]:

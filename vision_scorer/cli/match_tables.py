@@ -94,15 +94,21 @@ def _dashed(numbers: Iterable[int]) -> str:
     return "-".join(map(str, numbers))
 
 
+def winner_text(sides: Sequence[Document], winner: int | None) -> str:
+    return "Drawn" if winner is None else f"{sides[winner]['name']} won"
+
+
 def _outcome(match: Document) -> str:
+    if card := match["card"]:
+        return f"{winner_text(match['sides'], card['winning_side'])} by its card, {_dashed(card['points'])}"
     score = (
         f"{_dashed(match['games_won'])} in games"
         if match["format"]["games"] > 1
         else _dashed(match["points"])
     )
     if not match["finished"]:
-        return f"In an event, {score} so far" if match["event"] else f"In play, {score}"  # a card may end it
-    result = "Drawn" if match["winner"] is None else f"{match['sides'][match['winner']]['name']} won"
+        return f"In play, {score}"
+    result = winner_text(match["sides"], match["winner"])
     how = {"forfeit": " by forfeit", "time": " on time", None: ""}[match["ended_by"]]
     return f"{result}{how}, {score}"
 

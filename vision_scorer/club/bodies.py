@@ -114,7 +114,9 @@ class CardBody(CardRemoval):
     """A paper card, as numbers or as text. The first number of each pair is the first side's."""
 
     points: tuple[CardNumber, CardNumber] | None = None
-    twenties: tuple[CardNumber, CardNumber] | None = None
+    twenties: tuple[CardNumber, CardNumber] | None = Field(
+        None, description="Unless `text` has its own. By default, those that the table has so far."
+    )
     text: ShortText | None = Field(None, examples=["5-3, 20s 7-4"])
     winner: Literal[0, 1] | None = Field(None, description="For a level card in a play-off.")
     short: bool = Field(False, description="The game stopped early. In `text`, end with the word short.")

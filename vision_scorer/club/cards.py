@@ -5,8 +5,8 @@ import unicodedata
 from datetime import datetime
 
 from vision_scorer.club.bodies import CardBody
-from vision_scorer.club.event import Card
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.match import Card
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import WIN_POINTS, Match, RoundResult, play_match
 
@@ -28,12 +28,15 @@ _SPELLINGS = (
 )
 
 
-def read_card(body: CardBody, format: Format, must_be_decided: bool) -> Card:
-    """The card that a request gives. Raises BadOptionError."""
-    if body.text is not None and body.points is None and body.twenties is None:
-        points, twenties = parse_card(_SHORT.sub("", body.text))
+def read_card(
+    body: CardBody, format: Format, must_be_decided: bool, twenties: tuple[int, int] = (0, 0)
+) -> Card:
+    """The card that a request gives, with these `twenties` if it has none. Raises BadOptionError."""
+    twenties = body.twenties or twenties
+    if body.text is not None and body.points is None:
+        points, twenties = parse_card(_SHORT.sub("", body.text), twenties)
     elif body.text is None and body.points is not None:
-        points, twenties = body.points, body.twenties or (0, 0)
+        points = body.points
     else:
         raise BadOptionError('Give the card as points and 20s, or as text such as "5-3, 20s 7-4".')
     _check_twenties(twenties, _most_rounds(points, format), format)
@@ -67,8 +70,8 @@ def refuse_short_card(body: CardBody, card: Card, format: Format, must_be_decide
         )
 
 
-def parse_card(text: str) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Each side's points, and each side's 20s. Raises BadOptionError.
+def parse_card(text: str, twenties: tuple[int, int] = (0, 0)) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Each side's points, and each side's 20s, which are `twenties` if it has none. Raises BadOptionError.
 
     >>> {parse_card(text) for text in ("5-3, 20s 7-4", "5:3 (7:4)", "5 3 7 4", "5 (7) - 3 (4)")}
     {((5, 3), (7, 4))}
@@ -77,7 +80,7 @@ def parse_card(text: str) -> tuple[tuple[int, int], tuple[int, int]]:
     for pattern, places in _SPELLINGS:
         if found := re.fullmatch(rf"{pattern}{_GAP}*", plain):
             numbers = dict(zip(places, map(int, found.groups()), strict=True))
-            return (numbers[0], numbers[1]), (numbers.get(2, 0), numbers.get(3, 0))
+            return (numbers[0], numbers[1]), (numbers.get(2, twenties[0]), numbers.get(3, twenties[1]))
     raise BadOptionError(f'{text[:40]!r} is not a card. Write the points, then any 20s: "5-3, 20s 7-4".')
 
 

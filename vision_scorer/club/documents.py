@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
-from fractions import Fraction
 
 from vision_scorer.club import served_schemas as served
 from vision_scorer.club.cuts import Tie, tie_break_text
@@ -22,7 +21,6 @@ from vision_scorer.club.settings import EventSettings
 from vision_scorer.matches.served_schemas import DamagedJson
 from vision_scorer.matches.views import view
 from vision_scorer.rules.names import name_key
-from vision_scorer.rules.season import SeasonMeasure, rank_season, season_score
 from vision_scorer.rules.standings import CRITERIA, ranking_order, rest_text
 
 CLOCK_DECIMALS = 2  # finer than any screen shows
@@ -132,21 +130,6 @@ def people_document(people: Sequence[KnownPerson], events: Iterable[ClubEvent]) 
         for one in sorted(people, key=lambda one: name_key(one.name))
     )
     return {"players": list(known)}
-
-
-def season_fields(events: Iterable[EventProgress], best: int | None, by: SeasonMeasure) -> dict[str, object]:
-    """The `events` that have a result, and the `standings` over them. One counts for those who played."""
-    counted: list[ClubEvent] = []
-    names: dict[str, str] = {}
-    scores: dict[str, dict[str, Fraction]] = {}
-    for progress in events:
-        rows = [row for row in progress.overall if row.played]
-        counted += [progress.event] * bool(rows)
-        for row in rows:
-            names[row.id] = row.name
-            scores.setdefault(row.id, {})[progress.event.id] = season_score(row, by)
-    by_name = {person: scores[person] for person in sorted(names, key=lambda one: name_key(names[one]))}
-    return {"events": counted, "standings": rank_season(by_name, names, best)}
 
 
 def _settings_in_force(event: ClubEvent) -> EventSettings:

@@ -11,6 +11,7 @@ from vision_scorer.club.clock import EventClock
 from vision_scorer.club.settings import EventSettings, side_format
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import NotFoundError
+from vision_scorer.matches.match import Card as Card
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.names import PARTNER_SEPARATOR
 from vision_scorer.rules.playoff import FINAL, THIRD_PLACE, round_names
@@ -52,15 +53,6 @@ class EventPlayer:
     present: bool = True
     team: str | None = None
     pool: int | None = None
-
-
-@dataclass(frozen=True)
-class Card:
-    """A result from paper. Only a level card in a play-off has a `winner`."""
-
-    points: tuple[int, int]
-    twenties: tuple[int, int] = (0, 0)
-    winner: int | None = None
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from dataclasses import fields, replace
 from datetime import datetime
 
 from vision_scorer.club import bodies
-from vision_scorer.club.cards import read_card, refuse_short_card
 from vision_scorer.club.clock import EventClock
 from vision_scorer.club.corrections import bears_on_later, followed_through
 from vision_scorer.club.cuts import field_by_lot
-from vision_scorer.club.event import Card, ClubEvent, EventGame, EventTable, id_from
+from vision_scorer.club.event import ClubEvent, EventGame, EventTable, id_from
 from vision_scorer.club.loading import load_outcome, load_progress
 from vision_scorer.club.planning import draw_problem, redrawn
 from vision_scorer.club.settings import EventSettings
 from vision_scorer.club.starts import with_matches
 from vision_scorer.club.store import ClubWrite, new_id
+from vision_scorer.club.table_cards import checked_card, started_table
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date, tonight
 from vision_scorer.matches.errors import ConflictError, NotFoundError, StaleError
@@ -121,17 +121,9 @@ def with_card(
     write: ClubWrite, event: ClubEvent, game_number: int, table_number: int, body: bodies.CardRemoval
 ) -> ClubEvent:
     """Enter or correct a card, or with a body that holds none, remove it."""
-    if game_number > len(event.started):
-        raise ConflictError(f"Game {game_number} has not started, so it takes no card yet.")
-    game = event.started[game_number - 1]
-    if (table := game.find(table_number)) is None:
-        raise NotFoundError(f"Table {table_number} is not used in game {game_number}.")
-    card: Card | None = None
+    table, card = started_table(event, game_number, table_number), None
     if isinstance(body, bodies.CardBody):
-        card = read_card(body, event.format_of(game), must_be_decided=bool(game.stage))
-        is_new_score = not table.card or table.card.points != card.points
-        if is_new_score and not _may_have_run_out(event, game_number, write.now_s):
-            refuse_short_card(body, card, event.format_of(game), must_be_decided=bool(game.stage))
+        card = checked_card(write.db, event, game_number, table, body, write.now_s)
     if card != table.card and "replaces" in body.model_fields_set:
         result = load_outcome(write.db, event, table).result
         if (result.version if result else None) != (body.replaces or None):
@@ -174,12 +166,6 @@ def _why_no_game_is_left(event: ClubEvent) -> ConflictError:
     return ConflictError(
         draw_problem(event) or "Every game of the round robin has started. Add one to play on."
     )
-
-
-def _may_have_run_out(event: ClubEvent, game_number: int, now_s: float) -> bool:
-    """Whether the clock can have stopped this game. Only the latest game's clock is known."""
-    state = event.clock.state(event.settings.duration_s, now_s)
-    return state != "off" and (state != "running" or game_number < len(event.started))
 
 
 def changed_settings(old: EventSettings, body: bodies.StageSettings) -> EventSettings:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
+from itertools import chain
 
 from vision_scorer.club.event import ClubEvent, EventTable, KnownPerson
 from vision_scorer.club.event_records import card_key, event_from
@@ -39,6 +40,18 @@ def event_ids(db: Connection, since: date | None = None, until: date | None = No
     where = "substr(started, 1, 10) BETWEEN :since AND :until OR date(substr(started, 1, 10)) IS NULL"
     span = {"since": str(since or date.min), "until": str(until or date.max)}
     return list(set_numbers(db, "event", where, span, "started DESC"))
+
+
+def current_event_id(db: Connection, tonight: date) -> str | None:
+    """Tonight's event; or last night's, if still being played; or the next to come; or the latest."""
+    last_night = tonight - timedelta(days=1)
+    carried_over = (
+        event.id
+        for event in load_events(db, event_ids(db, last_night, last_night))
+        if event.started and load_progress(db, event).state != "finished"
+    )
+    ids = chain(event_ids(db, tonight, tonight), carried_over, event_ids(db, tonight)[::-1], event_ids(db))
+    return next(ids, None)
 
 
 def event_of_records(records: RecordSet) -> ClubEvent:

@@ -12,7 +12,6 @@ from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer, EventTab
 from vision_scorer.club.rests import resting_in_each_game
 from vision_scorer.rules.matches import Match, RoundResult, play_match, round_outcome
 from vision_scorer.rules.names import name_key
-from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.standings import Standing, TableScore, Totals, ranking_order
 
 EventState = Literal["check_in", "playing", "playoff", "finished"]
@@ -70,8 +69,7 @@ class EventProgress:
         else:
             played = TableOutcome(problem=_DAMAGED if match or table.match_id in self.damaged else _DELETED)
         if card := table.card:
-            winner = find_lead(card.points).winner if card.winner is None else card.winner
-            result = TableResult("card", card.points, card.twenties, winner, version)
+            result = TableResult("card", card.points, card.twenties, card.winning_side, version)
             return TableOutcome(result, played.has_match, played.rounds_played)
         return played
 

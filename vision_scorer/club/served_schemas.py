@@ -248,9 +248,14 @@ class EventSummaryJson(DatedEventJson):
 
 
 class EventListJson(TypedDict):
-    """The newest first. `more` is whether the limit left any out."""
+    """The newest first. `more` is whether the limit left any out.
+
+    `current` is the id of tonight's event; or else of last night's if it is still being played; or else
+    of the next to come; or else of the latest.
+    """
 
     events: list[EventSummaryJson]
+    current: str | None
     damaged: list[DamagedJson]
     more: bool
 
@@ -299,12 +304,18 @@ class PeopleJson(TypedDict):
 
 
 class SeasonJson(TypedDict):
-    """The events from `since` to `until`, both included, oldest first."""
+    """The events from `since` to `until`, both included, oldest first.
+
+    Of their `match_formats`, only `match_format` counts, and `left_out` names the other events in a sentence.
+    """
 
     since: str | None
     until: str | None
     best: int | None
     by: SeasonMeasure
+    match_format: str | None
+    match_formats: list[str]
+    left_out: str | None
     events: list[DatedEventJson]
     standings: list[Served[SeasonStanding]]
     damaged: list[DamagedJson]

@@ -7,7 +7,9 @@ ScorerError. A write answers with the whole event, and sending it again changes 
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -27,14 +29,16 @@ from vision_scorer.club import (
 )
 from vision_scorer.club import served_schemas as served
 from vision_scorer.club.check_in_preview import CheckInPreview, preview_check_in
-from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, issue_codes, void_codes
+from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, is_finished, issue_codes, void_codes
 from vision_scorer.club.corrections import followed_through
 from vision_scorer.club.event import ClubEvent
+from vision_scorer.club.season import season_fields
 from vision_scorer.club.store import ClubStore, ClubWrite
+from vision_scorer.club.table_cards import checked_card, started_table
 from vision_scorer.errors import BadOptionError
-from vision_scorer.inputs.dates import parse_date_range
+from vision_scorer.inputs.dates import parse_date_range, tonight
 from vision_scorer.matches.operations import Service, operation
-from vision_scorer.matches.served_schemas import DeletedJson
+from vision_scorer.matches.served_schemas import CardJson, DeletedJson
 from vision_scorer.matches.service import MATCHES, Day, ExportFile, Id, Limit, Offset
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.validation import validated
@@ -54,6 +58,9 @@ Number = Annotated[int, Field(ge=1)]
 TableNumber = Annotated[int, Field(ge=1, le=bodies.MAX_TABLES)]
 StageNumber = Annotated[int, Field(ge=1, le=bodies.MAX_STAGES)]
 Best = Annotated[Number | Literal[""] | None, Field(description="How many of a person's events count.")]
+MatchFormat = Annotated[
+    str | None, Field(description="One of `match_formats`, or `all`. By default, the commonest.")
+]
 EventFormat = Annotated[str, Field(json_schema_extra={"enum": list(exports.EVENT_FORMATS)})]
 SeasonFormat = Annotated[str, Field(json_schema_extra={"enum": list(exports.SEASON_FORMATS)})]
 _EXPORT_FILES = {"text/csv": None, "text/html": None}
@@ -81,7 +88,13 @@ class ClubService(Service):
             ids = loading.event_ids(db)[offset:]
             events = loading.load_events(db, ids[:limit], damaged)
             listed = [documents.summary_document(loading.load_progress(db, event)) for event in events]
-        return {"events": listed, "damaged": documents.damaged_documents(damaged), "more": len(ids) > limit}
+            current = loading.current_event_id(db, tonight(datetime.fromtimestamp(self._now())))
+        return {
+            "events": listed,
+            "current": current,
+            "damaged": documents.damaged_documents(damaged),
+            "more": len(ids) > limit,
+        }
 
     @operation("POST", EVENTS)
     def create_event(self, body: bodies.NewClubEvent) -> served.ClubEventJson:
@@ -181,6 +194,14 @@ class ClubService(Service):
         """Enter a paper card, which overrides the table's match. A code is answered with its table."""
         return self._change_card(event_id, game, table, body)
 
+    @operation("POST", f"{CARD}/preview", "table_in_play")
+    def preview_card(self, event_id: Id, game: Number, table: Number, body: bodies.CardBody) -> CardJson:
+        """How a card reads, and who it says has won. Nothing is saved."""
+        with self._store.reading() as db:
+            event = loading.load_event(db, event_id)
+            card = checked_card(db, event, game, started_table(event, game, table), body, self._now())
+        return view(CardJson, card)
+
     @operation("DELETE", CARD, "table_in_play")
     def delete_card(
         self, event_id: Id, game: Number, table: Number, body: bodies.CardRemoval = ANY_RESULT
@@ -270,7 +291,12 @@ class ClubService(Service):
 
     @operation("GET", SEASON)
     def season(
-        self, since: Day = None, until: Day = None, best: Best = None, by: SeasonMeasure = "points"
+        self,
+        since: Day = None,
+        until: Day = None,
+        best: Best = None,
+        by: SeasonMeasure = "points",
+        match_format: MatchFormat = None,
     ) -> served.SeasonJson:
         """Rank people over the events from `since` to `until`, each by their `best` few or else by all."""
         first, last = parse_date_range(since, until)
@@ -278,7 +304,7 @@ class ClubService(Service):
         with self._store.reading() as db:
             events = loading.load_events(db, loading.event_ids(db, first, last)[::-1], damaged)
             each = (loading.load_progress(db, event) for event in events)
-            ranked = documents.season_fields(each, best or None, by)
+            ranked = season_fields(each, best or None, by, match_format)
         damage = documents.damaged_documents(damaged)
         return view(
             served.SeasonJson, since=first, until=last, best=best or None, by=by, damaged=damage, **ranked
@@ -292,9 +318,10 @@ class ClubService(Service):
         until: Day = None,
         best: Best = None,
         by: SeasonMeasure = "points",
+        match_format: MatchFormat = None,
     ) -> ExportFile:
         """The season as CSV, or as a page to publish."""
-        return exports.season_file(self.season(since, until, best, by), format)
+        return exports.season_file(self.season(since, until, best, by, match_format), format)
 
     @operation("POST", f"{MATCHES}/import")
     def import_backup(self, path: Path) -> Served[restoring.RestoreReport]:
@@ -352,7 +379,7 @@ class ClubService(Service):
     @validated
     def codes(self, event_id: Id) -> EventCodes:
         with self._store.writing() as write:
-            return issue_codes(write.db, loading.load_event(write.db, event_id))
+            return issue_codes(write.db, loading.load_event(write.db, event_id), write.now_s)
 
     @validated
     def new_codes(self, event_id: Id) -> EventCodes:
@@ -361,11 +388,17 @@ class ClubService(Service):
             event = loading.load_event(write.db, event_id)
             void_codes(write.db, event_id)
             write.event_ids[event_id] = None  # so that the streams of the void codes are looked at again
-            return issue_codes(write.db, event)
+            return issue_codes(write.db, event, write.now_s)
 
     def table_grant(self, code: str) -> TableGrant | None:
         with self._store.reading() as db:
-            return find_grant(db, code)
+            return find_grant(db, code, self._now())
+
+    def has_finished(self, event_id: str) -> bool:
+        """False for an event that is damaged."""
+        with self._store.reading() as db, suppress(loading.DamagedEventError):
+            return is_finished(db, loading.load_event(db, event_id))
+        return False
 
     def _change(
         self, event_id: str, change: Callable[[ClubWrite, ClubEvent], ClubEvent]

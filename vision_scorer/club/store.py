@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from vision_scorer.club.codes import have_ended, void_codes
 from vision_scorer.club.event import ClubEvent, KnownPerson
 from vision_scorer.club.event_records import card_key, event_parts, keys_needed
 from vision_scorer.club.loading import (
@@ -64,6 +65,8 @@ class ClubWrite:
 
     def save(self, event: ClubEvent) -> None:
         """Store what has changed in an event, as its next revision."""
+        if (old := find_event(self.db, event.id)) and have_ended(self.db, old, self.now_s):
+            void_codes(self.db, event.id)  # or this change would bring them back
         if self._save_card(event):
             return
         records = RecordSet.load(self.db, "event", event.id)

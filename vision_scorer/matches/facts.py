@@ -1,5 +1,6 @@
 """A stored match as the facts that statistics are made of, with every correction applied."""
 
+import operator
 from dataclasses import replace
 
 from vision_scorer.matches.match import Setup, StoredMatch
@@ -12,11 +13,24 @@ from vision_scorer.rules.round_facts import RoundFacts, doubted_twenties_s, has_
 
 
 def match_facts(stored: StoredMatch) -> list[RoundFacts]:
-    """The facts of each of `stored.state.rounds`: none for a round that is open, undone or after the end."""
-    return [
+    """The facts of each of `stored.state.rounds`: none for a round that is open, undone or after the end.
+
+    A card overrides what it contradicts: who won the rounds, or the 20s.
+    """
+    facts = [
         _round_facts(stored.setup, state, played.record)
         for state, played in zip(stored.state.rounds, stored.played, strict=False)
     ]
+    if not (card := stored.card):
+        return facts
+    state = stored.state
+    fits = operator.eq if state.finished else operator.le  # a card may add rounds that nobody entered
+    points = state.games_won if stored.setup.format.games > 1 else state.points
+    if not all(map(fits, points, card.points)):
+        facts = [replace(each, result=replace(each.result, waiting=True)) for each in facts]
+    if not all(map(fits, state.twenties, card.twenties)):
+        facts = [replace(each, twenties_known=False, twenties_overridden=True) for each in facts]
+    return facts
 
 
 def _round_facts(setup: Setup, state: RoundState, record: RoundRecord) -> RoundFacts:

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 import vision_scorer
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, is_disk_failure
+from vision_scorer.matches.event_cards import card_of
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import from_fields, round_from, round_values, setup_from
 from vision_scorer.matches.questions import must_wait, open_questions
@@ -91,8 +92,10 @@ def match_from(records: RecordSet) -> StoredMatch:
         # A damaged saved table costs nothing: the next photo fails to parse it, and measures the board again.
         query = "SELECT nullif(CAST(profile AS TEXT), '') FROM record_sets WHERE number = ?"
         (profile,) = db.execute(query, (records.number,)).fetchone()
+        event_id = event_of(db, match_id)
+        card = card_of(db, event_id, match_id) if event_id else None
         stored = StoredMatch(
-            match_id, started, records.revision, setup, tuple(rounds), profile, event_of(db, match_id)
+            match_id, started, records.revision, setup, tuple(rounds), profile, event_id, card=card
         )
         _ = stored.state  # worked out here, where a failure is blamed on this match alone
     return stored

@@ -13,6 +13,7 @@ from vision_scorer.results import COLOUR_WORDS, LineRule, Round
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.matches import Ending, Match, MatchState, Team, play_match
 from vision_scorer.rules.names import check_names
+from vision_scorer.rules.round import find_lead
 
 QUICK = "quick"  # the id under which photos that belong to no match are stored
 
@@ -56,6 +57,20 @@ class Setup:
         if min(format.target or format.rounds or 0, format.games, format.discs, *format.players) < 1:
             raise ValueError("its format never ends, or has no discs or players")
         self.check(self)
+
+
+@dataclass(frozen=True)
+class Card:
+    """A result from paper. Only a level card in a play-off has a `winner`."""
+
+    points: tuple[int, int]
+    twenties: tuple[int, int] = (0, 0)
+    winner: int | None = None
+
+    @property
+    def winning_side(self) -> int | None:
+        """None for a draw."""
+        return find_lead(self.points).winner if self.winner is None else self.winner
 
 
 @dataclass(frozen=True)
@@ -119,6 +134,14 @@ class StoredMatch:
     profile: str | None = None
     event_id: str | None = None  # of the club event that it belongs to
     damaged_rounds: tuple[str, ...] = ()  # ids of quick scores that could not be loaded
+    card: Card | None = None  # its event's, which stands in place of its rounds
+
+    @property
+    def twenties_so_far(self) -> tuple[int, ...]:
+        """Each side's 20s, with those of a round that waits for an answer and of the round in play."""
+        results = [each.result for each in self.state.rounds]
+        results += [] if self.state.finished else [self.open_round.record.result]
+        return tuple(sum(each.twenties[side] for each in results) for side in range(self.setup.format.sides))
 
     @property
     def played(self) -> list[StoredRound]:

@@ -155,17 +155,28 @@ class MatchSummaryJson(TypedDict):
     points: PerSide
 
 
+class CardJson(TypedDict):
+    """A club event's paper card. `winning_side` is null for a draw."""
+
+    points: PerSide
+    twenties: PerSide
+    winning_side: int | None
+
+
 class MatchJson(MatchSummaryJson):
     """A match. `revision` rises with every change, and `open_round` is null once it is finished.
 
     `points` is the current game's score, and `starter` and `hammer` are for the next round. `winner` is null
     for a draw and while in play. `ended_by` is null unless the `ending` is what finished it. `undone` has the
     ids of rounds that can be put back, and `event` the id of the club event that it belongs to. `next_id`
-    is the id that the match started `after` it has, or will have.
+    is the id that the match started `after` it has, or will have. A `card` settles its event's game, whatever
+    the rounds say. `twenties_so_far` includes the round in play, and those that wait.
     """
 
     revision: int
     event: str | None
+    card: CardJson | None
+    twenties_so_far: PerSide
     next_id: str
     rounds: list[PlayedRoundJson]
     undone: list[str]

@@ -19,6 +19,7 @@ class RoundFacts:
     paid: tuple[int, ...] | None = None  # where a round can pay a side that did not win it, as a tie does
     discs_each: int | None = None
     twenties_known: bool = True
+    twenties_overridden: bool = False  # by a card, which does not say in which round they were wrong
     shots: Sequence[Shot] = ()
     sides_of: Mapping[str, int] = field(default_factory=dict)  # the side of each colour that the shots name
     has_every_shot: bool = False  # it was watched from its first shot, and none was missed

@@ -122,6 +122,8 @@ def _twenties(played: RoundFacts, side: int, seen: list[bool | None]) -> list[bo
     A correction says how many 20s a side has, and seldom which shots made them. Where it leaves that open, no
     shot is counted: to drop only the 20s, or only the misses, would bias the rate.
     """
+    if played.twenties_overridden:
+        return [None] * len(seen)
     doubted, answered = (_shots_at(played.shots, each) for each in (played.doubted_s, played.answered_s))
     count, ruled_on = played.result.twenties[side], {index for index in answered if seen[index]}
     withdrawn = seen.count(True) - count

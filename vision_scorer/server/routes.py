@@ -24,7 +24,7 @@ from vision_scorer.server.openapi import FILE_SCHEMA, answers
 from vision_scorer.server.pages import STANDALONE_HEADERS
 from vision_scorer.server.prefix import url_prefix
 from vision_scorer.server.scoring import MULTIPART, answer_on_worker, upload_bytes, upload_name
-from vision_scorer.server.table_access import check_operation, codes_of, grants_of
+from vision_scorer.server.table_access import check_write, codes_of
 
 CHUNK_BYTES = 2**20  # of a downloaded file, in memory at once
 _FROM_THE_HOST = ("photo", "content", "path", "body")
@@ -62,8 +62,9 @@ def _endpoint(operation: Operation, service_of: Callable[[Request], Service]) ->
     async def endpoint(request: Request, **given: Any) -> Response:
         codes = codes_of(request.scope)
         if codes is not None and operation.method != "GET":  # the game may have moved on as the body arrived
-            grants = grants_of(request.app.state.club, codes)
-            await run_in_threadpool(check_operation, grants, operation.who, request.path_params)
+            await run_in_threadpool(
+                check_write, request.app.state.club, codes, operation.who, request.path_params
+            )
         service = service_of(request).for_caller(Caller(codes is None, url_prefix(request.scope)))
 
         def call(**more: Any) -> Any:

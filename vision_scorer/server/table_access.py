@@ -38,12 +38,19 @@ def check_route(
         )
 
 
-def check_operation(grants: Iterable[TableGrant], who: Who, ids: Mapping[str, str]) -> None:
-    """Raise ForbiddenError or NoTokenError unless a grant is for `who`, and has the path's `ids`."""
+def check_write(club: ClubService, codes: Iterable[str], who: Who, ids: Mapping[str, str]) -> None:
+    """As `check_operation`, for one that is no GET, which a finished event's codes may not call."""
+    grant = check_operation(grants_of(club, codes), who, ids)
+    if who != "any_code" and club.has_finished(grant.event_id):
+        raise ForbiddenError("This event has finished. Only the organiser can change a result now.")
+
+
+def check_operation(grants: Iterable[TableGrant], who: Who, ids: Mapping[str, str]) -> TableGrant:
+    """The grant that is for `who` and has the path's `ids`. Raises ForbiddenError or NoTokenError."""
     first = None
     for grant in grants:
         if _is_for(grant, who) and all(_has_id(grant, name, value) for name, value in ids.items()):
-            return
+            return grant
         first = first or grant
     if first is None:
         raise NoTokenError(VOID_CODE)

@@ -1,12 +1,14 @@
 // A table's paper card: its score in one tap, or the whole card typed.
 
-import { matchOf } from "../data/cache.js";
+import { matchOf, request } from "../data/cache.js";
 import { send } from "../data/send.js";
-import { changeDraft, draftHere, replaced, sendDraft } from "../shared/draft.js";
+import { state } from "../data/state.js";
+import { ownTable } from "../data/table-code.js";
+import { changeDraft, draftHere, isCurrent, replaced, sendDraft } from "../shared/draft.js";
 import { labelled, selectField, textInput } from "../shared/fields.js";
 import { screen, unready } from "../shared/frame.js";
-import { dashed, does, stepper } from "../shared/parts.js";
-import { button, h, heading, hint, problemNote } from "../shared/view.js";
+import { dashed, does, stepper, winnerText } from "../shared/parts.js";
+import { button, h, hint, problemNote } from "../shared/view.js";
 import { cardUrl, gameTitle } from "./data.js";
 import { hasUnsentCard, resultText } from "./parts.js";
 
@@ -14,6 +16,8 @@ const ROUND_POINTS = 2; // that a tournament round shares out
 const MOST_ROUNDS_AS_BUTTONS = 8;
 const MOST_TWENTIES = 99;
 const TEXT_LENGTH = 80;
+
+let isAsking = false; // about a typed card, so that a double tap asks once
 
 /** A button for each score that a whole game can have. Formats with too many have none. */
 function scoreButtons(/** @type {CardPlace} */ { table, game }, /** @type {Format} */ format, save, isSaving) {
@@ -58,10 +62,33 @@ function scoreButtons(/** @type {CardPlace} */ { table, game }, /** @type {Forma
   ];
 }
 
-/** A card that is typed as two numbers has no 20s of its own, and takes those that are set above it. */
-function withTwenties(text, twenties) {
-  const isPointsOnly = text.match(/\p{Nd}+/gu)?.length === 2;
-  return isPointsOnly && twenties.some(Boolean) ? `20s ${twenties.join("-")}, ${text}` : text;
+/**
+ * Name the winner of a typed card back, as the scorer reads it. Resolves to whether to save it.
+ * With no connection the card will wait to be sent, so the question can only give the order of the sides.
+ */
+async function isConfirmed(/** @type {string} */ url, /** @type {Table["sides"]} */ sides, card, draft) {
+  const [first, second] = sides.map(({ name }) => name);
+  const reply = await request("POST", `${url}/preview`, card).catch(() => null);
+  if (!isCurrent(draft) || draft.text !== card.text) return false;
+  if (!reply) return confirm(`Save “${card.text}”, with ${first} first and ${second} second?`);
+  if (!reply.ok) {
+    changeDraft({ problem: reply.answer.error.message, playedOn: null });
+    return false;
+  }
+  const { points, twenties, winning_side: winner } = reply.answer;
+  const lines = sides.map(({ name }, side) => `${name}: ${points[side]}, 20s ${twenties[side]}`);
+  return confirm([`${winnerText(sides, winner)}.`, ...lines, "Save this card?"].join("\n"));
+}
+
+/** What becomes of later games with a score, when a correction changes who should have played in them. */
+function laterGamesChoice(/** @type {(later: string) => unknown} */ resend) {
+  const replay = () => confirm("Erase the scores of those later games, and draw them again?") && resend("replay");
+  return h(
+    "div",
+    { class: "row" },
+    button("Save, and let them stand", () => resend("keep")),
+    button("Save, and draw them again", replay, { class: "danger" }),
+  );
 }
 
 function typedCard(/** @type {CardPlace} */ { table, game }, draft, save, isSaving) {
@@ -79,6 +106,7 @@ function typedCard(/** @type {CardPlace} */ { table, game }, draft, save, isSavi
     "form",
     { class: "stack", onsubmit },
     h("div", { class: "pair" }, labelled("Type the whole card", text), h("button", { disabled: isSaving }, "Save")),
+    hint(`${table.sides[0].name} first, then ${table.sides[1].name}, as on the printed card.`),
     game.stage &&
       draft.text &&
       selectField("If level, who won", winners, draft.winner, (winner) => changeDraft({ winner })),
@@ -100,14 +128,21 @@ export function cardScreen(
   if (match === undefined) return unready();
   const version = result?.version ?? null;
   const draft = draftHere({ version, twenties: null, text: "", winner: "" });
-  const twenties = draft.twenties ?? result?.twenties ?? [0, 0]; // the saved ones, until a counter is tapped
+  const twenties = draft.twenties ?? result?.twenties ?? match?.twenties_so_far ?? [0, 0];
   const isSaving = Boolean(draft.isSaved) || hasUnsentCard(eventId, game.number, table.table);
   const url = cardUrl(eventId, game.number, table.table);
   const title = `${gameTitle(game)}, table ${table.table}`;
-  const submit = (method, body, words) =>
-    isSaving || sendDraft(() => send(method, url, body, { summary: `${title}: ${words}` }), back);
+  const submit = (method, body, words, later = undefined) =>
+    isSaving ||
+    sendDraft(async () => {
+      const address = later && !body ? `${url}?later=${later}` : url;
+      const answer = await send(method, address, body && { ...body, later }, { summary: `${title}: ${words}` });
+      draft.playedOn = !answer && state.refusals.at(-1)?.code === "played_on" && { method, body, words };
+      return answer;
+    }, back);
+  const resend = (later) => submit(draft.playedOn.method, draft.playedOn.body, draft.playedOn.words, later);
   const save = (card) =>
-    submit("PUT", { ...card, ...(card.points && { twenties }), replaces: version }, card.text ?? dashed(card.points));
+    submit("PUT", { ...card, twenties, replaces: version }, card.text ?? dashed(card.points));
   const remove = () =>
     confirm("Remove this card? Any rounds scored at the table count again.") &&
     submit("DELETE", undefined, "card removed");
@@ -120,9 +155,17 @@ export function cardScreen(
     );
   const isOutdated = draft.version !== version && result && !isSaving;
   const buttons = scoreButtons(place, match?.format, save, isSaving);
-  const saveTyped = (card) => save(buttons ? { ...card, text: withTwenties(card.text, twenties) } : card);
-  return screen({ title, subtitle: table.label ?? "Paper card", back }, [
+  const saveTyped = async (card) => {
+    if (isAsking || isSaving) return;
+    isAsking = true;
+    const isRight = await isConfirmed(url, table.sides, { ...card, twenties }, draft).finally(() => (isAsking = false));
+    if (isRight) save(card);
+  };
+  const saveTwenties = () => save({ points: result.points, winner: result.winner, short: true });
+  const hasNewTwenties = result && !draft.text && String(twenties) !== String(result.twenties);
+  const body = [
     problemNote(draft.problem ?? table.problem),
+    draft.problem && draft.playedOn && !ownTable() && laterGamesChoice(resend),
     isOutdated
       ? problemNote(`Meanwhile this table’s result was saved as ${resultText(table)}. Another score replaces it.`)
       : hint(
@@ -130,13 +173,14 @@ export function cardScreen(
             ? "Saving…"
             : result
               ? `${result.source === "card" ? "The card" : "The rounds"}: ${resultText(table)}`
-              : buttons && "Set the 20s, if the card has them. Then tap the score.",
+              : `Check the 20s. Then ${buttons ? "tap" : "type"} the score.`,
         ),
-    buttons
-      ? [h("ul", { class: "tallies card sides" }, table.sides.map(sideRow)), buttons]
-      : heading(table.sides.map(({ name }) => name).join(" v ")),
+    h("ul", { class: "tallies card sides" }, table.sides.map(sideRow)),
+    buttons,
     typedCard(place, draft, saveTyped, isSaving),
     further,
     result?.source === "card" && button("Remove the card", remove, { class: "danger", disabled: isSaving }),
-  ]);
+  ];
+  const dock = hasNewTwenties ? button("Save the 20s", saveTwenties, { class: "primary", disabled: isSaving }) : null;
+  return screen({ title, subtitle: table.label ?? "Paper card", back }, body, dock);
 }

@@ -12,7 +12,7 @@ import { CLUB_HASH, counted } from "./data.js";
 
 const SEASON = "v1/club/season";
 const MEASURES = { points: "Points", points_per_game: "Points per game" };
-const FIRST_CHOICES = { since: "", until: "", best: "", by: "points" };
+const FIRST_CHOICES = { since: "", until: "", best: "", by: "points", match_format: "" };
 
 const rounded = (number) => Number(number.toFixed(2));
 
@@ -28,6 +28,7 @@ function ranking(/** @type {Loaded<Api["season"]>} */ season, query) {
   const save = (label, format) => button(label, () => download(`${SEASON}/export?format=${format}&${query}`));
   return [
     season.damaged.map(({ message }) => problemNote(message)),
+    problemNote(season.left_out),
     rankingTable(season.standings, columns, scores),
     hint(
       `${counted(season.events.length, "event")}. Under each name is its score in each; one in brackets does not count.`,
@@ -45,6 +46,10 @@ export function seasonScreen() {
       textInput(chosen[name], (typed) => set(name, typed), attributes),
     );
   const query = new URLSearchParams(Object.entries(chosen).filter(([, value]) => value));
+  /** @type {Loaded<Api["season"]>} */
+  const season = clubAnswer(`${SEASON}?${query}`);
+  const formats = [...new Set([...(season?.match_formats ?? []), chosen.match_format])].filter(Boolean);
+  const formatChoices = { "": "The commonest", ...Object.fromEntries(formats.map((name) => [name, name])), all: "All" };
   return screen({ title: "Season", back: CLUB_HASH }, [
     h(
       "div",
@@ -53,7 +58,9 @@ export function seasonScreen() {
       input("until", "To", { type: "date" }),
       input("best", "Best events that count", { type: "number", inputmode: "numeric", min: 1, placeholder: "All" }),
       selectField("An event scores", MEASURES, chosen.by, (by) => set("by", by)),
+      (formats.length > 1 || Boolean(chosen.match_format)) &&
+        selectField("Format", formatChoices, chosen.match_format ?? "", (name) => set("match_format", name)),
     ),
-    ranking(clubAnswer(`${SEASON}?${query}`), query),
+    ranking(season, query),
   ]);
 }

@@ -68,7 +68,7 @@ export async function flush() {
     finish(item, ok ? answer : null);
     if (ok) accept(answer);
     else {
-      state.refusals.push({ ...item, message });
+      state.refusals.push({ ...item, message, code: answer?.error?.code });
       refreshAll();
     }
     redraw();

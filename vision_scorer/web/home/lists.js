@@ -5,7 +5,7 @@ import { sendNow } from "../data/send.js";
 import { redraw } from "../data/state.js";
 import { link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
 import { damagedNotes, list, listRow } from "../shared/lists.js";
-import { dashed, formatLine, matchScore, names, outcome, roundLine } from "../shared/parts.js";
+import { dashed, formatLine, matchScore, names, outcome, roundLine, winnerText } from "../shared/parts.js";
 import { lacksTwenties, winnerLine } from "../shared/round-text.js";
 import { button, emptyNote, heading, problemNote } from "../shared/view.js";
 
@@ -24,6 +24,10 @@ function day(timestamp) {
 }
 
 function matchRow(/** @type {Match} */ match) {
+  if (match.card) {
+    const status = `${winnerText(match.sides, match.card.winning_side)}, by its card`;
+    return listRow(matchHash(match.id), names(match), [day(match.started), status], dashed(match.card.points));
+  }
   const status = match.finished ? outcome(match) : `${roundLine(match)} · ${formatLine(match.format)}`;
   return listRow(matchHash(match.id), names(match), [day(match.started), status], dashed(matchScore(match)));
 }
@@ -46,7 +50,7 @@ function section(title, rows, more) {
 const latestMatches = () => /** @type {Loaded<Api["matches"]>} */ (fetched(`${MATCHES}?limit=${ON_HOME}`));
 
 /** Among the latest matches, the unfinished one that changed last. */
-export const latestInPlay = () => latestMatches()?.matches?.find((match) => !match.finished);
+export const latestInPlay = () => latestMatches()?.matches?.find((match) => !match.finished && !match.card);
 
 /** The latest few of each list, for the first screen, which shows the match in play by itself. */
 export function latest() {

@@ -22,10 +22,11 @@ const isBegun = (/** @type {Round} */ round) =>
 export const endingLine = (/** @type {Match} */ match, /** @type {Partial<Match["ending"]>} */ { kind, side }) =>
   kind === "time" ? "Time is up" : does(match.sides[side], "forfeit");
 
-/** With a round begun and not added, it first asks what becomes of that. */
+/** With a round begun and not added, it first asks what becomes of that. So does time with no round. */
 function endButton(/** @type {Match} */ match, label, /** @type {Partial<Match["ending"]>} */ ending) {
   const end = () => {
-    if (isBegun(match.open_round)) return go(`${matchHash(match.id)}/end/${ending.side ?? TIME}`);
+    const isUnplayed = ending.kind === "time" && !match.rounds.length;
+    if (isUnplayed || isBegun(match.open_round)) return go(`${matchHash(match.id)}/end/${ending.side ?? TIME}`);
     setEnding(match, ending);
     scrollTo(0, 0);
   };
@@ -65,13 +66,16 @@ export function endScreen(/** @type {Match} */ match, /** @type {string} */ how)
   const about = canAdd
     ? `${roundLine(match)} has not been added: ${resultLine(round)}.`
     : `${roundLine(match)} has not been scored.`;
+  const isUnplayed = isTime && !match.rounds.length;
   return screen(
     { title: endingLine(match, ending), back: matchHash(match.id) },
     h(
       "section",
       { class: "decision card" },
-      h("h2", {}, "Does this round count?"),
+      h("h2", {}, isBegun(round) ? "Does this round count?" : "No round has been played"),
       h("p", {}, about),
+      isUnplayed && h("p", {}, "Without it the match is a draw, with no points for anyone."),
+      isUnplayed && match.event && h("p", {}, "If the score is on paper, go back and enter the card."),
       canAdd && round.waiting && h("p", {}, "If it counts, its question must be answered next."),
       canAdd && link("See the round", roundHash(match.id, round.id), "quiet"),
     ),

@@ -1,4 +1,4 @@
-// The TV page of a club night. It follows the event named after "#", or else the latest.
+// The TV page of a club night. It follows the event named after "#", or else the current one.
 
 import { backend } from "../backend.js";
 import { roomClock, soundIsBlocked } from "../shared/room-clock.js";
@@ -111,7 +111,7 @@ async function fetchEvent() {
   if (!id) {
     const listed = await get("v1/club/events");
     if (listed.status !== 200) return listed;
-    id = listed.answer.events[0]?.id;
+    id = listed.answer.current;
   }
   return id ? get(`v1/club/events/${id}`) : null;
 }

@@ -68,9 +68,12 @@ export const matchScore = (match) => (match.format.games > 1 && match.finished ?
 /** "Ada wins", and "Ada & Bo win". @param {{name: string}} side @param {string} verb */
 export const does = (side, verb) => `${side.name} ${verb}${side.name.includes(" & ") ? "" : "s"}`;
 
+/** "Ada wins", or "A draw". @param {{name: string}[]} sides @param {number | null} winner */
+export const winnerText = (sides, winner) => (winner === null ? "A draw" : does(sides[winner], "win"));
+
 export function outcome(/** @type {Match} */ match) {
   const how = { forfeit: " by forfeit", time: " on time" }[match.ended_by] ?? "";
-  return `${match.winner === null ? "A draw" : does(match.sides[match.winner], "win")}${how}`;
+  return `${winnerText(match.sides, match.winner)}${how}`;
 }
 
 export const editRound = (/** @type {Round} */ round, /** @type {RoundEdit} */ edit) =>

@@ -13,7 +13,7 @@ import { matchPlace, noteMatchPlace } from "../match/event-match.js";
 import { isWatched } from "../shared/camera.js";
 import { link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
-import { does, fullSideLabel, nameSize, waitingRound } from "../shared/parts.js";
+import { fullSideLabel, nameSize, waitingRound, winnerText } from "../shared/parts.js";
 import { hasResult } from "../shared/round-text.js";
 import { button, emptyNote, h, heading, hint, icon, problemNote } from "../shared/view.js";
 import { watchButton } from "../watch/start.js";
@@ -87,7 +87,7 @@ function overview(/** @type {TableView} */ view) {
   const found = current.match && matchOf(current.match);
   const match = found?.sides ? found : null;
   const { result } = current;
-  const outcome = result && (result.winner === null ? "A draw" : does(current.sides[result.winner], "win"));
+  const outcome = result && winnerText(current.sides, result.winner);
   return screen(
     bar,
     result
