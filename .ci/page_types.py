@@ -24,6 +24,8 @@ ROUTES = {
     "event": ("get", EVENT),
     "events": ("get", "/v1/club/events"),
     "table": ("get", EVENT + "/tables/{table}"),
+    "stagePreview": ("post", EVENT + "/stages/{stage}/preview"),
+    "playoffPreview": ("post", EVENT + "/playoff/preview"),
     "codes": ("get", EVENT + "/codes"),
     "checkIn": ("post", EVENT + "/players/preview"),
     "people": ("get", "/v1/club/players"),

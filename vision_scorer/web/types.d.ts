@@ -21,6 +21,9 @@ type RoundStatistics = Statistics["rounds"][number];
 /** `receivedMs` is the page's own clock when the answer came. */
 type ClubEvent = Api["event"] & { receivedMs?: number };
 type TableView = Api["table"] & { receivedMs?: number };
+type Stage = ClubEvent["stages"][number];
+type Bracket = ClubEvent["playoff"]["brackets"][number];
+type Tie = ClubEvent["ties"][number];
 type Game = ClubEvent["games"][number];
 type Table = Game["tables"][number];
 type CardPlace = { eventId: string; game: Pick<Game, "number" | "stage">; table: Table };

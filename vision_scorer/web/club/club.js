@@ -25,6 +25,7 @@ import { moreTab } from "./more.js";
 import { peopleLink, peopleScreen, personScreen, playersTab } from "./players.js";
 import { seasonScreen } from "./season.js";
 import { newEventScreen, settingsScreen } from "./settings.js";
+import { stageScreen } from "./stage.js";
 import { standingsTab } from "./standings.js";
 
 const MOST_LISTED = 200; // four years of weekly nights
@@ -122,5 +123,6 @@ export function clubScreen(id, part, game, table) {
   if (unready(event)) return unready(event);
   watchClock(event);
   if (part === "settings") return settingsScreen(event);
+  if (part === "stage") return stageScreen(event, Number(game));
   return part === "result" ? resultScreen(event, Number(game), Number(table)) : tabbedScreen(event, part);
 }

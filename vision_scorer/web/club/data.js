@@ -27,6 +27,25 @@ export const tableViewOf = (id, table) => clubAnswer(`${eventUrl(id)}/tables/${t
 /** @param {ClubEvent} event @param {number} number */
 export const gameOf = (event, number) => event.games.find((game) => game.number === number);
 export const gameTitle = (/** @type {CardPlace["game"]} */ { number, stage }) => stage ?? `Game ${number}`;
+/** @param {ClubEvent} event @param {number} number */
+export const stageHash = (event, number) => eventHash(event.id, `stage/${number}`);
+/** Whether a game of the event's last stage, or of its play-off, has started. */
+export const hasStageStarted = (/** @type {ClubEvent} */ event) =>
+  gameOf(event, event.current_game)?.stage_number === event.stages.length;
+/** The name of the stage that a game is in, where that tells it from others. @param {ClubEvent} event @param {Game} game */
+export const stageNameOf = (event, game) =>
+  event.stages.length > 1 && !game.stage ? event.stages[game.stage_number - 1].name : null;
+
+/** A stage's standings by pool, with those in none last. A stage's only pool has no `name`. */
+export function poolsOf(/** @type {Stage} */ { standings: { rows }, pool_names: names }) {
+  const pools = [...new Set(rows.map((row) => row.pool))];
+  return pools.map((pool) => ({
+    pool,
+    name: pools.length > 1 ? (pool ? (names[pool - 1] ?? "Playing") : "In no pool") : null,
+    rows: rows.filter((row) => row.pool === pool),
+  }));
+}
+
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

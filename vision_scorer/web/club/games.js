@@ -1,12 +1,15 @@
 // The game in play, the start of the next, and the schedule of them all.
 
 import { notify } from "../data/state.js";
+import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, emptyNote, h, heading, hint, quietButton } from "../shared/view.js";
 import { clockPanel } from "./clock.js";
-import { changeEvent, counted, eventHash, gameOf, gameTitle, resultHash } from "./data.js";
-import { exportUrl, hasUnsentCard, printLink, tableCard } from "./parts.js";
-import { placesList, standingsTable } from "./standings.js";
+import { changeEvent, counted, eventHash, gameOf, gameTitle, resultHash, stageHash, stageNameOf } from "./data.js";
+import { exportUrl, hasUnsentCard, importLink, printLink, tableCard } from "./parts.js";
+import { placesList } from "./playoff.js";
+import { disagreementNotes } from "./rulings.js";
+import { standingsTables } from "./standings.js";
 
 const spokenList = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
 const tablesOut = (/** @type {Game} */ game) => game.tables.filter((table) => !table.result).map(({ table }) => table);
@@ -28,7 +31,7 @@ function gameSection(/** @type {ClubEvent} */ event, /** @type {Game} */ game, t
   return h(
     "section",
     { class: "game stack", key: `game-${game.number}` },
-    heading(title, aside),
+    heading([stageNameOf(event, game), title].filter(Boolean).join(" · "), aside),
     h("div", { class: "tables" }, game.tables.map(card)),
     game.resting.length > 0 &&
       h(
@@ -53,11 +56,16 @@ async function redrawGames(/** @type {ClubEvent} */ event) {
 }
 
 const redrawButton = (/** @type {ClubEvent} */ event) =>
+  event.settings.pairing !== "given" &&
   event.games.some((game) => game.state === "planned" && !game.stage) &&
   quietButton("Draw again", () => redrawGames(event));
 
+async function addGame(/** @type {ClubEvent} */ event) {
+  if (await setGame(event, { number: event.game_to_add }, "planned")) notify(`Game ${event.game_to_add} is added.`);
+}
+
 const addGameButton = (/** @type {ClubEvent} */ event) =>
-  quietButton("Add a game", () => setGame(event, { number: event.games.length + 1 }, "planned"));
+  event.game_to_add && event.settings.pairing !== "given" && quietButton("Add a game", () => addGame(event));
 
 function takeBackButton(/** @type {ClubEvent} */ event, /** @type {Game} */ game) {
   const isUntouched = game.tables.every((table) => !table.result && !table.rounds_played);
@@ -69,6 +77,12 @@ function dock(/** @type {ClubEvent} */ event, /** @type {Game} */ current, /** @
   const show = (label, part) => button(label, () => leaveFor(eventHash(event.id, part)), { class: "primary" });
   if (!current && (event.blocked || !next)) return [hint(event.blocked), show("Check players in", "players")];
   const isOver = !current || !tablesOut(current).length;
+  if (event.ties.length) {
+    const settle = "Choose who goes through";
+    const stage = stageHash(event, event.stages.length);
+    return [hint(event.blocked), event.playoff ? show(settle, "standings") : link(settle, stage, "primary")];
+  }
+  if (event.disagreements.some(({ kept }) => !kept)) return hint("Nothing can start until you have chosen, above.");
   if (event.blocked) return hint(event.blocked);
   if (next)
     return button(`Start ${spokenTitle(next)}`, () => startGame(event, next), {
@@ -81,35 +95,37 @@ function dock(/** @type {ClubEvent} */ event, /** @type {Game} */ current, /** @
 
 /** Links to the tables of earlier games that never gave a result. */
 function missingResults(/** @type {ClubEvent} */ event) {
-  const missing = (game) =>
-    tablesOut(game).map((table) =>
-      h(
-        "a",
-        { class: "button alert", href: resultHash(event.id, game.number, table) },
-        `${gameTitle(game)}, table ${table} has no result`,
-      ),
-    );
-  return event.games.filter((game) => game.number < event.current_game).map(missing);
+  const earlier = event.missing_results.filter(({ game }) => game < event.current_game);
+  return earlier.map(({ game, table }) =>
+    link(`${gameTitle(gameOf(event, game))}, table ${table} has no result`, resultHash(event.id, game, table), "alert"),
+  );
+}
+
+function resultsIn(/** @type {ClubEvent} */ { missing_results: { length } }) {
+  return length ? `${counted(length, "earlier result")} ${length > 1 ? "are" : "is"} missing` : "Every result is in";
 }
 
 export function gameTab(/** @type {ClubEvent} */ event) {
   const [current, next] = [gameOf(event, event.current_game), gameOf(event, event.next_game)];
   const out = current ? tablesOut(current) : [];
-  const total = event.games.filter((game) => !game.stage).length;
-  const title = (game) =>
-    game.stage || event.settings.pairing === "swiss" ? gameTitle(game) : `Game ${game.number} of ${total}`;
+  const title = (game) => (game.stage ? gameTitle(game) : `Game ${game.number} of ${event.game_count}`);
+  const coming = next && !out.length && gameSection(event, next, `Next: ${title(next)}`, redrawButton(event));
+  const isNextFirst = next?.stage_number !== current?.stage_number || Boolean(next?.stage && !current?.stage);
   const room = [
+    disagreementNotes(event),
     placesList(event),
     out.length > 0 && clockPanel((body) => changeEvent(event, "PUT", "clock", body)),
-    current && h("p", { class: "still-out", role: "status" }, out.length ? stillPlaying(out) : "Every result is in"),
+    current && h("p", { class: "still-out", role: "status" }, out.length ? stillPlaying(out) : resultsIn(event)),
     missingResults(event),
+    isNextFirst && coming,
     current && gameSection(event, current, title(current), takeBackButton(event, current)),
     out.length > 0 && hint("Tap a table to enter its card, or to score its rounds."),
-    next && !out.length && gameSection(event, next, `Next: ${title(next)}`, redrawButton(event)),
+    !isNextFirst && coming,
     !current && !next && emptyNote("The draw appears here once enough players are in."),
     !current && next && hint("The side named first starts."),
+    !current && importLink(event),
   ];
-  const beside = current && h("aside", { class: "stack wide-only" }, heading("Standings"), standingsTable(event));
+  const beside = current && h("aside", { class: "stack wide-only" }, heading("Standings"), standingsTables(event.stages.at(-1)));
   return {
     content: h("div", { class: "columns" }, h("div", { class: "stack" }, room), beside),
     dock: dock(event, current, next),
@@ -125,7 +141,7 @@ export function scheduleTab(/** @type {ClubEvent} */ event) {
       heading(counted(event.games.length, "game"), redrawButton(event)),
       hint("The side named first starts. Tap a table that has played to correct it."),
       event.games.map((game) => gameSection(event, game, title(game))),
-      !event.playoff && addGameButton(event),
+      addGameButton(event),
       printLink("Print the schedule", exportUrl(event, "schedule-page")),
     ],
   };

@@ -10,7 +10,7 @@ import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, h, heading, hint } from "../shared/view.js";
 import { CLUB_HASH, changeEvent, eventHash, eventUrl } from "./data.js";
-import { exportUrl, pageLink, printLink } from "./parts.js";
+import { exportUrl, importLink, pageLink, printLink } from "./parts.js";
 
 const group = (title, ...content) => h("section", { class: "stack", key: title }, heading(title), content);
 
@@ -61,6 +61,7 @@ export function moreTab(/** @type {ClubEvent} */ event) {
         printLink("Print the schedule", exportUrl(event, "schedule-page")),
       ),
       backend.kind !== "server" && hint("Each is saved as a page. Open the saved file to print it."),
+      importLink(event),
     ),
     group(
       "Results, as a file",

@@ -3,9 +3,10 @@
 import { backend } from "../backend.js";
 import { download } from "../data/files.js";
 import { outbox } from "../data/outbox.js";
+import { link } from "../shared/frame.js";
 import { dashed } from "../shared/parts.js";
 import { button, h, icon, unseen } from "../shared/view.js";
-import { cardUrl, eventUrl } from "./data.js";
+import { cardUrl, eventHash, eventUrl } from "./data.js";
 
 /** A link to a page that opens beside this one. @param {View} label @param {string} href */
 export const pageLink = (label, href) => h("a", { class: "button", href, target: "_blank" }, label);
@@ -16,6 +17,18 @@ export const printLink = (/** @type {View} */ label, /** @type {string} */ path)
 
 /** @param {ClubEvent} event @param {string} format */
 export const exportUrl = (event, format) => `${eventUrl(event.id)}/export?format=${format}`;
+
+export const importLink = (/** @type {ClubEvent} */ event) =>
+  link("Import a schedule or results", eventHash(event.id, "import"), "quiet");
+
+/** A box to tick. @param {string} label @param {boolean} checked @param {(checked: boolean) => unknown} ontick */
+export const tickBox = (label, checked, ontick) =>
+  h(
+    "label",
+    { class: "tick" },
+    h("input", { type: "checkbox", checked, onchange: ({ target }) => ontick(target.checked) }),
+    label,
+  );
 
 /** Whether this tab has a change to a table's card that is not saved yet. */
 export const hasUnsentCard = (/** @type {string} */ eventId, /** @type {number} */ game, /** @type {number} */ table) =>

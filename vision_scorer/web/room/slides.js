@@ -1,6 +1,6 @@
 // What the TV shows in turn. A slide is {kind, title, note, columns, rows, cells()}, and fits on one screen.
 
-import { gameOf, gameTitle } from "../club/data.js";
+import { gameOf, gameTitle, poolsOf } from "../club/data.js";
 import { byName } from "../shared/parts.js";
 import { h } from "../shared/view.js";
 
@@ -85,15 +85,22 @@ function playoffSlides(/** @type {ClubEvent} */ event) {
   const over = games.filter((game) => game.state === "finished").reverse();
   const tables = [...games.filter((game) => !over.includes(game)), ...over].flatMap((game) => game.tables);
   const place = (row) => h("p", { class: "line" }, h("b", { class: "number" }, row.place), name(row.name));
-  const places = event.state === "finished" ? event.playoff.places : [];
-  return [
-    ...paged({ kind: "playoff", title: "Final places" }, places, LIST, place),
-    ...paged({ kind: "playoff", title: "Play-off" }, tables, PLAYOFF_TABLES, tableCell),
-  ];
+  return event.playoff.brackets.flatMap((bracket, _, all) => {
+    const title = (words) => (all.length > 1 ? `${bracket.name}: ${words.toLowerCase()}` : words);
+    const own = tables.filter((table) => all.length === 1 || table.label.startsWith(`${bracket.name}:`));
+    const places = event.state === "finished" ? bracket.places : [];
+    return [
+      ...paged({ kind: "playoff", title: title("Final places") }, places, LIST, place),
+      ...paged({ kind: "playoff", title: title("Play-off") }, own, PLAYOFF_TABLES, tableCell),
+    ];
+  });
 }
 
-function standingsSlides(/** @type {ClubEvent["standings"]} */ { order, labels, rest_text: restText, rows }) {
-  if (!rows.some((row) => row.played)) return [];
+/** A later stage is shown before it has a result, as that tells people their pools. */
+function standingsSlides(/** @type {Stage} */ stage) {
+  const { order, labels, rest_text: restText } = stage.standings;
+  const isLater = stage.number > 1;
+  if (!isLater && !stage.standings.rows.some((row) => row.played)) return [];
   const isPerGame = order[0] === "points_per_game";
   const line = (kind, rank, who, played, score, twenties) =>
     h(
@@ -118,16 +125,9 @@ function standingsSlides(/** @type {ClubEvent["standings"]} */ { order, labels, 
       row.twenties,
     );
   const note = `By ${order.map((criterion) => labels[criterion]).join(", then ")}. ${restText}`;
-  const pools = [...new Set(rows.map((row) => row.pool))].sort((one, other) => one - other);
-  return pools.flatMap((pool) => {
-    const title = pools.length > 1 && pool ? `Standings, pool ${pool}` : "Standings";
-    return paged(
-      { kind: "standings", title, note },
-      rows.filter((row) => row.pool === pool),
-      LIST,
-      cell,
-      heading,
-    );
+  return poolsOf(stage).flatMap((pool) => {
+    const title = [isLater ? `${stage.name} standings` : "Standings", pool.name].filter(Boolean).join(" · ");
+    return paged({ kind: "standings", title, note }, pool.rows, LIST, cell, heading);
   });
 }
 
@@ -142,7 +142,7 @@ export function slidesOf(/** @type {ClubEvent} */ event, clock) {
   const slides = [
     ...(event.playoff ? playoffSlides(event) : game ? [...seatSlides(game), ...tableSlides(game)] : []),
     ...(isTimed ? [{ kind: "clock", title: "", columns: 1, rows: 1, cells: () => [clockFace(clock.now())] }] : []),
-    ...standingsSlides(event.standings),
+    ...standingsSlides(event.stages.at(-1)),
   ];
   return slides.length ? slides : checkInSlides(event);
 }

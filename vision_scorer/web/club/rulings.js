@@ -1,0 +1,82 @@
+// What only the organiser can decide: who goes through from a tie, and what follows from a late correction.
+
+import { changeDraft, replaced } from "../shared/draft.js";
+import { selectField } from "../shared/fields.js";
+import { button, h, quietButton } from "../shared/view.js";
+import { changeEvent } from "./data.js";
+
+const WAYS = { shoot_out: "A shoot-out", lot: "Drawing lots", hand: "The organiser’s choice" };
+
+const ruling = (/** @type {string} */ text, /** @type {View[]} */ ...controls) =>
+  h("section", { class: "problem ruling", key: text }, h("p", { role: "alert" }, text), controls);
+
+/** How each tie was settled, as the scorer recorded it. */
+export const tieBreakNotes = (/** @type {{text: string}[]} */ tieBreaks) =>
+  tieBreaks.map(({ text }) => h("p", { class: "note tie-break" }, text));
+
+/** The fields of a draft that `tieForms` fills, starting from the choices that the scorer has `recorded`. */
+export const tieDraft = (/** @type {Stage["tie_breaks"]} */ recorded = []) => ({
+  tieBreaks: recorded.map(({ by, order }) => ({ by, order })),
+  answers: {},
+});
+
+/** The draft's choices, as a request takes them. */
+export const tieBreaksOf = (draft) =>
+  draft.tieBreaks.map(({ by, order }) => ({ by, order: order.map(({ id }) => id) }));
+
+/** Each of `items` once, in an order that chance decides. */
+function shuffled(items) {
+  const lots = crypto.getRandomValues(new Uint32Array(items.length));
+  return [...items.keys()].sort((one, other) => lots[one] - lots[other]).map((index) => items[index]);
+}
+
+function tieForm(/** @type {Tie} */ { text, places, level }, draft) {
+  const answer = draft.answers[text] ?? { by: "shoot_out", ids: Array(places).fill("") };
+  const change = (changes) => changeDraft({ answers: { ...draft.answers, [text]: { ...answer, ...changes } } });
+  const settle = (order) => changeDraft({ tieBreaks: [...draft.tieBreaks, { by: answer.by, order }] });
+  const place = (chosen, index) => {
+    const free = level.filter(({ id }) => id === chosen || !answer.ids.includes(id));
+    const options = Object.fromEntries([["", "Choose…"], ...free.map(({ id, name }) => [id, name])]);
+    const label = places > 1 ? `Goes through, ${index + 1} of ${places}` : "Goes through";
+    return selectField(label, options, chosen, (id) => change({ ids: replaced(answer.ids, index, id) }));
+  };
+  const chosen = answer.ids.map((id) => level.find((each) => each.id === id));
+  return ruling(
+    text,
+    selectField("Decided by", WAYS, answer.by, (by) => change({ by })),
+    answer.by === "lot"
+      ? button("Draw the lots", () => settle(shuffled(level).slice(0, places)))
+      : [answer.ids.map(place), button("Settle the tie", () => settle(chosen), { disabled: !chosen.every(Boolean) })],
+  );
+}
+
+/** A question for each open tie, and the answers so far, which are kept in a draft made with `tieDraft`. */
+export function tieForms(/** @type {Tie[]} */ ties, draft) {
+  const note = ({ by, order }) =>
+    h("p", { class: "note" }, `${WAYS[by]} puts through: ${order.map(({ name }) => name).join(", ")}.`);
+  return [
+    ties.map((tie) => tieForm(tie, draft)),
+    draft.tieBreaks.map(note),
+    draft.tieBreaks.length > 0 && quietButton("Decide the ties again", () => changeDraft(tieDraft())),
+  ];
+}
+
+/** The seats and pools that no longer follow from the results, with the choice of what to do about them. */
+export function disagreementNotes(/** @type {ClubEvent} */ event) {
+  const open = event.disagreements.filter(({ kept }) => !kept);
+  const isPlayed = open.some(({ played }) => played);
+  const rule = (later) => changeEvent(event, "POST", "ruling", { later });
+  const replay = () =>
+    (!isPlayed || confirm("Erase the scores of the games that no longer follow, and draw them again?")) &&
+    rule("replay");
+  const keep = () => confirm("Go on with those who are there now? The results will say so.") && rule("keep");
+  return [
+    open.length > 0 &&
+      ruling(
+        `A result has changed. ${open.map(({ text }) => text).join(" ")}`,
+        button(isPlayed ? "Erase those games and play them again" : "Draw those games again", replay),
+        button("Let them stand", keep),
+      ),
+    event.disagreements.map(({ kept, text }) => kept && h("p", { class: "note" }, text)),
+  ];
+}

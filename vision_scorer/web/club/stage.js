@@ -1,0 +1,115 @@
+// Setting up an event's next stage, with a view of who goes to which pool.
+
+import { clubPreview } from "../data/cache.js";
+import { changeDraft, draftHere } from "../shared/draft.js";
+import { NAME_LENGTH, select } from "../shared/fields.js";
+import { link, screen } from "../shared/frame.js";
+import { list } from "../shared/lists.js";
+import { button, emptyNote, h, heading, hint, problemNote } from "../shared/view.js";
+import { changeEvent, counted, eventHash, eventUrl, hasStageStarted, stageHash } from "./data.js";
+import { tickBox } from "./parts.js";
+import { tieBreaksOf, tieDraft, tieForms } from "./rulings.js";
+import { formScreen, settingControls, withPools } from "./settings.js";
+
+/** The way to the next stage or, until the last one has started, to changing that. */
+export function stageSection(/** @type {ClubEvent} */ event) {
+  if (event.playoff) return null;
+  const { number, name } = event.stages.at(-1);
+  if (hasStageStarted(event)) return link("Regroup for another stage", stageHash(event, number + 1));
+  const cancel = () => confirm(`Cancel ${name}?`) && changeEvent(event, "DELETE", `stages/${number}`);
+  return [
+    link("Change this stage", stageHash(event, number)),
+    button("Cancel this stage", cancel, { class: "danger", "data-subject": number }),
+  ];
+}
+
+/** A stage that exists opens as it was set up. A new one follows the stage `before` it. */
+function firstDraft(/** @type {Stage} */ before, /** @type {Stage | undefined} */ stage) {
+  const { play, pairing, pools, games, format, rounds, minutes, tables } = (stage ?? before).settings;
+  const values = {
+    ...{ play, pools, games, format, rounds, minutes, tables },
+    name: stage?.name ?? "",
+    pairing: stage ? pairing : play === "partners" ? "rotating" : "round-robin",
+    size: stage?.sizes?.[0] ?? null,
+  };
+  const moves = stage?.moves ?? {};
+  return { values, carry: stage?.carry ?? false, moves, isNew: !stage, ...tieDraft(stage?.tie_breaks) };
+}
+
+function requestBody(draft, /** @type {boolean} */ isEarly) {
+  const { play: _, size, pools, name, ...settings } = withPools(draft.values);
+  const count = Math.min(Math.max(Math.trunc(pools), 1), 99); // whatever has been typed so far
+  return {
+    ...settings,
+    ...(size ? { sizes: Array(count).fill(size) } : { pools: count }),
+    ...(name.trim() && { name }),
+    carry: draft.carry,
+    moves: Object.fromEntries(Object.entries(draft.moves).filter(([, pool]) => pool <= count)),
+    tie_breaks: tieBreaksOf(draft),
+    cut_short: isEarly,
+  };
+}
+
+function poolLists(/** @type {Api["stagePreview"]["pools"]} */ pools, /** @type {Stage} */ before, draft) {
+  const places = { ...Object.fromEntries(pools.map(({ pool, name }) => [pool, name])), 0: "Sits out" };
+  const row = (pool, { id, name, from_pool: from, rank, points, moved }) => {
+    const notes = [before.pool_names[from - 1], `rank ${rank}`, counted(points, "point"), moved && "moved"];
+    const move = (to) => changeDraft({ moves: { ...draft.moves, [id]: Number(to) } });
+    return h(
+      "li",
+      { key: id },
+      h("span", { class: "what" }, h("bdi", {}, name), h("small", {}, notes.filter(Boolean).join(" · "))),
+      select(places, draft.moves[id] in places ? draft.moves[id] : pool, move, { "aria-label": `Pool for ${name}` }),
+    );
+  };
+  const section = ({ pool, name, entrants }) =>
+    h(
+      "section",
+      { class: "stack entrants", key: pool },
+      heading(`${name} · ${entrants.length}`),
+      list(entrants.map((entrant) => row(pool, entrant))),
+    );
+  return h("div", { class: "stack pools" }, h("h2", {}, "Who goes where"), pools.map(section));
+}
+
+/** The form for stage `number`. Its address has the number, so sending it twice, or from two tabs, adds one stage. */
+export function stageScreen(/** @type {ClubEvent} */ event, /** @type {number} */ number) {
+  const [before, stage] = [event.stages[number - 2], event.stages[number - 1]];
+  const bar = { title: `Stage ${number}`, subtitle: event.name, back: eventHash(event.id, "standings") };
+  if (!before) return screen(bar, emptyNote("That stage cannot be set up yet."));
+  if (stage && (number < event.stages.length || hasStageStarted(event)))
+    return screen(bar, emptyNote("This stage has started. To change it, take back its games first."));
+  const draft = draftHere(firstDraft(before, stage));
+  const isEarly = !stage && event.game_count > event.current_game;
+  const body = requestBody(draft, isEarly || Boolean(stage));
+  /** @type {Loaded<Api["stagePreview"]>} */
+  const preview = clubPreview(`${eventUrl(event.id)}/stages/${number}`, body);
+  const isSecond = Boolean(draft.isNew && stage && !draft.isSending);
+  const fields = () => {
+    const { input, number: count, draw, format } = settingControls(draft.values);
+    return [
+      isSecond && problemNote("Meanwhile this stage was set up on another screen. Saving replaces that."),
+      draw(),
+      tickBox("Carry the points over", draft.carry, (carry) => changeDraft({ carry })),
+      h(
+        "details",
+        {},
+        h("summary", {}, "More settings"),
+        input("name", "Name", { maxlength: NAME_LENGTH, placeholder: `Stage ${number}` }),
+        count("size", draft.values.pairing === "round-robin" ? "How many in each pool" : "How many go on", "Everyone"),
+        format(),
+      ),
+      !preview?.ties?.length && problemNote(preview?.error?.message ?? preview?.problem),
+      tieForms(preview?.ties ?? [], draft),
+      preview ? preview.pools && poolLists(preview.pools, before, draft) : hint("Loading…"),
+    ];
+  };
+  return formScreen(bar, fields, "Draw this stage", async () => {
+    if (preview?.ties?.length) return document.querySelector(".ruling").scrollIntoView({ block: "center" });
+    if (isSecond && !confirm("Replace the stage that was set up on another screen?")) return;
+    if (isEarly && !confirm(`${before.name} has games left. Drop them, and go by the standings as they are?`)) return;
+    draft.isSending = true;
+    draft.isSending = Boolean(await changeEvent(event, "PUT", `stages/${number}`, body));
+    return draft.isSending && eventHash(event.id);
+  });
+}
