@@ -99,13 +99,12 @@ def test_four_pools_then_three_by_rank_then_a_playoff_for_each(backend):
         choose(organiser, "Final", "Race to 11")
         choose(organiser, "Decided by", "Drawing lots")
         organiser.tap("Draw the lots")
-        drawn = page.get_by_text("Drawing lots puts through").text_content().split(": ")[1].rstrip(".")
-        assert drawn in ranked[0][3:5]
         expect(page.locator(".ruling")).to_have_count(0)
         organiser.tap("Draw the play-off")
 
         organiser.tap("Start the semi-final")
-        expect(page.locator("a.table bdi").nth(1)).to_have_text(drawn)
+        drawn = page.locator("a.table bdi").nth(1).text_content()
+        assert drawn in ranked[0][3:5]
         type_card(organiser, "Pool A: Semi-final 1", "2-6")
         send_cards(organiser, url, "6-2")
         organiser.tap("Start the final")

@@ -7,7 +7,7 @@ import { leaveFor } from "../shared/navigation.js";
 import { button, h, heading, hint, icon, problemNote } from "../shared/view.js";
 import { changeEvent, eventHash, eventUrl, hasStageStarted } from "./data.js";
 import { tickBox } from "./parts.js";
-import { tieBreakNotes, tieBreaksOf, tieDraft, tieForms } from "./rulings.js";
+import { NO_CHOICES, tieBreakNotes, tieBreaksOf, tieForms } from "./rulings.js";
 
 const ROUND_NAMES = { 2: "Final", 4: "Semi-final", 8: "Quarter-final", 16: "Last 16" }; // by the sides left
 const SIZES = Object.keys(ROUND_NAMES).map(Number);
@@ -42,12 +42,12 @@ export function placesList(/** @type {ClubEvent} */ event) {
 /** A play-off that exists opens as it was drawn. Pools that were made by rank each get their own. */
 function firstDraft(/** @type {ClubEvent} */ { playoff, stages }) {
   return {
-    isByPool: playoff ? playoff.sizes?.length > 0 : stages.length > 1,
+    isByPool: playoff ? playoff.sizes.length > 0 : stages.length > 1,
     size: playoff?.size ?? USUAL_SIZE,
-    sizes: stages.at(-1).pool_names.map((_, index) => playoff?.sizes?.[index] ?? USUAL_SIZE),
+    sizes: stages.at(-1).pool_names.map((_, index) => playoff?.sizes[index] ?? USUAL_SIZE),
     third: playoff?.third ?? true,
     lengths: playoff?.lengths ?? {},
-    ...tieDraft(playoff?.tie_breaks),
+    ...NO_CHOICES,
   };
 }
 
@@ -65,7 +65,7 @@ function sizeChoice(/** @type {ClubEvent} */ event, draft, /** @type {number | n
     })[play];
   const options = { ...(pool && { 0: "No play-off" }), ...Object.fromEntries(sizes.map((n) => [n, label(n)])) };
   const choose = (count) =>
-    changeDraft(pool ? { sizes: replaced(draft.sizes, pool - 1, Number(count)) } : { size: Number(count) });
+    changeDraft({ ...NO_CHOICES, ...(pool ? { sizes: replaced(draft.sizes, pool - 1, Number(count)) } : { size: Number(count) }) });
   const title = pool ? event.stages.at(-1).pool_names[pool - 1] : "Who plays";
   return { size, control: selectField(title, options, size, choose) };
 }
@@ -94,6 +94,7 @@ function playoffForm(/** @type {ClubEvent} */ event) {
   if (!largest && !isByPool) return hint("Too few are here for a play-off.");
   const body = {
     ...(isByPool ? { sizes } : { size: largest }),
+    format: event.playoff?.format,
     third: draft.third && largest > 2,
     lengths: Object.fromEntries(roundsOf(largest).map((round) => [round, draft.lengths[round]])),
     tie_breaks: tieBreaksOf(draft),
@@ -112,7 +113,7 @@ function playoffForm(/** @type {ClubEvent} */ event) {
   };
   return [
     !isFixed && [
-      hasPools && tickBox("A play-off for each pool", isByPool, (ticked) => changeDraft({ isByPool: ticked })),
+      hasPools && tickBox("A play-off for each pool", isByPool, (ticked) => changeDraft({ ...NO_CHOICES, isByPool: ticked })),
       choices.map(({ control }) => control),
       largest > 2 && tickBox("A game for third place", draft.third, (third) => changeDraft({ third })),
     ],

@@ -14,21 +14,12 @@ const ruling = (/** @type {string} */ text, /** @type {View[]} */ ...controls) =
 export const tieBreakNotes = (/** @type {{text: string}[]} */ tieBreaks) =>
   tieBreaks.map(({ text }) => h("p", { class: "note tie-break" }, text));
 
-/** The fields of a draft that `tieForms` fills, starting from the choices that the scorer has `recorded`. */
-export const tieDraft = (/** @type {Stage["tie_breaks"]} */ recorded = []) => ({
-  tieBreaks: recorded.map(({ by, order }) => ({ by, order })),
-  answers: {},
-});
+/** The fields of a draft that `tieForms` fills. */
+export const NO_CHOICES = { tieBreaks: [], answers: {} };
 
 /** The draft's choices, as a request takes them. */
 export const tieBreaksOf = (draft) =>
   draft.tieBreaks.map(({ by, order }) => ({ by, order: order.map(({ id }) => id) }));
-
-/** Each of `items` once, in an order that chance decides. */
-function shuffled(items) {
-  const lots = crypto.getRandomValues(new Uint32Array(items.length));
-  return [...items.keys()].sort((one, other) => lots[one] - lots[other]).map((index) => items[index]);
-}
 
 function tieForm(/** @type {Tie} */ { text, places, level }, draft) {
   const answer = draft.answers[text] ?? { by: "shoot_out", ids: Array(places).fill("") };
@@ -45,19 +36,21 @@ function tieForm(/** @type {Tie} */ { text, places, level }, draft) {
     text,
     selectField("Decided by", WAYS, answer.by, (by) => change({ by })),
     answer.by === "lot"
-      ? button("Draw the lots", () => settle(shuffled(level).slice(0, places)))
+      ? button("Draw the lots", () => settle([]))
       : [answer.ids.map(place), button("Settle the tie", () => settle(chosen), { disabled: !chosen.every(Boolean) })],
   );
 }
 
-/** A question for each open tie, and the answers so far, which are kept in a draft made with `tieDraft`. */
+/** A question for each open tie, and the answers so far, which are kept in a draft that starts with `NO_CHOICES`. */
 export function tieForms(/** @type {Tie[]} */ ties, draft) {
-  const note = ({ by, order }) =>
-    h("p", { class: "note" }, `${WAYS[by]} puts through: ${order.map(({ name }) => name).join(", ")}.`);
+  const note = ({ by, order }) => {
+    const through = `${WAYS[by]} puts through: ${order.map(({ name }) => name).join(", ")}.`;
+    return h("p", { class: "note" }, order.length ? through : "Lots decide every tie that is left.");
+  };
   return [
     ties.map((tie) => tieForm(tie, draft)),
     draft.tieBreaks.map(note),
-    draft.tieBreaks.length > 0 && quietButton("Decide the ties again", () => changeDraft(tieDraft())),
+    draft.tieBreaks.length > 0 && quietButton("Decide the ties again", () => changeDraft(NO_CHOICES)),
   ];
 }
 

@@ -8,7 +8,7 @@ import { list } from "../shared/lists.js";
 import { button, emptyNote, h, heading, hint, problemNote } from "../shared/view.js";
 import { changeEvent, counted, eventHash, eventUrl, hasStageStarted, stageHash } from "./data.js";
 import { tickBox } from "./parts.js";
-import { tieBreaksOf, tieDraft, tieForms } from "./rulings.js";
+import { NO_CHOICES, tieBreakNotes, tieBreaksOf, tieForms } from "./rulings.js";
 import { formScreen, settingControls, withPools } from "./settings.js";
 
 /** The way to the next stage or, until the last one has started, to changing that. */
@@ -23,6 +23,12 @@ export function stageSection(/** @type {ClubEvent} */ event) {
   ];
 }
 
+/** Whether a stage's pools hold fewer than were there to go on. @param {Stage} before @param {Stage} stage */
+function isCutDown({ standings, settings }, { sizes }) {
+  const people = standings.rows.filter((row) => row.present && row.pool !== 0).length;
+  return sizes.reduce((sum, size) => sum + size, 0) < people / (settings.play === "teams" ? 2 : 1);
+}
+
 /** A stage that exists opens as it was set up. A new one follows the stage `before` it. */
 function firstDraft(/** @type {Stage} */ before, /** @type {Stage | undefined} */ stage) {
   const { play, pairing, pools, games, format, rounds, minutes, tables } = (stage ?? before).settings;
@@ -30,10 +36,10 @@ function firstDraft(/** @type {Stage} */ before, /** @type {Stage | undefined} *
     ...{ play, pools, games, format, rounds, minutes, tables },
     name: stage?.name ?? "",
     pairing: stage ? pairing : play === "partners" ? "rotating" : "round-robin",
-    size: stage?.sizes?.[0] ?? null,
+    size: stage && isCutDown(before, stage) ? stage.sizes[0] : null,
   };
   const moves = stage?.moves ?? {};
-  return { values, carry: stage?.carry ?? false, moves, isNew: !stage, ...tieDraft(stage?.tie_breaks) };
+  return { values, carry: stage?.carry ?? false, moves, isNew: !stage, ...NO_CHOICES };
 }
 
 function requestBody(draft, /** @type {boolean} */ isEarly) {
@@ -53,7 +59,7 @@ function requestBody(draft, /** @type {boolean} */ isEarly) {
 function poolLists(/** @type {Api["stagePreview"]["pools"]} */ pools, /** @type {Stage} */ before, draft) {
   const places = { ...Object.fromEntries(pools.map(({ pool, name }) => [pool, name])), 0: "Sits out" };
   const row = (pool, { id, name, from_pool: from, rank, points, moved }) => {
-    const notes = [before.pool_names[from - 1], `rank ${rank}`, counted(points, "point"), moved && "moved"];
+    const notes = [before.pool_names[from - 1], rank && `rank ${rank}`, counted(points, "point"), moved && "moved"];
     const move = (to) => changeDraft({ moves: { ...draft.moves, [id]: Number(to) } });
     return h(
       "li",
@@ -80,11 +86,14 @@ export function stageScreen(/** @type {ClubEvent} */ event, /** @type {number} *
   if (stage && (number < event.stages.length || hasStageStarted(event)))
     return screen(bar, emptyNote("This stage has started. To change it, take back its games first."));
   const draft = draftHere(firstDraft(before, stage));
+  const cuts = String([draft.values.pairing, draft.values.pools, draft.values.size]);
+  if (draft.cuts !== cuts) Object.assign(draft, NO_CHOICES, { cuts }); // other cuts have other ties
   const isEarly = !stage && event.game_count > event.current_game;
   const body = requestBody(draft, isEarly || Boolean(stage));
   /** @type {Loaded<Api["stagePreview"]>} */
   const preview = clubPreview(`${eventUrl(event.id)}/stages/${number}`, body);
   const isSecond = Boolean(draft.isNew && stage && !draft.isSending);
+  const ties = (!event.missing_results.length && preview?.ties) || []; // until then they may not last
   const fields = () => {
     const { input, number: count, draw, format } = settingControls(draft.values);
     return [
@@ -99,13 +108,14 @@ export function stageScreen(/** @type {ClubEvent} */ event, /** @type {number} *
         count("size", draft.values.pairing === "round-robin" ? "How many in each pool" : "How many go on", "Everyone"),
         format(),
       ),
-      !preview?.ties?.length && problemNote(preview?.error?.message ?? preview?.problem),
-      tieForms(preview?.ties ?? [], draft),
+      !ties.length && problemNote(preview?.error?.message ?? preview?.problem),
+      tieBreakNotes(stage?.tie_breaks ?? []),
+      tieForms(ties, draft),
       preview ? preview.pools && poolLists(preview.pools, before, draft) : hint("Loading…"),
     ];
   };
   return formScreen(bar, fields, "Draw this stage", async () => {
-    if (preview?.ties?.length) return document.querySelector(".ruling").scrollIntoView({ block: "center" });
+    if (ties.length) return document.querySelector(".ruling").scrollIntoView({ block: "center" });
     if (isSecond && !confirm("Replace the stage that was set up on another screen?")) return;
     if (isEarly && !confirm(`${before.name} has games left. Drop them, and go by the standings as they are?`)) return;
     draft.isSending = true;
