@@ -125,7 +125,8 @@ export function gameTab(/** @type {ClubEvent} */ event) {
     !current && next && hint("The side named first starts."),
     !current && importLink(event),
   ];
-  const beside = current && h("aside", { class: "stack wide-only" }, heading("Standings"), standingsTables(event.stages.at(-1)));
+  const beside =
+    current && h("aside", { class: "stack wide-only" }, heading("Standings"), standingsTables(event.stages.at(-1)));
   return {
     content: h("div", { class: "columns" }, h("div", { class: "stack" }, room), beside),
     dock: dock(event, current, next),

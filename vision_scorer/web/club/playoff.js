@@ -65,13 +65,18 @@ function sizeChoice(/** @type {ClubEvent} */ event, draft, /** @type {number | n
     })[play];
   const options = { ...(pool && { 0: "No play-off" }), ...Object.fromEntries(sizes.map((n) => [n, label(n)])) };
   const choose = (count) =>
-    changeDraft({ ...NO_CHOICES, ...(pool ? { sizes: replaced(draft.sizes, pool - 1, Number(count)) } : { size: Number(count) }) });
+    changeDraft({
+      ...NO_CHOICES,
+      ...(pool ? { sizes: replaced(draft.sizes, pool - 1, Number(count)) } : { size: Number(count) }),
+    });
   const title = pool ? event.stages.at(-1).pool_names[pool - 1] : "Who plays";
   return { size, control: selectField(title, options, size, choose) };
 }
 
 function lengthField(/** @type {ClubEvent} */ event, draft, /** @type {string} */ round) {
-  const lengths = Object.fromEntries([undefined, ...LENGTHS, draft.lengths[round]].map((one) => [lengthText(one), one]));
+  const lengths = Object.fromEntries(
+    [undefined, ...LENGTHS, draft.lengths[round]].map((one) => [lengthText(one), one]),
+  );
   const options = Object.fromEntries(Object.keys(lengths).map((text) => [text, text]));
   const choose = (text) => changeDraft({ lengths: { ...draft.lengths, [round]: lengths[text] } });
   const disabled = startedGames(event).some((game) => game.stage === round);
@@ -113,7 +118,8 @@ function playoffForm(/** @type {ClubEvent} */ event) {
   };
   return [
     !isFixed && [
-      hasPools && tickBox("A play-off for each pool", isByPool, (ticked) => changeDraft({ ...NO_CHOICES, isByPool: ticked })),
+      hasPools &&
+        tickBox("A play-off for each pool", isByPool, (ticked) => changeDraft({ ...NO_CHOICES, isByPool: ticked })),
       choices.map(({ control }) => control),
       largest > 2 && tickBox("A game for third place", draft.third, (third) => changeDraft({ third })),
     ],

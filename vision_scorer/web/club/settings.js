@@ -60,12 +60,15 @@ export function settingControls(values, /** @type {string[]} */ fixed = []) {
       disabled: fixed.includes(name),
     });
   const draw = () => [
-    values.play !== "partners" && choice("pairing", "Draw", values.pairing === "given" ? { ...PAIRINGS, given: "From paper" } : PAIRINGS),
+    values.play !== "partners" &&
+      choice("pairing", "Draw", values.pairing === "given" ? { ...PAIRINGS, given: "From paper" } : PAIRINGS),
     h(
       "div",
       { class: "numbers" },
       number("tables", "Tables", "Enough"),
-      values.pairing === "round-robin" ? number("pools", "Pools") : values.pairing !== "given" && number("games", "Games"),
+      values.pairing === "round-robin"
+        ? number("pools", "Pools")
+        : values.pairing !== "given" && number("games", "Games"),
       number("minutes", "Minutes a game"),
     ),
   ];
@@ -83,7 +86,8 @@ export function settingControls(values, /** @type {string[]} */ fixed = []) {
 }
 
 /** The settings as the scorer takes them: a rotating or Swiss draw has no pools. */
-export const withPools = (values) => (["rotating", "swiss"].includes(values.pairing) ? { ...values, pools: 1 } : values);
+export const withPools = (values) =>
+  ["rotating", "swiss"].includes(values.pairing) ? { ...values, pools: 1 } : values;
 
 function eventFields(values, /** @type {string[]} */ fixed = []) {
   const { input, number, choice, draw, format } = settingControls(values, fixed);
