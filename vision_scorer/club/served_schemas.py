@@ -189,14 +189,14 @@ class ProposedPoolJson(TypedDict):
     entrants: list[RegroupedJson]
 
 
-class PreviewJson(TypedDict):
+class ProposalJson(TypedDict):
     """What a request would do. `problem` is why it would be refused."""
 
     ties: list[TieJson]
     problem: str | None
 
 
-class StagePreviewJson(PreviewJson):
+class StagePreviewJson(ProposalJson):
     """Who would go where."""
 
     pools: list[ProposedPoolJson]

@@ -229,7 +229,7 @@ class ClubService(Service):
         return self._change(event_id, lambda _, event: stages.without_playoff(event))
 
     @operation("POST", f"{EVENT}/playoff/preview")
-    def preview_playoff(self, event_id: Id, body: bodies.NewPlayoff) -> served.PreviewJson:
+    def preview_playoff(self, event_id: Id, body: bodies.NewPlayoff) -> served.ProposalJson:
         """The ties across this play-off's cuts, and why it would be refused. Nothing is stored."""
         progress = self._store.progress(event_id)
         ties = documents.tie_documents(progress.event, stages.proposed_playoff(progress, body).seed_ties)
