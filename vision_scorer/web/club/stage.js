@@ -15,7 +15,7 @@ import { formScreen, settingControls, withPools } from "./settings.js";
 export function stageSection(/** @type {ClubEvent} */ event) {
   if (event.playoff) return null;
   const { number, name } = event.stages.at(-1);
-  if (hasStageStarted(event)) return link("Regroup for another stage", stageHash(event, number + 1));
+  if (hasStageStarted(event)) return link("Regroup for another stage", stageHash(event, number + 1), "quiet");
   const cancel = () => confirm(`Cancel ${name}?`) && changeEvent(event, "DELETE", `stages/${number}`);
   return [
     link("Change this stage", stageHash(event, number)),
