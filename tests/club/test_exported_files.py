@@ -62,7 +62,7 @@ def test_the_csv_files_hold_the_standings_the_results_and_every_seat(club):
 
 def test_the_page_gives_the_tie_breaks_the_pools_and_the_play_off(club):
     (winner, loser), _ = first_game_played(club, pairing="round-robin", pools=2, tables=1, rest_pay="drawn")
-    club.start_playoff("night", {"size": 2, "third": False})
+    club.start_playoff("night", {"size": 2, "third": False, "tie_breaks": [{"by": "lot"}]})
     club.set_game("night", 2, {"state": "playing"})
     final = club.put_card("night", 2, 1, {"points": [2, 6], "twenties": [0, 1]})["games"][1]["tables"][0]
     first, second = (side["name"] for side in final["sides"])

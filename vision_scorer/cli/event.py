@@ -7,6 +7,7 @@ import typer
 
 from vision_scorer.cli import event_draw, event_people, event_play, event_stages, terminal
 from vision_scorer.cli.commands import Printout, command_list
+from vision_scorer.cli.event_import import import_sheet
 from vision_scorer.cli.event_options import (
     EVENT_HELP,
     ChosenEvent,
@@ -208,6 +209,7 @@ commands = command_list(
         "stage": event_stages.stage,
         "playoff": event_stages.playoff,
         "ruling": event_stages.ruling,
+        "import": import_sheet,
         "export": export,
         "players": event_people.players,
         "rename": event_people.rename,

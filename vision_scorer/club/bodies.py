@@ -177,6 +177,14 @@ class NewPlayoff(Body):
     tie_breaks: list[TieChoice] = Field([], max_length=MAX_PLAYERS)
 
 
+class SheetBody(Body):
+    """A schedule or results: CSV, or cells pasted from a spreadsheet, with their headings."""
+
+    text: str
+    replace: bool = Field(False, description="Take the sheet's where it differs. If not, that is `stale`.")
+    new_people: bool = Field(False, description="Add those who would be refused as a `similar_name`.")
+
+
 class CameraTable(Body):
     """The table that the server's camera watches, or null for none."""
 

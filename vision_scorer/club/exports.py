@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any
 
-from vision_scorer.club.print_pages import render_page, scheduled_people
+from vision_scorer.club.print_pages import render_page, round_length, scheduled_people
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import range_label
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines
 from vision_scorer.matches.service import ExportFile
+from vision_scorer.rules.names import PARTNER_SEPARATOR, partners
 
 _Json = Mapping[str, Any]  # an event or a season as it is served, or a row by its columns
 _Writers = Mapping[str, tuple[str, Callable[[_Json], str]]]  # by format: a file name's end, and a writer
@@ -20,14 +22,23 @@ STANDINGS_COLUMNS = (
     *_EVENT_COLUMNS,
     *("pool", "rank", "name", "played", "wins", "draws", "losses", "rests", "rest_points", "points"),
     *("points_per_game", "twenties", "buchholz", "ahead_on", "order", "rest_pay"),
+    *("stage_number", "stage_name", "carry", "playoff_place", "tie_breaks"),
+)
+# What an import needs to make the same event again.
+_STAGE_COLUMNS = (
+    *("pool", "stage_number", "stage_name", "carry", "pool_sizes", "play", "format", "rounds", "rest_pay"),
+    *("order", "length", "third", "tie_break", "left"),
 )
 RESULTS_COLUMNS = (
     *_EVENT_COLUMNS,
     *("game", "stage", "table", "side", "name", "opponents", "points", "twenties", "result", "source"),
+    *_STAGE_COLUMNS,
+    "resting",
 )
 SCHEDULE_COLUMNS = (
     *_EVENT_COLUMNS,
     *("game", "stage", "table", "name", "partner", "opponents", "starts", "rests"),
+    *_STAGE_COLUMNS,
 )
 SEASON_COLUMNS = ("version", "rank", "name", "total", "events_played", "event", "date", "score", "counts")
 
@@ -67,20 +78,49 @@ def _event_cells(event: _Json) -> dict[str, object]:
 
 
 def _standings_rows(event: _Json) -> Iterator[_Json]:
-    standings = event["standings"]
-    ranking = {"order": " ".join(standings["order"]), "rest_pay": standings["rest_pay"]}
-    for row in standings["rows"]:
-        yield {**row, **ranking, **_event_cells(event)}
+    """Each stage in turn. A row's `tie_breaks` are those by which people went on from its stage."""
+    playoff = event["playoff"] or {"brackets": [], "tie_breaks": []}
+    places = {
+        name: each["place"]
+        for bracket in playoff["brackets"]
+        for each in bracket["places"]
+        for name in partners(each["name"])
+    }
+    for stage, following in zip(event["stages"], [*event["stages"][1:], playoff], strict=True):
+        standings = stage["standings"]
+        cells = _event_cells(event) | _stage_cells(stage)
+        for row in standings["rows"]:
+            won = [
+                each["text"]
+                for each in following["tie_breaks"]
+                if any(row["name"] in partners(one["name"]) for one in each["order"])
+            ]
+            yield {
+                **row,
+                **cells,
+                "order": " ".join(standings["order"]),
+                "playoff_place": places.get(row["name"]) if following is playoff else None,
+                "tie_breaks": " ".join(won),
+            }
+
+
+def _stage_cells(stage: _Json) -> dict[str, object]:
+    settings = stage["settings"]
+    return {
+        "stage_number": stage["number"],
+        "stage_name": stage["name"],
+        "carry": stage["carry"],
+        "pool_sizes": Verbatim(" ".join(map(str, stage["sizes"]))),
+        "order": " ".join(settings["order"]),
+        **{column: settings[column] for column in ("play", "format", "rounds", "rest_pay")},
+    }
 
 
 def _results_rows(event: _Json) -> Iterator[_Json]:
-    tables = [(game, table) for game in event["games"] for table in game["tables"]]
-    for game, table in tables:
-        if not (result := table["result"]):
-            continue
-        for index, side in enumerate(table["sides"]):
-            yield _event_cells(event) | {
-                "game": game["number"],
+    def sides(game: _Json) -> list[_Json]:
+        return [
+            {
+                "id": side["players"][0]["id"],
                 "stage": table["label"] or game["stage"],
                 "table": table["table"],
                 "side": index + 1,
@@ -91,12 +131,57 @@ def _results_rows(event: _Json) -> Iterator[_Json]:
                 "result": {None: "tie", index: "win"}.get(result["winner"], "loss"),
                 "source": result["source"],
             }
+            for table in game["tables"]
+            if (result := table["result"])
+            for index, side in enumerate(table["sides"])
+        ]
+
+    return _game_rows(event, sides)
 
 
 def _schedule_rows(event: _Json) -> Iterator[_Json]:
-    for game in event["games"]:
-        for seat in scheduled_people(game):
-            yield {**_event_cells(event), **seat, "game": game["number"], "stage": game["stage"]}
+    return _game_rows(
+        event, lambda game: [{**seat, "stage": game["stage"]} for seat in scheduled_people(game)]
+    )
+
+
+def _game_rows(event: _Json, rows_of: Callable[[_Json], list[_Json]]) -> Iterator[_Json]:
+    """Each game's rows, with its stage's cells. Each row has the `id` of someone whose pool it is given.
+
+    Those who rest or have left are dealt out over a game's rows, and tie-breaks over a stage's, so that
+    no cell grows long.
+    """
+    left = [player["name"] for player in event["players"] if not player["present"]]
+    for (number, is_playoff), games in groupby(
+        event["games"], lambda g: (g["stage_number"], bool(g["stage"]))
+    ):
+        stage = event["stages"][number - 1]
+        pools = {row["id"]: row["pool"] for row in stage["standings"]["rows"]}
+        tie_breaks = (
+            f"{each['by']}: {PARTNER_SEPARATOR.join(one['name'] for one in each['order'])}"
+            for each in (event["playoff"] if is_playoff else stage)["tie_breaks"]
+        )
+        for game in games:
+            rows, resting = rows_of(game), [person["name"] for person in game["resting"]]
+            cells = (
+                _event_cells(event) | _stage_cells(stage) | _playoff_cells(event["playoff"], game["stage"])
+            )
+            for index, row in enumerate(rows):
+                yield {
+                    **row,
+                    **cells,
+                    "game": game["number"],
+                    "pool": pools.get(row["id"]),
+                    "tie_break": next(tie_breaks, None),
+                    "left": PARTNER_SEPARATOR.join(left[index :: len(rows)]),
+                    "resting": PARTNER_SEPARATOR.join(resting[index :: len(rows)]),
+                }
+
+
+def _playoff_cells(playoff: _Json, round: str | None) -> dict[str, object]:
+    if not round:
+        return {"length": None, "third": None}
+    return {"length": round_length(playoff, round), "third": playoff["third"], "format": playoff["format"]}
 
 
 def _season_rows(season: _Json) -> Iterator[_Json]:

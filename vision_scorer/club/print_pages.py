@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from vision_scorer.rules.formats import FORMATS
+from vision_scorer.rules.playoff import FINAL, THIRD_PLACE
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -37,6 +38,12 @@ def scheduled_people(game: _Json) -> Iterator[_Json]:
         yield person | {"table": None, "starts": False, "partner": None, "opponents": None, "rests": True}
 
 
+def round_length(playoff: _Json, round: str) -> str:
+    """As in "race to 11", or empty for a round of the play-off's usual length."""
+    length = playoff["lengths"].get(FINAL if round == THIRD_PLACE else round, {})
+    return "".join(f"{kind.replace('_', ' ')} {number}" for kind, number in length.items())
+
+
 def _card_headings(
     games: Sequence[_Json], settings: _Json, playoff: _Json | None
 ) -> list[tuple[str, list[str]]]:
@@ -51,7 +58,8 @@ def _card_headings(
                 title = table["label"] or f"Game {game['number']}"
                 cards.append((f"{title}, table {table['table']}", [side["name"] for side in table["sides"]]))
     if settings["pairing"] == "swiss" and games and not playoff:
-        for number in range(len(games) + 1, settings["games"] + 1):
+        earlier = sum(game["stage_number"] < games[-1]["stage_number"] for game in games)
+        for number in range(len(games) + 1, earlier + settings["games"] + 1):
             cards += [(f"Game {number}, table {table['table']}", blank) for table in games[-1]["tables"]]
     spare_count = FEWEST_SPARE_CARDS + -(len(cards) + FEWEST_SPARE_CARDS) % CARDS_A_SHEET
     return cards + [("Game ____  Table ____", blank)] * spare_count
@@ -75,6 +83,7 @@ def _templates() -> "Environment":
     }
     templates.globals.update(
         formats=FORMATS,
+        round_length=round_length,
         card_headings=_card_headings,
         numbered=lambda prefix, numbers: [f"{prefix}{number}" for number in numbers],
     )

@@ -240,6 +240,14 @@ class ClubEventJson(DatedEventJson):
     camera_table: int | None
 
 
+class ImportJson(TypedDict):
+    """The event after an import, what went into it, and `notes` of what to check."""
+
+    event: ClubEventJson
+    message: str
+    notes: list[str]
+
+
 class EventSummaryJson(DatedEventJson):
     """An event in a list, with the number of its players."""
 

@@ -32,7 +32,10 @@ from vision_scorer.club.check_in_preview import CheckInPreview, preview_check_in
 from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, is_finished, issue_codes, void_codes
 from vision_scorer.club.corrections import followed_through
 from vision_scorer.club.event import ClubEvent
+from vision_scorer.club.importing import SheetImport
 from vision_scorer.club.season import season_fields
+from vision_scorer.club.sheet_people import refuse_near_misses
+from vision_scorer.club.sheets import read_sheet
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.club.table_cards import checked_card, started_table
 from vision_scorer.errors import BadOptionError
@@ -262,6 +265,25 @@ class ClubService(Service):
     def rule(self, event_id: Id, body: bodies.Ruling) -> served.ClubEventJson:
         """Draw again, or let stand, the pools and play-off games that no longer follow from the results."""
         return self._change(event_id, lambda write, event: followed_through(write, event, body.later))
+
+    @operation("POST", f"{EVENT}/import")
+    def import_sheet(self, event_id: Id, body: bodies.SheetBody) -> served.ImportJson:
+        """Import a schedule or results, whole or not at all. A schedule is then kept, and never redrawn."""
+        sheet, tries = read_sheet(body.text), list[SheetImport]()
+        if not body.new_people:
+            with self._store.reading() as db:
+                known = loading.load_people(db)
+            refuse_near_misses(sheet, known)
+
+        def change(write: ClubWrite, event: ClubEvent) -> ClubEvent:
+            tries.append(SheetImport(write, event, sheet, body.replace))
+            return tries[-1].run()
+
+        return {
+            "event": self._change(event_id, change),
+            "message": tries[-1].message,
+            "notes": tries[-1].notes,
+        }
 
     @operation("GET", f"{EVENT}/export", files=_EXPORT_FILES)
     def export_event(self, event_id: Id, format: EventFormat = "standings") -> ExportFile:

@@ -26,7 +26,7 @@ _STATUSES = {
     "no_token": 401,
     "forbidden": 403,
     "not_found": 404,
-    **dict.fromkeys(("conflict", "stale", "camera_in_use", "tie", "played_on"), 409),
+    **dict.fromkeys(("conflict", "stale", "camera_in_use", "tie", "played_on", "similar_name"), 409),
     "too_large": 413,
     "storage": 507,
 }

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vision_scorer.club.bodies import MAX_NAMES_TEXT
+from vision_scorer.club.sheets import MAX_SHEET_LENGTH
 from vision_scorer.matches import backups
 from vision_scorer.media import limits
 from vision_scorer.server.failures import refusal, takes_photo
@@ -24,6 +25,8 @@ MAX_PROFILE_BYTES = 1_000_000  # far more than a saved table needs
 FORM_ALLOWANCE_BYTES = 2 * MAX_PROFILE_BYTES  # beside the photo: a profile, the fields and their framing
 MAX_JSON_BYTES = 20_000  # a match with the longest names is under a fifth of this
 MAX_CHECK_IN_BYTES = 6 * MAX_NAMES_TEXT  # JSON takes up to six bytes for a letter
+MAX_SHEET_BYTES = 4 * MAX_SHEET_LENGTH  # in UTF-8
+_SHEET_PATH = re.compile(r"/v1/club/events/[^/]+/import")
 _CHECK_IN_PATH = re.compile(r"/v1/club/events(/[^/]+/players(/preview)?)?")
 
 
@@ -47,6 +50,7 @@ class Limits:
             limit_bytes = (
                 MAX_CHECK_IN_BYTES if _CHECK_IN_PATH.fullmatch(route_path(scope)) else MAX_JSON_BYTES
             )
+            limit_bytes = MAX_SHEET_BYTES if _SHEET_PATH.fullmatch(route_path(scope)) else limit_bytes
             advice = f"The request is over {limit_bytes // 1000} kB. See /docs for its fields."
             return await self._app(scope, _limited(scope, receive, limit_bytes, advice), send)
         if self._photo_count >= PHOTOS_AT_ONCE + PHOTOS_WAITING:
