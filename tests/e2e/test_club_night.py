@@ -259,10 +259,17 @@ def test_a_night_of_rotating_partners(chromium, tmp_path, monkeypatch):
         assert [row[1] for row in standings.values()] == sorted(row[1] for row in standings.values())
 
         # The play-off pairs the best eight who are still here, first with last.
-        best = [name for name in standings if name != leaver][:8]
-        seeds = [f"{best[seed]} & {best[-1 - seed]}" for seed in range(4)]
+        if organiser.request("POST", f"{event}/playoff/preview", {})["ties"]:  # as the draw falls
+            organiser.page.get_by_label("Decided by").select_option("lot")
+            organiser.tap("Draw the lots")
+            expect(organiser.page.locator(".ruling")).to_have_count(0)
         organiser.tap("Draw the play-off")
         seats, _ = start(organiser, "the semi-final")
+        seeds = [each["name"] for each in organiser.request("GET", event)["playoff"]["seeds"]]
+        ranks = {name: row[1] for name, row in standings.items() if name != leaver}
+        best = list(ranks.values())[:8]
+        seeded = [[ranks[name] for name in pair.split(" & ")] for pair in seeds]
+        assert seeded == [[best[seed], best[-1 - seed]] for seed in range(4)]
         assert seats == {1: [seeds[0], seeds[3]], 2: [seeds[1], seeds[2]]}
         one.shows("h1", "Table 1 · Semi-final 1")
         expect(one.control(dashed(5, 3))).to_have_count(0)
