@@ -21,6 +21,7 @@ import {
   gameOf,
 } from "./data.js";
 import { gameTab, scheduleTab } from "./games.js";
+import { importScreen } from "./import.js";
 import { moreTab } from "./more.js";
 import { peopleLink, peopleScreen, personScreen, playersTab } from "./players.js";
 import { seasonScreen } from "./season.js";
@@ -123,6 +124,7 @@ export function clubScreen(id, part, game, table) {
   if (unready(event)) return unready(event);
   watchClock(event);
   if (part === "settings") return settingsScreen(event);
+  if (part === "import") return importScreen(event);
   if (part === "stage") return stageScreen(event, Number(game));
   return part === "result" ? resultScreen(event, Number(game), Number(table)) : tabbedScreen(event, part);
 }
