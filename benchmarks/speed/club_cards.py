@@ -1,4 +1,4 @@
-"""Every table enters its card at once: `python -m benchmarks.speed.club_cards [--pairing swiss]`.
+"""Tables enter cards together: `python -m benchmarks.speed.club_cards [--swiss] [--stages]`.
 
 One server on loopback holds a small event and a large one, which take turns from their fifth game to their
 last. Each table has its own connection and code. A card's cost is the server's CPU time for a game's cards,
@@ -52,7 +52,7 @@ def card(table: int, twenties: int = 0) -> dict[str, Any]:
 class Room:
     """An event with its earlier games played, and the last card that was sent for each game and table."""
 
-    def __init__(self, club: ClubService, players: int, tables: int, pairing: str) -> None:
+    def __init__(self, club: ClubService, players: int, tables: int, pairing: str, has_stages: bool) -> None:
         self.id, self.players, self.tables = f"of-{players}", players, range(1, tables + 1)
         self.path, self.game, self.refused = f"/v1/club/events/{self.id}", GAMES_BEFORE, 0
         self.sent: dict[tuple[int, int], dict[str, Any]] = {}
@@ -65,6 +65,9 @@ class Room:
             for table in self.tables:
                 self.sent[game, table] = card(table)
                 club.for_caller(Caller(is_organiser=False)).put_card(self.id, game, table, card(table))
+        if has_stages:
+            stage = {"pools": 1, "pairing": pairing, "games": GAMES - GAMES_BEFORE, "cut_short": True}
+            club.set_stage(self.id, 2, stage)
         self.codes = {table: {"table": code} for table, code in club.codes(self.id).tables.items()}
 
     def play_game(self, organiser: httpx.Client, phones: httpx.Client, cpu_s: Callable[[], float]) -> None:
@@ -148,11 +151,15 @@ def play(folder: Path, rooms: list[Room]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairing", choices=["rotating", "swiss"], default="rotating")
-    pairing = parser.parse_args().pairing
+    parser.add_argument("--swiss", action="store_true", help="draw each game from the results")
+    parser.add_argument("--stages", action="store_true", help="measure the games of a second stage")
+    options = parser.parse_args()
+    pairing = "swiss" if options.swiss else "rotating"
     with tempfile.TemporaryDirectory() as folder, closing((store := MatchStore(Path(folder))).database):
         club = ClubService(store)
-        small, large = rooms = [Room(club, players, tables, pairing) for players, tables in SIZES]
+        small, large = rooms = [
+            Room(club, players, tables, pairing, options.stages) for players, tables in SIZES
+        ]
         play(Path(folder), rooms)
         lost = sum(room.count_lost(club) for room in rooms)  # from the file, as the server has been killed
     ratios = {}

@@ -8,7 +8,8 @@ from unittest.mock import Mock
 import pytest
 
 from tests.support.club_nights import Night
-from vision_scorer.club import loading
+from tests.support.stored_matches import execute, in_set
+from vision_scorer.club import documents, loading
 from vision_scorer.matches.operations import Caller
 from vision_scorer.matches.records import Connection, Record, RecordSet
 
@@ -138,3 +139,33 @@ def test_a_card_goes_in_while_a_backup_is_written(laptop, monkeypatch):
     path = laptop.back_up()
     assert laptop.table(1, 1)["result"]["points"] == [5, 3]
     assert Night(laptop.folder / "other").restore(path).events.added == ["night"]
+
+
+@pytest.mark.parametrize("pairing", ["rotating", "swiss", "round-robin"])
+def test_a_table_is_shown_what_the_whole_event_would_show_it(tmp_path, pairing):
+    (night := Night(tmp_path)).create(4, games=3, pairing=pairing)
+
+    def compare():
+        with night.store.database.transaction() as db:
+            whole = loading.load_progress(db, loading.load_event(db, night.id))
+        for table in (1, 2, 3):
+            expected = documents.table_document(whole, table, night.now_s, is_organiser=True)
+            assert night.club.table_view(night.id, table) == expected
+
+    for game in (1, 2, 3):
+        if game == 2:
+            night.club.set_stage(night.id, 2, {"pools": 1, "pairing": pairing, "cut_short": True})
+        compare()
+        night.start()
+        compare()
+        night.card(game, 1, "5-3")
+        compare()
+        night.type_rounds(game, 2, [0, 0, 0, 1])
+    compare()
+
+
+@pytest.mark.parametrize("setting", ["games", "tables", "pools"])
+def test_an_event_too_large_to_draw_is_left_out_of_a_restore(laptop, tmp_path, setting):
+    where = f"{in_set('night')} AND key = 'setting:{setting}'"
+    execute(laptop.folder, f"UPDATE records SET value = json_object('{setting}', 1000000000) WHERE {where}")
+    assert Night(tmp_path / "other").restore(laptop.back_up()).events.damaged == ["night"]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
-from vision_scorer.club.event import ClubEvent, EventTable, KnownPerson
+from vision_scorer.club.event import ClubEvent, EventGame, EventTable, KnownPerson
 from vision_scorer.club.event_records import card_key, event_from
+from vision_scorer.club.planning import draw_problem
 from vision_scorer.club.progress import EventProgress, TableOutcome
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import AMONG_IDS, checking, load_results
@@ -125,20 +126,32 @@ def load_outcome(db: Connection, event: ClubEvent, table: EventTable) -> TableOu
     return _progress(db, event, [table.match_id or ""]).outcome(table)
 
 
+def is_in_play(db: Connection, event: ClubEvent) -> bool:
+    """Whether a table of the latest game has no result. It reads matches only until it finds one."""
+    tables = (table for game in event.started[-1:] for table in game.tables if not table.card)
+    return any(not load_outcome(db, event, table).result for table in tables)
+
+
+class _TableProgress(EventProgress):
+    """Progress with one table's match, in a stage whose next game does not depend on results that are in."""
+
+    @cached_property
+    def upcoming(self) -> list[EventGame]:
+        return [] if draw_problem(self.event) else list(self.event.planned)
+
+
 def load_table_progress(db: Connection, event: ClubEvent, number: int) -> EventProgress:
     """As `load_progress`, with only the matches that bear on one table's current and next games."""
     is_swiss = event.settings.pairing == "swiss"
-    tables = [
-        each for game in event.started[-1:] for each in game.tables if is_swiss or each.number == number
-    ]
-    progress = _progress(db, event, [each.match_id for each in tables if each.match_id])
-    next_follows_results = (
-        event.playoff or event.earlier or (is_swiss and all(progress.outcome(each).result for each in tables))
-    )
-    return load_progress(db, event) if next_follows_results else progress
+    if event.playoff or not event.regular_games or (is_swiss and not is_in_play(db, event)):
+        return load_progress(db, event)
+    table = event.current_table(number)
+    return _progress(db, event, [table.match_id or ""] if table else [], _TableProgress)
 
 
-def _progress(db: Connection, event: ClubEvent, match_ids: list[str]) -> EventProgress:
+def _progress(
+    db: Connection, event: ClubEvent, match_ids: list[str], kind: type[EventProgress] = EventProgress
+) -> EventProgress:
     found = load_results(db, AMONG_IDS, ids := {"ids": json.dumps(match_ids)})
     damaged = frozenset(error.match_id for error in found.damaged)
     revisions = set_numbers(db, "match", AMONG_IDS, ids, "number", "revision")
@@ -154,7 +167,7 @@ def _progress(db: Connection, event: ClubEvent, match_ids: list[str]) -> EventPr
         WHERE kind = 'event' AND id = ? AND key IN (SELECT value FROM json_each(?)) GROUP BY key"""
     for key, counters in db.execute(query, (event.id, json.dumps(list(cards)))):
         versions[cards[key] or ""] = f"card-{counters}"
-    return EventProgress(event, {match.id: match for match in found.matches}, damaged, versions)
+    return kind(event, {match.id: match for match in found.matches}, damaged, versions)
 
 
 def person_of_records(records: RecordSet) -> KnownPerson | None:

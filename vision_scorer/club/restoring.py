@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from vision_scorer.club import loading, people
+from vision_scorer.club import bodies, loading, people
 from vision_scorer.club.conflicts import Conflict, open_conflicts
 from vision_scorer.club.event import ClubEvent, KnownPerson
 from vision_scorer.club.store import ClubStore, ClubWrite
@@ -24,11 +24,28 @@ from vision_scorer.rules.names import name_key, numbered_name
 
 SETS_A_TRANSACTION = 25  # a card waits for one transaction, and each costs a sync of the disk
 
+MOST_MERGED_PLAYERS = 4 * bodies.MAX_PLAYERS  # several copies of an event may each have been filled
+# No request can go past these, and a draw or a sheet of codes that did might never end.
+_MOST_SETTINGS = {"tables": bodies.MAX_TABLES, "games": bodies.MAX_EVENT_GAMES, "pools": bodies.MAX_POOLS}
+
 _Name = tuple[Kind, str]  # of a set
+
+
+def _check_event(records: RecordSet) -> None:
+    """Raises ValueError for an event that the scorer cannot have made, or whatever else its records cause."""
+    event = loading.event_of_records(records)
+    counts = [(len(event.players), MOST_MERGED_PLAYERS), (event.extra_games, bodies.MAX_EVENT_GAMES)]
+    counts += [(table.number, bodies.MAX_PLAYERS) for game in event.started for table in game.tables]
+    for stage in event.stages:
+        counts += [(getattr(stage.settings, name) or 0, most) for name, most in _MOST_SETTINGS.items()]
+    if any(count > most for count, most in counts):
+        raise ValueError("past a limit")
+
+
 _READERS = {
     "match": match_from,
     "quick": quick_score_from,
-    "event": loading.event_of_records,
+    "event": _check_event,
     "person": loading.person_of_records,
     "practice": practice_from,
 }

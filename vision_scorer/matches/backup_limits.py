@@ -23,6 +23,7 @@ MAX_SCHEMA_STEPS = 5_000  # of SQLite's, to read the definitions: several hundre
 _SET_SIZES = """SELECT max(records), max(bytes) FROM
     (SELECT count(*) AS records, total(length(value)) AS bytes FROM records GROUP BY set_number)"""
 _KEY_VALUES = "SELECT max(own) FROM (SELECT count(*) AS own FROM records GROUP BY set_number, key)"
+_OLD_ROUNDS = "SELECT max(own) FROM (SELECT count(*) AS own FROM rounds GROUP BY match_id)"
 # Each of these is asked for every set, so without its index a restore would never end.
 _LOOKUPS = (
     "records WHERE set_number = 0",
@@ -72,6 +73,8 @@ def check_sizes(source: Connection) -> None:
         raise too_large(f"over {MAX_SETS:,} matches, events and players")
     if max(counts.values(), default=0) > MAX_ROWS:
         raise too_large(f"over {MAX_ROWS:,} records")
+    if "rounds" in tables and (source.execute(_OLD_ROUNDS).fetchone()[0] or 0) > MAX_SET_RECORDS:
+        raise too_large(f"a match of over {MAX_SET_RECORDS:,} rounds")
     for table in tables:
         names = [name for (name,) in source.execute("SELECT lower(name) FROM pragma_table_info(?)", (table,))]
         cells = {name: f'ifnull(length("{name}"), 0)' for name in names if name.isidentifier()}
