@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.club_nights import Night
 from tests.support.stored_matches import execute, in_set
-from vision_scorer.club import documents, loading
+from vision_scorer.club import documents, loading, restoring
 from vision_scorer.matches.operations import Caller
 from vision_scorer.matches.records import Connection, Record, RecordSet
 
@@ -169,3 +169,14 @@ def test_an_event_too_large_to_draw_is_left_out_of_a_restore(laptop, tmp_path, s
     where = f"{in_set('night')} AND key = 'setting:{setting}'"
     execute(laptop.folder, f"UPDATE records SET value = json_object('{setting}', 1000000000) WHERE {where}")
     assert Night(tmp_path / "other").restore(laptop.back_up()).events.damaged == ["night"]
+
+
+def test_a_large_events_matches_go_in_before_it_and_end_up_in_it(laptop, backup, monkeypatch):
+    monkeypatch.setattr(restoring, "MATCHES_WITH_EVENT", 1)
+    seen = []
+    after_each_write(
+        laptop, monkeypatch, lambda: seen.append((len(laptop.store.ids()), len(laptop.club.revisions())))
+    )
+    laptop.club.import_backup(backup)
+    assert seen[:3] == [(6, 1), (7, 2), (8, 3)]
+    assert all(match.event_id for match in laptop.store.recent().matches)

@@ -24,6 +24,7 @@ from vision_scorer.rules.names import name_key, numbered_name
 
 SETS_A_TRANSACTION = 25  # a card waits for one transaction, and each costs a sync of the disk
 
+MATCHES_WITH_EVENT = 100  # a night's. Any more go in before it, and are ordinary matches until it does
 MOST_MERGED_PLAYERS = 4 * bodies.MAX_PLAYERS  # several copies of an event may each have been filled
 # No request can go past these, and a draw or a sheet of codes that did might never end.
 _MOST_SETTINGS = {"tables": bodies.MAX_TABLES, "games": bodies.MAX_EVENT_GAMES, "pools": bodies.MAX_POOLS}
@@ -131,7 +132,7 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
 
 
 def _transactions(source: Connection) -> Iterator[list[_Name]]:
-    """A backup's sets, grouped for merging. An event goes with its matches, and after all the people."""
+    """A backup's sets, grouped for merging. An event never goes before its matches or its people."""
     query = """SELECT kind, CAST(id AS TEXT), deleted AND id != origin, deleted FROM record_sets
         WHERE id NOTNULL ORDER BY deleted DESC, number"""
     rows = [row for row in source.execute(query) if row[0] in _READERS]
@@ -146,10 +147,11 @@ def _transactions(source: Connection) -> Iterator[list[_Name]]:
             matches_of[name].append((kind, name))
         elif kind != "event" or name not in events:
             others.append((kind, name))
+    others += [match for matches in events.values() for match in matches[:-MATCHES_WITH_EVENT]]
     for start in range(0, len(others), SETS_A_TRANSACTION):
         yield others[start : start + SETS_A_TRANSACTION]
     for event_id, matches in events.items():
-        yield [*matches, ("event", event_id)]
+        yield [*matches[-MATCHES_WITH_EVENT:], ("event", event_id)]
 
 
 def _restore_all(sets: dict[_Name, RecordSet | None], write: ClubWrite) -> dict[Kind, Restored]:
