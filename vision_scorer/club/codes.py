@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from vision_scorer.club.event import ClubEvent
-from vision_scorer.club.loading import DamagedEventError, load_event, load_progress
+from vision_scorer.club.loading import DamagedEventError, is_in_play, load_event, load_progress
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.record_sets import set_numbers
 from vision_scorer.matches.records import Connection, timestamp
@@ -58,8 +58,9 @@ def void_codes(db: Connection, event_id: str) -> None:
 
 
 def is_finished(db: Connection, event: ClubEvent) -> bool:
-    has_game_to_come = event.planned and not event.playoff  # which spares loading every match
-    return not has_game_to_come and load_progress(db, event).state == "finished"
+    if not event.playoff and (event.planned or is_in_play(db, event)):  # which spares loading every match
+        return False
+    return load_progress(db, event).state == "finished"
 
 
 def have_ended(db: Connection, event: ClubEvent, now_s: float) -> bool:
