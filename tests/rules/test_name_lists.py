@@ -85,6 +85,7 @@ def test_names_are_kept_whole(text, names):
         ("Ada Kim | Elmira\nBo Li | London", "Line 1.*one person or several"),
         ("Ada\nBo\nCy\nDi\n\nWaiting list:\nEd\nFlo", "Line 6, 'Waiting list:'"),
         ("No,Name\n1,Ada\nWaiting,\n2,Bo", "Line 3, 'Waiting'"),
+        ("Email,Name,Paid\na@example.org,Ada,no\nb@example.org,,no", "Line 3.*has no name"),
         ("Name,Paid\nAda,1\nTotal,1", "Line 3, 'Total'"),
         ("Team 1: Ada & Bo\nTeam 2: Cy & Di", "Line 1, 'Team 1: Ada & Bo'"),
         ("Winter Open 2027\nAda\nBo", "Line 1, 'Winter Open 2027'"),

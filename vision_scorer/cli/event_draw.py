@@ -1,5 +1,6 @@
 """`crokinole event draw`: a schedule from a file of names. Nothing is stored."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -109,8 +110,8 @@ def read_entrants(path: str, play: str, encoding: str | None, column: str | None
     try:
         names = parse_names(text, column, play == "teams")
     except BadOptionError as error:
-        flag = error.message.replace("oose the column", "oose the column with --column")
-        raise BadOptionError(f"{path}: {flag}") from None
+        message = re.sub("[Cc]hoose the column", r"\g<0> with --column", error.message)
+        raise BadOptionError(f"{path}: {message}") from None
     if not names:
         raise BadOptionError(f"{path} has no names. Put one on each line.")
     for note in encoding_notes(encoding, names):

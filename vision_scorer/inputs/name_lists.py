@@ -35,6 +35,7 @@ _MARK = re.compile(
 )
 _QUOTED = re.compile(r"[\"\u201c\u201e](.*)[\"\u201d\u201c]|['\u2018](.*)['\u2019]")
 _NO_ENTRY = re.compile(r"#(?!\d).*|sep=.?|[-=_*]*|```\w*")  # a comment, Excel's hint, a rule or a fence
+_UNFILLED = re.compile(r"[\W\d]*|(?i:false)")  # what a sheet has ready on its spare rows
 _UNLIKE_A_NAME = re.compile(
     r"[:@\t;|]|,.*,|\d{4}|^\d+\s|^(jr|sr)\.?$|\b(?:crokinole|club|night|tournament|league|cup|championships?"
     r"|names?|players|teams|(?:wait)?list|reserves|sign[- ]?ups?|total)\b",
@@ -213,11 +214,11 @@ def _in_columns(rows: Sequence[_Row], choice: str) -> Iterator[ListedName]:
     for block in choice.split(","):
         for line, cells in rows:
             people = (joined(line, cells, numbers) for numbers in block.split("&"))
-            name, filled = PARTNER_SEPARATOR.join(filter(None, people)), list(filter(str.strip, cells))
-            is_subheading = len(filled) == 1 and not name and not filled[0].strip().isdigit()
-            if is_subheading and "," not in choice:
-                doubt = "is not in the column of names. Move or remove it"
-                yield ListedName(line, _name(line, filled[0]), doubt)
+            name = PARTNER_SEPARATOR.join(filter(None, people))
+            other = next((cell for cell in cells if not _UNFILLED.fullmatch(cell)), None)
+            if other and not name and "," not in choice:
+                doubt = "is on a row that has no name. Add the name, or remove the row"
+                yield ListedName(line, _name(line, other.strip()[:SHOWN_LENGTH].splitlines()[0]), doubt)
             else:
                 yield ListedName(line, name)
 

@@ -2,7 +2,7 @@
 
 import { changeDraft, replaced } from "../shared/draft.js";
 import { selectField } from "../shared/fields.js";
-import { button, h, heading, hint, quietButton } from "../shared/view.js";
+import { button, h, heading, hint } from "../shared/view.js";
 
 /** @param {Api["checkIn"]} preview */
 export const needsALook = ({ doubt, names }) => Boolean(doubt) || names.some(({ note }) => note);
@@ -46,7 +46,8 @@ export function checkInPreview(preview, read, checkIn) {
       { class: "previewed card" },
       names.map((entry, index) => entryRow(preview, entry, index)),
     ),
-    button(chosen.length ? `Check in ${chosen.length}` : "Check nobody in", () => checkIn(chosen), { class: "primary" }),
-    quietButton("Change the list", () => changeDraft({ preview: null })),
+    button(chosen.length ? `Check in ${chosen.length}` : "Check nobody in", () => checkIn(chosen), {
+      class: "primary",
+    }),
   );
 }

@@ -36,9 +36,7 @@ function suggestions(/** @type {ClubEvent} */ event, draft) {
   const isIn = ({ id }) => event.players.some((player) => player.id === id);
   const earlierEvents = (person) => person.events - Number(isIn(person));
   const offered = (people()?.players ?? [])
-    .filter(
-      (person) => (!isIn(person) || draft.tapped.includes(person.id)) && unaccented(person.name).includes(typed),
-    )
+    .filter((person) => (!isIn(person) || draft.tapped.includes(person.id)) && unaccented(person.name).includes(typed))
     .sort((one, other) => earlierEvents(other) - earlierEvents(one) || byName(one, other))
     .slice(0, MOST_SUGGESTED)
     .sort(byName);
@@ -81,8 +79,10 @@ async function sendList(/** @type {ClubEvent} */ event, draft, { names = undefin
 
 function checkInForm(/** @type {ClubEvent} */ event) {
   const draft = draftHere({ text: "", tapped: [], preview: null, previewed: "" });
-  if (draft.preview && draft.previewed === draft.text)
-    return checkInPreview(
+  const preview =
+    draft.preview &&
+    draft.previewed === draft.text &&
+    checkInPreview(
       draft.preview,
       (column) => sendList(event, draft, { column }),
       (names) => sendList(event, draft, { names }),
@@ -106,8 +106,7 @@ function checkInForm(/** @type {ClubEvent} */ event) {
     "form",
     { class: "stack", onsubmit },
     labelled(isTeams ? "Teams, one on each line" : "Names, one on each line", names),
-    h("button", {}, "Check in"),
-    suggestions(event, draft),
+    preview || [h("button", {}, "Check in"), suggestions(event, draft)],
   );
 }
 
@@ -139,7 +138,8 @@ function playerRow(event, { id, name, present, team, pool }) {
     ),
     !hasPlayed(event, id) && act("Remove", remove),
     partner && event.settings.play === "teams" && act("Replace", replace),
-    (event.current_game || !present) && act(present ? "Leave" : "Return", () => changeEvent(event, "PATCH", `players/${id}`, { present: !present })),
+    (event.current_game || !present) &&
+      act(present ? "Leave" : "Return", () => changeEvent(event, "PATCH", `players/${id}`, { present: !present })),
   );
 }
 
