@@ -126,7 +126,7 @@ function playerRow(event, { id, name, present, team, pool }) {
   const notes = [
     !present && "Has left",
     partner && `With ${partner.name}`,
-    event.settings.pools > 1 && pool && `Pool ${pool}`,
+    event.settings.pools > 1 && event.stages.at(-1).pool_names[pool - 1],
   ];
   return h(
     "li",
