@@ -99,9 +99,9 @@ def main() -> None:
     parser.add_argument("--lockstep", action="store_true", help="lose no frame, however busy the machine")
     parser.add_argument("--minutes", type=int, help="of footage, for memory")
     options = parser.parse_args()
-    pacing = Pacing("canvas" if options.canvas else "planes", False, options.speed)
+    pacing = Pacing("canvas" if options.canvas else "planes", options.speed)
     if options.lockstep or options.minutes:
-        pacing = Pacing("file", True)
+        pacing = Pacing("lockstep")
     expected = [
         each["totals"] for each in json.loads(options.film.with_suffix(".json").read_text())["rounds"]
     ]

@@ -2,20 +2,18 @@
 // `options` is a `Pacing` with the film's `frames`, `width`, `height` and `fps`.
 (options) => {
   const { frames, width, height, fps } = options;
-  const LOOKAHEAD = 240; // frames held for a slow worker. Later ones are taken when the film comes round again
   const FRAME_BYTES = 1.5 * width * height;
   const FRAME_HEADER = "FRAME\n".length;
   const film = (window.film = { sent: [], shots: [], busyMs: [], next: 0, file: null });
   const numberOf = (pixels) => 256 * pixels[width + 1] + pixels[width + 2];
-  const turn = () => new Promise((resolve) => setTimeout(resolve, 1));
   let inHand = null; // the frame that the worker has
 
   window.Worker = class extends Worker {
     postMessage(request, ...rest) {
-      if (request.frame) {
+      if ("frame" in request) {
         inHand = { id: request.id, sentMs: performance.now() };
         inHand.done = new Promise((resolve) => (inHand.resolve = resolve));
-        film.sent.push([numberOf(request.frame.pixels), request.frame.timeS, inHand.sentMs / 1000]);
+        if (request.frame) film.sent.push([numberOf(request.frame.pixels), request.frame.timeS, inHand.sentMs / 1000]);
       }
       super.postMessage(request, ...rest);
     }
@@ -36,24 +34,6 @@
     }
   };
 
-  /** Returns a function that resolves to the pixels of a frame, by its number, from the camera. */
-  function fromCamera(readable) {
-    const held = new Map();
-    const write = async (frame) => {
-      const pixels = new Uint8Array(frame.allocationSize());
-      await frame.copyTo(pixels);
-      frame.close();
-      if ((numberOf(pixels) - (film.next % frames) + frames) % frames < LOOKAHEAD) held.set(numberOf(pixels), pixels);
-    };
-    readable.pipeTo(new WritableStream({ write }));
-    return async (number) => {
-      while (!held.has(number)) await turn();
-      const pixels = held.get(number);
-      held.delete(number);
-      return pixels;
-    };
-  }
-
   let reader;
   let record = new Uint8Array(FRAME_HEADER + FRAME_BYTES); // used again, so that no garbage counts as the app's
 
@@ -64,16 +44,12 @@
   }
 
   if (options.source === "canvas") delete window.MediaStreamTrackProcessor;
-  if (!options.lockstep) return;
-  const { MediaStreamTrackProcessor: Processor } = window;
-  const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-  navigator.mediaDevices.getUserMedia = () => open({ video: true }); // at the file's own rate
-  window.MediaStreamTrackProcessor = function ({ track }) {
-    const pixelsOf =
-      options.source === "file" ? fromFile : fromCamera(new Processor({ track, maxBufferSize: 30 }).readable);
+  if (options.source !== "lockstep") return;
+  // A camera drops frames on a busy machine, so its track is given the same file's, each when the worker is free.
+  window.MediaStreamTrackProcessor = function () {
     async function pull(stream) {
-      await inHand?.done;
-      const pixels = await pixelsOf(film.next % frames);
+      while (inHand) await inHand.done;
+      const pixels = await fromFile(film.next % frames);
       const timestamp = Math.round((1e6 * film.next++) / fps);
       const colorSpace = { matrix: "smpte170m", fullRange: false };
       stream.enqueue(new VideoFrame(pixels, { format: "I420", codedWidth: width, codedHeight: height, timestamp, colorSpace }));

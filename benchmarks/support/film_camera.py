@@ -16,20 +16,19 @@ from playwright.sync_api import BrowserType, Page
 from benchmarks.support.app_page import AppPage, find_browser
 
 MOST_FPS = 15  # that the app takes
-LOCKSTEP_FPS = 48  # about as many as the worker can watch
+LOCKSTEP_FPS = 1  # for the camera, which then only fills the viewfinder
 SCRIPT = Path(__file__).with_suffix(".js")
 
 
 @dataclass(frozen=True)
 class Pacing:
-    """How frames reach the app: as the camera's planes, drawn on a canvas, or straight from the file.
+    """How frames reach the app: as the camera's planes, drawn on a canvas, or in lockstep.
 
-    In `lockstep` each waits until the worker has finished with the last, so a busy machine loses none.
+    In lockstep each is read from the file once the worker is free, so a busy machine loses none.
     At a `speed` under 1, the worker's answer to each frame is held back as if it had run that slowly.
     """
 
-    source: Literal["planes", "canvas", "file"] = "planes"
-    lockstep: bool = False
+    source: Literal["planes", "canvas", "lockstep"] = "planes"
     speed: float = 1.0
 
 
@@ -50,7 +49,7 @@ def write_camera_file(film: Path, path: Path, pacing: Pacing) -> CameraFile:
         stream = container.streams.video[0]
         rate = float(stream.average_rate or MOST_FPS)
         step, width, height, count = math.ceil(rate / MOST_FPS), stream.width, stream.height, 0
-        played_fps = LOCKSTEP_FPS if pacing.lockstep else rate / step
+        played_fps = LOCKSTEP_FPS if pacing.source == "lockstep" else rate / step
         file.write(f"YUV4MPEG2 W{width} H{height} F{round(1000 * played_fps)}:1000 Ip C420\n".encode())
         for count, frame in enumerate(islice(container.decode(stream), 0, None, step), 1):
             pixels = frame.reformat(format="yuv420p", dst_colorspace="ITU601").to_ndarray().copy()
@@ -70,7 +69,7 @@ def app_with_camera(chromium: BrowserType, url: str, camera: CameraFile, pacing:
         page.add_init_script(f"({SCRIPT.read_text().rstrip().removesuffix(';')})({options})")
         AppPage(page, url)
         page.wait_for_function("navigator.serviceWorker.controller")
-        if pacing.source == "file":
+        if pacing.source == "lockstep":
             chooser = page.evaluate_handle("Object.assign(document.createElement('input'), { type: 'file' })")
             element = chooser.as_element()
             assert element is not None
