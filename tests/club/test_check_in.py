@@ -121,3 +121,14 @@ def test_a_new_partner_takes_over_the_results_and_the_match_in_play(night):
     singles.create(2)
     with pytest.raises(BadOptionError, match="Only a fixed team"):
         replace(singles, "Ada", "Ed")
+
+
+def test_a_schedule_from_paper_outlasts_a_removal_and_keeps_its_players(night):
+    night.create(["Cy"])
+    night.club.import_sheet(night.id, {"text": "Game,Table,Player 1,Player 2\n1,1,Ada,Bo"})
+    with pytest.raises(ConflictError, match="Ada has a seat in the schedule"):
+        night.club.remove_player(night.id, night.person("Ada"))
+    games = night.club.remove_player(night.id, night.person("Cy"))["games"]
+    assert [seating(game) for game in games] == [[("Ada", "Bo")]]
+    with pytest.raises(BadOptionError, match="1 to 80"):
+        night.club.import_sheet(night.id, {"text": f"Game,Table,Player 1,Player 2\n2,1,Ada,{'x' * 81}"})
