@@ -87,6 +87,7 @@ def test_each_shape_gives_the_standings_and_a_second_import_changes_nothing(pape
         (f"{SCHEDULE}2,1,Ed,Flo\n", "Row 6: Table 1 is used in game 2 already, in row 4"),
         (f"{SCHEDULE}4,1,Ada,Di\n", "Row 6: Nobody plays in game 3"),
         ("Game,Pool,Name,Opponent\n1,A,Ada,Bo\n2,B,Ada,Cy\n", "Row 3: Ada is in another pool in row 2"),
+        ("Game,Player 1,Player 2,Player 3,Player 4\n1,Ada,Bo,Cy,Di\n", "Row 2: Each side has one column"),
         ("Name,Opponent,Total\nAda,Bo,5\n", "No points were found"),
         (
             f"Stage,{BY_GAME},Ada,Bo,5,3\nFinal,Ada,Cy,5,3\n",
@@ -185,6 +186,21 @@ def test_our_own_exports_give_the_same_standings_with_rests_leavers_and_escaped_
         for format in formats:
             send(copy, exported(night, format))
         assert ranked(copy) == ranked(night)
+    assert send(night, exported(night, "results"))["event"] == night.event
+
+
+def test_a_forfeit_and_the_rests_of_a_late_arrival_are_imported_again(tmp_path):
+    night = empty_event(tmp_path / "a", 4, pairing="round-robin", rest_pay="drawn")
+    night.start()
+    night.card(1, 1, "5-3")
+    match_id = night.type_rounds(1, 2, [0, 0, 0])
+    night.matches.edit_match(match_id, {"ending": {"kind": "forfeit", "side": 0}})
+    assert night.table(1, 2)["result"].items() >= {"points": [6, 0], "winner": 1}.items()
+    night.club.check_in(night.id, {"names": "Ed"})
+    night.play(2)
+    copy = empty_event(tmp_path / "b")
+    send(copy, exported(night, "results"))
+    assert ranked(copy) == ranked(night)
     assert send(night, exported(night, "results"))["event"] == night.event
 
 

@@ -1,10 +1,13 @@
 """An event or a season as a file: CSV, or a page to print or publish. Each is made from the served JSON."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
 
+from vision_scorer.club.event import ClubEvent
+from vision_scorer.club.rests import resting_in_each_game
 from vision_scorer.club.print_pages import render_page, round_length, scheduled_people
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import range_label
@@ -52,6 +55,17 @@ def season_file(season: _Json, format: str) -> ExportFile:
     """One of SEASON_FORMATS. Raises BadOptionError for any other."""
     label = f"season-{range_label(season['since'], season['until'])}".removesuffix("-")
     return _file(_SEASON_WRITERS, format, label, season)
+
+
+def with_every_rest(event: ClubEvent) -> ClubEvent:
+    """The event with the rests that a round robin pays late arrivals written into its games."""
+    stages = map(event.at_stage, range(1, event.stage_number + 1))
+    rests = [resting for stage in stages for resting in resting_in_each_game(stage)]
+    games = [
+        replace(game, resting=tuple(one for one in event.by_id if one in resting))
+        for game, resting in zip(event.started, rests, strict=False)
+    ]
+    return replace(event, started=(*games, *event.started[len(games) :]))
 
 
 def _file(writers: _Writers, format: str, label: str, document: _Json) -> ExportFile:

@@ -288,7 +288,10 @@ class ClubService(Service):
     @operation("GET", f"{EVENT}/export", files=_EXPORT_FILES)
     def export_event(self, event_id: Id, format: EventFormat = "standings") -> ExportFile:
         """The `standings`, `results` or `schedule` as CSV. The other formats are HTML to publish or print."""
-        return exports.event_file(self.get_event(event_id), format)
+        progress = self._store.progress(event_id)
+        if format == "results":
+            progress = replace(progress, event=exports.with_every_rest(progress.event))
+        return exports.event_file(documents.event_document(progress, self._now()), format)
 
     @operation("GET", PLAYERS)
     def list_people(self) -> served.PeopleJson:

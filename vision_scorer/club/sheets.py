@@ -42,6 +42,7 @@ _HEADINGS = {
     "name": ["name", "player", "team", *_numbered(_SIDES, 0)],
     "opponent": ["opponent", "opponents", "against", *_numbered(_SIDES, 1)],
     "partner": ["partner"],
+    "a third player": ["player3", "playerc", "name3"],
     "points": _POINTS.split(),
     "20s": _TWENTIES.split(),
     "opponent's points": ["opponentpoints", "opponentspoints", "pointsagainst"],
@@ -191,8 +192,8 @@ def _meeting(line: int, cells: _Cells) -> Meeting:
         raise BadOptionError("It has no player's name. Put the player first, and any Bye as the opponent.")
     if not (other or rests):
         raise BadOptionError(f"{own[0]} has no opponent. Name one, or write Bye for a rest.")
-    if own[2:] or (other and len(own) != len(other)):
-        raise BadOptionError('Both sides are one person, or both are two, written as "Ada & Bo".')
+    if own[2:] or cells["a third player"] or (other and len(own) != len(other)):
+        raise BadOptionError('Each side has one column, and both are one person, or both two, as "Ada & Bo".')
     check_names([own, other] if other else [own])
     stage, label = cells["stage"], _PLAYOFF_LABEL.fullmatch(plain_heading(cells["stage"]))
     if stage and not label and not re.fullmatch(r"(?i)(stage )?\d", stage):
