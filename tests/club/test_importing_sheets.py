@@ -195,7 +195,8 @@ def test_a_forfeit_and_the_rests_of_a_late_arrival_are_imported_again(tmp_path):
     night.card(1, 1, "5-3")
     match_id = night.type_rounds(1, 2, [0, 0, 0])
     night.matches.edit_match(match_id, {"ending": {"kind": "forfeit", "side": 0}})
-    assert night.table(1, 2)["result"].items() >= {"points": [6, 0], "winner": 1}.items()
+    result = night.table(1, 2)["result"]
+    assert (result["points"], result["winner"]) == ([6, 2], 1)
     night.club.check_in(night.id, {"names": "Ed"})
     night.play(2)
     copy = empty_event(tmp_path / "b")

@@ -13,7 +13,7 @@ const EXAMPLE = "Game,Player 1,Player 2,Points 1,Points 2,20s 1,20s 2\n1,Ada,Bo,
 const UNASKED = { replace: false, new_people: false, question: null, report: null };
 // By a refusal's code: what the organiser can answer, and the field that says so.
 const QUESTIONS = {
-  would_replace: ["Replace them with the sheet’s", "replace"],
+  stale: ["Replace them with the sheet’s", "replace"],
   similar_name: ["They are different people", "new_people"],
 };
 
