@@ -20,12 +20,15 @@ def test_pasted_results_are_questioned_imported_once_and_corrected_from_a_file(b
         organiser.double_tap(organiser.control("Import"), 0.15)
         expect(page.get_by_text("Results added: 1.")).to_be_visible()
 
-        (path := tmp_path / "results.csv").write_text(f"{HEADINGS}Zoë Kim\tBo\t2\t7\nBo\tZoë Kim\t6\t4\n", "utf-8")
+        (path := tmp_path / "results.csv").write_text(
+            f"{HEADINGS}Zoë Kim\tBo\t2\t7\nBo\tZoë Kim\t6\t4\n", "utf-8"
+        )
         page.get_by_label("Or choose a CSV file").set_input_files(path)
         expect(cells).to_have_value(path.read_text("utf-8"))
         organiser.tap("Import")
-        expect(page.get_by_text("is 5-3, 20s 7-4 here").or_(page.get_by_text("is 3-5, 20s 4-7 here"))).to_be_visible()
-        page.screenshot(path="/tmp/paper/shot.png", full_page=True)
+        expect(
+            page.get_by_text("is 5-3, 20s 7-4 here").or_(page.get_by_text("is 3-5, 20s 4-7 here"))
+        ).to_be_visible()
         organiser.tap("Replace them with the sheet\N{RIGHT SINGLE QUOTATION MARK}s")
         expect(page.get_by_text("Replaced: 1.")).to_be_visible()
         organiser.tap("Standings")

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from vision_scorer.club.event import ClubEvent
-from vision_scorer.club.rests import resting_in_each_game
 from vision_scorer.club.print_pages import render_page, round_length, scheduled_people
+from vision_scorer.club.rests import resting_in_each_game
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import range_label
 from vision_scorer.matches.csv_writer import Verbatim, csv_lines

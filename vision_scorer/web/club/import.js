@@ -47,7 +47,9 @@ async function send(/** @type {ClubEvent} */ event, draft) {
   if (answer) accept(answer.event);
   refreshClub();
   if (!isCurrent(draft)) return;
-  changeDraft(answer ? { ...UNASKED, text: "", report: [answer.message, ...answer.notes] } : { problem: draft.problem });
+  changeDraft(
+    answer ? { ...UNASKED, text: "", report: [answer.message, ...answer.notes] } : { problem: draft.problem },
+  );
 }
 
 export function importScreen(/** @type {ClubEvent} */ event) {
