@@ -103,7 +103,7 @@ def test_four_pools_then_three_by_rank_then_a_playoff_for_each(backend):
         organiser.tap("Draw the play-off")
 
         organiser.tap("Start the semi-final")
-        drawn = page.locator("a.table bdi").nth(1).text_content()
+        drawn = page.locator("a.table", has_text="Pool A: Semi-final 1").locator("bdi").last.text_content()
         assert drawn in ranked[0][3:5]
         type_card(organiser, "Pool A: Semi-final 1", "2-6")
         send_cards(organiser, url, "6-2")
