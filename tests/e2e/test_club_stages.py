@@ -1,5 +1,7 @@
 """A tournament in real Chromium: pools, pools by rank, play-offs, and the rulings that they need."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.backends import server_only
@@ -162,7 +164,6 @@ def test_a_missing_result_an_added_swiss_game_and_a_changed_semi_final(backend):
         loser, winner = seats(semi)[0]
         expect(page.locator(".ruling [role=alert]")).to_contain_text(loser)
         organiser.tap("Erase those games and play them again")
-        expect(
-            page.locator(".table", has_text=winner).filter(has_text="Final").filter(has_not_text="Semi")
-        ).to_be_visible()
+        expect(page.locator(".notices")).to_contain_text(re.compile(f"Final is now [^.]*{winner}"))
+        expect(page.locator("a.table").first).to_contain_text("Final · Playing")
         expect(page.locator(".ruling")).to_have_count(0)

@@ -24,6 +24,7 @@ import { gameTab, scheduleTab } from "./games.js";
 import { importScreen } from "./import.js";
 import { moreTab } from "./more.js";
 import { peopleLink, peopleScreen, personScreen, playersTab } from "./players.js";
+import { announceChanges } from "./rulings.js";
 import { seasonScreen } from "./season.js";
 import { newEventScreen, settingsScreen } from "./settings.js";
 import { stageScreen } from "./stage.js";
@@ -123,6 +124,7 @@ export function clubScreen(id, part, game, table) {
   const event = eventOf(id);
   if (unready(event)) return unready(event);
   watchClock(event);
+  announceChanges(event);
   if (part === "settings") return settingsScreen(event);
   if (part === "import") return importScreen(event);
   if (part === "stage") return stageScreen(event, Number(game));

@@ -1,11 +1,15 @@
 // What only the organiser can decide: who goes through from a tie, and what follows from a late correction.
 
+import { notify } from "../data/state.js";
 import { changeDraft, replaced } from "../shared/draft.js";
 import { selectField } from "../shared/fields.js";
 import { button, h, quietButton } from "../shared/view.js";
 import { changeEvent } from "./data.js";
 
 const WAYS = { shoot_out: "A shoot-out", lot: "Drawing lots", hand: "The organiser’s choice" };
+const MOST_CHANGES_NAMED = 4; // in a notice on a phone
+
+let lastPlacings = new Map();
 
 const ruling = (/** @type {string} */ text, /** @type {View[]} */ ...controls) =>
   h("section", { class: "problem ruling", key: text }, h("p", { role: "alert" }, text), controls);
@@ -72,4 +76,31 @@ export function disagreementNotes(/** @type {ClubEvent} */ event) {
       ),
     event.disagreements.map(({ kept, text }) => kept && h("p", { class: "note" }, text)),
   ];
+}
+
+/** What was taken from results: each play-off table's sides, and each person's pool in a later stage. */
+function placings(/** @type {ClubEvent} */ { id, games, players, stages }) {
+  const tables = games.flatMap((game) => (game.stage ? game.tables : []));
+  const { number, pool_names: pools } = stages.at(-1);
+  const seats = tables.map(({ label, sides }) => ({
+    key: label,
+    value: sides.flatMap((side) => side.players.map((player) => player.id)).join(),
+    text: `${label} is now ${sides.map(({ name }) => name).join(" v ")}.`,
+  }));
+  const members = (number > 1 ? players : []).map((player) => ({
+    key: player.id,
+    value: String(player.pool),
+    text: `${player.name} is now in ${pools[player.pool - 1] ?? "no pool"}.`,
+  }));
+  return new Map([...seats, ...members].map((each) => [`${id} ${number} ${each.key}`, each]));
+}
+
+/** Say which seats and pools have changed since the event was last on show, as after a corrected result. */
+export function announceChanges(/** @type {ClubEvent} */ event) {
+  const before = lastPlacings;
+  lastPlacings = placings(event);
+  const changed = [...lastPlacings].filter(([key, { value }]) => (before.get(key)?.value ?? value) !== value);
+  const named = changed.slice(0, MOST_CHANGES_NAMED).map(([, { text }]) => text);
+  const more = changed.length > named.length ? ` And ${changed.length - named.length} more.` : "";
+  if (changed.length) notify(`The draw has changed. ${named.join(" ")}${more}`);
 }

@@ -15,7 +15,8 @@ import { formScreen, settingControls, withPools } from "./settings.js";
 export function stageSection(/** @type {ClubEvent} */ event) {
   if (event.playoff) return null;
   const { number, name } = event.stages.at(-1);
-  if (hasStageStarted(event)) return link("Regroup for another stage", stageHash(event, number + 1), "quiet");
+  const kind = number === 1 && event.settings.pools > 1 ? "" : "quiet"; // the usual step after morning pools
+  if (hasStageStarted(event)) return link("Regroup for another stage", stageHash(event, number + 1), kind);
   const cancel = () => confirm(`Cancel ${name}?`) && changeEvent(event, "DELETE", `stages/${number}`);
   return [
     link("Change this stage", stageHash(event, number)),

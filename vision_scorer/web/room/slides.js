@@ -1,6 +1,6 @@
 // What the TV shows in turn. A slide is {kind, title, note, columns, rows, cells()}, and fits on one screen.
 
-import { gameOf, gameTitle, poolsOf } from "../club/data.js";
+import { gameOf, gameTitle, poolsOf, stageNameOf } from "../club/data.js";
 import { byName } from "../shared/parts.js";
 import { h } from "../shared/view.js";
 
@@ -80,6 +80,12 @@ function tableSlides(/** @type {Game} */ game) {
   return paged({ kind: "tables", title: "Tables", note: "The upper side starts." }, game.tables, most, tableCell);
 }
 
+function gameSlides(/** @type {ClubEvent} */ event, /** @type {Game} */ game) {
+  const stage = stageNameOf(event, game);
+  const slides = [...seatSlides(game), ...tableSlides(game)];
+  return slides.map((slide) => (stage ? { ...slide, title: `${stage} · ${slide.title}` } : slide));
+}
+
 function playoffSlides(/** @type {ClubEvent} */ event) {
   const games = event.games.filter((game) => game.stage);
   const over = games.filter((game) => game.state === "finished").reverse();
@@ -140,7 +146,7 @@ export function slidesOf(/** @type {ClubEvent} */ event, clock) {
   const game = gameOnShow(event);
   const isTimed = game?.state === "playing" && clock.now().phase !== "off";
   const slides = [
-    ...(event.playoff ? playoffSlides(event) : game ? [...seatSlides(game), ...tableSlides(game)] : []),
+    ...(event.playoff ? playoffSlides(event) : game ? gameSlides(event, game) : []),
     ...(isTimed ? [{ kind: "clock", title: "", columns: 1, rows: 1, cells: () => [clockFace(clock.now())] }] : []),
     ...standingsSlides(event.stages.at(-1)),
   ];
