@@ -21,7 +21,7 @@ EVENT_WRITES = (
     ("DELETE", CARD, None),
     ("PUT", CARD, {"points": [4, 2], "twenties": [1, 0], "short": True}),
     ("PUT", "/games/1/tables/2/card", {"text": "4-4"}),
-    ("POST", "/playoff", {"size": 2, "third": False}),
+    ("POST", "/playoff", {"size": 2, "third": False, "tie_breaks": [{"by": "lot"}]}),
     ("DELETE", "/playoff", None),
 )
 COMMANDS = (

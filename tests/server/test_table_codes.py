@@ -84,6 +84,7 @@ def every_request(night):
         "person_id": [event["players"][0]["id"]],
         "game": [1, 2, 3],
         "table": [1, 2],
+        "stage": [2],
     }
     for template, methods in night.app.openapi()["paths"].items():
         paths = [template]
