@@ -102,7 +102,8 @@ function resource(url, version, body = undefined) {
   return resources.get(url).answer;
 }
 
-export const fetched = (/** @type {string} */ url) => resource(url, changes);
+// An event's card shows in lists and statistics, and leaves its match's revision as it was.
+export const fetched = (/** @type {string} */ url) => resource(url, `${changes}:${clubChanges}`);
 export const clubAnswer = (/** @type {string} */ url) => resource(url, clubChanges);
 /** What sending `body` to `url` would do. Nothing is stored. @param {string} url @param {object} body */
 export const clubPreview = (url, body) => resource(`${url}/preview`, `${clubChanges}:${JSON.stringify(body)}`, body);
@@ -111,7 +112,8 @@ export const clubPreview = (url, body) => resource(`${url}/preview`, `${clubChan
 export const formats = () => resource("v1/matches/formats", 0);
 
 /** @param {Match} match @returns {Loaded<Statistics>} */
-export const statisticsOf = (match) => resource(`${matchUrl(match.id)}/statistics`, match.revision);
+export const statisticsOf = (match) => 
+  resource(`${matchUrl(match.id)}/statistics`, `${match.revision}:${match.event && clubChanges}`);
 
 /** @returns {Loaded<Match>} */
 export function matchOf(/** @type {string} */ id) {
