@@ -38,7 +38,7 @@ def test_an_evening_from_check_in_to_the_play_off(run, tmp_path):
 
     assert f"{first} v {second}: 3-5, 20s 7-4" in run("card 1 3-5, 20s 7-4")
     assert "--replace" in run("card 1 8-0", 1)
-    run("card 1 8-0 --replace")
+    assert f"8-0, 20s 7-4 (card)\n{first} won." in run("card 1 8-0 --replace")
     assert "8 points" in run("card 2 9-3", 2) and "no table 3" in run("card 3 5-3", 1)
     assert "starts game 2" in run("card 2 5-3")
     ranked = [(row["name"], row["points"]) for row in run("standings --json")["rows"]]
@@ -115,6 +115,18 @@ def test_a_season_joins_two_spellings_and_counts_the_best(run, tmp_path):
     assert "No event's id starts" in run("show -e zz", 1)
     run(f"delete {event_id}")
     assert event_id not in run("list") and "2026-03-10" in run("list")
+
+
+def test_commands_go_to_tonights_event_and_a_season_says_which_format_it_left_out(run):
+    for name, format, card in (("Race", "race", "9-3"), ("Tonight", "tournament", "5-3")):
+        run(f"new {name} --format {format}")
+        run("check-in Ada, Bo")
+        run("start")
+        run(f"card 1 {card}")
+    assert "To work on this one, add --event" in run("new Later --date 2099-01-01")
+    assert run("show --json")["name"] == "Tonight"
+    assert "Left out: Race" in run("season")
+    assert run("season --format race --json")["standings"][0]["total"] == 9
 
 
 def test_exports_and_codes_are_written_as_their_names_promise(run, tmp_path):
