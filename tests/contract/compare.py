@@ -17,6 +17,9 @@ RELEASES = Path(__file__).parent / "released"
 INTENDED_CHANGES = {
     "`take_over`": r"POST /v1/live > .* > \.take_over > default was True and is False$",
     "unfinished": r"^stored-matches-1\S* > \S+ > cmn > matches was ",  # which CMN now leaves out
+    "ranked as teams": r"^stored-version-2 > \S+ > /club/events/teams\S* > .* > rank was ",
+    "only rested": r"^stored-version-2 > \S+ > /club/season(\?best=2 > standings|/export) was ",
+    "tonight's event": r"^commands > .* > event > .* > flags > (--event|-e) > default is gone$",
 }
 
 

@@ -71,4 +71,7 @@ def test_statistics_and_events_give_their_version_1_tables(tmp_path, name, folde
         # it to her in round 4, a tie, and so counted a steal for Bo.
         columns = {heading: position for position, heading in old[0].items()}
         old[1][columns[b"hammer_wins"]], old[2][columns[b"steals"]] = b"1", b"0"
+    if name == "season-1.csv":  # Ed only rested on the second night, for 4 points, which version 1 left out
+        ed = b"1,5,Ed,6,2,Pairs,2026-03-07,2,1\n1,5,Ed,6,2,Club night,2026-03-14,4,1"
+        old[-4:] = [*cells_by_position(ed), *(row | {1: b"6"} for row in old[-3:])]
     assert holds(new, old)

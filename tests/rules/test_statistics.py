@@ -35,6 +35,11 @@ def ada(*rounds):
     return player_statistics([rounds], "ada")
 
 
+def test_no_shot_counts_towards_20s_that_a_card_has_overridden():
+    row = ada(facts([red(1, sank=("red",)), red(2, facing=1, removed=1)], twenties_overridden=True))
+    assert (row.open_twenties, row.other_twenties, row.take_outs) == (Rate(0, 0), Rate(0, 0), Rate(1, 1))
+
+
 def test_each_shot_counts_in_the_rates_that_it_had_a_chance_of():
     shots = [
         red(1, sank=("red",)),
