@@ -129,6 +129,9 @@ def test_a_schedule_is_kept_and_is_played_with_cards_and_imported_results(tmp_pa
     assert list(map(seating, night.set_present("Bo", False)["games"])) == wanted
     with pytest.raises(ScorerError):
         night.club.redraw(night.id)
+    with pytest.raises(ScorerError):
+        night.club.remove_player(night.id, night.person("Bo"))
+    assert list(map(seating, night.event["games"])) == wanted
     other = "Game,Player 1,Player 2\n2,Cy,Ada\n2,Ed,Di\n"
     assert "Row 3: The schedule has another game 2." in refusal(night, other).message
     assert seating(send(night, other, replace=True)["event"]["games"][1]) == [("Cy", "Ada"), ("Ed", "Di")]
@@ -168,6 +171,39 @@ def test_fixed_teams_in_pools_with_a_bye_and_a_final(paper):
         *((2, 8), (2, 0), (2, 0)),
     ]
     assert [each["name"] for each in event["playoff"]["places"]] == ["Ada & Bo", "Gus & Hal"]
+
+
+def test_a_papers_play_off_settles_a_tie_stands_against_the_seeding_and_must_follow_from_itself(tmp_path):
+    pools = f"Stage,{BY_GAME},Ada,Bo,8,0\n,Cy,Di,6,2\n,Ed,Flo,6,2\n"
+    semi_finals = "Semi-final 1,Ada,Flo,6,2\nSemi-final 2,Cy,Ed,2,6\n"
+    night = empty_event(tmp_path / "a")
+    wrong = refusal(night, f"{pools}{semi_finals}Final,Ada,Cy,5,3\n")
+    assert "Row 7: The results give no Final of Ada against Cy." in wrong.message
+    event = send(night, f"{pools}{semi_finals}Final,Ed,Ada,5,3\n")["event"]
+    assert [each["name"] for each in event["playoff"]["places"]][:2] == ["Ed", "Ada"]
+    assert [(each["by"], each["order"][0]["name"]) for each in event["playoff"]["tie_breaks"]] == [
+        ("hand", "Flo")
+    ]
+    assert (event["state"], event["disagreements"]) == ("finished", [])
+    done = send(empty_event(tmp_path / "b"), f"{pools}Final,Ada,Bo,5,3\n")
+    assert [each["name"] for each in done["event"]["playoff"]["places"]] == ["Ada", "Bo"]
+    assert [(each["kept"], each["text"] in done["notes"]) for each in done["event"]["disagreements"]] == [
+        (True, True)
+    ]
+
+
+def test_a_sheet_adds_a_stage_whose_games_count_from_1_again(paper):
+    send(paper, f"Game,{BY_GAME}1,Ada,Bo,8,0\n1,Cy,Di,6,2\n")
+    later = f"Stage,Game,Pool,{BY_GAME}2,1,A,Ada,Cy,3,5\n2,1,B,Di,Bo,6,2\n"
+    event = send(paper, later)["event"]
+    assert [(row["pool"], row["name"]) for row in event["standings"]["rows"]] == [
+        (1, "Cy"),
+        (1, "Ada"),
+        (2, "Di"),
+        (2, "Bo"),
+    ]
+    assert (event["state"], send(paper, later)["event"]) == ("finished", event)
+    assert "Row 2: Give its stage's number" in refusal(paper, f"{BY_GAME}Ada,Bo,8,0\n").message
 
 
 def ranked(night):

@@ -62,6 +62,11 @@ def test_a_backup_brings_its_events_back(api, tmp_path):
     assert other.json("GET", EVENT)["games"] == api.json("GET", EVENT)["games"]
 
 
+def test_imported_results_may_be_longer_than_other_json(api):
+    text = f"Player 1,Player 2,Points 1,Points 2,Notes\nYan,Zed,5,3,{'x' * limits.MAX_JSON_BYTES}\n"
+    assert api.json("POST", f"{EVENT}/import", {"text": text, "replace": True})["message"] == "Results added: 1."
+
+
 def test_a_pasted_sheet_may_be_longer_than_other_json_up_to_its_own_limit(api):
     sheet = "Name\tNotes\n" + "".join(f"Guest {'x' * n}\t{'é' * 3000}\n" for n in range(1, 9))
     assert len(sheet.encode()) > limits.MAX_JSON_BYTES

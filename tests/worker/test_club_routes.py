@@ -38,6 +38,8 @@ STEPS = [
     ("GET", f"{EVENT}/export?format=schedule", None),
     ("GET", f"{CLUB_PREFIX}/season?since=2026-01-01&best=4", None),
     ("GET", f"{CLUB_PREFIX}/season/export?format=csv&by=points_per_game", None),
+    ("POST", f"{EVENT}/import", {"text": "Player 1,Player 2,Points 1,Points 2\nCy,Bobb,5,3"}),
+    ("POST", f"{EVENT}/import", {"text": "Player 1,Player 2,Points 1,Points 2\nCy,Flo,5,3"}),
     ("DELETE", f"{EVENT}?matches=delete", None),
     ("GET", EVENT, None),
 ]

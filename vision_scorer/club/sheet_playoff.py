@@ -56,9 +56,7 @@ def seeded(progress: EventProgress, meetings: Sequence[Meeting], ids: Mapping[st
         through = tuple(one for one in field if one in named and one in ties[0].group)
         choice = TieBreak(tuple(sorted(ties[0].group)), through, "hand")
         if not through or any(each.level == choice.level for each in chosen.tie_breaks):
-            raise ConflictError(
-                f"{ties[0].text(event)} Add the whole first round, which shows who went through."
-            )
+            break
         chosen = replace(chosen, tie_breaks=(*chosen.tie_breaks, choice))
 
     def with_seeds(seeds: Sequence[Side]) -> EventProgress:
@@ -66,11 +64,12 @@ def seeded(progress: EventProgress, meetings: Sequence[Meeting], ids: Mapping[st
         return replace(progress, event=replace(event, playoff=own))
 
     by_rank = with_seeds(playoff.seeds_from(progress.ranks, chosen, field)[0])
-    if pairs and pairs <= {pair_key(due) for each in by_rank.brackets for due in each.due.values() if due}:
+    due = {pair_key(sides) for each in by_rank.brackets for sides in each.due.values() if sides}
+    if pairs and pairs <= due and not ties:
         return by_rank.event
     if len(set(own_seeds)) != sum(size for _, size in chosen.brackets):
         raise ConflictError(
-            "The standings give another play-off. Add the whole of its first round, with nobody in it twice, "
+            "The standings do not give this play-off. Add the whole of its first round, with nobody in it twice, "
             "or mark those who did not stay for it as left."
         )
     by_sheet = with_seeds(own_seeds)

@@ -203,6 +203,7 @@ def _meeting(line: int, cells: _Cells) -> Meeting:
         column = next((each for each in columns if cells[each]), columns[0])
         return None if rests else _number(cells, column, 0, MAX_CARD_NUMBER)
 
+    pool = _pool(cells["pool"])
     return Meeting(
         line,
         (own, other),
@@ -212,7 +213,7 @@ def _meeting(line: int, cells: _Cells) -> Meeting:
         place_in_round=int(label[3]) if label and label[3] else None,
         game=_number(cells, "game", 1, MAX_SHEET_GAMES),
         table=None if rests else _number(cells, "table", 1, MAX_TABLES),
-        pools=(_pool(cells["pool"]), None),
+        pools=(pool, None if cells["version"] else pool),  # in our own, an added game may cross pools
         points=(either("points", "points 1"), either("opponent's points", "points 2")),
         twenties=(either("20s", "20s 1"), either("opponent's 20s", "20s 2")),
         winner=_WINNERS.get(cells["result"].casefold()),
