@@ -64,7 +64,9 @@ def test_a_backup_brings_its_events_back(api, tmp_path):
 
 def test_imported_results_may_be_longer_than_other_json(api):
     text = f"Player 1,Player 2,Points 1,Points 2,Notes\nYan,Zed,5,3,{'x' * limits.MAX_JSON_BYTES}\n"
-    assert api.json("POST", f"{EVENT}/import", {"text": text, "replace": True})["message"] == "Results added: 1."
+    assert (
+        api.json("POST", f"{EVENT}/import", {"text": text, "replace": True})["message"] == "Results added: 1."
+    )
 
 
 def test_a_pasted_sheet_may_be_longer_than_other_json_up_to_its_own_limit(api):

@@ -77,5 +77,5 @@ def test_the_worker_and_the_server_give_the_same_answers_and_events(tmp_path, mo
 
     expected = play_steps(ask_server, monkeypatch)
     assert play_steps(ask_worker, monkeypatch) == expected
-    assert [each[1:4] for each in expected if each[1:4] != "200"] == ["400", "409", "409", "409", "404"]
+    assert [each[1:4] for each in expected if each[1:4] != "200"] == ["400", *["409"] * 4, "404"]
     assert '["club", {"id": "night"}]' in expected[8]

@@ -69,7 +69,7 @@ def seeded(progress: EventProgress, meetings: Sequence[Meeting], ids: Mapping[st
         return by_rank.event
     if len(set(own_seeds)) != sum(size for _, size in chosen.brackets):
         raise ConflictError(
-            "The standings do not give this play-off. Add the whole of its first round, with nobody in it twice, "
+            "The standings do not give this play-off. Add its whole first round, with nobody twice, "
             "or mark those who did not stay for it as left."
         )
     by_sheet = with_seeds(own_seeds)
