@@ -141,8 +141,7 @@ export function cardScreen(
       return answer;
     }, back);
   const resend = (later) => submit(draft.playedOn.method, draft.playedOn.body, draft.playedOn.words, later);
-  const save = (card) =>
-    submit("PUT", { ...card, twenties, replaces: version }, card.text ?? dashed(card.points));
+  const save = (card) => submit("PUT", { ...card, twenties, replaces: version }, card.text ?? dashed(card.points));
   const remove = () =>
     confirm("Remove this card? Any rounds scored at the table count again.") &&
     submit("DELETE", undefined, "card removed");

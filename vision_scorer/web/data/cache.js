@@ -112,7 +112,7 @@ export const clubPreview = (url, body) => resource(`${url}/preview`, `${clubChan
 export const formats = () => resource("v1/matches/formats", 0);
 
 /** @param {Match} match @returns {Loaded<Statistics>} */
-export const statisticsOf = (match) => 
+export const statisticsOf = (match) =>
   resource(`${matchUrl(match.id)}/statistics`, `${match.revision}:${match.event && clubChanges}`);
 
 /** @returns {Loaded<Match>} */
