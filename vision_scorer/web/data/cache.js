@@ -4,6 +4,7 @@ import { backend } from "../backend.js";
 import { elapsedMs } from "../shared/elapsed.js";
 import { redrawUnprompted } from "../shared/taps.js";
 import { redraw, state } from "./state.js";
+import { ownTable } from "./table-code.js";
 
 export const RETRY_MS = 1500;
 const REQUEST_TIMEOUT_MS = 15000;
@@ -111,9 +112,12 @@ export const clubPreview = (url, body) => resource(`${url}/preview`, `${clubChan
 /** @returns {Loaded<Api["formats"]>} */
 export const formats = () => resource("v1/matches/formats", 0);
 
-/** @param {Match} match @returns {Loaded<Statistics>} */
+/**
+ * A table's code does not ask again when its event changes, as its game may have moved on.
+ * @param {Match} match @returns {Loaded<Statistics>}
+ */
 export const statisticsOf = (match) =>
-  resource(`${matchUrl(match.id)}/statistics`, `${match.revision}:${match.event && clubChanges}`);
+  resource(`${matchUrl(match.id)}/statistics`, `${match.revision}:${match.event && !ownTable() && clubChanges}`);
 
 /** @returns {Loaded<Match>} */
 export function matchOf(/** @type {string} */ id) {

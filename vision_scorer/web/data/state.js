@@ -11,7 +11,7 @@ export const state = {
   locked: false,
   notice: /** @type {{text: string, action?: Action}} */ (null),
   sendProblem: /** @type {{message: string, isStorage?: boolean}} */ (null), // why the outbox is not moving
-  refusals: /** @type {(Change & {message: string; code?: string })[]} */ ([]), // shown until they are dismissed
+  refusals: /** @type {(Change & {message: string, code?: string})[]} */ ([]), // shown until they are dismissed
 };
 
 let draw = () => {};
