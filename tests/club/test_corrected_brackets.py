@@ -185,7 +185,9 @@ def test_in_random_events_the_bracket_follows_from_the_results_or_says_so(night,
             assert event["disagreements"] and event["blocked"] and not event["next_game"], wrong
             assert event["state"] != "finished"
         if event["disagreements"] and not before["disagreements"]:
-            assert event["revision"] == before["revision"] or event["ties"] or event["missing_results"]
+            # Only an edit of a match, a tie or a missing result leaves one: a card draws again at once.
+            is_open = event["ties"] or event["missing_results"] or before["missing_results"]
+            assert event["revision"] == before["revision"] or is_open
         finals += any(game["stage"] == "Final" for game in event["games"])
         if finals == 10:
             break

@@ -25,22 +25,21 @@ from vision_scorer.club import (
     people,
     removals,
     restoring,
-    stages,
 )
 from vision_scorer.club import served_schemas as served
 from vision_scorer.club.check_in_preview import CheckInPreview, preview_check_in
 from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, is_finished, issue_codes, void_codes
-from vision_scorer.club.corrections import followed_through
 from vision_scorer.club.event import ClubEvent
 from vision_scorer.club.importing import SheetImport
 from vision_scorer.club.season import season_fields
 from vision_scorer.club.sheet_people import refuse_near_misses
 from vision_scorer.club.sheets import read_sheet
+from vision_scorer.club.stage_service import EVENT, EVENTS, StageService
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.club.table_cards import checked_card, started_table
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date_range, tonight
-from vision_scorer.matches.operations import Service, operation
+from vision_scorer.matches.operations import operation
 from vision_scorer.matches.served_schemas import CardJson, DeletedJson
 from vision_scorer.matches.service import MATCHES, Day, ExportFile, Id, Limit, Offset
 from vision_scorer.matches.store import MatchStore
@@ -49,17 +48,14 @@ from vision_scorer.matches.views import Served, view
 from vision_scorer.results import to_plain
 from vision_scorer.rules.season import SeasonMeasure
 
-EVENTS, PLAYERS, SEASON = "/v1/club/events", "/v1/club/players", "/v1/club/season"
-EVENT = EVENTS + "/{event_id}"
+PLAYERS, SEASON = "/v1/club/players", "/v1/club/season"
 CARD = EVENT + "/games/{game}/tables/{table}/card"
-STAGE = EVENT + "/stages/{stage}"
 CONFLICTS = "/v1/conflicts"
 EVENTS_LISTED = 50  # a year of weekly nights
 NEW_SEED, ANY_RESULT = bodies.Redraw(seed=None), bodies.CardRemoval.model_construct()
 
 Number = Annotated[int, Field(ge=1)]
 TableNumber = Annotated[int, Field(ge=1, le=bodies.MAX_TABLES)]
-StageNumber = Annotated[int, Field(ge=1, le=bodies.MAX_STAGES)]
 Best = Annotated[Number | Literal[""] | None, Field(description="How many of a person's events count.")]
 MatchFormat = Annotated[
     str | None, Field(description="One of `match_formats`, or `all`. By default, the commonest.")
@@ -69,7 +65,7 @@ SeasonFormat = Annotated[str, Field(json_schema_extra={"enum": list(exports.SEAS
 _EXPORT_FILES = {"text/csv": None, "text/html": None}
 
 
-class ClubService(Service):
+class ClubService(StageService):
     """The events in the database of `store`, whose `on_event_change` hears of every change to one.
 
     `on_delete` is called after an event has deleted a match. `now` gives Unix time.
@@ -216,55 +212,6 @@ class ClubService(Service):
     def set_clock(self, event_id: Id, body: bodies.ClockEdit) -> served.ClubEventJson:
         """Run, pause or reset the room's clock. Its end stops no match."""
         return self._change(event_id, lambda write, event: games.with_clock(event, body, write.now_s))
-
-    @operation("POST", f"{EVENT}/playoff")
-    def start_playoff(self, event_id: Id, body: bodies.NewPlayoff) -> served.ClubEventJson:
-        """Seed a play-off from the standings. Its stages become further games."""
-
-        def change(write: ClubWrite, event: ClubEvent) -> ClubEvent:
-            return stages.refuse_playoff(loading.load_progress(write.db, event), body)
-
-        return self._change(event_id, change)
-
-    @operation("DELETE", f"{EVENT}/playoff")
-    def cancel_playoff(self, event_id: Id) -> served.ClubEventJson:
-        """Call the play-off off, before it has started."""
-        return self._change(event_id, lambda _, event: stages.without_playoff(event))
-
-    @operation("POST", f"{EVENT}/playoff/preview")
-    def preview_playoff(self, event_id: Id, body: bodies.NewPlayoff) -> served.ProposalJson:
-        """The ties across this play-off's cuts, and why it would be refused. Nothing is stored."""
-        progress = self._store.progress(event_id)
-        ties = documents.tie_documents(progress.event, stages.proposed_playoff(progress, body).seed_ties)
-        return {"ties": ties, "problem": stages.problem(lambda: stages.refuse_playoff(progress, body))}
-
-    @operation("PUT", STAGE)
-    def set_stage(self, event_id: Id, stage: StageNumber, body: bodies.NewStage) -> served.ClubEventJson:
-        """Regroup by rank for a further stage, or set the last one up again before its first game."""
-        return self._change(event_id, lambda write, event: stages.with_stage(write, event, stage, body))
-
-    @operation("POST", f"{STAGE}/preview")
-    def preview_stage(
-        self, event_id: Id, stage: StageNumber, body: bodies.NewStage
-    ) -> served.StagePreviewJson:
-        """Who would go where, and why the stage would be refused. Nothing is stored."""
-        progress = self._store.progress(event_id)
-        event, before, ties = stages.proposed_stage(progress, stage, body)
-        return {
-            "pools": documents.proposed_pools(event, before),
-            "ties": documents.tie_documents(event, ties),
-            "problem": stages.problem(lambda: stages.refuse_stage(progress, stage, body)),
-        }
-
-    @operation("DELETE", STAGE)
-    def remove_stage(self, event_id: Id, stage: StageNumber) -> served.ClubEventJson:
-        """Take the last stage away, before its first game."""
-        return self._change(event_id, lambda write, event: stages.without_stage(write, event, stage))
-
-    @operation("POST", f"{EVENT}/ruling")
-    def rule(self, event_id: Id, body: bodies.Ruling) -> served.ClubEventJson:
-        """Draw again, or let stand, the pools and play-off games that no longer follow from the results."""
-        return self._change(event_id, lambda write, event: followed_through(write, event, body.later))
 
     @operation("POST", f"{EVENT}/import")
     def import_sheet(self, event_id: Id, body: bodies.SheetBody) -> served.ImportJson:

@@ -111,7 +111,8 @@ def operation(
 
 def operations_of(service: type[Service]) -> list[Operation]:
     """In the order to match them: `/matches/formats` comes before `/matches/{match_id}`."""
-    declared = [member.operation for member in vars(service).values() if hasattr(member, "operation")]
+    members = (member for each in service.__mro__ for member in vars(each).values())
+    declared = [member.operation for member in members if hasattr(member, "operation")]
     return sorted(declared, key=lambda each: each.path.count("{"))
 
 

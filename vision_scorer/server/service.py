@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 
 from vision_scorer.club.bodies import CameraTable
 from vision_scorer.club.served_schemas import ClubEventJson
-from vision_scorer.club.service import EVENT
+from vision_scorer.club.stage_service import EVENT
 from vision_scorer.images.photo import Photo
 from vision_scorer.live.service import NO_CAMERA, LiveService
 from vision_scorer.matches.errors import ConflictError
