@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil, comb
+from threading import Lock
 
 from vision_scorer.club.event import ClubEvent, EventGame, EventTable, Side
 from vision_scorer.rules.draws import (
@@ -17,6 +18,7 @@ from vision_scorer.rules.draws import (
 
 MOST_PLANNED_GAMES = 100  # of a round robin: more than a weekend holds
 CACHED_SWISS_GAMES = 8  # every phone in the room reads the same one
+_SWISS_LOCK = Lock()  # every table asks at once after the last card: one draws, and the cache tells the rest
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def swiss_game(event: ClubEvent, points: Mapping[str, float]) -> EventGame:
     labels = _DrawLabels(event)
     scores = tuple((label, points[labels.people([label])[0]]) for label in labels.present)
     left = event.settings.games - len(event.regular_games)
-    return labels.game(_swiss(scores, event.table_count, labels.history(), event.settings.seed, left))
+    with _SWISS_LOCK:
+        return labels.game(_swiss(scores, event.table_count, labels.history(), event.settings.seed, left))
 
 
 def draw_problem(event: ClubEvent) -> str | None:
