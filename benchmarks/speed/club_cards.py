@@ -27,6 +27,7 @@ import httpx
 import psutil
 
 from benchmarks.support.server_process import TIMEOUT_S, serving
+from vision_scorer.club.bodies import CardBody, GameEdit, NewClubEvent, NewStage
 from vision_scorer.club.service import ClubService
 from vision_scorer.matches.operations import Caller
 from vision_scorer.matches.store import MatchStore
@@ -59,15 +60,17 @@ class Room:
         self.costs_s: dict[str, list[float]] = defaultdict(list)
         names = [f"Player {number} of {players}" for number in range(players)]
         settings = {"tables": tables, "games": GAMES, "pairing": pairing, "seed": 1}
-        club.create_event({"id": self.id, "names": names, **settings})
+        club.create_event(NewClubEvent.model_validate({"id": self.id, "names": names, **settings}))
         for game in range(1, GAMES_BEFORE + 1):
-            club.set_game(self.id, game, {"state": "playing"})
+            club.set_game(self.id, game, GameEdit(state="playing"))
             for table in self.tables:
                 self.sent[game, table] = card(table)
-                club.for_caller(Caller(is_organiser=False)).put_card(self.id, game, table, card(table))
+                club.for_caller(Caller(is_organiser=False)).put_card(
+                    self.id, game, table, CardBody(**card(table))
+                )
         if has_stages:
             stage = {"pools": 1, "pairing": pairing, "games": GAMES - GAMES_BEFORE, "cut_short": True}
-            club.set_stage(self.id, 2, stage)
+            club.set_stage(self.id, 2, NewStage.model_validate(stage))
         self.codes = {table: {"table": code} for table, code in club.codes(self.id).tables.items()}
 
     def play_game(self, organiser: httpx.Client, phones: httpx.Client, cpu_s: Callable[[], float]) -> None:

@@ -136,7 +136,7 @@ def card(
         side = None if winner is None else _side_of(before, winner)
         body = given(text=" ".join(words), winner=side, later=later) | ({} if replace else {"replaces": None})
         try:
-            event = chosen.club.put_card(chosen.id, game, table, body)
+            chosen.club.put_card(chosen.id, game, table, body)
         except StaleError:
             there = format_table(game, _table_of(chosen.read(), game, table))
             terminal.stop(f"{there}. To change that result, add --replace.")
@@ -145,7 +145,8 @@ def card(
                 error.message += " The winner of a level card goes in --winner NAME."
             raise
     else:
-        event = chosen.club.delete_card(chosen.id, game, table, given(later=later))
+        chosen.club.delete_card(chosen.id, game, table, given(later=later))
+    event = chosen.read()
     redrawn = [format_game(each) for each in event["games"] if each["stage"] and _seats(each) not in seats]
     after = _table_of(event, game, table)
     winner_line = printable(f"{winner_text(after['sides'], after['result']['winner'])}.") if words else ""

@@ -94,9 +94,9 @@ def of_playoff(ranks: StageRanks, winner_at: playoff.WinnerAt) -> Iterator[Disag
     for own in wrong.values():
         right = {table.label: seats.get(table.label) for table in own}
         can_stand = all(label in seats and label not in first_round for label in right)
-        key = id_from([table.sides for table in own], right) if can_stand else None
+        own_key = id_from([table.sides for table in own], right) if can_stand else None
         text = " ".join(_seats_text(event, table, right[table.label]) for table in own)
-        yield Disagreement(key, text, event.stage_number, seats=right)
+        yield Disagreement(own_key, text, event.stage_number, seats=right)
 
 
 def _seats_text(event: ClubEvent, table: EventTable, due: tuple[Side, Side] | None) -> str:

@@ -7,7 +7,7 @@ Reading puts that right in one way on every copy.
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any
@@ -104,7 +104,8 @@ def _games(own: Mapping[str, Any], stage_count: int) -> list[Any]:
     playoff = own.get("playoff") or {}
     games: list[Any] = []
     reached = (1, False)
-    for game in takewhile(bool, (own.get(f"game:{number}") for number in count(1))):
+    stored: Iterator[Any] = (own.get(f"game:{number}") for number in count(1))
+    for game in takewhile(bool, stored):
         number, is_playoff = place = (game.get("stage_number", 1), bool(game["stage"]))
         is_seeded = playoff.get("seeds") and playoff.get("stage_number", 1) == number
         if place < reached or number > stage_count or (not is_seeded if is_playoff else reached[1]):

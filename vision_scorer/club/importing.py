@@ -219,8 +219,8 @@ class SheetImport:
             event, _, ties = stages.proposed_stage(progress, number, bodies.NewStage.model_validate(request))
         moves = {one: event.by_id[one].pool or 0 for tie in ties for entrant in tie.level for one in entrant}
         moves |= {} if sizes else dict.fromkeys(event.by_id.keys() - there, SITTING_OUT)
-        assert event.regrouping is not None
         event = event.with_pools({each.id: each.pool for each in event.players} | moves)
+        assert event.regrouping is not None
         self.event = replace(event, regrouping=replace(event.regrouping, moves=tuple(sorted(moves.items()))))
 
     def _playoff(self, meetings: list[Meeting]) -> None:
@@ -305,7 +305,7 @@ class SheetImport:
         points = meeting.points[0] or 0, meeting.points[1] or 0
         twenties = twenties or (meeting.twenties[0] or 0, meeting.twenties[1] or 0)
         is_ours = bool(meeting.cell("version"))
-        body = bodies.CardBody(points=points, twenties=twenties)
+        body = bodies.CardBody.model_validate({"points": points, "twenties": twenties})
         if is_ours and meeting.winner not in (None, find_lead(points).winner):
             return replace(read_card(body, format, must_be_decided=False), winner=meeting.winner)
         card = read_card(body.model_copy(update={"winner": meeting.winner}), format, is_playoff)

@@ -15,7 +15,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.rules.playoff import FINAL, PLAYOFF_SIZES, THIRD_PLACE, next_stage, round_names
 
-_SIZES: Mapping[str | None, int] = {THIRD_PLACE: 4} | {round_names(size)[0]: size for size in PLAYOFF_SIZES}
+_SIZES: Mapping[str | None, int] = dict([(THIRD_PLACE, 4), *((round_names(n)[0], n) for n in PLAYOFF_SIZES)])
 
 
 def tie_breaks_in(meetings: Sequence[Meeting]) -> list[dict[str, object]]:

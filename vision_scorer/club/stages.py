@@ -81,8 +81,8 @@ def refuse_stage(progress: EventProgress, number: int, body: bodies.NewStage) ->
         raise ConflictError(f"{problem} with --cut-short.", f"{problem}.")
     if ties:
         raise TieError(event, ties)
-    if problem := draw_problem(staged):
-        raise ConflictError(problem)
+    if no_draw := draw_problem(staged):
+        raise ConflictError(no_draw)
     for pool, name in enumerate(staged.pool_names, 1):
         if sum(staged.by_id[entrant[0]].pool == pool for entrant in staged.present) < 2:
             raise BadOptionError(f"{name} would have fewer than two in it. Use fewer pools, or move someone.")
