@@ -21,7 +21,7 @@ CODES = """
     preset_mismatch twenties_unknown name_is_colour board_moved doubtful_twenty missed_play
     impossible_count cut_short no_board no_rounds unreadable too_large unknown_side bad_profile bad_option
     failed bad_request no_token forbidden not_found wrong_method stalled conflict stale camera_in_use busy
-    similar_name storage
+    tie played_on similar_name storage
 """
 
 
