@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from vision_scorer.club.bodies import MAX_CARD_NUMBER, MAX_PLAYERS, MAX_POOLS, MAX_TABLES
+from vision_scorer.club.bodies import MAX_CARD_NUMBER, MAX_PLAYERS, MAX_POOLS, MAX_STAGES, MAX_TABLES
 from vision_scorer.club.exports import CLUB_CSV_VERSION
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.inputs.options import QUOTE_LENGTH
@@ -20,7 +20,7 @@ from vision_scorer.rules.playoff import PLAYOFF_SIZES, THIRD_PLACE, round_names
 
 MAX_SHEET_ROWS = 10_000  # 256 players' 39 games each, where a long day has about 20
 MAX_SHEET_LENGTH = 2_000_000  # characters: as many rows of our own export
-MAX_SHEET_GAMES, MAX_SHEET_STAGES = 200, 9
+MAX_SHEET_GAMES = 200
 MOST_ROWS_NAMED = 12  # in one message
 SOURCE = "The sheet"
 
@@ -207,7 +207,7 @@ def _meeting(line: int, cells: _Cells) -> Meeting:
     return Meeting(
         line,
         (own, other),
-        stage_number=_number(cells, "stage_number" if label or not stage else "stage", 1, MAX_SHEET_STAGES),
+        stage_number=_number(cells, "stage_number" if label or not stage else "stage", 1, MAX_STAGES),
         playoff_round=_ROUNDS[label[2]] if label else None,
         bracket=_pool(label[1] or ("" if cells["version"] else cells["pool"])) if label else None,
         place_in_round=int(label[3]) if label and label[3] else None,
