@@ -212,7 +212,10 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_its_schema(desc
         real |= {"event_id": event["id"], "person_id": event["players"][0]["id"], "game": 1, "table": 1}
         real["stage"] = 2
     if "practice_id" in path:
-        real |= {"practice_id": http.post("/v1/practices", json={}).json()["id"], "shot_id": "one"}
+        real |= {
+            "practice_id": http.post("/v1/practices", json={}).json()["practice"]["id"],
+            "shot_id": "one",
+        }
     if "round_id" in path:
         photo_path = "/v1/matches/{match_id}/rounds/{round_id}/photo".format(**real)
         http.put(photo_path, files={"image": PHOTO.read_bytes()}).raise_for_status()
