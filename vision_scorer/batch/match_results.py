@@ -24,7 +24,7 @@ from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
 
 # A match's id follows from its file and its label, so that it stays the same from run to run.
 ID_NAMESPACE = uuid.UUID("6f0c7b52-3a0e-4c59-9d0b-5be1c4a7e8d3")
-MOST_DISCS_EACH = max(format.discs for format in FORMATS.values())
+MOST_DISCS_EACH = max(format.agreed_discs or 0 for format in FORMATS.values())
 AFTER_MATCH = "The match was already decided, so this round does not count."
 
 

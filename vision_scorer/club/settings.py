@@ -13,7 +13,9 @@ Pairing = Literal["rotating", "round-robin", "swiss", "given"]  # a given schedu
 
 SINGLES_MINUTES, DOUBLES_MINUTES = 10, 13  # what clubs commonly allow
 DOUBLES_DISCS = FORMATS["doubles"].discs
-EVENT_FORMATS = [name for name, format in FORMATS.items() if format.players in ((1, 1), (2, 2))]
+EVENT_FORMATS = [
+    name for name, each in FORMATS.items() if each.players in ((1, 1), (2, 2)) and each.agreed_discs
+]
 
 _AS_DOUBLES = {"tournament": "tournament-doubles", "classic": "doubles"}
 _AS_SINGLES = {doubles: singles for singles, doubles in _AS_DOUBLES.items()}

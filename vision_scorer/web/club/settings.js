@@ -6,6 +6,7 @@ import { changeDraft, draftHere } from "../shared/draft.js";
 import { labelled, NAME_LENGTH, selectField, textInput } from "../shared/fields.js";
 import { screen, unready } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
+import { hasAgreedDiscs } from "../shared/parts.js";
 import { h, hint } from "../shared/view.js";
 import { CLUB_HASH, changeEvent, changeNow, EVENTS, eventHash, hasStageStarted } from "./data.js";
 
@@ -74,7 +75,9 @@ export function settingControls(values, /** @type {string[]} */ fixed = []) {
   ];
   const format = () => {
     const seats = values.play === "singles" ? "1,1" : "2,2";
-    const fitting = formats().formats.filter((each) => String(each.players) === seats || each.name === values.format);
+    const fitting = formats()
+      .formats.filter(hasAgreedDiscs)
+      .filter((each) => String(each.players) === seats || each.name === values.format);
     const usualRounds = fitting.find((each) => each.name === values.format)?.rounds;
     const titles = Object.fromEntries(fitting.map(({ name, title }) => [name, title]));
     return [
