@@ -8,6 +8,7 @@ from tests.support.observations import Script, black, codes, red, totals
 from vision_scorer.game.options import GameRules
 from vision_scorer.game.referee import Referee
 from vision_scorer.game.rounds import with_first_round_checked
+from vision_scorer.tracking.observations import HOLE_MM
 
 FINAL = red(60, 0), red(0, 150), black(-150, 0), black(0, -250)
 FINAL_TOTALS = {"red": 25, "black": 15}
@@ -257,6 +258,13 @@ def test_a_disc_lost_near_the_hole_is_a_doubt_once_a_hand_goes_there():
     script = Script().shot("red", red(0, 45)).shot("black", black(0, -60), leaves=False)
     assert codes(script.running()) == []
     assert codes(script.hand(black(0, -60)).running()) == ["missed_play"]
+
+
+@pytest.mark.parametrize(("step_s", "expected"), [(0.07, []), (0.4, ["missed_play"])])
+def test_with_few_frames_a_disc_lost_while_a_hand_is_at_the_hole_is_a_doubt(step_s, expected):
+    script = Script().shot("red", leaves=False)
+    script.log[-1] = replace(script.log[-1], frame_step_s=step_s, handled_mm=(HOLE_MM,))
+    assert codes(script.running()) == expected
 
 
 def test_a_disc_found_as_an_arm_moves_away_belongs_to_the_last_shot():

@@ -197,6 +197,7 @@ class Step:
                     is_sure,
                     position.hole_entry.log_odds if position.hole_entry else None,
                     self.is_across_gap,
+                    self.visibility is Visibility.SPARSE,
                     HOLE_MM in position.handled_mm,
                     self.rules.open_board,
                     self.options.turn,

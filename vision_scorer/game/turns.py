@@ -31,6 +31,7 @@ class Turn:
     is_sunk_sure: bool
     hole_log_odds: float | None  # of any sign of a disc in the hole, until a hand has been there
     across_gap: bool  # the picture broke while it was played
+    has_sparse_frames: bool  # so far apart that a hand may reach the hole before the discs are measured
     was_hole_handled: bool  # a hand was at the hole before the outcome was seen
     open_board: OpenBoardRule
     options: TurnOptions
@@ -51,7 +52,9 @@ class Turn:
     @property
     def may_hide_twenty(self) -> bool:
         """Whether a disc left the board unseen, and could have been sunk and lifted out."""
-        is_unseen = self.across_gap or (self.movement is None and self.was_hole_handled)
+        is_suspect = self.lost_disc_at_hole or (self.hole_log_odds is not None and not self.sunk)
+        is_unfollowed = self.movement is None or (self.has_sparse_frames and is_suspect)
+        is_unseen = self.across_gap or (is_unfollowed and self.was_hole_handled)
         return is_unseen and self.gains.total() < 1
 
     @cached_property
