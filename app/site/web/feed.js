@@ -6,13 +6,18 @@ import { sendFrame } from "./scorer.js";
 /** @typedef {import("./frames.js").CameraFrame} CameraFrame */
 
 const MIN_INTERVAL_S = 0.055; // every second frame of 30 a second, with room for a camera's jitter
-const MAX_QUEUED = 8; // half a second's frames, which come while the worker measures the discs
+const USUAL_QUEUED = 8; // half a second's frames, which come while the worker measures the discs
+const STALL_MS = 500; // a frame that takes longer is a search for the board, after which the worker catches up
+const MAX_QUEUED_BYTES = 48e6; // then: over 2 s of a camera's planes, and thinned out if it takes longer
+const ROOM_LOST_PER_FRAME = 0.5; // so a worker that cannot catch up is soon back to the usual queue
 const SILENCE_MS = 2000; // with no frame for this long, the camera has stopped
 const OPENED_MS = Date.now(); // unlike a camera's clock, this one runs on while a phone sleeps
 
 /** @type {CameraFrame[]} */
 const queue = [];
 let [wantedS, sentS] = [-Infinity, -Infinity]; // the times of the last frame of each kind
+let room = USUAL_QUEUED; // how many frames may wait
+let sentMs = Infinity; // when the frame in the worker's hands went
 let isSending = false;
 let hasStopped = false; // and the worker is yet to hear of it
 let silence;
@@ -20,7 +25,8 @@ let silence;
 /** Drop the frame that leaves the shortest hole. The newest always stays. */
 function thinQueue() {
   const holesS = queue.slice(1).map((next, index) => next.timeS - (queue[index - 1]?.timeS ?? sentS));
-  queue.splice(holesS.indexOf(Math.min(...holesS)), 1);
+  const [dropped] = queue.splice(holesS.indexOf(Math.min(...holesS)), 1);
+  recycle(dropped.pixels);
 }
 
 async function sendQueued() {
@@ -30,8 +36,11 @@ async function sendQueued() {
     const frame = queue.shift() ?? null;
     if (frame) sentS = frame.timeS;
     else hasStopped = false;
+    sentMs = performance.now();
     const reply = await sendFrame(frame);
-    if (reply?.spare && frame.format !== "RGBA") recycle(reply.spare); // a canvas makes its own
+    sentMs = Infinity;
+    room = Math.max(USUAL_QUEUED, room - ROOM_LOST_PER_FRAME);
+    if (reply?.spare) recycle(reply.spare);
   }
   isSending = false;
 }
@@ -57,7 +66,10 @@ export function feedCamera(video) {
   function take(/** @type {CameraFrame} */ frame) {
     if (stopping.signal.aborted) return;
     hasStopped = false;
-    if (queue.push(frame) > MAX_QUEUED) thinQueue();
+    queue.push(frame);
+    if (performance.now() - sentMs > STALL_MS && queue.length * frame.pixels.length < MAX_QUEUED_BYTES)
+      room = Math.max(room, queue.length);
+    while (queue.length > room) thinQueue();
     clearTimeout(silence);
     silence = setTimeout(noteStop, SILENCE_MS);
     sendQueued();

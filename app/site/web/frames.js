@@ -22,6 +22,11 @@ export function recycle(/** @type {Uint8Array} */ pixels) {
   if (spares.length < MOST_SPARES) spares.push(pixels);
 }
 
+function sparePixels(/** @type {number} */ length) {
+  const spare = spares.pop();
+  return spare?.length === length ? spare : new Uint8Array(length);
+}
+
 /** The picture as a page shows it, cut to an even size. @returns {CameraFrame} */
 function drawnFrame(/** @type {CanvasImageSource} */ source, fullWidth, fullHeight, timeS) {
   const [width, height] = [fullWidth & ~1, fullHeight & ~1];
@@ -29,7 +34,9 @@ function drawnFrame(/** @type {CanvasImageSource} */ source, fullWidth, fullHeig
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d", { willReadFrequently: true });
   context.drawImage(source, 0, 0);
-  const pixels = new Uint8Array(context.getImageData(0, 0, width, height).data.buffer);
+  const { data } = context.getImageData(0, 0, width, height);
+  const pixels = sparePixels(data.length);
+  pixels.set(data); // Chromium stops counting an ImageData whose buffer goes to a worker, and lets a gigabyte pile up
   return { ...UPRIGHT_BT601, timeS, pixels, format: "RGBA", width, height };
 }
 
@@ -37,8 +44,7 @@ function drawnFrame(/** @type {CanvasImageSource} */ source, fullWidth, fullHeig
 async function copiedFrame(/** @type {VideoFrame & {rotation?: number, flip?: boolean}} */ frame, timeS) {
   const { format, visibleRect, colorSpace, rotation, flip } = frame;
   if (!PLANAR.includes(format)) return drawnFrame(frame, frame.displayWidth, frame.displayHeight, timeS);
-  const spare = spares.pop();
-  const pixels = spare?.length === frame.allocationSize() ? spare : new Uint8Array(frame.allocationSize());
+  const pixels = sparePixels(frame.allocationSize());
   await frame.copyTo(pixels);
   const { width, height } = visibleRect;
   const matrix = colorSpace.matrix === "bt709" ? "bt709" : "bt601";
