@@ -158,6 +158,7 @@ def test_a_missing_result_an_added_swiss_game_and_a_changed_semi_final(backend):
             organiser.request("POST", rounds, {"id": f"r{number}", "board_points": points})
         send_cards(organiser, url, "6-2")
         organiser.tap("Start the final")
+        expect(page.locator("a.table").first).to_contain_text("Final · Playing")
         type_card(organiser, "Final", "6-2")
         for number in (0, 1):
             organiser.request("PATCH", f"{rounds}/r{number}", {"board_points": [0, 20]})
