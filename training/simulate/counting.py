@@ -27,7 +27,7 @@ def push_off(play: Play, hands: Sequence[PlayerHand]) -> bool:
 
 def _push(play: Play, hand: PlayerHand, disc: SimulatedDisc) -> None:
     at, slid = play.board[disc], _find_push(play, hand.outward, disc)
-    if slid is None:  # hemmed in by pegs and discs
+    if slid is None or len(slid.paths[disc]) < 2:  # hemmed in by pegs and discs
         _lift_off(play, hand, disc)
         return
     behind = -slid.heading * (RADIUS_MM + FINGER_MM)
