@@ -1,6 +1,5 @@
 """What a merge leaves for a person to settle: two values of one record, and what was deleted on one copy."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,12 +18,12 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import DamagedMatchError
 from vision_scorer.matches.loading import checking, match_from, quick_score_from
 from vision_scorer.matches.match import StoredMatch, StoredRound
+from vision_scorer.matches.pictures import digest_of
 from vision_scorer.matches.records import DELETED, Connection, Record, RecordSet, counting_value, part_of
 from vision_scorer.matches.store import reload
 from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.matches import Team, round_winner
 
-ID_BYTES = 8  # enough to tell apart the conflicts in one copy
 MOST_ASKED = 100  # about one set at a time, as wording each reads it whole. Settling them brings the next
 # Parts that no person chooses, or that follow from others. The latest value counts, and nobody is asked.
 _UNASKED = {
@@ -85,7 +84,7 @@ def _all_conflicts(db: Connection) -> list[tuple[Conflict, _Choices]]:
             records = RecordSet.load(db, kind, set_id)
             for own, text, choices in islice(_questions(records), MOST_ASKED):
                 identity = ascii((kind, records.origin, sorted(each.stamp for each in own)))
-                conflict_id = hashlib.blake2b(identity.encode(), digest_size=ID_BYTES).hexdigest()
+                conflict_id = digest_of(identity.encode())
                 found.append((Conflict(conflict_id, text, tuple(choices), not records.exists), choices))
     return found
 

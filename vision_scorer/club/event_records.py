@@ -13,7 +13,8 @@ from itertools import count, takewhile
 from typing import Any
 
 from vision_scorer.club.event import ClubEvent, EventGame, EventPlayer, Stage
-from vision_scorer.matches.match_records import from_fields, own_fields
+from vision_scorer.inputs.result_json import from_fields
+from vision_scorer.matches.match_records import own_fields
 from vision_scorer.matches.records import Parts
 
 # Settings that are valid only in some combinations share a record.

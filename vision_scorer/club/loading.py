@@ -12,9 +12,9 @@ from vision_scorer.club.event import ClubEvent, EventGame, EventTable, KnownPers
 from vision_scorer.club.event_records import card_key, event_from
 from vision_scorer.club.planning import draw_problem
 from vision_scorer.club.progress import EventProgress, TableOutcome
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import AMONG_IDS, checking, load_results
-from vision_scorer.matches.match_records import from_fields
 from vision_scorer.matches.record_sets import StateCache, set_numbers
 from vision_scorer.matches.records import Connection, RecordSet
 

@@ -9,8 +9,8 @@ from vision_scorer.club.people import by_spelling, check_count, paper_games, wit
 from vision_scorer.club.planning import redrawn
 from vision_scorer.club.store import ClubWrite, new_id
 from vision_scorer.errors import BadOptionError
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.errors import ConflictError, NotFoundError
-from vision_scorer.matches.match_records import from_fields
 from vision_scorer.matches.records import RecordSet
 from vision_scorer.rules.names import name_key
 

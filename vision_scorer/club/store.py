@@ -67,13 +67,13 @@ class ClubWrite:
         """Store what has changed in an event, as its next revision."""
         if (old := find_event(self.db, event.id)) and have_ended(self.db, old, self.now_s):
             void_codes(self.db, event.id)  # or this change would bring them back
-        if self._save_card(event):
+        if old and self._save_card(old, event):
             return
         records = RecordSet.load(self.db, "event", event.id)
         records.started = f"{event.date} {event.created}"
-        if not records.exists:
+        if old is None:
             records.create(event_parts(event), records.started, event.origin)
-        elif event != (old := load_event(self.db, event.id)):
+        elif event != old:
             changes = changed_parts(event_parts(old), event_parts(event))
             # A name outlasts its player's removal, as another copy may have seated them.
             changes = {key: new for key, new in changes.items() if new or not key.startswith("called:")}
@@ -87,10 +87,9 @@ class ClubWrite:
         self.db.execute(query, (event.camera_table, records.number))
         self.link(event.id, event.match_ids)
 
-    def _save_card(self, event: ClubEvent) -> bool:
+    def _save_card(self, old: ClubEvent, event: ClubEvent) -> bool:
         """Store an event in which one card has changed, reading no other card. False for any other change."""
-        old = find_event(self.db, event.id)
-        if not (old and (changes := _changed_card(old, event))):
+        if not (changes := _changed_card(old, event)):
             return False
         needs = keys_needed(event, changes)
         records = RecordSet.load(self.db, "event", event.id, [*changes, *needs])

@@ -41,7 +41,7 @@ def result_from_dict(kind: type[_Result], data: Mapping[str, Any]) -> _Result:
         reason = f"({failure.get('code')}): {failure.get('message')}"[:QUOTE_LENGTH]
         raise UnreadableError(f"This is no result, but a failure {reason}")
     try:
-        return _adapter(cast(type, kind)).validate_python([dict(data)])[0]
+        return from_fields(kind, dict(data))
     except ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][1:]))[:QUOTE_LENGTH]
@@ -51,7 +51,12 @@ def result_from_dict(kind: type[_Result], data: Mapping[str, Any]) -> _Result:
         ) from None
 
 
+def from_fields(kind: type[_Result], values: object) -> _Result:
+    """The dataclass, or other type, that parsed JSON makes. Unknown fields are ignored. Raises ValueError."""
+    return _adapter(cast(type, kind)).validate_python([values])[0]
+
+
 @cache
 def _adapter(kind: type) -> TypeAdapter[list[Any]]:
-    """For a list of one result, as pydantic takes no config for a bare dataclass."""
+    """For a list of one, as pydantic takes no config for a bare dataclass."""
     return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False))  # type: ignore[valid-type]

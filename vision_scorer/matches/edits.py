@@ -4,7 +4,6 @@ An edit is a function from the old setup or round to the new one, which the stor
 Applying one twice gives the same result as applying it once.
 """
 
-import hashlib
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID, uuid5
@@ -15,6 +14,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import HELP, parse_board_options
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import RoundPicture, Setup, Status, StoredRound
+from vision_scorer.matches.pictures import digest_of
 from vision_scorer.matches.questions import COUNTED_TWICE, answer
 from vision_scorer.matches.records import Write
 from vision_scorer.matches.round import Corrections, RoundRecord
@@ -28,7 +28,6 @@ from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS
 
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 MAX_COORDINATE = 1e6  # beyond any picture in pixels, and any board in millimetres
-WRITE_DIGEST_BYTES = 8  # enough to distinguish the writes to one round
 _NEXT_MATCH_NAMESPACE = UUID("6b1f0c52-8d0e-4f3a-9a57-2c4e7d91b3a6")  # arbitrary, and never to change
 SCORED_ALREADY = "That round has been scored already. Open it in the history to change it."
 _RESULT_PARTS: tuple[str, ...] = ("status", "result")  # what identifies the round on a screen
@@ -77,8 +76,7 @@ class WriteBody(Body):
         identity = ascii(
             (type(self).__name__, self.model_dump(exclude_unset=True, exclude=ignored), photo_digest)
         )
-        digest = hashlib.blake2b(identity.encode(), digest_size=WRITE_DIGEST_BYTES).hexdigest()
-        return Write(self.revision, self.screen, digest)
+        return Write(self.revision, self.screen, digest_of(identity.encode()))
 
     @property
     def relies_on(self) -> tuple[str, ...]:

@@ -3,8 +3,8 @@
 import json
 from contextlib import suppress
 
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.match import Card
-from vision_scorer.matches.match_records import from_fields
 from vision_scorer.matches.records import Connection, RecordSet
 
 _GAMES_WITH_MATCH = """SELECT key FROM records JOIN record_sets ON set_number = number

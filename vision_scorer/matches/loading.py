@@ -13,10 +13,11 @@ from typing import Generic, TypeVar
 from pydantic import ValidationError
 
 import vision_scorer
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, is_disk_failure
 from vision_scorer.matches.event_cards import card_of
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
-from vision_scorer.matches.match_records import from_fields, round_from, round_values, setup_from
+from vision_scorer.matches.match_records import round_from, round_values, setup_from
 from vision_scorer.matches.questions import must_wait, open_questions
 from vision_scorer.matches.record_sets import StateCache, set_numbers
 from vision_scorer.matches.records import Connection, Parts, RecordSet, to_json

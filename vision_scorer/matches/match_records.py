@@ -8,13 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import MISSING, fields
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
 from uuid import UUID, uuid5
 
-from pydantic import ConfigDict, TypeAdapter
-
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.match import Replay, RoundLog, RoundPicture, Setup, Status, StoredRound
 from vision_scorer.matches.records import Parts
 from vision_scorer.matches.round import DiscCorrection, RoundRecord, place_name
@@ -31,17 +30,6 @@ def own_fields(model: Any, *but: str) -> dict[str, Any]:
     """A dataclass's fields by name, but for those named and those that have their default."""
     values = ((each, getattr(model, each.name)) for each in fields(model) if each.name not in but)
     return {each.name: value for each, value in values if each.default is MISSING or value != each.default}
-
-
-def from_fields(kind: type[_Model], values: object) -> _Model:
-    """The dataclass, or other type, that parsed JSON makes. Unknown fields are ignored. Raises ValueError."""
-    return _adapter(kind).validate_python([values])[0]  # type: ignore[arg-type,no-any-return]
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    """For a list of one, as pydantic takes no config for a bare dataclass."""
-    return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False))  # type: ignore[valid-type]
 
 
 def setup_parts(setup: Setup) -> Parts:

@@ -12,10 +12,11 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.errors import DamagedMatchError, is_disk_failure
 from vision_scorer.matches.loading import match_from, remember_result, remembered_result
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredRound
-from vision_scorer.matches.match_records import from_fields, round_parts, setup_parts
+from vision_scorer.matches.match_records import round_parts, setup_parts
 from vision_scorer.matches.records import Connection, Kind, Parts, Record, RecordSet, timestamp, to_json
 from vision_scorer.matches.round import RoundRecord
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 LONG_SIDE_PX = 1800  # about 0.4 mm a pixel: enough to judge a line call on a phone
 MARGIN_SHARE = 0.09  # of the outer ring's width, on each side: out to the edge of the surface and beyond
 JPEG_QUALITY = 85  # keeps a painted line sharp
-DIGEST_BYTES = 8  # enough to tell one round's pictures apart, and short in a URL
+DIGEST_BYTES = 8  # enough to tell apart one copy's pictures, writes or conflicts, and short in a URL
 
 # A photo, a rectangle of it and a quality from 1 to 100 in, a JPEG file out.
 CropEncoder = Callable[["Photo", "Crop", int], bytes]

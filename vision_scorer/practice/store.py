@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
 
+from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.database import Database
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import START_YEARS, checking
-from vision_scorer.matches.match_records import from_fields
 from vision_scorer.matches.record_sets import delete_set, set_numbers
 from vision_scorer.matches.records import Connection, RecordSet, timestamp
 from vision_scorer.results import Point, Rate, RestingPlace
