@@ -32,7 +32,7 @@ LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset keeps noi
 
 class Network(Protocol):
     def __call__(self, batch: Array, /) -> Array:
-        """The output for a float32 input of shape (1, channels, height, width), in an array of its own."""
+        """The output for a float32 input of shape (N, channels, height, width), in an array of its own."""
 
 
 @dataclass(frozen=True)

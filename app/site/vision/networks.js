@@ -46,7 +46,7 @@ const OPERATIONS = {
     const pad = [[0, 0], [top, bottom], [left, right], [0, 0]];
     return tf.fused.conv2d({ x, filter, bias, strides, pad, dilations });
   },
-  Flatten: (_, x) => tf.reshape(channelsFirst(x), [1, -1]),
+  Flatten: (_, x) => tf.reshape(channelsFirst(x), [x.shape[0], -1]),
   Gemm: (_, x, weights, bias) => tf.add(tf.matMul(x, weights, false, true), bias),
   Relu: (_, x) => tf.relu(x),
   Resize: (_, x, __, scales) => tf.image.resizeNearestNeighbor(x, [1, 2].map((axis) => x.shape[axis] * scales[axis + 1])),
