@@ -25,6 +25,9 @@ DOUBTFUL_PROBABILITY = 0.06  # a disc is in doubt when it is this likely to be o
 # the next side's.
 OUTLIER_SHARE = 0.4
 NEGLIGIBLE_PROBABILITY = 0.002  # partitions less likely than this add no doubt, and are skipped
+# Among tapped colours, a disc is in doubt once it is this share as far from its own as from another side's.
+TAPPED_DOUBT_SHARE = 0.5
+MIN_UNTAPPED_DISCS = 2  # so many discs far from every tapped colour are another colour, and not one odd disc
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class SideColour:
 
     colour: str
     lab: tuple[float, float, float]
+    is_tapped: bool = False  # a person pointed at a disc of this colour
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,13 @@ def sort_into_sides(
 ) -> SideAssignment:
     """Split the discs' Lab colours (N, 3) into at most `side_count` sides.
 
-    `known` sides keep their words. Colours are judged against `lighting`, or else as in daylight.
+    `known` sides keep their words, and tapped ones are the only sides there are. Other colours are judged
+    against `lighting`, or else as in daylight.
     """
     if not len(face_lab):
         return SideAssignment((), (), {})
+    if any(side.is_tapped for side in known):
+        return _sort_by_nearest(face_lab, known)
     balanced_lab = lighting.balanced(face_lab) if lighting else face_lab
     partitions, probabilities = likely_partitions(to_weighted_lab(balanced_lab), side_count)
     labels = np.unique(partitions[probabilities.argmax()], return_inverse=True)[1]
@@ -87,6 +94,23 @@ def sort_into_sides(
     )
     colours = tuple(words[label] for label in labels)
     return SideAssignment(sides, colours, alternatives, _has_more_colours(balanced_lab, side_count))
+
+
+def _sort_by_nearest(face_lab: Array, tapped: Sequence[SideColour]) -> SideAssignment:
+    """Give each disc the word of the nearest tapped colour. Partners' colours may share a word."""
+    words = np.array([side.colour for side in tapped])
+    distances = colour_distance(face_lab[:, None], np.array([side.lab for side in tapped]))
+    colours, to_own = words[distances.argmin(axis=1)], distances.min(axis=1)
+    to_others = np.where(colours[:, None] == words, np.inf, distances)
+    is_far = to_own > OTHER_PAINT_DISTANCE
+    in_doubt = np.flatnonzero(is_far | (to_own > TAPPED_DOUBT_SHARE * to_others.min(axis=1))).tolist()
+    in_view = {side.colour: side for side in reversed(tapped) if side.colour in colours}
+    return SideAssignment(
+        tuple(sorted(in_view.values(), key=lambda side: side.lab[0])),
+        tuple(colours.tolist()),
+        {disc: str(words[to_others[disc].argmin()]) for disc in in_doubt},
+        bool(is_far.sum() >= MIN_UNTAPPED_DISCS),
+    )
 
 
 def _cluster_medians(face_lab: Array, labels: Array) -> Array:
