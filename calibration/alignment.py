@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .geometry import Array, directions, length
-from .networks import ANSWER_ANGLES, POLAR_RADII_MM, WRAPPED_ROWS, Network, polar_input
+from .geometry import Array, directions, length, resizing
+from .networks import ANSWER_ANGLES, POLAR_RADII_MM, WRAPPED_ROWS, Network, polar_input, polar_reduction
 from .presets import OUTER_RING_MM
 from .rings import Rings, fit_points
 from .view import CameraImage
@@ -42,7 +42,11 @@ def align_rings(picture: CameraImage, network: Network, rough: Rings) -> Alignme
     """
     rings = rough
     for _ in range(MOST_PASSES):
-        outputs = network(polar_input(picture.rgb, rings.view)[None])[0]
+        factor = polar_reduction(rings.view)  # reduced here, so that every pass shares the copy
+        unrolled = polar_input(
+            picture.reduced(factor), rings.view.in_picture(resizing((1 / factor, 1 / factor)))
+        )
+        outputs = network(unrolled[None])[0]
         outputs = outputs[:, WRAPPED_ROWS // 2 : -WRAPPED_ROWS // 2].astype(float)
         board_logit, dark_logit = outputs[3:].mean(axis=(1, 2)).tolist()
         distances_mm, sigmas_mm = _peaks_mm(outputs[:3])

@@ -23,6 +23,7 @@ from .view import BoardView, CameraImage
 PLACES = 240  # on each ring: about every 8 mm of the outer one
 WIDTHS_MM, BLURS_PX = np.geomspace(0.5, 7, 40), np.geomspace(0.4, 4, 16)  # the paint and blur that are tried
 UNSEEN_NOISE_MM = 1e3
+_NEIGHBOURS = (np.arange(PLACES)[:, None] + np.arange(-5, 6)) % PLACES  # each place, and five to each side
 _NORMAL_AT = np.linspace(-6, 6, 241)
 _NORMAL_BELOW = np.array([(1 + math.erf(x / math.sqrt(2))) / 2 for x in _NORMAL_AT])
 
@@ -104,14 +105,13 @@ def _line_width_mm(trace: Trace, ring: int, dark_lines: bool) -> tuple[float, fl
     profile = np.median(levels / levels[:, [0, 1, -2, -1]].mean(axis=1, keepdims=True), axis=0)
     profile = (profile + profile[::-1]) / 2 - profile.mean()
     blurs_mm = BLURS_PX[:, None] * np.median(trace.mm_per_px[ring, places])
-    right, left = (
-        np.interp((across_mm + side * WIDTHS_MM[:, None, None] / 2) / blurs_mm, _NORMAL_AT, _NORMAL_BELOW)
-        for side in (1, -1)
-    )
-    models = right - left - (right - left).mean(axis=2, keepdims=True)
-    depths = models @ profile / (models**2).sum(axis=2)
-    depths = np.maximum(depths, -1)  # no paint is blacker than black
-    misfit = ((profile - depths[..., None] * models) ** 2).sum(axis=2)
+    # The box's other edge is this one mirrored, less a constant.
+    edges = np.interp((across_mm + WIDTHS_MM[:, None] / 2) / blurs_mm[..., None], _NORMAL_AT, _NORMAL_BELOW)
+    models = (edges + edges[..., ::-1]).swapaxes(0, 1)
+    models -= models.mean(axis=2, keepdims=True)
+    powers, matches = np.einsum("wbx,wbx->wb", models, models), models @ profile
+    depths = np.maximum(matches / powers, -1)  # no paint is blacker than black
+    misfit = np.maximum(profile @ profile - depths * (2 * matches - depths * powers), 0)
     cost = misfit / ((PROFILE_NOISE * np.ptp(profile)) ** 2 + misfit.min() / 4 + 1e-12)
     width_prior = (np.log(WIDTHS_MM[:, None] / USUAL_LINE_MM) / WIDTH_SPREAD) ** 2
     cost += width_prior + (np.log(BLURS_PX / USUAL_BLUR_PX) / BLUR_SPREAD) ** 2
@@ -138,8 +138,8 @@ def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
     rings = replace(rings, view=_upright(rings.view), line_mm=float(np.median(widths_mm[:, 0])))
     rings, trace = refine_rings(picture.grey, rings, PLACES, (6,))
     offsets, step_mm = offsets_mm(rings, trace), trace.mm_per_px * trace.step_px
-    # A point's error shows in how far it strays from its neighbours.
-    neighbours = np.median([np.roll(offsets, shift, axis=1) for shift in range(-5, 6)], axis=0)
+    # A point's error shows in how far it strays from its neighbours' median.
+    neighbours = np.sort(offsets[:, _NEIGHBOURS])[..., _NEIGHBOURS.shape[1] // 2]
     strays = np.abs(offsets - neighbours) / step_mm
     usual = np.maximum(NOISE_MEDIANS * np.median(strays, axis=1, keepdims=True), LEAST_NOISE_STEPS)
     noise_mm = step_mm * usual * (1 + (strays / usual / OUTLIER_NOISES) ** 2) / (clarity(trace) + 1e-3)

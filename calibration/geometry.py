@@ -1,5 +1,6 @@
 """Points, angles and pixel maps, as arrays of shape (..., 2) in (x, y) order."""
 
+from functools import cache
 from typing import Any
 
 import cv2
@@ -33,6 +34,14 @@ def even_angles(count: int) -> Array:
     return np.arange(count) * (2 * np.pi / count)
 
 
+@cache
+def even_directions(count: int, start_rad: float = 0.0) -> Array:
+    """Read-only unit vectors (count, 2), evenly spread over a whole turn from `start_rad`."""
+    vectors = directions(even_angles(count) + start_rad)
+    vectors.flags.writeable = False
+    return vectors
+
+
 def resizing(zoom_xy: tuple[float, float], shift_px: tuple[float, float] = (0.0, 0.0)) -> Array:
     """The 3 x 3 map onto a picture resized by `zoom_xy` and then moved by `shift_px`."""
     (zoom_x, zoom_y), (shift_x, shift_y) = zoom_xy, shift_px
@@ -46,6 +55,15 @@ def resize(image: Array, zoom: float) -> tuple[Array, Array]:
     size = (max(8, round(image.shape[1] * zoom)), max(8, round(image.shape[0] * zoom)))
     pixel_map = resizing((size[0] / image.shape[1], size[1] / image.shape[0]))
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC), pixel_map
+
+
+def block_means(image: Array, factor: int) -> Array:
+    """The mean of each whole square of `factor` pixels a side, from the top left."""
+    width, height = image.shape[1] // factor, image.shape[0] // factor
+    image = image[: height * factor, : width * factor]
+    if factor > 2 and factor % 2 == 0:  # OpenCV halves several times as fast as it reduces by more
+        image = block_means(image, factor // 2)
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def sample(image: Array, xy_px: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from .geometry import Array, directions, even_angles, inside, resizing, sample
+from .geometry import Array, block_means, directions, even_angles, even_directions, inside, resizing, sample
 from .presets import OUTER_RING_MM
 from .view import BoardView
 
@@ -51,19 +51,21 @@ def finder_input(square_rgb: Array) -> Array:
     return np.ascontiguousarray(cv2.LUT(square_rgb, lookup).transpose(2, 0, 1))
 
 
+def polar_reduction(view: BoardView) -> int:
+    """The factor to average a picture down by before it is unrolled, if it is much finer than the samples."""
+    across_px = np.ptp(view.to_image(even_directions(16) * OUTER_RING_MM), axis=0).max()
+    return max(int(across_px / (2 * OUTER_RING_MM) * POLAR_STEP_MM / _COLUMN_SAMPLES), 1)
+
+
 def polar_input(rgb: Array, view: BoardView) -> Array:
     """The unrolled board (6, 80, 192): log colour, distance, whether it is in frame, and foreshortening."""
-    across_px = np.ptp(view.to_image(directions(even_angles(16)) * OUTER_RING_MM), axis=0).max()
-    factor = int(across_px / (2 * OUTER_RING_MM) * POLAR_STEP_MM / _COLUMN_SAMPLES)
-    if factor > 1:  # average down first, where the picture is much finer than the samples
-        size = (rgb.shape[1] // factor, rgb.shape[0] // factor)
-        rgb = cv2.resize(rgb[: size[1] * factor, : size[0] * factor], size, interpolation=cv2.INTER_AREA)
-        view = view.in_picture(resizing((1 / factor, 1 / factor)))
+    if (factor := polar_reduction(view)) > 1:
+        rgb, view = block_means(rgb, factor), view.in_picture(resizing((1 / factor, 1 / factor)))
     points_px = view.to_image(_FINE_POINTS_MM)
     unrolled = cv2.resize(sample(rgb, points_px), (POLAR_COLUMNS, POLAR_ROWS), interpolation=cv2.INTER_AREA)
     in_frame = inside(rgb, points_px[_ROW_SAMPLES // 2 :: _ROW_SAMPLES, ::_COLUMN_SAMPLES])
     levels = cv2.LUT(unrolled, LOG_GREY).transpose(2, 0, 1)
-    outward = directions(even_angles(POLAR_ROWS))
+    outward = even_directions(POLAR_ROWS)
     log_mm_per_px = np.log(view.mm_per_px(outward * OUTER_RING_MM / 2, outward))
     channels = np.empty((POLAR_CHANNELS, POLAR_ROWS, POLAR_COLUMNS), np.float32)
     channels[:3] = (levels - levels[..., : POLAR_COLUMNS // 2].mean()) * 3 * in_frame

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from .geometry import Array, length, resize, resizing
+from .geometry import Array, block_means, length, resize, resizing
 from .networks import FINDER_CELL_PX, FINDER_PX, MIDDLE_GREY, Network, finder_input, homography_of
 from .rings import USUAL_RINGS_MM, Rings
 from .view import BoardView, CameraImage
@@ -32,9 +31,7 @@ def finder_square(rgb: Array, box_px: Array) -> tuple[Array, Array]:
     (left, top), (right, bottom) = np.clip(box_px, 0, rgb.shape[1::-1]).astype(int)
     part, to_square = rgb[top:bottom, left:right], resizing((1, 1), (-left, -top))
     while max(part.shape) >= 2 * FINDER_PX and min(part.shape[:2]) > 1:  # halving is several times quicker
-        width, height = part.shape[1] // 2, part.shape[0] // 2
-        part = cv2.resize(part[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-        to_square = resizing((0.5, 0.5)) @ to_square
+        part, to_square = block_means(part, 2), resizing((0.5, 0.5)) @ to_square
     part, to_reduced = resize(part, FINDER_PX / max(part.shape))
     height, width = part.shape[:2]
     left, top = (FINDER_PX - width) // 2, (FINDER_PX - height) // 2
@@ -49,7 +46,11 @@ def propose_boards(picture: CameraImage, finder: Network, box_px: Array) -> list
     Each of the network's cells gives the logit of a board's centre near it, the way there in cells, and the
     rest of `networks.pose_of`.
     """
-    square, to_square = finder_square(picture.rgb, box_px)
+    # The whole picture's first halving is made here, so that the ring network shares it.
+    size_px = picture.rgb.shape[1::-1]
+    factor = 2 if np.array_equal(box_px, [(0, 0), size_px]) and max(size_px) >= 2 * FINDER_PX else 1
+    square, to_square = finder_square(picture.reduced(factor), box_px)
+    to_square = to_square @ resizing((1 / factor, 1 / factor))
     outputs = finder(finder_input(square)[None].astype(np.float32))[0].astype(float)
     outputs[1:3] = CELL_CENTRES_PX + outputs[1:3] * FINDER_CELL_PX
     probabilities = 1 / (1 + np.exp(-np.clip(outputs[0].ravel(), -30, 30)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from .geometry import Array, directions, even_angles, inside, length, sample
+from .geometry import Array, even_directions, inside, length, sample, transform
 from .networks import LOG_GREY
 from .presets import OUTER_RING_MM
 from .view import BoardView
@@ -13,6 +13,7 @@ from .view import BoardView
 USUAL_RINGS_MM = np.array([1, 2, 3]) * OUTER_RING_MM / 3
 USUAL_LINE_MM = 1.7
 FLANK_STEPS = 4  # where the bare surface is read, on each side of a line
+_FLANKS = (-FLANK_STEPS, 0, FLANK_STEPS)
 STRANDS = 4  # parallel profiles that are averaged at each place
 LENS_RANGE = (-0.5, 0.15)  # from an action camera's barrel to a zoom's pincushion
 
@@ -62,7 +63,7 @@ class Rings:
     @property
     def outline_px(self) -> Array:
         """Points (N, 2) round the outer ring."""
-        return self.view.to_image(directions(even_angles(36)) * OUTER_RING_MM)
+        return self.view.to_image(even_directions(36) * OUTER_RING_MM)
 
     @property
     def radius_px(self) -> float:
@@ -71,7 +72,7 @@ class Rings:
 
     def points_mm(self, count: int) -> Array:
         """(ring, count, 2): board points at equal angles on each ring."""
-        return self.radii_mm[:, None, None] * directions(even_angles(count))
+        return self.radii_mm[:, None, None] * even_directions(count)
 
     def contains(self, xy_px: Array) -> bool:
         return bool(length(self.view.to_board(xy_px)) < OUTER_RING_MM)
@@ -94,13 +95,13 @@ class Trace:
 
 def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Trace:
     """Find the line at `places` points on each ring, within `reach_steps` samples to either side of it."""
-    outward = directions(even_angles(places * STRANDS) - np.pi * (STRANDS - 1) / (places * STRANDS))
+    outward = even_directions(places * STRANDS, -np.pi * (STRANDS - 1) / (places * STRANDS))
     along_px = rings.view.to_image(rings.radii_mm[:, None, None] * outward).reshape(3, places, STRANDS, 2)
     on_ring_mm = rings.points_mm(places)
     centres_px = rings.view.to_image(on_ring_mm)
     tangents = along_px[:, :, -1] - along_px[:, :, 0]
     normals = tangents[..., ::-1] * (1, -1) / (length(tangents)[..., None] + 1e-9)
-    mm_per_px = rings.view.mm_per_px(on_ring_mm, directions(even_angles(places)))
+    mm_per_px = rings.view.mm_per_px(on_ring_mm, even_directions(places))
     step_px = np.maximum(SMALLEST_STEP_PX, rings.line_mm / mm_per_px / STEPS_ACROSS_LINE)
     steps_px = (normals * step_px[..., None]).astype(np.float32)
     margin = FLANK_STEPS + 1
@@ -110,15 +111,13 @@ def trace_rings(grey: Array, rings: Rings, places: int, reach_steps: int) -> Tra
     profiles = cv2.resize(cv2.LUT(seen, LOG_GREY), (len(offsets), 3 * places), interpolation=cv2.INTER_AREA)
     profiles *= -1 if rings.dark_lines else 1
     smooth = cv2.GaussianBlur(profiles, (7, 1), 1.0)
-    above_left, above_right = (
-        smooth - np.roll(smooth, shift, axis=1) for shift in (FLANK_STEPS, -FLANK_STEPS)
-    )
+    left, middle, right = (smooth[:, margin + shift :][:, : 2 * reach_steps + 1] for shift in _FLANKS)
     # A line stands out from both its sides; the edge of a disc or of the surface from only one.
-    contrast = np.minimum(above_left, above_right)[:, margin:-margin]
+    contrast = middle - np.maximum(left, right)
     rows = np.arange(3 * places)
     best = (contrast * (1 - DISTANCE_PENALTY * (offsets[margin:-margin] / reach_steps) ** 2)).argmax(axis=1)
-    crest = 2 * smooth - np.roll(smooth, 2, axis=1) - np.roll(smooth, -2, axis=1)
-    before, at, after = (crest[rows, best + margin + shift] for shift in (-1, 0, 1))
+    near = smooth[rows, best + margin + np.arange(-3, 4)[:, None]]
+    before, at, after = 2 * near[2:-2] - near[:-4] - near[4:]  # how sharp a crest each is
     peaks = (
         best + margin + np.clip((after - before) / (2 * np.maximum(2 * at - before - after, 1e-6)), -1, 1)
     ).reshape(3, places)
@@ -175,36 +174,25 @@ def fit_points(
     the homography's (rings cannot show a turn about their centre), two ring ratios and, if asked, the lens
     term. The tolerance narrows to `tolerance_steps` as the fit settles, through the multiples in `schedule`.
     """
-    which = np.eye(3)[:, None, :2] * np.ones_like(step_mm)[..., None]
+    view, radii, places = rings.view, rings.radii_mm / OUTER_RING_MM, step_mm.shape[1]
+    xy_px, precision = xy_px.reshape(-1, 2), (trust / step_mm**2).ravel()
+    tolerance = tolerance_steps * step_mm.ravel() / OUTER_RING_MM
+    slopes = np.zeros((10 if fit_lens else 9, len(xy_px)))  # a row for each unknown
+    slopes[7, :places] = slopes[8, places : 2 * places] = -1
+    identity = np.eye(len(slopes))
     for slack in schedule:
-        view = rings.view
-        xy = view.to_board(xy_px) / OUTER_RING_MM
-        radius = np.maximum(length(xy), 1e-6)
-        x, y = xy[..., 0], xy[..., 1]
-        error = radius - rings.radii_mm[:, None] / OUTER_RING_MM
-        columns = [
-            x * x / radius,
-            2 * x * y / radius,
-            y * y / radius,
-            x / radius,
-            y / radius,
-            -x * radius,
-            -y * radius,
-            -which[..., 0],
-            -which[..., 1],
-        ]
+        xy = np.ascontiguousarray(view.to_board(xy_px).T) / OUTER_RING_MM
+        radius = np.maximum(length(xy.T), 1e-6)
+        outward, error = xy / radius, radius - radii.repeat(places)
+        slopes[0:3:2], slopes[1] = xy * outward, 2 * xy[0] * outward[1]
+        slopes[3:5], slopes[5:7] = outward, xy * -radius
         if fit_lens:
-            bent = BoardView(view.board_to_image, replace(view.lens, k=view.lens.k + 1e-4))
-            columns.append((length(bent.to_board(xy_px)) / OUTER_RING_MM - radius) / 1e-4)
-        slopes = np.stack(columns, axis=-1).reshape(-1, len(columns))
-        weights = (
-            trust / (1 + (error * OUTER_RING_MM / step_mm / (slack * tolerance_steps)) ** 2) ** 2 / step_mm**2
-        ).reshape(-1, 1)
-        normal = slopes.T @ (slopes * weights)
-        change = -np.linalg.solve(
-            normal + (1e-9 * normal[0, 0] + 1e-9) * np.eye(len(columns)), (slopes * weights).T @ error.ravel()
-        )
-        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = np.clip(change[:7], -LARGEST_STEP, LARGEST_STEP)
+            bent_px = replace(view.lens, k=view.lens.k + 1e-4).undistort(xy_px)
+            slopes[9] = (length(transform(view.image_to_board, bent_px)) / OUTER_RING_MM - radius) / 1e-4
+        weighted = slopes * (precision / (1 + (error / (slack * tolerance)) ** 2) ** 2)
+        normal = weighted @ slopes.T
+        change = -np.linalg.solve(normal + (1e-9 * normal[0, 0] + 1e-9) * identity, weighted @ error)
+        xx, xy_, yy, shift_x, shift_y, tip_x, tip_y = change[:7].clip(-LARGEST_STEP, LARGEST_STEP).tolist()
         nudge = np.array(
             [
                 [1 + xx, xy_, shift_x * OUTER_RING_MM],
@@ -212,19 +200,12 @@ def fit_points(
                 [tip_x / OUTER_RING_MM, tip_y / OUTER_RING_MM, 1],
             ]
         )
-        lens = (
-            replace(view.lens, k=float(np.clip(view.lens.k + change[9], *LENS_RANGE)))
-            if fit_lens
-            else view.lens
-        )
-        radii_mm = (
-            rings.radii_mm
-            + np.append(np.clip(change[7:9], -LARGEST_RING_STEP, LARGEST_RING_STEP), 0) * OUTER_RING_MM
-        )
-        rings = replace(
-            rings, view=BoardView(view.board_to_image @ np.linalg.inv(nudge), lens), radii_mm=radii_mm
-        )
-    return rings
+        lens = view.lens
+        if fit_lens:
+            lens = replace(lens, k=float(np.clip(lens.k + change[9], *LENS_RANGE)))
+        view = BoardView(view.board_to_image @ np.linalg.inv(nudge), lens)
+        radii[:2] += change[7:9].clip(-LARGEST_RING_STEP, LARGEST_RING_STEP)
+    return replace(rings, view=view, radii_mm=radii * OUTER_RING_MM)
 
 
 def _misfit_steps(rings: Rings, trace: Trace) -> float:

@@ -1,12 +1,13 @@
 """The mapping between the board's surface and a picture of it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from .geometry import Array, length, transform
+from .geometry import Array, block_means, length, transform
 
 
 @dataclass(frozen=True)
@@ -28,19 +29,20 @@ class Lens:
     def undistort(self, xy_px: Array) -> Array:
         if not self.k:
             return xy_px
-        centre, offset, k_r2 = self._about_centre(xy_px)
-        return centre + offset / (1 + k_r2)
+        return self._scaled(xy_px, lambda k_r2: 1 / (1 + k_r2))
 
     def distort(self, xy_px: Array) -> Array:
         if not self.k:
             return xy_px
-        centre, offset, k_r2 = self._about_centre(xy_px)
-        return centre + offset * (2 / (1 + np.sqrt(np.maximum(1 - 4 * k_r2, 0))))
+        return self._scaled(xy_px, lambda k_r2: 2 / (1 + np.sqrt(np.maximum(1 - 4 * k_r2, 0))))
 
-    def _about_centre(self, xy_px: Array) -> tuple[Array, Array, Array]:
-        centre = np.array(self.centre_px, xy_px.dtype)
-        offset = xy_px - centre
-        return centre, offset, (offset[..., :1] ** 2 + offset[..., 1:] ** 2) * (self.k / self.unit_px**2)
+    def _scaled(self, xy_px: Array, zoom_of: Callable[[Array], Array]) -> Array:
+        """Points moved from the centre by a function of k r^2. NumPy is quicker on x and y than on pairs."""
+        (centre_x, centre_y), scaled_px = self.centre_px, np.empty(xy_px.shape, np.result_type(xy_px, 1.0))
+        x, y = xy_px[..., 0] - centre_x, xy_px[..., 1] - centre_y
+        zoom = zoom_of((x * x + y * y) * (self.k / self.unit_px**2))
+        scaled_px[..., 0], scaled_px[..., 1] = centre_x + x * zoom, centre_y + y * zoom
+        return scaled_px
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +85,13 @@ class CameraImage:
     rgb: Array
     lens: Lens
     focal_px: float | None = None
+    _reduced: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
+
+    def reduced(self, factor: int) -> Array:
+        """The picture's `block_means`, made once for each factor."""
+        if factor > 1 and factor not in self._reduced:
+            self._reduced[factor] = block_means(self.rgb, factor)
+        return self._reduced.get(factor, self.rgb)
 
     @cached_property
     def grey(self) -> Array:

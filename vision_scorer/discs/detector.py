@@ -74,13 +74,12 @@ def _sigmoid(logits: Array) -> Array:
 
 def _merge_votes(votes_mm: Array, radii_mm: Array, probabilities: Array) -> Array:
     """Non-maximum suppression with weighted averaging. Gives rows of x, y, radius and probability."""
-    rows = []
+    rows, circles_mm = [], np.column_stack([votes_mm, radii_mm])
     while probabilities.size and probabilities.max() > MIN_PROBABILITY:
         best = probabilities.argmax()
         apart_radii = length(votes_mm - votes_mm[best]) / radii_mm[best]
         weights = probabilities**2 * (apart_radii < VOTE_REACH_RADII)
-        circle_mm = np.average(np.column_stack([votes_mm, radii_mm]), axis=0, weights=weights)
-        rows.append([*circle_mm, probabilities[best]])
+        rows.append([*(weights @ circles_mm / weights.sum()), probabilities[best]])
         probabilities = probabilities * (apart_radii > SUPPRESSION_RADII)
     return np.array(rows, float).reshape(-1, 4)
 

@@ -139,7 +139,6 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
     Both are in millimetres. On the near side the top face's edge is often stronger than the outline, so it
     is expected too.
     """
-    reach_steps = rays.reach_steps
     votes = np.sqrt(rays.strength)
     inner = np.arange(votes.shape[2]) - np.rint(rays.wall_steps).astype(int)[..., None]
     top_votes = np.where(
@@ -149,15 +148,17 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
     )
     wall_shows = (rays.wall_steps > MIN_WALL_STEPS)[..., None]
     votes = (votes + TOP_EDGE_WEIGHT * top_votes * wall_shows) * rays.visibility[..., None]
-    on_outline = np.arange(rays.visibility.size).reshape(-1, 1, RAYS) * votes.shape[2] + reach_steps
     reach_mm = SEARCH_RADII * radius_mm + SEARCH_PX * rays.mm_per_px.min(axis=1)
     moves = (reach_mm[:, None, None] * (_SHIFTS @ OUTWARD.T) / rays.step_mm[:, None]).astype(np.float32)
     growths = np.array(GROWTHS_SIGMAS, float)
-    scores = np.empty((len(growths), *moves.shape[:2]))
-    for score, growth in zip(scores, growths, strict=True):
-        grown = (growth * radius_sigma_mm / rays.step_mm[:, None]).astype(np.float32)
-        steps = np.clip(np.rint(moves + grown), -reach_steps, reach_steps).astype(int)
-        score[:] = votes.ravel()[on_outline + steps].sum(axis=2) * (1 - GROWTH_PENALTY * growth**2)
+    grown = (growths[:, None, None, None] * radius_sigma_mm / rays.step_mm[:, None]).astype(np.float32)
+    # No move leaves its ray, which is REACH_STEPS long.
+    on_outline = np.arange(rays.visibility.size).reshape(-1, 1, RAYS) * votes.shape[2] + rays.reach_steps
+    votes, ones = votes.astype(np.float32), np.ones(RAYS, np.float32)
+    scores = np.array(
+        [votes.take(on_outline + np.rint(moves + each).astype(int)) @ ones for each in grown], float
+    )
+    scores *= 1 - GROWTH_PENALTY * growths[:, None, None] ** 2
     scores *= 1 - SHIFT_PENALTY * (_SHIFTS**2).sum(axis=1)
     odds = np.exp((scores / (scores.max(axis=(0, 2), keepdims=True) + 1e-9) - 1) / SOFTMAX_TEMPERATURE)
     shifts = odds @ _SHIFTS / odds.sum(axis=2, keepdims=True)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision_scorer.calibration.camera import Camera
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length, resizing, sample
+from vision_scorer.calibration.geometry import Array, block_means, even_directions, length, resizing, sample
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.calibration.view import BoardView
 
@@ -19,6 +19,7 @@ BLACK_LEVEL = 14.0
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 # The width of the dip in the radius channel that tells the network where the hole is.
 HOLE_MARK_MM = 14.0
+_HOLE_MARK_REACH = 6  # in those widths: farther out, the dip is lost in rounding
 CHANNELS = 6
 CELL_PX = 4  # the disc network has one output for each square of this many pixels
 USUAL_RADIUS_MM = 18.0  # both networks give radii as the logarithm of a multiple of this
@@ -47,7 +48,9 @@ class Grid:
 
     def points_mm(self) -> Array:
         axis = self.to_mm(np.arange(self.size_px, dtype=np.float32))
-        return np.stack(np.meshgrid(axis, axis), axis=-1)
+        # As complex numbers, points broadcast much faster than as pairs.
+        points_mm: Array = (axis + 1j * axis[:, None])[..., None].view(np.float32)
+        return points_mm
 
 
 # A tournament disc is 14 pixels wide, and the top of one on the far line stays in view at 75 degrees.
@@ -65,7 +68,7 @@ def facing(camera: Camera) -> Array:
 def rectify(rgb: Array, view: BoardView, camera: Camera, grid: Grid) -> Array:
     """The top-down picture on `grid`, averaged down first where the photo is much finer."""
     reach_mm = grid.size_px * grid.mm_per_px / 2
-    rim_px = view.to_image(directions(even_angles(16)) * reach_mm)
+    rim_px = view.to_image(even_directions(16) * reach_mm)
     factor = int(np.ptp(rim_px, axis=0).max() / grid.size_px / _MIN_OVERSAMPLING)
     if factor > 1:
         spare_px = _CORNER_MARGIN * np.ptp(rim_px, axis=0)
@@ -74,7 +77,7 @@ def rectify(rgb: Array, view: BoardView, camera: Camera, grid: Grid) -> Array:
         count = (np.clip(rim_px.max(axis=0) + spare_px, 0, size).astype(int) - low) // factor
         if count.min() > 0:
             (left, top), (right, bottom) = low, low + count * factor
-            rgb = cv2.resize(rgb[top:bottom, left:right], tuple(count), interpolation=cv2.INTER_AREA)
+            rgb = block_means(rgb[top:bottom, left:right], factor)
             view = view.in_picture(resizing((1 / factor, 1 / factor), tuple(-low / factor)))
     return sample(rgb, view.to_image(grid.points_mm() @ facing(camera).T))
 
@@ -93,5 +96,7 @@ def network_input(top_down_rgb: Array, level: float, points_mm: Array, camera: C
     channels[:3] = cv2.LUT(top_down_rgb, (LOG_LEVELS - np.float32(level)) * 2).transpose(2, 0, 1)
     channels[3] = points_mm[..., 0] / height_mm
     channels[4] = (points_mm[..., 1] - foot_mm) / height_mm / 2
-    channels[5] = radius_mm / OUTER_RING_MM - 2 * np.exp(-(np.minimum(radius_mm / HOLE_MARK_MM, 6) ** 2) / 2)
+    channels[5] = radius_mm / OUTER_RING_MM
+    marked = radius_mm < _HOLE_MARK_REACH * HOLE_MARK_MM
+    channels[5][marked] -= 2 * np.exp(-((radius_mm[marked] / HOLE_MARK_MM) ** 2) / 2)
     return channels

@@ -34,11 +34,13 @@ def has_seam(pixels: Pixels, orientation: int) -> bool:
         return False
     means = steps.reshape(-1, 3, _STRETCHES, _SAMPLES) @ np.full(_SAMPLES, 1 / _SAMPLES, np.float32)
     for apart in (1, 2):  # a row of blocks is 8 or 16 pixels high
-        ordered = np.sort(means[:-apart] + means[apart:])
+        both = means[:-apart] + means[apart:]
+        strong = np.maximum((both >= MIN_STEP_LEVELS).sum(axis=2), (both <= -MIN_STEP_LEVELS).sum(axis=2))
+        rows = np.flatnonzero((strong >= _STRETCHES - _DISSENTING).any(axis=1))
+        ordered = np.sort(both[rows])
         levels = np.maximum(ordered[..., _DISSENTING], -ordered[..., -1 - _DISSENTING]).max(axis=1)
-        for row in np.argsort(-levels)[:_MAX_CANDIDATES]:
-            if levels[row] >= MIN_STEP_LEVELS and _jogs(steps[row], steps[row + apart]):
-                return True
+        if any(_jogs(steps[row], steps[row + apart]) for row in rows[np.argsort(-levels)[:_MAX_CANDIDATES]]):
+            return True
     return False
 
 
@@ -59,14 +61,18 @@ def has_break(pixels: Pixels, orientation: int) -> bool:
 def _boundary_steps(pixels: Pixels, orientation: int) -> np.ndarray:
     """(boundaries, 3, samples): the change in colour down across each block boundary, as stored."""
     swap, mirror_x, mirror_y = ORIENTATIONS[orientation]
-    rgb = pixels.rgb[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1]
-    rgb = rgb.swapaxes(0, 1) if swap else rgb
+    height, width = pixels.rgb.shape[:2]
+    # Where each row and each column starts in the flattened picture, in the order of the file.
+    ys = np.arange(height)[:: -1 if mirror_y else 1] * 3 * width
+    xs = np.arange(width)[:: -1 if mirror_x else 1] * 3
+    rows, columns = (xs, ys) if swap else (ys, xs)
     block = BLOCK_PX // pixels.scale
     reach = 1 if pixels.scale == 1 else 0  # at full size, colour is interpolated a row across the boundary
-    columns = np.linspace(0, rgb.shape[1] - 1, _STRETCHES * _SAMPLES).astype(int)
-    below = rgb[block + reach :: block][:, columns]
-    above = rgb[block - 1 - reach :: block][: len(below), columns]
-    return np.ascontiguousarray((below.astype(np.float32) - above).swapaxes(1, 2))
+    sampled = columns[np.linspace(0, len(columns) - 1, _STRETCHES * _SAMPLES).astype(int)]
+    samples, levels = sampled + np.arange(3)[:, None], pixels.rgb.ravel()
+    below = levels.take(rows[block + reach :: block, None, None] + samples)
+    above = levels.take(rows[block - 1 - reach :: block, None, None][: len(below)] + samples)
+    return np.subtract(below, above, dtype=np.float32)
 
 
 def _jogs(upper: np.ndarray, lower: np.ndarray) -> bool:

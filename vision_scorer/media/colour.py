@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
@@ -58,7 +58,8 @@ def srgb_conversion(content: bytes, image: Image.Image) -> Conversion | None:
     transfer, primaries = _colour_tags(content, image)
     if hdr.needs_conversion(transfer, primaries):
         return partial(_tone_mapped, transfer, primaries)
-    return _icc_conversion(image)
+    profile = image.info.get("icc_profile")
+    return _icc_conversion(profile, image.mode) if isinstance(profile, bytes) else None
 
 
 def _colour_tags(content: bytes, image: Image.Image) -> tuple[int, int]:
@@ -88,10 +89,10 @@ def _tone_mapped(transfer: int, primaries: int, image: Image.Image) -> Image.Ima
     return mapped
 
 
-def _icc_conversion(image: Image.Image) -> Conversion | None:
-    """The conversion that `image`'s ICC profile calls for; None when it is absent, broken or near sRGB."""
-    profile = image.info.get("icc_profile")
-    if not profile or image.mode not in ("RGB", "RGBA", "CMYK"):
+@lru_cache(maxsize=4)  # building one takes milliseconds, and a camera gives all its photos one profile
+def _icc_conversion(profile: bytes, mode: str) -> Conversion | None:
+    """The conversion that an ICC profile calls for in a Pillow mode; None when it is broken or near sRGB."""
+    if mode not in ("RGB", "RGBA", "CMYK"):
         return None
     from PIL import ImageCms
 
@@ -99,14 +100,14 @@ def _icc_conversion(image: Image.Image) -> Conversion | None:
         transform = ImageCms.buildTransform(
             ImageCms.ImageCmsProfile(io.BytesIO(profile)),
             ImageCms.createProfile("sRGB"),
-            image.mode,
-            "RGBA" if image.mode == "RGBA" else "RGB",
+            mode,
+            "RGBA" if mode == "RGBA" else "RGB",
         )
     except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
         return None
-    if image.mode != "CMYK":
+    if mode != "CMYK":
         probes = np.array([_PROBES], np.uint8)
-        moved = np.asarray(transform.apply(Image.fromarray(probes).convert(image.mode)))[..., :3]
+        moved = np.asarray(transform.apply(Image.fromarray(probes).convert(mode)))[..., :3]
         if np.abs(moved.astype(int) - probes).max() <= _HARMLESS_SHIFT_LEVELS:
             return None
     return transform.apply
