@@ -26,6 +26,7 @@ from vision_scorer.scoring.profile_check import (
 from vision_scorer.scoring.quality_warnings import quality_warnings
 from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings, checked_hint
+from vision_scorer.scoring.tapped_colours import in_light
 from vision_scorer.system.threads import one_thread
 
 WORKING_PX = 1400  # the least long side for the search: its lines still show, and it decodes fast
@@ -118,6 +119,8 @@ def read_board(
     elif profile and has_moved(profile, view, image.full_size):
         warnings = [BOARD_MOVED]
     known_sides = profile.side_colours if profile else ()
+    if settings.tapped:
+        known_sides = in_light(settings.tapped, measured.lighting)
     empty_hole_lab = np.array(profile.empty_hole_tone) if profile and profile.empty_hole_tone else None
     position = judge_position(measured, settings.side_count, known_sides, empty_hole_lab)
     return ScoredPosition(measured, position, view, settings.preset, settings.line_rule), warnings
@@ -135,7 +138,8 @@ def tally_score(
     discs, disc_warnings = scored.discs
     colours = [side.colour for side in scored.position.sides]
     saved_colours = settings.profile.colours if settings.profile and OTHER_BOARD not in warnings else ()
-    tally = tally_round(colours, discs, twenties, players, settings.side_count, saved_colours)
+    absent = [each.colour for each in settings.tapped] or saved_colours
+    tally = tally_round(colours, discs, twenties, players, settings.side_count, absent)
     all_warnings = (*disc_warnings, *scored.place_warnings(), *warnings, *tally.warnings)
     return Score(
         photo.name,

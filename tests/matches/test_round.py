@@ -46,6 +46,14 @@ def watched(discs, shots, *warnings, twenties=None):
             [(30, 10), (20, 20), (20, 10)],
         ),
         (ScoreWarning("hidden_area", "An arm.", xy_px=HOLE_PX), "An arm.", [(20, 10)]),
+        (ScoreWarning("glare", "Glare.", xy_px=HOLE_PX), "Glare.", [(20, 10)]),
+        (
+            ScoreWarning("glare", "", None, (0, 15), HOLE_PX),
+            "Is a disc here?",
+            [(35, 10), (20, 25), (20, 10)],
+        ),
+        (ScoreWarning("glare", "", 2), "Is this a disc?", [(20, 10), (15, 10)]),
+        (ScoreWarning("glare", "", 2, ("red", "black")), "Whose disc is this?", [(20, 10), (15, 15)]),
     ],
 )
 def test_each_doubt_is_one_question_that_one_answer_settles(warning, text, outcomes):
@@ -53,8 +61,23 @@ def test_each_doubt_is_one_question_that_one_answer_settles(warning, text, outco
     (question,) = open_questions(doubtful)
     answered = [answer(doubtful, question.id, choice) for choice in range(len(question.choices))]
     assert (question.text, [each.result.totals for each in answered]) == (text, outcomes)
+    assert question.xy_px == (warning.xy_px or doubtful.discs[warning.disc].xy_px)
     assert not any(map(open_questions, answered))
     assert answer(answered[-1], question.id, 0) == answered[-1]
+
+
+def test_each_doubtful_place_is_pointed_at_in_turn():
+    arm_px = fake_scores.to_px(150, 0)
+    doubtful = record(
+        ScoreWarning("blurred", "Blur."),
+        ScoreWarning("glare", "Glare.", xy_px=HOLE_PX),
+        ScoreWarning("hidden_area", "An arm.", xy_px=arm_px),
+    )
+    for text, xy_px in (("Glare. Blur.", HOLE_PX), ("An arm.", arm_px)):
+        (question,) = open_questions(doubtful)
+        assert (question.text, question.xy_px) == (text, xy_px)
+        doubtful = answer(doubtful, question.id, 0)
+    assert not open_questions(doubtful)
 
 
 def test_a_doubtful_twenty_can_be_removed():

@@ -242,7 +242,7 @@ def test_each_field_that_a_table_can_send_has_been_considered():
         "winner",
         "second",
     }
-    assert photos.NewPhoto.model_fields.keys() == write | {"point", "sides", "set_aside"}
+    assert photos.NewPhoto.model_fields.keys() == write | {"point", "sides", "side_disc", "set_aside"}
 
 
 def test_another_spelling_of_a_path_gains_nothing(night):

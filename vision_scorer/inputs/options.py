@@ -10,9 +10,9 @@ from typing import TypedDict, get_args
 from vision_scorer.calibration.board_spelling import EXAMPLE, standard_spelling
 from vision_scorer.calibration.hints import RING_NAMES, Hint
 from vision_scorer.errors import BadOptionError
-from vision_scorer.results import LineRule
+from vision_scorer.results import LineRule, Point
 from vision_scorer.rules.round import check_round_options
-from vision_scorer.rules.sides import is_plain_word, plain_word
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, is_plain_word, plain_word
 
 QUOTE_LENGTH = 60  # how much of a bad value an error repeats
 
@@ -46,6 +46,11 @@ class RoundOptions(TypedDict):
     line_rule: LineRule
 
 
+def filled(values: Iterable[str]) -> list[str]:
+    """The values that are not blank: a browser sends empty fields too."""
+    return [value for value in values if value.strip()]
+
+
 def parse_board_options(
     board: str | None, sides: int | None, box: str | None, points: Sequence[str]
 ) -> BoardOptions:
@@ -71,6 +76,20 @@ def parse_round_options(twenties: Sequence[str], players: Sequence[str], line_ru
     check_round_options(counts, names)
     rule: LineRule = "base" if _choice(line_rule, get_args(LineRule), "line rule") == "base" else "outline"
     return {"twenties": counts or None, "players": names or None, "line_rule": rule}
+
+
+def parse_side_discs(texts: Sequence[str], side_count: int) -> list[tuple[int, Point]]:
+    """SIDE:X,Y texts as sides' numbers and places in pixels, in the order of the sides."""
+    taps = []
+    for text in texts:
+        side, _, place = text.rpartition(":")
+        x, y = _numbers(place, 2, "a side's disc as SIDE:X,Y in pixels, such as 0:412,630")
+        taps.append((int(_choice(side, [*map(str, range(side_count))], "side")), (x, y)))
+    if taps and (len(dict(taps)) < MIN_SIDES or len(taps) > MAX_SIDES):
+        raise BadOptionError(
+            f"Tap discs of at least {MIN_SIDES} sides, and at most {MAX_SIDES} discs in all."
+        )
+    return sorted(taps, key=lambda tap: tap[0])
 
 
 def _quoted(text: str) -> str:

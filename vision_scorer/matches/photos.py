@@ -1,7 +1,10 @@
-"""Score a photo for a round. A match saves its table from the first clear photo, to start later ones from."""
+"""Score a photo for a round. A match saves its table from the first clear photo, to start later ones from.
+
+Once a person has tapped a disc of each side, its photos are scored by those colours instead.
+"""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -9,16 +12,16 @@ from pydantic import Field
 import vision_scorer
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadProfileError, NoBoardError
-from vision_scorer.inputs.options import HELP, parse_board_options
+from vision_scorer.inputs.options import HELP, filled, parse_board_options, parse_side_discs
 from vision_scorer.matches.edits import SCORED_ALREADY, Count, WriteBody
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import QUICK, RoundPicture, StoredMatch, StoredRound
 from vision_scorer.matches.pictures import CropEncoder, digest_of, round_picture
-from vision_scorer.matches.quick_scores import quick_score
+from vision_scorer.matches.quick_scores import quick_score, real_colours
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.matches.tally_check import check_increases
 from vision_scorer.results import PICTURE_CODES, Score
-from vision_scorer.rules.sides import MAX_SIDES
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, TappedColour
 
 if TYPE_CHECKING:
     from vision_scorer.images.photo import Photo
@@ -29,25 +32,41 @@ _UNCLEAR_CODES = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class ScoredPhoto:
+    """A photo's score, the picture to store with it, and the tapped colours that it was scored by."""
+
+    reading: Score
+    picture: RoundPicture
+    tapped: tuple[TappedColour, ...]
+    words: dict[int, str]  # the colour of each side that was tapped in this very photo
+
+
 class NewPhoto(WriteBody):
     """What comes with a photo at round end."""
 
     point: list[str] = Field([], description=HELP["point"])
     sides: int | None = Field(None, description="For a quick score: how many colours are playing.")
+    side_disc: list[str] = Field(
+        [],
+        description="If colours are mistaken: a side's number and one of its discs, as SIDE:X,Y in pixels. "
+        "Repeat it for each colour. Once every side has one, the match's later photos are sorted by them.",
+    )
     set_aside: list[Count] = Field([], max_length=MAX_SIDES, description="Each side's 20s: repeat the field.")
 
-    def apply(
-        self, old: StoredRound, reading: Score, picture: RoundPicture, discs_each: int, is_quick: bool
-    ) -> StoredRound:
-        """`old` started afresh from a photo's `reading`. The same photo sent again changes nothing."""
+    def apply(self, old: StoredRound, scored: ScoredPhoto, discs_each: int, is_quick: bool) -> StoredRound:
+        """`old` started afresh from a photo. The same photo sent again changes nothing."""
+        reading, picture = scored.reading, scored.picture
         if old.picture and old.picture.digest == picture.digest:
             return old
+        record = replace(old.record, tapped_colours=scored.tapped)
         if is_quick:
-            as_read = quick_score(old.record, reading, discs_each)
+            as_read = quick_score(record, reading, discs_each)
         elif old.status != "open" and not old.record.is_blank:
             raise ConflictError(SCORED_ALREADY)
         else:
-            as_read = old.record.with_photo(reading, discs_each)
+            colours = _renamed(record.colours, scored.words)
+            as_read = replace(record.with_photo(reading, discs_each), colours=colours)
         record = as_read
         for side, count in enumerate(self.set_aside):
             record = record.with_set_aside(side, count)
@@ -57,24 +76,50 @@ class NewPhoto(WriteBody):
 
 def read_photo(
     store: MatchStore,
-    match_id: str,
+    stored: StoredMatch,
     photo: "Photo",
     content: bytes,
     fields: NewPhoto,
     encode_crop: CropEncoder,
-) -> tuple[Score, RoundPicture]:
-    """The photo's score by the match's settings, and the picture to store with it.
+) -> ScoredPhoto:
+    """Score a photo by the settings of `stored`: its match, or the match QUICK with only the photo's round.
 
     The picture's digest covers the file's `content` and the fields that affect its score.
     """
-    points = [point for point in fields.point if point.strip()]  # a browser sends blank fields too
-    hint = parse_board_options(None, fields.sides, None, points)["hint"]
-    if match_id == QUICK:
+    setup, is_quick = stored.setup, stored.id == QUICK
+    hint = parse_board_options(None, fields.sides, None, filled(fields.point))["hint"]
+    side_count = (fields.sides or MIN_SIDES) if is_quick else setup.format.sides
+    taps_px = parse_side_discs(filled(fields.side_disc), side_count)
+    tapped = _kept_colours(stored, side_count)
+    words: dict[int, str] = {}
+    if taps_px or tapped:
+        from vision_scorer.matches import taps  # here, as it needs NumPy and OpenCV
+
+        if taps_px:
+            words, tapped = taps.colours_at(photo, setup, side_count, hint, taps_px)
+        reading = taps.score_by_colours(photo, setup, side_count, hint, tapped)
+    elif is_quick:
         reading = vision_scorer.score_photo(photo, sides=fields.sides, hint=hint)
     else:
-        reading = _score_in_match(store, store.get(match_id), photo, hint)
-    digest = digest_of(content + repr((hint, fields.sides)).encode())
-    return reading, replace(round_picture(photo, reading, encode_crop), digest=digest)
+        reading = _score_in_match(store, stored, photo, hint)
+    digest = digest_of(content + repr((hint, fields.sides, *taps_px)).encode())
+    picture = replace(round_picture(photo, reading, encode_crop), digest=digest)
+    return ScoredPhoto(reading, picture, tapped, words)
+
+
+def _kept_colours(stored: StoredMatch, side_count: int) -> tuple[TappedColour, ...]:
+    """The tapped colours of the latest round that has them for every colour now being played, if any has."""
+    for record in (each.record for each in reversed(stored.rounds)):
+        playing = set(stored.setup.colours or record.colours)
+        if len(playing) == side_count and {each.colour for each in record.tapped_colours} == playing:
+            return record.tapped_colours
+    return ()
+
+
+def _renamed(colours: tuple[str, ...], words: dict[int, str]) -> tuple[str, ...]:
+    """Each side's colour once some have these `words`. Any other keeps its own, unless that is now taken."""
+    kept = ["" if colour in words.values() else colour for colour in colours]
+    return tuple(real_colours([words.get(side, colour) for side, colour in enumerate(kept)], colours))
 
 
 def _score_in_match(store: MatchStore, stored: StoredMatch, photo: "Photo", hint: Hint | None) -> Score:

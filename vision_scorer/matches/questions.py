@@ -191,16 +191,16 @@ def _disc_questions(
         yield ask_value("close_call", correction.options)
     for warning in sorted(warnings, key=lambda warning: warning.code != "doubtful_disc"):
         options = warning.options or ()
-        if warning.code == "doubtful_side":
+        if warning.code == "doubtful_side" or any(isinstance(option, str) for option in options):
             if correction is None or correction.side is None:
                 yield ask(warning.code, "Whose disc is this?", *(change(None, side=n) for n in record.sides))
-        elif warning.code == "doubtful_disc":
+        elif warning.code == "doubtful_disc" or not options:
             if correction is None:
                 yield ask(warning.code, "Is this a disc?", yes, no)
         elif options == (0, HOLE_POINTS):
             if correction is None or correction.value is None:
                 yield ask(warning.code, "Is a disc in the hole?", change("Yes", value=HOLE_POINTS), no)
-        elif options and (correction is None or correction.value is None):
+        elif correction is None or correction.value is None:
             yield ask_value(warning.code, options)
 
 
@@ -253,11 +253,17 @@ def _dismiss(warnings: Sequence[ScoreWarning], record: RoundRecord) -> RoundReco
 
 
 def _review_question(warnings: Sequence[ScoreWarning]) -> Question:
-    """One question for all the warnings that have no choices to offer, dismissed together."""
-    text = " ".join(list(dict.fromkeys(map(warning_text, warnings)))[:MAX_REASONS_SHOWN])
-    choice = Choice("The score is right", partial(_dismiss, warnings))
-    first, retake, rings = warnings[0], any(map(retake_helps, warnings)), any(map(rings_help, warnings))
-    return Question(f"look:{len(warnings)}", first.code, text, (choice,), first.xy_px, None, retake, rings)
+    """One question for the warnings that have no choices to offer, dismissed together.
+
+    It points at one place, so a warning about any other place in a still picture is left for the next.
+    """
+    xy_px = next((warning.xy_px for warning in warnings if warning.xy_px), None)
+    asked = [each for each in warnings if each.xy_px in (None, xy_px) or each.time_s is not None]
+    shown = sorted(asked, key=lambda warning: warning.xy_px != xy_px)
+    text = " ".join(list(dict.fromkeys(map(warning_text, shown)))[:MAX_REASONS_SHOWN])
+    choice = Choice("The score is right", partial(_dismiss, asked))
+    retake, rings = any(map(retake_helps, asked)), any(map(rings_help, asked))
+    return Question(f"look:{len(warnings)}", shown[0].code, text, (choice,), xy_px, None, retake, rings)
 
 
 def _approximate_xy_mm(reading: Score, xy_px: Point) -> Point:
@@ -289,7 +295,7 @@ def _place_question(record: RoundRecord, reading: Score, warning: ScoreWarning) 
             return dismiss(record.with_set_aside(owner, record.set_aside[owner] - 1))
 
         return ask("Does this 20 stand?", (Choice("Yes", dismiss), Choice("No", remove_twenty)), side=owner)
-    if code in ("doubtful_hole", "doubtful_disc") and xy_px and options:
+    if code in ("doubtful_hole", "doubtful_disc", "glare") and xy_px and options:
 
         def add(side: int, record: RoundRecord) -> RoundRecord:
             correction = DiscCorrection(

@@ -28,7 +28,9 @@ def quick_score(old: RoundRecord, reading: Score, discs_each: int) -> RoundRecor
     """
     photographed = old.photographed or datetime.now(UTC)
     record = RoundRecord(old.colours, reading, photographed=photographed, discs_each=discs_each)
-    if len(old.colours) != len(reading.players) or record.unmatched_colours:
+    record = replace(record, tapped_colours=old.tapped_colours)
+    has_new_words = any(each.colour not in old.colours for each in old.tapped_colours)
+    if len(old.colours) != len(reading.players) or record.unmatched_colours or has_new_words:
         record = replace(record, colours=tuple(player.colour for player in reading.players))
     gone = [side for side, colour in enumerate(old.colours) if colour not in record.colours]
     # When only one side's colour differs, it is the same side.
@@ -80,7 +82,7 @@ def _delete(db: Connection, round_id: str, write: Write) -> None:
     delete_set(db, "quick", round_id)
 
 
-def _real_colours(colours: Sequence[str], preferred: Sequence[str] = ()) -> list[str]:
+def real_colours(colours: Sequence[str], preferred: Sequence[str] = ()) -> list[str]:
     """`colours`, with an unused one for each side that had no disc in view."""
     spare = (word for word in dict.fromkeys([*preferred, *COLOUR_WORDS]) if word not in colours)
     return [word if word in COLOUR_WORDS else next(spare) for word in colours]
@@ -88,7 +90,7 @@ def _real_colours(colours: Sequence[str], preferred: Sequence[str] = ()) -> list
 
 def _teams(record: RoundRecord) -> tuple[Team, ...]:
     names = record.names or ("",) * len(record.colours)
-    colours = _real_colours(record.colours)
+    colours = real_colours(record.colours)
     return tuple(Team(colour, (name,) if name else ()) for colour, name in zip(colours, names, strict=True))
 
 
@@ -98,7 +100,7 @@ def _for_match(record: RoundRecord, setup: Setup, order: Sequence[int] | None) -
         raise BadOptionError(
             f"This photo has {len(record.colours)} sides, and that match {setup.format.sides}."
         )
-    colours = _real_colours(record.colours, setup.colours)
+    colours = real_colours(record.colours, setup.colours)
     if order is None:
         order = [colours.index(word) for word in setup.colours if word in colours]
     if sorted(order) != list(record.sides):

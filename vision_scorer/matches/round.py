@@ -16,7 +16,7 @@ from vision_scorer.results import Disc, Player, Point, Round, Score
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.round_facts import hammer_colour, has_every_shot
-from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS, match_sides
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS, TappedColour, match_sides
 
 SAME_PLACE_MM = 3.0  # two readings of a disc at rest agree within this
 
@@ -81,6 +81,7 @@ class RoundRecord:
     names: tuple[str, ...] = ()  # of a quick score's sides, with "" for one that goes by its colour
     photographed: datetime | None = None  # when a quick score's photo was first sent
     discs_each: int | None = None  # what a side shoots, when the discs and 20s are to be checked against it
+    tapped_colours: tuple[TappedColour, ...] = ()  # what its photo's discs were sorted by, if a person tapped
 
     @property
     def sides(self) -> range:

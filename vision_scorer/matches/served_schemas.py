@@ -89,7 +89,7 @@ class ReplayJson(TypedDict):
     path: str
 
 
-@with_fields_of(RoundRecord, but=["colours", "names"])  # those two are in `sides`
+@with_fields_of(RoundRecord, but=["colours", "names", "tapped_colours"])  # the first two are in `sides`
 class RoundDetailJson(TypedDict):
     """`reading` is the scorer's own result, and `corrections` is what people changed."""
 

@@ -255,18 +255,19 @@ class MatchService(Service):
     ) -> served.RoundAndMatchJson:
         """Read a photo into the open round. A new round id adds a round that is played at once.
 
-        Under the match id `quick` it belongs to no match. Another photo, or the same one with points tapped,
+        Under the match id `quick` it belongs to no match. Another photo, or the same one with other taps,
         replaces the reading of an open round or a quick score: its 20s stay, and its other corrections go.
         """
         assert self._encode_crop, "A service that takes photos needs an encoder."
         discs = self._discs_each(match_id)
-        reading, picture = photos.read_photo(self._store, match_id, photo, content, body, self._encode_crop)
+        before = self._store.get(match_id, round_id)
+        scored = photos.read_photo(self._store, before, photo, content, body, self._encode_crop)
         stored = self._store.change_round(
             match_id,
             round_id,
-            lambda old: body.apply(old, reading, picture, discs, match_id == QUICK),
+            lambda old: body.apply(old, scored, discs, match_id == QUICK),
             True,
-            body.write(picture.digest),
+            body.write(scored.picture.digest),
             body.relies_on,
         )
         return self._round_and_match(stored, round_id)

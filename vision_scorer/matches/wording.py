@@ -35,6 +35,8 @@ _UNUSABLE_INPUT = 422
 
 def warning_text(warning: ScoreWarning) -> str:
     """What to show a player."""
+    if warning.code == "doubtful_side" and warning.disc is None and warning.time_s is None:
+        return "The discs show more colours than there are sides. Check whose they are."
     return _WARNING_TEXTS.get(warning.code, warning.message)
 
 

@@ -56,6 +56,29 @@ class Sides:
     by_word: Mapping[str, str]
 
 
+@dataclass(frozen=True)
+class TappedColour:
+    """The colour of a disc that a person tapped, and its side's word. Partners' colours share a word."""
+
+    colour: str
+    surface_shares: tuple[float, float, float]  # its R, G and B over the board's, which light barely changes
+
+
+def keep_near_words(seen: Mapping[int, str], words: Sequence[str]) -> dict[int, str]:
+    """For each side's number, its word in `words` if that is near the colour `seen`, and else that colour.
+
+    >>> keep_near_words({0: "orange", 1: "blue"}, ["red", "black"])
+    {0: 'red', 1: 'blue'}
+    """
+    kept = {
+        side: word
+        for side, word in enumerate(words)
+        if word not in seen.values()
+        and seen.get(side) in _NEAR.get(word, ()) + _INTERCHANGEABLE.get(word, ())
+    }
+    return {**seen, **kept}
+
+
 def plain_word(word: object) -> str:
     """`word` trimmed and in lower case. Raises BadOptionError unless it is one plain word."""
     if not isinstance(word, str) or not is_plain_word(word):

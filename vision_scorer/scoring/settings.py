@@ -12,7 +12,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.arguments import wrong_type
 from vision_scorer.results import LineRule
 from vision_scorer.rules.round import check_round_options
-from vision_scorer.rules.sides import MIN_SIDES
+from vision_scorer.rules.sides import MIN_SIDES, TappedColour
 from vision_scorer.scoring.onnx_networks import SHIPPED_NETWORKS
 from vision_scorer.scoring.profile import Profile
 
@@ -26,6 +26,7 @@ class Settings:
     side_count: int
     line_rule: LineRule
     networks: Networks = SHIPPED_NETWORKS
+    tapped: tuple[TappedColour, ...] = ()  # when there are any, each disc of a photo goes to the nearest
 
     @property
     def known_board(self) -> Preset | None:

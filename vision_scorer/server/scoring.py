@@ -13,7 +13,7 @@ import vision_scorer
 from vision_scorer.draw.overlay import draw_calibration, draw_overlay
 from vision_scorer.errors import BadOptionError, BadProfileError, ScorerError
 from vision_scorer.images.photo import Photo
-from vision_scorer.inputs.options import parse_board_options, parse_round_options
+from vision_scorer.inputs.options import filled, parse_board_options, parse_round_options
 from vision_scorer.media.encoding import encode_drawing
 from vision_scorer.media.limits import MAX_FILE_BYTES
 from vision_scorer.media.photos import open_photo
@@ -74,11 +74,6 @@ def _calibrate(form: CalibrateForm) -> dict[str, Any]:
     return profile.to_dict() | _overlay_field(
         draw_calibration(photo, vision_scorer.score_photo(photo, profile=profile))
     )
-
-
-def filled(values: list[str]) -> list[str]:
-    """The values that are not blank: a browser sends empty fields too."""
-    return [value for value in values if value.strip()]
 
 
 def upload_name(image: UploadFile) -> str:

@@ -27,17 +27,22 @@ const screen = newId();
 export const photoOf = (/** @type {RoundKey} */ round) => photos.get(photoKey(round));
 export const unscoredPhotos = () => [...photos.values()].filter((photo) => !photo.record.picture);
 
-/** The address of a round's "camera", "photo" or "rings" screen. @param {RoundKey} round @param {string} part */
+/** The address of a round's "camera", "photo", "rings" or "sides" screen.
+ * @param {RoundKey} round @param {string} part */
 export const captureHash = (round, part) => `${matchHash(round.match)}/${part}/${round.id}`;
 const isOnScreen = (/** @type {Photo} */ { record }) => location.hash === captureHash(record.round, "photo");
 
 /** Whether a photo has failed in a way that another try would too. */
 export const hasFailedForGood = (/** @type {Photo} */ photo) => LASTING_CODES.includes(photo.record.error?.code);
 
-/** Score `file` for `target.round`, in place of any earlier photo of that round, or quick one that failed for good. */
+/** Score `file` for `target.round`, in place of any earlier photo of that round, or quick one that is done with. */
 export function addPhoto(/** @type {PhotoTarget} */ target, /** @type {File} */ file) {
-  for (const earlier of unscoredPhotos().filter(hasFailedForGood)) {
-    if (earlier.record.round.match === "quick" && earlier !== photoOf(target.round)) dropPhoto(earlier);
+  const needsRings = (/** @type {RoundKey} */ { match, id }) =>
+    roundOf(match, id)?.questions?.some(({ rings }) => rings);
+  for (const earlier of photos.values()) {
+    const { round, picture } = earlier.record;
+    if (round.match !== "quick" || earlier === photoOf(target.round)) continue;
+    if (picture ? !needsRings(round) : hasFailedForGood(earlier)) dropPhoto(earlier);
   }
   const photo = hold(
     { ...target, id: newId(), editId: newId(), screen, takenMs: Date.now(), ring: "outer", points: [] },
@@ -119,8 +124,8 @@ async function put(/** @type {Photo} */ { record, file }, /** @type {AbortSignal
     clearTimeout(watchdog);
     if (backend.kind === "server") watchdog = setTimeout(abort, SILENCE_MS); // the app may load slowly
   };
-  const { round, sides, revision, hint = [] } = record;
-  const fields = { sides, revision, screen: record.screen, edit_id: record.editId, point: hint };
+  const { round, sides, revision, hint = [], sideDiscs = [] } = record;
+  const fields = { sides, revision, screen: record.screen, edit_id: record.editId, point: hint, side_disc: sideDiscs };
   const options = { signal: request.signal, onprogress: (share) => (expectProgress(), onprogress(share)) };
   signal.addEventListener("abort", abort);
   expectProgress();
@@ -144,13 +149,10 @@ function scored(/** @type {Photo} */ photo, answer) {
 
 const isPlayed = (/** @type {Match} */ match, id) => Boolean(match?.rounds?.some((round) => round.id === id));
 
-/** Whether a photo that has had its answer is of no more use: its round is over, or needs no rings tapped. */
+/** Whether a photo that has had its answer is of no more use: it is old, or its round is over or gone. */
 function isSettled(/** @type {PhotoRecord} */ { round: { match: matchId, id }, takenMs, error }) {
   if (Date.now() - takenMs > ANSWERED_LIFE_MS) return true;
-  if (matchId === "quick") {
-    const round = !error && roundOf(matchId, id);
-    return Boolean(round) && !round.questions?.some((question) => question.rings);
-  }
+  if (matchId === "quick") return !error && Boolean(roundOf(matchId, id)?.error);
   const match = matchOf(matchId);
   return Boolean(match) && (Boolean(match.error) || match.finished || isPlayed(match, id));
 }

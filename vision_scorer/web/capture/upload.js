@@ -25,9 +25,10 @@ import {
   unscoredPhotos,
 } from "./photos.js";
 import { ringsScreen } from "./rings.js";
+import { hasMixedSides, sidesScreen } from "./sides.js";
 import { hasViewfinder, syncCamera, viewfinderScreen } from "./viewfinder.js";
 
-const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings)\/([\w-]+)$/;
+const CAPTURE_ADDRESS = /^#\/match\/([\w-]+)\/(camera|photo|rings|sides)\/([\w-]+)$/;
 
 let hasResumed = false;
 
@@ -66,17 +67,24 @@ export function canRetake(/** @type {Round} */ round) {
   return round.match === "quick" || (round.status === "open" && Boolean(match) && !isWatched(match));
 }
 
-/** Whether this tab holds the photo that the round was scored from. */
-export const canTapRings = (/** @type {Round} */ round) =>
+/** Whether this tab holds the photo that the round was scored from, and may score it again. */
+export const canRescore = (/** @type {Round} */ round) =>
   Boolean(round.picture) && canRetake(round) && photoOf(round)?.record.picture === round.picture.url;
 
 export const tapRings = (/** @type {RoundKey} */ round) => show(round, "rings");
 
-/** The ways to settle a question that are not among its answers. */
+export const SORT_SIDES = "Sort the colours";
+export const tapSides = (/** @type {RoundKey} */ round) => show(round, "sides");
+
+/** Whether to offer tapping each side's disc under the thumb, and not among the further actions. */
+export const offersSides = (/** @type {Round} */ round) => canRescore(round) && hasMixedSides(round);
+
+/** The ways to settle a round's doubts that are not among the answers to its `question`, if it has one. */
 export function remedies(/** @type {Round} */ round, /** @type {Question} */ question) {
   const buttons = [
-    question.retake && canRetake(round) && button([icon("camera"), "Take it again"], () => takePhoto(round)),
-    question.rings && canTapRings(round) && button("Tap the rings", () => tapRings(round)),
+    offersSides(round) && button(SORT_SIDES, () => tapSides(round)),
+    question?.retake && canRetake(round) && button([icon("camera"), "Take it again"], () => takePhoto(round)),
+    question?.rings && canRescore(round) && button("Tap the rings", () => tapRings(round)),
   ];
   return buttons.some(Boolean) && h("div", { class: "row remedies" }, buttons);
 }
@@ -132,8 +140,17 @@ function rescore(/** @type {Photo} */ photo, changes = {}) {
   show(photo.record.round, "photo");
 }
 
+/** Score the photo by the tapped discs. A match has its own number of sides, so another makes a quick score. */
+function rescoreBySides(/** @type {Photo} */ photo, /** @type {Round} */ round, sides, sideDiscs) {
+  if (round.match === "quick") return rescore(photo, { sides, sideDiscs });
+  if (sides === round.sides.length) return rescore(photo, { sideDiscs });
+  const target = { ...newTarget(), sides, sideDiscs, hint: photo.record.hint };
+  addPhoto(target, photo.file);
+  show(target.round, "photo");
+}
+
 function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
-  const { round, error, hint } = photo.record;
+  const { round, error, hint, sideDiscs, sideTaps } = photo.record;
   const next = nextTarget(photo);
   const preview = error?.code === "unreadable" ? {} : previewOf(photo);
   const again = () => capture(next);
@@ -151,13 +168,17 @@ function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
       h("div", { class: "row" }, quietButton("Retake", again), ways),
     ]);
   }
-  const needsRings = error.code === "no_board" || (error.code === "bad_option" && hint);
+  const hasBadDiscs = error.code === "bad_option" && sideDiscs;
+  const needsRings = error.code === "no_board" || (error.code === "bad_option" && hint && !hasBadDiscs);
+  // A quick score that was to be made from a match's photo has no round yet, so its discs are tapped in the match's.
+  const tapAgain = () => (sideTaps ? tapSides(round) : (dropPhoto(photo), leaveFor(backHash(round))));
   const retry = error.code === "stale" ? "Use it anyway" : "Try again";
   return screen(
     { ...bar, title: error.code === "no_board" ? "No board found" : "That photo was not scored" },
     [h("p", { role: "alert" }, failureWords(error)), picture],
     [
       button([icon("camera"), "Take it again"], again, { class: "primary" }),
+      hasBadDiscs && button("Tap other discs", tapAgain),
       needsRings && button("Tap the rings", () => tapRings(round)),
       !hasFailedForGood(photo) && button(retry, () => rescore(photo)),
       h("div", { class: "row" }, ways),
@@ -165,7 +186,7 @@ function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
   );
 }
 
-/** The viewfinder, a photo on its way or the tapping of its rings; null when the address is none of those. */
+/** The viewfinder, a photo on its way or the tapping of its rings or discs; null when the address is none of those. */
 export function captureScreen() {
   dropSettledPhotos();
   const [, matchId, part, id] = CAPTURE_ADDRESS.exec(location.hash) ?? [];
@@ -182,9 +203,16 @@ export function captureScreen() {
     return viewfinderScreen({ ...bar, title: "Frame the board" }, onphoto, (input) => choose(next, input));
   }
   const photo = photoOf(round);
+  const back = photo?.record.error ? captureHash(round, "photo") : bar.back;
   if (photo && part === "rings") {
-    const back = photo.record.error ? captureHash(round, "photo") : bar.back;
-    return ringsScreen({ ...bar, title: "Tap the rings", back }, photo, (hint) => rescore(photo, { hint }));
+    const ondone = (hint) => rescore(photo, { hint, sideDiscs: null });
+    return ringsScreen({ ...bar, title: "Tap the rings", back }, photo, ondone);
+  }
+  const read = photo && part === "sides" ? roundOf(matchId, id) : null;
+  if (read === undefined) return unready();
+  if (read?.picture) {
+    const ondone = (sides, discs) => rescoreBySides(photo, read, sides, discs);
+    return sidesScreen({ ...bar, title: SORT_SIDES, back }, photo, read, ondone);
   }
   if (photo && !photo.record.picture) return photoScreen(bar, photo);
   const known = hasResumed && roundOf(matchId, id); // scored by now, perhaps by another tab, or else dropped

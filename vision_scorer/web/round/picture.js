@@ -50,13 +50,14 @@ export function badgeLayout(/** @type {Round} */ round) {
   return { discPx, badgePx, badges };
 }
 
-/** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. */
+/** `onpick(xy, disc)` hears of a tap, and of the disc under it if there is one. One with no side has no badge. */
 export function boardPhoto(/** @type {Round} */ round, /** @type {Point} */ attention, onpick) {
   const box = round.picture.box_px;
   const { discPx, badgePx, badges } = badgeLayout(round);
   const onclick = (event) => {
     const { xy, unitsPerPx } = tapped(event);
-    const gaps = round.discs.map((disc, i) => Math.min(distance(disc.xy_px, xy), distance(badges[i], xy)));
+    const toBadge = (disc, index) => (disc.side === null ? Infinity : distance(badges[index], xy));
+    const gaps = round.discs.map((disc, index) => Math.min(distance(disc.xy_px, xy), toBadge(disc, index)));
     const nearest = Math.min(...gaps);
     const isHit = nearest < Math.max(0.6 * discPx, FINGER_PX * unitsPerPx);
     onpick(xy, isHit ? round.discs[gaps.indexOf(nearest)] : null);
@@ -71,7 +72,7 @@ export function boardPhoto(/** @type {Round} */ round, /** @type {Point} */ atte
       event.stopPropagation();
       onpick(disc.xy_px, disc);
     };
-    const { name, colour } = round.sides[disc.side];
+    const { name, colour } = round.sides[disc.side] ?? { name: "A disc", colour: null };
     const worth = disc.removed ? "removed" : disc.value !== null && `${disc.value} points`;
     return h(
       "g",
@@ -84,17 +85,18 @@ export function boardPhoto(/** @type {Round} */ round, /** @type {Point} */ atte
         onclick: (event) => event.detail === 0 && choose(event), // a screen reader's tap has no place
       },
       h("ellipse", { cx: disc.xy_px[0], cy: disc.xy_px[1], rx: width / 2, ry: height / 2 }),
-      h(
-        "g",
-        { transform: `translate(${badges[index]}) scale(${badgePx})`, "data-colour": colour },
-        h("polygon", { class: "outline", points: corners(disc.side) }),
-        shape(disc.side, colour),
+      disc.side !== null &&
         h(
-          "text",
-          { transform: "scale(.1)", y: 3.8 },
-          disc.removed ? "×" : `${disc.value ?? "…"}${doubtful ? "?" : ""}`,
+          "g",
+          { transform: `translate(${badges[index]}) scale(${badgePx})`, "data-colour": colour },
+          h("polygon", { class: "outline", points: corners(disc.side) }),
+          shape(disc.side, colour),
+          h(
+            "text",
+            { transform: "scale(.1)", y: 3.8 },
+            disc.removed ? "×" : `${disc.value ?? "…"}${doubtful ? "?" : ""}`,
+          ),
         ),
-      ),
     );
   };
   return h(

@@ -1,6 +1,15 @@
 // One round on the phone: its result, its questions, and what can be done with it.
 
-import { canRetake, canTapRings, remedies, takePhoto, tapRings } from "../capture/upload.js";
+import {
+  canRescore,
+  canRetake,
+  offersSides,
+  remedies,
+  SORT_SIDES,
+  takePhoto,
+  tapRings,
+  tapSides,
+} from "../capture/upload.js";
 import { unsavedList, unsentEdits, withUnsentDiscs } from "../data/unsaved.js";
 import { isWatched } from "../shared/camera.js";
 import { link, matchHash, roundHash, screen } from "../shared/frame.js";
@@ -79,7 +88,8 @@ function furtherActions(/** @type {Round} */ round, /** @type {Match} */ match, 
       quietButton("Swap sides", () => editRound(round, { colours: [...colours.slice(1), colours[0]] })),
     showsPhoto && shareButton(round),
     canRetake(round) && !nextQuestion(round)?.retake && quietButton("Retake", () => takePhoto(round)),
-    canTapRings(round) && !nextQuestion(round)?.rings && quietButton("Tap the rings", () => tapRings(round)),
+    showsPhoto && canRescore(round) && !offersSides(round) && quietButton(SORT_SIDES, () => tapSides(round)),
+    canRescore(round) && !nextQuestion(round)?.rings && quietButton("Tap the rings", () => tapRings(round)),
     !match && link("Name the sides", `${roundHash(round.match, round.id)}/names`, "quiet"),
     match && link("Type it in", `${roundHash(match.id, round.id)}/type`, "quiet"),
     round.picture && !showsPhoto && quietButton("Use the photo", () => editRound(round, { board_points: null })),
@@ -110,10 +120,8 @@ export function roundScreen(/** @type {Round} */ round, /** @type {Match} */ mat
     picked
       ? editor(withUnsentDiscs(round))
       : (!match && movePanel(round)) || [
-          question && [
-            (isDoubt(question, round) ? doubtCard : questionCard)(round, question),
-            remedies(round, question),
-          ],
+          question && (isDoubt(question, round) ? doubtCard : questionCard)(round, question),
+          showsPhoto && remedies(round, question),
           !(question && round.waiting) && mainAction(round, match),
         ],
   ];
