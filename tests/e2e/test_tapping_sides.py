@@ -14,7 +14,6 @@ def test_a_match_keeps_the_tapped_colours_and_four_sides_make_a_quick_score(back
         phone.new_match(format="doubles")
         phone.take_photo("Score this round", tmp_path / "four.jpg")
         expect(phone.page.locator(".dock")).to_contain_text("Sort the colours")
-        phone.page.screenshot(path="/tmp/sides_0.png")
         phone.tap("Sort the colours")
         phone.tap("Partners play different colours")
         phone.tap_picture((550, 780))  # bare wood
@@ -22,7 +21,6 @@ def test_a_match_keeps_the_tapped_colours_and_four_sides_make_a_quick_score(back
         phone.tap_picture(places["red"])
         phone.tap_picture(places["red"])
         expect(phone.page.get_by_role("alert")).to_contain_text("tapped already")
-        phone.page.screenshot(path="/tmp/sides_1.png")
         phone.tap_picture(places["blue"])
         phone.shows(".dock h2", "Tap one disc for Bo")
         phone.page.reload()
@@ -31,7 +29,6 @@ def test_a_match_keeps_the_tapped_colours_and_four_sides_make_a_quick_score(back
         phone.tap_picture(places["natural"])
         phone.tap("Score it")
         phone.shows(".total", 45, 40)
-        phone.page.screenshot(path="/tmp/sides_2.png")
         phone.tap("Add round")
         phone.shows(".score strong", 5, 0)
 
@@ -43,7 +40,6 @@ def test_a_match_keeps_the_tapped_colours_and_four_sides_make_a_quick_score(back
         other.tap("4 sides")
         for xy_px in places.values():
             other.tap_picture(xy_px)
-        other.page.screenshot(path="/tmp/sides_3.png")
         other.tap("Score it")
         other.shows("h1", "Quick score")
         assert sorted(map(int, other.page.locator(".total").all_inner_texts())) == [15, 15, 25, 30]

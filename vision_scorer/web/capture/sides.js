@@ -4,7 +4,6 @@ import { state } from "../data/state.js";
 import { boardPhoto } from "../round/picture.js";
 import { screen } from "../shared/frame.js";
 import { samePlace } from "../shared/geometry.js";
-import { sideLabel } from "../shared/parts.js";
 import { button, h, hint, problemNote, quietButton } from "../shared/view.js";
 import { changePhoto } from "./photos.js";
 
@@ -82,7 +81,7 @@ export function sidesScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo, 
     bar,
     [sideChoices(round, taps, change), boardPhoto({ ...round, sides, discs, questions: [] }, null, onpick)],
     [
-      h("h2", { role: "status" }, isDone ? doneWords : [asked, sideLabel(sides, sideOf(places.length))]),
+      h("h2", { role: "status" }, isDone ? doneWords : [asked, h("bdi", {}, sides[sideOf(places.length)].name)]),
       problemNote(taps.problem),
       isDone && button("Score it", finish, { class: "primary", disabled: !isEnough }),
       h(
