@@ -40,8 +40,8 @@ type Change = Record<"id" | "method" | "url" | "screen" | "tab", string> & {
 
 /** A photo's round, and what to score it with: a quick score's number of sides, and what was tapped in it. */
 type PhotoTarget = { round: RoundKey; sides?: number; revision?: number; hint?: string[]; sideDiscs?: string[] };
-/** The discs tapped so far, a place for each colour in turn, or null for one that is not on the board. */
-type SideTaps = { sides: number; coloursEach: number; places: Point[]; problem?: string };
+/** The discs tapped in a `picture`, a place for each colour in turn, or null for one that is not on the board. */
+type SideTaps = { picture: string; sides: number; coloursEach: number; places: Point[]; problem?: string };
 /** What is stored of a photo. Its outcome is an `error`, or the address of its round's `picture`. */
 type PhotoRecord = PhotoTarget & {
   id: string;
@@ -52,7 +52,6 @@ type PhotoRecord = PhotoTarget & {
   resumes?: number;
   ring: string;
   points: Point[];
-  sideTaps?: SideTaps;
   error?: Problem;
   picture?: string;
 };

@@ -1,11 +1,11 @@
 // Saying how many sides there are, and tapping one disc of each colour in a round's photo.
 
-import { state } from "../data/state.js";
+import { redraw, state } from "../data/state.js";
+import { thisTab } from "../data/storage.js";
 import { boardPhoto } from "../round/picture.js";
 import { screen } from "../shared/frame.js";
 import { samePlace } from "../shared/geometry.js";
 import { button, h, hint, problemNote, quietButton } from "../shared/view.js";
-import { changePhoto } from "./photos.js";
 
 const SIDE_COUNTS = [2, 3, 4];
 const FEWEST_SIDES = 2;
@@ -50,10 +50,12 @@ function sideChoices(/** @type {Round} */ round, /** @type {SideTaps} */ taps, c
 }
 
 /** `ondone(sides, discs)` gets the number of sides, and the tapped discs as the scorer takes them. */
-export function sidesScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo, /** @type {Round} */ round, ondone) {
-  const taps = photo.record.sideTaps ?? { sides: round.sides.length, coloursEach: 1, places: [] };
+export function sidesScreen(/** @type {Bar} */ bar, /** @type {Round} */ round, ondone) {
+  const [kept, picture] = [thisTab.recall("sideTaps"), round.picture.url];
+  /** @type {SideTaps} */
+  const taps = kept?.picture === picture ? kept : { picture, sides: round.sides.length, coloursEach: 1, places: [] };
   const { places, coloursEach } = taps;
-  const change = (changes) => changePhoto(photo, { sideTaps: { ...taps, problem: null, ...changes } });
+  const change = (changes) => (thisTab.remember("sideTaps", { ...taps, problem: null, ...changes }), redraw());
   const sides = sidesToTap(round, taps.sides);
   const sideOf = (turn) => Math.floor(turn / coloursEach);
   const isDone = places.length === taps.sides * coloursEach;

@@ -150,7 +150,7 @@ function rescoreBySides(/** @type {Photo} */ photo, /** @type {Round} */ round, 
 }
 
 function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
-  const { round, error, hint, sideDiscs, sideTaps } = photo.record;
+  const { round, error, hint, sideDiscs } = photo.record;
   const next = nextTarget(photo);
   const preview = error?.code === "unreadable" ? {} : previewOf(photo);
   const again = () => capture(next);
@@ -171,7 +171,8 @@ function photoScreen(/** @type {Bar} */ bar, /** @type {Photo} */ photo) {
   const hasBadDiscs = error.code === "bad_option" && sideDiscs;
   const needsRings = error.code === "no_board" || (error.code === "bad_option" && hint && !hasBadDiscs);
   // A quick score that was to be made from a match's photo has no round yet, so its discs are tapped in the match's.
-  const tapAgain = () => (sideTaps ? tapSides(round) : (dropPhoto(photo), leaveFor(backHash(round))));
+  const hasRound = hasBadDiscs && roundOf(round.match, round.id)?.picture;
+  const tapAgain = () => (hasRound ? tapSides(round) : (dropPhoto(photo), leaveFor(backHash(round))));
   const retry = error.code === "stale" ? "Use it anyway" : "Try again";
   return screen(
     { ...bar, title: error.code === "no_board" ? "No board found" : "That photo was not scored" },
@@ -212,7 +213,7 @@ export function captureScreen() {
   if (read === undefined) return unready();
   if (read?.picture) {
     const ondone = (sides, discs) => rescoreBySides(photo, read, sides, discs);
-    return sidesScreen({ ...bar, title: SORT_SIDES, back }, photo, read, ondone);
+    return sidesScreen({ ...bar, title: SORT_SIDES, back }, read, ondone);
   }
   if (photo && !photo.record.picture) return photoScreen(bar, photo);
   const known = hasResumed && roundOf(matchId, id); // scored by now, perhaps by another tab, or else dropped
