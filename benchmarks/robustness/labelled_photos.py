@@ -105,7 +105,7 @@ def rendered_photo(number: int) -> LabelledPhoto:
     )
 
 
-def _is_fair_name(word: str, colour: str) -> bool:
+def is_fair_name(word: str, colour: str) -> bool:
     return word == colour or {word, colour} in _NEAR_WORDS or (word == "black" and colour in _DARK_WORDS)
 
 
@@ -129,5 +129,5 @@ def faults(photo: LabelledPhoto, score: Score) -> list[str]:
     if not len(used) == len(set(used)) == len(words):
         return [*found, "mixed up the sides"]
     return found + [
-        f"called {colour} {word}" for colour, (word,) in words.items() if not _is_fair_name(word, colour)
+        f"called {colour} {word}" for colour, (word,) in words.items() if not is_fair_name(word, colour)
     ]

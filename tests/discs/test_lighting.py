@@ -15,6 +15,7 @@ LIGHTS = {
     "warm": (1, 0.83, 0.62),
     "dim and warm": (0.5, 0.42, 0.33),
     "cool": (0.7, 0.8, 1),
+    "green": (0.88, 1, 0.85),
 }
 
 
@@ -45,6 +46,42 @@ def test_white_stays_white(light):
 def test_a_low_cameras_sheen_leaves_black_black_and_red_red(light):
     face_lab, lighting = lit_board(("black", "red"), np.array(LIGHTS[light]), sheen=0.16, tilt_deg=72)
     assert sort_into_sides(face_lab, 2, lighting=lighting).colours == ("black", "red")
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+@pytest.mark.parametrize(
+    ("words", "paints_rgb"),
+    [
+        (("blue", "black"), [(24, 34, 78), (24, 24, 26)]),
+        (("red", "orange"), [(205, 35, 35), (240, 115, 25)]),
+        (("natural", "white"), [(232, 204, 158), (240, 238, 232)]),
+        (("brown", "black"), [(88, 54, 38), (28, 26, 26)]),
+    ],
+)
+def test_near_paints_are_two_sides_and_either_alone_is_one(words, paints_rgb, light):
+    gains = np.array(LIGHTS[light])
+    shades = np.array([0.93, 1, 1.05])[:, None]
+    face_lab = to_lab(np.vstack([paint * shades for paint in paints_rgb]) * gains)
+    lighting = lit_board(words, gains)[1]
+    first, second = np.reshape(sort_into_sides(face_lab, 2, lighting=lighting).colours, (2, 3))
+    assert len({*first}) == len({*second}) == 1 and first[0] != second[0]
+    for alone_lab in face_lab.reshape(2, 3, 3):
+        alone = sort_into_sides(alone_lab, 2, lighting=lighting)
+        assert (len(alone.sides), alone.alternatives) == (1, {})
+
+
+@pytest.mark.parametrize("red_rgb", [(255, 75, 45), (255, 95, 60), (250, 85, 35)])
+def test_a_red_that_clips_under_a_warm_lamp_is_not_orange(red_rgb):
+    lighting = BoardLight(np.array([255.0, 232, 160]), 255, np.array([255.0, 245, 215]), 1.0, 70)
+    assert sort_into_sides(to_lab(np.array([red_rgb])), 2, lighting=lighting).colours == ("red",)
+
+
+@pytest.mark.parametrize("word", ["black", "red", "blue", "green"])
+def test_a_small_disc_keeps_its_word_when_the_woods_colour_bleeds_into_it(word):
+    face_lab, lighting = lit_board((word,), np.ones(3), sheen=0.04, tilt_deg=72)
+    face_lab[:, 1:] += 0.3 * (to_lab(MAPLE_RGB)[:, 1:] - face_lab[:, 1:])
+    assigned = sort_into_sides(face_lab, 2, lighting=lighting)
+    assert (assigned.colours, assigned.other_words) == ((word,), {})
 
 
 def test_sides_hold_their_measured_colours_so_that_a_saved_tables_still_match():

@@ -6,6 +6,7 @@ and loose ones must be far apart. Points are in weighted Lab (`colour_space.to_w
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from vision_scorer.calibration.geometry import Array
 
 DIMENSIONS = 3
 
-PRIOR_SCATTER = (3.0, 1.8, 1.8)  # usual standard deviations of one paint
+PRIOR_SCATTER = (3.0, 1.3, 1.5)  # usual standard deviations of one paint
 PRIOR_DISCS = 7  # that prior counts for as much as this many discs
-COLOUR_VOLUME = 60_000.0  # paints are spread evenly over this much of weighted Lab
-# Nobody plays with two paints much nearer than this distance, so such a pair loses up to these log odds.
-NEAR_PAINTS_DISTANCE = 9.0
-NEAR_PAINTS_PENALTY = 10.0
+COLOUR_VOLUME = 60_000.0  # while splits are sought, paints are spread evenly over this much of weighted Lab
+# The best splits, within these log odds of the first, are then weighed by how usual their paints are.
+SPLITS_WEIGHED = 6
+SPLITS_LOG_ODDS = 9.0
+EVEN_SPLIT_DISCS = 1  # sides tend to have like numbers of discs, as if each had this many more
 # Lightness may be all that separates two paints, or only shadow, so splits are proposed at each weight.
 LIGHTNESS_SCALES = (1.0, 0.3, 2.0)
 
@@ -58,21 +60,15 @@ def _log_evidence(points: Array, partitions: Array, side_count: int) -> Array:
     scatter = points.T @ points - (centres * sizes[..., None]).transpose(0, 2, 1) @ centres
     clusters = (sizes > 0).sum(axis=1)
     freedom = PRIOR_DISCS + len(points) - clusters
-    table_size = 2 * (len(points) + side_count + 1) + PRIOR_DISCS
+    table_size = 2 * (len(points) + side_count + EVEN_SPLIT_DISCS + 1) + PRIOR_DISCS
     log_gamma_of_half = np.array([math.inf, *(math.lgamma(n / 2) for n in range(1, table_size))])
     prior_scatter = np.diag(PRIOR_DISCS * np.array(PRIOR_SCATTER) ** 2)
     evidence = sum(log_gamma_of_half[freedom - axis] for axis in range(DIMENSIONS))
     evidence -= freedom / 2 * np.linalg.slogdet(scatter + prior_scatter)[1]
     per_cluster = DIMENSIONS / 2 * math.log(math.pi) - math.log(COLOUR_VOLUME)
     evidence += clusters * per_cluster - DIMENSIONS / 2 * np.log(np.maximum(sizes, 1)).sum(axis=1)
-    # Any split of the discs between the sides is as likely as any other, and any side may be the absent one.
-    evidence += (
-        log_gamma_of_half[2 * sizes + 2].sum(axis=1) - log_gamma_of_half[2 * (side_count - clusters) + 2]
-    )
-    distances = np.linalg.norm(centres[:, :, None] - centres[:, None], axis=3)
-    pairs = np.triu((sizes[:, :, None] > 0) & (sizes[:, None] > 0), 1)
-    nearness = pairs * np.exp(-((distances / NEAR_PAINTS_DISTANCE) ** 2))
-    return evidence - NEAR_PAINTS_PENALTY * nearness.sum(axis=(1, 2))
+    evidence += log_gamma_of_half[2 * (sizes + EVEN_SPLIT_DISCS + 1)].sum(axis=1)
+    return evidence - log_gamma_of_half[2 * (side_count - clusters) + 2]  # any side may be the absent one
 
 
 def _unique_partitions(partitions: Array, side_count: int) -> Array:
@@ -82,10 +78,13 @@ def _unique_partitions(partitions: Array, side_count: int) -> Array:
     return np.unique(np.take_along_axis(firsts.argsort(axis=1).argsort(axis=1), partitions, 1), axis=0)
 
 
-def likely_partitions(points: Array, side_count: int) -> tuple[Array, Array]:
+def likely_partitions(
+    points: Array, side_count: int, paint_density: Callable[[Array], float]
+) -> tuple[Array, Array]:
     """Labellings (P, N) of the points (N, 3) into at most `side_count` clusters, and their probabilities.
 
-    Ward's method proposes them, and the best is improved by moving one point at a time.
+    Ward's method proposes them, and the best is improved by moving one point at a time. `paint_density` gives
+    the prior density of the clusters' paints, for a labelling.
     """
     scaled = np.array([points * (scale, 1, 1) for scale in LIGHTNESS_SCALES])
     partitions, tried = _unique_partitions(np.vstack(ward_labels(scaled, side_count)), side_count), set()
@@ -93,8 +92,13 @@ def likely_partitions(points: Array, side_count: int) -> tuple[Array, Array]:
         evidence = _log_evidence(points, partitions, side_count)
         best = partitions[evidence.argmax()]
         if best.tobytes() in tried:
-            odds = np.exp(evidence - evidence.max())
-            return partitions, odds / odds.sum()
+            break
         tried.add(best.tobytes())
         one_moved = [np.where(np.eye(len(points), dtype=bool), label, best) for label in range(side_count)]
         partitions = _unique_partitions(np.vstack([partitions, *one_moved]), side_count)
+    kept = np.argsort(-evidence)[:SPLITS_WEIGHED]
+    kept = kept[evidence[kept] > evidence.max() - SPLITS_LOG_ODDS]
+    odds = np.exp(evidence[kept] - evidence.max())
+    if len(kept) > 1:
+        odds *= [paint_density(labels) * COLOUR_VOLUME ** (labels.max() + 1.0) for labels in partitions[kept]]
+    return partitions[kept], odds / odds.sum()

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 
 from vision_scorer.calibration.geometry import Array
-from vision_scorer.discs.colour_space import colour_distance, to_lab, to_rgb, to_unclipped_lab
+from vision_scorer.discs.colour_space import colour_distance, to_rgb, to_unclipped_lab
 
-GAMMA = 2.2  # sheen adds to linear light, which is this power of a level
+GAMMA = 2.2  # sheen and glare add to linear light, which is this power of a level
 _WARMTH = np.array([0.45, 0.0, -0.55])  # the change in log R, G and B as log(R / B) rises by 1
 
 # Playing surfaces in daylight: a cost for their rarity, and their Lab colour.
@@ -37,23 +37,35 @@ WHITE_LEVEL = 235  # the brightest things on a well-lit board
 MAX_GAIN = 8.0  # past this, a picture is mostly noise
 # Multiples of the gain that brings the brightest things to that level. They may be clipped, or a lamp's
 # reflection, or not white at all.
-EXPOSURES = (0.72, 0.86, 1, 1.2, 1.45)
-EXPOSURE_COST = 12  # for each unit of the multiple's logarithm
+EXPOSURES = (0.66, 0.82, 1, 1.22)
+EXPOSURE_COST = 9  # for each unit of the multiple's logarithm
 # A light has a share of the brightest things' tint, and may be warmer or cooler still, in log(R / B).
 TINT_SHARES = (0, 0.5, 1)
-EXTRA_WARMTHS = (-0.32, -0.16, 0, 0.16)
+EXTRA_WARMTHS = (-0.3, -0.15, 0, 0.15, 0.3)
+EXTRA_GREENS = (0, 0.06)  # in log G, as under a fluorescent tube
 # For each unit of log tint in a warm light and in a cool one, as cameras correct most of either.
 WARM_LIGHT_COST = 8
 COOL_LIGHT_COST = 18
-# For each unit left in the brightest things, which are seldom blue or green. If warm, they may be wood.
+# For each unit left in the brightest things, which are seldom blue or green.
 COOL_WHITE_COST = 50
-# Light that a disc's top mirrors, as a share of white. Its cost falls between two tilts of the camera.
-SHEENS = (0, 0.03, 0.07, 0.13)
-SHEEN_TILTS_DEG = (40, 70)
-SHEEN_COSTS = (120, 50)  # for each unit of sheen
-MAX_SHEEN_SHARE = 0.85  # of a colour's weakest channel, as no paint reflects nothing
+WARM_WHITE_COST = 15
+# Warm ones may be wood instead: the surface itself for nothing, or at this cost a paler wood, when they are
+# this much less warm than the surface in log(R / B).
+PALER_WOOD_COST = 3.5
+WHITER_THAN_WOOD = 0.3
+_PROPOSALS = np.array(list(product(EXPOSURES, TINT_SHARES, EXTRA_WARMTHS, EXTRA_GREENS)))
+TOO_BRIGHT_COST = 60  # for each unit of log level by which the surface would reflect more than white does
 SURFACE_WEIGHT = 0.4  # surfaces vary more than one word's discs do
 MAX_SURFACE_DISTANCE = 25  # a surface farther than this from all the usual ones says nothing
+COST_PER_LOG_ODDS = 2.0
+LIGHTS_KEPT = 32  # the likeliest, under which colours are named
+
+LOW_TILTS_DEG = (35, 70)  # between these, a camera goes from being above the board to being low
+# The share of the surface's hue that a disc takes on, by reflection, blur and JPEG's coarse colour, with its
+# probability from above and from a low camera.
+BLEEDS = np.array([(0, 0.75, 0.55), (0.14, 0.25, 0.45)])
+_LUMA = np.array([0.299, 0.587, 0.114])
+LAB_POWER = 0.4  # weighted Lab grows about as this power of a level
 
 
 def _tint_cost(tints: Array, warm_cost: float, cool_cost: float) -> Array:
@@ -81,30 +93,55 @@ class BoardLight:
     def _lights(self) -> tuple[Array, Array]:
         """The gains (K, 3) that would undo each proposed light, and the costs (K,)."""
         tint = np.log(self.white_rgb + 1) - np.log(self.white_rgb.max() + 1)
-        exposure, share, warmth = np.array(list(product(EXPOSURES, TINT_SHARES, EXTRA_WARMTHS))).T[..., None]
-        light_tint = share * tint + warmth * _WARMTH
+        exposure, share, warmth, green = _PROPOSALS.T[..., None]
+        light_tint = share * tint + warmth * _WARMTH + green * (0, 1, 0)
         gains = self._gain * exposure * np.exp(light_tint.max(axis=1, keepdims=True) - light_tint)
         costs = EXPOSURE_COST * np.abs(np.log(exposure[:, 0]))
         costs += _tint_cost(light_tint, WARM_LIGHT_COST, COOL_LIGHT_COST)
+        red, _, blue = np.log(self.surface_rgb + 1) - tint
+        warmth_left = np.minimum(tint[0] - tint[2], (tint - light_tint) @ (1, 0, -1)).clip(0)
+        wood_cost = np.interp(red - blue, (0, WHITER_THAN_WOOD), (0, PALER_WOOD_COST))
+        costs += np.minimum(WARM_WHITE_COST * warmth_left, wood_cost)
         costs += _tint_cost(tint - light_tint, 0, COOL_WHITE_COST)
-        surface_lab = to_lab(self.surface_rgb * gains)
+        surface_rgb = self.surface_rgb * gains
+        costs += TOO_BRIGHT_COST * np.log(np.maximum(surface_rgb.max(axis=1) / 255, 1))
+        surface_lab = to_unclipped_lab(surface_rgb)
         unusual = (colour_distance(surface_lab[:, None], _SURFACES[:, 1:]) + _SURFACES[:, 0]).min(axis=1)
         surface_cost = SURFACE_WEIGHT * np.minimum(unusual, MAX_SURFACE_DISTANCE)
         return gains, costs + surface_cost
 
-    def balanced(self, face_lab: Array) -> Array:
-        """The faces' Lab colours (N, 3) with the likeliest light's tint and dimness undone."""
+    @property
+    def _balance(self) -> Array:
+        """The gains (3,) that undo the likeliest light's tint and dimness."""
         gains, costs = self._lights
         likeliest = gains[costs.argmin()]
-        return to_unclipped_lab(to_rgb(face_lab) / self.face_gain * likeliest / likeliest.min() * self._gain)
+        return likeliest / likeliest.min() * self._gain
 
-    def in_daylight(self, face_lab: Array) -> tuple[Array, Array]:
-        """The Lab colours (K, N, 3) of the faces (N, 3) with each of K lights undone, and the costs (K,)."""
+    def balanced(self, face_lab: Array) -> Array:
+        """The faces' Lab colours (N, 3) with the likeliest light's tint and dimness undone."""
+        return to_unclipped_lab(to_rgb(face_lab) / self.face_gain * self._balance)
+
+    def by_tilt(self, values: Array) -> Array:
+        """Pairs (..., 2) of a value from above and one from a low camera, interpolated to this tilt."""
+        lowness = np.interp(self.tilt_deg, LOW_TILTS_DEG, (0, 1))
+        return values @ np.array([1 - lowness, lowness])
+
+    def in_daylight(self, face_lab: Array) -> tuple[Array, Array, Array]:
+        """The Lab colours (N, light, bleed, 3) of the faces (N, 3) with each light and each bleed undone.
+
+        Also gives the lights' probabilities, and weights (light, bleed) that turn densities of these colours
+        into densities of the `balanced` ones: a bleed's probability, times the growth of a small volume.
+        """
         gains, costs = self._lights
-        sheens = np.array(SHEENS)
-        linear = (to_rgb(face_lab) / self.face_gain * gains[:, None] / 255) ** GAMMA
-        weakest = linear.min(axis=2, keepdims=True)
-        matte = linear - np.minimum(sheens[:, None, None, None], MAX_SHEEN_SHARE * weakest)
-        lab = to_unclipped_lab(255 * matte ** (1 / GAMMA))
-        sheen_costs = sheens * np.interp(self.tilt_deg, SHEEN_TILTS_DEG, SHEEN_COSTS)
-        return lab.reshape(-1, len(face_lab), 3), (sheen_costs[:, None] + costs).ravel()
+        kept = costs.argsort()[:LIGHTS_KEPT]
+        gains, odds = gains[kept], np.exp(-costs[kept] / COST_PER_LOG_ODDS)
+        face_rgb, bleeds = to_rgb(face_lab)[:, None] / self.face_gain, BLEEDS[:, :1]
+        from_surface = face_rgb - self.surface_rgb
+        own_rgb = face_rgb + bleeds / (1 - bleeds) * (from_surface - (from_surface @ _LUMA)[..., None])
+        lab = to_unclipped_lab(own_rgb[:, None] * gains[:, None]).reshape(len(face_lab), len(kept), -1, 3)
+        growths = (gains / self._balance).prod(axis=1, keepdims=True) ** LAB_POWER / (1 - bleeds.T) ** 2
+        return lab, odds / odds.sum(), growths * self.by_tilt(BLEEDS[:, 1:])
+
+
+# A maple board, well lit and seen from above.
+DAYLIGHT = BoardLight(np.array([232.0, 210, 172]), WHITE_LEVEL, np.full(3, float(WHITE_LEVEL)), 1.0, 0.0)
