@@ -138,8 +138,8 @@ def measure_board(picture: CameraImage, rough: Rings) -> Calibration:
     rings = replace(rings, view=_upright(rings.view), line_mm=float(np.median(widths_mm[:, 0])))
     rings, trace = refine_rings(picture.grey, rings, PLACES, (6,))
     offsets, step_mm = offsets_mm(rings, trace), trace.mm_per_px * trace.step_px
-    # A point's error shows in how far it strays from its neighbours' median.
-    neighbours = np.sort(offsets[:, _NEIGHBOURS])[..., _NEIGHBOURS.shape[1] // 2]
+    # A point's error shows in how far it strays from its neighbours.
+    neighbours = np.median(offsets[:, _NEIGHBOURS], axis=2)
     strays = np.abs(offsets - neighbours) / step_mm
     usual = np.maximum(NOISE_MEDIANS * np.median(strays, axis=1, keepdims=True), LEAST_NOISE_STEPS)
     noise_mm = step_mm * usual * (1 + (strays / usual / OUTLIER_NOISES) ** 2) / (clarity(trace) + 1e-3)

@@ -141,7 +141,8 @@ def offsets_mm(rings: Rings, trace: Trace) -> Array:
 
 def clarity(trace: Trace) -> Array:
     """From 0 to 1: how each point's contrast compares with what is usual on its ring."""
-    usual = np.sort(trace.contrast, axis=1)[:, int(USUAL_QUANTILE * trace.contrast.shape[1]), None]
+    rank = int(USUAL_QUANTILE * trace.contrast.shape[1])
+    usual = np.partition(trace.contrast, rank, axis=1)[:, rank, None]
     return np.minimum(trace.contrast / (CLEAR_SHARE * usual + FAINTEST_CONTRAST), 1) ** 2
 
 

@@ -91,6 +91,7 @@ class CameraImage:
         """The picture's `block_means`, made once for each factor."""
         if factor > 1 and factor not in self._reduced:
             self._reduced[factor] = block_means(self.rgb, factor)
+            self._reduced[factor].flags.writeable = False
         return self._reduced.get(factor, self.rgb)
 
     @cached_property

@@ -125,7 +125,8 @@ def _shape_prior_mm(prior: ShapePrior, camera: Camera) -> tuple[Array, Array]:
 class _GaussNewton:
     """The joint fit's unknowns, `offsets_mm`, `xy_mm` and `shape_mm`, and the steps that improve them.
 
-    The Jacobian's columns are in that order. Its rows are each disc's rays, then the network's x and y.
+    Each disc has its own Jacobian, as no other's unknowns move it. The columns are its offset, its x and y
+    and the shape, and the rows are its rays, then the network's x and y.
     """
 
     def __init__(
@@ -140,10 +141,12 @@ class _GaussNewton:
         count, lean = len(seen_mm), camera.lean(xy_mm)
         self.offsets_mm, self.xy_mm, self.shape_mm = np.zeros(count), xy_mm, shape_mm
         self._camera, self._seen_mm, self._prior_mm = camera, seen_mm, prior_mm
-        self._jacobian = np.zeros((count, RAYS + 2, 3 * count + 3))
-        for disc in range(count):
-            self._jacobian[disc, :RAYS, disc] = 1
-            self._jacobian[disc, :, count + 2 * disc : count + 2 * disc + 2] = np.vstack([OUTWARD, np.eye(2)])
+        self._jacobian = np.zeros((count, RAYS + 2, 6))
+        self._jacobian[:, :RAYS, 0], self._jacobian[..., 1:3] = 1, np.vstack([OUTWARD, np.eye(2)])
+        # (disc, column): the place of each among all the unknowns
+        self._unknowns = np.array(
+            [[disc, count + 2 * disc, count + 2 * disc + 1, -3, -2, -1] for disc in range(count)]
+        )
         self._jacobian[:, RAYS:, -2] = lean / 2
         self._network_weights = 1 / (NETWORK_SIGMA_MM**2 * (1 + lean**2))
         self._prior_weights = np.append(np.zeros(3 * count), prior_sigmas_mm**-2)
@@ -159,28 +162,29 @@ class _GaussNewton:
                 edges_mm - (outlines_mm * OUTWARD).sum(axis=2) - self.offsets_mm[:, None]
             ) / rays.step_mm
             weights = _robust_weights(residual_steps, edge_weights, rays.step_mm)
-            covariance = self._step(residual_steps * rays.step_mm, weights)
+            normal = self._step(residual_steps * rays.step_mm, weights)
         inliers = edge_weights * (np.abs(residual_steps) < INLIER_STEPS)
-        return covariance[count:, count:], inliers.sum(axis=1) / (rays.visibility.sum(axis=1) + 1e-6)
+        support = inliers.sum(axis=1) / (rays.visibility.sum(axis=1) + 1e-6)
+        return np.linalg.inv(normal)[count:, count:], support
 
     def _step(self, ray_residuals_mm: Array, ray_weights: Array) -> Array:
-        """Solve the normal equations once and update the unknowns. Returns their covariance."""
+        """Solve the normal equations once and update the unknowns. Returns the normal matrix."""
         count, prior_weights = len(self.xy_mm), self._prior_weights
         # Most offsets are small and a few are large, so the larger one is, the weaker its prior.
         prior_weights[:count] = 1 / ((OFFSET_SIGMA_RADII * self.shape_mm[0]) ** 2 + self.offsets_mm**2)
         network_residuals_mm = self._seen_mm - self._camera.seen_at(self.xy_mm, self.shape_mm[1] / 2)
         residuals_mm = np.hstack([ray_residuals_mm, network_residuals_mm])
         weights = np.hstack([ray_weights, self._network_weights])
-        weighted = (self._jacobian * weights[..., None]).reshape(-1, len(prior_weights)).T
-        covariance = np.linalg.inv(
-            weighted @ self._jacobian.reshape(-1, len(prior_weights)) + np.diag(prior_weights)
-        )
+        weighted = (self._jacobian * weights[..., None]).swapaxes(1, 2)
         from_prior_mm = np.concatenate([self.offsets_mm, np.zeros(2 * count), self.shape_mm - self._prior_mm])
-        change_mm = covariance @ (weighted @ residuals_mm.ravel() - prior_weights * from_prior_mm)
+        normal, gradient = np.diag(prior_weights), -prior_weights * from_prior_mm
+        np.add.at(normal, (self._unknowns[..., None], self._unknowns[:, None]), weighted @ self._jacobian)
+        np.add.at(gradient, self._unknowns[..., None], weighted @ residuals_mm[..., None])
+        change_mm = np.linalg.solve(normal, gradient)
         self.offsets_mm = self.offsets_mm + change_mm[:count]
         self.xy_mm = self.xy_mm + change_mm[count:-3].reshape(-1, 2)
         self.shape_mm = np.maximum(self.shape_mm + change_mm[-3:], MIN_SHAPE_SHARE * self._prior_mm)
-        return covariance
+        return normal
 
 
 def _robust_weights(residual_steps: Array, edge_weights: Array, step_mm: Array) -> Array:

@@ -149,14 +149,14 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
     wall_shows = (rays.wall_steps > MIN_WALL_STEPS)[..., None]
     votes = (votes + TOP_EDGE_WEIGHT * top_votes * wall_shows) * rays.visibility[..., None]
     reach_mm = SEARCH_RADII * radius_mm + SEARCH_PX * rays.mm_per_px.min(axis=1)
-    moves = (reach_mm[:, None, None] * (_SHIFTS @ OUTWARD.T) / rays.step_mm[:, None]).astype(np.float32)
+    moves = (_SHIFTS @ OUTWARD.T) * (reach_mm[:, None] / rays.step_mm)[:, None]
     growths = np.array(GROWTHS_SIGMAS, float)
-    grown = (growths[:, None, None, None] * radius_sigma_mm / rays.step_mm[:, None]).astype(np.float32)
-    # No move leaves its ray, which is REACH_STEPS long.
+    grown = growths[:, None, None, None] * radius_sigma_mm / rays.step_mm[:, None]
+    # No move leaves its ray, which is REACH_STEPS long. With half a step more, truncating rounds it.
     on_outline = np.arange(rays.visibility.size).reshape(-1, 1, RAYS) * votes.shape[2] + rays.reach_steps
-    votes, ones = votes.astype(np.float32), np.ones(RAYS, np.float32)
+    starts, votes = grown + (on_outline + 0.5), votes.astype(np.float32)
     scores = np.array(
-        [votes.take(on_outline + np.rint(moves + each).astype(int)) @ ones for each in grown], float
+        [np.einsum("dsr->ds", votes.take((moves + each).astype(int))) for each in starts], float
     )
     scores *= 1 - GROWTH_PENALTY * growths[:, None, None] ** 2
     scores *= 1 - SHIFT_PENALTY * (_SHIFTS**2).sum(axis=1)

@@ -70,8 +70,8 @@ def _boundary_steps(pixels: Pixels, orientation: int) -> np.ndarray:
     reach = 1 if pixels.scale == 1 else 0  # at full size, colour is interpolated a row across the boundary
     sampled = columns[np.linspace(0, len(columns) - 1, _STRETCHES * _SAMPLES).astype(int)]
     samples, levels = sampled + np.arange(3)[:, None], pixels.rgb.ravel()
-    below = levels.take(rows[block + reach :: block, None, None] + samples)
-    above = levels.take(rows[block - 1 - reach :: block, None, None][: len(below)] + samples)
+    below = levels[rows[block + reach :: block, None, None] + samples]
+    above = levels[rows[block - 1 - reach :: block, None, None][: len(below)] + samples]
     return np.subtract(below, above, dtype=np.float32)
 
 
