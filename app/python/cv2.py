@@ -1,6 +1,7 @@
 """The part of OpenCV's Python interface that scoring a photo and watching use, over OpenCV.js.
 
 Calls that only rearrange numbers are made in NumPy, which is quicker than copying to OpenCV's heap and back.
+Two more are made in `site/vision/pixels.js`.
 """
 
 import weakref
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from browser import networks, opencv
+from browser import lookUp, networks, opencv, project
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -35,9 +36,14 @@ def _address(array: Array) -> int:
 
 
 def _upload(array: Array) -> Any:
-    array = np.ascontiguousarray(array)
     rows, columns, channels = (*array.shape, 1)[:3]
-    return opencv.upload(_address(array), array.nbytes, rows, columns, _DEPTHS[array.dtype.type], channels)
+    if (
+        not array[:1].flags.c_contiguous or array.strides[0] <= 0
+    ):  # a crop's rows are copied from where they lie
+        array = array.copy()
+    return opencv.upload(
+        _address(array), array.strides[0], rows, columns, _DEPTHS[array.dtype.type], channels
+    )
 
 
 def _mat(array: Array, copies: list[Any]) -> Any:
@@ -184,7 +190,14 @@ def fitEllipseDirect(points: Array) -> tuple[tuple[float, float], tuple[float, f
 
 
 def LUT(image: Array, table: Array) -> Array:
-    return table.take(image)
+    image, table, out = (
+        np.ascontiguousarray(image),
+        table.reshape(256).copy(),
+        np.empty(image.shape, table.dtype),
+    )
+    assert image.dtype == np.uint8
+    lookUp(out.dtype.char, out.size, _address(out), _address(image), _address(table))
+    return out
 
 
 def merge(channels: list[Array]) -> Array:
@@ -220,11 +233,8 @@ def transform(image: Array, matrix: Array) -> Array:
 
 
 def perspectiveTransform(xy: Array, matrix: Array) -> Array:
-    x, y = xy[..., 0].astype(float), xy[..., 1].astype(float)
-    u, v, w = (a * x + b * y + c for a, b, c in matrix.tolist())
-    w[np.abs(w) <= np.finfo(np.float32).eps] = np.inf  # OpenCV maps the horizon to the origin
-    out = np.empty_like(xy)
-    out[..., 0], out[..., 1] = u / w, v / w
+    out = xy.copy()
+    project(out.dtype.char, out.size, _address(out), *matrix.ravel().tolist())
     return out
 
 

@@ -83,6 +83,7 @@ export function fetchVision() {
     import("./vision/opencv.js").then(({ loadOpenCv }) => loadOpenCv(download("opencv.wasm"))),
     import("./vision/networks.js").then(({ loadNetworks }) => loadNetworks(RUNTIME)),
     import("./vision/decode.js"),
+    import("./vision/pixels.js"),
   ];
   Promise.all(visionParts).catch(() => (visionParts = null)); // a download may succeed next time
   return visionParts;
@@ -91,13 +92,14 @@ export function fetchVision() {
 /** Add NumPy, OpenCV and the networks to Python. */
 export function loadVision(onprogress) {
   return (vision ??= (async () => {
-    const [pyodide, numpy, opencv, networks, { encodeRgb }] = await finish(
+    const [pyodide, numpy, opencv, networks, { encodeRgb }, { pixelLoops }] = await finish(
       [loadPython(), ...fetchVision()],
       onprogress,
     );
     install(pyodide, numpy);
     const heap = (address, length) => pyodide._module.HEAPU8.subarray(address, address + length);
-    pyodide.registerJsModule("browser", { opencv: opencv(heap), networks: networks(heap), heap, encodeRgb });
+    const onHeap = { opencv: opencv(heap), networks: networks(heap), ...pixelLoops(heap) };
+    pyodide.registerJsModule("browser", { ...onHeap, heap, encodeRgb });
     pyodide.runPython(`
 importlib.invalidate_caches()
 import browser_photo, vision_scorer.photo

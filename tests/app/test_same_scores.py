@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 
 from benchmarks.accuracy.scenes import PHONE, VIDEO, save_jpeg, scene_of
 from benchmarks.support.app_page import AppPage
@@ -64,6 +64,18 @@ def test_exif_rotation_and_focal_length_are_honoured(app, tmp_path):
         assert in_app["board"]["tilt_deg"] == pytest.approx(native["board"]["tilt_deg"], abs=0.2)
         tilts_deg.append(in_app["board"]["tilt_deg"])
     assert abs(tilts_deg[0] - tilts_deg[1]) > 0.5
+
+
+def test_display_p3_is_taken_for_srgb_and_other_profiles_are_applied(app, tmp_path):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapping = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    named_p3 = swapping.replace("sRGB built".encode("utf-16-be"), "Display P3".encode("utf-16-be"))
+    rgb, photo = np.asarray(Image.open(SAMPLES / "overhead.jpg")), tmp_path / "photo.jpg"
+    outcomes = []
+    for stored, profile in [(rgb, None), (rgb, named_p3), (rgb[..., ::-1], swapping)]:
+        Image.fromarray(stored).save(photo, quality=95, icc_profile=profile)
+        outcomes.append(outcome(app.score(photo)[0]))
+    assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
 def test_tapped_points_find_the_same_board(app):

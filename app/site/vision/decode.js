@@ -1,4 +1,4 @@
-// The browser decodes a photo, upright and in sRGB. Python then asks for its pixels at the sizes that it needs.
+// The browser decodes a photo, upright and in or near sRGB. Python then asks for its pixels at the sizes it needs.
 
 import { newJpegs } from "../matches.js";
 import exifr from "../runtime/exifr.js";
@@ -8,20 +8,35 @@ const MAX_FILE_BYTES = 100e6;
 const MAX_PIXELS = 110e6; // a 108-megapixel phone's. A decoded photo takes four bytes a pixel
 const STRIP_PIXELS = 5e5; // read at a time: iOS refuses a large canvas, and a small one takes less memory
 const NEARLY_HALF = 0.2; // in octaves: a level this much too coarse is as sharp as a shrunken finer one
-const EXIF_OPTIONS = { pick: ["FocalLengthIn35mmFormat", "Orientation"], translateValues: false };
+const TAGS = { ifd0: ["Orientation"], exif: ["FocalLengthIn35mmFormat"], gps: false, icc: true };
+const ICC_SEGMENT = 0xe2;
 const START_OF_SCAN = 0xda;
 const END_OF_IMAGE = 0xd9;
 
 const refusal = (code, message) => Object.assign(new Error(message), { code });
 
-/** Some browsers decode the first part of a JPEG that was cut short, and leave the rest blank. */
-function isCutShortJpeg(bytes) {
-  if (bytes[0] !== 0xff || bytes[1] !== 0xd8) return false;
+/** Where a JPEG's first scan starts, and the [start, end] of its colour profile's segments. Null for other files. */
+function jpegLayout(bytes) {
+  if (bytes[0] !== 0xff || bytes[1] !== 0xd8) return null;
+  const profile = [];
   let at = 2;
   while (at < bytes.length && bytes[at + 1] !== START_OF_SCAN) {
-    at += bytes[at] !== 0xff || bytes[at + 1] === 0xff ? 1 : 2 + 256 * bytes[at + 2] + bytes[at + 3];
+    const isSegment = bytes[at] === 0xff && bytes[at + 1] !== 0xff;
+    const end = at + (isSegment ? 2 + 256 * bytes[at + 2] + bytes[at + 3] : 1);
+    if (isSegment && bytes[at + 1] === ICC_SEGMENT) profile.push([at, end]);
+    at = end;
   }
-  for (let end = bytes.length; (end = bytes.lastIndexOf(END_OF_IMAGE, end - 1)) > at; ) {
+  return { scanAt: at, profile };
+}
+
+function withoutProfile(file, { profile }) {
+  const cuts = [[0, 0], ...profile, [file.size]];
+  return new Blob(cuts.slice(1).map(([start], index) => file.slice(cuts[index][1], start)), { type: "image/jpeg" });
+}
+
+/** Some browsers decode the first part of a JPEG that was cut short, and leave the rest blank. */
+function isCutShort(bytes, { scanAt }) {
+  for (let end = bytes.length; (end = bytes.lastIndexOf(END_OF_IMAGE, end - 1)) > scanAt; ) {
     if (bytes[end - 1] === 0xff) return false;
   }
   return true;
@@ -42,11 +57,12 @@ export async function decode(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const header = imageDimensionsFromData(bytes);
   if (header && header.width * header.height > MAX_PIXELS) throw tooLarge;
-  if (isCutShortJpeg(bytes)) throw refusal("unreadable", "That photo is cut short. Copy or take it again.");
-  const [bitmap, tags] = await Promise.all([
-    createImageBitmap(file).catch(() => Promise.reject(undecodable(header?.type))),
-    exifr.parse(bytes, EXIF_OPTIONS).catch(() => null), // the pixels are good without it
-  ]);
+  const jpeg = jpegLayout(bytes);
+  if (jpeg && isCutShort(bytes, jpeg)) throw refusal("unreadable", "That photo is cut short. Copy or take it again.");
+  const tags = await exifr.parse(bytes, { ...TAGS, translateValues: false }).catch(() => null); // the pixels suffice
+  // Display P3 is taken for sRGB, as the command takes it: converting is slow, and changes no colour word.
+  const source = jpeg && /Display P3/.test(tags?.ProfileDescription) ? withoutProfile(file, jpeg) : file;
+  const bitmap = await createImageBitmap(source).catch(() => Promise.reject(undecodable(header?.type)));
   const pyramid = new Pyramid(Object.assign(bitmap, { mayBeTransparent: header?.type !== "jpeg" }));
   return {
     name: file.name || "photo",
@@ -54,7 +70,7 @@ export async function decode(file) {
     width: bitmap.width,
     height: bitmap.height,
     focalMm: Number(tags?.FocalLengthIn35mmFormat) || 0,
-    isJpeg: bytes[0] === 0xff && bytes[1] === 0xd8,
+    isJpeg: Boolean(jpeg),
     orientation: Number(tags?.Orientation) || 1,
     read: (scale, rgb) => pyramid.read(scale, rgb),
     encode(key, left, top, width, height, columns, rows, quality) {
@@ -124,10 +140,12 @@ class Pyramid {
     }
   }
 
-  /** The bytes of a JPEG of a `box` in full-size pixels, at another size. `quality` is out of 100. */
+  /** The bytes of a JPEG of a `box` in full-size pixels, reduced to at most a size. `quality` is out of 100. */
   encode(box, width, height, quality) {
     const scale = 2 ** Math.max(0, Math.floor(Math.log2(box[2] / width) + NEARLY_HALF));
-    return jpegOf(drawn(this.#level(scale), box.map((part) => part / scale), width, height), quality);
+    const part = box.map((each) => each / scale);
+    const size = [width, height].map((side, axis) => Math.min(side, Math.ceil(part[2 + axis])));
+    return jpegOf(drawn(this.#level(scale), part, ...size), quality);
   }
 
   close() {
@@ -144,10 +162,15 @@ function addAlpha(rgb, rgba) {
   }
 }
 
+/** Four pixels at a time where it can, as words, which is quicker. */
 function dropAlpha(rgba, rgb) {
-  for (let from = 0, to = 0; from < rgba.length; from += 4, to += 3) {
-    rgb[to] = rgba[from];
-    rgb[to + 1] = rgba[from + 1];
-    rgb[to + 2] = rgba[from + 2];
+  const words = new Uint32Array(rgba.buffer);
+  const out = new DataView(rgb.buffer, rgb.byteOffset);
+  const whole = words.length & ~3;
+  for (let from = 0, to = 0; from < whole; from += 4, to += 12) {
+    out.setUint32(to, (words[from] & 0xffffff) | (words[from + 1] << 24), true);
+    out.setUint32(to + 4, ((words[from + 1] >> 8) & 0xffff) | (words[from + 2] << 16), true);
+    out.setUint32(to + 8, ((words[from + 2] >> 16) & 0xff) | (words[from + 3] << 8), true);
   }
+  for (let pixel = whole; pixel < words.length; pixel++) rgb.set(rgba.subarray(4 * pixel, 4 * pixel + 3), 3 * pixel);
 }

@@ -42,9 +42,9 @@ const OPERATIONS = {
   Add: (_, x, y) => tf.add(x, y),
   Cast: (_, x) => x,
   Constant: ({ value }) => value.values,
-  Conv({ strides, pads: [top, left, bottom, right], dilations }, x, filter, bias) {
+  Conv({ strides, pads: [top, left, bottom, right], dilations, activation }, x, filter, bias) {
     const pad = [[0, 0], [top, bottom], [left, right], [0, 0]];
-    return tf.fused.conv2d({ x, filter, bias, strides, pad, dilations });
+    return tf.fused.conv2d({ x, filter, bias, strides, pad, dilations, activation });
   },
   Flatten: (_, x) => tf.reshape(channelsFirst(x), [x.shape[0], -1]),
   Gemm: (_, x, weights, bias) => tf.add(tf.matMul(x, weights, false, true), bias),
@@ -52,13 +52,28 @@ const OPERATIONS = {
   Resize: (_, x, __, scales) => tf.image.resizeNearestNeighbor(x, [1, 2].map((axis) => x.shape[axis] * scales[axis + 1])),
 };
 
+/** The nodes, with each Relu that alone reads a Conv's output made part of that Conv, which then costs no more. */
+function fused(nodes) {
+  const readersOf = ({ output }) => nodes.filter(({ inputs }) => inputs.includes(output));
+  const merged = new Set();
+  for (const conv of nodes.filter(({ type }) => type === "Conv")) {
+    const [reader, ...others] = readersOf(conv);
+    if (reader?.type !== "Relu" || others.length) continue;
+    conv.attributes.activation = "relu";
+    conv.output = reader.output;
+    merged.add(reader);
+  }
+  return nodes.filter((node) => !merged.has(node));
+}
+
 function readNetwork(bytes) {
-  const { nodes, weights } = new PbfReader(bytes).readFields(readModel, { nodes: [], weights: [] });
+  const graph = new PbfReader(bytes).readFields(readModel, { nodes: [], weights: [] });
+  const nodes = fused(graph.nodes);
   const unknown = nodes.find((node) => !OPERATIONS[node.type]);
   if (unknown) throw new Error(`The app cannot run the network's ${unknown.type}.`);
   const tensor = ({ values, dims }) =>
     tf.tidy(() => (dims.length === 4 ? tf.transpose(tf.tensor(values, dims), [2, 3, 1, 0]) : tf.tensor(values, dims)));
-  const constants = weights.map((each) => [each.name, tensor(each)]);
+  const constants = graph.weights.map((each) => [each.name, tensor(each)]);
   return (input) => {
     const values = new Map([...constants, [nodes[0].inputs[0], channelsLast(input)]]);
     for (const { type, attributes, inputs, output } of nodes) {

@@ -76,10 +76,13 @@ function calls(cv, heap) {
   return {
     constant: (name) => cv[name],
 
-    /** A Mat with a copy of the array at `address`. The caller deletes it. */
-    upload: explained((address, length, rows, columns, depth, channels) => {
+    /** A Mat with a copy of the array at `address`, whose rows start `stride` bytes apart. The caller deletes it. */
+    upload: explained((address, stride, rows, columns, depth, channels) => {
       const mat = new cv.Mat(rows, columns, cv[`CV_${depth}C${channels}`]);
-      mat.data.set(heap(address, length));
+      const { data } = mat;
+      const length = data.length / rows;
+      if (stride === length) data.set(heap(address, data.length));
+      else for (let row = 0; row < rows; row++) data.set(heap(address + row * stride, length), row * length);
       return mat;
     }),
 
