@@ -16,7 +16,7 @@ from vision_scorer.images.photo import JPEG_SCALES, ORIENTATIONS, ArrayPhoto, Ph
 from vision_scorer.images.seams import has_break, has_seam
 from vision_scorer.media import formats, jpeg
 from vision_scorer.media.colour import deep_heif_to_rgb, image_to_rgb, srgb_conversion
-from vision_scorer.media.limits import MAX_FILE_BYTES, check_file_size
+from vision_scorer.media.limits import check_file_size
 
 READ_BYTES = 1 << 20  # asked of an open file at a time, as it may set aside as much as it is asked for
 
@@ -151,7 +151,7 @@ def _read_file(path: str | os.PathLike[str]) -> bytes:
             raise UnreadableError("This is not an ordinary file. Save the photo to a file first.")
         check_file_size(status.st_size)
         with open(path, "rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
+            return file.read(status.st_size)
     except FileNotFoundError:
         raise UnreadableError("There is no such file. Check the name and the folder.") from None
     except (OSError, TypeError, ValueError) as error:
