@@ -52,7 +52,7 @@ def refusal_s(photo: Path) -> float:
     """The time to refuse a picture of the photo's size, of a room with a round thing in it."""
     rng, size_px = np.random.default_rng(0), (1280, 960)
     image = room(rng, size_px)
-    draw_decoy(image, aim_camera(size_px, 30, 1200, 1300).view.board_to_image, rng)
+    draw_decoy(image, aim_camera(size_px, 30, 1200, 1300), rng)
 
     def refuse() -> None:
         with suppress(NoBoardError):

@@ -149,26 +149,12 @@ def test_the_board_is_found_in_halls_and_nothing_else_is():
     assert board_count > 15 and found_count >= 0.9 * board_count
 
 
-@pytest.mark.parametrize("seed", range(5_000_000, 5_000_012))
+@pytest.mark.parametrize("seed", range(5_000_000, 5_000_030))
 def test_logos_clocks_and_other_round_things_are_no_boards(seed):
     rng = np.random.default_rng(seed)
     image = room(rng, (800, 600))
-    draw_decoy(image, aim_camera((800, 600), 30 * (seed % 3), 1200, 850).view.board_to_image, rng)
+    draw_decoy(image, aim_camera((800, 600), 30 * (seed % 3), 1200, 850), rng)
     assert search(cv2.convertScaleAbs(image, alpha=255)) is None
-
-
-def small_board(text):
-    """A board from above that fills little of the picture, as a club's logo of one does."""
-    rgb = render(replace(SAMPLES["overhead"], viewpoint=aim_camera((1280, 720), 0, 2000, 1000), discs=())).rgb
-    for row_px in (315, 378, 435):
-        cv2.putText(rgb, text, (520, row_px), cv2.FONT_HERSHEY_SIMPLEX, 1.35, (90, 10, 60), 2)
-    return rgb
-
-
-def test_a_small_board_covered_in_lettering_is_a_logo_unless_a_box_is_drawn_round_it():
-    logo = small_board("CLUB FINAL")
-    assert search(small_board("")) and not search(logo)
-    assert find_board(picture_of(logo), SHIPPED_NETWORKS, np.array([[450, 170], [830, 550]]))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from vision_scorer.calibration.geometry import Array, resizing
 
 from training.render import paints, textures
+from training.render.home_made import decorate
 from training.render.scene import Colour, Scene, Viewpoint
 from training.render.solids import at_height, blend, coverage, draw_solid
 
@@ -46,13 +47,20 @@ def draw_empty_board(
     board, viewpoint = scene.board, _shrunk(scene.viewpoint)
     ground = viewpoint.surface_xy(np.s_[0 : viewpoint.size_px[1], 0 : viewpoint.size_px[0]])
     octagon = rng.random() < 0.35 and not style.round_rim
+    rim_sides = 8 * octagon if board.rim_sides is None else board.rim_sides
     cos, sin = float(np.cos(board.turn_rad)), float(np.sin(board.turn_rad))
 
-    def inside_rim(z_mm: float) -> Array:
+    def reach(z_mm: float, sides: int) -> Array:
+        """How far out each pixel is at this height, towards a round, square or octagonal edge."""
         x, y = at_height(viewpoint, *ground, z_mm)
         x, y = np.abs(x * cos + y * sin), np.abs(y * cos - x * sin)
-        reach = np.maximum(np.maximum(x, y), (x + y) * 0.7071) if octagon else cv2.magnitude(x, y)
-        return float(board.surface_mm + board.ditch_mm) - reach
+        return np.maximum(np.maximum(x, y), (x + y) * 0.7071 * (sides == 8)) if sides else cv2.magnitude(x, y)
+
+    def inside_rim(z_mm: float) -> Array:
+        return float(min(board.surface_mm, board.cut_mm) + board.ditch_mm) - reach(z_mm, rim_sides)
+
+    def past_surface(z_mm: float) -> Array:
+        return np.maximum(reach(z_mm, 0) - float(board.surface_mm), reach(z_mm, rim_sides) - board.cut_mm)
 
     image = (
         textures.background(rng, viewpoint.size_px, scene.degradation)
@@ -74,7 +82,7 @@ def draw_empty_board(
         rim * (style.wall_shade or rng.uniform(0.5, 0.9)),
         coverage(np.maximum(inside_rim(-board.ditch_depth_mm - style.base_mm), top) + rim_mm),
     )
-    from_edge = cv2.magnitude(*at_height(viewpoint, *ground, -board.ditch_depth_mm)) - float(board.surface_mm)
+    from_edge = past_surface(-board.ditch_depth_mm)
     corner_shade = 1 - rng.uniform(0.1, 0.5) * np.exp(
         -np.clip(np.minimum(floor, from_edge), 0, 99) / rng.uniform(2, 14)
     )
@@ -93,36 +101,39 @@ def draw_empty_board(
     blend(recess, np.array(board.surface) * rng.uniform(0.4, 0.9), coverage(-from_edge))
     size_px = 1024 if max(scene.viewpoint.size_px) > 1000 else 448
     texture = textures.surface_texture(rng, board, size_px, scene.degradation)
+    decorate(texture, board, rng)
     texture_x, texture_y = (
         np.clip(part * (size_px / 2 / textures.TEXTURE_RADIUS_MM) + size_px / 2, 0, size_px)
         for part in ground
     )
     surface = cv2.remap(texture, texture_x, texture_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    blend(recess, surface, coverage(float(board.surface_mm) - cv2.magnitude(*ground)))
+    on_surface = coverage(-past_surface(0))
+    blend(recess, surface, on_surface)
     blend(recess, rim, coverage(-top))
     blend(image, recess, coverage(top + rim_mm))
     size = scene.viewpoint.size_px
-    image, in_view = cv2.resize(image, size), cv2.resize(coverage(top), size)
+    image, in_view = cv2.resize(image, size), cv2.resize(coverage(top) * on_surface, size)
     _draw_rings(image, in_view, scene, style.line_strengths)
     return image
 
 
 def _draw_rings(image: Array, in_view: Array, scene: Scene, strengths: tuple[float, ...]) -> None:
-    """Draw the three anti-aliased rings where the mask `in_view` says that the rim does not hide them."""
+    """Draw the anti-aliased rings where the mask `in_view` says that the rim does not hide them."""
     board, viewpoint = scene.board, scene.viewpoint
     inner, middle, outer = map(float, board.rings_mm)
+    rings_mm = [inner, middle, outer, *map(float, board.extra_rings_mm)]
     for first in range(0, viewpoint.size_px[1], RING_ROWS):
         window = np.s_[
             max(first - 1, 0) : min(first + RING_ROWS + 1, viewpoint.size_px[1]), 0 : viewpoint.size_px[0]
         ]
         radius = np.minimum(cv2.magnitude(*viewpoint.surface_xy(window)), 2 * outer)
-        if radius.min() > outer + 20:
+        if radius.min() > max(rings_mm) + 20:
             continue
         slope = (
             cv2.magnitude(cv2.Sobel(radius, -1, 1, 0, ksize=1), cv2.Sobel(radius, -1, 0, 1, ksize=1)) / 2
             + 1e-6
         )
-        gap = np.minimum(np.minimum(np.abs(radius - inner), np.abs(radius - middle)), np.abs(radius - outer))
+        gap = np.minimum.reduce([np.abs(radius - ring_mm) for ring_mm in rings_mm])
         own = np.s_[first - window[0].start : first - window[0].start + RING_ROWS]
         rows, columns = np.nonzero((gap < board.line_mm / 2 + slope)[own])
         gap, slope = gap[own][rows, columns], slope[own][rows, columns]

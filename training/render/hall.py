@@ -12,11 +12,14 @@ from training.render import clutter, paints, solids
 from training.render.board import BoardStyle, draw_empty_board
 from training.render.decoys import draw_decoy
 from training.render.hands import draw_hand
-from training.render.random_scenes import random_scene
+from training.render.home_made import on_home_made_board
+from training.render.random_scenes import is_free, random_scene
 from training.render.renderer import add_camera_effects, as_jpeg, draw_objects
-from training.render.scene import Hand, Scene, Viewpoint, aim_camera
+from training.render.scene import Hand, Scene, SceneDisc, Viewpoint, aim_camera
 
 SIZES_PX = ((832, 468), (832, 468), (704, 528), (528, 704), (608, 608))
+HOME_MADE_SHARE = 0.36
+NO_BOARD_SHARE = 0.24
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,31 @@ def placed_viewpoint(
     return replace(aimed, view=aimed.view.in_picture(resizing((1, 1), (shift_x, shift_y))))
 
 
-def _tournament_look(scene: Scene, rng: Generator) -> tuple[Scene, BoardStyle]:
-    """The scene with thin or worn lines and fewer discs, and often a tournament board's tall, pale rim."""
-    board, is_plain = scene.board, rng.random() < 0.55
+def _with_crowded_hole(scene: Scene, rng: Generator) -> Scene:
+    """The scene, often with few discs but for some that hide the hole, as at the end of a close round."""
+    if not scene.discs or rng.random() < 0.5:
+        return scene
+    discs = [disc for disc in scene.discs if rng.random() < 0.2]
+    for x, y in rng.normal(0, 26, (8, 2)):
+        if is_free(np.array([x, y]), discs, scene.board, scene.shape):
+            like = scene.discs[rng.integers(len(scene.discs))]
+            discs.append(SceneDisc((x, y), like.colour_word, like.colour))
+    return replace(scene, discs=tuple(discs))
+
+
+def _varied(scene: Scene, rng: Generator) -> tuple[Scene, BoardStyle]:
+    """The scene on a home-made board, or with worn lines, fewer discs and often a tall, pale rim."""
+    if rng.random() < HOME_MADE_SHARE:
+        strength = rng.choice([1, rng.uniform(0.3, 1)])
+        scene = _with_crowded_hole(on_home_made_board(scene, rng), rng)
+        if rng.random() < 0.25 and not scene.board.zones:  # a printed board, with a ditch to match
+            white, ink = paints.mix(rng, [(248, 248, 250), (225, 222, 215)], 0.01), paints.random_paint(rng)
+            board = replace(
+                scene.board, surface=white, paint=paints.as_colour(np.array(ink) * 0.8), wooden=False
+            )
+            return replace(scene, board=replace(board, hole_floor=white)), BoardStyle(ditch=white)
+        return scene, BoardStyle(line_strengths=(strength,) * 3)
+    board, is_plain = scene.board, rng.random() < 0.65
     if is_plain:
         surface = paints.mix(rng, paints.PALE_WOODS) if rng.random() < 0.7 else paints.random_wood(rng)
         board = replace(
@@ -128,7 +153,7 @@ def as_broadcast(rgb: Array, rng: Generator) -> Array:
 
 
 def render_hall(seed: int) -> Hall:
-    """A seeded picture. About one in eight has no board."""
+    """A seeded picture. Some have no board."""
     rng = np.random.default_rng([seed, 20])
     size_px = SIZES_PX[rng.integers(len(SIZES_PX))]
     size, image = np.array(size_px), clutter.room(rng, size_px)
@@ -141,15 +166,13 @@ def render_hall(seed: int) -> Hall:
     scenes: list[Scene] = []
 
     def add_board(viewpoint: Viewpoint, image: Array) -> Array:
-        scene, style = _tournament_look(
-            replace(random_scene(seed * 4 + len(scenes)), viewpoint=viewpoint), rng
-        )
+        scene, style = _varied(replace(random_scene(seed * 4 + len(scenes)), viewpoint=viewpoint), rng)
         scenes.append(scene)
         return _draw_board(image, scene, style, rng)
 
     def add_decoy(viewpoint: Viewpoint) -> None:
         decoys.append(viewpoint.view.board_to_image)
-        draw_decoy(image, decoys[-1], rng)
+        draw_decoy(image, viewpoint, rng)
 
     def beside(tilt_deg: float) -> Viewpoint:
         centre = np.array([rng.choice([0.12, 0.88]) + rng.normal(0, 0.08), rng.uniform(0.05, 0.35)])
@@ -159,12 +182,11 @@ def render_hall(seed: int) -> Hall:
         image = add_board(beside(min(tilt_deg + 5, 81)), image)
     if rng.random() < 0.3:
         add_decoy(beside(rng.choice([0, tilt_deg])))
-    if rng.random() < 0.12:
-        add_decoy(
-            main
-            if rng.random() < 0.5
-            else placed_viewpoint(rng, size_px, 0, rng.uniform(0.25, 0.5), rng.normal(0.5, 0.08, 2))
+    if rng.random() < NO_BOARD_SHARE:
+        facing = placed_viewpoint(
+            rng, size_px, rng.uniform(0, 25), rng.uniform(0.25, 0.7), rng.normal(0.5, 0.08, 2)
         )
+        add_decoy(main if rng.random() < 0.45 else facing)
     else:
         image = add_board(main, image)
         hands = list(scenes[-1].hands)

@@ -16,7 +16,7 @@ from training.render.board import BoardStyle, draw_empty_board
 from training.render.hall import as_broadcast
 from training.render.hands import draw_hand
 from training.render.random_scenes import is_free, random_board, random_scene, random_viewpoint, sunk_disc
-from training.render.renderer import Render, add_camera_effects, draw_objects
+from training.render.renderer import Render, add_camera_effects, draw_flashes, draw_objects
 from training.render.scene import DiscShape, Hand, Scene, SceneDisc
 
 # From a low camera, a stack of two looks just like one disc behind another.
@@ -108,6 +108,7 @@ def render_match_play(scene: Scene) -> Render:
             covered[:] = cv2.blur(covered, smear_px)
             solids.blend(image, cv2.blur(image, smear_px), np.minimum(4 * covered, 1))
         np.maximum(hidden, covered, out=hidden)
+    draw_flashes(image, scene)
     for chance, draw in ((0.25, _draw_player), (0.1, _draw_title)):
         if rng.random() < chance and viewpoint.camera.tilt_deg > MIN_SIDE_VIEW_DEG:
             np.maximum(hidden, draw(image, scene, rng) / np.float32(255), out=hidden)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,9 +14,10 @@ from training.render import paints, solids, textures
 from training.render.board import draw_empty_board
 from training.render.hands import draw_hand
 from training.render.random_scenes import peg_positions_mm
-from training.render.scene import Scene
+from training.render.scene import Colour, Scene
 
 FULL_FRAME_DIAGONAL_MM = 43.27
+FLAT_MM = 0.5  # a thing lower than this casts no shadow
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ def render(scene: Scene) -> Render:
     draw_objects(image, scene, objects)
     for hand in scene.hands:
         draw_hand(image, hidden, scene.viewpoint, hand, hands)
+    draw_flashes(image, scene)
     rgb = add_camera_effects(image, scene.degradation, camera)
     if scene.caption:
         _draw_caption(rgb, hidden, camera)
@@ -42,6 +45,8 @@ def _peg(rng: Generator, scene: Scene) -> list[tuple[Array, tuple[float, float, 
     """The parts of a peg, lowest first: a dowel, a rubber sleeve with a screw's head, or a bare screw."""
     radius_mm = min(rng.uniform(2.2, 6), scene.shape.radius_mm * 0.38)
     height_mm = rng.uniform(12, 28)
+    if scene.board.has_screws:
+        radius_mm, height_mm = radius_mm * 0.55, height_mm * 0.7
     colours = [
         (0.07, 0.07, 0.07),
         paints.random_wood(rng),
@@ -49,10 +54,14 @@ def _peg(rng: Generator, scene: Scene) -> list[tuple[Array, tuple[float, float, 
         (0.75, 0.65, 0.35),
         scene.board.surface,
     ]
-    parts = [(solids.cylinder_profile(0, height_mm, radius_mm, 24), colours[rng.integers(len(colours))])]
+    colour = colours[rng.integers(len(colours))]
+    if scene.board.has_screws:
+        colour = paints.mix(rng, paints.METALS)
+    parts = [(solids.cylinder_profile(0, height_mm, radius_mm, 24), colour)]
     if rng.random() < 0.6:
-        head = solids.cylinder_profile(height_mm - 1, height_mm + 2, radius_mm * rng.uniform(0.6, 1.15), 3)
-        parts.append((head, paints.mix(rng, [(235, 235, 230), (200, 170, 90), (90, 90, 90)])))
+        head_mm = radius_mm * (rng.uniform(0.6, 1.15) + 0.7 * scene.board.has_screws)
+        head = solids.cylinder_profile(height_mm - 1, height_mm + 2, head_mm, 3)
+        parts.append((head, paints.mix(rng, paints.METALS)))
     return parts
 
 
@@ -68,13 +77,15 @@ def draw_objects(image: Array, scene: Scene, rng: Generator) -> None:
     )
     solids.draw_hole(image, viewpoint, board, lighting, np.random.default_rng([scene.seed, 5]), sunk)
     reflection = lighting.gloss * 0.45 * np.sin(np.radians(viewpoint.camera.tilt_deg)) ** 4
-    sheen, solids_to_draw = rng.uniform(0, 1.3), []
+    sheen = rng.uniform(0, 1.3)
+    # Each solid's position, profile, colour, other options for `draw_solid`, and place.
+    solids_to_draw: list[tuple[Array, Array, Colour, dict[str, Any], str]] = []
     for xy_mm in pegs_mm:
         solids.cast_shadow(image, viewpoint, xy_mm, peg[0][0][-1, 1].item(), peg[0][0][0, 0].item(), lighting)
-        solids_to_draw += [(xy_mm, profile, colour, None, "peg") for profile, colour in peg]
+        solids_to_draw += [(xy_mm, profile, colour, {}, "peg") for profile, colour in peg]
     for disc in scene.discs:
         xy_mm = np.array(disc.xy_mm)
-        if disc.place in ("surface", "fingers", "hole"):
+        if disc.place in ("surface", "fingers", "hole", "stack"):
             solids.cast_shadow(
                 image,
                 viewpoint,
@@ -92,14 +103,28 @@ def draw_objects(image: Array, scene: Scene, rng: Generator) -> None:
                 groove,
             )
             colour = paints.as_colour(np.array(disc.colour) * rng.normal(1, 0.04))
-            solids_to_draw.append((xy_mm, shape.profile_at(disc.z_mm), colour, pattern, disc.place))  # type: ignore[arg-type]
-    solids_to_draw.sort(key=lambda item: -np.linalg.norm(item[0] - viewpoint.camera.position_mm[:2]))
+            looks: dict[str, Any] = {"pattern": pattern, "mark": disc.mark, "slope_xy": disc.slope_xy}
+            looks["within"] = board if disc.z_mm < 0 and disc.place in ("hole", "surface") else None
+            solids_to_draw.append((xy_mm, shape.profile_at(disc.z_mm), colour, looks, disc.place))
+    for thing in scene.things:
+        xy_mm, (top_mm, radius_mm, _) = np.array(thing.xy_mm), thing.profile.max(axis=0).tolist()
+        if top_mm > FLAT_MM:
+            solids.cast_shadow(
+                image, viewpoint, xy_mm, radius_mm * (1 - thing.corner_share), top_mm, lighting
+            )
+        looks = {"mark": thing.mark, "corners": (thing.corners, thing.corner_share)}
+        solids_to_draw.append((xy_mm, thing.profile, thing.colour, looks, "surface"))
+    solids_to_draw.sort(
+        key=lambda item: (
+            -np.linalg.norm(item[0] - viewpoint.camera.position_mm[:2]) + item[1][0, 0] * (item[4] == "stack")
+        )
+    )
     for xy_mm, profile, colour, _, place in solids_to_draw:
         if reflection > 0.03 and place in ("surface", "peg"):
             solids.draw_solid(
                 image, viewpoint, xy_mm, profile[::-1] * (-1, 1, 0), colour, lighting, opacity=reflection
             )
-    for xy_mm, profile, colour, shading, place in sorted(solids_to_draw, key=lambda item: item[4] != "hole"):
+    for xy_mm, profile, colour, looks, _ in sorted(solids_to_draw, key=lambda item: item[4] != "hole"):
         solids.draw_solid(
             image,
             viewpoint,
@@ -107,15 +132,26 @@ def draw_objects(image: Array, scene: Scene, rng: Generator) -> None:
             profile,
             colour,
             lighting,
-            pattern=shading,
             sheen=sheen * rng.uniform(0.5, 1),
-            within=board if place == "hole" else None,
+            **looks,
         )
     for place_mm in scene.holders_mm:
         bottom_mm = min((p.z_mm for p in scene.discs if p.xy_mm == place_mm), default=board.rim_height_mm)
         solids.draw_holder(
             image, viewpoint, np.array(place_mm), bottom_mm - 2, shape.radius_mm + rng.uniform(2, 7), rng
         )
+
+
+def draw_flashes(image: Array, scene: Scene) -> None:
+    """Draw the scene's spots of light."""
+    for flash in scene.flashes:
+        centre_px, sigma_px = flash.in_picture(scene)
+        across, down = (
+            np.exp(-(((np.arange(size) - at) / sigma_px) ** 2) / 2).astype(np.float32)
+            for size, at in zip(image.shape[1::-1], centre_px, strict=True)
+        )
+        light = (flash.peak * np.outer(down, across))[..., None]
+        image += light * np.maximum(1 - image, 0.35)
 
 
 def add_camera_effects(image: Array, degradation: float, rng: Generator) -> Array:

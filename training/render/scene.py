@@ -1,6 +1,6 @@
 """The description of a scene. Lengths are millimetres on a board scaled to a 304.8 mm outer ring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -75,13 +75,42 @@ class DiscShape:
 
 @dataclass(frozen=True)
 class SceneDisc:
-    """One disc. `place` is "surface", "hole", "ditch", "holder" or "fingers"; only the first two count."""
+    """One disc. It counts on the "surface" or "hole", not in "ditch", "holder", "fingers" or "stack"."""
 
     xy_mm: tuple[float, float]
     colour_word: str
     colour: Colour
     place: str = "surface"
     z_mm: float = 0.0
+    mark: Array | None = field(default=None, compare=False)  # RGBA floats printed across its top
+    slope_xy: tuple[float, float] = (0.0, 0.0)  # of a disc that leans into the hole
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """Something left on the board that is no disc, such as a bottle cap, a coin or a die."""
+
+    xy_mm: tuple[float, float]
+    profile: Array  # as `DiscShape.profile`
+    colour: Colour
+    mark: Array | None = None
+    corners: int = 0  # or teeth, round its outline
+    corner_share: float = 0.0  # of the radius, by which they stand out
+
+
+@dataclass(frozen=True)
+class Flash:
+    """A spot of light over whatever lies at `xy_mm`. At a `peak` of 1 its middle is just white."""
+
+    xy_mm: tuple[float, float]
+    sigma_mm: float
+    peak: float
+
+    def in_picture(self, scene: "Scene") -> tuple[Array, float]:
+        """Its centre and sigma in pixels. It blooms in the lens, and so is round in the picture."""
+        ends_mm = np.array([self.xy_mm, np.add(self.xy_mm, (self.sigma_mm, 0))])
+        centre_px, beside_px = scene.viewpoint.project(ends_mm, scene.shape.height_mm)
+        return centre_px, float(np.linalg.norm(beside_px - centre_px))
 
 
 @dataclass(frozen=True)
@@ -111,6 +140,15 @@ class SceneBoard:
     hole_floor: Colour
     wooden: bool
     true_scale: float = 1.0  # real millimetres to each of the scene's
+    hole_wall: Colour | None = None  # None leaves it to the seed
+    hole_varnish: float = 0.0  # how much the hole's floor mirrors its wall and the room
+    # What old and home-made boards have.
+    extra_rings_mm: tuple[float, ...] = ()  # which do not score
+    zones: tuple[Colour, ...] = ()  # the paint inside each ring, from the innermost
+    ornaments: int = 0
+    rim_sides: int | None = None  # 0 is round, and None leaves it to the seed
+    cut_mm: float = 1e4  # a travel board's straight edges are this far from its centre
+    has_screws: bool = False  # in place of pegs
 
 
 @dataclass(frozen=True)
@@ -136,6 +174,8 @@ class Scene:
     holders_mm: tuple[tuple[float, float], ...] = ()
     caption: bool = False
     degradation: float = 0.5
+    things: tuple[Thing, ...] = ()
+    flashes: tuple[Flash, ...] = ()
 
 
 def aim_camera(

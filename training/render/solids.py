@@ -68,20 +68,34 @@ def draw_solid(
     opacity: float = 1.0,
     sheen: float = 0.0,
     within: SceneBoard | None = None,
+    mark: Array | None = None,
+    slope_xy: tuple[float, float] = (0.0, 0.0),
+    corners: tuple[int, float] = (0, 0.0),
 ) -> None:
     """Draw a solid of revolution from rows of (z, radius, upward part of the normal), top first.
 
     `pattern` shades it by position about its axis, and `sheen` is how much its top mirrors the room. `within`
-    hides what is below that board's surface and not seen through the hole.
+    hides what is below that board's surface and not seen through the hole. `mark` is RGBA for its top, and
+    `slope_xy` shears it. `corners` are how many its outline has, and the share by which they stand out.
     """
-    window = viewpoint.window_around(xy_mm, profile[:, 1].max(), profile[0, 0], profile[-1, 0])
+    radius_mm = profile[:, 1].max()
+    rise_mm = radius_mm * np.hypot(*slope_xy)
+    window = viewpoint.window_around(xy_mm, radius_mm, profile[0, 0] + rise_mm, profile[-1, 0] - rise_mm)
     if window is None:
         return
     ground_x, ground_y = viewpoint.surface_xy(window)
     z, radii, ups = profile.astype(np.float32).T
-    x, y = at_height(viewpoint, ground_x, ground_y, z[:, None, None])
+    z, radii = z[:, None, None], radii[:, None, None]
+    if rise_mm:
+        off_axis = np.stack([ground_x - xy_mm[0], ground_y - xy_mm[1]], axis=-1) @ slope_xy
+        z = ((z + off_axis) / (1 + viewpoint.camera.lean(xy_mm) @ slope_xy)).astype(np.float32)
+    x, y = at_height(viewpoint, ground_x, ground_y, z)
     x, y = x - float(xy_mm[0]), y - float(xy_mm[1])
-    depths = radii[:, None, None] - np.sqrt(x * x + y * y)
+    if corners[0]:
+        radii = radii * (
+            1 - corners[1] * np.abs(np.sin((np.arctan2(y, x) + float(xy_mm[0])) * corners[0] / 2))
+        )
+    depths = radii - np.sqrt(x * x + y * y)
     deepest = depths.max(axis=0)
     first = (depths >= np.minimum(deepest, 0)).argmax(axis=0)
     x, y = (np.take_along_axis(part, first[None], 0)[0] for part in (x, y))
@@ -103,19 +117,26 @@ def draw_solid(
     if pattern:
         pattern_gain = pattern(x, y)
         shade, shine = shade * pattern_gain, shine * pattern_gain**2
-    paint = (
-        shade[..., None] * np.array(colour, np.float32) * (1 - np.minimum(shine, 1))[..., None]
-        + shine[..., None]
-    )
+    paint = np.array(colour, np.float32)
+    if mark is not None:
+        printed = _seen_mark(mark, x / radius_mm, y / radius_mm)
+        paint = paint + (printed[..., :3] - paint) * printed[..., 3:] * (first <= 1)[..., None]
+    paint = shade[..., None] * paint * (1 - np.minimum(shine, 1))[..., None] + shine[..., None]
     alpha = coverage(deepest) * opacity
     if within:
         mouth = within.hole_radius_mm - np.hypot(
             ground_x - within.hole_xy_mm[0], ground_y - within.hole_xy_mm[1]
         )
-        alpha *= np.maximum(
-            coverage(mouth.astype(np.float32)), coverage(depths[z >= 0].max(axis=0)) if z[0] >= 0 else 0
-        )
+        above = coverage(np.where(z >= 0, depths, -radius_mm).max(axis=0).astype(np.float32))
+        alpha *= np.maximum(coverage(mouth.astype(np.float32)), above)
     blend(image[window], cv2.blur(paint.astype(np.float32), (3, 3)) if len(paint) > 40 else paint, alpha)
+
+
+def _seen_mark(mark: Array, x_radii: Array, y_radii: Array) -> Array:
+    """The square `mark` at points measured from its middle, averaged down to about their number."""
+    side = min(len(mark), max(x_radii.shape))
+    x, y = (((part + 1) * side / 2 - 0.5).astype(np.float32) for part in (x_radii, y_radii))
+    return cv2.remap(cv2.resize(mark, (side, side), interpolation=cv2.INTER_AREA), x, y, cv2.INTER_LINEAR)
 
 
 def disc_pattern(rng: Generator, radius_mm: float, grain: float, dish: float, groove: float) -> Pattern:
@@ -169,12 +190,19 @@ def draw_hole(
     light = light * (1 + rng.normal(0, rng.choice([0.005, 0.06]), x.shape))  # paint or felt
     if rng.random() < 0.3:  # the mark of the drill's point, or a screw
         light = light * (1 - rng.uniform(0.1, 0.6) * coverage(rng.uniform(1, 3) - np.hypot(x, y)))
-    wall = board.hole_floor if rng.random() < 0.3 else board.surface
+    seeded_wall = board.hole_floor if rng.random() < 0.3 else board.surface
+    wall = board.hole_wall or seeded_wall
     wall_light = rng.uniform(0.35, 0.95) * (
         1 + rng.normal(0, 0.15) * x / radius_mm + rng.normal(0, 0.1) * y / radius_mm
     )
     inner = (wall_light[..., None] * wall).astype(np.float32)
-    blend(inner, light[..., None] * board.hole_floor, coverage(floor + rng.choice([0, 0, -1.2]).item()))
+    floor_rgb = (light[..., None] * board.hole_floor).astype(np.float32)
+    if board.hole_varnish:  # the floor mirrors the wall, and past the wall's image the room
+        deep_x, deep_y = at_height(viewpoint, *ground, -2 * board.hole_depth_mm)
+        mirrored = inner * np.float32(0.8)
+        blend(mirrored, board.surface, coverage(radius_mm - np.hypot(deep_x - centre_x, deep_y - centre_y)))
+        floor_rgb += (mirrored - floor_rgb) * board.hole_varnish
+    blend(inner, floor_rgb, coverage(floor + rng.choice([0, 0, -1.2]).item()))
     gap_light, lip_mm, lip_light = (
         rng.uniform(0.2, 0.75),
         rng.uniform(0.3, 1.5),

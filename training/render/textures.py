@@ -9,7 +9,7 @@ from vision_scorer.calibration.geometry import Array, directions, even_angles
 
 from training.render import paints
 from training.render.scene import Colour, SceneBoard
-from training.render.solids import blend
+from training.render.solids import blend, coverage
 
 TEXTURE_RADIUS_MM = 350.0
 LETTERS = list("ABCDEGHKMNOOQRSTaeocbd&0123456789")
@@ -69,6 +69,14 @@ def text_mask(text: str, height_px: float, weight: int, angle_rad: float) -> Arr
     return cv2.resize(turned, (final, final), interpolation=cv2.INTER_AREA)
 
 
+def _paint_zones(texture: Array, board: SceneBoard) -> None:
+    """Paint inside each ring, leaving the grain to show through."""
+    axis_mm = (np.arange(len(texture), dtype=np.float32) / len(texture) * 2 - 1) * TEXTURE_RADIUS_MM
+    radius_mm, grain = np.hypot(axis_mm, axis_mm[:, None]), texture / np.array(board.surface, np.float32)
+    for ring_mm, colour in reversed(list(zip(board.rings_mm, board.zones, strict=False))):
+        blend(texture, grain * colour, coverage(float(ring_mm) - radius_mm))
+
+
 def surface_texture(rng: Generator, board: SceneBoard, size_px: int, degradation: float) -> Array:
     """The playing surface with everything printed on it but the three rings, which are drawn exactly."""
     contrast = (0.015 + 0.24 * degradation * rng.random()) if board.wooden else rng.uniform(0, 0.02)
@@ -79,6 +87,8 @@ def surface_texture(rng: Generator, board: SceneBoard, size_px: int, degradation
         (size_px, size_px),
         borderMode=cv2.BORDER_REFLECT,
     )
+    if board.zones:
+        _paint_zones(texture, board)
     px_per_mm = size_px / 2 / TEXTURE_RADIUS_MM
 
     def at(radius_mm: float, angle: float) -> Array:

@@ -16,6 +16,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
@@ -28,18 +29,19 @@ from vision_scorer.calibration.networks import (
     WRAPPED_ROWS,
 )
 
-from training.train import board_samples, losses
-from training.train.examples import board_example, hole_examples
-from training.train.networks import DiscNet, FinderNet, RingNet, hole_net
+from training.train import board_samples, close_up_samples, disc_samples, hole_samples
+from training.train.networks import DiscNet, FinderNet, RingNet, patch_net
 from training.train.optimiser import Optimiser
-from training.train.saved_weights import load_exported
+from training.train.saved_weights import average_exported, load_exported
+from vision_scorer.discs.close_up import CLOSE_UP_CHANNELS, CLOSE_UP_OUTPUTS, CLOSE_UP_PX
+from vision_scorer.discs.hole_measurement import HOLE_CHANNELS, HOLE_OUTPUTS
 from vision_scorer.discs.top_down import BOARD_GRID, CHANNELS, HOLE_GRID
 from vision_scorer.scoring.onnx_networks import WEIGHTS
 
 SEEDS_PER_SHARD = 50
 STEPS_PER_CHECKPOINT = 500
 PEAK_LEARNING_RATE = 4e-3
-FINE_TUNING_RATE = 1.2e-3  # the peak when starting from trained weights, which a higher one would undo
+FINE_TUNING_RATE = 1e-3  # the peak when starting from trained weights, which a higher one would undo
 WARM_UP_STEPS = 300
 
 
@@ -83,23 +85,36 @@ PLANS = {
     ),
     "discs": TrainingPlan(
         DiscNet,
-        board_example,
-        losses.disc_sample,
-        losses.disc_loss,
+        disc_samples.board_example,
+        disc_samples.disc_sample,
+        disc_samples.disc_loss,
         (CHANNELS, BOARD_GRID.size_px, BOARD_GRID.size_px),
         seeds=6500,
         steps=17000,
         batch=40,
+        muon=True,
+    ),
+    "close_up": TrainingPlan(
+        partial(patch_net, CLOSE_UP_CHANNELS, CLOSE_UP_PX, CLOSE_UP_OUTPUTS),
+        disc_samples.board_example,
+        disc_samples.close_up_sample,
+        close_up_samples.close_up_loss,
+        (CLOSE_UP_CHANNELS, CLOSE_UP_PX, CLOSE_UP_PX),
+        seeds=4500,
+        steps=14000,
+        batch=64,
+        muon=True,
     ),
     "hole": TrainingPlan(
-        hole_net,
-        hole_examples,
-        losses.hole_sample,
-        losses.hole_loss,
-        (CHANNELS, HOLE_GRID.size_px, HOLE_GRID.size_px),
-        seeds=6000,
-        steps=14000,
-        batch=32,
+        partial(patch_net, HOLE_CHANNELS, HOLE_GRID.size_px, HOLE_OUTPUTS),
+        hole_samples.hole_examples,
+        hole_samples.hole_sample,
+        hole_samples.hole_loss,
+        (HOLE_CHANNELS, HOLE_GRID.size_px, HOLE_GRID.size_px),
+        seeds=4500,
+        steps=11000,
+        batch=48,
+        muon=True,
     ),
 }
 
@@ -186,7 +201,18 @@ def train(
 
 
 def export(network: torch.nn.Module, input_shape: tuple[int, ...], path: Path) -> None:
-    torch.onnx.export(network.eval(), (torch.zeros(1, *input_shape),), path, opset_version=13, dynamo=False)
+    """Write the ONNX file. A network of patches takes any number of them at once."""
+    batch = {"input": {0: "batch"}} if isinstance(network, torch.nn.Sequential) else None
+    example = (torch.zeros(1, *input_shape),)
+    torch.onnx.export(
+        network.eval(),
+        example,
+        path,
+        input_names=["input"],
+        dynamic_axes=batch,
+        opset_version=13,
+        dynamo=False,
+    )
 
 
 def main() -> None:
@@ -202,6 +228,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, help="scenes to render, in place of each plan's")
     parser.add_argument("--steps", type=int, help="steps to train for, in place of each plan's")
     parser.add_argument("--start", type=Path, help="folder of ONNX files to fine-tune")
+    parser.add_argument("--keep", type=float, default=0, help="the share of those weights in the result")
     options = parser.parse_args()
     torch.set_num_threads(1)  # one thread keeps the sums in one order, and so the weights repeatable
     cv2.setNumThreads(1)
@@ -212,8 +239,11 @@ def main() -> None:
         plan = replace(plan, seeds=options.seeds or plan.seeds, steps=options.steps or plan.steps)
         examples = load_examples(plan, options.work, options.workers)
         start = options.start and options.start / f"{name}.onnx"
+        start_model = start and onnx.load(start)  # read now, as the output may replace it
         network = train(plan, examples, options.work / f"{name}.pt", options.workers, start)
         export(network, plan.input_shape, options.output / f"{name}.onnx")
+        if start_model:
+            average_exported(options.output / f"{name}.onnx", start_model, options.keep)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ from vision_scorer.calibration.proposals import CELL_CENTRES_PX
 from vision_scorer.calibration.view import BoardView, Lens
 
 from training.render.hall import render_hall
-from training.train.examples import recoloured
+from training.train.scenes import recoloured
 
 CELLS = FINDER_PX // FINDER_CELL_PX
 SMALLEST_RADIUS_PX = 10  # a smaller board in the finder's input is left out of its loss
@@ -159,7 +159,8 @@ def _disturbed(board_to_image: Array, rng: Generator) -> Array:
 def _false_place(example: HallExample, rng: Generator) -> Array | None:
     """A decoy's homography or a random one; None if it happens to lie on a board."""
     if example.decoys and rng.random() < 0.8:
-        homography = example.decoys[-1]
+        zoom = np.exp(rng.normal(-0.05, 0.2))  # the finder may take any of its circles for the outer ring
+        homography = example.decoys[-1] * (zoom, zoom, 1)
     else:
         size = np.log(rng.uniform(40, 300) / FINDER_RADIUS_PX)
         centre_px = rng.random(2) * example.rgb.shape[1::-1]

@@ -1,4 +1,4 @@
-"""The small networks. `vision_scorer.discs.detector` and `.hole` say what their outputs mean."""
+"""The small networks. The modules that run them say what their outputs mean."""
 
 import torch
 from torch import Tensor, nn
@@ -45,19 +45,19 @@ class DiscNet(nn.Module):
             return self.head(features.float())
 
 
-def hole_net() -> nn.Module:
-    """A classifier with four outputs: the logit of a sunk disc, and the hole's x, y and log radius."""
+def patch_net(channels: int, size_px: int, outputs: int) -> nn.Module:
+    """A few numbers about one small square picture."""
     return nn.Sequential(
-        _layer(CHANNELS, 16, 4, 2),
+        _layer(channels, 16, 4, 2),
         _layer(16, 32, 4, 2),
         _Residual(32),
         _layer(32, 48, 2, 2),
         _Residual(48),
         _layer(48, 64, 2, 2),
         nn.Flatten(),
-        nn.Linear(64 * 4 * 4, 64),
+        nn.Linear(64 * (size_px // 16) ** 2, 64),
         nn.ReLU(),
-        nn.Linear(64, 4),
+        nn.Linear(64, outputs),
     )
 
 

@@ -1,4 +1,4 @@
-"""Load an exported ONNX file back into its network, to fine-tune it."""
+"""Load an exported ONNX file back into its network, to fine-tune it, and average it with the result."""
 
 from pathlib import Path
 
@@ -31,6 +31,18 @@ def load_exported(network: nn.Module, path: Path, batch: Tensor) -> None:
     network.train()(batch)
     for hook in hooks:
         hook.remove()
+
+
+def average_exported(path: Path, start: onnx.ModelProto, start_share: float) -> None:
+    """Move the weights in `path` part of the way back to those of `start`, which they were fine-tuned from.
+
+    The average keeps what was new, and forgets less of what carried over to real photos.
+    """
+    model = onnx.load(path)
+    for tuned, before in zip(model.graph.initializer, start.graph.initializer, strict=True):
+        new, old = onnx.numpy_helper.to_array(tuned), onnx.numpy_helper.to_array(before)
+        tuned.CopyFrom(onnx.numpy_helper.from_array(new + (old - new) * start_share, tuned.name))
+    onnx.save(model, path)
 
 
 def _cancel_normalisation(norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
