@@ -16,7 +16,7 @@ from .view import CameraImage
 MOST_PASSES = 4  # each starts from the last one's fit, and so sees straighter lines
 SETTLED_MM = 5.0  # a pass that moves the outer ring less than this needs no other
 # The same when every ring is placed within this error, as then its line shows and will be traced.
-SURE_SETTLED_MM = 10.0
+SURE_SETTLED_MM = 20.0
 SURE_SIGMA_MM = 2.0
 HOPELESS_LOGIT = -0.5  # a better alignment does not turn this into a board
 PEAK_MM = 9.0  # a line is placed by the belief this near its peak, as the edge may rival it

@@ -1,7 +1,7 @@
 """Find the boards in a picture: propose places, align and verify each, and fit the lines of the best."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .fit import BoardFit, fit_board
 from .geometry import Array, inside
 from .networks import BoardNetworks
 from .proposals import Proposal, propose_boards
-from .verify import SMALLEST_RADIUS_PX, is_logo, verify_board
+from .verify import SMALLEST_RADIUS_PX, verify_board
 from .view import CameraImage
 
 # Where, and at what sizes, a picture is searched.
@@ -23,6 +23,9 @@ SMALLEST_RIVAL = 0.7  # of the chosen board's width: a smaller one is in the bac
 # A rival that cannot be verified counts if the finder is this sure of it, and it is this large.
 RIVAL_PROBABILITY = 0.9
 SMALLEST_DOUBTFUL_RIVAL = 0.9
+# The finder takes a travel board's edges for its outer ring, which they cut off. So what is not plainly
+# something else is tried again, this much wider, and taken if every ring is then placed this surely.
+RETRY_LOGIT, RETRY_ZOOM, RETRY_SIGMA_MM = -4.0, 1.2, 5.0
 WHOLE_SHARE = 0.97  # of the outer ring in frame, for a board to count as whole
 
 
@@ -41,8 +44,6 @@ def find_board(
     """The board in a picture, or in a (2, 2) box of it. A whole one is chosen first, then the largest."""
     for proposals in _proposals(picture, networks, box_px):
         boards, doubtful = _verified(picture, networks, proposals)
-        if box_px is None:  # a person's box says that it is a board
-            boards = [each for each in boards if not is_logo(picture.rgb, each.rings)]
         if boards:
             best = max(
                 boards,
@@ -107,6 +108,12 @@ def _verified(
                 continue
             rough = same[0]
         alignment = align_rings(picture, networks.rings, rough)
+        if not verify_board(alignment) and alignment.board_logit > RETRY_LOGIT:
+            wider = replace(
+                rough.view, board_to_image=rough.view.board_to_image * (RETRY_ZOOM, RETRY_ZOOM, 1)
+            )
+            retried = align_rings(picture, networks.rings, replace(rough, view=wider))
+            alignment = retried if retried.sigmas_mm.max() < RETRY_SIGMA_MM else alignment
         if not verify_board(alignment):
             failed.append(proposal)
         elif not any(each.rings.contains(alignment.rings.centre_px) for each in boards):

@@ -2,7 +2,8 @@
 
     python -m benchmarks.robustness.degradation [FOLDER]
 
-With no folder, it uses renders. FOLDER holds photos and a `labels.json`: an object with an entry for each
+With no folder, it uses renders, which are also made again with marked discs, things on the board, a flash,
+a stack, a 20 and a home-made board. FOLDER holds photos and a `labels.json`: an object with an entry for each
 photo's relative path. Points are [x, y] in pixels of the upright photo. Entries with no `discs` are skipped.
 
     {"above/one.jpg": {"disc_px": 40, "hole": [640, 360],
@@ -20,6 +21,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -27,13 +29,24 @@ import numpy as np
 from numpy.random import Generator
 from vision_scorer.calibration.geometry import Array
 
-from benchmarks.robustness.labelled_photos import LabelledPhoto, faults, folder_photos, rendered_photo
+from benchmarks.robustness.labelled_photos import (
+    LabelledPhoto,
+    faults,
+    folder_photos,
+    photo_of,
+    rendered_photo,
+)
+from training.render import everyday
+from training.render.home_made import on_home_made_board
+from training.render.random_scenes import random_viewpoint, sunk_disc
+from training.render.scene import Scene
 from vision_scorer import NoBoardError, score_photo
 
 GAMMA = 2.2  # light is added and scaled in linear values
 LINEAR_LEVELS = (np.arange(256, dtype=np.float32) / 255) ** GAMMA
 DARK_NOISE_LEVELS = 0.8  # the noise's standard deviation grows by this for each stop of underexposure
 GLARE_SIGMA_DISCS = 2.0  # a lamp's reflection, in disc widths
+MAX_FLASH_TILT_DEG = 35
 OUTCOMES = ("exact", "flagged", "refused", "silent")
 
 
@@ -90,6 +103,20 @@ def with_glare(photo: LabelledPhoto, peak: float, rng: Generator) -> LabelledPho
     return replace(photo, rgb=_encoded(cv2.LUT(photo.rgb, LINEAR_LEVELS) + glare))
 
 
+def with_flash(scene: Scene, rng: Generator) -> Scene:
+    """A flash's spot on a disc. Only a camera above the board sees its own flash mirrored."""
+    viewpoint = random_viewpoint(rng, scene.viewpoint.size_px, rng.uniform(0, MAX_FLASH_TILT_DEG), 0.8)
+    return everyday.with_flashes(replace(scene, viewpoint=viewpoint), rng, on_disc_share=1)
+
+
+def with_twenty(scene: Scene, rng: Generator) -> Scene:
+    like, reach_mm = scene.discs[rng.integers(len(scene.discs))], 2.2 * scene.shape.radius_mm
+    clear = [disc for disc in scene.discs if np.hypot(*disc.xy_mm) > reach_mm]
+    return replace(
+        scene, discs=(*clear, sunk_disc(rng, like.colour_word, like.colour, scene.board, scene.shape))
+    )
+
+
 @dataclass(frozen=True)
 class Degradation:
     apply: Callable[[LabelledPhoto, float, Generator], LabelledPhoto]
@@ -108,6 +135,16 @@ KINDS = {
     "compression": Degradation(compressed, "JPEG quality", (40, 20, 10, 5)),
     "glare": Degradation(with_glare, "of white", (0.25, 0.6, 1.5)),
 }
+SCENE_KINDS: dict[str, Callable[[Scene, Generator], Scene]] = {
+    **{kind: partial(everyday.with_marks, kind=kind) for kind in ("number", "sticker", "logo")},
+    "cap": partial(everyday.with_things, kind="cap"),
+    "thing": everyday.with_things,
+    "flash": with_flash,
+    "stack": everyday.with_stacks,
+    "twenty": with_twenty,
+    "home-made": on_home_made_board,
+}
+ALL_KINDS = (*KINDS, *SCENE_KINDS)
 
 
 @dataclass(frozen=True)
@@ -120,11 +157,15 @@ class Result:
 
 
 def degraded_copies(
-    photo: LabelledPhoto, kinds: Iterable[str] = KINDS, seed: int = 0
+    photo: LabelledPhoto, kinds: Iterable[str] = ALL_KINDS, seed: int = 0
 ) -> Iterator[tuple[str, float, LabelledPhoto]]:
     """The kind, the step and the copy, for every step of each kind."""
     for kind in kinds:
-        for step in KINDS[kind].steps:
+        if kind in SCENE_KINDS and photo.scene:
+            rng = np.random.default_rng([seed, zlib.crc32(f"{photo.name} {kind}".encode())])
+            copy = photo_of(SCENE_KINDS[kind](photo.scene, rng), photo.name)
+            yield kind, 0, copy.resized(photo.disc_px / copy.disc_px)
+        for step in KINDS[kind].steps if kind in KINDS else ():
             rng = np.random.default_rng([seed, zlib.crc32(photo.name.encode())])
             yield kind, step, KINDS[kind].apply(photo, step, rng)
 
@@ -144,7 +185,7 @@ def report(results: list[Result]) -> str:
     """A Markdown table of the outcomes by kind and step, then a line for each silent error."""
     rows: dict[str, list[Result]] = {}
     for result in results:
-        unit = KINDS[result.kind].unit
+        unit = result.kind in KINDS and KINDS[result.kind].unit
         rows.setdefault(f"{result.kind} {result.step:g} {unit}" if unit else result.kind, []).append(result)
     lines = [
         f"| Degradation | {' | '.join(OUTCOMES)} | flagged and wrong |",
@@ -169,8 +210,9 @@ def main() -> int:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--only", nargs="+", default=[""], metavar="PREFIX", help="of the photos' paths")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth photo")
-    parser.add_argument("--renders", type=int, default=20, metavar="N", help="how many, with no folder")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--renders", type=int, default=29, metavar="N", help="how many, with no folder")
+    parser.add_argument("--first", type=int, default=0, metavar="N", help="the first render's number")
+    parser.add_argument("--kinds", nargs="+", choices=ALL_KINDS, default=ALL_KINDS)
     parser.add_argument(
         "--disc-px", type=float, default=36, help="larger photos are first reduced to this width of disc"
     )
@@ -183,7 +225,7 @@ def main() -> int:
     photos = (
         folder_photos(options.folder, tuple(options.only), options.every)
         if options.folder
-        else map(rendered_photo, range(0, options.renders, options.every))
+        else map(rendered_photo, range(options.first, options.first + options.renders, options.every))
     )
     results = [
         judge(copy, kind, step)

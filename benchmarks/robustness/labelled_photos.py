@@ -11,6 +11,7 @@ from vision_scorer.calibration.geometry import Array, resize, transform
 
 from benchmarks.accuracy.scenes import FIRST_SEED, SceneKind, gaps_mm, scene_of
 from training.render.renderer import render
+from training.render.scene import Scene
 from training.samples import true_value
 from vision_scorer import Score
 from vision_scorer.media.photos import open_photo
@@ -54,6 +55,7 @@ class LabelledPhoto:
     disc_px: float  # a disc's width
     hole_px: tuple[float, float]
     discs: tuple[LabelledDisc, ...]
+    scene: Scene | None = None  # of a render
 
     def resized(self, zoom: float) -> "LabelledPhoto":
         """A copy at `zoom` times the size, with its labels moved to match."""
@@ -64,7 +66,7 @@ class LabelledPhoto:
             return x, y
 
         discs = tuple(replace(disc, xy_px=moved(disc.xy_px)) for disc in self.discs)
-        return LabelledPhoto(self.name, rgb, self.disc_px * zoom, moved(self.hole_px), discs)
+        return replace(self, rgb=rgb, disc_px=self.disc_px * zoom, hole_px=moved(self.hole_px), discs=discs)
 
 
 def folder_photos(folder: Path, prefixes: tuple[str, ...] = ("",), every: int = 1) -> Iterator[LabelledPhoto]:
@@ -81,8 +83,12 @@ def folder_photos(folder: Path, prefixes: tuple[str, ...] = ("",), every: int = 
 
 
 def rendered_photo(number: int) -> LabelledPhoto:
-    """A seeded scene of two sides with every disc clear of the lines, labelled from its truth."""
-    scene = scene_of(FIRST_SEED + number, RENDER_KIND)
+    """A seeded scene of two sides."""
+    return photo_of(scene_of(FIRST_SEED + number, RENDER_KIND), f"render {number}")
+
+
+def photo_of(scene: Scene, name: str) -> LabelledPhoto:
+    """The scene with only the discs that are clear of the lines, labelled from its truth."""
     clear = [
         disc
         for disc in scene.discs
@@ -92,17 +98,19 @@ def rendered_photo(number: int) -> LabelledPhoto:
     view, camera = scene.viewpoint.view, scene.viewpoint.camera
     discs = tuple(
         LabelledDisc(
-            tuple(view.to_image(camera.seen_at(np.array(disc.xy_mm), scene.shape.height_mm)).tolist()),
+            tuple(
+                view.to_image(
+                    camera.seen_at(np.array(disc.xy_mm), disc.z_mm + scene.shape.height_mm)
+                ).tolist()
+            ),
             disc.colour_word,
-            (true_value(disc, scene),),
+            (true_value(replace(disc, place="surface") if disc.place == "stack" else disc, scene),),
         )
         for disc in clear
-        if disc.place == "surface"
+        if disc.place in ("surface", "hole", "stack")
     )
     hole_px, beside_px = view.to_image(np.array([[0.0, 0], [2 * scene.shape.radius_mm, 0]])).tolist()
-    return LabelledPhoto(
-        f"render {number}", render(scene).rgb, math.dist(hole_px, beside_px), tuple(hole_px), discs
-    )
+    return LabelledPhoto(name, render(scene).rgb, math.dist(hole_px, beside_px), tuple(hole_px), discs, scene)
 
 
 def is_fair_name(word: str, colour: str) -> bool:

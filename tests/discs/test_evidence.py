@@ -24,12 +24,23 @@ def with_first(values, value):
 
 def with_faint_first(measurements):
     discs = replace(measurements.discs, edge_support=with_first(measurements.discs.edge_support, 0.4))
-    return replace(measurements, discs=discs, probabilities=with_first(measurements.probabilities, 0.6))
+    close_ups = replace(measurements.close_ups, disc=with_first(measurements.close_ups.disc, 0.5))
+    probabilities = with_first(measurements.probabilities, 0.6)
+    return replace(measurements, discs=discs, close_ups=close_ups, probabilities=probabilities)
 
 
-@pytest.mark.parametrize(("cue", "value"), [("covered_shares", 1.0), ("burnt_out", True)])
-def test_a_hand_or_glare_rules_out_a_faint_candidate_and_not_a_clear_one(clear, cue, value):
-    marked = replace(clear, **{cue: with_first(getattr(clear, cue), value)})
+def with_first_covered(measurements):
+    return replace(measurements, covered_shares=with_first(measurements.covered_shares, 1.0))
+
+
+def with_first_washed_out(measurements):
+    close_ups = replace(measurements.close_ups, washed_out=with_first(measurements.close_ups.washed_out, 9))
+    return replace(measurements, close_ups=close_ups)
+
+
+@pytest.mark.parametrize("with_cue", [with_first_covered, with_first_washed_out])
+def test_a_hand_or_glare_rules_out_a_faint_candidate_and_not_a_clear_one(clear, with_cue):
+    marked = with_cue(clear)
     assert disc_log_odds(with_faint_first(marked))[0] < 0 < disc_log_odds(with_faint_first(clear))[0]
     assert disc_log_odds(marked)[0] > DISC_DOUBT_LOG_ODDS
 

@@ -164,7 +164,19 @@ def test_four_colours_need_their_number():
 
 def test_rough_points_find_a_board_that_the_search_refuses():
     rgb = photo().copy()
-    for radius_mm in (152, 254):  # two more circles make it a target to the search
+    for radius_mm in (
+        40,
+        60,
+        80,
+        125,
+        145,
+        165,
+        185,
+        225,
+        245,
+        265,
+        285,
+    ):  # so many circles make it a target to the search
         for x, y in PLAIN.viewpoint.view.to_image(directions(even_angles(4000)) * radius_mm).astype(int):
             rgb[y : y + 2, x : x + 2] = 60
     with pytest.raises(NoBoardError, match="points"):

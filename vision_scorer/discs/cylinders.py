@@ -16,7 +16,6 @@ from vision_scorer.discs.edges import (
     best_alignment,
     cast_rays,
     find_edges,
-    prominence,
 )
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, silhouettes
 
@@ -67,7 +66,6 @@ class Cylinders:
     shape_mm: Array  # radius, height, rounding
     covariance: Array
     edge_support: Array  # for each disc, the share of its visible outline at which an edge was found
-    prominence: Array  # and how many times stronger its edges are than the grain round it
 
     @property
     def radius_mm(self) -> float:
@@ -96,7 +94,7 @@ def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, prior: ShapePr
     """
     prior_mm, prior_sigmas_mm = _shape_prior_mm(prior, board.camera)
     if not len(seen_mm):
-        return Cylinders(seen_mm, prior_mm, np.diag(prior_sigmas_mm**2), np.zeros(0), np.zeros(0))
+        return Cylinders(seen_mm, prior_mm, np.diag(prior_sigmas_mm**2), np.zeros(0))
     shape_mm, xy_mm = prior_mm.copy(), board.camera.beneath(seen_mm, prior_mm[1] / 2)
     rays = cast_rays(rgb, board, xy_mm, shape_mm)
     shifts_mm, growth_mm = best_alignment(rays, shape_mm[0], prior.radius_sigma_mm)
@@ -108,7 +106,7 @@ def fit_cylinders(rgb: Array, board: Calibration, seen_mm: Array, prior: ShapePr
     rays = cast_rays(rgb, board, fit.xy_mm, fit.shape_mm)
     covariance, support = fit.refine(rays, NARROW_WINDOW_STEPS)
     _add_systematic_errors(covariance, rays, support, fit.shape_mm[0])
-    return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support, prominence(rays))
+    return Cylinders(fit.xy_mm, fit.shape_mm, covariance, support)
 
 
 def _shape_prior_mm(prior: ShapePrior, camera: Camera) -> tuple[Array, Array]:

@@ -60,8 +60,6 @@ MIN_WALL_STEPS = 2  # a thinner wall does not show its two edges apart
 # An edge gets half weight at this share of its disc's median strength, or when it is as weak as noise.
 HALF_WEIGHT_SHARE = 0.5
 NOISE_VARIANCE = 0.5
-OUTLINE_STEPS = 3  # for prominence, an edge within this of the outline is the outline's
-MIN_GRAIN_STRENGTH = 0.1  # keeps prominence finite on plain paint
 
 
 @dataclass(frozen=True)
@@ -165,14 +163,6 @@ def best_alignment(rays: Rays, radius_mm: float, radius_sigma_mm: float) -> tupl
     shares = np.exp(np.log(odds.sum(axis=2)).mean(axis=1))
     shares /= shares.sum()
     return np.tensordot(shares, shifts, 1) * reach_mm[:, None], float(shares @ growths * radius_sigma_mm)
-
-
-def prominence(rays: Rays) -> Array:
-    """For each disc, how many times stronger the edges on its outline are than those beyond it."""
-    middle, half = rays.reach_steps, OUTLINE_STEPS
-    on_outline = rays.strength[..., middle - half : middle + half + 1].max(axis=2)
-    beyond = rays.strength[..., -2 * half - 1 :].max(axis=2)
-    return np.median(on_outline, axis=1) / (np.median(beyond, axis=1) + MIN_GRAIN_STRENGTH)
 
 
 def find_edges(rays: Rays, radius_mm: float, window_steps: float) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ import numpy as np
 from vision_scorer.calibration.board import Calibration
 from vision_scorer.calibration.geometry import Array, directions, even_angles, length, sample
 from vision_scorer.calibration.presets import OUTER_RING_MM
-from vision_scorer.discs.colour_space import to_unclipped_lab
+from vision_scorer.discs.colour_space import SAME_PAINT_DISTANCE, colour_distance, to_unclipped_lab
 from vision_scorer.discs.cylinders import Cylinders
 from vision_scorer.discs.lighting import WHITE_LEVEL, BoardLight
 from vision_scorer.discs.silhouettes import depth_within, in_front, silhouettes
@@ -25,6 +25,10 @@ FACE_RADII = 0.68  # the face is sampled within this, clear of the rounded edge 
 TILTS_DEG = (45, 70)
 QUANTILES = (0.35, 0.5)
 HEIGHT_SHARES = (0.9, 0.65)
+# Stickers reach three quarters of the way out, and the rounded edge starts at about nine tenths. From low
+# down only the rim's two sides are wide enough to read: this far round from each, between two tilts.
+RIM_RADII, RIM_HEIGHTS = 0.83, 0.95
+RIM_TILTS_DEG, RIM_TURNS_RAD = (25, 60), (np.pi / 2, 0.45)
 # Samples of a face, and of the bare surface, must be this far clear of other discs' blurred outlines.
 FACE_CLEARANCE_MM = 0.5
 SURFACE_CLEARANCE_MM = 1.0
@@ -77,24 +81,48 @@ class FaceColourSampler:
         nearby = self._rgb[top:bottom:step, left:right:step].reshape(-1, 3)
         return np.quantile(nearby, WHITE_QUANTILE, axis=0)
 
-    def disc_lab(self) -> Array:
-        """The Lab colour (N, 3) of each fitted disc."""
+    def disc_lab(self, marked: Array) -> Array:
+        """The Lab colour (N, 3) of each fitted disc. One that is `marked` has its rim's, if that differs."""
         discs, camera = self._discs, self._board.camera
         if not len(discs.xy_mm):
             return np.zeros((0, 3))
         height_mm = discs.height_mm * np.interp(camera.tilt_deg, TILTS_DEG, HEIGHT_SHARES)
-        return self.lab_at(camera.seen_at(discs.xy_mm, float(height_mm)), in_front(discs.xy_mm, camera))
+        seen_mm = camera.seen_at(discs.xy_mm, float(height_mm))
+        points_mm = seen_mm[:, None] + _SPIRAL * FACE_RADII * discs.radius_mm
+        may_cover = in_front(discs.xy_mm, camera)
+        lab = self._lit_lab(self._paint_rgb(points_mm, may_cover), seen_mm)
+        if not marked.any():
+            return lab
+        rim_lab = self._lit_lab(self._paint_rgb(self._rim_points_mm(discs.xy_mm), may_cover), seen_mm)
+        is_misled = marked & (colour_distance(lab, rim_lab) > SAME_PAINT_DISTANCE)
+        return np.where(is_misled[:, None], rim_lab, lab)
 
-    def lab_at(self, seen_mm: Array, may_cover: Array) -> Array:
-        """Lab colours (N, 3) of faces seen at `seen_mm`. `may_cover` (disc, N) marks the discs in front."""
-        faces_mm = seen_mm[:, None] + _SPIRAL * FACE_RADII * self._discs.radius_mm
-        overlapped = depth_within(faces_mm, self._outlines_mm) > -FACE_CLEARANCE_MM
+    def hole_lab(self, seen_mm: Array, paint_rgb: Array) -> Array:
+        """Lab colours (2, 3): of the face seen at `seen_mm` (1, 2), and of `paint_rgb` in the light there."""
+        points_mm = seen_mm[:, None] + _SPIRAL * FACE_RADII * self._discs.radius_mm
+        face_rgb = self._paint_rgb(points_mm, np.ones((len(self._discs.xy_mm), 1), bool))
+        return self._lit_lab(np.vstack([face_rgb, paint_rgb]), seen_mm)
+
+    def _rim_points_mm(self, xy_mm: Array) -> Array:
+        """(N, samples, 2): round the rim of each disc's top."""
+        discs, camera = self._discs, self._board.camera
+        reach_rad = np.interp(camera.tilt_deg, RIM_TILTS_DEG, RIM_TURNS_RAD)
+        turns_rad = np.linspace(-reach_rad, reach_rad, len(_SPIRAL)) + np.pi * (_INDICES % 2 - 0.5)
+        to_camera = camera.position_mm[:2] - xy_mm
+        outward = directions(np.arctan2(to_camera[:, 1:], to_camera[:, :1]) + turns_rad)
+        return camera.seen_at(
+            xy_mm[:, None] + outward * RIM_RADII * discs.radius_mm, RIM_HEIGHTS * discs.height_mm
+        )
+
+    def _paint_rgb(self, points_mm: Array, may_cover: Array) -> Array:
+        """The colour (N, 3) at the points (N, samples, 2). `may_cover` (disc, N) marks the discs in front."""
+        overlapped = depth_within(points_mm, self._outlines_mm) > -FACE_CLEARANCE_MM
         covered: Array = np.logical_or.reduce(overlapped & may_cover[..., None])
         quantile = float(np.interp(self._board.camera.tilt_deg, TILTS_DEG, QUANTILES))
-        lit = (
-            self._quantile_rgb(faces_mm, ~covered, quantile) * self._local_gain(seen_mm) * self._exposure_gain
-        )
-        return to_unclipped_lab(lit)
+        return self._quantile_rgb(points_mm, ~covered, quantile)
+
+    def _lit_lab(self, rgb: Array, seen_mm: Array) -> Array:
+        return to_unclipped_lab(rgb * self._local_gain(seen_mm) * self._exposure_gain)
 
     def _local_gain(self, seen_mm: Array) -> Array:
         """(N, 1): the gain that brings the surface round each face towards the whole surface's brightness."""

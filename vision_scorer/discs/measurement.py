@@ -8,6 +8,7 @@ import numpy as np
 from vision_scorer.calibration.board import Calibration
 from vision_scorer.calibration.geometry import Array, inside, length
 from vision_scorer.calibration.presets import OUTER_RING_MM, Preset
+from vision_scorer.discs.close_up import CloseUps, look_closely
 from vision_scorer.discs.cylinders import (
     Cylinders,
     ShapePrior,
@@ -39,9 +40,9 @@ PRESET_HEIGHT_SIGMA_RADII = 0.015  # covers the makers of one kind
 IN_HOLE_RADII = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
 BEYOND_LINE_RADII = 0.5  # one centred farther than this past the outer line is in the ditch
 MAX_DISCS = 64  # more than four sides own: past this the picture is not of a game
+MARKED_LOGIT = 2.0  # bold grain is a little like a mark
 HIDING_SHARE = 0.7  # a disc with less of it covered than this still shows
 CLIPPED_LEVEL = 250  # JPEG's ringing keeps a clipped channel a little under 255
-MAX_GLARE_SURFACE_LEVEL = 200  # in its darkest channel; on a paler surface, discs clip too
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,8 @@ class Measurements:
     board: Calibration
     discs: Cylinders
     probabilities: Array  # for each candidate, the network's probability that it is a disc
+    close_ups: CloseUps
     covered_shares: Array  # for each candidate, the share of it that a hand or a caption covers
-    burnt_out: Array  # for each candidate, whether it is clipped white on a surface that is not
     face_lab: Array  # (N, 3): each candidate's colour
     surface_rgb: Array
     lighting: BoardLight
@@ -77,23 +78,27 @@ def measure_discs(
     prior = _shape_prior(detections, preset, radius_mm)
     chosen = _on_surface(rgb, board, detections, prior)
     discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior)
+    close_ups = look_closely(
+        rgb, board.view, board.camera, detections.seen_mm[chosen], prior.radius_mm, networks.close_up
+    )
     colours = FaceColourSampler(rgb, board, discs, top_down_rgb)
     covered_shares = _covered_shares(detections.occluded, discs.radius_mm)
     hidden_mm, out_of_frame_mm = _unseen_cells_mm(
         rgb, board, detections.cells_mm, covered_shares > HIDING_SHARE, discs
     )
     top_down_mm = detections.seen_mm[chosen] @ facing(board.camera)
+    is_size_known = bool(radius_mm) or bool((detections.probabilities[chosen] > SIZING_PROBABILITY).any())
     return Measurements(
         board=board,
         discs=discs,
         probabilities=detections.probabilities[chosen],
+        close_ups=close_ups,
         covered_shares=covered_shares[CELLS.indexes(top_down_mm)],
-        burnt_out=_burnt_out(top_down_rgb, top_down_mm),
-        face_lab=colours.disc_lab(),
+        face_lab=colours.disc_lab(close_ups.marked > MARKED_LOGIT),
         surface_rgb=colours.surface_rgb,
         lighting=colours.lighting,
         top_down_rgb=top_down_rgb,
-        hole=measure_hole(rgb, board, discs, colours, networks.hole),
+        hole=measure_hole(rgb, board, discs, colours, networks.hole, is_size_known),
         occluded_mm=detections.cells_mm[detections.occluded],
         hidden_mm=hidden_mm,
         out_of_frame_mm=out_of_frame_mm,
@@ -143,13 +148,6 @@ def _covered_shares(occluded: Array, radius_mm: float) -> Array:
     window = Grid(2 * round(radius_mm / CELLS.mm_per_px) + 1, CELLS.mm_per_px)
     face = np.clip(0.5 + (radius_mm - length(window.points_mm())) / CELLS.mm_per_px, 0, 1)
     return cv2.filter2D(occluded.astype(np.float32), -1, (face / face.sum()).astype(np.float32))
-
-
-def _burnt_out(top_down_rgb: Array, top_down_mm: Array) -> Array:
-    """Whether each point is clipped in all three channels, on a surface that is well short of that."""
-    surface_level = np.median(top_down_rgb[::CELL_PX, ::CELL_PX][INNER_CELLS].min(axis=1))
-    levels = top_down_rgb[BOARD_GRID.indexes(top_down_mm)].min(axis=1)
-    return (levels >= CLIPPED_LEVEL) & (surface_level < MAX_GLARE_SURFACE_LEVEL)
 
 
 def _overexposed_share(top_down_rgb: Array) -> float:

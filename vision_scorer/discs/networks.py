@@ -10,10 +10,11 @@ from vision_scorer.discs.top_down import Grid, exposure, network_input
 
 @dataclass(frozen=True)
 class Networks(BoardNetworks):
-    """The networks that find the board, and the two that find its discs."""
+    """The networks that find the board, and the three that find its discs."""
 
     discs: Network  # (1, 6, 336, 336) to (1, 5, 84, 84), as `detector.detect_discs` describes
-    hole: Network  # (1, 6, 64, 64) to (1, 4), as `hole_measurement.measure_hole` describes
+    close_up: Network  # (N, 6, 48, 48) to (N, 4), in the order of `close_up.CloseUps`
+    hole: Network  # (N, 11, 64, 64) to (N, 8), as `hole_measurement.ask_hole_network` describes
 
 
 def run_network(network: Network, top_down_rgb: Array, grid: Grid, camera: Camera) -> Array:

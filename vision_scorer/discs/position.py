@@ -1,7 +1,7 @@
 """Decide which candidates are discs, and whose they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,25 +13,26 @@ from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.sides import SideColour, sort_into_sides
 from vision_scorer.discs.twenty import (
     most_twenty_log_odds,
+    other_side,
     twenty_log_odds,
 )
 
 # The log odds that each cue adds to a candidate's being a disc. Pairs are the ends of a linear ramp.
-# The network can be very sure of a round logo, or blind to an odd disc, so its say is limited.
-NETWORK_LIMITS = (-3.0, 3.5)
+# The two networks see the same pixels, so each counts for about half. `benchmarks.accuracy.doubts` checks
+# that the sum is as sure as it is right.
+NETWORK_LIMITS = (-4.0, 7.0)
+NETWORK_WEIGHT = 0.5
+CLOSE_UP_WEIGHT = 0.6
 # A real disc shows an edge round about half its outline or more; numerals and knots round about a fifth.
 NEUTRAL_SUPPORT = 0.33
 MAX_EXTRA_SUPPORT = 0.25
-SUPPORT_WEIGHT = 7.0
-ON_HOLE_RADII = 0.45  # this near the centre the edges may be the hole's, so they add nothing
-# Curved grain can ring a bare spot, but no more strongly than the grain beside it. Most discs are over 3.
-GRAIN_PROMINENCES = (1.2, 2.0)
-GRAIN_LOG_ODDS = -4.0
-# A fingertip is inside a hand, and a lamp's reflection is burnt out. A disc with clear edges outweighs
-# either.
+SUPPORT_WEIGHT = 4.0
+# This near the centre the edges may be the hole's, and the hole network knows better than the close-up one.
+ON_HOLE_RADII = 0.45
+# A fingertip is inside a hand, and far fewer spots of light are on a disc than the networks were shown.
 COVERED_SHARES = (0.5, 0.9)
 COVERED_LOG_ODDS = -3.0
-BURNT_OUT_LOG_ODDS = -2.0
+WASHED_OUT_LOG_ODDS = (-1.5, -3.5)  # from above, and from low down, where they are lamps in the varnish
 # Two discs cannot share a place, so a candidate fitted this near to a certain one is a part of that one.
 OVERLAP_RADII = 1.2
 OVERLAP_LOG_ODDS = -4.0
@@ -39,14 +40,22 @@ OVERLAP_LOG_ODDS = -4.0
 CERTAIN_LOG_ODDS = 3.0
 MIN_CERTAIN_DISCS = 3
 ODD_COLOUR_DISTANCES = (0.4 * SAME_PAINT_DISTANCE, SAME_PAINT_DISTANCE)
-ODD_COLOUR_LOG_ODDS = -1.2
+ODD_COLOUR_LOG_ODDS = -2.3
+BOLD_MARK_LOGIT = 3.0  # more than grain gives
+POSSIBLE_LOGITS = (-1.5, -4.0)  # under these, the disc network or the close-up one rules a disc out
 
 # The thresholds of the decisions.
 # A decision whose log odds are within these of zero is in doubt. The hole's is wider: it is worth 20.
 DISC_DOUBT_LOG_ODDS = 1.5
 HOLE_DOUBT_LOG_ODDS = 2.5
+# The close-up network learns from far more stacks and flashes than photos have.
+WASHED_OUT_LOGIT = 2.0
+STACKED_LOGITS = (1.5, 3.5)  # from above, and from low down, where one disc behind another looks like a stack
+FROM_ABOVE_DEG = 45.0
+LEANING_PRIOR_LOG_ODDS = -2.0  # the hole network learns from holes of which one in eight has such a disc
 OVER_HOLE_RADII = 1.0  # a candidate this near the centre may be the sunk disc itself
-LEANING_RADII = 0.45  # and one this near may be flat in the hole
+BESIDE_SUNK_RADII = 1.4  # and one this near must be, as no other disc fits there
+LEANING_RADII = 0.45  # one this near may be flat in the hole
 # A disc this near the outer line, with a hand this near it, is about to be shot.
 SHOOTING_BAND_RADII = 2.2
 FINGER_REACH_RADII = 2.0
@@ -67,6 +76,7 @@ class DetectedDisc:
     in_hole: bool = False
     doubtful: bool = False  # it may be no disc at all
     may_be_sunk: bool = False
+    may_be_stacked: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,28 +86,50 @@ class Position:
     discs: tuple[DetectedDisc, ...]
     sides: tuple[SideColour, ...]
     more_colours: bool  # the discs show more colours than there are sides
-    hole_in_doubt: bool
+    sunk_log_odds: float  # of a disc's being in the hole
     maybe_discs_mm: Array  # (N, 2): candidates that were not counted but may be discs
     held_discs_mm: Array  # (N, 2): discs left out because a shooter has a hand on them
+    other_words: dict[str, str] = field(default_factory=dict)  # for each side's word in doubt, what it may be
+
+    @property
+    def hole_in_doubt(self) -> bool:
+        return abs(self.sunk_log_odds) < HOLE_DOUBT_LOG_ODDS
 
 
 def disc_log_odds(measurements: Measurements) -> Array:
-    """The log odds that each candidate is a disc, from the network, its edges, its place and its colour."""
+    """The log odds that each candidate is a disc, from the networks, its edges, its place and its colour."""
     discs, probabilities, face_lab = measurements.discs, measurements.probabilities, measurements.face_lab
     logits = np.log(probabilities + _PROBABILITY_FLOOR) - np.log(1 - probabilities + _PROBABILITY_FLOOR)
     off_hole = length(discs.xy_mm) > ON_HOLE_RADII * discs.radius_mm
     extra_support = np.minimum(discs.edge_support - NEUTRAL_SUPPORT, MAX_EXTRA_SUPPORT * off_hole)
-    log_odds = np.clip(logits, *NETWORK_LIMITS) + SUPPORT_WEIGHT * extra_support
-    log_odds += np.interp(discs.prominence, GRAIN_PROMINENCES, (GRAIN_LOG_ODDS, 0))
+    log_odds = NETWORK_WEIGHT * np.clip(logits, *NETWORK_LIMITS) + SUPPORT_WEIGHT * extra_support
+    close_up, leaning = measurements.close_ups.disc, measurements.hole.leaning_logit
+    over_hole = length(discs.xy_mm) < OVER_HOLE_RADII * discs.radius_mm
+    close_up = np.where(over_hole, np.maximum(close_up, leaning), close_up)
+    log_odds += CLOSE_UP_WEIGHT * np.where(off_hole, close_up, leaning)
+    washed_out = measurements.close_ups.washed_out > WASHED_OUT_LOGIT
+    log_odds += WASHED_OUT_LOG_ODDS[measurements.board.camera.tilt_deg > FROM_ABOVE_DEG] * washed_out
     log_odds += np.interp(measurements.covered_shares, COVERED_SHARES, (0, COVERED_LOG_ODDS))
-    log_odds += BURNT_OUT_LOG_ODDS * measurements.burnt_out
     certain = log_odds > CERTAIN_LOG_ODDS
     to_certain_mm = length(discs.xy_mm[:, None] - discs.xy_mm[certain]).min(axis=1, initial=np.inf)
     log_odds[~certain & (to_certain_mm < OVERLAP_RADII * discs.radius_mm)] += OVERLAP_LOG_ODDS
-    if certain.sum() < MIN_CERTAIN_DISCS:
-        return log_odds
-    nearest = colour_distance(face_lab[:, None], face_lab[certain]).min(axis=1)
-    return log_odds + np.interp(nearest, ODD_COLOUR_DISTANCES, (0, ODD_COLOUR_LOG_ODDS))
+    if certain.sum() >= MIN_CERTAIN_DISCS:
+        nearest = colour_distance(face_lab[:, None], face_lab[certain]).min(axis=1)
+        log_odds += np.interp(nearest, ODD_COLOUR_DISTANCES, (0, ODD_COLOUR_LOG_ODDS)) * ~washed_out
+    return _allowing_for_marks(log_odds, logits, close_up, measurements.close_ups.marked > BOLD_MARK_LOGIT)
+
+
+def _allowing_for_marks(log_odds: Array, logits: Array, close_up: Array, marked: Array) -> Array:
+    """The log odds, corrected for the candidates in the mask `marked`.
+
+    The disc network cannot tell a bottle cap from a marked disc, so one such candidate alone is left to the
+    close-up network. A mark also draws the fit and the colour away from a pale disc, so one that neither
+    network rules out is at least asked about.
+    """
+    if np.count_nonzero(marked & (log_odds > 0)) == 1:
+        log_odds = np.where(marked, np.minimum(log_odds, CLOSE_UP_WEIGHT * close_up), log_odds)
+    is_possible = marked & (logits > POSSIBLE_LOGITS[0]) & (close_up > POSSIBLE_LOGITS[1])
+    return np.where(is_possible, np.maximum(log_odds, -DISC_DOUBT_LOG_ODDS / 2), log_odds)
 
 
 def judge_position(
@@ -117,21 +149,31 @@ def judge_position(
     from_centre_radii = length(discs.xy_mm) / discs.radius_mm
     over_hole = from_centre_radii < OVER_HOLE_RADII
     log_odds = disc_log_odds(measurements)
+    washed_out = measurements.close_ups.washed_out > WASHED_OUT_LOGIT
     held = _held_by_shooter(measurements) if ruled_out is None else ruled_out
     if sunk_log_odds is None:  # sorting is slow, and needless when no colour could make the hole doubtful
         most_log_odds = most_twenty_log_odds(measurements, empty_hole_lab)
         sunk_log_odds = most_log_odds if most_log_odds < -HOLE_DOUBT_LOG_ODDS else None
     if sunk_log_odds is None:
-        in_play = sort_into_sides(face_lab[(log_odds > 0) & ~held & ~over_hole], side_count, known)
+        clear_lab = face_lab[(log_odds > DISC_DOUBT_LOG_ODDS) & ~held & ~over_hole & ~washed_out]
+        in_play = sort_into_sides(clear_lab, side_count, known, measurements.lighting)
         sunk_log_odds = twenty_log_odds(measurements, [*in_play.sides, *known], side_count, empty_hole_lab)
+    if ruled_out is None and not (over_hole & (log_odds > 0)).any():
+        # A disc that seems to lean in, and was not found on the surface, may well be flat in the hole.
+        leaning_log_odds = min(hole.leaning_logit + LEANING_PRIOR_LOG_ODDS, HOLE_DOUBT_LOG_ODDS / 2)
+        sunk_log_odds = max(sunk_log_odds, leaning_log_odds)
     sunk = bool(sunk_log_odds > 0)
-    on_surface = ~held & ~(over_hole & sunk)
+    on_surface = ~held & ~((from_centre_radii < BESIDE_SUNK_RADII) & sunk)
     counted = np.flatnonzero(on_surface & (log_odds > 0))
     assigned = sort_into_sides(
         np.vstack([face_lab[counted], *[hole.lab] * sunk]),
         side_count,
         known,
         measurements.lighting,
+        np.append(washed_out[counted], np.zeros(int(sunk), bool)),
+    )
+    stacked = (
+        measurements.close_ups.stacked > STACKED_LOGITS[measurements.board.camera.tilt_deg > FROM_ABOVE_DEG]
     )
     found = [
         DetectedDisc(
@@ -142,6 +184,7 @@ def judge_position(
             assigned.alternatives.get(row),
             doubtful=bool(log_odds[i] < DISC_DOUBT_LOG_ODDS),
             may_be_sunk=bool(from_centre_radii[i] < LEANING_RADII),
+            may_be_stacked=bool(stacked[i]),
         )
         for row, i in enumerate(counted)
     ]
@@ -152,7 +195,8 @@ def judge_position(
                 SUNK_TOP_HEIGHTS * discs.height_mm,
                 max(hole.radius_mm - discs.radius_mm, MIN_HOLE_SLACK_MM),
                 assigned.colours[-1],
-                assigned.alternatives.get(len(counted)),
+                assigned.alternatives.get(len(counted))
+                or other_side(hole, assigned.colours[-1], assigned.sides),
                 in_hole=True,
             )
         )
@@ -160,9 +204,10 @@ def judge_position(
         discs=tuple(found),
         sides=assigned.sides,
         more_colours=assigned.more_colours,
-        hole_in_doubt=abs(sunk_log_odds) < HOLE_DOUBT_LOG_ODDS,
+        sunk_log_odds=sunk_log_odds,
         maybe_discs_mm=discs.xy_mm[on_surface & (log_odds <= 0) & (log_odds > -DISC_DOUBT_LOG_ODDS)],
         held_discs_mm=discs.xy_mm[held & (log_odds > 0)],
+        other_words=assigned.other_words,
     )
 
 

@@ -194,7 +194,9 @@ def as_more_of_last_shot(hypothesis: Hypothesis, step: Step, change: Change) -> 
     ):
         cost = costs.same_shot
     else:
-        unexplained = [disc for disc in change.discs if not step.was_revealed(disc)]
+        # What hands hid only later says nothing of a shot whose outcome was all in view.
+        was_hidden = last.after.hidden_cells > 0
+        unexplained = [disc for disc in change.discs if not (was_hidden and step.was_revealed(disc))]
         is_reveal = len(unexplained) < len(change.discs) and len(change.new) >= len(change.gone)
         if any(map(step.was_handled, unexplained)) and len(change.new) <= len(change.gone) and not is_reveal:
             return

@@ -14,7 +14,8 @@ _RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
 _WARNING_TEXTS = {
     "several_boards": "More than one board is in view, and the largest whole one was scored. "
     "Check that it is yours.",
-    "weak_fit": "The rings are faint or partly hidden. Check in the picture that they were found rightly.",
+    "weak_fit": "The rings are faint, partly hidden or more than three. "
+    "Check in the picture that the right ones were found.",
     "other_board": "This is not the board that the camera was set up for, so it was measured afresh. "
     "Check the discs.",
     "preset_mismatch": "This board does not measure like the kind or size that was chosen for it. "
@@ -35,7 +36,8 @@ _UNUSABLE_INPUT = 422
 
 def warning_text(warning: ScoreWarning) -> str:
     """What to show a player."""
-    if warning.code == "doubtful_side" and warning.disc is None and warning.time_s is None:
+    is_of_whole_photo = warning.disc is None and warning.time_s is None
+    if warning.code == "doubtful_side" and is_of_whole_photo and not warning.options:
         return "The discs show more colours than there are sides. Check whose they are."
     return _WARNING_TEXTS.get(warning.code, warning.message)
 

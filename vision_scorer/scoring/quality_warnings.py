@@ -2,30 +2,29 @@
 
 import numpy as np
 
-from vision_scorer.calibration.geometry import Array, length
-from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.calibration.geometry import Array
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import CLIPPED_LEVEL
 from vision_scorer.discs.picture_quality import (
     PictureQuality,
     measure_quality,
 )
+from vision_scorer.discs.position import FROM_ABOVE_DEG
 from vision_scorer.results import ScoreWarning
 from vision_scorer.scoring.locate import WorkingImage
 from vision_scorer.scoring.scored_position import ScoredPosition
 
 # Where `benchmarks.robustness.degradation` shows discs starting to be missed or mistaken.
 MIN_DISC_PX = 14.0  # the width at which the disc network reads them
-MAX_LINE_SPREAD_MM = 5.25  # paint is up to 3.5 mm wide, and shows as up to 5 in a 720p broadcast
+MAX_LINE_SPREAD_MM = 6.0  # paint is up to 3.5 mm wide, and shows as up to 5.5 in a 720p broadcast
 MAX_BLOCK_STEP_LEVELS = 7.0  # a JPEG quality of about 14
 MIN_WHITE_LEVEL = 80.0  # over three stops under, where two dark paints differ by little but noise
-# From a camera lower than this, every board has a sheen, and a disc's wall shows against it.
-LOW_TILT_DEG = 60.0
-MAX_GLARE = 0.4  # as a share of white: this much makes a black disc as pale as wood
+# From low down, a disc's wall stands dark against a lamp's sheen on the varnish. Only a flare
+# in the lens can hide it, and that leaves nothing beside it darker than this.
+MIN_VEILED_LEVEL = 100.0
+MAX_EXTRA_LINE_SHARE = 0.6  # a circle this bold may be a scoring ring
+MAX_SPOT_LIGHT = 0.5  # as a share of white: a disc under more has no outline left
 MIN_LIGHTNESS_CONTRAST = 10.0  # a disc darker than the surface by this L* shows without its hue
-# A disc with this L* can be lost in a clipped surface, or may be a dark one under this much glare.
-PALE_LIGHTNESS = 62.0
-MAX_SURROUND_GLARE = 0.25
 
 LOW_RESOLUTION = ScoreWarning(
     "low_resolution",
@@ -47,6 +46,9 @@ UNDEREXPOSED = ScoreWarning(
     "The board is so dark that a disc may be missed, or its colour mistaken. "
     "Check the discs, or take the photo with more light.",
 )
+EXTRA_RING = ScoreWarning(
+    "weak_fit", "This board has more than three rings. Check on the overlay that those that score were taken."
+)
 _GLARE_MESSAGE = (
     "Bright light washes out part of the board, and may hide a disc or its colour. "
     "Check there, or take the photo from another side or with less exposure."
@@ -56,10 +58,12 @@ _GLARE_MESSAGE = (
 def quality_warnings(image: WorkingImage, scored: ScoredPosition, side_count: int) -> list[ScoreWarning]:
     """A warning for each fault of the picture in which `scored` was measured."""
     measurements, zoom = scored.measurements, float(image.from_full[0, 0])
-    quality = measure_quality(image.picture.rgb, measurements, zoom)
+    discs_mm = np.array([disc.xy_mm for disc in scored.position.discs]).reshape(-1, 2)
+    quality = measure_quality(image.picture.rgb, measurements, discs_mm, zoom)
     faults = {
         LOW_RESOLUTION: quality.disc_px < MIN_DISC_PX,
         COMPRESSED: quality.block_step_levels > MAX_BLOCK_STEP_LEVELS,
+        EXTRA_RING: quality.extra_line_share > MAX_EXTRA_LINE_SHARE,
         UNDEREXPOSED: measurements.lighting.board_white_level < MIN_WHITE_LEVEL,
     }
     warnings = [warning for warning, applies in faults.items() if applies]
@@ -72,23 +76,14 @@ def quality_warnings(image: WorkingImage, scored: ScoredPosition, side_count: in
 
 
 def _washed_out_mm(quality: PictureQuality, scored: ScoredPosition, side_count: int) -> Array | None:
-    """A place in the scoring area where light may hide a disc or its colour, if there is one."""
+    """A place in the scoring area where light may hide a whole disc, if there is one."""
     measurements, sides = scored.measurements, scored.position.sides
-    if quality.whitest.value >= CLIPPED_LEVEL:
-        return quality.whitest.xy_mm
-    if measurements.board.camera.tilt_deg < LOW_TILT_DEG:
-        visible_lightness = to_lab(measurements.surface_rgb)[0, 0] - MIN_LIGHTNESS_CONTRAST
-        may_be_pale = len(sides) < side_count or any(side.lab[0] > visible_lightness for side in sides)
-        if may_be_pale and quality.palest.value >= CLIPPED_LEVEL:
-            return quality.palest.xy_mm
-        if quality.glare.value > MAX_GLARE:
-            return quality.glare.xy_mm
-    xy_mm = measurements.discs.xy_mm
-    counted_mm = np.array([disc.xy_mm for disc in scored.position.discs]).reshape(-1, 1, 2)
-    bleached = (
-        ((quality.surround_levels >= CLIPPED_LEVEL) | (quality.surround_glares > MAX_SURROUND_GLARE))
-        & (measurements.face_lab[:, 0] > PALE_LIGHTNESS)
-        & (counted_mm == xy_mm).all(axis=2).any(axis=0)
-        & (length(xy_mm) < OUTER_RING_MM)
-    )
-    return xy_mm[bleached][0] if bleached.any() else None
+    visible_lightness = to_lab(measurements.surface_rgb)[0, 0] - MIN_LIGHTNESS_CONTRAST
+    may_be_pale = len(sides) < side_count or any(side.lab[0] > visible_lightness for side in sides)
+    is_from_above = measurements.board.camera.tilt_deg < FROM_ABOVE_DEG
+    if is_from_above and (quality.spot.value >= CLIPPED_LEVEL or quality.spot_light > MAX_SPOT_LIGHT):
+        return quality.spot.xy_mm
+    for patch in (quality.whitest, *[quality.palest] * (may_be_pale and is_from_above)):
+        if patch.value >= CLIPPED_LEVEL and (is_from_above or patch.darkest_beside > MIN_VEILED_LEVEL):
+            return patch.xy_mm
+    return None

@@ -17,7 +17,7 @@ from vision_scorer.discs.detector import CELLS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.results import HANDS_ADVICE, Board, Disc, LineRule, Point, ScoreWarning
-from vision_scorer.rules.discs import Call, Line, call_disc
+from vision_scorer.rules.discs import RING_POINTS, Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
 
 RING_POINTS_GIVEN = 24  # in `Board.rings_px`
@@ -179,6 +179,14 @@ class ScoredPosition:
                     (0, disc.value),
                 )
             )
+        elif found.may_be_stacked:
+            doubts.append(
+                (
+                    "doubtful_disc",
+                    f"One {disc.player} disc seems to be in a stack. Count only the discs in play.",
+                    (0, disc.value) if disc.value else (0, min(RING_POINTS)),
+                )
+            )
         if found.alternative_colour and max(call.options):
             sides = (found.colour, found.alternative_colour)
             doubts.append(
@@ -250,6 +258,16 @@ class ScoredPosition:
                     "Give the number of sides if more are playing.",
                 )
             )
+        scoring = {disc.player for disc in self.discs[0] if disc.value}
+        warnings += [
+            ScoreWarning(
+                "doubtful_side",
+                f"In this light the discs called {word} may be {other}. Check whose they are.",
+                options=(word, other),
+            )
+            for word, other in position.other_words.items()
+            if word in scoring
+        ]
         if self._contradicts_preset():
             warnings.append(
                 ScoreWarning(

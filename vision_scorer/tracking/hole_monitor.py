@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from vision_scorer.calibration.geometry import Array, length, sample
-from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, SAME_PAINT_DISTANCE, colour_distance
+from vision_scorer.calibration.networks import Network
+from vision_scorer.discs.hole_measurement import ask_hole_network, hole_input
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.sides import SideColour
 from vision_scorer.discs.silhouettes import depth_within, silhouettes
 
 # The patch that is compared, in disc radii from the hole's centre: the hole, and corners of bare surface.
@@ -24,15 +24,12 @@ SHIFTS_PX = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))  # two fits of the board 
 # The evidence that a disc is in the hole. Odds are log odds, which add up.
 UNCHANGED_LEVELS = 4.0  # the mean change in grey levels of a hole that is as it was
 CHANGED_LEVELS = 20.0  # and of one that surely is not
-CHANGE_ODDS = (-5.0, 3.5)  # at those two changes
+CHANGE_ODDS = (-3.5, 3.0)  # at those two changes
 ARRIVAL_ODDS = 4.0  # a moving disc was last seen at the hole
 KEPT_CLEAR_ODDS = -3.0
 SURFACE_GAIN_ODDS = -6.0  # the shot disc has been found elsewhere
-NO_SIDE_COLOUR_ODDS = -7.0  # the hole has the floor's colour, which is no side's
-SHAPE_WEIGHT = 0.5  # for the rise in the hole network's logit since the hole was empty
-MIN_EMPTY_LOGIT = -2.0  # a rise from below this is no stronger evidence
-LOGIT_NOISE = 1.0  # an empty hole's logit wanders by about this much
-LOGIT_RISE_RANGE = (-2.0, 8.0)  # so that the network cannot outvote all the rest
+# The hole network sees that change too, and tells a disc from a change of light. Its say is limited.
+NETWORK_LIMITS = (-5.5, 4.0)
 PLAINLY_SUNK_LOGIT = 5.0  # with no empty patch to compare, the hole is taken as empty below this
 SURE_ODDS = 2.0  # nearer to zero than this, the finding is in doubt
 # A sunk disc is still there while the hole's change from full is under this many times that from empty.
@@ -50,8 +47,7 @@ class _HolePatch:
 
     rgb: Array
     visible: Array  # a mask of the parts of the hole that no disc covers
-    shape_logit: float  # from the hole network
-    lab: Array
+    top_down_rgb: Array  # as the hole network sees it
     is_grey: bool
 
 
@@ -73,7 +69,8 @@ class HoleMonitor:
     Discs are only sunk in play, so in a new view the hole is taken as empty, whatever it looks like.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, network: Network) -> None:
+        self._network = network
         self._empty: _HolePatch | None = None
         self._full: _HolePatch | None = None
 
@@ -86,13 +83,11 @@ class HoleMonitor:
         rgb: Array,
         measurements: Measurements,
         on_surface: Array,
-        sides: tuple[SideColour, ...] | None,
         activity: HoleActivity,
     ) -> float:
         """Examine the hole in a settled frame, and return the log odds that a disc is in it.
 
-        `on_surface` marks the measured candidates that really are discs on the surface. `sides` is None
-        while some side's colour is not yet known.
+        `on_surface` marks the measured candidates that really are discs on the surface.
         """
         patch = self._sample_patch(rgb, measurements, on_surface, activity.has_lost_colour)
         if self._full and not activity.disc_arrived:
@@ -101,40 +96,32 @@ class HoleMonitor:
             stays = self._change_levels(patch, self._full) < max(from_empty, UNCHANGED_LEVELS) * ratio
             odds = SURE_ODDS if stays else -SURE_ODDS
             if not stays and activity.in_play and from_empty > 2 * CHANGED_LEVELS:
-                odds = self._sunk_odds(patch, sides, activity)  # one was lifted unseen, and another sunk
+                odds = self._sunk_odds(
+                    patch, measurements, activity
+                )  # one was lifted unseen, and another sunk
         else:
-            odds = self._sunk_odds(patch, sides, activity) if activity.in_play else -SURE_ODDS
+            odds = self._sunk_odds(patch, measurements, activity) if activity.in_play else -SURE_ODDS
         self._full = patch if odds > 0 else None
         clear_view = patch.visible.sum() > REFERENCE_VISIBLE_SHARE * IN_HOLE.sum()
         if odds <= -SURE_ODDS and (not self._empty or clear_view):
             self._empty = patch
         return float(odds)
 
-    def _sunk_odds(
-        self, patch: _HolePatch, sides: tuple[SideColour, ...] | None, activity: HoleActivity
-    ) -> float:
+    def _sunk_odds(self, patch: _HolePatch, measurements: Measurements, activity: HoleActivity) -> float:
         """The log odds that a disc has newly dropped in."""
         empty = self._empty
         odds = ARRIVAL_ODDS * activity.disc_arrived
         odds += KEPT_CLEAR_ODDS * activity.discs_kept_clear
         odds += SURFACE_GAIN_ODDS * activity.surface_gained_disc
         if not empty or (patch.visible & empty.visible).sum() < MIN_VISIBLE_SHARE * IN_HOLE.sum():
-            return odds + patch.shape_logit - PLAINLY_SUNK_LOGIT
-        rise = patch.shape_logit - max(empty.shape_logit, MIN_EMPTY_LOGIT) - LOGIT_NOISE
-        if patch.is_grey == empty.is_grey:  # the network's answers compare only like with like
-            odds += SHAPE_WEIGHT * float(np.clip(rise, *LOGIT_RISE_RANGE))
+            return odds + measurements.hole.sunk_logit - PLAINLY_SUNK_LOGIT
+        now, before = patch.top_down_rgb, empty.top_down_rgb
+        if patch.is_grey or empty.is_grey:
+            now, before = (cv2.transform(rgb, LUMA_WEIGHTS.T.repeat(3, axis=0)) for rgb in (now, before))
+        channels = hole_input(now, measurements.board.camera, measurements.discs.radius_mm, before)
+        odds += np.clip(ask_hole_network(self._network, channels)[0], *NETWORK_LIMITS)
         levels = (UNCHANGED_LEVELS, CHANGED_LEVELS)
-        odds += float(np.interp(self._change_levels(patch, empty), levels, CHANGE_ODDS))
-        if sides and colour_distance(patch.lab, empty.lab) < SAME_PAINT_DISTANCE:
-            nearest = min(float(colour_distance(patch.lab, np.array(side.lab))) for side in sides)
-            odds += float(
-                np.interp(
-                    nearest,
-                    (SAME_PAINT_DISTANCE, OTHER_PAINT_DISTANCE),
-                    (0, NO_SIDE_COLOUR_ODDS),
-                )
-            )
-        return float(odds)
+        return float(odds + np.interp(self._change_levels(patch, empty), levels, CHANGE_ODDS))
 
     def _sample_patch(
         self, rgb: Array, measurements: Measurements, on_surface: Array, is_grey: bool
@@ -147,7 +134,7 @@ class HoleMonitor:
         outlines_mm, _ = silhouettes(discs.xy_mm[on_surface], discs.shape_mm, board.camera)
         margin_mm = DISC_MARGIN_RADII * discs.radius_mm
         visible = IN_HOLE & (depth_within(points_mm, outlines_mm) < -margin_mm).all(axis=0)
-        return _HolePatch(patch_rgb, visible, measurements.hole.shape_logit, measurements.hole.lab, is_grey)
+        return _HolePatch(patch_rgb, visible, measurements.hole.patch_rgb, is_grey)
 
     def _change_levels(self, patch: _HolePatch, earlier: _HolePatch) -> float:
         """The mean difference between two patches in grey levels, allowing for a shadow and a shift."""

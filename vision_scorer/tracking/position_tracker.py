@@ -104,7 +104,7 @@ class PositionTracker:
 
     def start_view(self) -> None:
         """Drop everything that holds only for one camera."""
-        self.hole = HoleMonitor()
+        self.hole = HoleMonitor(self._settings.networks.hole)
         self.occluded = NO_CELLS  # what arms have hidden ever since discs moved near it
         self._discs: DetectedDiscs | None = None  # on the surface
         self._marks_mm = np.zeros((0, 2))  # where something came to rest, and no disc was found
@@ -188,8 +188,7 @@ class PositionTracker:
         is_covered = bool(values_at(covering, CENTRE_MM))
         odds = -SURE_ODDS
         if not is_covered:
-            sides = None if frame.detector.light.has_lost_colour else self.sides.all_sides
-            odds = self.hole.update(rgb, measurements, on_surface, sides, activity)
+            odds = self.hole.update(rgb, measurements, on_surface, activity)
         is_hole_itself = (disc_log_odds(measurements) < MIN_CLEAR_ODDS) | (self._discs is None)
         position = self._with_sides(
             frame, occlusion, odds, rejected | (may_be_sunk & (is_hole_itself | (odds > 0)))
@@ -297,7 +296,7 @@ class PositionTracker:
     def _scored(self, measurements: Measurements, maybe_discs_mm: Array) -> ScoredPosition:
         discs, settings = self._discs or (), self._settings
         sides = tuple(side for side in self.sides.known if side.colour in {disc.colour for disc in discs})
-        surface = Position(discs, sides, False, False, maybe_discs_mm, np.zeros((0, 2)))
+        surface = Position(discs, sides, False, -np.inf, maybe_discs_mm, np.zeros((0, 2)))
         # Every other cell each way, which is about the spacing of the disc network's cells.
         measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.occluded[::2, ::2]])
         playing = self.sides.all_sides
