@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.scenes import benchmark_scene
 from benchmarks.robustness.labelled_photos import faults, photo_of
 from training.render import everyday
 from training.render.board import draw_empty_board
@@ -14,6 +15,10 @@ from training.render.renderer import add_camera_effects, draw_objects, render
 from training.render.scene import Flash, SceneDisc, aim_camera
 from training.samples import MAPLE, PAINTS, SAMPLES, lay_out
 from vision_scorer import score_photo
+from vision_scorer.images.photo import ArrayPhoto
+from vision_scorer.matches.wording import warning_text
+from vision_scorer.photo import analyse_photo
+from vision_scorer.scoring.settings import Settings
 
 DISCS = lay_out(red=[(60, 200), (150, 310), (255, 35)], black=[(150, 15), (248, 235), (255, 150)])
 ABOVE = replace(SAMPLES["overhead"], viewpoint=aim_camera((1100, 1000), 12, 900, 1150), discs=DISCS)
@@ -91,3 +96,18 @@ def test_a_home_made_board_is_scored(name):
 def test_a_fourth_ring_among_the_three_asks_which_ones_score():
     _, warnings = outcome(replace(ABOVE, board=replace(MAPLE, extra_rings_mm=(178.0,))))
     assert "weak_fit" in {warning.code for warning in warnings}
+
+
+def test_a_thin_disc_that_overhangs_the_hole_is_no_twenty_from_low_down():
+    scene = benchmark_scene(3_000_083)
+    assert 20 not in [disc.value for disc in score_photo(render(scene).rgb, board="crokette").discs]
+
+
+def test_a_side_whose_word_the_light_leaves_unclear_asks_with_both_words():
+    scored = analyse_photo(ArrayPhoto(render(ABOVE).rgb), Settings.of(None, None, None))[0]
+    unclear = replace(
+        scored, position=replace(scored.position, other_words={"black": "blue", "green": "grey"})
+    )
+    (warning,) = unclear.place_warnings()
+    assert (warning.code, warning.options) == ("doubtful_side", ("black", "blue"))
+    assert "black may be blue" in warning_text(warning)

@@ -147,7 +147,7 @@ def judge_position(
     """
     discs, hole, face_lab = measurements.discs, measurements.hole, measurements.face_lab
     from_centre_radii = length(discs.xy_mm) / discs.radius_mm
-    over_hole = from_centre_radii < OVER_HOLE_RADII
+    over_hole, beside_hole = from_centre_radii < OVER_HOLE_RADII, from_centre_radii < BESIDE_SUNK_RADII
     log_odds = disc_log_odds(measurements)
     washed_out = measurements.close_ups.washed_out > WASHED_OUT_LOGIT
     held = _held_by_shooter(measurements) if ruled_out is None else ruled_out
@@ -158,12 +158,14 @@ def judge_position(
         clear_lab = face_lab[(log_odds > DISC_DOUBT_LOG_ODDS) & ~held & ~over_hole & ~washed_out]
         in_play = sort_into_sides(clear_lab, side_count, known, measurements.lighting)
         sunk_log_odds = twenty_log_odds(measurements, [*in_play.sides, *known], side_count, empty_hole_lab)
+        # A certain disc that overhangs the hole leaves no room for a sunk one.
+        sunk_log_odds -= float(log_odds[beside_hole].max(initial=CERTAIN_LOG_ODDS)) - CERTAIN_LOG_ODDS
     if ruled_out is None and not (over_hole & (log_odds > 0)).any():
         # A disc that seems to lean in, and was not found on the surface, may well be flat in the hole.
         leaning_log_odds = min(hole.leaning_logit + LEANING_PRIOR_LOG_ODDS, HOLE_DOUBT_LOG_ODDS / 2)
         sunk_log_odds = max(sunk_log_odds, leaning_log_odds)
     sunk = bool(sunk_log_odds > 0)
-    on_surface = ~held & ~((from_centre_radii < BESIDE_SUNK_RADII) & sunk)
+    on_surface = ~held & ~(beside_hole & sunk)
     counted = np.flatnonzero(on_surface & (log_odds > 0))
     assigned = sort_into_sides(
         np.vstack([face_lab[counted], *[hole.lab] * sunk]),
