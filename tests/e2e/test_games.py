@@ -62,14 +62,12 @@ def test_skipped_play_asks_for_review():
     assert "missed_play" in [warning.code for warning in seen.warnings]
 
 
-def test_a_twenty_in_a_hole_of_its_colour_is_counted_or_asked_about():
+def test_each_twenty_in_a_hole_of_its_colour_is_counted():
     game = Game("hole_of_the_discs_colour")
     (seen,), (played,) = watch(game), game.rounds
-    asked_s = [warning.time_s for warning in seen.warnings if warning.code == "missed_play"]
-    noticed_s = [*asked_s, *(sunk.time_s for sunk in seen.sunk)]
-    assert sorted(time_s for time_s in noticed_s if time_s > played.start_s) == pytest.approx(
-        [sunk.time_s for sunk in played.sunk], abs=SUNK_WITHIN_S
-    )
+    assert [(sunk.player, sunk.time_s) for sunk in seen.sunk] == [
+        (sunk.player, pytest.approx(sunk.time_s, abs=SUNK_WITHIN_S)) for sunk in played.sunk
+    ]
 
 
 def test_the_sample_match_gives_its_true_rounds_and_rulings():

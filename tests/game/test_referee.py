@@ -267,6 +267,13 @@ def test_with_few_frames_a_disc_lost_while_a_hand_is_at_the_hole_is_a_doubt(step
     assert codes(script.running()) == expected
 
 
+def test_a_disc_that_a_hand_hides_and_takes_after_the_last_shot_still_counts():
+    script = twenties(Script(), 8).shot("red", red(0, 60)).shot("black", red(0, 150), black(-60, 0))
+    script.shot("red", red(0, 150), black(-150, 0), red(-50, 45)).shot("black", *FINAL)
+    script.shows(*FINAL[:3], handled_mm=(FINAL[3].xy_mm,), revealed_mm=(FINAL[3].xy_mm,))
+    assert verdicts(script.hand().rounds()) == [(WHOLE_TOTALS, True, False)]
+
+
 def test_a_disc_found_as_an_arm_moves_away_belongs_to_the_last_shot():
     script = twenties(Script(), 8).shot("red", red(0, 60)).shot("black", red(0, 150), black(-60, 0))
     script.shot("red", red(0, 150), black(-150, 0), red(-50, 45)).shot("black", *FINAL[:3])
