@@ -42,7 +42,7 @@ MIN_CERTAIN_DISCS = 3
 ODD_COLOUR_DISTANCES = (0.4 * SAME_PAINT_DISTANCE, SAME_PAINT_DISTANCE)
 ODD_COLOUR_LOG_ODDS = -2.3
 BOLD_MARK_LOGIT = 3.0  # more than grain gives
-POSSIBLE_LOGITS = (-1.5, -4.0)  # under these, the disc network or the close-up one rules a disc out
+POSSIBLE_LOGIT = -3.0  # the two networks' sum, under which they rule a disc out
 
 # The thresholds of the decisions.
 # A decision whose log odds are within these of zero is in doubt. The hole's is wider: it is worth 20.
@@ -123,12 +123,12 @@ def _allowing_for_marks(log_odds: Array, logits: Array, close_up: Array, marked:
     """The log odds, corrected for the candidates in the mask `marked`.
 
     The disc network cannot tell a bottle cap from a marked disc, so one such candidate alone is left to the
-    close-up network. A mark also draws the fit and the colour away from a pale disc, so one that neither
-    network rules out is at least asked about.
+    close-up network. A mark also draws the fit and the colour away from a pale disc, so one that the
+    networks do not rule out is at least asked about.
     """
     if np.count_nonzero(marked & (log_odds > 0)) == 1:
         log_odds = np.where(marked, np.minimum(log_odds, CLOSE_UP_WEIGHT * close_up), log_odds)
-    is_possible = marked & (logits > POSSIBLE_LOGITS[0]) & (close_up > POSSIBLE_LOGITS[1])
+    is_possible = marked & (logits + close_up > POSSIBLE_LOGIT)
     return np.where(is_possible, np.maximum(log_odds, -DISC_DOUBT_LOG_ODDS / 2), log_odds)
 
 
