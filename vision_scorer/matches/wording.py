@@ -14,8 +14,7 @@ _RINGS_CODES = frozenset({"weak_fit", "several_boards", "preset_mismatch"})
 _WARNING_TEXTS = {
     "several_boards": "More than one board is in view, and the largest whole one was scored. "
     "Check that it is yours.",
-    "weak_fit": "The rings are faint, partly hidden or more than three. "
-    "Check in the picture that the right ones were found.",
+    "weak_fit": "The rings are faint or partly hidden. Check in the picture that they were found rightly.",
     "other_board": "This is not the board that the camera was set up for, so it was measured afresh. "
     "Check the discs.",
     "preset_mismatch": "This board does not measure like the kind or size that was chosen for it. "
