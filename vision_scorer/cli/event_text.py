@@ -12,6 +12,7 @@ from vision_scorer.cli.match_tables import (
     standings_table,
     text_table,
 )
+from vision_scorer.system.plurals import counted
 from vision_scorer.system.printable import printable
 
 _STATES = {"check_in": "checking in", "playing": "playing", "playoff": "play-off", "finished": "finished"}
@@ -19,10 +20,6 @@ _PLAY = {"singles": "singles", "partners": "doubles", "teams": "fixed teams"}
 _PAIRING = {"rotating": "Rotating", "round-robin": "Round-robin", "swiss": "Swiss", "given": "Paper-drawn"}
 _RULING_ADVICE = "Settle that with 'crokinole event ruling'."
 _TIE_ADVICE = "Repeat 'crokinole event stage' or 'playoff' with --shoot-out NAMES, --lot or --by-hand NAMES."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def listed(people: Iterable[Document]) -> str:
