@@ -175,10 +175,10 @@ def table(verdicts: Sequence[Verdict]) -> str:
     return "\n".join(lines)
 
 
-def _line(seed: int, verdict: Verdict) -> str:
+def _line(name: str, verdict: Verdict) -> str:
     outcome = "Silent" if verdict.silent else "Flagged" if verdict.flagged else "Faulty"
     outcome += ", not offered" * (verdict.flagged and not verdict.offered)
-    where = f"seed {seed}" + (f" round {verdict.number}" if verdict.number else "")
+    where = f"game {name}" + (f" round {verdict.number}" if verdict.number else "")
     unseen = ["not all in view"] if verdict.number and not verdict.in_view else []
     return (
         f"{outcome}: {where} ({', '.join([*verdict.troubles, *unseen])}): "
@@ -192,7 +192,7 @@ def main() -> int:
         for verdict in judge(game.truth, game.rounds):
             verdicts.append(verdict)
             if verdict.faults or verdict.flagged:
-                print(_line(game.seed, verdict), flush=True)
+                print(_line(game.name, verdict), flush=True)
     unmet = unmet_bars(verdicts)
     print(table(verdicts), *unmet, sep="\n")
     return int(bool(unmet))

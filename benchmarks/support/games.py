@@ -1,8 +1,8 @@
 """Render and score simulated lifelike games, for the benchmarks that judge them.
 
-Each game has two rounds. It is rendered to DIR/SEED.mp4, with its truth in DIR/SEED.json, unless both are
-there already: empty DIR after changing the simulator. It is then scored with no options, and what was
-observed is kept in DIR/SEED.jsonl.
+Each game has two rounds, or with --situations is one of the simulator's named situations. It is rendered to
+DIR/NAME.mp4, with its truth in DIR/NAME.json, unless both are there already: empty DIR after changing the
+simulator. It is then scored with no options, and what was observed is kept in DIR/NAME.jsonl.
 """
 
 import argparse
@@ -13,7 +13,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from training.simulate.games import from_the_side
 from training.simulate.lifelike import lifelike
+from training.simulate.situations import SITUATIONS
 from training.simulate.truth import TrueRound, read_truth, write_truth
 from vision_scorer import Round, score_log, score_video
 from vision_scorer.system.threads import one_thread
@@ -23,7 +25,7 @@ from vision_scorer.system.threads import one_thread
 class ScoredGame:
     """What was played, and what the scorer made of it."""
 
-    seed: int
+    name: str  # its seed, after any situation
     truth: list[TrueRound]
     rounds: tuple[Round, ...]
 
@@ -38,6 +40,11 @@ def scored_games(description: str | None) -> Iterator[ScoredGame]:
     parser.add_argument(
         "--work", type=Path, metavar="DIR", help="keep the games here; by default none is kept"
     )
+    parser.add_argument(
+        "--situations",
+        action="store_true",
+        help="watch every named situation in place of N games, each on a random board from the side",
+    )
     parser.add_argument("--workers", type=int, default=1, metavar="N")
     parser.add_argument(
         "--from-logs", action="store_true", help="referee the kept logs, if tracking has not changed since"
@@ -45,24 +52,28 @@ def scored_games(description: str | None) -> Iterator[ScoredGame]:
     options = parser.parse_args()
     if options.games < 1 or options.workers < 1 or options.first_seed < 0:
         parser.error("--games and --workers must be above 0, and --first-seed at least 0.")
-    seeds = range(options.first_seed, options.first_seed + options.games)
+    situations = list(SITUATIONS) if options.situations else [None] * options.games
+    seeds = range(options.first_seed, options.first_seed + len(situations))
     with tempfile.TemporaryDirectory() as temporary, ProcessPoolExecutor(options.workers) as pool:
         folder = options.work or Path(temporary)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             parser.error(f"--work must be a folder that can be written to: {error}")
-        yield from pool.map(partial(_scored_game, folder=folder, from_log=options.from_logs), seeds)
+        yield from pool.map(
+            partial(_scored_game, folder=folder, from_log=options.from_logs), seeds, situations
+        )
 
 
-def _scored_game(seed: int, folder: Path, from_log: bool) -> ScoredGame:
-    video, truth, log = (folder / f"{seed}{suffix}" for suffix in (".mp4", ".json", ".jsonl"))
+def _scored_game(seed: int, situation: str | None, folder: Path, from_log: bool) -> ScoredGame:
+    name = f"{situation}-{seed}" if situation else str(seed)
+    video, truth, log = (folder / f"{name}{suffix}" for suffix in (".mp4", ".json", ".jsonl"))
     if not (video.is_file() and truth.is_file()):
         for stale in (truth, log):  # the truth is written last, so an interrupted video is rendered again
             stale.unlink(missing_ok=True)
         with one_thread():
-            game = lifelike(seed)
+            game = from_the_side(situation, seed) if situation else lifelike(seed)
             game.write(video)
         write_truth(truth, game.rounds)
     scored = score_log(log) if from_log and log.is_file() else score_video(video, save_log=log)
-    return ScoredGame(seed, read_truth(truth), scored.rounds)
+    return ScoredGame(name, read_truth(truth), scored.rounds)

@@ -33,6 +33,7 @@ WHITE = [(235, 235, 238), (205, 203, 198)]
 SURFACES = (paints.PALE_WOODS, paints.WARM_WOODS, paints.DARK_WOODS, NAVY, WHITE)
 SURFACE_ODDS = (0.45, 0.2, 0.12, 0.15, 0.08)
 LIGHT_LINES = [(235, 120, 70), (240, 235, 225), (225, 190, 110)]
+HOME_MADE_SHARE = 1 / 3
 LEAST_CONTRAST = 0.12  # in RGB, from 0 to 1: nobody plays with discs nearer than this to the surface's colour
 
 
@@ -85,6 +86,7 @@ def random_appearance(seed: int, colour_words: tuple[str, str], seat_count: int)
     rng = np.random.default_rng([seed, 30])
     disc_paints = [paints.mix(rng, paints.DISC_SHADES[word]) for word in colour_words]
     board = _random_board(rng, disc_paints)
+    board = _with_makers_touches(board, disc_paints, np.random.default_rng([seed, 32]))
     lamps = tuple(
         (rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5), rng.uniform(0.3, 1) * most, rng.uniform(0.2, 0.5))
         for most in (0.4, 0.15)
@@ -101,12 +103,37 @@ def random_appearance(seed: int, colour_words: tuple[str, str], seat_count: int)
     )
 
 
+def _shows_discs(paint: Colour, disc_paints: list[Colour]) -> bool:
+    return bool(np.linalg.norm(np.subtract(disc_paints, paint), axis=1).min() > LEAST_CONTRAST)
+
+
+def _with_makers_touches(board: SceneBoard, disc_paints: list[Colour], rng: Generator) -> SceneBoard:
+    """The board with another hole and, one time in three, the paint and ornaments of a home-made one."""
+    board = replace(
+        board,
+        hole_floor=paints.mix(rng, paints.DISC_SHADES["black"]) if rng.random() < 0.15 else board.hole_floor,
+        hole_varnish=rng.choice([0, 0, 0.5]) * rng.random(),
+        hole_radius_mm=board.hole_radius_mm * rng.uniform(0.98, 1.08),
+    )
+    if rng.random() > HOME_MADE_SHARE:
+        return board
+    zone = paints.random_wood(rng) if rng.random() < 0.6 else paints.random_paint(rng)
+    return replace(
+        board,
+        line_mm=rng.triangular(0.9, 2, 4.5),
+        zones=(zone,) * (rng.random() < 0.4 and _shows_discs(zone, [*disc_paints, board.paint])),
+        ornaments=int(rng.integers(3)),
+        extra_rings_mm=(rng.uniform(28, 65),) * (rng.random() < 0.25),
+        rim_sides=int(rng.choice([0, 4, 8])),
+    )
+
+
 def _random_board(rng: Generator, disc_paints: list[Colour]) -> SceneBoard:
     """A board of the tournament's measurements, which the physics assumes, in random colours."""
     while True:
         shades = SURFACES[rng.choice(len(SURFACES), p=SURFACE_ODDS)]
         surface = paints.mix(rng, shades)
-        if np.linalg.norm(np.subtract(disc_paints, surface), axis=1).min() > LEAST_CONTRAST:
+        if _shows_discs(surface, disc_paints):
             break
     dark_line = paints.as_colour(np.array(surface) * rng.uniform(0.05, 0.3))
     shaded = paints.as_colour(np.array(surface) * 0.87)

@@ -1,5 +1,6 @@
 """Pictures that a broadcast shows instead of the board."""
 
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -7,8 +8,17 @@ import numpy as np
 from vision_scorer.calibration.geometry import Array
 
 from training.render import clutter, paints, textures
+from training.render.renderer import render
+from training.render.scene import aim_camera
+from training.samples import SAMPLES
 
-CUTAWAYS = ("black", "title", "crowd", "player", "hall")
+CUTAWAYS = ("black", "title", "crowd", "player", "hall", "table", "logo")
+
+
+def _other_board(size_px: tuple[int, int], tilt_deg: float) -> Array:
+    """A board with natural and blue discs on it."""
+    viewpoint = aim_camera(size_px, tilt_deg, 1400, 1.7 * size_px[1])
+    return render(replace(SAMPLES["standing"], viewpoint=viewpoint)).rgb
 
 
 @cache
@@ -20,6 +30,12 @@ def cutaway_picture(name: str, size_px: tuple[int, int]) -> Array:
         rgb[:] = (20, 45, 100)
         place, font = (width // 6, height // 2), cv2.FONT_HERSHEY_DUPLEX
         cv2.putText(rgb, "CLUB FINAL", place, font, width / 320, (240, 240, 240), 3, cv2.LINE_AA)
+    elif name == "table":
+        rgb = _other_board(size_px, tilt_deg=55)
+    elif name == "logo":
+        side_px = height * 3 // 4
+        rgb[:] = (20, 45, 100)
+        rgb[height // 8 :, width // 4 :][:side_px, :side_px] = _other_board((side_px, side_px), tilt_deg=0)
     elif name == "crowd":
         rgb = cv2.convertScaleAbs(textures.background(rng, size_px, 1.0), alpha=200)
         head_px = height // 16

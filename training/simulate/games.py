@@ -6,6 +6,7 @@ The situation `lifelike` is the random game of `--seed`.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from training.samples import FOLDER
@@ -23,6 +24,11 @@ class Game(Footage):
 
     def __init__(self, situation: str, seed: int = 0, encoding: Encoding = QUICK) -> None:
         super().__init__(record(SITUATIONS[situation], f"{situation} {seed}", Appearance()), encoding)
+
+
+def from_the_side(situation: str, seed: int) -> Footage:
+    """One of `SITUATIONS` on a random board, before a low camera."""
+    return Footage(record(replace(SITUATIONS[situation], camera="side"), f"{situation} {seed}"))
 
 
 def main() -> None:

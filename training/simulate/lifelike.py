@@ -23,7 +23,7 @@ CLOSING_S = 1.5  # the footage runs on for so long after the last clearing
 COUNTING_S = 3.0  # footage that leaves a finished round sooner than this does not show its counting
 # How many troubles each seed gets, in rotation. 52 games then deal every trouble three times.
 TROUBLE_COUNTS = (2, 2, 1, 2, 2, 2, 0, 2, 2, 2, 1, 2, 2)
-CAMERA_ROTATION = ("above", "side", "above", "angled", "side", "above", "angled")
+CAMERA_ROTATION = ("above", "side", "side", "angled", "side", "above", "side")
 TWENTY_OPENINGS = ("twenty", "twenty twenty", "twenty twenty twenty", "stay peel twenty")
 CROWDED_OPENING = "stay stay stay any stay stay any stay"
 OPENINGS = (*TWENTY_OPENINGS, *[CROWDED_OPENING] * 7, *[""] * 12)

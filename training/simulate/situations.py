@@ -50,6 +50,15 @@ def _skip_three_shots(recording: Recording, rounds: Rounds, _: Random) -> None:
     recording.edit.points.append(EditPoint(leave_s, resume_s, Clip("crowd", 1.5)))
 
 
+def _other_boards(recording: Recording, rounds: Rounds, _: Random) -> None:
+    """A logo opens the footage, and another table is shown before the second side has shot."""
+    first_s = rounds[0].shots[0].end_s + MARGIN_S
+    recording.edit.points += [
+        EditPoint(0, 0, Clip("logo", 3.0)),
+        EditPoint(first_s, first_s, Clip("table", 3.0)),
+    ]
+
+
 def _short_plans() -> dict[str, GamePlan]:
     """A short game for each trouble, habit and way to count."""
     whole = RoundPlan(12, "twenty stay peel twenty stay stay takeout stay foul stay takeout stay")
@@ -85,6 +94,7 @@ SITUATIONS = _short_plans() | {
         (FULL_SIX, _round("stay takeout peel twenty twenty stay stay takeout stay takeout stay stay"))
     ),
     "cuts": GamePlan((SHORT, NO_TWENTIES), edit=_cuts),
+    "other_boards": GamePlan((FULL_SIX,), edit=_other_boards),
     "pans": GamePlan((SHORT,), edit=_pans),
     "skipped_play": GamePlan(
         (_round("twenty stay stay stay takeout stay stay stay"),), edit=_skip_three_shots

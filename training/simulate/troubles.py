@@ -154,20 +154,21 @@ def fades(recording: Recording, rounds: Rounds, rng: Random) -> None:
 
 @trouble()
 def titles(recording: Recording, _: Rounds, rng: Random) -> None:
-    """The footage opens on a title, which comes again between rounds."""
-    title, start_s = Clip("title", rng.uniform(1.5, 3)), recording.edit.start_s
+    """The footage opens on a title, a logo or another board, which comes again between rounds."""
+    seconds, start_s = rng.uniform(1.5, 3), recording.edit.start_s
+    title = Clip(rng.choice(["title", "logo", "table"]), seconds)
     recording.edit.points.append(EditPoint(start_s, start_s, title, dissolve_s=recording.dissolve_s))
     _skip_clearing(recording, rng, recording.dissolve_s, title)
 
 
 def _cut_away(recording: Recording, leave_s: float, resume_s: float, rng: Random) -> None:
-    clip = Clip(rng.choice(["crowd", "player", "hall"]), rng.uniform(1.5, 4))
+    clip = Clip(rng.choice(["crowd", "player", "hall", "table"]), rng.uniform(1.5, 4))
     recording.edit.points.append(EditPoint(leave_s, resume_s, clip, dissolve_s=recording.dissolve_s))
 
 
 @trouble()
 def cutaway(recording: Recording, rounds: Rounds, rng: Random) -> None:
-    """The crowd, a player or the hall is shown between two shots."""
+    """The crowd, a player, the hall or another table is shown between two shots."""
     for played in rounds:
         _cut_away(recording, *_any_gap(recording, played, rng, recording.dissolve_s), rng)
 
