@@ -20,7 +20,7 @@ def serving(tmp_path, monkeypatch):
         scene = FakeCamera(None)
         monkeypatch.setattr(camera_driver, "open_feed", lambda source: scene)
         monkeypatch.setattr(session, "Watcher", lambda *_, **__: scene)
-        monkeypatch.setattr(serve, "_run", lambda app, _: setattr(scene, "app", app))
+        monkeypatch.setattr(serve, "run_server", lambda app, *_: setattr(scene, "app", app))
         serve.serve(camera="0", data=str(tmp_path), port=0)
         try:
             yield scene

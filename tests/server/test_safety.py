@@ -107,8 +107,8 @@ def test_listening_off_loopback_needs_the_token_without_being_asked(monkeypatch,
             return host, 8000
 
     apps = []
-    monkeypatch.setattr(serve, "_listen", lambda *_: Listener())
-    monkeypatch.setattr(serve, "_run", lambda app, _: apps.append(app))
+    monkeypatch.setattr(serve, "listen", lambda *_: Listener())
+    monkeypatch.setattr(serve, "run_server", lambda app, *_: apps.append(app))
     serve.serve(host=host, data=str(tmp_path))
     assert HttpClient(apps[0]).ask("GET", "/v1/matches").status_code == status
 

@@ -2,27 +2,20 @@
 
 import os
 import sys
-from types import FrameType
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import vision_scorer
 from vision_scorer.cli import terminal
 from vision_scorer.cli.flags import WatchedBoxOption
+from vision_scorer.cli.listening import LOOPBACK, PortOption, listen, run_server
 from vision_scorer.cli.match_options import DataOption
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.inputs.options import parse_board_options
 
-if TYPE_CHECKING:
-    import socket
-
-    from fastapi import FastAPI
-
 DEFAULT_PORT = 8000
-LOOPBACK, ALL_ADDRESSES = "127.0.0.1", "0.0.0.0"
-SHUTDOWN_GRACE_S = 5  # lets a score finish, within the ten seconds that container engines allow
-LISTEN_BACKLOG = 2048  # connections that wait in the kernel, where they hold no descriptor
+ALL_ADDRESSES = "0.0.0.0"
 QUIET_ZONE_MODULES = 2  # the margin round the QR code
 
 
@@ -45,9 +38,7 @@ def serve(
         str | None,
         typer.Option(metavar="ADDRESS", help=f"Address to listen on. Any but {LOOPBACK} needs the token."),
     ] = None,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="Port to listen on; 0 picks a free one.")
-    ] = DEFAULT_PORT,
+    port: PortOption = DEFAULT_PORT,
     reset_token: Annotated[
         bool, typer.Option("--reset-token", help="Make a new access token. Every phone must scan again.")
     ] = False,
@@ -67,7 +58,7 @@ def serve(
         if token and reset_token:
             raise BadOptionError(f"The token comes from {access.TOKEN_VARIABLE}. Change it there.")
         profile = vision_scorer.Profile.load(calibration) if calibration else None
-    with _listen(host or (ALL_ADDRESSES if lan else LOOPBACK), port) as listener:
+    with listen(host or (ALL_ADDRESSES if lan else LOOPBACK), port, "--port or --host") as listener:
         try:
             if reset_token:
                 access.saved_token(folder, reset=True)
@@ -87,23 +78,7 @@ def serve(
         except ScorerError as error:
             terminal.stop(error.message)
         _print_addresses(listener.getsockname()[0], listener.getsockname()[1], token, with_qr_code=lan)
-        _run(app, listener)
-
-
-def _listen(host: str, port: int) -> "socket.socket":
-    """A listening socket. It is opened here and not by Uvicorn, so that a failure gets a plain message."""
-    import socket
-
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    both_families = host == "::" and socket.has_dualstack_ipv6()  # the QR code has an IPv4 address
-    try:
-        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both_families)
-    except (OSError, TypeError) as error:  # a host name that cannot be encoded is a TypeError
-        why = terminal.reason(error).partition(" (while")[0]
-        terminal.stop(f"Cannot listen on {host} port {port}: {why}. Choose another --port or --host.")
-    # Connections inherit this. Without it each answer on a kept-alive one waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+        run_server(app, listener, app.state.events.close)
 
 
 def _print_addresses(host: str, port: int, token: str | None, with_qr_code: bool) -> None:
@@ -146,32 +121,3 @@ def _print_qr_code(url: str) -> None:
     colours, reset = ("\x1b[97;40m", "\x1b[0m") if sys.stderr.isatty() and os.name != "nt" else ("", "")
     for line in drawn.getvalue().splitlines():
         print(f"{colours}{line}{reset}", file=sys.stderr, flush=True)
-
-
-def _run(app: "FastAPI", listener: "socket.socket") -> None:
-    """Serve until interrupted."""
-    import uvicorn
-
-    from vision_scorer.server.connections import ACCEPTED_AT_ONCE, LimitedProtocol, raise_descriptor_limit
-
-    class Server(uvicorn.Server):
-        async def startup(self, sockets: "list[socket.socket] | None" = None) -> None:
-            await super().startup(sockets)
-            listener.listen(LISTEN_BACKLOG)  # asyncio set it to the number that it accepts at once
-
-        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            app.state.events.close()
-            super().handle_exit(sig, frame)
-
-    config = uvicorn.Config(
-        app,
-        loop="asyncio",
-        http=LimitedProtocol,
-        ws="none",
-        backlog=ACCEPTED_AT_ONCE,
-        timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
-        access_log=False,  # it would record the token, and scroll the QR code away
-        log_level="warning",
-    )
-    raise_descriptor_limit()
-    Server(config).run(sockets=[listener])

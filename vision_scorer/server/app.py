@@ -22,7 +22,7 @@ from vision_scorer.server import pages, scoring
 from vision_scorer.server.access import chosen_token
 from vision_scorer.server.events import Events
 from vision_scorer.server.failures import handle_failures
-from vision_scorer.server.guard import HEALTH_PATH, Guard
+from vision_scorer.server.guard import HEALTH_PATH, OriginGuard, TokenGuard
 from vision_scorer.server.limits import PHOTOS_AT_ONCE, Limits
 from vision_scorer.server.openapi import DescribedApi
 from vision_scorer.server.polling import EventRevisions, poll
@@ -65,7 +65,9 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.add_middleware(Limits)
     services = (MatchService, ReportService, ClubService, PracticeService, LiveService, ServerService)
     operations = [each for kind in services for each in operations_of(kind)]
-    app.add_middleware(Guard, token=token, club=app.state.club, operations=operations)
+    if token:
+        app.add_middleware(TokenGuard, token=token, club=app.state.club, operations=operations)
+    app.add_middleware(OriginGuard, has_token=bool(token))
     app.add_middleware(Prefix)
     app.include_router(scoring.router)
     app.include_router(pages.router)

@@ -37,19 +37,50 @@ _SECURITY_HEADERS = {
 }
 
 
-class Guard:
-    """Middleware that refuses requests that may not be made, and adds security headers to every response.
+class OriginGuard:
+    """Middleware that refuses other websites, and adds security headers to every response.
 
-    The token allows everything, and an event's code what `table_access.py` lets by. With a token DNS
-    rebinding gains nothing, so any Host is accepted.
+    Unless the server `has_token` it refuses other computers too. With a token DNS rebinding gains nothing, so
+    any Host is accepted.
     """
 
-    def __init__(
-        self, app: ASGIApp, token: str | None, club: ClubService, operations: Sequence[Operation]
-    ) -> None:
+    def __init__(self, app: ASGIApp, has_token: bool) -> None:
+        self._app, self._has_token = app, has_token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _SECURITY_HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        refused = route_path(scope) != HEALTH_PATH and self._refusal(Request(scope))
+        await (refused or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        site = request.headers.get("sec-fetch-site")
+        from_elsewhere = site in ("cross-site", "same-site") and not _is_page(request)
+        if from_elsewhere or (origin is not None and origin.partition("://")[2].lower() != host.lower()):
+            return refusal(403, "forbidden", "Another website cannot use this server. Open its own page.")
+        is_local = is_loopback(_host_name(host)) and (not request.client or is_loopback(request.client.host))
+        if self._has_token or is_local:
+            return None
+        advice = "Open it there as 127.0.0.1, or ask whoever runs it to share it on the network."
+        return refusal(403, "forbidden", f"This server answers only its own computer. {advice}")
+
+
+class TokenGuard:
+    """Middleware that allows everything with the token, and with a code what `table_access.py` lets by."""
+
+    def __init__(self, app: ASGIApp, token: str, club: ClubService, operations: Sequence[Operation]) -> None:
         self._app, self._token, self._club, self._operations = app, token, club, operations
         # Browsers share cookies between ports, so two servers on one computer need two names.
-        self._cookie = f"crokinole_{hashlib.sha256((token or '').encode()).hexdigest()[:8]}"
+        self._cookie = f"crokinole_{hashlib.sha256(token.encode()).hexdigest()[:8]}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,36 +89,19 @@ class Guard:
         if self._is_token(request.query_params.get("token")):
             cookies.append(f"{self._cookie}={self._token}; Max-Age={COOKIE_MAX_AGE_S}")
 
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _SECURITY_HEADERS.items():
-                    headers.setdefault(name, value)
                 for cookie in cookies:
                     headers.append("Set-Cookie", f"{cookie}{_cookie_path(scope)}; HttpOnly; SameSite=Lax")
             await send(message)
 
         refused = None
-        if route_path(scope) != HEALTH_PATH:
-            refused = self._refusal_by_origin(request)
-            if not refused and self._token and not self._holds_token(request):
-                codes = self._offered_codes(request)
-                scope = {**scope, CODES_KEY: codes}
-                refused = await self._refusal_of_codes(request, codes, cookies)
-        await (refused or self._app)(scope, receive, send_with_headers)
-
-    def _refusal_by_origin(self, request: Request) -> Response | None:
-        """The 403 for another website, or for another computer when there is no token."""
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        site = request.headers.get("sec-fetch-site")
-        from_elsewhere = site in ("cross-site", "same-site") and not _is_page(request)
-        if from_elsewhere or (origin is not None and origin.partition("://")[2].lower() != host.lower()):
-            return refusal(403, "forbidden", "Another website cannot use this server. Open its own page.")
-        is_local = is_loopback(_host_name(host)) and (not request.client or is_loopback(request.client.host))
-        if self._token or is_local:
-            return None
-        advice = "Open it there as 127.0.0.1, or ask whoever runs it to share it on the network."
-        return refusal(403, "forbidden", f"This server answers only its own computer. {advice}")
+        if route_path(scope) != HEALTH_PATH and not self._holds_token(request):
+            codes = self._offered_codes(request)
+            scope = {**scope, CODES_KEY: codes}
+            refused = await self._refusal_of_codes(request, codes, cookies)
+        await (refused or self._app)(scope, receive, send_with_cookies)
 
     async def _refusal_of_codes(
         self, request: Request, codes: list[str], cookies: list[str]
@@ -129,7 +143,7 @@ class Guard:
         return any(map(self._is_token, (*offered, bearer if scheme.lower() == "bearer" else None)))
 
     def _is_token(self, offered: str | None) -> bool:
-        if not (self._token and offered):
+        if not offered:
             return False
         return secrets.compare_digest(offered.encode(errors="replace"), self._token.encode())
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, get_type_hints
 
 from fastapi import FastAPI, Form, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import create_model
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
@@ -109,9 +109,11 @@ def _parameters(operation: Operation) -> Iterator[Parameter]:
 
 
 def _response(answer: Any, operation: Operation, is_versioned: bool) -> Response:
-    """A page opens in the browser, and any other file with a name is saved."""
+    """A page opens in the browser, and any other file with a name is saved. A path is sent in ranges."""
     if isinstance(answer, Response):
         return answer
+    if isinstance(answer, Path):
+        return FileResponse(answer, media_type=next(iter(operation.files)))
     if isinstance(answer, bytes):
         caching = {"Cache-Control": "private, max-age=86400"} if is_versioned else {}
         return Response(answer, 200, caching, next(iter(operation.files)))
