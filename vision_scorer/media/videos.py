@@ -22,6 +22,7 @@ from vision_scorer.media.timing import USUAL_STEP_S, FrameClock, FrameSkipper, T
 
 MAX_FRAME_PIXELS = 8192 * 4608  # 8K
 MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the scorer
+PIXELS_PER_THREAD = 1280 * 720  # one decodes this as fast as it is scored; sharing it costs more CPU
 MISSING_END_S = 0.5  # a file that stops this far short of the length it states was cut off
 SEEK_MARGIN_S = 0.5  # frames shown just before a key frame can depend on the one before it
 STAMP_ROUNDING_S = 1e-6
@@ -301,7 +302,8 @@ def picture_stream(container: InputContainer) -> av.VideoStream:
 def _threaded_picture_stream(container: InputContainer) -> av.VideoStream:
     stream = picture_stream(container)
     stream.thread_type = "AUTO"
-    stream.thread_count = min(MOST_THREADS, os.cpu_count() or 1)
+    useful_count = math.ceil(stream.width * stream.height / PIXELS_PER_THREAD)
+    stream.thread_count = min(useful_count or 1, MOST_THREADS, os.cpu_count() or 1)
     return stream
 
 
