@@ -21,7 +21,7 @@ from typing import Any
 import psutil
 
 from benchmarks.support.clusters import local_cluster
-from vision_scorer.batch.archive import OUTPUTS
+from vision_scorer.batch.results_folder import OUTPUTS
 from vision_scorer.batch.sources import find_sources
 
 CROKINOLE = (sys.executable, "-m", "vision_scorer")

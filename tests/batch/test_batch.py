@@ -16,10 +16,9 @@ from tests.support.batch_inputs import ADA_AND_BO, JOINED, STORED, sides
 from tests.support.fake_archive import played
 from tests.support.fake_videos import write_video
 from vision_scorer.batch import exports
-from vision_scorer.batch.archive import OUTPUTS, BatchRequest, score_archive
 from vision_scorer.batch.result_cache import ResultCache
+from vision_scorer.batch.results_folder import OUTPUTS, open_results
 from vision_scorer.batch.sources import SourceIndex, find_sources
-from vision_scorer.cli.batch_progress import BatchProgress
 from vision_scorer.matches.match import StoredMatch
 
 
@@ -360,18 +359,15 @@ def test_another_database_under_the_caches_name_is_left_alone(archive):
     assert Path("results/scored.sqlite").read_bytes() == before
 
 
-def test_the_results_are_ordinary_matches_with_ordinary_corrections(archive, monkeypatch):
+def test_the_results_are_ordinary_matches_with_ordinary_corrections(archive):
     close_call = {"code": "close_call", "message": "Close.", "disc": 0, "options": [5, 10]}
     archive.video("a.mp4", played(0, doubt=close_call), played(100), played(200, complete=False))
     at = {"file": "a.mp4", "time_s": 0}
     archive.correct(
         at | {"action": "accept"}, at | {"action": "correct", "time_s": 100, "sides": sides(5, 25)}
     )
-    made = []
-    monkeypatch.setattr("vision_scorer.batch.archive.keep_for_report", lambda _, match: made.append(match))
-    monkeypatch.setattr("vision_scorer.batch.archive.report_html", lambda *_: [])
-    score_archive(BatchRequest(["weekend"], Path("results")), BatchProgress())
-    (cut,) = made
+    archive.run()
+    (cut,) = open_results(Path("results")).matches()
     stored = StoredMatch(**{each.name: getattr(cut, each.name) for each in fields(StoredMatch)})
     assert [each.status for each in stored.rounds] == ["played", "played", "undone", "open"]
     assert stored.state.finished and stored.state.points == cut.state.points == (2, 2)

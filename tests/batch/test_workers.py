@@ -20,8 +20,9 @@ from PIL import ExifTags, Image
 import vision_scorer
 from benchmarks.support.clusters import local_cluster, wait_until
 from vision_scorer.batch import cluster, workers
-from vision_scorer.batch.archive import CACHE, OUTPUTS, BatchRequest, score_archive
+from vision_scorer.batch.archive import BatchRequest, score_archive
 from vision_scorer.batch.file_scoring import make_task, run_task
+from vision_scorer.batch.results_folder import CACHE, OUTPUTS
 from vision_scorer.batch.sources import find_sources
 from vision_scorer.batch.workers import run_locally
 from vision_scorer.cli import batch_progress

@@ -2,14 +2,16 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import chain, count, groupby, pairwise
+from itertools import chain, count, pairwise
 
 from vision_scorer.batch.corrections import SavedCorrections
+from vision_scorer.batch.cuts import find_cuts
 from vision_scorer.batch.file_scoring import FileOutcome
+from vision_scorer.batch.naming import with_players
 from vision_scorer.batch.roster import RosterSide
 from vision_scorer.batch.rounds import apply_roster, join_halves, order_sides
 from vision_scorer.batch.sequences import Segment
@@ -21,20 +23,21 @@ from vision_scorer.results import Round, Score
 from vision_scorer.rules.formats import FORMATS, Format
 from vision_scorer.rules.matches import Team
 from vision_scorer.rules.sides import MIN_SIDES, PLACEHOLDERS
+from vision_scorer.system.plurals import counted
 
 # A match's id follows from its file and its label, so that it stays the same from run to run.
 ID_NAMESPACE = uuid.UUID("6f0c7b52-3a0e-4c59-9d0b-5be1c4a7e8d3")
 MOST_DISCS_EACH = max(format.agreed_discs or 0 for format in FORMATS.values())
 AFTER_MATCH = "The match was already decided, so this round does not count."
-
-
-def counted(count: int, noun: str) -> str:
-    """A count and its noun, as in '1 round' and '2 matches'."""
-    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+OPEN_QUESTIONS = {
+    "start": "its start or its end is in doubt",
+    "names": "its players are in doubt",
+    "colours": "who has which colour is not known",
+}
 
 
 class MatchCutter:
-    """Makes the matches of each sequence in turn. It holds the readings of only one match at a time."""
+    """Makes the matches of each sequence in turn. It holds the readings of one sequence at a time."""
 
     def __init__(self, outcome_of: Callable[[Source], FileOutcome], corrections: SavedCorrections) -> None:
         self._outcome_of = lru_cache(maxsize=1)(outcome_of)
@@ -45,24 +48,31 @@ class MatchCutter:
     def matches(
         self, segments: Sequence[Segment], format: Format | None, discs_each: int | None
     ) -> Iterator[FootageMatch]:
-        """A sequence that the roster names is one match. In any other, `format` says where each ends."""
-        part, rounds = segments[0].part, self._rounds(segments, discs_each or MOST_DISCS_EACH)
-        for run in [rounds] if part and part.sides else _runs_by_colours(rounds, may_change=not part):
-            held: list[FootageRound] = []
-            unscored: list[FootageRound] = []  # a round with no result goes with the next that has one
-            for round_ in run:
-                unscored.append(round_)
-                if round_.status != "played":
-                    continue
-                if format and not (part and part.match) and _match(segments, held, format).state.finished:
-                    yield self._labelled(segments, held, format, discs_each)
-                    held = []
-                held, unscored = held + unscored, []
-            yield self._labelled(segments, held + unscored, format, discs_each)
+        """The matches of a sequence, cut where `find_cuts` and people say, and named."""
+        found = list(self._rounds(segments, discs_each or MOST_DISCS_EACH))
+        rounds = [round_ for _, round_ in found]
+        ruled = {each.id: saved.action == "split" for each, saved in self._corrections.take(rounds, "start")}
+        parts = [segment.part for segment, _ in found]
+        cuts = find_cuts(list(_with_sides(found, may_change=True)), parts, [format] if format else [], ruled)
+        doubted = {question.round_id for question in cuts.questions}
+        for start, end in pairwise([0, *cuts.starts, len(found)]):
+            own = list(_with_sides(found[start:end]))
+            opening = found[start][0] if found else segments[0]
+            match = _match(opening, own, format, discs_each)
+            if match.scored or opening.part:
+                ids = {each.id for each in own}
+                match = replace(match, questions=tuple(q for q in cuts.questions if q.round_id in ids))
+                match = self._labelled(match, opening, segments, bool(opening.part or format))
+                match = replace(
+                    match,
+                    gaps=tuple(_gaps(match, segments, format)),
+                    end_in_doubt=any(each.id in doubted for each in rounds[end : end + 1]),
+                )
+                match = replace(match, partial_reasons=tuple(dict.fromkeys(_partial_reasons(match))))
+            yield match
 
-    def _rounds(self, segments: Sequence[Segment], discs: int) -> Iterator[FootageRound]:
-        """The rounds, joined where a camera split them, corrected, and with the roster's sides."""
-        order = [side.identity for side in _roster_sides(segments[0])]
+    def _rounds(self, segments: Sequence[Segment], discs: int) -> Iterator[tuple[Segment, FootageRound]]:
+        """The rounds, joined where a camera split them and corrected, each after its segment."""
         read = ([self._read(segment, span) for span in segment.spans] for segment in segments)
         for number, (rounds, following) in enumerate(pairwise(chain(read, [[]]))):
             before, after = ([each for each in own if each.record.reading] for own in (rounds, following))
@@ -71,11 +81,9 @@ class MatchCutter:
             if starts_next_file and before and after and (whole := join_halves(before[-1], after[0], discs)):
                 rounds[rounds.index(before[-1])] = whole
                 following.remove(after[0])
-            sides = sorted(_roster_sides(segment), key=lambda side: order.index(side.identity))
             for round_ in rounds:
                 numbered = replace(round_, id=f"round-{next(self._round_numbers)}")
-                corrected = self._corrections.apply(numbered, discs, [each.spans[0] for each in before])
-                yield apply_roster(corrected, sides) if sides else corrected
+                yield segment, self._corrections.apply(numbered, discs, [each.spans[0] for each in before])
 
     def _read(self, segment: Segment, span: Span) -> FootageRound:
         if span.number is None or segment.source is None:
@@ -90,64 +98,65 @@ class MatchCutter:
         )
 
     def _labelled(
-        self,
-        segments: Sequence[Segment],
-        rounds: list[FootageRound],
-        format: Format | None,
-        discs: int | None,
+        self, match: FootageMatch, opening: Segment, segments: Sequence[Segment], declared: bool
     ) -> FootageMatch:
-        """The match of these rounds, with its label, its date and its doubts."""
-        match, part = _match(segments, rounds, format, discs), segments[0].part
-        if not (match.scored or part):
-            return match
-        file = rounds[0].spans[0].file if rounds else segments[0].file
-        label = (part and part.match) or file
-        self._label_counts[label] += 1
-        label += f" ({self._label_counts[label]})" if self._label_counts[label] > 1 else ""
+        """The match with its label, its date, the names that people gave it, and its late rounds doubted."""
+        file = opening.file
+        label = self._numbered((opening.part and opening.part.match) or file)
+        namings = self._corrections.take(match.listed, "names")
+        for round_, saved in [pair for pair in namings if pair[1].players][-1:]:
+            match = with_players(match, round_, [RosterSide(c, tuple(p)) for c, p in saved.players.items()])
+        for given in [saved.label for _, saved in namings if saved.label][-1:]:
+            label = label if given == label else self._numbered(given)
         dated = [each for each in segments if each.recorded]
         when = next(
             (each.recorded for each in dated if each.file == file), dated[0].recorded if dated else None
         )
-        match = replace(
+        return replace(
             match,
             id=str(uuid.uuid5(ID_NAMESPACE, f"{file}\n{label}\n{when}")),
             started=datetime.fromisoformat(when) if when else match.started,
             label=label,
-            declared=bool(part or format),
+            declared=declared or bool(namings),
             rounds=(*_with_late_rounds_doubted(match), match.open_round),
         )
-        return replace(match, partial_reasons=tuple(_partial_reasons(match, segments, format)))
+
+    def _numbered(self, label: str) -> str:
+        self._label_counts[label] += 1
+        return f"{label} ({self._label_counts[label]})" if self._label_counts[label] > 1 else label
 
 
 def _roster_sides(segment: Segment) -> list[RosterSide]:
     return segment.part.sides if segment.part else []
 
 
-def _runs_by_colours(rounds: Iterable[FootageRound], may_change: bool) -> Iterator[Iterator[FootageRound]]:
-    """Runs of rounds that list their sides in one order. If colours `may_change`, new ones start a run."""
-
-    def numbered() -> Iterator[tuple[int, FootageRound]]:
-        run, colours = 0, list[str]()
-        for round_ in rounds:
+def _with_sides(
+    found: Sequence[tuple[Segment, FootageRound]], may_change: bool = False
+) -> Iterator[FootageRound]:
+    """The rounds, with their sides in the first one's order. If colours `may_change`, new ones start anew."""
+    opening = _roster_sides(found[0][0]) if found else []
+    order, colours = [side.identity for side in opening], list[str]()
+    for segment, round_ in found:
+        own = _roster_sides(segment)
+        if opening and {side.identity for side in own} == set(order):
+            yield apply_roster(round_, sorted(own, key=lambda side: order.index(side.identity)))
+        elif opening:  # a person joined it to a match of other players
+            yield apply_roster(round_, [RosterSide(side.colour) for side in opening])
+        else:
             if may_change and not order_sides(round_.record, colours)[1]:
-                run, colours = run + 1, []
+                colours = []
             ordered = apply_roster(round_, [*map(RosterSide, colours)])
-            if ordered.fits_match:
+            if ordered.fits_match and not ordered.checks[len(round_.checks) :]:
                 colours = [colour for colour in ordered.record.colours if colour not in PLACEHOLDERS]
-            yield run, ordered
-
-    return ((round_ for _, round_ in run) for _, run in groupby(numbered(), lambda pair: pair[0]))
+            yield ordered
 
 
 def _match(
-    segments: Sequence[Segment],
-    rounds: Sequence[FootageRound],
-    format: Format | None,
-    discs: int | None = None,
+    opening: Segment, rounds: Sequence[FootageRound], format: Format | None, discs: int | None
 ) -> FootageMatch:
     """A match with no label yet. Its teams are the roster's, then any others that its rounds show."""
     scored = [round_ for round_ in rounds if round_.status == "played"]
-    teams = [Team(side.colour, side.players) for side in _roster_sides(segments[0])]
+    teams = [Team(side.colour, side.players) for side in _roster_sides(opening)]
     seen = next((each.record.colours for each in reversed(scored or rounds) if each.fits_match), ())
     sides = format.sides if format else max(MIN_SIDES, len(teams), len(seen))
     teams = [*teams, *map(Team, seen[len(teams) :]), *map(Team, PLACEHOLDERS)][:sides]
@@ -183,17 +192,22 @@ def _with_late_rounds_doubted(match: FootageMatch) -> Iterator[FootageRound]:
     )
 
 
-def _partial_reasons(
-    match: FootageMatch, segments: Sequence[Segment], format: Format | None
-) -> Iterator[str]:
+def _gaps(match: FootageMatch, segments: Sequence[Segment], format: Format | None) -> Iterator[str]:
     for segment in (each for each in segments if each.gap):
         is_filled_in = any(span.number is None for span in segment.spans)
         # A game that reached its end lost nothing to a file that breaks off after it.
         ended_first = segment.spans and segment is segments[-1] and format and match.state.finished
         if segment.gap and not (is_filled_in or ended_first):
             yield segment.gap
+
+
+def _partial_reasons(match: FootageMatch) -> Iterator[str]:
+    yield from match.gaps
+    if match.end_in_doubt:
+        yield OPEN_QUESTIONS["start"]
     if doubtful := sum(round_.in_doubt for round_ in match.listed):
         yield f"{counted(doubtful, 'round')} in doubt"
+    yield from (OPEN_QUESTIONS[each.kind] for each in match.questions)
     if unknown := sum(not round_.record.twenties_known for round_ in match.placed):
         yield f"20s unknown in {counted(unknown, 'round')}"
     if not match.state.finished:

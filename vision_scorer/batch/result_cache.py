@@ -69,6 +69,10 @@ class ResultCache:
         ).fetchone()
         return json.loads(stored[0]) if stored else []
 
+    def has(self, name: str) -> bool:
+        """Whether a file has an outcome, even a failure."""
+        return bool(self._db.execute("SELECT 1 FROM files WHERE name = ?", (name,)).fetchone())
+
     def is_done(self, task: FileTask) -> bool:
         """Whether this version of the scorer has finished the file as it is now, with the same options."""
         stored = self._stored_stamp(task.source.name)

@@ -3,14 +3,13 @@
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
 from vision_scorer.batch.corrections import SavedCorrections
 from vision_scorer.batch.file_scoring import FileOutcome
-from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.roster import RosterPart, RosterSide
 from vision_scorer.batch.sources import Source
 from vision_scorer.matches.archive import ArchiveResults, Note, Span, full_clock
@@ -52,7 +51,7 @@ class Segment:
 
 def find_segments(
     sources: Sequence[Source],
-    cache: ResultCache,
+    outcome_of: Callable[[Source], FileOutcome],
     parts: Sequence[RosterPart],
     corrections: SavedCorrections,
     results: ArchiveResults,
@@ -65,7 +64,7 @@ def find_segments(
     segments = []
     for file in dict.fromkeys([*by_name, *parts_of]):
         source = by_name.get(file)
-        outcome = cache.outcome(source) if source else FileOutcome({"error": {"message": MISSING_FILE}})
+        outcome = outcome_of(source) if source else FileOutcome({"error": {"message": MISSING_FILE}})
         gap = _note_gap(file, outcome, results) if source else f"{file} is missing"
         if error := outcome.result.get("error"):
             results.failures.append(Note(file, error["message"]))
@@ -104,14 +103,18 @@ def _check_part(segment: Segment, part: RosterPart, outcome: FileOutcome) -> Ite
         segment.gap = f"line {part.line} of the roster starts after the end of {part.file}"
         yield (
             f"Line {part.line} of the roster starts at {full_clock(part.from_s)}, but the file ends at "
-            f"{full_clock(outcome.duration_s)}. Check the time, or add its rounds in the report."
+            f"{full_clock(outcome.duration_s)}. Check the time, or add its rounds with `crokinole review`."
         )
     if part.source and not segment.is_photo and any(side.twenties for side in part.sides):
         yield f"The 20s on line {part.line} of the roster are not used: a video shows its own."
 
 
-def group_segments(segments: Sequence[Segment], format: Format | None) -> list[list[Segment]]:
-    """Group the segments of one named match, and consecutive photos in a folder with the same players."""
+def group_segments(
+    segments: Sequence[Segment], format: Format | None, corrections: SavedCorrections
+) -> list[list[Segment]]:
+    """Group the segments of one named match, consecutive photos in a folder with the same players, and
+    those that a person joined.
+    """
     groups: dict[object, list[Segment]] = defaultdict(list)
 
     def group_key(segment: Segment) -> object:
@@ -124,4 +127,10 @@ def group_segments(segments: Sequence[Segment], format: Format | None) -> list[l
 
     for number, (key, consecutive) in enumerate(groupby(segments, group_key)):
         groups[key if isinstance(key, str) else number] += consecutive
-    return list(groups.values())
+    sequences: list[list[Segment]] = []
+    for group in groups.values():
+        if sequences and any(map(corrections.is_joined, group[0].spans[:1])):
+            sequences[-1] += group
+        else:
+            sequences.append(group)
+    return sequences

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from vision_scorer.batch.match_results import AFTER_MATCH, counted
+from vision_scorer.batch.match_results import AFTER_MATCH
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
 from vision_scorer.matches.exports import cmn_refusal
 from vision_scorer.results import Rate
@@ -11,6 +11,7 @@ from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round_facts import RoundFacts
 from vision_scorer.rules.standings import rank_entrants
 from vision_scorer.rules.statistics import statistics
+from vision_scorer.system.plurals import counted
 
 
 def add_totals(results: ArchiveResults, matches: Iterable[FootageMatch], has_names: bool) -> None:
@@ -44,12 +45,16 @@ def _count_rounds(results: ArchiveResults, match: FootageMatch) -> None:
     results.counts.update(
         rounds=len(match.listed),
         scored=len(match.scored),
+        questions=len(match.questions),
         in_doubt=sum(each.in_doubt for each in match.listed),
         corrected=sum(each.action is not None for each in match.listed),
         twenties_unknown=sum(not each.record.twenties_known for each in match.placed),
     )
     places = (each.spans[0] for each in match.late if not each.in_doubt)
     results.notes += [Note(span.file, AFTER_MATCH, span.start_s) for span in places]
+    spans = {each.id: each.spans[0] for each in match.listed}
+    for _, round_id, message in match.questions:
+        results.notes.append(Note(spans[round_id].file, message, spans[round_id].start_s))
 
 
 def _count_players(results: ArchiveResults, match: FootageMatch) -> None:

@@ -10,6 +10,7 @@ from vision_scorer.cli import terminal
 from vision_scorer.cli.play_commands import NoResultsOption, SemicolonsOption, check_no_results
 from vision_scorer.cli.play_options import FootageFlags, PlayFlags
 from vision_scorer.errors import BadOptionError
+from vision_scorer.system.plurals import counted
 from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def batch(
     ] = "points,twenties,head_to_head",
     corrections: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Saved from the report. By default, corrections.json beside it."),
+        typer.Option(metavar="FILE", help="By default, corrections.json among the results."),
     ] = None,
     semicolons: SemicolonsOption = False,
     chapters: Annotated[
@@ -69,9 +70,10 @@ def batch(
     ] = None,
 ) -> None:
     """Score every video and photo in folders, and write a report, exports and standings."""
-    from vision_scorer.batch.archive import REPORT, BatchRequest, score_archive
+    from vision_scorer.batch.archive import BatchRequest, score_archive
     from vision_scorer.batch.channel_archive import write_archive_channel
     from vision_scorer.batch.channel_files import ChannelFiles
+    from vision_scorer.batch.results_folder import REPORT
     from vision_scorer.cli.batch_progress import BatchProgress
     from vision_scorer.rules.formats import choose_format
     from vision_scorer.rules.standings import parse_order
@@ -119,8 +121,6 @@ def batch(
 
 
 def _summary(results: "ArchiveResults") -> Iterator[str]:
-    from vision_scorer.batch.match_results import counted
-
     for note in results.notes[:MOST_NOTES]:
         yield f"Note: {note.file}: {note.message}"
     if len(results.notes) > MOST_NOTES:

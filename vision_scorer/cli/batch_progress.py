@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from vision_scorer.batch.file_scoring import FileTask
-from vision_scorer.batch.match_results import counted
 from vision_scorer.channel.clock import clock
 from vision_scorer.cli import terminal
+from vision_scorer.system.plurals import counted
 
 LOG_EVERY_S = 10.0
 REDRAWS_PER_S = 2

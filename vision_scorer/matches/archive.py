@@ -48,6 +48,27 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
+class GameReference:
+    """A table in one of an event's games. A schedule that was read from a file has no `event_id`."""
+
+    event_id: str | None
+    game: int
+    table: int
+
+
+class MatchQuestion(NamedTuple):
+    """A doubt about a match as a whole, to be looked at in the round with this id.
+
+    `start`: does a match start at that round? A split or a join answers it. `names`: are the `expected`
+    players this match's? `colours`: they are, but who has which colour? A naming answers those two.
+    """
+
+    kind: Literal["start", "names", "colours"]
+    round_id: str
+    message: str
+
+
+@dataclass(frozen=True)
 class ContinuedShot(Shot):
     """A shot in the second file of a round that a camera split.
 
@@ -70,6 +91,12 @@ class FootageRound(StoredRound):
 
     def with_check(self, message: str, time_s: float | None) -> "FootageRound":
         return replace(self, checks=(*self.checks, Note(self.spans[0].file, message, time_s)))
+
+    @property
+    def middle_s(self) -> float | None:
+        """The time that a correction is tied to: it is still in the round when a scorer moves its ends."""
+        span = self.spans[0]
+        return round((span.start_s or 0) / 2 + span.end_s / 2, 2) if span.end_s else span.start_s
 
     @property
     def shots(self) -> tuple[Shot, ...]:
@@ -121,6 +148,11 @@ class FootageMatch(StoredMatch):
     declared: bool  # by a roster or a format; otherwise it is only a file's rounds
     discs_each: int | None  # by the command or a format; otherwise the setup's number is only an upper limit
     partial_reasons: tuple[str, ...] = ()  # why its result may still change
+    gaps: tuple[str, ...] = ()  # those of them that say why some of its play may be missing
+    end_in_doubt: bool = False  # the next match has a question about its start
+    questions: tuple[MatchQuestion, ...] = ()
+    expected: tuple[tuple[str, ...], ...] = ()  # each side's players by a list, while they are in question
+    game: GameReference | None = None  # by a schedule, once it is sure which game this is
 
     @property
     def listed(self) -> list[FootageRound]:
