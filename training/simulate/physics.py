@@ -207,6 +207,7 @@ SHOT_KINDS: dict[str, Callable[[SimulatedShot], bool]] = {
     "edge": lambda shot: shot.valid and bool(shot.to_lift) and not shot.sunk,  # one ends on the outer line
     "twenty": lambda shot: shot.valid and shot.sunk == [shot.shooter],
     "foul": lambda shot: not shot.valid and shot.to_lift == [shot.shooter] and len(shot.paths) == 1,
+    "double-foul": lambda shot: not shot.valid and len(shot.to_lift) == 2,  # it moves a disc of its own side
     "foul-twenty": lambda shot: not shot.valid and shot.sunk == [shot.shooter] and len(shot.paths) == 1,
     "tee-up": _stops_behind_hole,
     "gift": lambda shot: any(disc in shot.sunk for disc in shot.struck),  # a 20 for the opponent
@@ -230,7 +231,7 @@ def find_shot(
         kinds = sorted(odds, key=lambda kind: rng.expovariate(odds[kind]))  # a weighted shuffle
         shots = (find_shot(before, shooter, seat, kind, rng, TRIES_OF_A_RANDOM_KIND) for kind in kinds)
         return next(filter(None, shots), None)
-    targets = [at for disc, at in before.items() if disc.side != shooter.side]
+    targets = [at for disc, at in before.items() if (disc.side == shooter.side) == (kind == "double-foul")]
     for _ in range(tries):
         start = seat * cmath.rect(OUTER_MM, rng.uniform(-QUADRANT_RAD, QUADRANT_RAD))
         if any(abs(at - start) < 3 * RADIUS_MM for at in before.values()):

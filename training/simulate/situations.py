@@ -106,6 +106,7 @@ SITUATIONS = _short_plans() | {
     "shoot_out": GamePlan((NO_TWENTIES, Practice(("twenty foul twenty", "twenty twenty foul")))),
     "conceded_round": GamePlan((FULL_SIX, _round("twenty stay takeout foul stay"))),
     "colour_change": GamePlan((SHORT, replace(SHORT, colour_words=("blue", "green")))),
+    "ends_on_a_double_foul": GamePlan((_round(f"{'twenty ' * 6}stay stay stay takeout stay double-foul"),)),
     "twenty_on_a_foul": GamePlan((_round("twenty stay foul-twenty stay takeout stay"),)),
     "twenty_for_the_opponent": GamePlan((_round("tee-up gift stay takeout stay stay"),)),
     "no_twenties": GamePlan((NO_TWENTIES, _round("stay takeout foul stay stay takeout"))),

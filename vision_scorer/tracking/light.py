@@ -17,11 +17,11 @@ _SAMPLED_CELLS = _SURFACE_CELLS[::61]  # about 200, which is enough for a median
 # Levels are on a scale of 255.
 BLACK_LEVELS = 12.0  # added before levels are divided, so that noise in a dark channel is no gain
 MIN_GAIN_CHANGE = 0.01  # less is left alone, to save time
+MIN_LIGHT_CHANGE = 0.04  # of a gain, or from the brightest strip to the darkest: less is drift and noise
 GAIN_LIMITS = (0.3, 3.0)
 BAND_COUNT = 32  # strips of the sensor's rows across the board, each with its own gain
 CELLS_PER_BAND = 16
 MIN_BAND_CELLS = 5  # a strip with fewer in view takes its neighbours' gain
-MIN_BAND_DEPTH = 0.04  # from the brightest strip to the darkest, on average, for lamps to flicker
 BAND_MEMORY = 0.7
 BAND_CHECK_FRAMES = 5  # steady light is checked for bands this rarely
 GREY_LEVELS = 2.5  # of colour on average, for a picture to have any; with half, it has lost it
@@ -87,6 +87,11 @@ class LightCorrection:
             return yuv
         return with_gains(yuv, 1 / self.gains_rgb)
 
+    @property
+    def has_changed(self) -> bool:
+        """Whether the lamps flicker, or the last frame's light was not the background's."""
+        return max(self._band_depth, *np.abs(self.gains_rgb - 1).tolist()) > MIN_LIGHT_CHANGE
+
     def lacks_colour(self, yuv: Array) -> bool:
         """Whether a top-down frame, from any camera, is grey though the background has colour."""
         return self._is_greyed(_colours(yuv))
@@ -100,7 +105,7 @@ class LightCorrection:
 
     def _without_bands(self, yuv: Array, hidden: Array) -> Array:
         self._frames_to_band_check -= 1
-        if self._band_depth < MIN_BAND_DEPTH and self._frames_to_band_check > 0:
+        if self._band_depth < MIN_LIGHT_CHANGE and self._frames_to_band_check > 0:
             return yuv
         self._frames_to_band_check = BAND_CHECK_FRAMES
         covered = hidden.ravel()[self._band_cells]
@@ -112,7 +117,7 @@ class LightCorrection:
         gains = ratios[seen, counts[seen] // 2]
         low, middle, high = np.sort(gains)[[len(seen) // 8, len(seen) // 2, -1 - len(seen) // 8]]
         self._band_depth += (1 - BAND_MEMORY) * (float((high - low) / middle) - self._band_depth)
-        if self._band_depth < MIN_BAND_DEPTH:
+        if self._band_depth < MIN_LIGHT_CHANGE:
             return yuv
         undo = np.interp(self._band_of_cell[:, ::4], seen, middle / gains).astype(np.float32)
         undo = cv2.resize(undo, yuv.shape[:2])[..., None]

@@ -30,6 +30,9 @@ _SCORING_SHARE = 0.7  # of a region; with less inside the scoring area, it is a 
 LUMA_LEVELS = 11  # a cell whose brightness differs from the background by more has changed
 CHROMA_LEVELS = 7  # the same for its colour, which is less noisy
 FRAME_STEP_RATIO = 0.7  # of those levels, from one frame to the next: a moving disc is blurred
+# Glare is clipped, so it does not follow a change of light. Until the light is back, its levels are wider.
+GLARE_RATIO = 3
+GLARE_CELLS = 4  # it has a middle this far from its edge, as a pale disc has not
 DEEPEST_SHADOW = 0.55  # a shadow leaves at least this much of the light
 BLACK_LEVELS = 8.0  # added before brightnesses are divided, so that dark cells' noise is no shadow
 # Sizes of connected regions, in disc areas.
@@ -88,6 +91,7 @@ class MotionDetector:
         self._step_levels = tuple((FRAME_STEP_RATIO * self._levels).astype(int).tolist())
         self._latest = self._background = yuv
         self.light = LightCorrection(yuv, stored_rows)
+        self.in_play = SCORING  # where a change calls for a new position: also any disc at its edge
         self.update_background(NO_CELLS)
 
     def update_background(self, hidden: Array, resampled: Array | None = None) -> None:
@@ -103,11 +107,22 @@ class MotionDetector:
         )
         self.light.set_background(self._background)
         # A cell may take any value that its neighbours had, so that a trembling camera changes nothing.
-        levels = np.full_like(background, self._levels)
-        self._low = cv2.subtract(cv2.erode(self._background, NEIGHBOURS), levels)
-        self._high = cv2.add(cv2.dilate(self._background, NEIGHBOURS), levels)
         self._surface_yuv = np.median(self._background[SCORING][::_SURFACE_COLOUR_STRIDE], axis=0)
+        levels = np.full_like(background, self._levels)
+        wide_levels = np.where(self._glare()[..., None], GLARE_RATIO * levels, levels)
+        low, high = cv2.erode(self._background, NEIGHBOURS), cv2.dilate(self._background, NEIGHBOURS)
+        self._limits = [(cv2.subtract(low, each), cv2.add(high, each)) for each in (levels, wide_levels)]
         self._last, self._classified_s = FrameMotion(NO_CELLS, arms_and_shadows=hidden), -np.inf
+
+    def _glare(self) -> Array:
+        """A mask of the background's wide patches that are brighter than the surface."""
+        dim = self._background[..., 0] < self._surface_yuv[0] + LUMA_LEVELS
+        return grown(~grown(dim, GLARE_CELLS), GLARE_CELLS + 2)
+
+    def step_back(self) -> FrameMotion:
+        """Take the frame before the latest as the latest again, and return its motion."""
+        self._latest, self._last = self._previous
+        return self._last
 
     def yuv_at(self, xy_mm: Array) -> Array:
         """The latest frame's Y, U and V, (..., 3), at board points (..., 2)."""
@@ -121,7 +136,7 @@ class MotionDetector:
 
     def changed_cells(self) -> Array:
         """A mask of where the latest frame differs from the background."""
-        return (cv2.inRange(self._latest, self._low, self._high) == 0) & WATCHED
+        return (cv2.inRange(self._latest, *self._limits[self.light.has_changed]) == 0) & WATCHED
 
     def bare_cells(self) -> Array:
         """A mask of where the latest frame has the surface's own colour, in or out of a faint shadow."""
@@ -130,7 +145,7 @@ class MotionDetector:
 
     def detect(self, yuv: Array, time_s: float, disc_px2: float) -> FrameMotion:
         """Classify the next frame's changes as arms, shadows and blobs. `disc_px2` is a disc's area."""
-        last = self._last
+        last, self._previous = self._last, (self._latest, self._last)
         yuv = self.light(yuv, last.arms_and_shadows)
         moving = cv2.inRange(cv2.absdiff(yuv, self._latest), (0, 0, 0), self._step_levels) == 0  # type: ignore[call-overload]
         self._latest, least_cells = yuv, MIN_BLOB_DISCS * disc_px2
@@ -158,7 +173,7 @@ class MotionDetector:
                 len(cells) < MIN_SHADED_BLOB_DISCS * disc_px2 or not self._stands_out(cells, disc_px2)
             ):
                 continue
-            has_free_change |= bool(SCORING.ravel()[cells].mean() > _SCORING_SHARE)
+            has_free_change |= bool(self.in_play.ravel()[cells].mean() > _SCORING_SHARE)
             moved = cells[moving.ravel()[cells]]
             if len(moved) <= MIN_BLOB_DISCS * disc_px2:
                 continue

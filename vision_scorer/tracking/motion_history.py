@@ -18,6 +18,7 @@ from vision_scorer.tracking.tracks import (
     colour_likeness,
     flick_log_odds,
     from_launch,
+    has_been_inside,
     last_move_s,
     link_tracks,
     speed_mm_s,
@@ -35,15 +36,21 @@ RECENT_ARM_S = 1.0  # an arm that was over a disc this soon before it moved may 
 HIDDEN_SLIDE_MM = 90.0  # how far a disc may slide on under an arm
 CLEAR_OF_HOLE_MM = 70.0  # a disc slow enough to drop in is seen nearer than this
 TRACK_END_MM = 45.0  # and how far in plain view, once it is too slow to show as moving
+HAND_AT_HOLE_MM = 45.0  # a hand or its shadow this near the centre spoils the view of the hole
 AT_HOLE_RADII = 1.7  # a disc this near the centre overlaps the hole
 # A blob seen this soon after one at the hole, and this near it, is that disc sliding on.
 PAST_HOLE_S = 0.15
 PAST_HOLE_RADII = 6.8
 _AROUND = directions(even_angles(16))
+_NEAR_HOLE = circles(np.zeros((1, 2)), HAND_AT_HOLE_MM)
 
 
 def _rounded_mm(xy_mm: Array) -> Point:
     return round(float(xy_mm[0]), 1), round(float(xy_mm[1]), 1)
+
+
+def _is_at_hole(motion: FrameMotion) -> bool:
+    return motion.reaching is not NO_CELLS and bool(motion.reaching[_NEAR_HOLE].any())
 
 
 class MotionHistory:
@@ -59,6 +66,7 @@ class MotionHistory:
         self._last_touch_s = self._last_touch_at_launch_s = np.full(SCORING.shape, -np.inf, np.float32)
         self._last_arms = NO_CELLS  # in the frame before
         self._reached = NO_CELLS  # what an arm or its shadow has been over
+        self._is_hand_at_hole = False
 
     def add(self, motion: FrameMotion, time_s: float, step_s: float) -> None:
         """Record the next frame, which came `step_s` after the last one that differed."""
@@ -68,6 +76,7 @@ class MotionHistory:
             self.blobs, self._tracks = [*self.blobs, *motion.blobs][-MAX_BLOBS:], None
             self.frame_step_s = max(self.frame_step_s, step_s)
             self.blob_seen_s = time_s
+        self._is_hand_at_hole = _is_at_hole(motion)
         if motion.reaching is not NO_CELLS:
             # For one frame a flicked disc joins its target to the hand, and that is no touch.
             arms = motion.reaching & motion.arms
@@ -95,8 +104,17 @@ class MotionHistory:
     @property
     def moved_s(self) -> float:
         """When a disc last moved. Once one has travelled, specks and fingertips are left out."""
-        free = [track for track in self.tracks if not all(blob.is_by_arm for blob in track)]
-        return max(map(last_move_s, free), default=self.blob_seen_s)
+        return max(map(last_move_s, self._free_tracks), default=self.blob_seen_s)
+
+    @property
+    def _free_tracks(self) -> list[Track]:
+        return [track for track in self.tracks if not all(blob.is_by_arm for blob in track)]
+
+    def does_hand_reach_hole(self, motion: FrameMotion) -> bool:
+        """Whether a disc has slid near the hole, and in this next frame a hand comes to hide it."""
+        if self._is_hand_at_hole or not self.blobs or not _is_at_hole(motion):
+            return False
+        return any(np.hypot(*blob.xy_mm) < CLEAR_OF_HOLE_MM for track in self._free_tracks for blob in track)
 
     def is_hand_arriving(self, motion: FrameMotion) -> bool:
         """Whether the last disc to move has slowed to a stop, and a hand is about to cover it."""
@@ -123,7 +141,10 @@ class MotionHistory:
         path_mm = np.array([blob.xy_mm for blob in blobs[1:]]).reshape(-1, 2)
         launch_mm = np.array(self.tracks[0][0].xy_mm) if self.tracks else np.zeros(2)
         on_line = length(path_mm) > LINE_BAND_MM
-        return path_mm[~(on_line & (length(path_mm - launch_mm) < HIDDEN_SLIDE_MM))]
+        at_fingers = on_line & (length(path_mm - launch_mm) < HIDDEN_SLIDE_MM)
+        # A disc may rebound to where it set off.
+        ends_mm = [track[-1].xy_mm for track in self.tracks if has_been_inside(track)]
+        return np.vstack([path_mm[~at_fingers], *ends_mm])
 
     def was_under_arm(self, xy_mm: Array) -> Array:
         """For each board point (..., 2), whether an arm has been over it."""

@@ -83,7 +83,7 @@ class Observer:
         self._calm_s = self._calm_s if self._gaps.is_in_transition else time_s
         if not detected_gap and self._may_skip(time_s):
             return []
-        self._examined_s = time_s
+        examined_s, self._examined_s = self._examined_s, time_s
         view = self._board_tracker.update(frame, is_in_transition=self._gaps.is_in_transition)
         self.board_in_view = view is not None
         if not view:
@@ -107,6 +107,9 @@ class Observer:
             self._is_dissolving(time_s, view) or motion.moving_share > STEADY_SHARE
         ):
             motion = replace(motion, blobs=())
+        if self._history.does_hand_reach_hole(motion) and examined_s == previous.time_s and not observations:
+            # The frame before was the last to show whether a disc went in.
+            return [self._observe(previous, previous, view, self._detector.step_back())]
         self._record(motion, time_s, time_s - previous.time_s)
         if self._is_due(time_s, motion, view):
             observations.append(self._observe(frame, previous, view, motion))

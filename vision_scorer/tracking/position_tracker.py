@@ -1,5 +1,6 @@
 """Settled frames in, positions out: detect the discs, and compare them with the position before."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import cv2
@@ -34,6 +35,7 @@ from vision_scorer.tracking.observations import (
     unmatched_discs,
 )
 from vision_scorer.tracking.occlusion import (
+    MASK_RADII,
     MIN_CLEAR_ODDS,
     STAYED_MM,
     DetectedDiscs,
@@ -95,6 +97,7 @@ class PositionTracker:
         self.radius_mm = given_radius_mm(settings.preset)
         self._last: SettledPosition | None = None
         self._most_since_flick = 0
+        self._before_view: tuple[SideTracker, float | None] | None = None  # until a disc is flicked in it
         self.start_view()
 
     @property
@@ -103,7 +106,14 @@ class PositionTracker:
         return self.hole.occupied or bool(self._last and self._last.hole_entry)
 
     def start_view(self) -> None:
-        """Drop everything that holds only for one camera."""
+        """Drop everything that holds only for one camera.
+
+        What was learned from a view that showed no play is dropped too: it may be a logo, or another table.
+        """
+        if self._before_view:
+            self.sides, self.radius_mm = self._before_view
+        self._before_view = deepcopy(self.sides), self.radius_mm
+        self.sides.start_view()
         self.hole = HoleMonitor(self._settings.networks.hole)
         self.occluded = NO_CELLS  # what arms have hidden ever since discs moved near it
         self._discs: DetectedDiscs | None = None  # on the surface
@@ -125,6 +135,7 @@ class PositionTracker:
         on_surface = tuple(disc for disc in visible.discs if not disc.in_hole)
         hidden = occlusion.hidden_discs(known or (), on_surface, frame.detector)
         self._discs = (*on_surface, *hidden)
+        frame.detector.in_play = SCORING | occlusion.disc_mask(self._discs, MASK_RADII)
         is_disc_lost = known is not None and len(self._discs) <= len(known) and not entry
         ends = history.track_ends() if is_disc_lost and not frame.detector.light.has_lost_colour else NO_CELLS
         marks_mm = (
@@ -137,6 +148,9 @@ class PositionTracker:
         self.occluded = occlusion.arms & SCORING & (was_occluded | history.stopping_area() | frame.after_gap)
         position = self._observation(frame, occlusion, visible, was_occluded, self._last if known else None)
         self._last = replace(position, hole_entry=entry)
+        if position.movement and position.movement.flick_log_odds > 0:
+            self._most_since_flick, self._before_view = 0, None
+        self._most_since_flick = max(self._most_since_flick, len(position.discs))
         if not frame.detector.light.has_lost_colour:
             self._learn_appearance(occlusion, visible.discs, frame.detector)
         return self._last, occlusion.foreground(on_surface, hidden)
@@ -152,14 +166,8 @@ class PositionTracker:
         return frame.rgb if np.abs(gains - 1).max() < MIN_TINT else cv2.transform(frame.rgb, np.diag(gains))
 
     def _allow_new_colours(self, frame: SettledFrame) -> None:
-        last = self._last
-        if not last:
-            return
-        if last.movement and last.movement.flick_log_odds > 0:
-            self._most_since_flick = 0
-        self._most_since_flick = max(self._most_since_flick, len(last.discs))
-        was_cleared = self._most_since_flick >= CLEARED_DISCS
-        if not last.discs and (was_cleared or frame.time_s - last.time_s > BARE_S):
+        last, was_cleared = self._last, self._most_since_flick >= CLEARED_DISCS
+        if last and not last.discs and (was_cleared or frame.time_s - last.time_s > BARE_S):
             self.sides.allow_new_colours()
 
     def _detect_visible(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class SideTracker:
         self._side_count = side_count
         self._sides = {side.colour: side for side in known}
         self._playing: list[str] = []
+        self._shown: set[str] = set()  # the playing sides that this view has shown
+        self._expected = list(self._sides)  # the sides that were playing before, the latest first
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
     @property
@@ -30,13 +33,13 @@ class SideTracker:
 
     @property
     def likely_colours(self) -> tuple[str, ...]:
-        """The playing sides' colours, filled up with the latest others while some have shown no disc."""
-        return tuple(dict.fromkeys([*self._playing, *self._sides]))[: self._side_count]
+        """The playing sides' colours, filled up with those before while some have shown no disc."""
+        return tuple(dict.fromkeys([*self._playing, *self._expected]))[: self._side_count]
 
     @property
     def all_sides(self) -> tuple[SideColour, ...] | None:
         """The likely sides, or None until as many have been seen as play."""
-        if len(self._sides) < self._side_count:
+        if len(self.likely_colours) < self._side_count:
             return None
         return tuple(self._sides[colour] for colour in self.likely_colours)
 
@@ -47,7 +50,18 @@ class SideTracker:
 
     def allow_new_colours(self) -> None:
         """Forget which sides are playing, so that the next discs seen may be of other colours."""
-        self._playing = []
+        self._playing, self._shown, self._expected = [], set(), list(self.likely_colours)
+
+    def start_view(self) -> None:
+        """The next picture is from another camera, and may be of another table."""
+        self._shown = set()
+
+    def _distance(self, side: SideColour, colour: str) -> float:
+        return float(colour_distance(np.array(side.lab), np.array(self._sides[colour].lab)))
+
+    def _is_distinct(self, side: SideColour) -> bool:
+        """Whether it is plainly another paint than each likely side's."""
+        return all(self._distance(side, colour) > OTHER_PAINT_DISTANCE for colour in self.likely_colours)
 
     def by_brightness(self, position: Position, levels: Sequence[float]) -> Position:
         """A position from a picture without colour, with each disc on the side nearest its level."""
@@ -64,24 +78,26 @@ class SideTracker:
         """Learn from a position, and return it with the playing sides' colour words.
 
         Once every side is playing, a further colour goes to the nearest side, as a doubt if it is distinct.
+        But the sides that a new view has not shown give way to a distinct one.
         """
         words, unexpected = {}, set()
         for side in sorted(position.sides, key=lambda side: side.colour not in self._playing):
             sure = any(disc.colour == side.colour and not disc.doubtful for disc in position.discs)
             words[side.colour], lab = side.colour, np.array(side.lab)
+            is_new = sure and side.colour not in self.likely_colours and self._is_distinct(side)
+            if is_new and len(self._shown) < self._side_count:
+                self._playing = [colour for colour in self._playing if colour in self._shown]
+                self._expected = []
             may_join = len(self._playing) < self._side_count and (sure or not self._playing)
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
+                self._shown.add(side.colour)
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
                 lab = last_lab + LEARNING_RATE * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
                 continue
-            distances = {
-                colour: float(colour_distance(lab, np.array(self._sides[colour].lab)))
-                for colour in self.likely_colours
-            }
-            words[side.colour] = min(distances, key=distances.__getitem__)
-            if min(distances.values()) > OTHER_PAINT_DISTANCE:
+            words[side.colour] = min(self.likely_colours, key=partial(self._distance, side))
+            if self._is_distinct(side):
                 unexpected.add(side.colour)
 
         def renamed(disc: DetectedDisc) -> DetectedDisc:

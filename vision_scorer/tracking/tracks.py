@@ -63,6 +63,11 @@ def _from_centre_mm(blob: MovingBlob) -> float:
     return math.hypot(*blob.xy_mm)
 
 
+def has_been_inside(track: Track) -> bool:
+    """Whether the track has left the band of the shooting line."""
+    return min(map(_from_centre_mm, track)) <= LINE_BAND_MM
+
+
 def _travel_mm(track: Track) -> float:
     return max(math.dist(track[0].xy_mm, blob.xy_mm) for blob in track)
 
@@ -82,7 +87,7 @@ def travelling(tracks: Sequence[Track], step_s: float) -> list[Track]:
     """The tracks that are more than specks, or a disc being placed on the line."""
 
     def travels(track: Track) -> bool:
-        if min(map(_from_centre_mm, track)) > LINE_BAND_MM:
+        if not has_been_inside(track):
             return _travel_mm(track) > MIN_LINE_TRAVEL_MM and speed_mm_s(track) > MIN_LINE_SPEED_MM_S
         return _travel_mm(track) > MIN_TRAVEL_MM or (step_s > SPARSE_STEP_S and not track[0].is_by_arm)
 
@@ -105,7 +110,7 @@ def flick_log_odds(track: Track, step_s: float, held_mm: Array) -> float:
     is_clear = max(blob.to_arm_mm for blob in track) > CLEAR_OF_ARM_MM
     if is_clear:  # a hard shot is first seen past its target, on its way out
         log_odds = max(log_odds, float(np.interp(speed_mm_s(track), *CLEAR_SPEED_RAMP)))
-    if min(map(_from_centre_mm, track)) > LINE_BAND_MM:  # it may be a disc that is put on the line
+    if not has_been_inside(track):  # it may be a disc that is put on the line
         log_odds = min(log_odds, ON_LINE_LOG_ODDS)
     if step_s > SPARSE_STEP_S:  # most of the flight fell between frames
         log_odds = max(log_odds, 0.0)
