@@ -111,7 +111,8 @@ def test_a_file_that_begins_between_key_frames_starts_at_the_next(tmp_path):
     with av.open(str(path)) as file:
         start = list(file.demux())[5].pos
     path.write_bytes(path.read_bytes()[start:])
-    assert smeared({number + 12: picture for number, picture in pictures_of(path)[0].items()}, clean) == []
+    assert smeared(given := {number + 5: each for number, each in pictures_of(path)[0].items()}, clean) == []
+    assert min(given) == 12
 
 
 def test_pieces_whose_packet_counters_restart_lose_only_the_frames_at_the_join(tmp_path):

@@ -11,11 +11,13 @@ from tests.support import fake_videos
 from tests.support.fake_videos import QUARTERS, SIZE, quarters_of
 from vision_scorer.media import reels
 from vision_scorer.media.decoding import Decoder
+from vision_scorer.media.recordings import open_recording
 from vision_scorer.media.reels import write_reels
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.media.videos import open_video
 
 FPS, RATE = 10, 32_000
+PRIMING_S = 0.04  # AAC starts this much before its first sample
 NUMBER_LEVELS = fake_videos.NUMBER_LEVELS // 2  # every other grey, as a reel is compressed twice
 
 
@@ -30,18 +32,25 @@ def number_of(frame):
 write_video = partial(fake_videos.write_video, pictures=numbered_picture)
 
 
-def filmed(path, length_s, beeps_s=(), codec="libx264", sound_codec="aac", clock_s=0, first_number=0):
-    """Numbered frames with a key frame every 2 s, and a beep of one frame's length at each of these times."""
+def filmed(
+    path, length_s, beeps_s=(), codec="libx264", sound_codec="aac", clock_s=0, first_number=0, delay_s=0
+):
+    """Numbered frames with a key frame every 2 s, and a beep of one frame's length at each of these times.
+
+    The picture starts `delay_s` after the sound, or before it if that is negative.
+    """
     with av.open(str(path), "w") as file:
         picture = file.add_stream(codec, FPS, {"g": "20", "bf": "2"}, width=SIZE[0], height=SIZE[1])
         picture.bit_rate = 2_000_000
         sound = file.add_stream(sound_codec, RATE, layout="mono")
         for number in range(length_s * FPS):
             frame = av.VideoFrame.from_ndarray(numbered_picture(first_number + number), "rgb24")
-            frame.pts, frame.time_base = clock_s * FPS + number, Fraction(1, FPS)
+            tick = clock_s * FPS + number
+            frame.pts, frame.time_base = tick + round(max(0, delay_s) * FPS), Fraction(1, FPS)
             wave = np.sin(np.arange(RATE // FPS) / 4) * 20_000 * (number / FPS in beeps_s)
             block = av.AudioFrame.from_ndarray(wave.astype(np.int16)[None], "s16", "mono")
-            block.sample_rate, block.pts, block.time_base = RATE, frame.pts * RATE // FPS, Fraction(1, RATE)
+            block.sample_rate, block.time_base = RATE, Fraction(1, RATE)
+            block.pts = tick * RATE // FPS + round(max(0, -delay_s) * RATE)
             file.mux([*picture.encode(frame), *sound.encode(block)])
         file.mux([*picture.encode(None), *sound.encode(None)])
     return path
@@ -82,7 +91,8 @@ def beeps_in(path):
 )
 def test_a_reel_has_just_its_spans_with_their_sound_in_step(tmp_path, name, kind):
     source = filmed(tmp_path / name, 12, beeps_s=(0.5, 3, 6.5, 8, 11), **kind)
-    reel = cut([source], (0, 1.05), (6.05, 7.05), (7.55, 8.55), (10.55, 15))
+    spans_s = np.array([(0, 1.05), (6.05, 7.05), (7.55, 8.55), (10.55, 15)])
+    reel = cut([source], *(spans_s + frames_of(source)[0].time_s).tolist())
     frames = frames_of(reel)
     assert list(map(number_of, frames)) == numbers((0, 10), (60, 70), (75, 85), (105, 120))
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(45) / FPS, abs=0.002)
@@ -100,6 +110,39 @@ def test_a_span_runs_on_from_one_piece_into_the_next_and_a_silent_piece_gives_si
     assert list(map(number_of, frames)) == numbers((20, 40), (10, 20))
     assert frames[-1].size == SIZE and frames[-1].rgb()[:, :20].max() < 10  # bars, and no stretching
     assert beeps_in(reel) == pytest.approx([0.5, 1.5], abs=0.02)
+
+
+@pytest.mark.parametrize("delay_s", [2.5, -1])
+@pytest.mark.parametrize(("name", "clock_s"), [("a.mp4", 0), ("a.mov", 7), ("a.mkv", 0), ("a.ts", 5000)])
+def test_times_are_a_players_whether_the_picture_or_the_sound_starts_first(tmp_path, name, clock_s, delay_s):
+    source = filmed(tmp_path / name, 4, beeps_s=(1, 3), clock_s=clock_s, delay_s=delay_s)
+    picture_s, sound_s = max(0, delay_s), max(0, -delay_s)
+    with open_video(source) as video:
+        assert [frame.time_s for frame in video.frames()] == pytest.approx(
+            picture_s + np.arange(40) / FPS, abs=PRIMING_S
+        )
+        assert number_of(video.frame_at(picture_s + 3.05)) == 30 % NUMBER_LEVELS
+        assert video.duration_s >= picture_s + 4 - PRIMING_S and not video.cut_short
+    reel = cut([source], (0.55, picture_s + 2.55))
+    assert number_of(frames_of(reel)[-1]) == 24 % NUMBER_LEVELS
+    assert beeps_in(reel)[0] == pytest.approx(sound_s + 0.5, abs=0.06)
+
+
+@pytest.mark.parametrize(("suffix", "second_starts_s"), [(".mp4", 4), (".ts", 3)])
+def test_a_later_piece_keeps_its_delay_unless_it_was_split_from_a_stream(tmp_path, suffix, second_starts_s):
+    pieces = [filmed(tmp_path / f"{n}{suffix}", 2, first_number=20 * n, delay_s=1) for n in range(2)]
+    with open_recording(pieces) as recording:
+        times_s = [frame.time_s for frame in recording.frames()]
+        assert times_s[::20] == pytest.approx([1, second_starts_s], abs=PRIMING_S)
+        assert recording.duration_s == pytest.approx(second_starts_s + 2, abs=PRIMING_S)
+    reel = cut(pieces, (second_starts_s + 0.55, second_starts_s + 1.05))
+    assert list(map(number_of, frames_of(reel))) == numbers((25, 30))
+
+
+def test_a_large_picture_is_shrunk_on_request(tmp_path):
+    for long_side_px, size in ((48, (48, 32)), (960, SIZE)):
+        write_reels([write_video(tmp_path / "a.mp4")], {tmp_path / "b.mp4": [TimeSpan(0, 1)]}, long_side_px)
+        assert frames_of(tmp_path / "b.mp4")[0].size == size
 
 
 def test_clips_are_cut_in_one_pass(tmp_path):

@@ -28,18 +28,19 @@ class Cut:
 
 
 class SplitRecording(FrameSource):
-    """Video files that follow one another. Times are seconds from the first frame of the first.
+    """Video files that follow one another. Times are the first's, and run on from the end of each picture.
 
-    `duration_s` is the sum of the lengths that the files state, or None. `cuts` lists the pieces that
-    reading has found to break off early, and `cut_short` says whether there are any.
+    `start_s` is the time of the first frame, and `duration_s` the sum of the lengths that the files state, or
+    None. `cuts` lists the pieces that reading has found to break off early, and `cut_short` says if any do.
     """
 
     def __init__(self, pieces: Sequence[Video]) -> None:
         self._pieces = pieces
-        self.name, self.step_s = pieces[0].name, pieces[0].step_s
+        self.name, self.start_s, self.step_s = pieces[0].name, pieces[0].start_s, pieces[0].step_s
         self.cuts: list[Cut] = []
         lengths_s = [piece.duration_s for piece in pieces if piece.duration_s is not None]
-        self.duration_s = sum(lengths_s) if len(lengths_s) == len(pieces) else None
+        overlaps_s = sum(piece.overlap_s for piece in pieces[1:])
+        self.duration_s = sum(lengths_s) - overlaps_s if len(lengths_s) == len(pieces) else None
 
     @property
     def cut_short(self) -> bool:
@@ -56,7 +57,7 @@ class SplitRecording(FrameSource):
         for piece in self._pieces:
             is_last, last_s = piece is self._pieces[-1], None
             if piece is not self._pieces[0]:
-                start_s += piece.undecodable_start_s
+                start_s -= piece.overlap_s
             with _named_errors(piece.name, len(self._pieces)):
                 with closing(piece.frames_near(time_s - start_s, least_fps)) as frames:
                     for frame in frames:
@@ -109,7 +110,7 @@ class SplitRecording(FrameSource):
         starts_s = [0.0]
         for piece, following in pairwise(self._pieces):
             length_s = _length_s(piece, piece.frame_at(math.inf).time_s)
-            starts_s.append(starts_s[-1] + length_s + following.undecodable_start_s)
+            starts_s.append(starts_s[-1] + length_s - following.overlap_s)
         return list(map(TimeSpan, starts_s, [*starts_s[1:], math.inf]))
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -20,12 +19,16 @@ from vision_scorer.media.videos import open_video
 COMMENT = "Highlights cut by crokinole"  # in the file, which tells a reel from footage
 
 
-def write_reels(paths: Sequence[str | os.PathLike[str]], reels: Mapping[Path, Sequence[TimeSpan]]) -> None:
+def write_reels(
+    paths: Sequence[str | os.PathLike[str]],
+    reels: Mapping[Path, Sequence[TimeSpan]],
+    long_side_px: int | None = None,
+) -> None:
     """Write each named file as an upright H.264 MP4 of its spans, one after another.
 
     `paths` are the pieces of one recording. All the spans, from the first file's to the last's, are in order.
-    Only they are decoded, each from the key frame before it. Raises OSError or a ScorerError, and leaves
-    every file whole or as it was.
+    Only they are decoded, each from the key frame before it. A picture larger than `long_side_px` is shrunk.
+    Raises OSError or a ScorerError, and leaves every file whole or as it was.
     """
     spans = [span for own in reels.values() for span in own]
     with (
@@ -36,8 +39,11 @@ def write_reels(paths: Sequence[str | os.PathLike[str]], reels: Mapping[Path, Se
     ):
         pictures = _FrameReader(frames, recording.step_s)
         sound = SoundReader(blocks) if recording.has_sound() else None
+        width, height = pictures.size_px
+        scale = min(1, long_side_px / max(width, height)) if long_side_px else 1
+        size_px = round(width * scale), round(height * scale)
         for output, own in reels.items():
-            with writing_mp4(output, pictures.size_px, recording.step_s, sound, COMMENT) as reel:
+            with writing_mp4(output, size_px, recording.step_s, sound, COMMENT) as reel:
                 for span in own:
                     pictures.copy(span, reel)
 
@@ -66,11 +72,12 @@ class _FrameReader:
         """Add the span to the reel. Each end moves back by up to a frame, so that no frame is cut in two."""
         for _ in self._until(span.start_s):
             pass
-        is_recent = self._shown.time_s > span.start_s - self._step_s
+        is_recent = span.start_s - self._step_s < self._shown.time_s <= span.start_s
         start_s = self._shown.time_s if is_recent else span.start_s
         reel.begin_part(start_s)
-        for frame in chain([self._shown], self._until(span.end_s - self._step_s)):
-            reel.add_frame(_fitted(frame.rgb(), reel.size_px), max(frame.time_s, start_s))
+        reel.add_frame(_fitted(self._shown.rgb(), reel.size_px), start_s)
+        for frame in self._until(span.end_s - self._step_s):
+            reel.add_frame(_fitted(frame.rgb(), reel.size_px), frame.time_s)
         end_s = max(self._shown.time_s, start_s) + self._step_s
         if self._coming and end_s < span.end_s - self._step_s:  # a still picture can last a long time
             reel.add_frame(_fitted(self._shown.rgb(), reel.size_px), span.end_s - self._step_s)

@@ -9,8 +9,9 @@ import numpy as np
 from av.container import InputContainer
 
 from vision_scorer.media.spans import TimeSpan
+from vision_scorer.media.stated_times import clock_may_jump
 from vision_scorer.media.timing import USUAL_STEP_S, TimestampUnwrapper
-from vision_scorer.media.videos import Video, clock_may_jump, picture_stream
+from vision_scorer.media.videos import Video
 
 SAMPLE_RATE = 48_000
 JITTER_S = 0.02  # a block stamped this near the end of the one before follows it without a break
@@ -26,7 +27,7 @@ class SoundReader:
         self._block = next(self._blocks, None)
 
     def read(self, first: int, count: int) -> np.ndarray:
-        """(2, `count`) samples. `first` counts samples from the recording's first frame."""
+        """(2, `count`) samples. `first` counts samples from the recording's time 0."""
         samples, end = np.zeros((2, count), np.float32), first + count
         while self._block and self._block[0] < end:
             at, block = self._block
@@ -50,8 +51,7 @@ def sound_around(video: Video, spans: Sequence[TimeSpan]) -> Generator[TimedSoun
     with video.open_container() as container:
         if (track := _first_track(container)) is None:
             return
-        picture = picture_stream(container)
-        origin_s = float((picture.start_time or 0) * (picture.time_base or 0)) + video.undecodable_start_s
+        origin_s = video.zero_stamp_s
         for run in video.runs_around(container, partial(_packets, container, track), spans, origin_s):
             track.codec_context.flush_buffers()
             yield from ((stamp_s - origin_s, samples) for stamp_s, samples in _decode(track, run))

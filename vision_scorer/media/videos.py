@@ -18,6 +18,14 @@ from vision_scorer.images.frames import Frame
 from vision_scorer.media.decoding import SUSPECT_PACKETS, Decoder
 from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.spans import MOST_HELD_BYTES, TimeSpan, packet_runs, widened
+from vision_scorer.media.stated_times import (
+    BARE_STREAMS,
+    INDEXED_FORMATS,
+    clock_may_jump,
+    end_time_s,
+    picture_delay_s,
+    stated_end_stamp_s,
+)
 from vision_scorer.media.timing import USUAL_STEP_S, FrameClock, FrameSkipper, TimestampUnwrapper
 
 MAX_FRAME_PIXELS = 8192 * 4608  # 8K
@@ -29,8 +37,6 @@ STAMP_ROUNDING_S = 1e-6
 
 # What cameras and editors write. Playlists and picture sequences are left out: they name other files.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,ogg,dv,nut,ivf,wtv,dhav,yuv4mpegpipe"
-BARE_STREAMS = "h264,hevc,mpegvideo,m4v,obu"
-_INDEXED_FORMATS = ("mov", "matroska")  # these seek exactly, and keep one clock
 _SKIPPABLE_CODECS = ("h264", "hevc", "mpeg2video")
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
@@ -86,11 +92,12 @@ class FrameSource(ABC):
 
 
 class Video(FrameSource):
-    """An opened video file. Times are seconds from its first frame.
+    """An opened video file. Times are a player's: seconds from the start of its picture or sound.
 
-    `duration_s` is the length that the file states, or None. `cut_short` says whether the file breaks off
-    early or is damaged from some point on, and is known once `frames` has run to its end. `step_s` is the
-    usual time between frames, and `undecodable_start_s` the length of what comes before the first.
+    `start_s` is the time of the first frame, and `duration_s` that of the end as the file states it, or None.
+    `cut_short` says whether the file breaks off early or is damaged from some point on, and is known once
+    `frames` has run to its end. `step_s` is the usual time between frames. `zero_stamp_s` is the stated
+    timestamp of time 0. As a later piece of a recording, its first `overlap_s` go with the piece before.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -103,7 +110,7 @@ class Video(FrameSource):
             stream = picture_stream(container)
             self._format = container.format.name.split(",")[0]
             self.step_s = frame_step_s(stream)
-            self._stated_end_s = _stated_end_s(container, stream) if self._format != "mpegts" else None
+            self._stated_end_s = stated_end_stamp_s(container, stream) if self._format != "mpegts" else None
             first = list(islice(self._decode(stream, self._packets(container, stream), None), 2))
             if len(first) < 2:
                 raise UnreadableError(
@@ -111,14 +118,21 @@ class Video(FrameSource):
                     if first
                     else "The video has no frame that can be decoded. Copy it again, or convert it to MP4."
                 )
-            self._origin_s = stamp_s(first[0], stream)
-            self.undecodable_start_s = 0.0
-            if self._format != "avi" and self._origin_s is not None and stream.start_time is not None:
-                stated_start_s = stream.start_time * float(stream.time_base or 0)
-                self.undecodable_start_s = max(0.0, self._origin_s - stated_start_s)
+            self._set_clock(container, stream, stamp_s(first[0], stream))
             self._can_skip = stream.codec_context.name in _SKIPPABLE_CODECS and not first[0].interlaced_frame
-            self.duration_s = _duration_s(container, stream)
         self.cut_short = False
+
+    def _set_clock(self, container: InputContainer, stream: av.VideoStream, first_s: float | None) -> None:
+        """Find time 0 from the stated starts and from `first_s`, the first decoded frame's timestamp."""
+        delay_s = picture_delay_s(container, stream)
+        stated_s = float((stream.start_time or 0) * (stream.time_base or 0))
+        self.start_s, self.zero_stamp_s = delay_s, stated_s - delay_s
+        if self._format != "avi" and first_s is not None and stream.start_time is not None:
+            self.start_s += max(0.0, first_s - stated_s)  # it begins between key frames
+        self._origin_s = None if first_s is None else first_s - self.start_s
+        # A stream is split wherever a file is full, and carries its sound and its picture out of step.
+        self.overlap_s = delay_s if clock_may_jump(container) else 0.0
+        self.duration_s = end_time_s(container, stream)
 
     def close(self) -> None:
         while self._readers:
@@ -133,7 +147,7 @@ class Video(FrameSource):
             packets, awaits_stamp = self._packets(container, stream), False
             if time_s > SEEK_MARGIN_S and self._origin_s is not None and tick_s:
                 ticks = int((self._origin_s + min(time_s, 1e9) - SEEK_MARGIN_S) / tick_s)
-                if self._format in _INDEXED_FORMATS and not self._seek(container, stream, ticks):
+                if self._format in INDEXED_FORMATS and not self._seek(container, stream, ticks):
                     self._seek(container, stream, 0)
                 packets, awaits_stamp = _from_key_frame(packets, ticks), True
             skipper = FrameSkipper(least_fps) if least_fps and self._can_skip else None
@@ -179,13 +193,13 @@ class Video(FrameSource):
         stamped = widened(spans, SEEK_MARGIN_S, origin_s or 0.0)
         if origin_s is None:
             yield packets()
-        elif self._format not in _INDEXED_FORMATS:
+        elif self._format not in INDEXED_FORMATS:
             yield from packet_runs(packets(), stamped)
         else:
             stream = picture_stream(container)
             for span in stamped:
                 ticks = int(span.start_s / (stream.time_base or 1))
-                if span.start_s > origin_s and not self._seek(container, stream, ticks):
+                if span.start_s > origin_s + self.start_s and not self._seek(container, stream, ticks):
                     self._seek(container, stream, 0)
                 yield from packet_runs(packets(), [span])
 
@@ -307,11 +321,6 @@ def _threaded_picture_stream(container: InputContainer) -> av.VideoStream:
     return stream
 
 
-def clock_may_jump(container: InputContainer) -> bool:
-    """Whether its timestamps can wrap round or start again, as where recordings were joined."""
-    return container.format.name.split(",")[0] not in _INDEXED_FORMATS
-
-
 def frame_step_s(stream: av.VideoStream) -> float:
     """The usual time between frames, for those that carry no timestamp."""
     rate = stream.guessed_rate or stream.average_rate
@@ -343,21 +352,6 @@ def _from_key_frame(packets: Iterator[av.Packet], ticks: int) -> Iterator[av.Pac
     yield from held
     held.clear()
     yield from packets
-
-
-def _duration_s(container: InputContainer, stream: av.VideoStream) -> float | None:
-    if stream.duration and stream.duration > 0 and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    return container.duration / av.time_base if container.duration and container.duration > 0 else None
-
-
-def _stated_end_s(container: InputContainer, stream: av.VideoStream) -> float | None:
-    """The timestamp at which the file says that it ends, or an earlier one where formats disagree."""
-    if container.format.name == "avi" and stream.frames:  # FFmpeg shrinks the duration to fit a cut file
-        return stream.frames * float(stream.time_base or 0)
-    if container.format.name in BARE_STREAMS.split(","):  # their length is a guess from the bit rate
-        return None
-    return _duration_s(container, stream)
 
 
 def _check_is_file(path: str) -> None:
