@@ -257,7 +257,7 @@ class PlayerStatistics:
 
 @dataclass(frozen=True)
 class VideoScore(_JsonResult):
-    """A scored video file. Times are seconds from its first frame."""
+    """A scored video file. Times are seconds, as a video player shows them."""
 
     source: str
     rounds: tuple[Round, ...]

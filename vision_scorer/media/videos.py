@@ -100,8 +100,8 @@ class Video(FrameSource):
     timestamp of time 0. As a later piece of a recording, its first `overlap_s` go with the piece before.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.name = os.fspath(path)
+    def __init__(self, path: str | os.PathLike[str], most_threads: int = MOST_THREADS) -> None:
+        self.name, self._most_threads = os.fspath(path), most_threads
         self.cut_short = False
         self._path = os.path.abspath(self.name)
         self._readers: set[InputContainer] = set()
@@ -142,7 +142,7 @@ class Video(FrameSource):
         container = self.open_container()
         self._readers.add(container)
         try:
-            stream = _threaded_picture_stream(container)
+            stream = _threaded_picture_stream(container, self._most_threads)
             tick_s = float(stream.time_base or 0)
             packets, awaits_stamp = self._packets(container, stream), False
             if time_s > SEEK_MARGIN_S and self._origin_s is not None and tick_s:
@@ -168,7 +168,7 @@ class Video(FrameSource):
     def frames_around(self, spans: Sequence[TimeSpan]) -> Generator[Frame, None, None]:
         """In order, the frames on show during these spans, and a few on each side of them."""
         with self.open_container() as container:
-            stream, last_s = _threaded_picture_stream(container), -math.inf
+            stream, last_s = _threaded_picture_stream(container, self._most_threads), -math.inf
             packets, make = partial(self._packets, container, stream), FrameFactory(pixel_aspect(stream))
             for run in self.runs_around(container, packets, spans, self._origin_s):
                 stream.codec_context.flush_buffers()
@@ -289,9 +289,9 @@ class Video(FrameSource):
         self.cut_short |= decoder.packets_since_damage * self.step_s > MISSING_END_S
 
 
-def open_video(path: str | os.PathLike[str]) -> Video:
+def open_video(path: str | os.PathLike[str], most_threads: int = MOST_THREADS) -> Video:
     """Open a local video file. Raises UnreadableError for anything else, and TooLargeError beyond 8K."""
-    return Video(path)
+    return Video(path, most_threads)
 
 
 def picture_stream(container: InputContainer) -> av.VideoStream:
@@ -313,11 +313,11 @@ def picture_stream(container: InputContainer) -> av.VideoStream:
     return stream
 
 
-def _threaded_picture_stream(container: InputContainer) -> av.VideoStream:
+def _threaded_picture_stream(container: InputContainer, most_threads: int) -> av.VideoStream:
     stream = picture_stream(container)
     stream.thread_type = "AUTO"
     useful_count = math.ceil(stream.width * stream.height / PIXELS_PER_THREAD)
-    stream.thread_count = min(useful_count or 1, MOST_THREADS, os.cpu_count() or 1)
+    stream.thread_count = min(useful_count or 1, most_threads, os.cpu_count() or 1)
     return stream
 
 
