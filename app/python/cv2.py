@@ -17,7 +17,7 @@ Array = NDArray[Any]
 
 INTER_LINEAR, BORDER_DEFAULT = opencv.constant("INTER_LINEAR"), opencv.constant("BORDER_DEFAULT")
 TERM_CRITERIA_COUNT, TERM_CRITERIA_EPS = 1, 2  # OpenCV.js has other names for these
-_TO_GREY, _TO_I420, _BINARY = map(opencv.constant, ("COLOR_RGB2GRAY", "COLOR_RGBA2YUV_I420", "THRESH_BINARY"))
+_TO_GREY, _TO_I420 = map(opencv.constant, ("COLOR_RGB2GRAY", "COLOR_RGBA2YUV_I420"))
 _DEPTHS = {np.uint8: "8U", np.int32: "32S", np.intc: "32S", np.float32: "32F", np.float64: "64F"}
 
 _resident: dict[int, Any] = {}  # the Mat of each read-only array, which is copied once and not at every call
@@ -218,11 +218,6 @@ def countNonZero(image: Array) -> int:
 
 def mean(grey: Array) -> tuple[float]:
     return (float(grey.mean()),)
-
-
-def threshold(image: Array, level: float, value: float, kind: int) -> tuple[float, Array]:
-    assert kind == _BINARY
-    return level, (image > level).astype(image.dtype) * value
 
 
 def transform(image: Array, matrix: Array) -> Array:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.images.frames import Frame
@@ -102,14 +103,14 @@ class GapDetector:
             return None
         start_s, end_s, share, moved_s = changes.pop(NEIGHBOURS)
         if end_s - start_s > MAX_FRAME_GAP_S:  # something that starts from rest speeds up instead
-            after = fmean(change.share for change in changes[NEIGHBOURS:])
+            after = fmean([change.share for change in changes[NEIGHBOURS:]])
             is_thaw = share > max(THAW_SHARE, THAW_RATIO * after)
             return Gap(round(start_s, 2), round(end_s, 2), "frozen") if is_thaw else None
-        is_cut = share > max(CUT_SHARE, CUT_RATIO * fmean(change.share for change in changes))
+        is_cut = share > CUT_SHARE and share > CUT_RATIO * fmean([change.share for change in changes])
         if is_cut and end_s - moved_s > MAX_FRAME_GAP_S:
             return Gap(round(moved_s, 2), round(end_s, 2), "frozen")
         return Gap(round(end_s, 2), round(end_s, 2), "jump") if is_cut else None
 
 
 def _share_over(change: Array, levels: int) -> float:
-    return cv2.countNonZero(cv2.threshold(change, levels, 1, cv2.THRESH_BINARY)[1]) / change.size
+    return np.count_nonzero(change > levels) / change.size

@@ -18,7 +18,7 @@ _SAMPLED_CELLS = _SURFACE_CELLS[::61]  # about 200, which is enough for a median
 BLACK_LEVELS = 12.0  # added before levels are divided, so that noise in a dark channel is no gain
 MIN_GAIN_CHANGE = 0.01  # less is left alone, to save time
 MIN_LIGHT_CHANGE = 0.04  # of a gain, or from the brightest strip to the darkest: less is drift and noise
-GAIN_LIMITS = (0.3, 3.0)
+MIN_GAIN, MAX_GAIN = 0.3, 3.0
 BAND_COUNT = 32  # strips of the sensor's rows across the board, each with its own gain
 CELLS_PER_BAND = 16
 MIN_BAND_CELLS = 5  # a strip with fewer in view takes its neighbours' gain
@@ -82,8 +82,9 @@ class LightCorrection:
             np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + BLACK_LEVELS
         ) / self._background_rgb
         middle = len(ratios) // 2
-        self.gains_rgb = np.partition(ratios, middle, axis=0)[middle].clip(*GAIN_LIMITS)
-        if np.abs(self.gains_rgb - 1).max() < MIN_GAIN_CHANGE:
+        medians = np.partition(ratios, middle, axis=0)[middle]
+        self.gains_rgb = np.minimum(np.maximum(medians, MIN_GAIN), MAX_GAIN)  # quicker than `clip`
+        if all(abs(gain - 1) < MIN_GAIN_CHANGE for gain in self.gains_rgb.tolist()):
             return yuv
         return with_gains(yuv, 1 / self.gains_rgb)
 

@@ -1,6 +1,7 @@
 """Background subtraction on the top-down grid: find arms, their shadows, and discs that move freely."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ SCORING_CELL_COUNT = np.count_nonzero(SCORING)
 _SURFACE_COLOUR_STRIDE = 7
 _COMPASS = directions(even_angles(8))
 _FLAT_POINTS_MM = POINTS_MM.reshape(-1, 2)
+_ZONE_COUNT, _ZONES = 3, (SURFACE + 2 * BORDER).ravel()  # between the two, on the surface, on the border
 _SCORING_SHARE = 0.7  # of a region; with less inside the scoring area, it is a disc on the shooting line
 
 # What counts as a change, and as an arm, a shadow or a disc. Levels are on a scale of 255.
@@ -35,6 +37,7 @@ GLARE_RATIO = 3
 GLARE_CELLS = 4  # it has a middle this far from its edge, as a pale disc has not
 DEEPEST_SHADOW = 0.55  # a shadow leaves at least this much of the light
 BLACK_LEVELS = 8.0  # added before brightnesses are divided, so that dark cells' noise is no shadow
+_BLACK_YUV = (NEUTRAL_YUV * (0, 1, 1) - (BLACK_LEVELS, 0, 0))[:, None]
 # Sizes of connected regions, in disc areas.
 MIN_BLOB_DISCS = 0.22  # anything smaller is noise
 MIN_SHADED_BLOB_DISCS = 0.45  # near an arm, fingers and the fringe of its shadow make specks
@@ -70,7 +73,7 @@ class FrameMotion:
     blobs: tuple[MovingBlob, ...] = ()
     has_free_change: bool = False  # something in the scoring area, clear of any arm, has changed
 
-    @property
+    @cached_property
     def moving_share(self) -> float:
         return scoring_share(self.moving)
 
@@ -200,12 +203,12 @@ class MotionDetector:
 
     def _is_shadow(self, cells: Array) -> Array:
         """For each of these flat indexes, whether the cell differs only in brightness, and not by much."""
-        origin = NEUTRAL_YUV * (0, 1, 1) - (BLACK_LEVELS, 0, 0)
-        now, before = (
-            yuv.reshape(-1, 3).take(cells, axis=0) - origin for yuv in (self._latest, self._background)
+        now, before = (  # a row for each channel, which is quicker than a column
+            np.subtract(yuv.reshape(-1, 3).take(cells, axis=0).T, _BLACK_YUV, order="C")
+            for yuv in (self._latest, self._background)
         )
-        light = now[:, 0] / before[:, 0]
-        tint = np.maximum(*(np.abs(now[:, channel] - before[:, channel] * light) for channel in (1, 2)))
+        light = now[0] / before[0]
+        tint = np.abs(now[1:] - before[1:] * light).max(axis=0)
         return (light > DEEPEST_SHADOW) & (light < 1 / DEEPEST_SHADOW) & (tint < CHROMA_LEVELS)
 
     def _without_shadows(self, changed: Array, arms: Array) -> Array:
@@ -217,19 +220,18 @@ class MotionDetector:
         """Masks of the arm-sized regions and of those at the border; each disc-sized one's flat indexes."""
         count, labels = cv2.connectedComponents(grown(mask, 2).view(np.uint8))
         cells = np.flatnonzero(mask)
-        cell_labels = labels.ravel()[cells]
-        areas, at_border, on_surface = (
-            np.bincount(cell_labels, weights, count) / disc_px2
-            for weights in (None, BORDER.ravel()[cells], SURFACE.ravel()[cells])
-        )
-        is_reaching = (at_border > 0) & (areas > MIN_HAND_DISCS)
-        is_large = is_reaching | (areas > MAX_BLOB_DISCS)
-        is_free = ~is_large & (areas > MIN_BLOB_DISCS) & (on_surface > areas / 2)
-        large = is_large.take(np.asarray(labels, np.int32)) if is_large.any() else NO_CELLS
-        reaching = (
-            large if (is_large == is_reaching).all() else is_reaching.take(np.asarray(labels, np.int32))
-        )
-        return large, reaching, [cells[cell_labels == label] for label in np.flatnonzero(is_free)]
+        cell_labels = labels.take(cells)
+        by_zone = np.bincount(cell_labels * _ZONE_COUNT + _ZONES[cells], minlength=count * _ZONE_COUNT)
+        large, reaching, free_regions = NO_CELLS, NO_CELLS, []
+        for label, (between, on_surface, at_border) in enumerate(by_zone.reshape(count, -1).tolist()):
+            cell_count = between + on_surface + at_border
+            is_reaching = at_border and cell_count > MIN_HAND_DISCS * disc_px2
+            if is_reaching or cell_count > MAX_BLOB_DISCS * disc_px2:
+                region = labels == label
+                large, reaching = large | region, reaching | region if is_reaching else reaching
+            elif cell_count > MIN_BLOB_DISCS * disc_px2 and on_surface > cell_count / 2:
+                free_regions.append(cells[cell_labels == label])
+        return large, reaching, free_regions
 
     def _stands_out(self, cells: Array, disc_px2: float) -> bool:
         """Whether these cells of the latest frame differ from their surroundings on all sides but one."""
