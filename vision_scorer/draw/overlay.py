@@ -83,9 +83,9 @@ def _subject(disc: int | None, xy_px: Point | None) -> Doubt:
     return None if xy_px is None else (xy_px[0], xy_px[1])
 
 
-def _board_crop(photo: Photo, score: Score) -> Crop:
+def board_crop(score: Score) -> Crop:
     """A crop of the board and its rim, or of the whole photo when it holds several boards."""
-    low, high = np.full(2, -0.5), np.array(photo.size) - 0.5
+    low, high = np.full(2, -0.5), np.array(score.image_size) - 0.5
     if not any(warning.code == "several_boards" for warning in score.warnings):
         outer = np.array(score.board.rings_px[-1])
         margin_px = MARGIN_SHARE * np.ptp(outer, axis=0).max()
@@ -97,7 +97,7 @@ def _board_crop(photo: Photo, score: Score) -> Crop:
 
 def _draw_board(photo: Photo, score: Score, letters: Mapping[Doubt, str]) -> np.ndarray:
     """The cropped photo with its rings, disc outlines, badges, and the letter of each doubt."""
-    crop = _board_crop(photo, score)
+    crop = board_crop(score)
     plain = crop.render(photo, BACKGROUND)
     rgb = plain.copy()
     for curve in crop.from_full(ring_curves_px(score.board)):
