@@ -7,6 +7,7 @@ from vision_scorer.calibration.geometry import Array
 from vision_scorer.tracking.grid import SURFACE
 
 NEUTRAL_YUV = np.array([16, 128, 128], np.float32)  # video's black
+_NEUTRAL_FRAME = np.tile(NEUTRAL_YUV, (*SURFACE.shape, 1))  # NumPy is slow to broadcast over three channels
 # BT.709. Another matrix gives slightly other gains, which undo the same change.
 YUV_TO_RGB = np.array([[1, 0, 1.575], [1, -0.187, -0.468], [1, 1.856, 0]], np.float32)
 RGB_TO_YUV = np.linalg.inv(YUV_TO_RGB)
@@ -121,8 +122,10 @@ class LightCorrection:
         if self._band_depth < MIN_LIGHT_CHANGE:
             return yuv
         undo = np.interp(self._band_of_cell[:, ::4], seen, middle / gains).astype(np.float32)
-        undo = cv2.resize(undo, yuv.shape[:2])[..., None]
-        return cv2.convertScaleAbs(np.maximum((yuv - NEUTRAL_YUV) * undo + NEUTRAL_YUV, 0))
+        levels = yuv - _NEUTRAL_FRAME
+        levels *= cv2.merge([cv2.resize(undo, yuv.shape[:2])] * 3)
+        levels += _NEUTRAL_FRAME
+        return cv2.convertScaleAbs(np.maximum(levels, 0, out=levels))
 
 
 def _spread(cells: Array, count: int) -> Array:
