@@ -1,4 +1,4 @@
-"""`crokinole match`: list, show, export, import and delete the matches that the server has stored."""
+"""`crokinole match`: list, show, export, add, import and delete the stored matches."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +8,7 @@ import typer
 
 from vision_scorer.cli import flags, terminal
 from vision_scorer.cli.commands import Printout, command_list
+from vision_scorer.cli.event_options import EVENT_HELP, find_event
 from vision_scorer.cli.match_options import (
     DataFolder,
     OutputOption,
@@ -16,7 +17,13 @@ from vision_scorer.cli.match_options import (
     find_id,
     write_file,
 )
-from vision_scorer.cli.match_tables import format_list, format_match, format_standings, format_statistics
+from vision_scorer.cli.match_tables import (
+    added_lines,
+    format_list,
+    format_match,
+    format_standings,
+    format_statistics,
+)
 from vision_scorer.system.printable import printable
 
 AllOption = Annotated[bool, typer.Option("--all", help="Count every match, not only tonight's.")]
@@ -158,6 +165,31 @@ def import_file(
     return Printout(report, report["message"] + advice)
 
 
+def add(
+    folder: DataFolder,
+    results: Annotated[
+        Path, typer.Argument(metavar="RESULTS", help="The folder that 'crokinole batch' wrote.")
+    ],
+    event: Annotated[
+        str | None,
+        typer.Option("--event", "-e", metavar="ID", help=f"Enter them as this event's games. {EVENT_HELP}"),
+    ] = None,
+    anyway: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Add this match even if it was deleted, or seems to be stored."),
+    ] = None,
+) -> Printout:
+    """Add the named matches from a batch's footage, once only. Repeat it after correcting them."""
+    from vision_scorer.batch.club_matches import matches_to_add
+
+    batch = matches_to_add(results)
+    club, event_id = (
+        (folder.club, find_event(folder.club, event)) if event is not None else (folder.open_club(), None)
+    )
+    report = club.add_footage(batch, event_id, tuple(anyway or ()))
+    return Printout(report, *map(printable, added_lines(report)))
+
+
 def conflicts(
     folder: DataFolder,
     answers: Annotated[
@@ -205,13 +237,14 @@ def delete(
 
 
 commands = command_list(
-    "List, show, export, import and delete the matches played through 'crokinole serve'.",
+    "List, show, export, import and delete the stored matches, and add those from footage.",
     {
         "list": list_matches,
         "show": show,
         "standings": standings,
         "stats": stats,
         "export": export,
+        "add": add,
         "import": import_file,
         "conflicts": conflicts,
         "delete": delete,

@@ -129,3 +129,15 @@ def text_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str
     with console.capture() as captured:
         console.print(table)
     return captured.get().rstrip("\n")
+
+
+def added_lines(report: Document) -> list[str]:
+    """What became of each match of a batch, with its notes below it, and then the sum of that."""
+    lines = []
+    for match in report["matches"]:
+        stored = f" as {match['id'][:ID_LENGTH]}" if match["id"] else ""
+        table = f", game {match['game']}, table {match['table']}" if match["event"] else ""
+        outcome = match["outcome"].replace("_", " ")
+        lines.append(f"{match['label']}: {' v '.join(match['sides'])}: {outcome}{stored}{table}")
+        lines += [f"  {note}" for note in match["notes"]]
+    return [*lines, report["message"]]

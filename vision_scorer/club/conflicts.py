@@ -39,8 +39,9 @@ _UNASKED = {
     "spellings",
     "former_ids",
 }
-_MAY_HAVE_CONFLICTS = f"""SELECT kind, id FROM record_sets WHERE typeof(id) = 'text' AND number IN (
-    SELECT set_number FROM records GROUP BY set_number, key HAVING count(*) > 1 OR key = '{DELETED}')
+_MAY_HAVE_CONFLICTS = f"""SELECT kind, id FROM record_sets WHERE typeof(id) = 'text' AND kind != 'footage'
+    AND number IN (SELECT set_number FROM records GROUP BY set_number, key
+        HAVING count(*) > 1 OR key = '{DELETED}')
     ORDER BY kind, started"""
 
 
@@ -127,7 +128,6 @@ def _choose(old: RecordSet, key: str, value: str | None, write: ClubWrite) -> No
     records = RecordSet.load(write.db, old.kind, old.id)  # an earlier choice may have changed it
     before = [event_of_records(records)] if records.kind == "event" else []
     records.save({key: json.loads(value or "null")})
-    write.has_changed_people |= records.kind == "person"
     if records.kind == "match":
         write.matches[records.id] = reload(records)
     elif records.kind == "event":

@@ -12,6 +12,7 @@ from pathlib import Path
 from vision_scorer.club import bodies, loading, people
 from vision_scorer.club.conflicts import Conflict, open_conflicts
 from vision_scorer.club.event import ClubEvent, KnownPerson
+from vision_scorer.club.footage_records import footage_from, settle_footage
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.matches import backups
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
@@ -49,6 +50,7 @@ _READERS = {
     "event": _check_event,
     "person": loading.person_of_records,
     "practice": practice_from,
+    "footage": footage_from,
 }
 _SENTENCES = {
     "added": "Added {}.",
@@ -101,7 +103,7 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
             for kind, restored in store.write(partial(_restore_all, sets)).items():
                 for outcome, ids in vars(restored).items():
                     getattr(by_kind[kind], outcome).extend(ids)
-    _settle_in_turns(store)
+    settle_merge(store)
     with store.reading() as db:
         added = max(0, len(loading.load_people(db)) - known)
         conflicts = open_conflicts(db)
@@ -165,17 +167,12 @@ def _restore_all(sets: dict[_Name, RecordSet | None], write: ClubWrite) -> dict[
     return by_kind
 
 
-def settle_people(write: ClubWrite) -> None:
-    """Make one person of two who share a name or an id, and give every event and match their names."""
-    for person_id, other_id in _doubles(write.db):
-        _settle_double(person_id, other_id, write)
-    for event_id in loading.event_ids(write.db):
-        if event_id in write.event_ids or write.has_changed_people:
-            _settle_event(event_id, write)
+def settle_merge(store: ClubStore) -> None:
+    """Make one person of two who share a name or an id, and one round of two from the same footage.
 
-
-def _settle_in_turns(store: ClubStore) -> None:
-    """As `settle_people`, a step at a time, and for every event: an earlier restore may have stopped."""
+    It goes a step at a time, and through every event: an earlier restore may have stopped.
+    """
+    store.write(settle_footage)
     with store.reading() as db:
         doubles, event_ids = list(_doubles(db)), loading.event_ids(db)
     for person_id, other_id in doubles:

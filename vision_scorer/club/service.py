@@ -30,6 +30,7 @@ from vision_scorer.club import served_schemas as served
 from vision_scorer.club.check_in_preview import CheckInPreview, preview_check_in
 from vision_scorer.club.codes import EventCodes, TableGrant, find_grant, is_finished, issue_codes, void_codes
 from vision_scorer.club.event import ClubEvent
+from vision_scorer.club.footage import FootageImport, FootageReport
 from vision_scorer.club.importing import SheetImport
 from vision_scorer.club.season import season_fields
 from vision_scorer.club.sheet_people import refuse_near_misses
@@ -39,6 +40,7 @@ from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.club.table_cards import checked_card, started_table
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date_range, tonight
+from vision_scorer.matches.footage import BatchMatches
 from vision_scorer.matches.operations import operation
 from vision_scorer.matches.served_schemas import CardJson, DeletedJson
 from vision_scorer.matches.service import MATCHES, Day, ExportFile, Id, Limit, Offset
@@ -311,7 +313,7 @@ class ClubService(StageService):
         """Take a choice for any of the conflicts. Returns those that are left."""
         with self._store.writing() as write:
             conflicts.settle(write, body.choices)
-            restoring.settle_people(write)
+        restoring.settle_merge(self._store)
         return self.list_conflicts()
 
     @operation("GET", EVENT + "/tables/{table}", "table")
@@ -334,6 +336,13 @@ class ClubService(StageService):
             return replace(event, camera_table=body.table)
 
         return self._change(event_id, change)
+
+    @validated
+    def add_footage(
+        self, batch: BatchMatches, event_id: Id | None = None, anyway: tuple[str, ...] = ()
+    ) -> Served[FootageReport]:
+        """Store a batch's matches once, or update them. Those labelled `anyway` go in even if deleted."""
+        return to_plain(self._store.write(lambda write: FootageImport(write, batch, event_id, anyway).run()))
 
     def camera_match(self) -> tuple[str, str | None] | None:
         """The id of the event that has the camera, if one has, and of the current match at that table."""

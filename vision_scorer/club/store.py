@@ -57,7 +57,6 @@ class ClubWrite:
     event_ids: dict[str, None] = field(default_factory=dict)  # as an ordered set
     matches: dict[str, StoredMatch] = field(default_factory=dict)
     deleted_matches: list[str] = field(default_factory=list)
-    has_changed_people: bool = False
 
     @property
     def timestamp(self) -> str:
@@ -136,7 +135,6 @@ class ClubWrite:
             old = person_of_records(records)
         if changes := changed_parts(own_fields(old, "id") if old else {}, parts):
             records.save(changes)
-            self.has_changed_people = True
 
     def find_match(self, match_id: str | None) -> StoredMatch | None:
         """None for one that is deleted or damaged."""

@@ -28,7 +28,7 @@ DELETED = "deleted"  # the key whose value is the stamps that a deletion of the 
 NOT_A_PICTURE = "null"  # the `box_px` of a log, which is stored, merged and deleted as a picture is
 LISTS = frozenset({"place", "order", "spellings", "former_ids"})  # parts of which every copy's items count
 
-Kind = Literal["match", "quick", "event", "person", "practice"]
+Kind = Literal["match", "quick", "event", "person", "practice", "footage"]
 Parts = Mapping[str, Any]  # values by key. None is the same as no value
 Seen = dict[str, int]  # the highest counter from each device
 
