@@ -26,6 +26,7 @@ from vision_scorer.scoring.profile import Profile
 from vision_scorer.scoring.settings import Settings, checked_hint
 from vision_scorer.system.threads import one_thread
 from vision_scorer.tracking.observations import Observation
+from vision_scorer.watching.handover import part_starts_s
 from vision_scorer.watching.watcher import Watcher, game_rules
 
 if TYPE_CHECKING:
@@ -81,7 +82,8 @@ def score_video(
     and the duration. `save_log` names a file for what was observed, which `score_log` reads. Raises a
     ScorerError for a file that is no video, or for a bad option.
     """
-    from vision_scorer.media.recordings import open_recording  # only a file needs PyAV
+    from vision_scorer.media.lengths import seekable_length_s  # only a file needs PyAV
+    from vision_scorer.media.recordings import open_recording
 
     settings, hint = Settings.of(profile, board, sides, line_rule), checked_hint(hint)
     check_round_options(None, players, settings.side_count)
@@ -96,16 +98,23 @@ def score_video(
     save_log = None if save_log is None else checked_path("save_log", save_log)
     rules, events = game_rules(settings, discs, open_board), EventCollector(on_event)
     with one_thread(), open_recording(paths) as video, _log_writer(save_log, rules) as log:
-        source = paths[0]
+        source, is_whole_file = paths[0], len(paths) == 1 and start_s is None and end_s is None
         watcher = Watcher(
-            settings, discs, source, open_board, hint=hint, on_observation=log, referee_options=FILE_OPTIONS
+            settings,
+            discs,
+            source,
+            open_board,
+            hint=hint,
+            on_observation=log,
+            referee_options=FILE_OPTIONS,
+            part_starts_s=part_starts_s(seekable_length_s(source) if is_whole_file else None),
         )
         for frame in video.frames(start_s, end_s, least_fps=MIN_FPS):
             events.add(watcher.feed(frame))
             if on_progress:
                 on_progress(frame.time_s, video.duration_s)
         events.add(watcher.finish())
-    notes = [_cut_short_warning(cut, is_piece=len(paths) > 1) for cut in video.cuts]
+    notes = [cut_short_warning(cut, is_piece=len(paths) > 1) for cut in video.cuts]
     return events.result(source, rules, players, [*notes, watcher.other_boards])
 
 
@@ -122,7 +131,7 @@ def score_log(
     """
     from vision_scorer.watching.observation_log import reading_log
 
-    source, events = checked_path("path", path, "a log's path"), EventCollector(None)
+    source = checked_path("path", path, "a log's path")
     with reading_log(source) as (saved, observations):
         check_round_options(None, players, saved.side_count)
         settings = Settings.of(None, None, saved.side_count)
@@ -131,11 +140,23 @@ def score_log(
             saved.discs_each if discs is None else discs,
             saved.open_board if open_board is None else open_board,
         )
-        referee = Referee(rules, source, FILE_OPTIONS)
-        for observation in observations:
-            events.add(referee.update(observation))
+        return score_observations(observations, source, rules, players)
+
+
+def score_observations(
+    observations: Iterable[Observation],
+    source: str,
+    rules: GameRules,
+    players: Mapping[str, str] | None,
+    notes: Sequence[ScoreWarning] = (),
+    on_event: Callable[[Event], None] | None = None,
+) -> VideoScore:
+    """Referee all that was observed in a recording. `notes` are warnings about the footage."""
+    referee, events = Referee(rules, source, FILE_OPTIONS), EventCollector(on_event)
+    for observation in observations:
+        events.add(referee.update(observation))
     events.add(referee.finish())
-    return events.result(source, rules, players, [referee.other_boards])
+    return events.result(source, rules, players, [*notes, referee.other_boards])
 
 
 def _log_writer(
@@ -148,7 +169,7 @@ def _log_writer(
     return writing_log(path, rules)
 
 
-def _cut_short_warning(cut: "Cut", *, is_piece: bool) -> ScoreWarning:
+def cut_short_warning(cut: "Cut", *, is_piece: bool) -> ScoreWarning:
     message = (
         f"{cut.name} is cut off or damaged, and the rest of it was not seen."
         if is_piece

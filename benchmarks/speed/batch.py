@@ -2,6 +2,7 @@
 
 python -m benchmarks.speed.batch scale [--photos 200] [FOLDER]   # photos from FOLDER, by default the samples
 python -m benchmarks.speed.batch same FOLDER...
+python -m benchmarks.speed.batch long [--minutes 20] [VIDEO...]   # joined in turn; by default the sample
 """
 
 import argparse
@@ -21,13 +22,17 @@ from typing import Any
 import psutil
 
 from benchmarks.support.clusters import local_cluster
+from benchmarks.support.long_videos import join_videos
 from vision_scorer.batch.results_folder import OUTPUTS
 from vision_scorer.batch.sources import find_sources
+from vision_scorer.media.lengths import seekable_length_s
 
 CROKINOLE = (sys.executable, "-m", "vision_scorer")
 SAMPLES = Path(__file__).parents[2] / "sample_images"
 LEAST_SPEED_UP, LEAST_SHARE_OF_INDEPENDENT = 1.6, 0.9
 MOST_TIME_RATIO, MOST_MEMORY_RATIO = 11.0, 1.1
+LEAST_LONG_SPEED_UP = 1.5
+SHORT_MINUTES = 5  # just long enough to be shared between two workers
 SAMPLE_S = 0.1
 
 
@@ -36,6 +41,14 @@ class BatchCost:
     time_s: float
     main_mb: float  # peak resident memory
     worker_mb: float  # the same, of the largest worker
+    results: str  # the first command's files.jsonl and rounds.jsonl
+
+    @property
+    def two_workers_mb(self) -> float:
+        return self.main_mb + 2 * self.worker_mb
+
+    def __str__(self) -> str:
+        return f"{self.time_s:7.1f} s   main {self.main_mb:.0f} MB, worker {self.worker_mb:.0f} MB"
 
 
 def start(folders: Sequence[str | Path], output: Path, *options: str) -> subprocess.Popen[bytes]:
@@ -62,8 +75,10 @@ def measure(folders: Sequence[Path], workers: int) -> BatchCost:
                 worker_mb = max([worker_mb, *map(_peak_mb, main.children())])
             time.sleep(SAMPLE_S)
         if any(run.returncode for run in runs):
-            sys.exit("Some photo was not scored. Give a folder whose photos all show a board.")
-        return BatchCost(time.perf_counter() - began_s, main_mb, worker_mb)
+            sys.exit("Some file was not scored. Give only files that show a board.")
+        time_s, output = time.perf_counter() - began_s, Path(scratch, folders[0].name)
+        results = "".join((output / name).read_text() for name in ("files.jsonl", "rounds.jsonl"))
+        return BatchCost(time_s, main_mb, worker_mb, results)
 
 
 def scale(photos_from: str, count: int, scratch: Path) -> bool:
@@ -83,16 +98,50 @@ def scale(photos_from: str, count: int, scratch: Path) -> bool:
         "a tenth, 2 workers": (few := measure([folders["tenth"]], 2)),
     }
     for name, cost in costs.items():
-        print(f"{name:22}{cost.time_s:7.1f} s   main {cost.main_mb:.0f} MB, worker {cost.worker_mb:.0f} MB")
+        print(f"{name:22}{cost}")
     speed_up, best = one.time_s / two.time_s, one.time_s / apart.time_s
-    longer, larger = (
-        two.time_s / few.time_s,
-        (two.main_mb + 2 * two.worker_mb) / (few.main_mb + 2 * few.worker_mb),
-    )
+    longer, larger = two.time_s / few.time_s, two.two_workers_mb / few.two_workers_mb
     print(f"Two workers: {speed_up:.2f} times as fast as one. Two independent processes: {best:.2f}")
     print(f"Ten times the files: {longer:.2f} times as long, in {larger:.2f} times the memory")
     fast = speed_up >= LEAST_SPEED_UP or speed_up >= LEAST_SHARE_OF_INDEPENDENT * best
     return fast and longer <= MOST_TIME_RATIO and larger <= MOST_MEMORY_RATIO
+
+
+def _recording(films: Sequence[str], minutes: float, folder: Path) -> Path:
+    """A new folder with one video of at least this length: the films in turn, as often as it takes."""
+    chosen, length_s = [], 0.0
+    for film in cycle(films):
+        if length_s >= 60 * minutes:
+            break
+        chosen.append(Path(film))
+        length_s += seekable_length_s(film) or sys.exit(f"{film} has no timestamps.")
+    folder.mkdir()
+    join_videos(chosen, folder / "recording.mp4")
+    print(f"{folder.name}: {length_s / 60:.1f} minutes")
+    return folder
+
+
+def one_recording(folders: Sequence[str], minutes: float, scratch: Path) -> bool:
+    """Whether two workers share one long video: faster, with the same results, in a short one's memory."""
+    films = [source.path for source in find_sources(folders, print) if source.kind == "video"]
+    long, short = (
+        _recording(films, minutes, scratch / "long"),
+        _recording(films, SHORT_MINUTES, scratch / "short"),
+    )
+    costs = {
+        "long, 1 worker": (one := measure([long], 1)),
+        "long, 2 workers": (two := measure([long], 2)),
+        "short, 2 workers": (brief := measure([short], 2)),
+    }
+    for name, cost in costs.items():
+        print(f"{name:22}{cost}")
+    speed_up, larger = one.time_s / two.time_s, two.two_workers_mb / brief.two_workers_mb
+    is_same = one.results == two.results
+    print(
+        f"Two workers: {speed_up:.2f} times as fast as one, with {'the same' if is_same else 'OTHER'} rounds"
+    )
+    print(f"The long recording: {larger:.2f} times the memory of the short one")
+    return is_same and speed_up >= LEAST_LONG_SPEED_UP and larger <= MOST_MEMORY_RATIO
 
 
 def _by_source(lines: str) -> dict[str, Any]:
@@ -146,13 +195,16 @@ def same(folders: Sequence[str], scratch: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=("scale", "same"))
+    parser.add_argument("what", choices=("scale", "same", "long"))
     parser.add_argument("folders", nargs="*", default=[str(SAMPLES)])
     parser.add_argument("--photos", type=int, default=200)
+    parser.add_argument("--minutes", type=float, default=20)
     arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.what == "scale":
             met = scale(arguments.folders[0], arguments.photos, Path(scratch))
+        elif arguments.what == "long":
+            met = one_recording(arguments.folders, arguments.minutes, Path(scratch))
         else:
             met = same(arguments.folders, Path(scratch))
     sys.exit(0 if met else "A bar is not met.")

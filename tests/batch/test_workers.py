@@ -23,9 +23,11 @@ from vision_scorer.batch import cluster, workers
 from vision_scorer.batch.archive import BatchRequest, score_archive
 from vision_scorer.batch.file_scoring import make_task, run_task
 from vision_scorer.batch.results_folder import CACHE, OUTPUTS
+from vision_scorer.batch.run_record import RUN_RECORD
 from vision_scorer.batch.sources import find_sources
 from vision_scorer.batch.workers import run_locally
 from vision_scorer.cli import batch_progress
+from vision_scorer.watching import handover
 
 SAMPLES = Path(__file__).parents[2] / "sample_images"
 STORED = Path(__file__).parents[1] / "contract" / "stored" / "batch-1" / "files.jsonl"
@@ -101,7 +103,7 @@ def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_scores(weekend, 
     second = subprocess.run(command, capture_output=True, text=True)
     assert second.returncode == 1 and "already done" in second.stderr
     assert scores(tmp_path) == expected
-    assert {path.name for path in tmp_path.iterdir()} == {*OUTPUTS, CACHE}
+    assert {path.name for path in tmp_path.iterdir()} == {*OUTPUTS, CACHE, RUN_RECORD}
 
 
 def test_results_name_a_file_as_it_was_given_and_never_by_its_absolute_path(weekend, tmp_path, monkeypatch):
@@ -120,7 +122,7 @@ def test_a_file_that_kills_its_worker_is_reported_and_the_rest_go_on(weekend):
         [make_task(sources[0], {"board": CrashOnUnpickle()}), make_task(sources[1], {})],
         RecordingListener(),
     )
-    with closing(run_locally(tasks, 1, listener)) as finished:
+    with closing(run_locally(tasks, listener, 1)) as finished:
         crashed, scored = (outcome.result for _, outcome in finished)
     assert crashed["error"]["code"] == "worker_died"
     assert scored == weekend[1][sources[1].path]
@@ -128,9 +130,13 @@ def test_a_file_that_kills_its_worker_is_reported_and_the_rest_go_on(weekend):
 
 
 def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss_is_reported(
-    weekend, tmp_path
+    weekend, tmp_path, monkeypatch
 ):
     folder, expected = weekend
+    monkeypatch.setattr(handover, "SHORTEST_PART_S", 40)  # so that the video is shared between them
+    expected = expected | {
+        str(folder / "match.mp4"): vision_scorer.score_video(folder / "match.mp4").to_dict()
+    }
     with local_cluster(tmp_path) as (address, (scheduler, worker, _)):
         listener = RecordingListener(worker.kill)
         score_archive(BatchRequest([str(folder)], tmp_path / "results", scheduler=address), listener)
@@ -152,7 +158,7 @@ def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform
     monkeypatch.setattr(workers, "_Worker", Mock)
     monkeypatch.setattr(workers, "wait", wait)
     with pytest.raises(InterruptedError):
-        next(run_locally([Mock()] * 100, 64, RecordingListener()))
+        next(run_locally([Mock()] * 100, RecordingListener(), 64))
     assert len(wait.call_args.args[0]) == started
 
 

@@ -44,7 +44,7 @@ MAY_IMPORT = {
     "draw": {*BASICS, "rules", "images", "media", "matches"},
     "channel": {*BASICS, "rules"},
     "live": {*LIBRARY, "tracking.observations", "practice"},
-    "batch": {*LIBRARY, "channel"},
+    "batch": {*LIBRARY, "tracking.observations", "channel"},
     "worker": {*BASICS, "reports", "images", "live", "matches", "practice", "club"},
     "server": {*LIBRARY, "reports", "practice", "club", "live"},
     "cli": {*LIBRARY, "reports", "club", "channel", "live", "batch", "server"},

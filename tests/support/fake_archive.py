@@ -92,7 +92,7 @@ class Archive:
         self.misread = dict  # turns a file's own result into the scorer's
         self.folder = "weekend"
 
-    def _score(self, tasks, *_):
+    def _score(self, tasks, *_, **__):
         for task in tasks:
             self.scored.append(task)
             result = self.misread(json.loads(Path(task.path).read_bytes().removeprefix(JPEG_START)))

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from vision_scorer.batch.channel_archive import existing_files
 from vision_scorer.batch.channel_files import ChannelFiles
@@ -16,21 +16,17 @@ from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.results_folder import CORRECTIONS, OUTPUTS, ResultsFolder, open_cache
 from vision_scorer.batch.roster import RosterPart, check_video_time, read_roster
 from vision_scorer.batch.run_record import RUN_RECORD, RunRecord, is_run_record
+from vision_scorer.batch.scheduling import BatchListener, Schedule
 from vision_scorer.batch.sequences import MISSING_FILE
 from vision_scorer.batch.sources import CHANNEL_FOLDER, Source, SourceIndex, find_sources
-from vision_scorer.batch.workers import WorkerListener, core_count, run_locally
-from vision_scorer.errors import ScorerError
+from vision_scorer.batch.workers import Workers, core_count, run_locally
 from vision_scorer.inputs.text_files import errors_at_line
 from vision_scorer.matches.archive import ArchiveResults, Note
-from vision_scorer.media.videos import open_video
 from vision_scorer.rules.formats import Format
 from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import DEFAULT_ORDER
 from vision_scorer.system.files import TEMPORARY_GLOB
 from vision_scorer.system.outputs import prepare_outputs
-from vision_scorer.system.plurals import counted
-
-PHOTO_AS_FOOTAGE_S = 6.0  # a photo takes about as long to score as this much video
 
 
 @dataclass(frozen=True)
@@ -49,15 +45,6 @@ class BatchRequest:
     delimiter: str = ","
     encoding: str | None = None  # of the roster; by default it is guessed
     channel: ChannelFiles = field(default_factory=ChannelFiles)  # within each video's own folder
-
-
-class BatchListener(WorkerListener, Protocol):
-    """Receives a batch's progress."""
-
-    def begin(self, costs: Mapping[str, float], done: int) -> None:
-        """Called once, with the work that each remaining file needs by its name, and the number done."""
-
-    def finish(self, task: FileTask) -> None: ...
 
 
 def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResults:
@@ -82,7 +69,7 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
     with open_cache(request.output) as cache:
         for temporary in request.output.glob(TEMPORARY_GLOB):  # left by a run that was killed
             temporary.unlink()
-        _score(_tasks(sources, run.parts, request), request, cache, progress)
+        Schedule(_tasks(sources, run.parts, request), cache, progress).run(_workers(request))
         _check_roster_times(request.roster or "", run.parts, cache)
         run.save(request.output)
         folder = ResultsFolder(request.output, run, cache.outcome, cache.content_stamp)
@@ -138,35 +125,7 @@ def _tasks(sources: Sequence[Source], parts: Sequence[RosterPart], request: Batc
     return tasks
 
 
-def _score(
-    tasks: Sequence[FileTask], request: BatchRequest, cache: ResultCache, progress: BatchListener
-) -> None:
-    left = [task for task in tasks if not cache.is_done(task)]
-    costs = {task.source.name: _cost_s(task.source) for task in left}
-    progress.begin(costs, len(tasks) - len(left))
-    if outdated := sum(map(cache.is_outdated, left)):
-        progress.report(f"Another version of the scorer read {counted(outdated, 'file')}: scoring again.")
-    if not left:
-        return
-    left.sort(key=lambda task: -costs[task.source.name])  # a long video that starts last would finish alone
-    if request.scheduler is None:
-        finished = run_locally(left, request.workers or core_count(), progress)
-    else:
-        finished = run_on_cluster(left, request.scheduler, progress)
-    with closing(finished):
-        for task, outcome in finished:
-            cache.store(task, outcome)
-            if error := outcome.result.get("error"):
-                progress.report(f"{task.source.path}: {error['message']}")
-            progress.finish(task)
-
-
-def _cost_s(source: Source) -> float:
-    """The work of scoring a file, in seconds of footage."""
-    try:
-        if source.kind == "video":
-            with open_video(source.path) as video:
-                return video.duration_s or PHOTO_AS_FOOTAGE_S
-    except ScorerError:
-        pass  # its task reports that
-    return PHOTO_AS_FOOTAGE_S
+def _workers(request: BatchRequest) -> Workers:
+    if request.scheduler is not None:
+        return partial(run_on_cluster, address=request.scheduler)
+    return partial(run_locally, worker_count=request.workers or core_count())

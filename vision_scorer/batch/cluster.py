@@ -5,14 +5,13 @@ import os
 import queue
 import time
 import uuid
-from collections import deque
-from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from itertools import count
 from typing import TYPE_CHECKING
 
 import vision_scorer
-from vision_scorer.batch.file_scoring import FileOutcome, FileTask, failure, run_task
+from vision_scorer.batch.file_scoring import FileTask, TaskOutcome, failure, run_task
 from vision_scorer.batch.workers import DIED_MESSAGE, WORKER_DIED, FinishedTasks, WorkerListener
 from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
 
@@ -23,14 +22,15 @@ CONNECT_S = 10
 POLL_S = 0.5
 
 
-def run_on_cluster(tasks: Sequence[FileTask], address: str, listener: WorkerListener) -> FinishedTasks:
+def run_on_cluster(waiting: list[FileTask], listener: WorkerListener, address: str) -> FinishedTasks:
     """Each task's outcome as it comes. Dask gives a dead worker's task to another.
 
+    Tasks are taken from the front of `waiting`, which the caller may change after each outcome.
     Raises BadOptionError when the scheduler cannot be reached, and ScorerError when it is lost.
     """
     client = _connect(address)
     try:
-        yield from _run(client, tasks, listener)
+        yield from _run(client, waiting, listener)
     except (OSError, CancelledError):
         raise ScorerError(
             f"The scheduler at {address} was lost. Start it again, then repeat this command to resume."
@@ -56,11 +56,11 @@ def _connect(address: str) -> "Client":
         ) from None
 
 
-def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) -> FinishedTasks:
+def _run(client: "Client", waiting: list[FileTask], listener: WorkerListener) -> FinishedTasks:
     topic = f"crokinole-{uuid.uuid4().hex}"
     updates: queue.SimpleQueue[tuple[str, float | None]] = queue.SimpleQueue()  # a key, and its share or None
     client.subscribe_topic(topic, lambda event: updates.put(tuple(event[1])))
-    waiting = deque(enumerate(tasks))
+    numbers = count()
     running: dict[str, tuple[Future, FileTask]] = {}
     threads: dict[str, int] | None = None
     polled_s = 0.0
@@ -69,8 +69,7 @@ def _run(client: "Client", tasks: Sequence[FileTask], listener: WorkerListener) 
             threads, polled_s = _poll_workers(client, threads, listener), time.monotonic()
         # No more than can run: Dask blames a worker's death on the tasks queued there too.
         while waiting and len(running) < sum(threads.values()):
-            number, task = waiting.popleft()
-            key = f"{topic}-{number}"
+            task, key = waiting.pop(0), f"{topic}-{next(numbers)}"
             future = client.submit(_remote_task, task, vision_scorer.__version__, topic, key, key=key)
             future.add_done_callback(lambda done: updates.put((done.key, None)))
             running[key] = future, task
@@ -99,7 +98,7 @@ def _poll_workers(
     return now
 
 
-def _outcome(future: "Future", task: FileTask) -> FileOutcome:
+def _outcome(future: "Future", task: FileTask) -> TaskOutcome:
     from distributed import KilledWorker
 
     try:
@@ -115,7 +114,7 @@ def _outcome(future: "Future", task: FileTask) -> FileOutcome:
         ) from None
 
 
-def _remote_task(task: FileTask, version: str, topic: str, key: str) -> FileOutcome:
+def _remote_task(task: FileTask, version: str, topic: str, key: str) -> TaskOutcome:
     from distributed import get_worker
 
     worker = get_worker()

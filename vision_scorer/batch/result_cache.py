@@ -1,4 +1,4 @@
-"""A cache of the files that have been scored, so that a run can resume. Each is written atomically."""
+"""A cache of the files and parts that are done, so that a run can resume. Each is written atomically."""
 
 import json
 import os
@@ -7,25 +7,27 @@ from pathlib import Path
 from typing import Any
 
 import vision_scorer
+from vision_scorer.batch.file_parts import ObservedPart
 from vision_scorer.batch.file_scoring import FileOutcome, FileTask
 from vision_scorer.batch.sources import Source, content_stamp
 from vision_scorer.errors import BadOptionError, NoBoardError
 
-VERSION = 1
+VERSION = 2
+LOCK_WAIT_S = 3.0  # a review desk holds the file for a moment now and then
 PAGE_CACHE_KB = 256  # each row is read once, so a larger cache only grows with the archive
-_SCHEMA = f"""
-    DROP TABLE IF EXISTS files;
-    DROP TABLE IF EXISTS pictures;
-    CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, result TEXT, recorded TEXT, duration_s REAL);
-    CREATE TABLE pictures (name TEXT, round INTEGER, webp BLOB, PRIMARY KEY (name, round));
-    PRAGMA user_version = {VERSION};
-"""
+_TABLES = {
+    "files": "name TEXT PRIMARY KEY, stamp TEXT, result TEXT, recorded TEXT, duration_s REAL",
+    "pictures": "name TEXT, round INTEGER, webp BLOB, PRIMARY KEY (name, round)",
+    "parts": "name TEXT, start_s REAL, stamp TEXT, end_s REAL, next_start_s REAL, is_cut_short INTEGER, "
+    "log BLOB, PRIMARY KEY (name, start_s)",
+}
+_VERSION_1_TABLES = {"files", "pictures"}  # they are unchanged since
 
 
 class ResultCache:
     """Holds its file locked until closed, which keeps a second run out of the same folder.
 
-    All of it can be worked out again, so one that is damaged or of another version is started afresh. A file
+    All of it can be worked out again, so one that is damaged or of a later version is started afresh. A file
     too damaged to be known for a cache is kept under another name, and any other database is refused.
     """
 
@@ -45,18 +47,25 @@ class ResultCache:
             self._open(path)
 
     def _open(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, timeout=0)
+        self._db = sqlite3.connect(path, timeout=LOCK_WAIT_S)
         self._db.executescript(
             f"PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -{PAGE_CACHE_KB}; BEGIN EXCLUSIVE; COMMIT;"
         )
         tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        if tables and tables != {"files", "pictures"}:
+        if tables and tables not in (_VERSION_1_TABLES, set(_TABLES)):
             self.close()
             raise BadOptionError(f"{path} is not a batch's own database. Move it, or choose another folder.")
         if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError
-        if self._db.execute("PRAGMA user_version").fetchone() != (VERSION,):
-            self._db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version != VERSION:
+            kept = _VERSION_1_TABLES & tables if version == 1 else set()
+            renewals = "".join(
+                f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({columns});"
+                for name, columns in _TABLES.items()
+                if name not in kept
+            )
+            self._db.executescript(f"BEGIN; {renewals} PRAGMA user_version = {VERSION}; COMMIT;")
 
     def close(self) -> None:
         if hasattr(self, "_db"):
@@ -97,6 +106,34 @@ class ResultCache:
             self._db.execute("DELETE FROM pictures WHERE name = ?", (name,))
             pictures = ((name, number, webp) for number, webp in enumerate(outcome.pictures))
             self._db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
+            if stamp:
+                self._db.execute("DELETE FROM parts WHERE name = ?", (name,))
+
+    def store_part(self, task: FileTask, start_s: float, part: ObservedPart) -> None:
+        """Save a part of a long video. It is kept until the whole file is done."""
+        row = (
+            task.source.name,
+            start_s,
+            _stamp(task),
+            part.end_s,
+            part.next_start_s,
+            part.is_cut_short,
+            part.log,
+        )
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def next_starts_s(self, task: FileTask) -> dict[float, float | None]:
+        """For the start of each saved part of the file as it is now, that of the part that took over."""
+        query = "SELECT start_s, next_start_s FROM parts WHERE name = ? AND stamp = ?"
+        return dict(self._db.execute(query, (task.source.name, _stamp(task))))
+
+    def part(self, task: FileTask, start_s: float) -> ObservedPart:
+        query = "SELECT log, end_s, next_start_s, is_cut_short FROM parts WHERE name = ? AND start_s = ?"
+        log, end_s, next_start_s, is_cut_short = self._db.execute(
+            query, (task.source.name, start_s)
+        ).fetchone()
+        return ObservedPart(log, end_s, next_start_s, bool(is_cut_short))
 
     def outcome(self, source: Source) -> FileOutcome:
         """A file's stored outcome, without its pictures: `picture` fetches those one at a time."""

@@ -9,8 +9,7 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Protocol
@@ -18,7 +17,7 @@ from typing import TYPE_CHECKING, Protocol
 from vision_scorer.system.threads import start_no_pools
 
 if TYPE_CHECKING:
-    from vision_scorer.batch.file_scoring import FileOutcome, FileTask
+    from vision_scorer.batch.file_scoring import FileTask, TaskOutcome
 
 MOST_ON_WINDOWS = 60  # before Python 3.13, one wait there cannot watch many more pipes
 WORKER_DIED = "worker_died"
@@ -26,7 +25,7 @@ DIED_MESSAGE = (
     "Each worker that tried this file died. It may be damaged, or memory may be short: try fewer workers."
 )
 
-FinishedTasks = Generator[tuple["FileTask", "FileOutcome"], None, None]
+FinishedTasks = Generator[tuple["FileTask", "TaskOutcome"], None, None]
 
 
 class WorkerListener(Protocol):
@@ -35,6 +34,9 @@ class WorkerListener(Protocol):
     def report(self, message: str) -> None: ...
 
     def advance(self, task: "FileTask", share: float) -> None: ...
+
+
+Workers = Callable[[list["FileTask"], WorkerListener], FinishedTasks]
 
 
 def core_count() -> int:
@@ -55,27 +57,26 @@ class _Worker:
         self.pipe.close()
 
 
-def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: WorkerListener) -> FinishedTasks:
-    """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one."""
-    from vision_scorer.batch.file_scoring import FileOutcome, failure
+def run_locally(waiting: list["FileTask"], listener: WorkerListener, worker_count: int) -> FinishedTasks:
+    """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one.
 
-    waiting = deque(tasks)
+    Tasks are taken from the front of `waiting`, which the caller may change after each outcome.
+    """
+    from vision_scorer.batch.file_scoring import failure
+
+    most_workers = min(worker_count, MOST_ON_WINDOWS) if sys.platform == "win32" else worker_count
+    idle: list[_Worker] = []
     busy: dict[Connection, tuple[_Worker, FileTask]] = {}
     retried: set[str] = set()
-
-    def give_next_task(worker: _Worker | None) -> None:
-        if waiting:
-            worker, task = worker or _Worker(), waiting.popleft()
-            busy[worker.pipe] = worker, task
-            with suppress(OSError):  # it has died, which the next read shows
-                worker.pipe.send(task)
-        elif worker:
-            worker.stop()
-
     try:
-        for _ in range(min(worker_count, MOST_ON_WINDOWS) if sys.platform == "win32" else worker_count):
-            give_next_task(None)
-        while busy:
+        while waiting or busy:
+            while waiting and len(busy) < most_workers:
+                worker, task = idle.pop() if idle else _Worker(), waiting.pop(0)
+                busy[worker.pipe] = worker, task
+                with suppress(OSError):  # it has died, which the next read shows
+                    worker.pipe.send(task)
+            while idle:
+                idle.pop().stop()
             ready = wait(list(busy))
             for worker, task in [job for pipe, job in busy.items() if pipe in ready]:
                 try:
@@ -83,22 +84,20 @@ def run_locally(tasks: Sequence["FileTask"], worker_count: int, listener: Worker
                 except (EOFError, OSError):
                     del busy[worker.pipe]
                     worker.stop()
-                    if task.source.name in retried:
+                    if task.label in retried:
                         yield task, failure(task, WORKER_DIED, DIED_MESSAGE)
                     else:
-                        listener.report(f"{task.source.path}: Its worker died, so it is being tried again.")
-                        retried.add(task.source.name)
-                        waiting.appendleft(task)
-                    give_next_task(None)
+                        listener.report(f"{task.label}: Its worker died, so it is being tried again.")
+                        retried.add(task.label)
+                        waiting.insert(0, task)
                     continue
-                if isinstance(message, FileOutcome):
-                    del busy[worker.pipe]
-                    give_next_task(worker)  # first, so that it works while this outcome is saved
-                    yield task, message
-                else:
+                if isinstance(message, float):
                     listener.advance(task, message)
+                else:
+                    idle.append(busy.pop(worker.pipe)[0])
+                    yield task, message
     finally:
-        for worker, _task in busy.values():
+        for worker in (*idle, *(worker for worker, _task in busy.values())):
             worker.stop()
 
 

@@ -50,6 +50,13 @@ def log_bytes(rules: GameRules, observations: Iterable[Observation]) -> bytes:
     return b"\n".join((header.model_dump_json().encode(), *map(_LINE.dump_json, observations), b""))
 
 
+def logged_observations(content: bytes) -> list[Observation]:
+    """The observations that `log_bytes` was given. Raises UnreadableError."""
+    header, *lines = content.splitlines()
+    _rules(header)
+    return [_observation(number, line) for number, line in enumerate(lines, 2)]
+
+
 @contextmanager
 def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Callable[[Observation], None]]:
     """Yield a function that adds an observation. The file appears when the block ends without an error."""

@@ -1,6 +1,6 @@
 """Frames in, events out: joins the observer of `tracking/` to the referee of `game/`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from vision_scorer.calibration.geometry import Array
@@ -16,7 +16,7 @@ from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.shots import OPEN_BOARD_RULES, OpenBoardRule
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observations import Observation, SettledPosition
-from vision_scorer.tracking.observer import Observer
+from vision_scorer.watching.handover import RecordingObserver
 
 MAX_DISCS_EACH = 24  # twice what any usual game has
 BOARD_LOST_S = 1.0  # the board is reported lost when it has been out of view this long
@@ -39,6 +39,7 @@ class Watcher:
 
     `discs` is how many each side shoots in a round, if known. `open_board` is the rule for a shot with no
     opposing disc. `hint` chooses among several boards. `on_observation` is called with all that is observed.
+    `part_starts_s` divides a long recording as a batch's workers do.
     """
 
     def __init__(
@@ -51,9 +52,10 @@ class Watcher:
         hint: Hint | None = None,
         on_observation: Callable[[Observation], None] | None = None,
         referee_options: RefereeOptions = DEFAULT_OPTIONS,
+        part_starts_s: Sequence[float] = (0.0,),
     ) -> None:
         self.rules, self._on_observation = game_rules(settings, discs, open_board), on_observation
-        self._observer = Observer(settings, hint)
+        self._observer = RecordingObserver(settings, hint, part_starts_s)
         self._referee = Referee(self.rules, source, referee_options)
         self._pictures: dict[float, Array | None] = {}  # by time, of the positions that may end a round
         self._in_view, self._last_in_view_s = False, 0.0
@@ -72,12 +74,12 @@ class Watcher:
             if not isinstance(observation, SettledPosition):
                 events += self._with_pictures(self._referee.update(observation))
                 continue
-            self._pictures[observation.time_s] = self._observer.picture
+            self._pictures[observation.time_s] = self._observer.current.picture
             events += self._with_pictures(self._referee.update(observation))
             if not self._in_view:
                 self._in_view = True
                 events.insert(0, Event("board_found", observation.time_s, self._referee.running_score()))
-        if self._observer.board_in_view:
+        if self._observer.current.board_in_view:
             self._last_in_view_s = frame.time_s
         elif self._in_view and frame.time_s - self._last_in_view_s > BOARD_LOST_S:
             self._in_view = False
