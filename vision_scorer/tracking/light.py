@@ -43,10 +43,18 @@ def surface_rgb(yuv: Array) -> Array:
     return np.maximum(np.median(_colours(yuv) @ YUV_TO_RGB.T, axis=0), 0)
 
 
-def with_gains(yuv: Array, gains_rgb: Array) -> Array:
+def _with_gains(yuv: Array, gains_rgb: Array) -> Array:
     """A top-down frame with its red, green and blue, each raised by `black_levels`, multiplied by these."""
     mixing, origin = RGB_TO_YUV * gains_rgb @ YUV_TO_RGB, NEUTRAL_YUV - (BLACK_LEVELS, 0, 0)
     return cv2.transform(yuv, np.column_stack([mixing, origin - mixing @ origin]))
+
+
+def _with_cell_gains(yuv: Array, gains: Array) -> Array:
+    """A top-down frame with each cell's light multiplied by its own gain, from a float32 grid of them."""
+    levels = yuv - _NEUTRAL_FRAME
+    levels *= cv2.merge([gains] * 3)
+    levels += _NEUTRAL_FRAME
+    return cv2.convertScaleAbs(np.maximum(levels, 0, out=levels))
 
 
 class LightCorrection:
@@ -68,6 +76,7 @@ class LightCorrection:
     def set_background(self, background: Array) -> None:
         colours = _colours(background)
         self._background, self.gains_rgb = background, np.ones(3)
+        self._band_undo: Array | None = None  # the gains that took the bands out of the last frame
         self._background_rgb = np.maximum(colours @ YUV_TO_RGB.T, 0) + BLACK_LEVELS
         self._background_has_colour = _colourfulness(colours) > GREY_LEVELS
         self._background_bands = self._band_levels(background)
@@ -78,7 +87,9 @@ class LightCorrection:
         given, self.has_lost_colour = yuv, self._is_greyed(colours)
         if self.has_lost_colour:
             yuv = np.dstack([yuv[..., 0], self._background[..., 1:]])
-        yuv = self._without_bands(yuv, hidden)
+        self._band_undo = self._gains_against_bands(yuv, hidden)
+        if self._band_undo is not None:
+            yuv = _with_cell_gains(yuv, self._band_undo)
         ratios = (
             np.maximum((colours if yuv is given else _colours(yuv)) @ YUV_TO_RGB.T, 0) + BLACK_LEVELS
         ) / self._background_rgb
@@ -87,7 +98,16 @@ class LightCorrection:
         self.gains_rgb = np.minimum(np.maximum(medians, MIN_GAIN), MAX_GAIN)  # quicker than `clip`
         if all(abs(gain - 1) < MIN_GAIN_CHANGE for gain in self.gains_rgb.tolist()):
             return yuv
-        return with_gains(yuv, 1 / self.gains_rgb)
+        return _with_gains(yuv, 1 / self.gains_rgb)
+
+    def under_last_light(self, yuv: Array) -> Array:
+        """A frame that is under the background's light, as it would look under the last frame's.
+
+        A new background must get its bands back too. If a shadow was taken for them, it would otherwise keep
+        bands that no frame has, and the lamps would seem to flicker from then on.
+        """
+        yuv = _with_gains(yuv, self.gains_rgb)
+        return yuv if self._band_undo is None else _with_cell_gains(yuv, 1 / self._band_undo)
 
     @property
     def has_changed(self) -> bool:
@@ -105,27 +125,25 @@ class LightCorrection:
         levels = yuv.reshape(-1, 3)[self._band_cells, 0] - NEUTRAL_YUV[0]
         return np.maximum(levels, 0) + BLACK_LEVELS
 
-    def _without_bands(self, yuv: Array, hidden: Array) -> Array:
+    def _gains_against_bands(self, yuv: Array, hidden: Array) -> Array | None:
+        """For each cell, the gain that gives a frame the background's bands. None in steady light."""
         self._frames_to_band_check -= 1
         if self._band_depth < MIN_LIGHT_CHANGE and self._frames_to_band_check > 0:
-            return yuv
+            return None
         self._frames_to_band_check = BAND_CHECK_FRAMES
         covered = hidden.ravel()[self._band_cells]
         ratios = np.sort(np.where(covered, np.inf, self._band_levels(yuv) / self._background_bands), axis=1)
         counts = CELLS_PER_BAND - covered.sum(axis=1)
         seen = np.flatnonzero(counts >= MIN_BAND_CELLS)
         if len(seen) < BAND_COUNT // 2:
-            return yuv
+            return None
         gains = ratios[seen, counts[seen] // 2]
         low, middle, high = np.sort(gains)[[len(seen) // 8, len(seen) // 2, -1 - len(seen) // 8]]
         self._band_depth += (1 - BAND_MEMORY) * (float((high - low) / middle) - self._band_depth)
         if self._band_depth < MIN_LIGHT_CHANGE:
-            return yuv
+            return None
         undo = np.interp(self._band_of_cell[:, ::4], seen, middle / gains).astype(np.float32)
-        levels = yuv - _NEUTRAL_FRAME
-        levels *= cv2.merge([cv2.resize(undo, yuv.shape[:2])] * 3)
-        levels += _NEUTRAL_FRAME
-        return cv2.convertScaleAbs(np.maximum(levels, 0, out=levels))
+        return cv2.resize(undo, yuv.shape[:2])
 
 
 def _spread(cells: Array, count: int) -> Array:

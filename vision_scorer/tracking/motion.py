@@ -19,7 +19,7 @@ from vision_scorer.tracking.grid import (
     grown,
     values_at,
 )
-from vision_scorer.tracking.light import NEUTRAL_YUV, LightCorrection, with_gains
+from vision_scorer.tracking.light import NEUTRAL_YUV, LightCorrection
 
 SCORING_CELL_COUNT = np.count_nonzero(SCORING)
 _SURFACE_COLOUR_STRIDE = 7
@@ -105,9 +105,7 @@ class MotionDetector:
         if resampled is not None:
             self._latest = self.light(resampled, hidden)
         background = np.where(hidden[..., None], self._background, self._latest)
-        self._background, self._latest = (
-            with_gains(yuv, self.light.gains_rgb) for yuv in (background, self._latest)
-        )
+        self._background, self._latest = map(self.light.under_last_light, (background, self._latest))
         self.light.set_background(self._background)
         # A cell may take any value that its neighbours had, so that a trembling camera changes nothing.
         self._surface_yuv = np.median(self._background[SCORING][::_SURFACE_COLOUR_STRIDE], axis=0)
