@@ -1,10 +1,11 @@
 """A batch's chapters, subtitles, reels and clips follow its roster and corrections."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.fake_archive import doubt_at, played
+from tests.support.fake_archive import doubt_at, measured, played
 from vision_scorer.batch import channel_archive, channel_files
 from vision_scorer.batch.sources import find_sources
 
@@ -61,7 +62,9 @@ def test_names_and_corrections_are_used_and_nothing_is_scored_again(archive):
     ]
     subtitles = written("subtitles.vtt").read_text()
     assert "Round 2: Ada 5, Bo 10. Bo wins by 5\n" in subtitles
-    assert "Round 2: Ada v Bo (unconfirmed)\n" in subtitles and "Round 1: Ada v Bo\n" in subtitles
+    assert "Round 2: Ada v Bo\nMatch: Ada 2, Bo 0\n" in subtitles
+    assert "Round 3: Ada v Bo (unconfirmed)\nMatch: Ada 2, Bo 2\n" in subtitles
+    assert "Round 4: Ada 25, Bo 10. Ada wins by 15\nMatch: Ada 6, Bo 2. Ada wins the match (unc" in subtitles
     assert [path.name for path in Path("results/channel/weekend").iterdir()] == ["a.mp4"]
 
 
@@ -76,6 +79,34 @@ def test_a_twenty_that_a_correction_takes_away_leaves_the_reel_and_the_clips(arc
     archive.correct(correction(20, 10, 0))
     assert "No 20 or multiple take-out was seen" in archive.run("--reel")
     assert not written("reel.mp4").exists()
+
+
+@pytest.mark.parametrize(
+    ("doubted_s", "total", "twenties", "tallies", "reel_s"),
+    [
+        (31.5, 50, 1, "20 35 35 50", [19]),  # the doubted one went, and the tallies lose it from there
+        (31.5, 30, 0, "0 15 15 30", None),
+        (None, 50, 1, "_ _ _ 50", None),  # there is no telling which went
+        (None, 65, 2, "_ _ _ 65", [19, 29]),  # a disc was misread, at some time
+        (None, 75, 3, "_ _ _ 75", [19, 29]),
+        (None, 70, 2, "20 35 55 70", [19, 29]),
+    ],
+)
+def test_no_tally_or_highlight_contradicts_a_correction(
+    archive, cuts, doubted_s, total, twenties, tallies, reel_s
+):
+    seen = measured(20, sank=(1, 5), shots=8, doubt=doubted_s and doubt_at(doubted_s))
+    for shot in seen["shots"][5:]:
+        shot["time_s"] += 6
+    archive.video("a.mp4", seen | {"sunk": [{"time_s": time_s, "player": "red"} for time_s in (21.5, 31.5)]})
+    fixed = correction(20, total, twenties)
+    fixed["sides"][1]["total"] = 60
+    archive.correct(fixed)
+    archive.run("--reel", "--subtitles")
+    assert " ".join(archive.table("shots", "tally")[1::2]) == tallies
+    shown = set(re.findall(r"Round 1: (?:Black \d+, )?Red (\d+)", written("subtitles.vtt").read_text()))
+    assert shown - {"0"} == set(tallies.split()) - {"_", "0"}
+    assert cuts.get("reel.mp4") == reel_s
 
 
 def test_each_half_of_a_split_round_is_on_its_own_files_clock(archive, cuts):

@@ -8,7 +8,7 @@ import pytest
 
 from vision_scorer.channel.chapters import chapters, chapters_text
 from vision_scorer.channel.highlights import highlights
-from vision_scorer.channel.rounds import FilmedRound
+from vision_scorer.channel.rounds import FilmedRound, MatchScore
 from vision_scorer.channel.subtitles import subtitles_text
 from vision_scorer.results import Shot, Sunk
 
@@ -19,7 +19,9 @@ def filmed(start_s, shots=8, title="Round 1", **changes):
         Shot(start_s + 4 * n, "red", True, tallies={"black": 0, "red": 5 * n + 5}) for n in range(shots)
     ]
     end_s, totals = start_s + 4 * shots - 1, (5 * shots, 0)
-    played = FilmedRound(title, ("Ada", "Bo"), {"red": 0, "black": 1}, start_s, end_s, totals, flicks)
+    played = FilmedRound(
+        title, ("Ada", "Bo"), ("red", "black"), {"red": 0, "black": 1}, start_s, end_s, totals, shots=flicks
+    )
     return replace(played, **changes)
 
 
@@ -30,7 +32,9 @@ def lines(rounds, duration_s=None, with_results=True):
 def cues(*rounds):
     header, *blocks = subtitles_text(rounds).rstrip("\n").split("\n\n")
     assert header == "WEBVTT"
-    found = (re.fullmatch(r"00:00:(\d\d\.\d{3}) --> 00:00:(\d\d\.\d{3})\n(.*)", block) for block in blocks)
+    found = (
+        re.fullmatch(r"00:00:(\d\d\.\d{3}) --> 00:00:(\d\d\.\d{3})\n((?s:.*))", block) for block in blocks
+    )
     return [(float(each[1]), float(each[2]), each[3]) for each in found]
 
 
@@ -100,6 +104,19 @@ def test_without_tallies_the_twenties_are_counted_and_a_fragment_has_no_winner()
         (0, 3, "Part of a round: Ada v Bo"),
         (3, 7, "Part of a round: 20s so far, Ada 0, Bo 0"),
         (7, 20, "Part of a round: 20s so far, Ada 0, Bo 1"),
+    ]
+
+
+def test_an_added_rounds_result_comes_as_late_as_it_can_with_the_matchs_score():
+    before, after = MatchScore("Game 2", (0, 2), games=(1, 0)), MatchScore("Game 2", (2, 2), True, (1, 0))
+    added = filmed(5, 0, end_s=None, totals=(20, 5), match_before=before, match_after=after)
+    assert cues(added, filmed(42, 1, "Round 2"))[:2] == [
+        (3, 32, "Round 1: Ada v Bo\nGame 2: Ada 0, Bo 2. Games: Ada 1, Bo 0"),
+        (
+            32,
+            40,
+            "Round 1: Ada 20, Bo 5. Ada wins by 15\nGame 2: Ada 2, Bo 2. Games: Ada 1, Bo 0 (unconfirmed)",
+        ),
     ]
 
 

@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from unittest.mock import Mock
 
+import av
 import pytest
 from typer.testing import CliRunner
 
@@ -25,6 +26,7 @@ PLAYED = Round(
         "players": (Player("red", "=Ada", 1, 1, 65), Player("black", "black", 0, 0, 25)),
         "shots": tuple(Shot(4 + 4 * n, ("red", "black")[n % 2], True, 2, 2 * (n == 5)) for n in range(8)),
         "sunk": (Sunk(4.5, "red"),),
+        "needs_review": False,
         **{"start_s": 4, "end_s": 34, "complete": True, "winner": "red", "differential": 40},
     }
 )
@@ -43,7 +45,8 @@ def rounds(monkeypatch, tmp_path, footage):
     found = [PLAYED]
 
     def score(path, **_):
-        return VideoScore(path, tuple(found), (), tuple(statistics([watched_facts(found)])))
+        source = path if isinstance(path, str) else path[0]
+        return VideoScore(source, tuple(found), (), tuple(statistics([watched_facts(found)])))
 
     for name in ("score_video", "score_log"):
         monkeypatch.setitem(vars(vision_scorer), name, score)
@@ -73,6 +76,20 @@ def test_every_output_is_written_and_json_stays_alone(rounds):
     }
     run("a.mp4 --reel out/r.mp4 --start 3 --end 25")  # a reel may replace a reel
     assert length_s("out/r.mp4") == pytest.approx(7)
+
+
+def test_joined_pieces_are_rendered_as_one_copy_with_chapters_on_its_own_clock(rounds):
+    write_video("b.mp4", ticks=range(60), rate=2)
+    rounds.append(replace(PLAYED, start_s=50, end_s=60, shots=(), sunk=()))
+    run("a.mp4 b.mp4 --join --render r.mp4 --start 2 --subtitles s.vtt")
+    assert length_s("r.mp4") == pytest.approx(68)
+    with av.open("r.mp4") as copy:
+        last = copy.chapters()[-1]
+    assert (last["start"] * last["time_base"], last["metadata"]["title"]) == (
+        45,
+        "Round 2 - =Ada 65, Black 25",
+    )
+    assert Path("s.vtt").read_text().endswith("wins by 40\nRounds won: =Ada 2, Black 0\n")
 
 
 def test_a_log_gives_the_text_files_and_ends_with_the_statistics(rounds):

@@ -1,95 +1,57 @@
-"""Score a video, then write a copy of it with the score drawn on it."""
+"""Write a copy of footage with the score drawn on it, from results that are already known."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import vision_scorer
-from vision_scorer.draw.phrases import result_line
-from vision_scorer.draw.video_overlay import Caption, FrameAnnotator
+from vision_scorer.channel.chapters import Chapter, player_chapters
+from vision_scorer.channel.rounds import FilmedRound, with_halves_joined
+from vision_scorer.channel.scoreboard import scoreboards
+from vision_scorer.draw.video_overlay import FrameAnnotator, SeenBoard
 from vision_scorer.errors import ScorerError
-from vision_scorer.game.events import Event
-from vision_scorer.media.video_writer import write_annotated_video
-from vision_scorer.results import Round, VideoScore
-from vision_scorer.video import with_names
-
-SCORING_SHARE = 0.25  # of the whole job's time; writing the copy takes the rest
+from vision_scorer.media.reels import Excerpt, write_copy
+from vision_scorer.system.outputs import PathName
 
 
-def render_video(
-    path: str | os.PathLike[str],
-    output: str | os.PathLike[str],
-    *,
-    start_s: float | None = None,
-    end_s: float | None = None,
-    on_progress: Callable[[float, float | None], None] | None = None,
-    **options: Any,
-) -> VideoScore:
-    """Do as score_video does, with the same options but `on_event`, and write the copy as an MP4.
+@dataclass(frozen=True)
+class ScoredCopy:
+    """Excerpts laid end to end. The times of its rounds and chapters count from its own start."""
 
+    excerpts: Sequence[Excerpt]
+    rounds: Sequence[FilmedRound]
+    chapters: Sequence[Chapter]
+    duration_s: float
+
+
+def plan_copy(parts: Iterable[tuple[Excerpt, Sequence[FilmedRound]]], with_results: bool) -> ScoredCopy:
+    """The copy of these excerpts, each with its rounds in its footage's times. Raises a ScorerError.
+
+    `with_results` says whether the chapters' titles give them.
+    """
+    excerpts, shifted, duration_s = [], list[FilmedRound](), 0.0
+    for wanted, rounds in parts:
+        excerpts.append(excerpt := wanted.within_footage())
+        shifted += (played.shifted(duration_s - excerpt.span.start_s) for played in rounds)
+        duration_s += excerpt.span.length_s
+    joined = with_halves_joined(shifted)
+    return ScoredCopy(excerpts, joined, player_chapters(joined, duration_s, with_results), duration_s)
+
+
+def render_copy(
+    copy: ScoredCopy,
+    output: PathName,
+    tags: Mapping[str, str],
+    on_progress: Callable[[float], None] | None,
+    views: Iterable[SeenBoard] = (),
+) -> None:
+    """Write it as an MP4 with these tags. `on_progress` gets the share that is done.
+
+    `views` add the rings and the discs' values, in the times of the first excerpt's footage.
     Raises a ScorerError. `output` is then as it was.
     """
-    events: list[Event] = []
-    first_s = start_s or 0.0
-
-    def collect(event: Event) -> None:
-        events.append(Event(event.kind, event.time_s, event.score))  # without its picture
-
-    def progress(before: float, share: float) -> Callable[[float, float | None], None]:
-        """A callback that reports one pass as `share` of the whole job, of which `before` is already done."""
-
-        def report(time_s: float, duration_s: float | None) -> None:
-            last_s = min((limit_s for limit_s in (end_s, duration_s) if limit_s), default=first_s)
-            if on_progress:
-                on_progress(first_s + before * (last_s - first_s) + share * (time_s - first_s), duration_s)
-
-        return report
-
-    scored = vision_scorer.score_video(
-        path,
-        start_s=start_s,
-        end_s=end_s,
-        on_event=collect,
-        on_progress=progress(0, SCORING_SHARE),
-        **options,
-    )
-    captions = list(_captions(events, scored.rounds, options.get("players")))
+    start_s = copy.excerpts[0].span.start_s
+    shifted = (replace(view, time_s=view.time_s - start_s) for view in views)
+    annotator = FrameAnnotator(scoreboards(copy.rounds, copy.duration_s), shifted)
     try:
-        write_annotated_video(
-            path,
-            output,
-            lambda size_px: FrameAnnotator(captions, size_px).annotate,
-            start_s,
-            end_s,
-            progress(SCORING_SHARE, 1 - SCORING_SHARE),
-        )
+        write_copy(copy.excerpts, output, annotator.annotate, tags, copy.chapters, on_progress)
     except OSError as error:
         raise ScorerError(f"Cannot write {output}: {error.strerror or error}.") from None
-    return scored
-
-
-def _captions(
-    events: Sequence[Event], rounds: Sequence[Round], players: Mapping[str, str] | None
-) -> Iterator[Caption]:
-    """A round's running tally shows while it is played, and its result from its end until the next begins.
-
-    Practice, which only turns out to be that later, gets no tally.
-    """
-    views = [event for event in events if event.kind in ("board_found", "board_lost", "position")]
-    moments = sorted(
-        [*views, *(Event("round", played.end_s, played) for played in rounds)], key=lambda e: e.time_s
-    )
-    for event in moments:
-        begun = [played for played in rounds if played.start_s <= event.time_s]
-        if not begun:
-            yield Caption(event.time_s, event.score)
-            continue
-        played = begun[-1]
-        title = f"Round {sum(each.complete for each in begun)}" if played.complete else "Part of a round"
-        if event.time_s >= played.end_s:
-            doubt = "?" if played.needs_review else ""
-            title += f": {result_line(played)}{doubt}" if played.complete else ""
-            yield Caption(event.time_s, event.score, title, played)
-        else:
-            running = with_names(event.score, players) if isinstance(event.score, Round) else None
-            yield Caption(event.time_s, event.score, title, running)

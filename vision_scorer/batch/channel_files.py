@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vision_scorer.channel import chapters
+from vision_scorer.channel.clock import name_clock
 from vision_scorer.channel.highlights import Highlight, highlights
 from vision_scorer.channel.rounds import FilmedRound
 from vision_scorer.channel.subtitles import subtitles_text
@@ -34,6 +35,7 @@ class ChannelFiles:
     reel: Path | None = None
     clips: Path | None = None  # a folder
     with_results: bool = True  # in the chapters' titles
+    match_videos: bool = False  # a batch's; they belong to no one recording
 
     @property
     def wants_any(self) -> bool:
@@ -101,7 +103,7 @@ def write_channel_files(
         if len(text.encode()) > chapters.MOST_DESCRIPTION_BYTES:
             report(f"A YouTube description holds {chapters.MOST_DESCRIPTION_BYTES} bytes. Shorten that list.")
     if files.subtitles and recording.rounds:
-        save(files.subtitles, subtitles_text(recording.rounds), "the running score")
+        save(files.subtitles, subtitles_text(recording.rounds, recording.duration_s), "the running score")
     elif files.subtitles:
         skip(files.subtitles, NO_ROUNDS)
     found = highlights(recording.rounds, recording.start_s, recording.end_s)
@@ -109,7 +111,7 @@ def write_channel_files(
     for path in filter(None, () if found else (files.reel, files.clips)):
         skip(path, NO_HIGHLIGHTS)
     if files.reel and found:
-        length_s = sum(span.end_s - span.start_s for span in spans)
+        length_s = sum(span.length_s for span in spans)
         cut(files.reel, {files.reel: spans}, f"about {length_s:.0f} seconds of highlights")
     if files.clips and found:
         names = (_clip_name(recording.paths[0], each) for each in found)
@@ -120,6 +122,5 @@ def write_channel_files(
 
 def _clip_name(source: str, highlight: Highlight) -> str:
     """Such as `final-00h12m05s-twenty.mp4`, which sorts by its start in the footage."""
-    minutes, seconds = divmod(int(highlight.start_s), 60)
-    start = f"{minutes // 60:02}h{minutes % 60:02}m{seconds:02}s"
+    start = name_clock(highlight.start_s)
     return f"{Path(source).stem[:LONGEST_STEM]}-{start}-{'-and-'.join(sorted(highlight.kinds))}.mp4"

@@ -109,7 +109,7 @@ class ResultsFolder:
         for match in matches:
             exports.keep_for_exports(results, match, self.run.delimiter)
             keep_for_report(results, match)
-            if self.run.channel.wants_any:
+            if self.run.channel.wants_any or self.run.channel.match_videos:
                 keep_filmed_rounds(results, match)
             yield match
 

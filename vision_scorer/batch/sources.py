@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.discovery import Kind, media_kind, walk_files
+from vision_scorer.media.reels import is_published
 
 HASHED_BYTES = 16_384  # of a file's start, for its stamp
 CHANNEL_FOLDER = "channel"  # among the results, for each video's chapters, subtitles, reel and clips
@@ -32,8 +33,9 @@ def find_sources(
 ) -> list[Source]:
     """Each photo and video once, folder by folder in natural order. A file may be given as a folder.
 
-    `warn` gets a message for each subfolder that cannot be read. The reels and clips among the results in
-    `output` are left out. Raises BadOptionError when none is found.
+    `warn` gets a message for each subfolder that cannot be read. The videos that the scorer cut are left
+    out, with a message unless they are among the results in `output`.
+    Raises BadOptionError when none is found.
     """
 
     def skip_folder(path: str, error: OSError) -> None:
@@ -46,7 +48,10 @@ def find_sources(
     sources = []
     for folder, label in zip(folders, _labels(folders), strict=True):
         for path in walk_files(folder, seen, skip_folder):
-            if kind := media_kind(path):
+            if path != folder and is_published(path):
+                if not (output and Path(path).resolve().is_relative_to(output.resolve())):
+                    warn(f"{path}: The scorer cut this from other footage, so it is left out.")
+            elif kind := media_kind(path):
                 name = PurePosixPath(label, *Path(path).relative_to(folder).parts).as_posix()
                 name = os.fsencode(name).decode(errors="backslashreplace")
                 sources.append(Source(path, name, kind, _stamp(path)))

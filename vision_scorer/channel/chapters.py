@@ -42,6 +42,12 @@ def chapters(rounds: Sequence[FilmedRound], duration_s: float | None, with_resul
     return evenest if _shortest_s(evenest, end_s) >= LEAST_LENGTH_S else []
 
 
+def player_chapters(rounds: Sequence[FilmedRound], duration_s: float, with_results: bool) -> list[Chapter]:
+    """As `chapters`. If YouTube would take none, there is still one for each round, for any other player."""
+    listed = chapters(rounds, duration_s, with_results) or _by_round(rounds, int(duration_s), with_results)
+    return [Chapter(start_s, printable(title)) for start_s, title in listed]
+
+
 def chapters_text(listed: Sequence[Chapter]) -> str:
     """A line for each chapter. Nothing in a title can start another line or be read as a time."""
     titles = (printable(clean_name(chapter.title)).translate(_ANGLE_BRACKETS) for chapter in listed)

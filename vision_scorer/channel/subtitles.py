@@ -2,75 +2,58 @@
 
 import html
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
 
-from vision_scorer.channel.rounds import FilmedRound
-from vision_scorer.results import Shot
-from vision_scorer.rules.round import find_lead
+from vision_scorer.channel.rounds import FilmedRound, MatchScore
+from vision_scorer.channel.scoreboard import Scoreboard, scoreboards
 from vision_scorer.system.printable import printable
 
-LEAD_S = 2.0  # a round's first cue comes this long before its first flick
-SETTLING_S = 2.0  # the discs have stopped this long after a flick, and its tally can be shown
-RESULT_S = 8.0  # how long a result stays, unless the next round starts
-
-_Change = tuple[float, str]  # the text on show from this time; it is empty for none
+DOUBT_MARK = " (unconfirmed)"
 
 
-def subtitles_text(rounds: Sequence[FilmedRound]) -> str:
-    """A WebVTT file, with one cue on show at a time."""
-    earliest_s = (
-        max(0.0, played.start_s - LEAD_S, min(played.start_s, (earlier and earlier.end_s) or 0.0))
-        for earlier, played in zip([None, *rounds], rounds, strict=False)
-    )
-    starts_s = accumulate(earliest_s, max)
-    changes = [
-        (round(1000 * min(time_s, next_s)), text)
-        for played, (start_s, next_s) in zip(rounds, pairwise([*starts_s, math.inf]), strict=True)
-        for time_s, text in _changes(played, start_s)
-    ]
+def subtitles_text(rounds: Sequence[FilmedRound], duration_s: float | None = None) -> str:
+    """A WebVTT file, with one cue on show at a time: a line for the round, and one for the match."""
+    changes = _changes(list(scoreboards(rounds, duration_s)), duration_s or math.inf)
     distinct = [next(same) for _, same in groupby(changes, itemgetter(1))]
     cues = (
-        f"\n{_timestamp(start_ms)} --> {_timestamp(end_ms)}\n{html.escape(printable(text), quote=False)}\n"
+        f"\n{_timestamp(start_ms)} --> {_timestamp(end_ms)}\n{text}\n"
         for (start_ms, text), (end_ms, _) in pairwise(distinct)
         if text and start_ms < end_ms
     )
     return "WEBVTT\n" + "".join(cues)
 
 
-def _changes(played: FilmedRound, start_s: float) -> Iterator[_Change]:
-    doubt = " (unconfirmed)" if played.is_doubtful or played.is_corrected else ""
-    if played.end_s is None:  # there is no telling when its result would stop being a spoiler
-        yield from [(start_s, f"{played.title}: {played.sides_text()}"), (start_s + RESULT_S, "")]
-        return
-    yield start_s, f"{played.title}: {played.sides_text()}{doubt}"
-    next_times_s = [*(shot.time_s for shot in played.shots[1:]), played.end_s]
-    for shot, next_s in zip(played.shots, next_times_s, strict=False):
-        arrivals_s = (each.time_s for each in played.sunk if shot.time_s <= each.time_s < next_s)
-        shown_s = max([min(shot.time_s + SETTLING_S, next_s), *arrivals_s])
-        yield shown_s, f"{played.title}: {_tally_text(played, shot, shown_s)}{doubt}"
-    if played.totals is not None:
-        yield played.end_s, _result_text(played, played.totals)
-    yield played.end_s + RESULT_S, ""
+def _changes(shown: Sequence[Scoreboard], duration_s: float) -> Iterator[tuple[int, str]]:
+    """The text on show from each time in milliseconds. It is empty for none."""
+    next_times_s = [*(score.time_s for score in shown[1:]), math.inf]
+    for score, next_s in zip(shown, next_times_s, strict=False):
+        lines = [_round_line(score), *([_match_line(score.played, score.match)] if score.match else [])]
+        yield (
+            round(1000 * score.time_s),
+            "\n".join(html.escape(printable(line), quote=False) for line in lines),
+        )
+        end_s = min(score.stale_s, duration_s) if score.time_s < duration_s else score.stale_s
+        if end_s < next_s:
+            yield round(1000 * end_s), ""
 
 
-def _tally_text(played: FilmedRound, shot: Shot, time_s: float) -> str:
-    """The tallies after a shot, or where they are unknown the 20s so far."""
-    sides = range(len(played.names))
-    if shot.tallies is not None:
-        tallies = {played.sides_of.get(colour): tally for colour, tally in shot.tallies.items()}
-        return played.sides_text([tallies.get(side, 0) for side in sides])
-    twenties = Counter(played.sides_of.get(each.player) for each in played.sunk if each.time_s <= time_s)
-    return f"20s so far, {played.sides_text([twenties[side] for side in sides])}"
+def _round_line(score: Scoreboard) -> str:
+    """The tallies, or where they are unknown the 20s so far."""
+    played = score.played
+    text = played.sides_text(score.totals)
+    if score.outcome:
+        text += f". {score.outcome}"
+    elif score.totals is None and score.twenties is not None:
+        text = f"20s so far, {played.sides_text(score.twenties)}"
+    return f"{played.title}: {text}{DOUBT_MARK * played.is_doubtful}"
 
 
-def _result_text(played: FilmedRound, totals: Sequence[int]) -> str:
-    lead = find_lead(totals)
-    outcome = "Tied" if lead.winner is None else f"{played.names[lead.winner]} wins by {lead.differential}"
-    doubt = " (unconfirmed)" if played.is_doubtful else ""
-    return f"{played.title}: {played.sides_text(totals)}. {outcome}{doubt}"
+def _match_line(played: FilmedRound, match: MatchScore) -> str:
+    games = f"Games: {played.sides_text(match.games)}" if match.games else ""
+    parts = f"{match.title}: {played.sides_text(match.points)}", games, match.outcome
+    return ". ".join(filter(None, parts)) + DOUBT_MARK * match.is_doubtful
 
 
 def _timestamp(time_ms: int) -> str:

@@ -9,6 +9,7 @@ import typer
 from vision_scorer.cli import terminal
 from vision_scorer.cli.play_commands import NoResultsOption, SemicolonsOption, check_no_results
 from vision_scorer.cli.play_options import FootageFlags, PlayFlags
+from vision_scorer.cli.progress_bar import progress_bar
 from vision_scorer.errors import BadOptionError
 from vision_scorer.system.plurals import counted
 from vision_scorer.system.printable import printable
@@ -62,6 +63,9 @@ def batch(
         bool, typer.Option("--reel", help="Save each video's 20s and multiple take-outs as one video.")
     ] = False,
     clips: Annotated[bool, typer.Option("--clips", help="Save a video of each of those.")] = False,
+    render: Annotated[
+        bool, typer.Option("--render", help="Save each match as its own video, with the score burned in.")
+    ] = False,
     workers: Annotated[
         int | None, typer.Option(min=1, max=MOST_WORKERS, metavar="N", help="By default, one for each core.")
     ] = None,
@@ -87,13 +91,14 @@ def batch(
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
         options = PlayFlags(**vars(footage)).parse()
-        check_no_results(no_results, chapters)
+        check_no_results(no_results, chapters or render)
         channel = ChannelFiles(
             Path("chapters.txt") if chapters else None,
             Path("subtitles.vtt") if subtitles else None,
             Path("reel.mp4") if reel else None,
             Path("clips") if clips else None,
             not no_results,
+            render,
         )
         request = BatchRequest(
             folders,
@@ -117,7 +122,28 @@ def batch(
         raise
     terminal.print_result("\n".join(map(printable, [*_summary(results), f"Report: {output / REPORT}"])))
     has_all = not channel.wants_any or write_archive_channel(results, output, channel, terminal.print_status)
+    has_all &= not render or _render_matches(results, output, channel.with_results)
     raise typer.Exit(0 if has_all and not results.failures else terminal.EXIT_FAILED)
+
+
+def _render_matches(results: "ArchiveResults", output: Path, with_results: bool) -> bool:
+    """Bring the matches' videos up to date, and say what came of it. Returns whether nothing failed."""
+    from vision_scorer.batch.match_videos import MATCHES_FOLDER, write_match_videos
+
+    terminal.print_status(
+        f"Cutting each match into {output / MATCHES_FOLDER}. Repeat this command after any stop."
+    )
+    with progress_bar("Matches") as on_progress:
+        made = write_match_videos(results.filmed_matches, results.paths, output, on_progress, with_results)
+    for path in made.written:
+        terminal.print_status(f"Wrote {path}, with its subtitles and chapters.")
+    for failure in made.failures:
+        terminal.print_status(f"Error: {failure.file}: {failure.message}")
+    if kept := len(made.videos) - len(made.written):
+        terminal.print_status(f"Kept {counted(kept, 'video')} that nothing has changed.")
+    if not (made.videos or made.failures):
+        terminal.print_status("No match was filmed, so no video was written.")
+    return not made.failures
 
 
 def _summary(results: "ArchiveResults") -> Iterator[str]:

@@ -21,7 +21,9 @@ SemicolonsOption = Annotated[
 
 def check_no_results(no_results: bool, has_chapters: bool) -> None:
     if no_results and not has_chapters:
-        raise BadOptionError("--no-results changes only the chapters' titles. Give --chapters too.")
+        raise BadOptionError(
+            "--no-results changes only the chapters' titles. Give --render or --chapters too."
+        )
 
 
 def video(
@@ -68,13 +70,13 @@ def video(
     if end_s is not None and end_s <= (start_s or 0):
         raise BadOptionError("--end must come after the start.")
     options = play.parse()
-    if render is not None and len(files) > 1:
-        raise BadOptionError("--render makes a copy of one video. Give one file at a time.")
+    if render is not None and len(files) > 1 and not join:
+        raise BadOptionError("--render makes a copy of one recording. Give one file, or add --join.")
     if render is not None and not render.lower().endswith(".mp4"):
         raise BadOptionError(f"Cannot save the copy as {render}. End its name in .mp4.")
     if save_log is not None and len(files) > 1 and not join:
         raise BadOptionError("--save-log keeps one recording's log. Give one file, or add --join.")
-    check_no_results(no_results, chapters is not None)
+    check_no_results(no_results, chapters is not None or render is not None)
     if semicolons and csv is None:
         raise BadOptionError("--semicolons changes only the CSV files. Give --csv too.")
     from vision_scorer.batch.channel_files import ChannelFiles

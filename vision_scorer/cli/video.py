@@ -1,25 +1,27 @@
 """`crokinole video`: one recording, with a progress bar while it is watched."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import vision_scorer
 from vision_scorer.batch.channel_files import ChannelFiles
+from vision_scorer.channel.rounds import filmed_rounds
 from vision_scorer.cli import terminal
 from vision_scorer.cli.play_options import PlayOptions
+from vision_scorer.cli.progress_bar import progress_bar
 from vision_scorer.cli.round_text import round_lines, warning_lines
 from vision_scorer.cli.statistics_text import statistics_lines
 from vision_scorer.cli.video_outputs import write_csv, write_for_channel
 from vision_scorer.errors import BadOptionError
-from vision_scorer.results import VideoScore
+from vision_scorer.game.events import Event
+from vision_scorer.media.reels import COPY_COMMENT, Excerpt
+from vision_scorer.media.spans import TimeSpan
+from vision_scorer.results import Round, VideoScore
 from vision_scorer.system.files import LOG_SUFFIX
+from vision_scorer.system.packed import Packed
 from vision_scorer.system.printable import printable
-
-REDRAWS_PER_S = 4
 
 
 @dataclass(frozen=True)
@@ -40,29 +42,46 @@ def score_recordings(recordings: list[list[str]], job: VideoJob, as_json: bool) 
     """Score and print each recording or log, and write what is asked. Returns whether nothing failed."""
     scores, succeeded = [], True
     for paths in recordings:
-        scored = _score_and_print(paths, job, as_json)
-        succeeded &= scored is not None and _write_channel(scored, paths, job)
+        views = Packed[Event]()
+        scored = _score_and_print(paths, job, views, as_json)
+        succeeded &= scored is not None and _write_files(scored, paths, job, views)
         scores += [scored] if scored and job.csv else []
     if job.csv and scores:
         succeeded &= write_csv(scores, job.csv, job.options["discs"], job.delimiter)
     return succeeded
 
 
-def _write_channel(scored: VideoScore, paths: list[str], job: VideoJob) -> bool:
+def _write_files(scored: VideoScore, paths: list[str], job: VideoJob, views: Packed[Event]) -> bool:
     """A failure goes to standard error even with --json, as this recording's object is already out."""
     try:
         write_for_channel(scored, paths, job.channel, job.start_s, job.end_s)
+        if job.render is not None:
+            _render(scored, paths, job, job.render, views)
     except Exception as error:
         terminal.report_failure(paths[0], error, as_json=False)
         return False
     return True
 
 
-def _score_and_print(paths: list[str], job: VideoJob, as_json: bool) -> VideoScore | None:
+def _render(scored: VideoScore, paths: list[str], job: VideoJob, output: str, views: Packed[Event]) -> None:
+    from vision_scorer.batch.annotated_video import plan_copy, render_copy  # drawing is slow to import
+    from vision_scorer.draw.video_overlay import SeenBoard
+
+    excerpt = Excerpt(paths, TimeSpan(job.start_s or 0.0, job.end_s or math.inf))
+    copy = plan_copy([(excerpt, list(filmed_rounds(scored.rounds)))], job.channel.with_results)
+    with progress_bar(output) as on_progress:
+        shown = (SeenBoard(event.time_s, event.score) for event in views)
+        render_copy(copy, output, {"comment": COPY_COMMENT}, on_progress, shown)
+
+
+def _score_and_print(
+    paths: list[str], job: VideoJob, views: Packed[Event], as_json: bool
+) -> VideoScore | None:
     """On a failure, report it and return None."""
     path = paths[0]
     try:
-        scored = _scored_log(paths, job) if path.lower().endswith(LOG_SUFFIX) else _scored_video(paths, job)
+        is_log = path.lower().endswith(LOG_SUFFIX)
+        scored = _scored_log(paths, job) if is_log else _scored_video(paths, job, views)
         if as_json:
             terminal.print_json(scored.to_dict())
         else:
@@ -73,19 +92,26 @@ def _score_and_print(paths: list[str], job: VideoJob, as_json: bool) -> VideoSco
     return scored
 
 
-def _scored_video(paths: list[str], job: VideoJob) -> VideoScore:
-    score: Callable[..., VideoScore] = partial(
-        vision_scorer.score_video, paths if len(paths) > 1 else paths[0]
-    )
-    if job.render is not None:
-        from vision_scorer.batch.annotated_video import render_video
+def _scored_video(paths: list[str], job: VideoJob, views: Packed[Event]) -> VideoScore:
+    """For --render, this adds what was seen of the board to `views`."""
 
-        score = partial(render_video, paths[0], job.render)
-    with _progress_bar(paths[0], job.start_s or 0.0, job.end_s) as on_progress:
-        return score(
+    def keep_view(event: Event) -> None:
+        if event.kind in ("board_found", "board_lost", "position"):
+            score = replace(event.score, shots=()) if isinstance(event.score, Round) else event.score
+            views.extend([Event(event.kind, event.time_s, score)])
+
+    def on_progress(time_s: float, duration_s: float | None) -> None:
+        first_s, last_s = job.start_s or 0.0, min(job.end_s or math.inf, duration_s or math.inf)
+        if first_s < last_s < math.inf:
+            show_share((time_s - first_s) / (last_s - first_s))
+
+    with progress_bar(paths[0]) as show_share:
+        return vision_scorer.score_video(
+            paths if len(paths) > 1 else paths[0],
             start_s=job.start_s,
             end_s=job.end_s,
             on_progress=on_progress,
+            on_event=None if job.render is None else keep_view,
             save_log=job.save_log,
             **job.options,
         )
@@ -114,31 +140,3 @@ def _lines(scored: VideoScore) -> Iterator[str]:
     yield from warning_lines(scored.warnings)
     if table := statistics_lines(scored.statistics):
         yield from ["", *table]
-
-
-@contextmanager
-def _progress_bar(
-    path: str, start_s: float, end_s: float | None
-) -> Iterator[Callable[[float, float | None], None] | None]:
-    """Yield an `on_progress` callback that draws a bar on standard error, or None if that is no terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(
-        *columns,
-        TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        refresh_per_second=REDRAWS_PER_S,
-    ) as bar:
-        task = bar.add_task(printable(path), total=None)
-
-        def on_progress(time_s: float, duration_s: float | None) -> None:
-            last_s = min((limit_s for limit_s in (end_s, duration_s) if limit_s), default=None)
-            bar.update(task, completed=time_s - start_s, total=last_s and last_s - start_s)
-
-        yield on_progress

@@ -69,7 +69,7 @@ def write_for_channel(
     if files.chapters and not _is_log(paths) and all(each.code != "cut_short" for each in scored.warnings):
         with open_recording(paths) as footage:
             duration_s = footage.duration_s
-    recording = ScoredRecording(paths, filmed_rounds(scored.rounds), duration_s, start_s, end_s)
+    recording = ScoredRecording(paths, list(filmed_rounds(scored.rounds)), duration_s, start_s, end_s)
     write_channel_files(recording, files, terminal.print_status)
 
 

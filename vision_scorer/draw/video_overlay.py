@@ -1,32 +1,31 @@
 """Draw the rings, each disc's value and the running score on the frames of a video."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
 
-from vision_scorer.draw import phrases, shapes
+from vision_scorer.channel.scoreboard import Scoreboard
+from vision_scorer.draw import shapes
 from vision_scorer.draw.badges import draw_badge, place_badges
 from vision_scorer.draw.curves import ring_curves_px
-from vision_scorer.draw.palette import BACKGROUND, DOUBT, FAINT_TEXT, RING, TEXT
-from vision_scorer.media.text import draw_text
+from vision_scorer.draw.palette import DOUBT, RING, TEXT
+from vision_scorer.draw.score_panel import draw_panel, panel_box
 from vision_scorer.results import Disc, Point, Score
 
 REFERENCE_SIDE_PX = 900  # marks are drawn as if the picture's short side were this long, then scaled to it
-PANEL_WIDTH_PX, PANEL_ROW_PX, PANEL_MARGIN_PX = 370, 56, 16
 BADGE_REACH_PX = 32
 MOVED_LEVELS = 28  # a disc's place that changes this much in some colour is covered, or the disc has gone
 
 
 @dataclass(frozen=True)
-class Caption:
-    """What to draw from `time_s` on. With no `score` the board is out of view."""
+class SeenBoard:
+    """The board and its discs from `time_s` on. With no `score` the board is out of view."""
 
     time_s: float
     score: Score | None
-    title: str = ""
-    tally: Score | None = None  # whose totals are shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,63 +42,82 @@ class _Layer:
         )
 
 
-class FrameAnnotator:
-    """Draws captions on the frames of one video, which must come in order of time."""
+_Timed = TypeVar("_Timed", SeenBoard, Scoreboard)
 
-    def __init__(self, captions: Sequence[Caption], size_px: tuple[int, int]) -> None:
-        self._pending = sorted(captions, key=lambda caption: caption.time_s)[::-1]
-        self._size_px, self._zoom = size_px, REFERENCE_SIDE_PX / min(size_px)
-        self._fixed: list[_Layer] = []
+
+class _Timeline(Generic[_Timed]):
+    """Goes forward through things that each last from their time until the next one's."""
+
+    def __init__(self, items: Iterable[_Timed]) -> None:
+        self._items: Iterator[_Timed] = iter(items)
+        self._coming: _Timed | None = next(self._items, None)
+        self.shown: _Timed | None = None
+
+    def advance(self, time_s: float) -> bool:
+        """Whether another is `shown` at this time."""
+        before = self.shown
+        while self._coming and self._coming.time_s <= time_s:
+            self.shown, self._coming = self._coming, next(self._items, None)
+        return self.shown is not before
+
+
+class FrameAnnotator:
+    """Draws on the frames of one video. They, the scores and the views each come in order of time."""
+
+    def __init__(self, scores: Iterable[Scoreboard], views: Iterable[SeenBoard]) -> None:
+        self._scores, self._views = _Timeline(scores), _Timeline(views)
+        self._size_px, self._zoom = (0, 0), 1.0
+        self._rings: _Layer | None = None
+        self._panel: _Layer | None = None
         self._discs: list[tuple[Disc, _Layer]] = []
         self._reference_colours: dict[Point, np.ndarray] = {}
-        self._scale = np.ones(2)
 
     def annotate(self, rgb: np.ndarray, time_s: float) -> np.ndarray:
-        """A copy of the frame at `size_px`, drawn on. A disc's value shows only while it is seen in place."""
-        self._scale = np.divide(self._size_px, rgb.shape[1::-1])
-        annotated = cv2.resize(rgb, self._size_px)
-        caption = None
-        while self._pending and self._pending[-1].time_s <= time_s:
-            caption = self._pending.pop()
-        if caption:
-            self._start_caption(caption, annotated)
+        """A copy of the frame, drawn on. A disc's value shows only while it is seen in place."""
+        size_px = rgb.shape[1], rgb.shape[0]
+        is_resized, self._size_px = size_px != self._size_px, size_px
+        self._zoom = REFERENCE_SIDE_PX / min(size_px)
+        annotated = rgb.copy()
+        if (self._views.advance(time_s) or is_resized) and self._views.shown:
+            self._start_view(self._views.shown.score, annotated)
+        if (self._scores.advance(time_s) or is_resized) and (score := self._scores.shown):
+            box = panel_box(score)
+            self._panel = self._render_layer(box, 2, lambda rgb, corner: draw_panel(rgb, box - corner, score))
         in_place = [
             layer
             for disc, layer in self._discs
             if np.abs(self._mean_colour(annotated, disc) - self._reference_colours[disc.xy_px]).max()
             < MOVED_LEVELS
         ]
-        for layer in (*self._fixed[:1], *in_place, *self._fixed[1:]):
+        for layer in filter(None, (self._rings, *in_place, self._panel)):
             layer.blend_into(annotated)
         return annotated
 
     def _mean_colour(self, rgb: np.ndarray, disc: Disc) -> np.ndarray:
         """The mean RGB over the middle of the disc's place."""
-        size = tuple(max(1, int(across_px / 2)) for across_px in disc.top_px * self._scale)
-        centre = np.clip(disc.xy_px * self._scale, 0, np.subtract(self._size_px, 1)).tolist()
+        size = tuple(max(1, int(across_px / 2)) for across_px in disc.top_px)
+        centre = np.clip(disc.xy_px, 0, np.subtract(self._size_px, 1)).tolist()
         return cv2.getRectSubPix(rgb, size, centre).mean(axis=(0, 1))
 
-    def _start_caption(self, caption: Caption, rgb: np.ndarray) -> None:
-        self._fixed, self._discs = [], []
-        if score := caption.score:
-            gain = self._scale * self._zoom
-            curves = (ring_curves_px(score.board) + 0.5) * gain - 0.5
-            self._fixed.append(self._rings_layer(curves))
-            centres = (np.array([disc.xy_px for disc in score.discs]).reshape(-1, 2) + 0.5) * gain - 0.5
-            radii = np.array([disc.top_px for disc in score.discs]).reshape(-1, 2) * gain / 2
-            places = place_badges(centres, radii, [round(side * self._zoom) for side in self._size_px])
-            sides = [player.colour for player in score.players]
-            self._discs = [
-                (disc, self._disc_layer(disc, sides.index(disc.player), *geometry))
-                for disc, *geometry in zip(score.discs, centres, radii, places, strict=True)
-            ]
-            # While hands count, the score still lists discs that have gone: keep their earlier colours.
-            self._reference_colours = {
-                disc.xy_px: self._reference_colours.get(disc.xy_px, self._mean_colour(rgb, disc))
-                for disc in score.discs
-            }
-        if caption.tally:
-            self._fixed.append(self._score_layer(caption.title, caption.tally))
+    def _start_view(self, score: Score | None, rgb: np.ndarray) -> None:
+        self._rings, self._discs = None, []
+        if score is None or tuple(score.image_size) != self._size_px:
+            return
+        zoom = self._zoom
+        self._rings = self._rings_layer((ring_curves_px(score.board) + 0.5) * zoom - 0.5)
+        centres = (np.array([disc.xy_px for disc in score.discs]).reshape(-1, 2) + 0.5) * zoom - 0.5
+        radii = np.array([disc.top_px for disc in score.discs]).reshape(-1, 2) * zoom / 2
+        places = place_badges(centres, radii, [round(side * zoom) for side in self._size_px])
+        sides = [player.colour for player in score.players]
+        self._discs = [
+            (disc, self._disc_layer(disc, sides.index(disc.player), *geometry))
+            for disc, *geometry in zip(score.discs, centres, radii, places, strict=True)
+        ]
+        # While hands count, the score still lists discs that have gone: keep their earlier colours.
+        self._reference_colours = {
+            disc.xy_px: self._reference_colours.get(disc.xy_px, self._mean_colour(rgb, disc))
+            for disc in score.discs
+        }
 
     def _rings_layer(self, curves: np.ndarray) -> _Layer:
         def draw(rgb: np.ndarray, corner: np.ndarray) -> None:
@@ -120,26 +138,6 @@ class FrameAnnotator:
             draw_badge(rgb, place - corner, side, disc.player, str(disc.value), edge)
 
         return self._render_layer(np.vstack([outline, place]), BADGE_REACH_PX, draw)
-
-    def _score_layer(self, title: str, score: Score) -> _Layer:
-        width, height = PANEL_WIDTH_PX, PANEL_ROW_PX * (len(score.players) + 1)
-        box = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + PANEL_MARGIN_PX
-
-        def draw(rgb: np.ndarray, corner: np.ndarray) -> None:
-            left, top = box[0] - corner + (14, PANEL_ROW_PX / 2)
-            shapes.fill(rgb, box - corner, BACKGROUND)
-            draw_text(
-                rgb, (left, top), title, 24, DOUBT if score.needs_review else TEXT, max_width_px=width - 28
-            )
-            for side, player in enumerate(score.players):
-                y = top - 4 + PANEL_ROW_PX * (side + 1)
-                draw_badge(rgb, (left + 24, y), side, player.colour, "")
-                draw_text(rgb, (left + 60, y), phrases.player_label(player), 24, TEXT, max_width_px=140)
-                if player.twenties:
-                    draw_text(rgb, (left + 272, y), f"{player.twenties} x 20", 20, FAINT_TEXT, "rm")
-                draw_text(rgb, (left + width - 28, y), str(player.total), 34, TEXT, "rm")
-
-        return self._render_layer(box, 2, draw)
 
     def _render_layer(
         self, points: np.ndarray, reach_px: float, draw: Callable[[np.ndarray, np.ndarray], None]

@@ -1,15 +1,13 @@
 """The results of a batch: ordinary matches, whose rounds also say where in the footage they are."""
 
-import pickle
-import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
+from vision_scorer.matches.corrected_play import corrected_play
 from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.match import StoredMatch, StoredRound
 from vision_scorer.matches.questions import is_dismissed
@@ -19,9 +17,9 @@ from vision_scorer.rules.names import side_key
 from vision_scorer.rules.round import find_lead
 from vision_scorer.rules.round_facts import RoundFacts
 from vision_scorer.rules.standings import Standing
+from vision_scorer.system.packed import Packed
 
 Action = Literal["correct", "accept", "discard", "add"]
-T = TypeVar("T")
 
 
 def full_clock(time_s: float) -> str:
@@ -100,7 +98,7 @@ class FootageRound(StoredRound):
 
     @property
     def shots(self) -> tuple[Shot, ...]:
-        return self.record.reading.shots if isinstance(self.record.reading, Round) else ()
+        return corrected_play(self.record).shots
 
     @property
     def scorer_totals(self) -> dict[str, int] | None:
@@ -257,19 +255,6 @@ class MatchSummary(NamedTuple):
     has_statistics: bool
 
 
-class Packed(Generic[T]):
-    """A list that is kept compressed, so that a whole archive's results fit in memory."""
-
-    def __init__(self) -> None:
-        self._packed: list[bytes] = []
-
-    def extend(self, items: Iterable[T]) -> None:
-        self._packed.append(zlib.compress(pickle.dumps(list(items))))
-
-    def __iter__(self) -> Iterator[T]:
-        return (item for packed in self._packed for item in pickle.loads(zlib.decompress(packed)))
-
-
 @dataclass
 class ArchiveResults:
     """All that one run found. Of each match it keeps only what the outputs show."""
@@ -285,6 +270,7 @@ class ArchiveResults:
     play: Packed[tuple[str, str]] = field(default_factory=Packed)  # the id and JSON of the report's charts
     shot_lines: Packed[str] = field(default_factory=Packed)  # of shots.csv
     filmed: dict[str, Packed[Any]] = field(default_factory=lambda: defaultdict(Packed))  # rounds, by video
+    filmed_matches: Packed[Any] = field(default_factory=Packed)  # for the matches' own videos
     counts: Counter[str] = field(default_factory=Counter)  # of the rounds of each kind that is reported
     standings: list[Standing] = field(default_factory=list)
     players: list[PlayerStatistics] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import operator
 from dataclasses import replace
 
+from vision_scorer.matches.corrected_play import corrected_play
 from vision_scorer.matches.match import Setup, StoredMatch
 from vision_scorer.matches.questions import is_dismissed
 from vision_scorer.matches.round import RoundRecord
@@ -56,7 +57,7 @@ def _with_shots(facts: RoundFacts, record: RoundRecord, reading: Round) -> Round
     answered = [warning for warning in reading.warnings if is_dismissed(record, reading, warning)]
     return replace(
         facts,
-        shots=reading.shots,
+        shots=corrected_play(record).shots,
         sides_of=sides_of,
         has_every_shot=has_every_shot(reading.complete, reading.warnings),
         doubted_s=doubted_twenties_s(reading.warnings),

@@ -1,22 +1,42 @@
-"""Cut stretches out of a recording, with their sound, into one MP4 or into one each."""
+"""Cut stretches out of recordings, with their sound, into MP4s: as they are, or drawn on."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
+import av
 import cv2
 import numpy as np
 
-from vision_scorer.errors import ScorerError
 from vision_scorer.images.frames import Frame
-from vision_scorer.media.recordings import open_recording
+from vision_scorer.media.recordings import SplitRecording, open_recording
 from vision_scorer.media.sound import SoundReader
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.media.video_writer import Mp4Writer, as_os_error, writing_mp4
-from vision_scorer.media.videos import open_video
+from vision_scorer.media.videos import STAMP_ROUNDING_S
 
-COMMENT = "Highlights cut by crokinole"  # in the file, which tells a reel from footage
+# A file's comment tells what was made here from footage.
+REEL_COMMENT, COPY_COMMENT = "Highlights cut by crokinole", "Scored by crokinole"
+
+Annotator = Callable[[np.ndarray, float], np.ndarray]  # an RGB frame and its time, to the frame to write
+
+
+class Excerpt(NamedTuple):
+    """A stretch of the recording whose pieces are at `paths`."""
+
+    paths: Sequence[str]
+    span: TimeSpan
+
+    def within_footage(self) -> "Excerpt":
+        """The same, ending no later than its recording does. Raises a ScorerError."""
+        with open_recording(self.paths) as recording:
+            start_s, step_s = self.span.start_s, recording.step_s
+            end_s = min(self.span.end_s, recording.frame_at(self.span.end_s).time_s + step_s)
+        return Excerpt(self.paths, TimeSpan(min(start_s, end_s - step_s), end_s))
 
 
 def write_reels(
@@ -31,61 +51,110 @@ def write_reels(
     Raises OSError or a ScorerError, and leaves every file whole or as it was.
     """
     spans = [span for own in reels.values() for span in own]
-    with (
-        as_os_error(),
-        open_recording(paths) as recording,
-        closing(recording.frames_around(spans)) as frames,
-        closing(recording.sound_around(spans)) as blocks,
-    ):
-        pictures = _FrameReader(frames, recording.step_s)
-        sound = SoundReader(blocks) if recording.has_sound() else None
-        width, height = pictures.size_px
+    with as_os_error(), open_recording(paths) as recording, _reading(recording, spans) as reader:
+        width, height = reader.size_px
         scale = min(1, long_side_px / max(width, height)) if long_side_px else 1
-        size_px = round(width * scale), round(height * scale)
+        size_px, has_sound = (round(width * scale), round(height * scale)), recording.has_sound()
         for output, own in reels.items():
-            with writing_mp4(output, size_px, recording.step_s, sound, COMMENT) as reel:
+            with writing_mp4(output, size_px, recording.step_s, has_sound, {"comment": REEL_COMMENT}) as reel:
                 for span in own:
-                    pictures.copy(span, reel)
+                    reader.copy(span, reel, lambda rgb, _: rgb)
+
+
+def write_copy(
+    excerpts: Sequence[Excerpt],
+    output: str | os.PathLike[str],
+    annotate: Annotator,
+    tags: Mapping[str, str],
+    chapters: Sequence[tuple[int, str]] = (),
+    on_progress: Callable[[float], None] | None = None,
+) -> None:
+    """Write these excerpts, which lie `within_footage`, as one upright H.264 MP4 of the first one's size.
+
+    The times that `annotate` gets, and the start of each chapter before its title, are the copy's.
+    `on_progress` gets the share that is done. Raises as `write_reels` does.
+    """
+    duration_s = sum(excerpt.span.length_s for excerpt in excerpts)
+    bounds_s = pairwise([*(start_s for start_s, _ in chapters), duration_s])
+    titled = [(title, TimeSpan(*own)) for (_, title), own in zip(chapters, bounds_s, strict=True)]
+
+    def draw(shift_s: float, rgb: np.ndarray, time_s: float) -> np.ndarray:
+        if on_progress:
+            on_progress(max(0.0, time_s + shift_s) / duration_s)
+        return annotate(rgb, max(0.0, time_s + shift_s))
+
+    with as_os_error(), ExitStack() as opened:
+        recordings = [opened.enter_context(open_recording(excerpt.paths)) for excerpt in excerpts]
+        has_sound, copy, done_s = any(each.has_sound() for each in recordings), None, 0.0
+        for recording, (_, span) in zip(recordings, excerpts, strict=True):
+            with _reading(recording, [span]) as reader:
+                copy = copy or opened.enter_context(
+                    writing_mp4(output, reader.size_px, recording.step_s, has_sound, tags, titled)
+                )
+                reader.copy(span, copy, partial(draw, done_s - span.start_s))
+            done_s += span.length_s
+
+
+def read_tags(path: str | os.PathLike[str]) -> dict[str, str]:
+    """An MP4's tags, such as its `comment`. Any other file has none."""
+    if not os.path.isfile(path):  # opening a pipe would block
+        return {}
+    try:
+        with av.open(f"file:{os.path.abspath(path)}", format="mp4", metadata_errors="replace") as file:
+            return dict(file.metadata)
+    except (av.FFmpegError, OSError):
+        return {}
 
 
 def is_reel(path: Path) -> bool:
     """Whether `write_reels` made this file."""
-    try:
-        with open_video(path) as video, video.open_container() as container:
-            return container.metadata.get("comment") == COMMENT
-    except ScorerError:
-        return False
+    return read_tags(path).get("comment") == REEL_COMMENT
 
 
-class _FrameReader:
-    """Goes forward through frames, and knows the one on show."""
+def is_published(path: str) -> bool:
+    """Whether this is a reel or a scored copy, and so shows play that other footage does."""
+    return path.lower().endswith(".mp4") and read_tags(path).get("comment") in (REEL_COMMENT, COPY_COMMENT)
 
-    def __init__(self, frames: Iterator[Frame], step_s: float) -> None:
+
+@contextmanager
+def _reading(recording: SplitRecording, spans: Sequence[TimeSpan]) -> Iterator["_Reader"]:
+    with closing(recording.frames_around(spans)) as frames, closing(recording.sound_around(spans)) as blocks:
+        yield _Reader(frames, SoundReader(blocks), recording.step_s)
+
+
+class _Reader:
+    """Goes forward through frames and their sound, and knows the frame on show."""
+
+    def __init__(self, frames: Iterator[Frame], sound: SoundReader, step_s: float) -> None:
         first = next(frames, None)
         if first is None:
             raise OSError("the footage cannot be decoded there")
-        self._frames, self._step_s = frames, step_s
+        self._frames, self._sound, self._step_s = frames, sound, step_s
         self._shown, self._coming = first, next(frames, None)
         self.size_px = first.size
 
-    def copy(self, span: TimeSpan, reel: Mp4Writer) -> None:
-        """Add the span to the reel. Each end moves back by up to a frame, so that no frame is cut in two."""
+    def copy(self, span: TimeSpan, writer: Mp4Writer, annotate: Annotator) -> None:
+        """Write the span. Each end moves back by up to a frame, so that no frame is cut in two."""
+
+        def write_shown(time_s: float) -> None:
+            writer.add_frame(_fitted(annotate(self._shown.rgb(), time_s), writer.size_px), time_s)
+
         for _ in self._until(span.start_s):
             pass
-        is_recent = span.start_s - self._step_s < self._shown.time_s <= span.start_s
+        is_recent = span.start_s - self._step_s < self._shown.time_s <= span.start_s + STAMP_ROUNDING_S
         start_s = self._shown.time_s if is_recent else span.start_s
-        reel.begin_part(start_s)
-        reel.add_frame(_fitted(self._shown.rgb(), reel.size_px), start_s)
+        writer.begin_part(start_s, self._sound)
+        write_shown(start_s)
         for frame in self._until(span.end_s - self._step_s):
-            reel.add_frame(_fitted(frame.rgb(), reel.size_px), frame.time_s)
+            write_shown(frame.time_s)
         end_s = max(self._shown.time_s, start_s) + self._step_s
         if self._coming and end_s < span.end_s - self._step_s:  # a still picture can last a long time
-            reel.add_frame(_fitted(self._shown.rgb(), reel.size_px), span.end_s - self._step_s)
+            write_shown(span.end_s - self._step_s)
             end_s = span.end_s
-        reel.end_part(end_s)
+        writer.end_part(end_s)
 
     def _until(self, time_s: float) -> Iterator[Frame]:
-        while self._coming and self._coming.time_s <= time_s:
+        while self._coming and self._coming.time_s <= time_s + STAMP_ROUNDING_S:
             self._shown, self._coming = self._coming, next(self._frames, None)
             yield self._shown
 

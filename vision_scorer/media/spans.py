@@ -17,6 +17,10 @@ class TimeSpan(NamedTuple):
     start_s: float
     end_s: float
 
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
+
 
 def widened(spans: Iterable[TimeSpan], margin_s: float, shift_s: float) -> list[TimeSpan]:
     """The spans moved by `shift_s`, each with a margin at both ends. Those that then meet are one."""

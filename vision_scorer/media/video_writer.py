@@ -1,44 +1,45 @@
-"""Write pictures and sound as an H.264 MP4, such as a copy of a video with something drawn on each frame."""
+"""Write pictures and sound as an H.264 MP4."""
 
 import math
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
 from av.container import OutputContainer
 
-from vision_scorer.media.sound import SAMPLE_RATE, SoundReader, has_sound, sound_around
+from vision_scorer.media.sound import SAMPLE_RATE, SoundReader
 from vision_scorer.media.spans import TimeSpan
-from vision_scorer.media.videos import open_video
 from vision_scorer.system.files import atomic_path
 
-TICK_S = Fraction(1, 90_000)
+if TYPE_CHECKING:
+    from av.container.core import Chapter
+
+TICK_S, CHAPTER_TICK_S = Fraction(1, 90_000), Fraction(1, 1000)
 ENCODER_OPTIONS = {"preset": "veryfast", "crf": "21"}
 FADE_SAMPLES = SAMPLE_RATE // 200  # 5 ms at each end of a part, as a bare cut in sound clicks
 _BT709, _VIDEO_RANGE = 1, 1  # as ITU-T H.273 and FFmpeg number them
 
-Annotator = Callable[[np.ndarray, float], np.ndarray]  # an RGB frame and its time, to the frame to write
-
 
 class Mp4Writer:
-    """Lays parts of a recording end to end. Times are those of the recording, whose sound it reads."""
+    """Lays parts of recordings end to end. Times are those of each part's recording, whose sound it reads."""
 
     def __init__(
-        self, file: OutputContainer, size_px: tuple[int, int], step_s: float, sound: SoundReader | None
+        self, file: OutputContainer, size_px: tuple[int, int], step_s: float, has_sound: bool
     ) -> None:
         width, height = (max(2, side // 2 * 2) for side in size_px)  # H.264 needs even sides
         self.size_px = width, height
-        self._file, self._sound = file, sound
+        self._file, self._sound = file, SoundReader(())
         self._pictures = _add_video_stream(file, width, height, step_s)
-        self._track = file.add_stream("aac", SAMPLE_RATE, layout="stereo") if sound else None
+        self._track = file.add_stream("aac", SAMPLE_RATE, layout="stereo") if has_sound else None
         self._length_s = self._shift_s = 0.0  # the shift is from the recording's times to the file's
         self._last_tick, self._samples, self._part_first_sample = -1, 0, 0
 
-    def begin_part(self, start_s: float) -> None:
+    def begin_part(self, start_s: float, sound: SoundReader) -> None:
+        self._sound = sound
         self._shift_s, self._part_first_sample = self._length_s - start_s, self._samples
 
     def add_frame(self, rgb: np.ndarray, time_s: float) -> None:
@@ -61,7 +62,7 @@ class Mp4Writer:
 
     def _add_sound_until(self, time_s: float, *, ends_part: bool) -> None:
         end = round((time_s + self._shift_s) * SAMPLE_RATE)
-        while self._sound and self._track and self._samples < end:
+        while self._track and self._samples < end:
             numbers = np.arange(self._samples, min(end, self._samples + SAMPLE_RATE))
             from_cut = np.minimum(numbers - self._part_first_sample, end - numbers if ends_part else math.inf)
             samples = self._sound.read(self._samples - round(self._shift_s * SAMPLE_RATE), len(numbers))
@@ -78,46 +79,20 @@ def writing_mp4(
     output: str | os.PathLike[str],
     size_px: tuple[int, int],
     step_s: float,
-    sound: SoundReader | None,
-    comment: str = "",
+    has_sound: bool,
+    tags: Mapping[str, str],
+    chapters: Sequence[tuple[str, TimeSpan]] = (),
 ) -> Iterator[Mp4Writer]:
     """Yield a writer whose file replaces `output` when the block ends without an error."""
     with (
         atomic_path(output) as temporary,
         av.open(f"file:{temporary}", "w", format="mp4", options={"movflags": "+faststart"}) as file,
     ):
-        file.metadata.update({"comment": comment} if comment else {})
-        writer = Mp4Writer(file, size_px, step_s, sound)
+        file.metadata.update(tags)
+        file.set_chapters([_chapter(number, *each) for number, each in enumerate(chapters)])
+        writer = Mp4Writer(file, size_px, step_s, has_sound)
         yield writer
         writer.finish()
-
-
-def write_annotated_video(
-    path: str | os.PathLike[str],
-    output: str | os.PathLike[str],
-    make_annotator: Callable[[tuple[int, int]], Annotator],
-    start_s: float | None = None,
-    end_s: float | None = None,
-    on_progress: Callable[[float, float | None], None] | None = None,
-) -> None:
-    """Copy `path` to `output` as an upright H.264 MP4 with the same frame times.
-
-    `make_annotator` is called once, with the copy's width and height.
-    `on_progress` gets each frame's time and the video's length. Raises OSError.
-    """
-    with as_os_error(), open_video(path) as video:
-        frames = video.frames(start_s, end_s)
-        first = next(frames, None) or video.frame_at(start_s or 0)
-        with closing(sound_around(video, [TimeSpan(first.time_s, math.inf)])) as blocks:
-            sound = SoundReader(blocks) if has_sound(video) else None
-            with writing_mp4(output, first.size, video.step_s, sound) as copy:
-                annotate = make_annotator(copy.size_px)
-                copy.begin_part(first.time_s)
-                for frame in chain([first], frames):
-                    copy.add_frame(annotate(frame.rgb(), frame.time_s), frame.time_s)
-                    if on_progress:
-                        on_progress(frame.time_s, video.duration_s)
-                copy.end_part(frame.time_s + video.step_s)
 
 
 @contextmanager
@@ -127,6 +102,17 @@ def as_os_error() -> Iterator[None]:
         yield
     except av.FFmpegError as error:
         raise OSError(error.strerror or str(error)) from None
+
+
+def _chapter(number: int, title: str, span: TimeSpan) -> "Chapter":
+    start, end = (round(time_s / CHAPTER_TICK_S) for time_s in span)
+    return {
+        "id": number,
+        "start": start,
+        "end": end,
+        "time_base": CHAPTER_TICK_S,
+        "metadata": {"title": title},
+    }
 
 
 def _add_video_stream(copy: OutputContainer, width: int, height: int, step_s: float) -> av.VideoStream:
