@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.batch_inputs import ADA_AND_BO, STORED
 from tests.support.fake_archive import doubt_at, played
-from vision_scorer.batch.corrections_file import match_correction, round_correction, with_correction
+from vision_scorer.batch.corrections_file import corrections_at, match_correction, round_correction
 from vision_scorer.batch.results_folder import open_cache, open_results, rewrite_outputs
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.alternatives import score_options
@@ -50,8 +50,8 @@ def test_a_chosen_alternative_is_saved_while_a_batch_holds_the_folder(archive):
         for option in score_options(folder.matches()[0].listed[0].record):
             (round_,) = folder.matches()[0].listed
             new = round_correction(round_, "correct", option)
-            folder.save_corrections(with_correction(folder.corrections(), round_, new))
-    assert len(folder.corrections()) == 1
+            folder.save_corrections([*folder.corrections(), new])
+    assert len(corrections_at(folder.corrections(), round_, "score")) == 2
     archive.run()
     assert archive.table("rounds", "status", "total_2", "twenties_2") == ["corrected 50 1"]
 

@@ -44,7 +44,7 @@ MAY_IMPORT = {
     "channel": {*BASICS, "rules"},
     "draw": {*BASICS, "rules", "images", "media", "matches", "channel.scoreboard"},
     "live": {*LIBRARY, "tracking.observations", "practice"},
-    "batch": {*LIBRARY, "tracking.observations", "channel"},
+    "batch": {*LIBRARY, "tracking.observations", "club.event", "club.settings", "channel"},
     "worker": {*BASICS, "reports", "images", "live", "matches", "practice", "club"},
     "server": {*LIBRARY, "reports", "practice", "club", "live"},
     "cli": {*LIBRARY, "reports", "club", "channel", "live", "batch", "server"},

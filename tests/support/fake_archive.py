@@ -131,3 +131,17 @@ class Archive:
 
     def standings(self):
         return self.table("standings", "name", "points", "twenties", "partial")
+
+
+def stream(letters):
+    """The rounds of a recording, 20 s apart. A space is five minutes more, and a dash 45 s more.
+
+    `r` is red against black, `y` yellow against black, `b` blue against green, and `f` a fragment.
+    """
+    totals = {"y": {"black": 10, "yellow": 30}, "b": {"blue": 30, "green": 10}}
+    rounds, start_s = [], 0
+    for letter in letters:
+        if letter not in " -":
+            rounds.append(played(start_s, shots=2, complete=letter != "f", totals=totals.get(letter)))
+        start_s += {" ": 300, "-": 45}.get(letter, ROUND_S + 20)
+    return rounds

@@ -1,7 +1,7 @@
 """The corrections file: what people decided about a batch's rounds and matches, as it is stored."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -121,19 +121,15 @@ def _at(round_: FootageRound, **fields: object) -> SavedCorrection:
         raise BadOptionError(f"{error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
 
 
-def with_correction(
-    saved: Iterable[SavedCorrection], round_: FootageRound, new: SavedCorrection
+def corrections_at(
+    saved: Sequence[SavedCorrection], round_: FootageRound, subject: str
 ) -> list[SavedCorrection]:
-    """The corrections with `new` last, in place of any on the same subject at that round."""
-    span = round_.spans[0]
-
-    def is_replaced(old: SavedCorrection) -> bool:
-        is_alike = (old.file, old.subject) == (new.file, new.subject)
-        return is_alike and old.applies_to(span, len(round_.spans) > 1)
-
-    kept = [old for old in saved if not is_replaced(old)]
-    is_removal = span.number is None and new.action == "discard"  # of a round that a person added
-    return kept if is_removal else [*kept, new]
+    """Those of the corrections that `round_` was made with that are at it, on this `subject`."""
+    span, ends_later = round_.spans[0], len(round_.spans) > 1
+    if subject == "score" and span.number is None:  # people may add two rounds at one time
+        return [] if round_.correction is None else [saved[round_.correction]]
+    own = (each for each in saved if (each.file, each.subject) == (span.file, subject))
+    return [each for each in own if each.applies_to(span, ends_later)]
 
 
 def save_corrections(path: Path, corrections: Sequence[SavedCorrection]) -> None:

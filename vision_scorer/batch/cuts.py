@@ -36,14 +36,14 @@ def find_cuts(
     parts: Sequence[RosterPart | None],
     formats: Sequence[Format],
     ruled: Mapping[str, bool],
-    new_tables: Mapping[tuple[str, int | None], float] | None = None,
+    table_changes: Mapping[str, Sequence[float]],
 ) -> Cuts:
     """Cut `rounds`, each of which lies in one of `parts`, into matches that are played by any of `formats`.
 
     `ruled` says, by a round's id, whether a person started a match there. Only rounds with a result are
     weighed. The others go with the next such round, unless the evidence for a start lies after them.
     """
-    evidence = start_evidence(rounds, parts, bool(formats), ruled, new_tables or {})
+    evidence = start_evidence(rounds, parts, bool(formats), ruled, table_changes)
     scored = [index for index, each in enumerate(rounds) if each.status == "played"]
     places = [_likeliest_start(evidence, range(a + 1, b + 1)) for a, b in pairwise(scored)]
     ends = [_decided_after(format, [rounds[index] for index in scored]) for format in formats]

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import lru_cache
 from itertools import chain, count, pairwise
+from typing import NamedTuple
 
 from vision_scorer.batch.corrections import SavedCorrections
 from vision_scorer.batch.cuts import find_cuts
-from vision_scorer.batch.file_scoring import FileOutcome
-from vision_scorer.batch.naming import with_players
-from vision_scorer.batch.roster import RosterSide
+from vision_scorer.batch.naming import FoundMatch, ListPlace, place_in_list, with_listed_players, with_players
+from vision_scorer.batch.roster import ListedMatch, RosterSide
 from vision_scorer.batch.rounds import apply_roster, join_halves, order_sides
+from vision_scorer.batch.run_record import RunRecord
 from vision_scorer.batch.sequences import Segment
 from vision_scorer.batch.sources import Source
-from vision_scorer.matches.archive import FootageMatch, FootageRound, Span
+from vision_scorer.matches.archive import FootageMatch, FootageRound, Note, Span
 from vision_scorer.matches.match import Setup, StoredRound
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import Round, Score
@@ -36,40 +36,89 @@ OPEN_QUESTIONS = {
 }
 
 
-class MatchCutter:
-    """Makes the matches of each sequence in turn. It holds the readings of one sequence at a time."""
+class _Draft(NamedTuple):
+    """The rounds of one match, the segment in which it opens, and what people have named it."""
 
-    def __init__(self, outcome_of: Callable[[Source], FileOutcome], corrections: SavedCorrections) -> None:
-        self._outcome_of = lru_cache(maxsize=1)(outcome_of)
-        self._corrections = corrections
+    opening: Segment
+    rounds: list[FootageRound]
+    label: str = ""
+    named: Sequence[RosterSide] = ()
+    named_at: FootageRound | None = None  # the round in which those have their colours
+
+
+class MatchCutter:
+    """Makes the matches of a run's sequences in turn, and adds to `notes` what a person should know."""
+
+    def __init__(
+        self,
+        run: RunRecord,
+        reading_of: Callable[[Source, int], Round | Score],
+        corrections: SavedCorrections,
+        notes: list[Note],
+    ) -> None:
+        self._run, self._corrections, self._notes = run, corrections, notes
+        self._reading_of = reading_of
         self._round_numbers = count(1)
         self._label_counts: Counter[str] = Counter()
 
-    def matches(
-        self, segments: Sequence[Segment], format: Format | None, discs_each: int | None
-    ) -> Iterator[FootageMatch]:
+    def matches(self, segments: Sequence[Segment]) -> Iterator[FootageMatch]:
         """The matches of a sequence, cut where `find_cuts` and people say, and named."""
-        found = list(self._rounds(segments, discs_each or MOST_DISCS_EACH))
-        rounds = [round_ for _, round_ in found]
+        files = {segment.file for segment in segments}
+        listed = [each for each in self._run.listed if each.file in files]
+        given = [each.format for each in listed] or [self._format(segments[0])]
+        formats = [format for format in dict.fromkeys(given) if format]
+        discs = self._run.options.get("discs") or max(
+            (each.discs for each in formats), default=MOST_DISCS_EACH
+        )
+        found = list(self._rounds(segments, discs))
+        rounds = list(_with_sides(found, may_change=True))
         ruled = {each.id: saved.action == "split" for each, saved in self._corrections.take(rounds, "start")}
-        parts = [segment.part for segment, _ in found]
-        cuts = find_cuts(list(_with_sides(found, may_change=True)), parts, [format] if format else [], ruled)
-        doubted = {question.round_id for question in cuts.questions}
-        for start, end in pairwise([0, *cuts.starts, len(found)]):
-            own = list(_with_sides(found[start:end]))
-            opening = found[start][0] if found else segments[0]
-            match = _match(opening, own, format, discs_each)
-            if match.scored or opening.part:
-                ids = {each.id for each in own}
-                match = replace(match, questions=tuple(q for q in cuts.questions if q.round_id in ids))
-                match = self._labelled(match, opening, segments, bool(opening.part or format))
-                match = replace(
-                    match,
-                    gaps=tuple(_gaps(match, segments, format)),
-                    end_in_doubt=any(each.id in doubted for each in rounds[end : end + 1]),
-                )
-                match = replace(match, partial_reasons=tuple(dict.fromkeys(_partial_reasons(match))))
-            yield match
+        cuts = find_cuts(
+            rounds, [segment.part for segment, _ in found], formats, ruled, self._run.table_changes
+        )
+        bounds = list(pairwise([0, *cuts.starts, len(found)]))
+        drafts = [self._draft(found[start:end], segments[0]) for start, end in bounds]
+        places = self._places(drafts, listed)
+        for draft, place, (_, end) in zip(drafts, places, bounds, strict=True):
+            ids, next_ids = {each.id for each in draft.rounds}, [each.id for each in rounds[end : end + 1]]
+            match = self._match(draft, place, segments)
+            match = replace(
+                match,
+                questions=(*(each for each in cuts.questions if each.round_id in ids), *match.questions),
+                end_in_doubt=any(each.round_id in next_ids for each in cuts.questions),
+            )
+            yield (
+                replace(match, partial_reasons=tuple(dict.fromkeys(_partial_reasons(match))))
+                if match.label
+                else match
+            )
+
+    def _format(self, segment: Segment) -> Format | None:
+        return segment.part.format if segment.part else self._run.format
+
+    def _draft(self, found: Sequence[tuple[Segment, FootageRound]], first: Segment) -> _Draft:
+        rounds = list(_with_sides(found))
+        draft = _Draft(found[0][0] if found else first, rounds)
+        for round_, saved in self._corrections.take(rounds, "names"):
+            draft = draft._replace(label=saved.label or draft.label)
+            if saved.players:
+                sides = [RosterSide(colour, tuple(names)) for colour, names in saved.players.items()]
+                draft = draft._replace(named=sides, named_at=round_)
+        return draft
+
+    def _places(self, drafts: Sequence[_Draft], listed: Sequence[ListedMatch]) -> list[ListPlace]:
+        if not listed:
+            return [ListPlace(None, True)] * len(drafts)
+        found = [FoundMatch(sum(each.status == "played" for each in own.rounds), own.named) for own in drafts]
+        places = place_in_list(found, listed)
+        if (played := sum(bool(each.rounds) for each in found)) != len(listed):
+            message = f"It shows {counted(played, 'match')}, where the list has {len(listed)}."
+            if not all(place.is_sure for place in places):
+                message += " So the names wait for a person to confirm them, or to split or join matches."
+            if len({each.game.table for each in listed if each.game}) > 1:
+                message += " If one table was filmed, give --table."
+            self._notes.append(Note(listed[0].file, message))
+        return places
 
     def _rounds(self, segments: Sequence[Segment], discs: int) -> Iterator[tuple[Segment, FootageRound]]:
         """The rounds, joined where a camera split them and corrected, each after its segment."""
@@ -88,26 +137,30 @@ class MatchCutter:
     def _read(self, segment: Segment, span: Span) -> FootageRound:
         if span.number is None or segment.source is None:
             return FootageRound(id="", status="played", record=RoundRecord(()), spans=(span,))
-        fields = self._outcome_of(segment.source).rounds[span.number] | {"source": span.file}
-        reading = (Score if segment.is_photo else Round).from_dict(fields)
+        reading = self._reading_of(segment.source, span.number)
         return FootageRound(
             id="",
-            status="played" if fields.get("complete", True) else "undone",
+            status="undone" if isinstance(reading, Round) and not reading.complete else "played",
             record=RoundRecord(tuple(player.colour for player in reading.players), reading),
             spans=(span._replace(reading=reading),),
         )
 
-    def _labelled(
-        self, match: FootageMatch, opening: Segment, segments: Sequence[Segment], declared: bool
-    ) -> FootageMatch:
-        """The match with its label, its date, the names that people gave it, and its late rounds doubted."""
-        file = opening.file
-        label = self._numbered((opening.part and opening.part.match) or file)
-        namings = self._corrections.take(match.listed, "names")
-        for round_, saved in [pair for pair in namings if pair[1].players][-1:]:
-            match = with_players(match, round_, [RosterSide(c, tuple(p)) for c, p in saved.players.items()])
-        for given in [saved.label for _, saved in namings if saved.label][-1:]:
-            label = label if given == label else self._numbered(given)
+    def _match(self, draft: _Draft, place: ListPlace, segments: Sequence[Segment]) -> FootageMatch:
+        """The match with its label, its date, its players, and its late rounds doubted."""
+        file, part = draft.opening.file, draft.opening.part
+        format = place.listed.format if place.listed else self._format(draft.opening)
+        discs = self._run.options.get("discs") or (format.discs if format else None)
+        match = _unlabelled(draft.opening, draft.rounds, format, discs)
+        if not (match.scored or part):
+            return match
+        listed = place.listed if place.is_sure else None
+        if draft.named_at:
+            match = replace(with_players(match, draft.named_at, draft.named), game=listed and listed.game)
+        elif match.scored:
+            match = with_listed_players(match, place)
+        label = self._numbered((part and part.match) or file)
+        if (given := draft.label or (listed and listed.label)) and given != label:
+            label = self._numbered(given)
         dated = [each for each in segments if each.recorded]
         when = next(
             (each.recorded for each in dated if each.file == file), dated[0].recorded if dated else None
@@ -117,8 +170,9 @@ class MatchCutter:
             id=str(uuid.uuid5(ID_NAMESPACE, f"{file}\n{label}\n{when}")),
             started=datetime.fromisoformat(when) if when else match.started,
             label=label,
-            declared=declared or bool(namings),
+            declared=bool(part or format or listed or draft.named),
             rounds=(*_with_late_rounds_doubted(match), match.open_round),
+            gaps=tuple(_gaps(match, segments, format)),
         )
 
     def _numbered(self, label: str) -> str:
@@ -151,7 +205,7 @@ def _with_sides(
             yield ordered
 
 
-def _match(
+def _unlabelled(
     opening: Segment, rounds: Sequence[FootageRound], format: Format | None, discs: int | None
 ) -> FootageMatch:
     """A match with no label yet. Its teams are the roster's, then any others that its rounds show."""

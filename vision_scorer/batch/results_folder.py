@@ -22,6 +22,7 @@ from vision_scorer.draw.report import keep_for_report, report_html
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
 from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
+from vision_scorer.results import Round, Score
 from vision_scorer.system.files import atomic_path
 from vision_scorer.system.outputs import begins_with, has_columns, prepare_outputs
 
@@ -52,7 +53,9 @@ class ResultsFolder:
         outcome_of: Callable[[Source], FileOutcome],
         stamp_of: Callable[[str], str | None],
     ) -> None:
-        self.path, self.run, self.outcome_of, self._stamp_of = path, run, outcome_of, stamp_of
+        self.path, self.run, self._stamp_of = path, run, stamp_of
+        self.outcome_of = lru_cache(maxsize=1)(outcome_of)
+        self._kept_reading = lru_cache(maxsize=None)(self._reading)  # for those who ask after every answer
         self.corrections_path = Path(run.corrections or path / CORRECTIONS)
         self.sources = SourceIndex(run.sources)
 
@@ -68,7 +71,7 @@ class ResultsFolder:
     def matches(self, corrections: Sequence[SavedCorrection] | None = None) -> list[FootageMatch]:
         """Every match in order, with these corrections or else the saved ones."""
         saved = self.corrections() if corrections is None else corrections
-        return list(self._matches(saved, ArchiveResults({}, self.run.order)))
+        return list(self._matches(saved, self._kept_reading, ArchiveResults({}, self.run.order)))
 
     def duration_s(self, file: str) -> float | None:
         """A video's length, if it is known."""
@@ -80,8 +83,10 @@ class ResultsFolder:
         saved, guesses = self._read_corrections()
         paths = {source.name: source.path for source in self.run.sources}
         results = ArchiveResults(paths, self.run.order, notes=[*self.run.notes, *notes, *guesses])
-        has_names = any(side.players for part in self.run.parts for side in part.sides)
-        add_totals(results, self._kept(self._matches(saved, results), results), has_names)
+        has_names = bool(self.run.listed) or any(
+            side.players for part in self.run.parts for side in part.sides
+        )
+        add_totals(results, self._kept(self._matches(saved, self._reading, results), results), has_names)
         self._write(cache, results)
         return results
 
@@ -90,17 +95,26 @@ class ResultsFolder:
         missing = {part.file for part in self.run.parts if not part.source}
         return with_present_names(saved, self.sources, self._stamp_of, missing)
 
-    def _matches(self, saved: Sequence[SavedCorrection], results: ArchiveResults) -> Iterator[FootageMatch]:
+    def _reading(self, source: Source, number: int) -> Round | Score:
+        fields = self.outcome_of(source).rounds[number] | {"source": source.name}
+        return (Score if source.kind == "photo" else Round).from_dict(fields)
+
+    def _matches(
+        self,
+        saved: Sequence[SavedCorrection],
+        reading_of: Callable[[Source, int], Round | Score],
+        results: ArchiveResults,
+    ) -> Iterator[FootageMatch]:
         run, corrections = self.run, SavedCorrections(saved, self.duration_s)
         segments = find_segments(run.sources, self.outcome_of, run.parts, corrections, results)
-        cutter = MatchCutter(self.outcome_of, corrections)
+        cutter = MatchCutter(run, reading_of, corrections, results.notes)
         for sequence in group_segments(segments, run.format, corrections):
             format = sequence[0].part.format if sequence[0].part else run.format
             discs_each = run.options.get("discs") or (format.discs if format else None)
             for segment in sequence:
                 section = segment.section(results.durations_s.get(segment.file))
                 results.sections.append(section | {"discs_each": discs_each or MOST_DISCS_EACH})
-            yield from cutter.matches(sequence, format, discs_each)
+            yield from cutter.matches(sequence)
         results.corrections = [item.model_dump(exclude_defaults=True) for item in corrections.items]
         results.notes += [*corrections.notes, *corrections.unapplied_notes()]
 

@@ -12,14 +12,14 @@ from itertools import pairwise
 from vision_scorer.batch.sources import Source, SourceIndex
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.options import QUOTE_LENGTH
-from vision_scorer.inputs.text_files import errors_at_line, read_table
-from vision_scorer.matches.archive import full_clock
+from vision_scorer.inputs.text_files import errors_at_line, parse_table
+from vision_scorer.matches.archive import GameReference, full_clock
 from vision_scorer.matches.csv_writer import escape_text
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.formats import FORMATS, Format, choose_format
 from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name, name_key, side_key
 from vision_scorer.rules.round import check_round_options
-from vision_scorer.rules.sides import MAX_SIDES, known_words, match_sides, plain_word
+from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, known_words, match_sides, plain_word
 
 HEADINGS = {
     "file": ("file", "filename", "files", "path"),
@@ -37,6 +37,7 @@ REQUIRED = ("file", "colour", "player")
 # the end can be meant: a match's slot rounded up, or a round played after the camera stopped.
 HOUR_S = 3600
 MAX_VIDEO_LENGTHS = 2
+_NAME_COLUMNS = ("file", "player", "partner", "opponent", "match", *COLOUR_WORDS)
 _UNKNOWN = ("?", "n/a", "#n/a", "null", "unknown")
 _TIME = re.compile(r"([0-9]{1,6}(?::[0-5]?[0-9]){0,2})(?:[.,]([0-9]+))? ?(?:([ap])\.?m\.?)?")
 
@@ -71,26 +72,38 @@ class RosterPart:
     latest_time_s: float = 0.0  # the later of the times on its line, before any is filled in
 
 
+@dataclass(frozen=True)
+class ListedMatch:
+    """A match in a video, whose place is known only by its order. A side's colour is empty if not given."""
+
+    file: str
+    label: str
+    sides: tuple[RosterSide, ...]
+    format: Format | None
+    game: GameReference | None = None
+
+
 def read_roster(
-    path: str, source_index: SourceIndex, default_format: Format | None, encoding: str | None = None
-) -> tuple[list[RosterPart], list[str]]:
-    """The parts in the roster's order, and notes about how the file was read.
+    text: str, path: str, source_index: SourceIndex, default_format: Format | None
+) -> tuple[list[RosterPart], list[ListedMatch], list[str]]:
+    """The parts in the roster's order, the matches that it only lists, and notes about how it was read.
 
     `default_format` is for parts that name none. The parts of one match list their sides in one order.
     Raises BadOptionError, naming the line.
     """
     parts: dict[tuple[str, str, float, float], RosterPart] = {}
     part = None
-    rows, notes = read_table(path, HEADINGS, REQUIRED, encoding)
+    has_one_file = len(source_index.by_name) == 1
+    rows, notes = parse_table(text, path, HEADINGS, REQUIRED[has_one_file:])
     for line, cells in rows:
-        row = {column: _plain_cell(column, cell) for column, cell in cells.items()}
+        row = {column: plain_cell(column, cell) for column, cell in cells.items()}
         row["player"] = PARTNER_SEPARATOR.join(filter(None, (row["player"], row["partner"])))
         if not (row["colour"] or row["player"] or (row["file"] and row["match"])):
             continue  # a subheading, a total or a footnote
         with errors_at_line(path, line):
             found = _part_of(line, row, part, source_index)
             part = parts.setdefault((found.file, found.match.casefold(), found.from_s, found.to_s), found)
-            part.format = _single_format([part.format, _read_format(row["format"], default_format)])
+            part.format = _single_format([part.format, read_format(row["format"], default_format)])
             part.twenties_unknown |= cells["twenties"].casefold() in _UNKNOWN
             if row["colour"] or row["player"]:
                 _add_side(part, row)
@@ -104,9 +117,25 @@ def read_roster(
         by_file[part.file].append(part)
     for together in by_match.values():
         _unify_match(together, default_format, path)
-    for together in by_file.values():
-        _fill_open_times(together, path)
-    return list(parts.values()), notes
+    in_order = {file for file, together in by_file.items() if _are_only_listed(together)}
+    for file, together in by_file.items():
+        if file not in in_order:
+            _fill_open_times(together, path)
+    listed = [
+        ListedMatch(p.file, p.match, tuple(p.sides), p.format) for p in parts.values() if p.file in in_order
+    ]
+    return [part for part in parts.values() if part.file not in in_order], listed, notes
+
+
+def _are_only_listed(parts: Sequence[RosterPart]) -> bool:
+    """Whether one file's parts are several whole matches in a video, with no times."""
+    return len(parts) > 1 and all(
+        part.source
+        and part.source.kind == "video"
+        and len(part.sides) >= MIN_SIDES
+        and not part.latest_time_s
+        for part in parts
+    )
 
 
 def check_colour_word(word: str) -> None:
@@ -125,13 +154,13 @@ def check_video_time(time_s: float, file: str, duration_s: float | None) -> None
         )
 
 
-def _plain_cell(column: str, cell: str) -> str:
+def plain_cell(column: str, cell: str) -> str:
     """A cell with 'unknown' as empty and, except in names, full-width letters and digits as ordinary ones."""
     if cell.casefold() in _UNKNOWN:
         return ""
     if cell.startswith("'") and escape_text(cell[1:]) == cell:  # copied from one of the exports
         cell = cell[1:]
-    return cell if column in ("file", "player", "partner", "match") else unicodedata.normalize("NFKC", cell)
+    return cell if column in _NAME_COLUMNS else unicodedata.normalize("NFKC", cell)
 
 
 def _part_of(
@@ -139,13 +168,15 @@ def _part_of(
 ) -> RosterPart:
     """The part that a row is about. Empty cells repeat those `above`, which is how merged cells are saved."""
     written = row["file"] or (above.file if above else "")
+    if not written and len(source_index.by_name) == 1:
+        (written,) = source_index.by_name
     if not written:
         raise BadOptionError("The file is missing. Name the photo or video.")
     fits = source_index.find(written)
     if len(fits) > 1:
         raise BadOptionError(f"{written!r} could be {fits[0].name} or {fits[1].name}. Write it in full.")
     file = fits[0].name if fits else written
-    from_s, to_s = _read_time_s(row["from"], 0), _read_time_s(row["to"], math.inf)
+    from_s, to_s = read_time_s(row["from"], 0), read_time_s(row["to"], math.inf)
     if (
         above
         and above.file == file
@@ -161,7 +192,7 @@ def _part_of(
     return RosterPart(line, file, source, row["match"], from_s, to_s, latest_time_s=latest_s)
 
 
-def _read_time_s(text: str, blank: float) -> float:
+def read_time_s(text: str, blank: float) -> float:
     if text.casefold() in ("", "start", "end"):
         return blank
     if not (time := _TIME.fullmatch(text.casefold())):
@@ -174,7 +205,7 @@ def _read_time_s(text: str, blank: float) -> float:
     return sum(number * 60**place for place, number in enumerate(numbers[::-1])) + float(f"0.{time[2] or 0}")
 
 
-def _read_format(text: str, default_format: Format | None) -> Format | None:
+def read_format(text: str, default_format: Format | None) -> Format | None:
     """A format's name or title, then perhaps its target or its number of rounds: 'race to 5'."""
     if not text:
         return None
@@ -231,7 +262,7 @@ def _add_side(part: RosterPart, row: dict[str, str]) -> None:
     ):
         raise BadOptionError(
             f"{part.file} has too many sides or partners, or a player on two sides. "
-            "If it holds several matches, give each its 'from' and 'to'."
+            "If it holds several matches, give each a name in a 'match' column."
         )
 
 

@@ -101,7 +101,7 @@ def apply_roster(round_: FootageRound, sides: Sequence[RosterSide]) -> FootageRo
     record, colours_agree = order_sides(round_.record, words)
     if record is None or not (colours_agree or round_.action):
         seen, wanted = " and ".join(round_.record.colours), " and ".join(words)
-        message = f"The sides look {seen}, but the roster has {wanted}."
+        message = f"The sides look {seen}, but its match has {wanted}."
         round_ = round_.with_check(message, round_.spans[-1].end_s)
     if record is None:
         return replace(round_, fits_match=False)

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from vision_scorer.batch.channel_files import ChannelFiles
-from vision_scorer.batch.roster import RosterPart
+from vision_scorer.batch.roster import ListedMatch, RosterPart
 from vision_scorer.batch.sources import Source
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.text_files import read_small_file
@@ -32,6 +32,8 @@ class RunRecord(BaseModel):
     version: Literal[1] = 1
     sources: list[Source]
     parts: list[RosterPart]
+    listed: list[ListedMatch]  # from the roster or a schedule
+    table_changes: dict[str, list[float]] = {}  # of each video's rounds
     notes: list[Note]  # from reading the roster
     options: dict[str, Any]  # keyword arguments of score_video, with a saved table as its JSON
     format: Format | None

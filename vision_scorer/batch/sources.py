@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from vision_scorer.errors import BadOptionError
 from vision_scorer.media.discovery import Kind, media_kind, walk_files
 from vision_scorer.media.reels import is_published
+from vision_scorer.system.plurals import counted
 
 HASHED_BYTES = 16_384  # of a file's start, for its stamp
 CHANNEL_FOLDER = "channel"  # among the results, for each video's chapters, subtitles, reel and clips
@@ -85,6 +86,24 @@ class SourceIndex:
             agreed = map(str.__eq__, own[::-1], folders[::-1])
             fits[sum(takewhile(bool, agreed))].append(source)
         return fits[max(fits)] if fits and max(fits) >= needed else []
+
+    def video(self, written: str) -> str:
+        """The one video that fits, or with nothing `written` the only one. Raises BadOptionError."""
+        fits = [
+            each.name
+            for each in (self.find(written) if written else self.by_name.values())
+            if each.kind == "video"
+        ]
+        if len(fits) == 1:
+            return fits[0]
+        if written:
+            raise BadOptionError(
+                f"{written!r} names {counted(len(fits), 'video')} in the folders. Write one in full."
+            )
+        raise BadOptionError(
+            f"Matches are named in order in one video, and the folders have {len(fits)}. "
+            "Give that video in place of its folder, or a roster with a file column."
+        )
 
 
 def _own_folders(folders: Sequence[str], output: Path) -> set[str]:

@@ -20,8 +20,9 @@ SHORT_PAUSE = -4.0  # no longer than usual: too short to change seats
 LONG_PAUSE_RATIO, SHORT_PAUSE_RATIO = 4.0, 1.5
 LEAST_USUAL_PAUSE_S = 10.0  # counting and clearing a board takes this long, unless it was edited out
 NEW_COLOURS = 8.0  # players keep their discs for a match, so this outweighs the format
+ONE_NEW_COLOUR = 3.5  # not sure by itself, as another light can change a colour's word
 ODD_COLOURS = 2.0  # for one round only, which is more likely misread
-NEW_TABLE = 4.0  # when the boards are plainly unlike
+NEW_TABLE = 3.5  # not sure by itself, as a very different camera can look like one
 
 
 class StartEvidence(NamedTuple):
@@ -34,9 +35,9 @@ def start_evidence(
     parts: Sequence[RosterPart | None],
     has_format: bool,
     ruled: Mapping[str, bool],
-    new_tables: Mapping[tuple[str, int | None], float],
+    table_changes: Mapping[str, Sequence[float]],
 ) -> list[StartEvidence]:
-    """The evidence at each round. `new_tables` says, from 0 to 1, how surely a file's round is at another.
+    """The evidence at each round. `table_changes` has those of each video, as `tables.py` gives them.
 
     The roster's named match is never cut. Nor are its players' rounds, unless there is a format.
     """
@@ -45,7 +46,10 @@ def start_evidence(
         rounds, parts, _pauses(rounds, has_format), _colour_changes(rounds), strict=True
     ):
         span = round_.spans[0]
-        table = NEW_TABLE * new_tables.get((span.file, span.number), 0)
+        changes = table_changes.get(span.file, ())
+        table = (
+            NEW_TABLE * changes[span.number] if span.number is not None and span.number < len(changes) else 0
+        )
         cues = [pause, StartEvidence(table, ("The table looks different.",) if table else ())]
         if round_.id in ruled:
             cues = [StartEvidence(CERTAIN if ruled[round_.id] else -CERTAIN)]
@@ -53,7 +57,7 @@ def start_evidence(
             cues = [StartEvidence(-CERTAIN)]
         elif not (part and part.sides):
             cues.append(colours)
-        if cues[0].weight < 0 and any(each.weight > 0 for each in cues[1:]):
+        if cues[0].weight < 0 and sum(each.weight for each in cues[1:]) >= NEW_TABLE:
             cues = cues[1:]  # a stream that moves to other players does not wait for them
         reasons = tuple(reason for each in cues for reason in each.reasons)
         evidence.append(StartEvidence(sum(each.weight for each in cues), reasons))
@@ -109,5 +113,6 @@ def _colour_changes(rounds: Sequence[FootageRound]) -> Iterator[StartEvidence]:
         ):
             yield StartEvidence(ODD_COLOURS, reasons)
         else:
+            weight = ONE_NEW_COLOUR if {*colours} & {*seen} else NEW_COLOURS
+            yield StartEvidence(CERTAIN if is_photo else weight, reasons)
             colours = seen
-            yield StartEvidence(CERTAIN if is_photo else NEW_COLOURS, reasons)

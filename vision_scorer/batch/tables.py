@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from skimage.color import deltaE_ciede2000, rgb2lab
 from skimage.transform import ProjectiveTransform
-from vision_scorer.calibration.geometry import Array, directions, even_angles
 
+from vision_scorer.calibration.geometry import Array, directions, even_angles
 from vision_scorer.draw.overlay import board_crop
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Score
@@ -21,7 +21,8 @@ from vision_scorer.results import Score
 SURFACE_RADII, SURROUND_RADII = np.linspace(0.4, 0.9, 6), np.linspace(1.1, 1.32, 12)
 POINTS_A_CIRCLE = 96
 DARKEST = 0.02  # keeps a ratio finite in a black picture
-# CIEDE2000 differences. On renders, one table's views are mostly within the first, and two tables past the second.
+# CIEDE2000 differences. On renders, most views of one table are within the first,
+# and most pairs of tables are past the second.
 SAME_TABLE, OTHER_TABLE = 10.0, 20.0
 
 
@@ -63,7 +64,9 @@ def _table_colours(score: Score, picture: bytes) -> TableColours | None:
         for radius in radii:
             full_px = board_to_image(ring_mm * radius)
             xy_px = crop.from_full(full_px) * zoom
-            in_view = ((full_px >= 0) & (full_px < score.image_size) & (xy_px >= 0) & (xy_px < size_px)).all(1)
+            in_view = ((full_px >= 0) & (full_px < score.image_size) & (xy_px >= 0) & (xy_px < size_px)).all(
+                1
+            )
             if in_view.mean() > 0.5:
                 x, y = xy_px[in_view].astype(int).T
                 medians.append(np.median(rgb[y, x], axis=0) / 255)

@@ -1,7 +1,7 @@
 """Add up a batch's matches, one at a time: the counts, the standings and the players' statistics."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from vision_scorer.batch.match_results import AFTER_MATCH
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
@@ -21,11 +21,13 @@ def add_totals(results: ArchiveResults, matches: Iterable[FootageMatch], has_nam
     def counted_facts() -> Iterator[list[RoundFacts]]:
         for match in matches:
             _count_rounds(results, match)
-            if has_names and not match.setup.teams[0].players:
+            if has_names and not (match.setup.teams[0].players or match.expected):
                 unnamed_rounds.update(each.spans[0].file for each in match.scored if each.fits_match)
-            if any(team.players for team in match.setup.teams):
+            is_named = any(team.players for team in match.setup.teams)
+            if is_named or match.expected:
                 results.partial_reasons += [f"{match.label}: {reason}" for reason in match.partial_reasons]
-            elif has_names:
+            results.partial_keys.update(key for names in match.expected for key in _keys(names))
+            if has_names and not is_named:
                 continue
             _count_players(results, match)
             yield match.facts
@@ -57,13 +59,18 @@ def _count_rounds(results: ArchiveResults, match: FootageMatch) -> None:
         results.notes.append(Note(spans[round_id].file, message, spans[round_id].start_s))
 
 
+def _keys(names: Sequence[str]) -> set[tuple[str, ...]]:
+    """The `side_key` of a side, and of each of its players."""
+    return {side_key(names), *(side_key([name]) for name in names)}
+
+
 def _count_players(results: ArchiveResults, match: FootageMatch) -> None:
     """Add a match's 20s to each of its pairs and players, and mark them if it is partial."""
     fitting = (each for each in match.placed if each.fits_match)
     sure = [each.record.result for each in fitting if each.record.twenties_known and not each.in_doubt]
     for side, team in enumerate(match.setup.teams):
         twenties = sum(result.twenties[side] for result in sure)
-        for key in {side_key(team.names), *(side_key([name]) for name in team.names)}:
+        for key in _keys(team.names):
             before = results.twenties.get(key, Rate(0, 0))
             results.twenties[key] = Rate(before.count + twenties, before.of + len(sure))
             if match.partial_reasons:

@@ -1,5 +1,6 @@
 """`crokinole batch`: its options, and what it says at the end."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vision_scorer.cli import terminal
+from vision_scorer.cli.event_options import EVENT_HELP, find_event
+from vision_scorer.cli.match_options import DataFolder
 from vision_scorer.cli.play_commands import NoResultsOption, SemicolonsOption, check_no_results
 from vision_scorer.cli.play_options import FootageFlags, PlayFlags
 from vision_scorer.cli.progress_bar import progress_bar
@@ -15,6 +18,7 @@ from vision_scorer.system.plurals import counted
 from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
+    from vision_scorer.batch.match_list import EventSchedule
     from vision_scorer.matches.archive import ArchiveResults
 
 MOST_WORKERS = 256
@@ -23,12 +27,23 @@ MOST_NOTES = 10  # the report has them all
 
 def batch(
     footage: FootageFlags,
+    stored: DataFolder,
     folders: Annotated[list[str], typer.Argument(metavar="FOLDER", help="Folders of videos and photos.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the results go.")
     ] = Path("results"),
     roster: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A CSV with the columns file, colour and player.")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="A CSV of each file's colours and players, or of a video's matches in order."
+        ),
+    ] = None,
+    event: Annotated[
+        str | None, typer.Option(metavar="ID", help=f"Name a video's matches from this event. {EVENT_HELP}")
+    ] = None,
+    table: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The table of the event or schedule that was filmed."),
     ] = None,
     encoding: Annotated[
         str | None,
@@ -87,6 +102,10 @@ def batch(
             raise BadOptionError("--target, --rounds, --games and --tie change a format. Give --format too.")
         if workers and scheduler is not None:
             raise BadOptionError("A cluster has its own workers. Give --workers or --scheduler, not both.")
+        if event is not None and (roster or format):
+            raise BadOptionError("An event has its own players and formats. Leave out --roster and --format.")
+        if table and event is None and not roster:
+            raise BadOptionError("--table chooses from a schedule. Give --event or --roster too.")
         chosen = None
         if format is not None:
             chosen = choose_format(format.casefold(), target=target, rounds=rounds, games=games, tie=tie)
@@ -113,6 +132,8 @@ def batch(
             ";" if semicolons else ",",
             encoding,
             channel,
+            None if event is None else _schedule(stored, event),
+            table,
         )
     try:
         with BatchProgress() as progress:
@@ -120,7 +141,10 @@ def batch(
     except KeyboardInterrupt:
         terminal.print_status("Stopped. Repeat this command to resume.")
         raise
-    terminal.print_result("\n".join(map(printable, [*_summary(results), f"Report: {output / REPORT}"])))
+    lines = [*_summary(results), f"Report: {output / REPORT}"]
+    if results.counts["in_doubt"] or results.counts["questions"]:
+        lines.append(f"Review: crokinole review {shlex.quote(str(output))}")
+    terminal.print_result("\n".join(map(printable, lines)))
     has_all = not channel.wants_any or write_archive_channel(results, output, channel, terminal.print_status)
     has_all &= not render or _render_matches(results, output, channel.with_results)
     raise typer.Exit(0 if has_all and not results.failures else terminal.EXIT_FAILED)
@@ -146,15 +170,24 @@ def _render_matches(results: "ArchiveResults", output: Path, with_results: bool)
     return not made.failures
 
 
+def _schedule(stored: DataFolder, event: str) -> "EventSchedule":
+    from vision_scorer.batch.match_list import EventSchedule
+
+    event_id = find_event(stored.club, event)
+    return EventSchedule(event_id, stored.club.export_event(event_id, "schedule").content.decode("utf-8-sig"))
+
+
 def _summary(results: "ArchiveResults") -> Iterator[str]:
     for note in results.notes[:MOST_NOTES]:
         yield f"Note: {note.file}: {note.message}"
     if len(results.notes) > MOST_NOTES:
         yield f"The report has {counted(len(results.notes) - MOST_NOTES, 'more note')}."
     yield f"{counted(results.counts['scored'], 'round')} in {counted(len(results.paths), 'file')}."
+    yield from _match_lines(results)
     for count, thing, what in (
         (len(results.failures), "file", "not scored"),
         (results.counts["in_doubt"], "round", "to check"),
+        (results.counts["questions"], "question", "about where matches start or who plays"),
         (results.counts["twenties_unknown"], "round", "with 20s unknown"),
         (results.counts["corrected"], "correction", "applied"),
     ):
@@ -164,3 +197,21 @@ def _summary(results: "ArchiveResults") -> Iterator[str]:
         yield "Standings (partial):" if results.partial_reasons else "Standings:"
     for row in results.standings:
         yield f"{row.rank:3}  {row.name}: {counted(row.points, 'point')}, {row.twenties} x 20"
+
+
+def _match_lines(results: "ArchiveResults") -> Iterator[str]:
+    """Where each match was found, if the footage is one video that holds several."""
+    from vision_scorer.matches.archive import full_clock
+
+    matches = [each for each in results.matches if each.label]
+    if len(results.paths) > 1 or len(matches) < 2:
+        return
+    starts_s = {each["match"]: each["start_s"] for each in reversed([*results.rounds])}
+    yield f"{counted(len(matches), 'match')}:"
+    for each in matches:
+        scores = each.state.games_won if each.match.format.games > 1 else each.state.points
+        sides = ", ".join(
+            f"{team.name} {score}" for team, score in zip(each.match.teams, scores, strict=True)
+        )
+        reasons = f" ({'; '.join(each.partial_reasons)})" if each.partial_reasons else ""
+        yield f"  {full_clock(starts_s.get(each.label) or 0)}  {each.label}: {sides}{reasons}"

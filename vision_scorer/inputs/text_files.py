@@ -67,15 +67,6 @@ def encoding_notes(encoding: str, cells: Iterable[str]) -> Iterator[str]:
         )
 
 
-def read_table(
-    path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str], encoding: str | None = None
-) -> tuple[list[Row], list[str]]:
-    """A file's rows, as from `parse_table`, and notes of what to check, such as its encoding."""
-    text, encoding = read_text(path, encoding)
-    rows, notes = parse_table(text, path, headings, required)
-    return rows, [*encoding_notes(encoding, (cell for _, row in rows for cell in row.values())), *notes]
-
-
 def parse_table(
     text: str, path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> tuple[list[Row], list[str]]:
