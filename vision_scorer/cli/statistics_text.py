@@ -3,10 +3,6 @@
 from collections.abc import Sequence
 from io import StringIO
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from vision_scorer.results import PlayerStatistics
 from vision_scorer.rules.statistics import RATE_LABELS, rate_text
 from vision_scorer.system.printable import printable
@@ -27,6 +23,10 @@ def statistics_lines(rows: Sequence[PlayerStatistics]) -> list[str]:
 
 def _table_lines(players: Sequence[PlayerStatistics]) -> list[str]:
     """Names go in as Text, which Rich never reads as markup."""
+    from rich.console import Console  # slow to import, and --json does without it
+    from rich.table import Table
+    from rich.text import Text
+
     cells = {"Shots": [str(player.shots or "") for player in players]}
     cells |= {label: [rate_text(player, name) for player in players] for name, label in RATE_LABELS.items()}
     table = Table(box=None, pad_edge=False)
