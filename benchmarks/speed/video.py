@@ -13,12 +13,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import av
 
-MOST_TIMES_DECODING, MOST_CORES, MOST_DELAY_S = 2.0, 1.0, 1.0
+MOST_TIMES_DECODING, MOST_CORES, MOST_DELAY_S = 1.6, 1.0, 1.0
+SPEED_RUNS = 3  # a shared machine's speed changes by more than the margin from one run to the next
 MOST_MB, LONGER_TIMES, MOST_GROWTH = 500, 10, 0.1
 LIVE_S = 60.0  # of the clip
 LIVE_SIZE_PX, LIVE_FPS, LIVE_SITUATION = (1920, 1080), 30, "eight_discs"
@@ -45,16 +45,18 @@ def cost_of(*arguments: str) -> ProcessCost:
     return ProcessCost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit_bytes / 1e6)
 
 
-@cache
 def scoring_cost(clip: Path) -> ProcessCost:
     return cost_of("-m", "vision_scorer", "video", str(clip), "--json")
 
 
 def speed(clip: Path, _: Path) -> Verdicts:
-    decoding_s, scoring_s = cost_of("-c", DECODE, str(clip)).cpu_s, scoring_cost(clip).cpu_s
-    ratio = scoring_s / decoding_s
+    """The median of several runs, each against the decoding that ran just before it."""
+    runs_s = [(cost_of("-c", DECODE, str(clip)).cpu_s, scoring_cost(clip).cpu_s) for _ in range(SPEED_RUNS)]
+    ratios = [scoring_s / decoding_s for decoding_s, scoring_s in runs_s]
+    ratio, decoding_s = statistics.median(ratios), statistics.median(each for each, _ in runs_s)
     summary = (
-        f"scoring takes {ratio:.2f} times the CPU of decoding ({scoring_s:.1f} s and {decoding_s:.1f} s)"
+        f"scoring takes {ratio:.2f} times the {decoding_s:.1f} s of CPU that decoding takes "
+        f"({min(ratios):.2f} to {max(ratios):.2f} in {SPEED_RUNS} runs)"
     )
     yield ratio <= MOST_TIMES_DECODING, summary
 
