@@ -251,7 +251,25 @@ def test_a_match_that_is_renamed_changes_tables(archive, club):
     archive.correct(named(9, "Di", "Cy"))
     assert club.add() == ["updated"] and club.standings("cup") == {"Di": (4, 1), "Cy": (0, 0)}
     archive.correct(named(9, "Di", "Eve"))
-    assert club.add() == ["left_out"] and "do not meet" in club.notes and not club.rounds()
+    assert club.add() == ["updated"] and "outside the event" in club.notes and not club.standings("cup")
+    assert club.standings() == {"Di": (4, 1), "Eve": (0, 0)}
+
+
+def test_games_are_started_in_turn_whatever_the_order_of_the_footage(four_rounds, club):
+    club.event(["Cy,Di"], ["Ada,Bo"], start=0)
+    four_rounds.correct(at(130, "split"), named(130, "Cy", "Eve"))
+    assert club.add("cup") == ["left_out"] * 2 and "Start the games before it" in club.notes
+    four_rounds.correct(at(130, "split"), named(130, "Cy", "Di"))
+    assert club.add("cup") == ["added"] * 2 and club.events.get_event("cup")["state"] == "finished"
+
+
+def test_a_round_that_one_copy_moved_while_another_added_it_counts_once(four_rounds, clubs):
+    for each in clubs:
+        each.add()
+    four_rounds.correct(at(130, "split"), named(130, "Cy", "Di"))
+    clubs[1].add()
+    clubs[0].restore(clubs[1])
+    assert clubs[0].rounds() == clubs[1].rounds()
 
 
 def test_a_card_and_a_score_from_the_table_stand(archive, clubs):

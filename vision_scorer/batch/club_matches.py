@@ -10,7 +10,7 @@ from vision_scorer.batch.results_folder import open_results
 from vision_scorer.batch.sources import content_stamp
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.archive import FootageMatch, FootageRound, full_clock
-from vision_scorer.matches.footage import BatchMatches, FileSpan, MatchToAdd, RoundToAdd
+from vision_scorer.matches.footage import BatchMatches, FileSpan, MatchToAdd, RoundToAdd, as_loaded
 from vision_scorer.matches.loading import START_YEARS
 from vision_scorer.matches.match import Setup
 from vision_scorer.matches.pictures import digest_of
@@ -55,7 +55,7 @@ def _to_add(match: FootageMatch, stamps: Mapping[str, str], corrected: tuple[Fil
         match.label,
         match.started,
         _setup(match),
-        tuple(RoundToAdd(_spans([each], stamps), each.record) for each in match.placed),
+        tuple(RoundToAdd(_spans([each], stamps), as_loaded(each.record)) for each in match.placed),
         corrected,
         match.game.event_id if match.game else None,
         match.game.game if match.game else None,

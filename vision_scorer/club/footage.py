@@ -10,10 +10,11 @@ from vision_scorer.club import footage_updates as updates
 from vision_scorer.club.event import id_from
 from vision_scorer.club.footage_copies import StoredFootage
 from vision_scorer.club.footage_records import AddedRound, AddedSetup, StoredCopy, delete_emptied, withdraw
-from vision_scorer.club.footage_tables import GameTable, LeftOutError
+from vision_scorer.club.footage_tables import GameTable, NoTableError
 from vision_scorer.club.loading import find_event, load_event, load_progress
 from vision_scorer.club.store import ClubWrite
 from vision_scorer.errors import BadOptionError
+from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.footage import BatchMatches, FileSpan, MatchToAdd, colour_order, pairing
 from vision_scorer.matches.loading import load_match
 from vision_scorer.matches.match import StoredMatch
@@ -29,6 +30,10 @@ _SENTENCES: dict[Outcome, str] = {
     "unchanged": "Already had {}.",
     "left_out": "Left out {}.",
 }
+
+
+class LeftOutError(ConflictError):
+    """One match cannot be added. Its message says what to do, and the other matches go on."""
 
 
 @dataclass
@@ -80,16 +85,17 @@ class FootageImport:
             load_event(self._write.db, self._event_id)
         if unknown := set(self._anyway) - {each.label for each in self._outcomes}:
             raise BadOptionError(f"No match in these results is labelled {min(unknown)[:80]!r}.")
-        for number, outcome in enumerate(self._outcomes):
-            try:
-                self._add(number)
-            except LeftOutError as error:
-                outcome.notes = [error.message]
+        waiting = list(range(len(self._outcomes)))
+        # A match may start the game, or decide the seats, that an earlier one in the batch is waiting for.
+        while (left := [each for each in waiting if not self._try(each, may_wait=True)]) != waiting:
+            waiting = left
+        for number in waiting:
+            self._try(number, may_wait=False)
         withdrawn = []
         for match_id, copies in self._before.copies_in.items():
-            left = [each.added for each in copies if each.added not in self._taken]
+            rest = [each.added for each in copies if each.added not in self._taken]
             if self._loses_other_rounds(match_id):
-                withdrawn += [match_id for each in left if withdraw(self._write, each)]
+                withdrawn += [match_id for each in rest if withdraw(self._write, each)]
         delete_emptied(self._write)
         for outcome in self._outcomes:
             outcome.notes += _state_notes(load_match(self._write.db, outcome.id)) if outcome.id else ()
@@ -112,12 +118,23 @@ class FootageImport:
                 sentences.append(f"{each.text} Settle that with 'crokinole event ruling'.")
         return " ".join(sentences) or "These results hold no match."
 
-    def _add(self, number: int) -> None:
-        """Raises LeftOutError, with nothing written."""
+    def _try(self, number: int, may_wait: bool) -> bool:
+        """Add a match or leave it out. False, with nothing done, if it `may_wait` for a table and must."""
+        self._outcomes[number].notes.clear()
+        try:
+            self._add(number, may_wait)
+        except LeftOutError as error:
+            self._outcomes[number].notes = [error.message]
+        except NoTableError:
+            return False
+        return True
+
+    def _add(self, number: int, may_wait: bool) -> None:
+        """Raises LeftOutError, or NoTableError if it `may_wait`, with nothing written."""
         self._check(number)
         outcome, source = self._outcomes[number], self._before.sources.get(number)
         match, as_added = self._with_stored_names(number)
-        if seat := self._seat(number, match):
+        if seat := self._seat(number, match, may_wait):
             match, as_added = match.with_sides(seat.order), tuple(as_added[side] for side in seat.order)
         twin = None if source or match.label in self._anyway else self._before.lookalike(match)
         if twin and twin != (seat and seat.table.match_id):
@@ -125,11 +142,10 @@ class FootageImport:
         if seat:
             outcome.event, outcome.game, outcome.table = seat.event.id, seat.game, seat.table.number
             outcome.id = tables.table_match_id(self._write, seat)
-            outcome.notes += [f"Game {seat.game} has been started for it."] * (
-                seat.game > len(seat.event.started)
-            )
+            if seat.game > len(seat.event.started):
+                outcome.notes.append(f"Game {seat.game} has been started for it.")
         else:
-            outcome.id = source.id if source else self._new_match(match)
+            outcome.id = source.id if source and not source.event_id else self._new_match(match)
         added = AddedSetup(as_added, match.setup.format, self._batch.folder_digest, match.corrected)
         has_changed = self._store(number, match, load_match(self._write.db, outcome.id), added, seat)
         outcome.outcome = ("updated" if has_changed else "unchanged") if source else "added"
@@ -164,8 +180,8 @@ class FootageImport:
             teams, as_added = tuple(map(Team, match.setup.colours, (each.players for each in now))), added
         return replace(match, setup=replace(match.setup, teams=teams)), as_added
 
-    def _seat(self, number: int, match: MatchToAdd) -> GameTable | None:
-        """The table that has the match or is to have it. None for an ordinary match. Raises LeftOutError."""
+    def _seat(self, number: int, match: MatchToAdd, may_wait: bool) -> GameTable | None:
+        """The table that has the match or is to have it. None for an ordinary match. Raises as `_add`."""
         source, notes = self._before.sources.get(number), self._outcomes[number].notes
         scheduled = match.event_id if match.event_id and find_event(self._write.db, match.event_id) else None
         if not (event_id := (source and source.event_id) or self._event_id or scheduled):
@@ -174,14 +190,16 @@ class FootageImport:
             notes.append("It is in another event, and stays there.")
         try:
             if source and not source.event_id and self._has_play_by_hand(source):
-                raise LeftOutError("A round or an ending was entered by hand. Give its table a card.")
+                raise NoTableError("A round or an ending was entered by hand. Give its table a card.")
             game = match.game if match.event_id in (None, event_id) else None
             seat = self._table(number, replace(match, game=game), event_id)
             tables.check_length(seat, match)
-        except LeftOutError as error:
-            if not source or source.event_id:
+        except NoTableError as error:
+            if may_wait:
                 raise
-            notes.append(f"It stays outside the event. {error.message}")
+            if (self._event_id or scheduled) and (not source or source.event_id):
+                raise LeftOutError(error.message) from None
+            notes.append(f"It counts outside the event. {error.message}")
             return None
         return seat
 

@@ -77,7 +77,7 @@ class StoredFootage:
     def reason_to_refuse(self, number: int) -> str | None:
         """Why adding a match would undo a deletion or better results, if it would."""
         for each, copies in zip(self.matches[number].rounds, self.copies[number], strict=True):
-            if not copies and any(not own.is_withdrawn for own in self._added.rounds_at(each.spans)):
+            if not copies and any(own.status != "removed" for own in self._added.rounds_at(each.spans)):
                 return "It was added before, and has since been deleted or damaged."
         for match_id in sorted(self.holders(number)):
             corrected = self.setups[match_id].corrected if not self.is_from_this_folder(match_id) else ()

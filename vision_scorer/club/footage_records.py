@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from vision_scorer.club.store import ClubWrite
 from vision_scorer.inputs.result_json import from_fields
@@ -43,7 +44,7 @@ class AddedRound:
     spans: tuple[FileSpan, ...]
     colours: tuple[str, ...]
     corrections: Corrections
-    is_withdrawn: bool = False  # taken out of its match or undone, and not by a person
+    status: Literal["played", "undone", "removed"]  # as the footage left it. A merge may undo a removal
 
     def is_edited(self, stored: StoredRound) -> bool:
         """Whether a person has changed the round's colours, its tally or its answers."""
@@ -52,7 +53,7 @@ class AddedRound:
 
     def is_status_changed(self, stored: StoredRound) -> bool:
         """Whether a person has undone the round, or put it back."""
-        return (stored.status == "undone") != self.is_withdrawn
+        return (stored.status == "undone") != (self.status == "undone")
 
     def is_changed(self, stored: StoredRound) -> bool:
         return self.is_edited(stored) or self.is_status_changed(stored)
@@ -128,14 +129,16 @@ def withdraw(write: ClubWrite, added: AddedRound, is_moved: bool = False) -> boo
     records = match_records(write.db, stored.id)
     others = [each.id for each in stored.rounds if each.status != "open" and each.id != added.id]
     if added.is_changed(round_) and not is_moved:
-        if added.is_status_changed(round_) or added.is_withdrawn:
+        if added.is_status_changed(round_) or round_.status == "undone":
             return False
         records.save({f"{added.id}/status": "undone"})
+        added = replace(added, status="undone")
     else:
         values = records.values()
         own = (key for key in values if key.startswith(f"{added.id}/"))
         records.save({**dict.fromkeys(own), **places(values, others)})
-    save_added(write.db, stored.id, [replace(added, is_withdrawn=True)], None)
+        added = replace(added, status="removed")
+    save_added(write.db, stored.id, [added], None)
     note_change(write, records)
     return round_.status == "played"
 
@@ -164,7 +167,7 @@ def settle_footage(write: ClubWrite) -> None:
     added = load_added(write.db)
 
     def rank(each: AddedRound) -> tuple[bool, bool]:
-        return each.is_withdrawn, not event_of(write.db, each.match_id)
+        return each.status != "played", not event_of(write.db, each.match_id)
 
     def is_stored(each: AddedRound) -> bool:
         stored = write.find_match(each.match_id)

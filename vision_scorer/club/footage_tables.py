@@ -20,8 +20,8 @@ from vision_scorer.system.plurals import counted
 _SCORE = "{}-{}, 20s {}-{}"
 
 
-class LeftOutError(ConflictError):
-    """One match cannot be added as asked. Its message says what to do, and the other matches go on."""
+class NoTableError(ConflictError):
+    """The event has no table for a match, as far as its games have been played."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def tables_of(
 def choose_table(
     tables: Sequence[GameTable], match: MatchToAdd, taken: Collection[str | None], meeting: int, meetings: int
 ) -> GameTable:
-    """The one of a pair's `tables` for this match. Raises LeftOutError.
+    """The one of a pair's `tables` for this match. Raises NoTableError.
 
     `taken` are the ids of the matches that have other footage. Of the pair's `meetings` in the footage that
     have no table, this is number `meeting`, from 0.
@@ -68,9 +68,9 @@ def choose_table(
     free = [each for each in own if each.table.match_id not in taken]
     if not own:
         where = f"game {match.game}" if match.game else "any game so far"
-        raise LeftOutError(f"These sides do not meet in {where} of the event. Check the names and the event.")
+        raise NoTableError(f"These sides do not meet in {where} of the event. Check the names and the event.")
     if not free:
-        raise LeftOutError(f"Other footage is in {own[0].title}. Delete that match if this one is right.")
+        raise NoTableError(f"Other footage is in {own[0].title}. Delete that match if this one is right.")
     if match.game:
         return free[0]
     started = [each for each in free if each.game <= len(each.event.started)]
@@ -82,22 +82,22 @@ def choose_table(
     elif len(agreeing) == 1:
         chosen = agreeing[0]
     else:
-        raise LeftOutError(
+        raise NoTableError(
             f"These sides have {counted(meetings, 'match')} in the footage, and meet in game"
             f"{'s' * bool(free[1:])} {listed([str(each.game) for each in free])}. Enter the cards, which "
             "tell them apart, or give 'crokinole batch' the schedule."
         )
     if chosen.game > len(chosen.event.started) + 1:
-        raise LeftOutError(
+        raise NoTableError(
             f"These sides meet in game {chosen.game}. Start the games before it with 'crokinole event start'."
         )
     return chosen
 
 
 def check_length(seat: GameTable, match: MatchToAdd) -> None:
-    """Raise LeftOutError for a match with more rounds than its table's format has."""
+    """Raise NoTableError for a match with more rounds than its table's format has."""
     if (played := len(play_match(_as_played(seat, match)).rounds)) < len(match.rounds):
-        raise LeftOutError(
+        raise NoTableError(
             f"It has {len(match.rounds)} rounds, but {seat.title} is over after {counted(played, 'round')}. "
             "Split it, or discard the others, with 'crokinole review'."
         )

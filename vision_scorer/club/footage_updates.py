@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Literal
 
 from vision_scorer.club.event import id_from
 from vision_scorer.club.footage_records import (
@@ -17,9 +18,8 @@ from vision_scorer.club.store import ClubWrite
 from vision_scorer.matches.footage import MatchToAdd, RoundToAdd, colour_order, pairing, reordered
 from vision_scorer.matches.loading import match_from, match_records
 from vision_scorer.matches.match import Setup, StoredMatch, StoredRound
-from vision_scorer.matches.match_records import round_from, round_parts, setup_parts
-from vision_scorer.matches.records import changed_parts, timestamp, to_json
-from vision_scorer.matches.round import RoundRecord
+from vision_scorer.matches.match_records import round_parts, setup_parts
+from vision_scorer.matches.records import changed_parts, part_of, timestamp
 from vision_scorer.rules.matches import Team
 from vision_scorer.rules.names import side_key
 
@@ -69,9 +69,10 @@ def merged_round(
 ) -> tuple[StoredRound, AddedRound]:
     """The round to store in this match, which is undone unless it `counts`, and how it was added."""
     round_id = copy.added.id if copy else round_id_of(new)
-    record = _as_loaded(new.record)
-    added = AddedRound(match_id, round_id, new.spans, record.colours, record.corrections, not counts)
-    merged = StoredRound(round_id, "played" if counts else "undone", record)
+    record = new.record
+    status: Literal["played", "undone"] = "played" if counts else "undone"
+    added = AddedRound(match_id, round_id, new.spans, record.colours, record.corrections, status)
+    merged = StoredRound(round_id, status, record)
     if copy is None:
         return merged, added
     kept = copy.now.record
@@ -83,14 +84,14 @@ def merged_round(
             old = reordered(
                 replace(kept, colours=copy.added.colours, corrections=copy.added.corrections), order
             )
-            added = replace(added, colours=old.colours, corrections=_as_loaded(old).corrections)
-        merged = replace(copy.now, status=merged.status, record=own)
+            added = replace(added, colours=old.colours, corrections=old.corrections)
+        merged = replace(copy.now, status=status, record=own)
     elif record.reading and kept.reading:  # a file's new name is no change
         reading = replace(record.reading, source=kept.reading.source)
         merged = replace(merged, record=replace(record, reading=reading))
     if copy.added.is_status_changed(copy.now):
         merged = replace(merged, status=copy.now.status)
-        added = replace(added, is_withdrawn=copy.added.is_withdrawn)
+        added = replace(added, status="played" if copy.now.status == "undone" else "undone")
     return merged, added
 
 
@@ -114,6 +115,8 @@ def save_match(
     own = [each.id for each in rounds.values()]
     others = [each.id for each in stored.rounds if each.status != "open" and each.id not in own]
     changes = changed_parts(old, new) | dict(places(records.values(), own + others))
+    if setup.teams != stored.setup.teams:  # as a whole, so that a merge pairs no side with another copy's
+        changes |= {key: part for key, part in new.items() if part_of(key) == "players" or key == "colours"}
     if not stored.has_play:
         changes["started"] = timestamp(started)
     if changes:
@@ -132,10 +135,3 @@ def kept_round_notes(match: MatchToAdd, rounds: Sequence[StoredRound], counts: b
         elif (seen.totals, seen.twenties) != (kept.totals, kept.twenties):
             score = "-".join(map(str, seen.totals or ())) + ", 20s " + "-".join(map(str, seen.twenties))
             yield f"Round {number} was changed in the database, and that stands. The footage gives {score}."
-
-
-def _as_loaded(record: RoundRecord) -> RoundRecord:
-    """The round as the database will give it back, so that the two can be compared."""
-    parts = round_parts(StoredRound("", "played", record), ())
-    texts = tuple((key.removeprefix("/"), text) for key, part in parts.items() if (text := to_json(part)))
-    return round_from("", texts, ()).record

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from vision_scorer.matches.match import Setup
+from vision_scorer.matches.match import Setup, StoredRound
+from vision_scorer.matches.match_records import round_from, round_parts
+from vision_scorer.matches.records import to_json
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.rules.matches import Team
 from vision_scorer.rules.names import side_key
@@ -32,7 +34,7 @@ def share_a_round(spans: Iterable[FileSpan], others: Sequence[FileSpan]) -> bool
 
 @dataclass(frozen=True)
 class RoundToAdd:
-    """A round that counts, with its corrections. It has two `spans` when a camera split it."""
+    """A round that counts, `as_loaded`. It has two `spans` when a camera split it."""
 
     spans: tuple[FileSpan, ...]
     record: RoundRecord
@@ -77,6 +79,13 @@ class BatchMatches:
 def pairing(teams: Sequence[Team]) -> list[tuple[str, ...]]:
     """Equal for the same sides in any order."""
     return sorted(side_key(team.players) for team in teams)
+
+
+def as_loaded(record: RoundRecord) -> RoundRecord:
+    """The round as the database will give it back, so that the two can be compared."""
+    parts = round_parts(StoredRound("", "played", record), ())
+    texts = tuple((key.removeprefix("/"), text) for key, part in parts.items() if (text := to_json(part)))
+    return round_from("", texts, ()).record
 
 
 def reordered(record: RoundRecord, order: Sequence[int]) -> RoundRecord:
