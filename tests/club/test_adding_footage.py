@@ -333,3 +333,11 @@ def test_stored_footage_is_restored_with_what_was_added(club):
         added = load_added(db).changed
     assert club.standings() == {"Ada": (2, 0), "Bo": (2, 0)}
     assert [each.is_edited(club.only_match().round(each.id)) for each in added] == [True, False]
+
+
+def test_a_match_that_an_events_schedule_named_goes_to_its_game(archive, club):
+    club.event(["Ada,Bo"], start=0)
+    archive.run("--event", "cup", "--data", "data")
+    assert club.add() == ["left_out"] and not club.matches.ids()
+    archive.correct(named(9, "Bo", "Ada"))
+    assert club.add() == ["added"] and club.standings("cup") == {"Bo": (4, 1), "Ada": (0, 0)}
