@@ -38,7 +38,7 @@ def find_cuts(
     ruled: Mapping[str, bool],
     table_changes: Mapping[str, Sequence[float]],
 ) -> Cuts:
-    """Cut `rounds`, each of which lies in one of `parts`, into matches that are played by any of `formats`.
+    """Cut `rounds`, each of which lies in one of `parts`, into matches that are played by `formats`.
 
     `ruled` says, by a round's id, whether a person started a match there. Only rounds with a result are
     weighed. The others go with the next such round, unless the evidence for a start lies after them.
@@ -46,7 +46,7 @@ def find_cuts(
     evidence = start_evidence(rounds, parts, bool(formats), ruled, table_changes)
     scored = [index for index, each in enumerate(rounds) if each.status == "played"]
     places = [_likeliest_start(evidence, range(a + 1, b + 1)) for a, b in pairwise(scored)]
-    ends = [_decided_after(format, [rounds[index] for index in scored]) for format in formats]
+    ends = _match_ends(formats, [rounds[index] for index in scored])
     cut, margins = _cheapest_cuts([evidence[place].weight for place in places], ends)
     starts = {index for index, each in enumerate(evidence) if index and each.weight >= CERTAIN}
     questions, first = [], 0
@@ -69,6 +69,20 @@ def _likeliest_start(evidence: Sequence[StartEvidence], places: range) -> int:
     joined = [place for place in places if evidence[place].weight <= -CERTAIN]
     best = max(places, key=lambda place: max(0, evidence[place].weight))
     return joined[0] if joined and evidence[best].weight < CERTAIN else best
+
+
+def _match_ends(formats: Sequence[Format], rounds: Sequence[FootageRound]) -> list[list[float]]:
+    """`_decided_after` for each different format. A match may have any, unless in turn they fit exactly."""
+    ends = {format: _decided_after(format, rounds) for format in dict.fromkeys(formats)}
+    in_turn: dict[int, float] = {}
+    end = 0.0
+    for format in formats:
+        if end >= len(rounds):
+            return list(ends.values())
+        in_turn[int(end)] = ends[format][int(end)]
+        end = in_turn[int(end)]
+    known = in_turn if end == len(rounds) else {}
+    return [[known.get(start, each) for start, each in enumerate(own)] for own in ends.values()]
 
 
 def _decided_after(format: Format, rounds: Sequence[FootageRound]) -> list[float]:

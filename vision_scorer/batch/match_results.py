@@ -66,7 +66,7 @@ class MatchCutter:
         files = {segment.file for segment in segments}
         listed = [each for each in self._run.listed if each.file in files]
         given = [each.format for each in listed] or [self._format(segments[0])]
-        formats = [format for format in dict.fromkeys(given) if format]
+        formats = [format for format in given if format]
         discs = self._run.options.get("discs") or max(
             (each.discs for each in formats), default=MOST_DISCS_EACH
         )

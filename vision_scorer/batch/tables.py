@@ -18,8 +18,10 @@ from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Score
 
 # The circles along which colours are taken, as shares of the outer ring's radius.
-SURFACE_RADII, SURROUND_RADII = np.linspace(0.4, 0.9, 6), np.linspace(1.1, 1.32, 12)
+SURFACE_RADII, SURROUND_RADII = np.linspace(0.4, 0.9, 6), np.linspace(1.1, 1.6, 12)
 POINTS_A_CIRCLE = 96
+LEAST_IN_VIEW = 0.2  # of a circle. The tabletop may show only in the picture's corners
+UNLIKE_SHARE = 0.25  # of the circles: tables are unlike when this many are, as with only another tabletop
 DARKEST = 0.02  # keeps a ratio finite in a black picture
 # CIEDE2000 differences. On renders, most views of one table are within the first,
 # and most pairs of tables are past the second.
@@ -67,7 +69,7 @@ def _table_colours(score: Score, picture: bytes) -> TableColours | None:
             in_view = ((full_px >= 0) & (full_px < score.image_size) & (xy_px >= 0) & (xy_px < size_px)).all(
                 1
             )
-            if in_view.mean() > 0.5:
+            if in_view.mean() > LEAST_IN_VIEW:
                 x, y = xy_px[in_view].astype(int).T
                 medians.append(np.median(rgb[y, x], axis=0) / 255)
         return medians
@@ -86,4 +88,4 @@ def _difference(one: TableColours, other: TableColours) -> float:
     between = np.sqrt(one.surface * other.surface)
     first, second = (rgb2lab(np.clip(each.surround * between / each.surface, 0, 1)) for each in (one, other))
     differences = deltaE_ciede2000(*np.broadcast_arrays(first[:, None], second[None]))
-    return float(np.mean([np.median(differences.min(axis)) for axis in (0, 1)]))
+    return float(np.mean([np.quantile(differences.min(axis), 1 - UNLIKE_SHARE) for axis in (0, 1)]))
