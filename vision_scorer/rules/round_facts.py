@@ -51,7 +51,10 @@ def hammer_colour(shooters: Sequence[str], side_count: int) -> str | None:
 
 
 def watched_facts(rounds: Sequence[Round], discs_each: int | None = None) -> list[RoundFacts]:
-    """The facts of one recording's rounds. Without `discs_each`, the longest trusted round gives it."""
+    """The facts of one recording's rounds. Without `discs_each`, the longest trusted round gives it.
+
+    A part of a round keeps its place, but does not count: it has no sides and no shots.
+    """
     counts = (
         count
         for played in rounds
@@ -59,7 +62,8 @@ def watched_facts(rounds: Sequence[Round], discs_each: int | None = None) -> lis
         for count in Counter(shot.player for shot in played.shots).values()
     )
     discs_each = discs_each or max(counts, default=None)
-    return [_watched(played, discs_each) for played in rounds]
+    uncounted = RoundFacts((), RoundResult(None, (), waiting=True))
+    return [_watched(played, discs_each) if played.complete else uncounted for played in rounds]
 
 
 def _watched(played: Round, discs_each: int | None) -> RoundFacts:
@@ -74,7 +78,7 @@ def _watched(played: Round, discs_each: int | None) -> RoundFacts:
         RoundResult(
             tuple(player.total for player in played.players),
             tuple(player.twenties for player in played.players),
-            waiting=played.needs_review or not played.complete,
+            waiting=played.needs_review,
         ),
         hammer=sides_of.get(hammer or ""),
         discs_each=discs_each,
