@@ -109,6 +109,27 @@ def test_no_tally_or_highlight_contradicts_a_correction(
     assert cuts.get("reel.mp4") == reel_s
 
 
+def test_a_match_of_several_games_shows_the_games_won(archive):
+    archive.video("a.mp4", played(20), played(80), played(140, 5), played(200, 5), played(260), played(320))
+    archive.run(
+        "--subtitles",
+        "--format",
+        "tournament",
+        "--rounds",
+        "2",
+        "--games",
+        "3",
+        roster=ROSTER.split("b.mp4")[0],
+    )
+    lines = re.findall(r"\n(Game \d: .*)", written("subtitles.vtt").read_text())
+    assert list(dict.fromkeys(lines))[2:] == [
+        "Game 1: Ada 4, Bo 0. Games: Ada 1, Bo 0",
+        *(f"Game 2: Ada 0, Bo {points}. Games: Ada 1, Bo {points // 4}" for points in (0, 2, 4)),
+        *(f"Game 3: Ada {points}, Bo 0. Games: Ada 1, Bo 1" for points in (0, 2)),
+        "Game 3: Ada 4, Bo 0. Games: Ada 2, Bo 1. Ada wins the match",
+    ]
+
+
 def test_each_half_of_a_split_round_is_on_its_own_files_clock(archive, cuts):
     archive.video("a.mp4", with_twenties(900, 900.5, shots=8, complete=False))
     archive.video("b.mp4", with_twenties(3, 5.5, shots=8, complete=False))

@@ -65,6 +65,8 @@ def test_each_match_is_on_its_own_clock_and_only_what_a_correction_changes_is_ma
     assert set(first) == files_of(SEMI, FINAL)
     with open_video(FOLDER / f"{FINAL}.mp4") as video:
         assert video.duration_s == pytest.approx(53)
+        before, during = (video.frame_at(time_s).rgb()[3:12, 8:28, 0].mean() for time_s in (0, 20))
+        assert during < 100 < before  # the panel is dark, and the footage red
     assert chapters_in(FINAL)[0] == (0, "Round 1 - Cy 30, Di 10")
     assert "00:00:45.000 --> 00:00:53.000\nRound 1: Cy 30, Di 10." in (FOLDER / f"{FINAL}.vtt").read_text()
 

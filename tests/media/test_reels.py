@@ -1,5 +1,6 @@
 """Cutting spans out of a recording: the right frames, their sound, and little else decoded."""
 
+import math
 from fractions import Fraction
 from functools import partial
 
@@ -12,7 +13,7 @@ from tests.support.fake_videos import QUARTERS, SIZE, quarters_of
 from vision_scorer.media import reels
 from vision_scorer.media.decoding import Decoder
 from vision_scorer.media.recordings import open_recording
-from vision_scorer.media.reels import write_reels
+from vision_scorer.media.reels import Excerpt, write_copy, write_reels
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.media.videos import open_video
 
@@ -126,6 +127,10 @@ def test_times_are_a_players_whether_the_picture_or_the_sound_starts_first(tmp_p
     reel = cut([source], (0.55, picture_s + 2.55))
     assert number_of(frames_of(reel)[-1]) == 24 % NUMBER_LEVELS
     assert beeps_in(reel)[0] == pytest.approx(sound_s + 0.5, abs=0.06)
+    copy = tmp_path / "copy.mp4"
+    write_copy([Excerpt([source], TimeSpan(0, math.inf)).within_footage()], copy, lambda rgb, _: rgb, {})
+    assert frames_of(copy)[10].time_s == pytest.approx(picture_s + 1, abs=PRIMING_S)
+    assert beeps_in(copy)[0] == pytest.approx(sound_s + 1, abs=PRIMING_S)
 
 
 @pytest.mark.parametrize(("suffix", "second_starts_s"), [(".mp4", 4), (".ts", 3)])

@@ -27,7 +27,7 @@ def plan_copy(parts: Iterable[tuple[Excerpt, Sequence[FilmedRound]]], with_resul
 
     `with_results` says whether the chapters' titles give them.
     """
-    excerpts, shifted, duration_s = [], list[FilmedRound](), 0.0
+    excerpts, shifted, duration_s = list[Excerpt](), list[FilmedRound](), 0.0
     for wanted, rounds in parts:
         excerpts.append(excerpt := wanted.within_footage())
         shifted += (played.shifted(duration_s - excerpt.span.start_s) for played in rounds)

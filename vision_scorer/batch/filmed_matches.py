@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vision_scorer.channel.rounds import FRAGMENT_TITLE, FilmedRound, MatchScore
 from vision_scorer.matches.archive import ContinuedShot, FootageMatch, FootageRound
 from vision_scorer.matches.corrected_play import corrected_play
-from vision_scorer.results import Round, Shot
+from vision_scorer.results import Round, Shot, Sunk
 from vision_scorer.rules.matches import RoundState
 
 
@@ -38,7 +38,7 @@ def _with_match_scores(
         or any(question.kind == "start" for question in match.questions)
         or any(round_.in_doubt for round_ in match.late)  # then an earlier one may be a warm-up
     )
-    after = None
+    after: MatchScore | None = None
     for round_ in (each for each in match.listed if each.action != "discard"):
         state, before = match.states.get(round_.id), after
         if state:
@@ -82,7 +82,7 @@ def _filmed_halves(
     if state := match.states.get(round_.id):
         title = f"Game {state.game}, round" if match.setup.format.games > 1 else "Round"
         title += f" {state.number}"
-    earlier_sunk = None
+    earlier_sunk: list[Sunk] | None = None
     for span in round_.spans:
         if span.start_s is None:
             continue

@@ -85,7 +85,8 @@ def write_match_videos(
     """
     folder, publication = output / MATCHES_FOLDER, Publication()
     prepare_outputs(folders=[folder])
-    lengths_s, names = {}, set()  # the first is of each video that is to be made
+    names: set[str] = set()
+    lengths_s: dict[str, float] = {}  # of the videos that are to be made
     for name, cuts in _videos(matches):
         names.add(name)
         if not _is_current(folder / name, _digest(cuts, paths, with_results)):
@@ -124,7 +125,8 @@ def _videos(matches: Packed[FilmedMatch]) -> Iterator[tuple[str, list[_Cut]]]:
             continue
         stem = _stem(match)
         counts[stem.casefold()] += 1
-        stem += f" ({count})" if (count := counts[stem.casefold()]) > 1 else ""
+        if (count := counts[stem.casefold()]) > 1:
+            stem += f" ({count})"
         files = {file for file, _ in match.rounds}
         others = {file: [span for own, span in rounds_in[file] if own != number] for file in files}
         yield f"{stem}.mp4", _cuts(match, others)

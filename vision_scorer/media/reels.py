@@ -85,7 +85,8 @@ def write_copy(
 
     with as_os_error(), ExitStack() as opened:
         recordings = [opened.enter_context(open_recording(excerpt.paths)) for excerpt in excerpts]
-        has_sound, copy, done_s = any(each.has_sound() for each in recordings), None, 0.0
+        has_sound, done_s = any(each.has_sound() for each in recordings), 0.0
+        copy: Mp4Writer | None = None
         for recording, (_, span) in zip(recordings, excerpts, strict=True):
             with _reading(recording, [span]) as reader:
                 copy = copy or opened.enter_context(

@@ -46,6 +46,12 @@ def draw_text(
         rows[:] = np.asarray(band)
 
 
+def text_width_px(text: str, size_px: int) -> float:
+    """The width of the line that `draw_text` would draw."""
+    text, font = _text_and_font(printable(text), size_px)
+    return font.getlength(text)
+
+
 def wrap(text: str, size_px: int, max_width_px: float) -> list[str]:
     """`text` broken at spaces into lines that fit `max_width_px`."""
     lines: list[str] = []
