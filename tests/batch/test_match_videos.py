@@ -32,7 +32,7 @@ def rounds(archive, monkeypatch):
     write_video("weekend/a.mp4", ticks=range(200), rate=1)
     found = {"a.mp4": [played(20), played(80), played(140)]}
 
-    def score(tasks, *_):
+    def score(tasks, *_, **__):
         for task in tasks:
             own = found[Path(task.path).name]
             yield task, FileOutcome({"rounds": own, "warnings": []}, (WEBP,) * len(own), None, 200.0)

@@ -150,6 +150,14 @@ def test_a_large_picture_is_shrunk_on_request(tmp_path):
         assert frames_of(tmp_path / "b.mp4")[0].size == size
 
 
+def test_a_reel_is_cut_again_only_when_its_spans_or_its_footage_change(tmp_path):
+    source = write_video(tmp_path / "a.mp4")
+    first_ns = cut([source], (0, 1)).stat().st_mtime_ns
+    assert cut([source], (0, 1)).stat().st_mtime_ns == first_ns
+    assert len(frames_of(cut([source], (0, 0.4)))) == 10
+    assert len(frames_of(cut([write_video(source, rate=10)], (0, 0.4)))) == 4
+
+
 def test_clips_are_cut_in_one_pass(tmp_path):
     source = filmed(tmp_path / "a.mp4", 6, beeps_s=(1.5, 4.2))
     clips = {tmp_path / "1.mp4": [TimeSpan(1.05, 2.05)], tmp_path / "2.mp4": [TimeSpan(4.05, 5.05)]}

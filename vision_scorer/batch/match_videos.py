@@ -3,7 +3,6 @@
 A video's tags hold its name and a digest of all that it shows. They say whether it is ours and up to date.
 """
 
-import hashlib
 import math
 import os
 import re
@@ -15,7 +14,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-import vision_scorer
 from vision_scorer.batch.annotated_video import plan_copy, render_copy
 from vision_scorer.batch.channel_archive import IS_CHAPTERS, IS_SUBTITLES
 from vision_scorer.batch.filmed_matches import FilmedMatch, filmed_match
@@ -26,7 +24,7 @@ from vision_scorer.channel.scoreboard import LONGEST_ROUND_S, RESULT_S
 from vision_scorer.channel.subtitles import subtitles_text
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches.archive import FootageMatch, Note
-from vision_scorer.media.reels import COPY_COMMENT, Excerpt, read_tags
+from vision_scorer.media.reels import COPY_COMMENT, Excerpt, facts_digest, read_tags
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.system.files import TEMPORARY_GLOB, write_atomically
 from vision_scorer.system.outputs import Recogniser, prepare_outputs
@@ -181,8 +179,7 @@ def _digest(cuts: Sequence[_Cut], paths: Mapping[str, str], with_results: bool) 
     """Text that changes with anything that the video shows, but not when its footage is moved."""
     footage = (paths.get(cut.file, "") for cut in cuts)
     sizes = [os.path.getsize(path) if os.path.isfile(path) else None for path in footage]
-    facts = vision_scorer.__version__, sizes, [(cut.span, cut.rounds) for cut in cuts], with_results
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return facts_digest([sizes, [(cut.span, cut.rounds) for cut in cuts], with_results])
 
 
 def _tags(video: Path, digest: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Cut stretches out of recordings, with their sound, into MP4s: as they are, or drawn on."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -12,6 +13,7 @@ import av
 import cv2
 import numpy as np
 
+import vision_scorer
 from vision_scorer.images.frames import Frame
 from vision_scorer.media.recordings import SplitRecording, open_recording
 from vision_scorer.media.sound import SoundReader
@@ -48,15 +50,23 @@ def write_reels(
 
     `paths` are the pieces of one recording. All the spans, from the first file's to the last's, are in order.
     Only they are decoded, each from the key frame before it. A picture larger than `long_side_px` is shrunk.
-    Raises OSError or a ScorerError, and leaves every file whole or as it was.
+    A file that is already that reel is left. Raises OSError or a ScorerError, and leaves every file whole or
+    as it was.
     """
-    spans = [span for own in reels.values() for span in own]
-    with as_os_error(), open_recording(paths) as recording, _reading(recording, spans) as reader:
+    recording = open_recording(paths)  # first, as it says what is wrong with a file
+    stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
+    digests = {output: facts_digest([stamps, own, long_side_px]) for output, own in reels.items()}
+    left = {path: own for path, own in reels.items() if read_tags(path).get("description") != digests[path]}
+    if not left:
+        return
+    spans = [span for own in left.values() for span in own]
+    with as_os_error(), recording, _reading(recording, spans) as reader:
         width, height = reader.size_px
         scale = min(1, long_side_px / max(width, height)) if long_side_px else 1
         size_px, has_sound = (round(width * scale), round(height * scale)), recording.has_sound()
-        for output, own in reels.items():
-            with writing_mp4(output, size_px, recording.step_s, has_sound, {"comment": REEL_COMMENT}) as reel:
+        for output, own in left.items():
+            tags = {"comment": REEL_COMMENT, "description": digests[output]}
+            with writing_mp4(output, size_px, recording.step_s, has_sound, tags) as reel:
                 for span in own:
                     reader.copy(span, reel, lambda rgb, _: rgb)
 
@@ -94,6 +104,11 @@ def write_copy(
                 )
                 reader.copy(span, copy, partial(draw, done_s - span.start_s))
             done_s += span.length_s
+
+
+def facts_digest(facts: object) -> str:
+    """Text for a video's `description` tag. It changes with the `facts` that the video is made from."""
+    return hashlib.sha256(ascii((vision_scorer.__version__, facts)).encode()).hexdigest()
 
 
 def read_tags(path: str | os.PathLike[str]) -> dict[str, str]:
