@@ -120,6 +120,17 @@ def test_a_match_runs_on_into_the_next_file_with_its_sound_in_step(archive, roun
     assert "00:00:15.000 --> 00:00:18.000\nRound 1: Cy 30, Di 10." in (FOLDER / f"{FINAL}.vtt").read_text()
 
 
+def test_a_released_reports_correction_finds_its_round_when_the_picture_starts_late(archive, rounds):
+    filmed(Path("weekend/a.mp4"), 1, delay_s=2.5)
+    rounds["a.mp4"] = [played(22.5)]
+    archive.correct(correction("correct", 20) | {"seen": {"black": 10, "red": 30}})
+    archive.run()
+    assert archive.table("rounds", "status") == ["corrected"]
+    folder = open_results(Path("results"))
+    folder.save_corrections(folder.corrections())
+    assert [each.time_s for each in folder.corrections()] == [22.5]
+
+
 def test_a_stop_keeps_the_finished_videos_and_leaves_nothing_half_made(archive, rounds):
     def stop_in_the_second(share):
         if share > 0.8:

@@ -1,7 +1,7 @@
 """The corrections file: what people decided about a batch's rounds and matches, as it is stored."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -17,7 +17,7 @@ from vision_scorer.rules.round import HOLE_POINTS, MAX_SET_ASIDE
 from vision_scorer.rules.sides import MAX_SIDES, MAX_WORD_LENGTH, MIN_SIDES
 from vision_scorer.system.files import write_atomically
 
-FORMAT, VERSION = "crokinole-corrections", 2  # version 1 is the same, without split, join and name
+FORMAT, VERSION = "crokinole-corrections", 2  # version 1 has no split, join or name
 SAME_ROUND_S = 1.0  # a correction still finds its round when a new scoring moves the first shot this much
 MOST_PARTNERS = 2
 
@@ -139,8 +139,13 @@ def save_corrections(path: Path, corrections: Sequence[SavedCorrection]) -> None
     write_atomically(path, json.dumps(document, ensure_ascii=False, indent=1).encode())
 
 
-def read_corrections(path: Path) -> list[SavedCorrection]:
-    """The corrections in a file. Raises BadOptionError, since results without them would be wrong."""
+def read_corrections(
+    path: Path, first_frame_s: Callable[[SavedCorrection], float] = lambda _: 0.0
+) -> list[SavedCorrection]:
+    """The corrections in a file. Raises BadOptionError, since results without them would be wrong.
+
+    `first_frame_s` gives the time at which the picture starts in a correction's video.
+    """
     remedy = "Mend it, or move it away to start afresh."
     try:
         document = json.loads(read_small_file(path))
@@ -168,4 +173,8 @@ def read_corrections(path: Path) -> list[SavedCorrection]:
             first = error.errors()[0]
             where = "".join(f", {step}" for step in first["loc"] if isinstance(step, str))
             raise BadOptionError(f"{path}, correction {number}{where}: {first['msg']}. {remedy}") from None
+    if document["version"] == 1:  # its report, which added `seen`, counted time from the first frame
+        for index, each in enumerate(corrections):
+            if each.seen and each.time_s is not None:
+                corrections[index] = each.model_copy(update={"time_s": each.time_s + first_frame_s(each)})
     return corrections

@@ -22,6 +22,7 @@ from vision_scorer.draw.report import keep_for_report, report_html
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, Note
 from vision_scorer.matches.statistics_csv import PLAYER_COLUMNS, SHOT_COLUMNS, players_csv, shots_csv
+from vision_scorer.media.videos import open_video
 from vision_scorer.results import Round, Score
 from vision_scorer.system.files import atomic_path
 from vision_scorer.system.outputs import begins_with, has_columns, prepare_outputs
@@ -91,8 +92,14 @@ class ResultsFolder:
         return results
 
     def _read_corrections(self) -> tuple[list[SavedCorrection], list[Note]]:
-        saved = read_corrections(self.corrections_path) if self.corrections_path.exists() else []
-        missing = {part.file for part in self.run.parts if not part.source}
+        path, missing = self.corrections_path, {part.file for part in self.run.parts if not part.source}
+
+        def first_frame_s(item: SavedCorrection) -> float:
+            (named,), _ = with_present_names([item], self.sources, self._stamp_of, missing)
+            source = self.sources.by_name.get(named.file)
+            return _first_frame_s(source) if source else 0.0
+
+        saved = read_corrections(path, first_frame_s) if path.exists() else []
         return with_present_names(saved, self.sources, self._stamp_of, missing)
 
     def _reading(self, source: Source, number: int) -> Round | Score:
@@ -147,6 +154,16 @@ class ResultsFolder:
                     file.writelines(pieces)
             except PermissionError:
                 raise OSError(f"{name} is read-only, or open in another program") from None
+
+
+@lru_cache
+def _first_frame_s(source: Source) -> float:
+    """When a video's picture starts. It is 0 for one that cannot be read."""
+    try:
+        with open_video(source.path) as video:
+            return video.start_s
+    except ScorerError:
+        return 0.0
 
 
 def open_results(path: Path) -> ResultsFolder:
