@@ -90,6 +90,7 @@ def test_a_lone_warm_up_takes_no_name_and_other_colours_are_a_question(archive):
         ("file,player,opponent\nb,Ada,Bo", "", "'b' names 0 videos"),
         ("red,black,blue\nA,B,C", "--format race", "Race has 2 sides, not 3"),
         ("player,player 2,colour\nA,B,red", "", "a partner or an opponent?"),
+        ("game,table,name,opponents\n1,1,A,B\n#REF!,1,B,A", "", "line 3: Write its game"),
         (THREE, "--table 2", "lists no match at table 2"),
         (THREE, "--event last", "Leave out --roster"),
     ],

@@ -178,6 +178,8 @@ def test_importing_and_calling_the_library_changes_no_process_wide_setting(tmp_p
 import contextlib, gc, importlib, json, locale, logging, os, pkgutil, random, signal, socket, sys, warnings
 # What these change when they are imported is their own doing.
 import av, av.logging, cv2, numpy, PIL.Image, PIL.ImageFile, pillow_heif, pydantic, rich.style, threadpoolctl
+from skimage.color import rgb2lab
+from skimage.transform import ProjectiveTransform
 
 def settings():
     return {name: repr(value) for name, value in {

@@ -87,6 +87,8 @@ def read_match_list(
     last_stage_row = max(
         (row for _, row in rows if not row["stage"]), key=lambda row: _number(row["game"]) or 0, default=None
     )
+    if any(_seat(row) for _, row in rows) and (odd := [line for line, row in rows if not _seat(row)]):
+        raise BadOptionError(f"{path}, line {odd[0]}: Write its game and its table as whole numbers.")
     if table is not None:
         rows = [(line, row) for line, row in rows if _number(row["table"]) == table]
     listed: list[ListedMatch] = []
