@@ -194,7 +194,7 @@ def test_a_dissolve_to_an_empty_board_parts_two_rounds():
 def test_a_slow_replay_of_an_open_twenty_counts_nothing_even_with_no_cut_seen():
     script = Script().twenty("red").shot("red", sinks="red", seconds=1.2).shows()
     script = four_shots(twenties(script, 7, first="black")).hand()
-    assert verdicts(script.rounds()) == [(WHOLE_TOTALS, True, False)]
+    assert verdicts(script.rounds(discs_each=6)) == [(WHOLE_TOTALS, True, False)]
 
 
 def test_a_replay_from_a_camera_across_the_table_adds_no_shot():
@@ -203,7 +203,7 @@ def test_a_replay_from_a_camera_across_the_table_adds_no_shot():
 
     script = whole_round(Script()).gap(0, "cut", new_view=True)
     script.shows(*opposite(red(0, 150), black(-150, 0), red(-50, 45))).shot("black", *opposite(*FINAL))
-    (ended,) = script.gap(0, "cut", new_view=True).shows(*FINAL).hand().rounds()
+    (ended,) = script.gap(0, "cut", new_view=True).shows(*FINAL).hand().rounds(discs_each=6)
     assert (len(ended.shots), codes(ended), totals(ended)) == (12, [], WHOLE_TOTALS)
 
 
@@ -271,11 +271,49 @@ def test_a_disc_that_a_hand_hides_and_takes_after_the_last_shot_still_counts():
     script = twenties(Script(), 8).shot("red", red(0, 60)).shot("black", red(0, 150), black(-60, 0))
     script.shot("red", red(0, 150), black(-150, 0), red(-50, 45)).shot("black", *FINAL)
     script.shows(*FINAL[:3], handled_mm=(FINAL[3].xy_mm,), revealed_mm=(FINAL[3].xy_mm,))
-    assert verdicts(script.hand().rounds()) == [(WHOLE_TOTALS, True, False)]
+    assert verdicts(script.hand().rounds(discs_each=6)) == [(WHOLE_TOTALS, True, False)]
 
 
 def test_a_disc_found_as_an_arm_moves_away_belongs_to_the_last_shot():
     script = twenties(Script(), 8).shot("red", red(0, 60)).shot("black", red(0, 150), black(-60, 0))
     script.shot("red", red(0, 150), black(-150, 0), red(-50, 45)).shot("black", *FINAL[:3])
     script.shows(*FINAL, handled_mm=(FINAL[3].xy_mm,), revealed_mm=(FINAL[3].xy_mm,))
-    assert verdicts(script.hand().rounds()) == [(WHOLE_TOTALS, True, False)]
+    assert verdicts(script.hand().rounds(discs_each=6)) == [(WHOLE_TOTALS, True, False)]
+
+
+def test_a_lone_short_game_asks_if_the_footage_may_have_begun_within_a_longer_one():
+    prompt, after_a_wait = (whole_round(Script().wait(seconds)).hand() for seconds in (0, 10))
+    (asked,) = prompt.rounds()
+    assert asked.needs_review and "Give the number of discs" in asked.warnings[0].message
+    trusted = [*after_a_wait.rounds(), *prompt.rounds(discs_each=6)]
+    assert verdicts(trusted) == [(WHOLE_TOTALS, True, False)] * 2
+
+
+def test_shots_that_come_faster_than_people_play_say_that_the_footage_is_sped_up():
+    script = Script()
+    for colour in ("red", "black") * 8:
+        script.shot(colour, sinks=colour, after_s=1.0, seconds=0.15).hand(after_s=0.3)
+    (ended,) = script.rounds()
+    assert ended.needs_review and any("sped up" in warning.message for warning in ended.warnings)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize("carried", [False, True], ids=["lifted", "seen to be carried"])
+def test_both_discs_of_a_last_foul_stop_scoring_when_they_are_lifted_in_turn(order, carried):
+    target, own, fouled = red(150, 0), black(-60, 60), [black(-150, 20), black(-45, -150)]
+    script = twenties(Script(), 12).shot("red", red(60, 0)).shot("black", red(70, 40), black(-50, -45))
+    script.shot("red", target, own).shot("black", target, *fouled)
+    for disc in (fouled[index] for index in order):
+        script.push(disc) if carried else script.hand(*(each for each in script.discs if each != disc))
+    assert verdicts(script.hand().rounds()) == [({"red": 130, "black": 120}, True, False)]
+
+
+def test_a_fouled_disc_by_the_outer_line_is_no_doubt_when_it_is_lifted():
+    script = twenties(Script(), 14).shot("red", red(60, 0)).shot("black", red(60, 0), black(-287.6, 0))
+    assert codes(script.hand(red(60, 0)).hand().rounds()[0]) == []
+
+
+def test_another_table_that_is_shown_between_rounds_belongs_to_neither():
+    script = whole_round(Script()).gap(0.3, new_view=True).shows(red(90, 90), black(-200, 100), red(0, -60))
+    script = whole_round(script.gap(0.3, new_view=True).shows(), first="black").hand()
+    assert [(totals(each), each.complete) for each in script.rounds()] == [(WHOLE_TOTALS, True)] * 2

@@ -13,6 +13,8 @@ from training.samples import FOLDER
 from training.simulate.appearance import Appearance
 from training.simulate.footage import COMPACT, QUICK, Encoding, Footage
 from training.simulate.lifelike import lifelike, record
+from training.simulate.play import DOUBLES, SINGLES
+from training.simulate.players import Practice
 from training.simulate.situations import SITUATIONS
 from training.simulate.truth import write_truth
 
@@ -27,8 +29,14 @@ class Game(Footage):
 
 
 def from_the_side(situation: str, seed: int) -> Footage:
-    """One of `SITUATIONS` on a random board, before a low camera."""
-    return Footage(record(replace(SITUATIONS[situation], camera="side"), f"{situation} {seed}"))
+    """One of `SITUATIONS` on a random board, before a low camera, and played out unless it is conceded."""
+    plan = SITUATIONS[situation]
+    shots = plan.discs * len(DOUBLES if plan.doubles else SINGLES)
+    rounds = tuple(
+        each if isinstance(each, Practice) or "conceded" in situation else replace(each, shots=shots)
+        for each in plan.rounds
+    )
+    return Footage(record(replace(plan, rounds=rounds, camera="side"), f"{situation} {seed}"))
 
 
 def main() -> None:

@@ -88,11 +88,15 @@ def _points(discs: Discs, position: SettledPosition) -> Counter[str]:
 
 
 def _lifted_close_calls(played: RoundInPlay) -> Discs:
-    """The discs that were lifted after the last shot, though they may have been clear of the outer line."""
-    after, position = played.turns[-1].after, played.scoring_position
+    """The discs that were lifted after the last shot, though they may have been clear of the outer line.
+
+    A foul's discs go wherever they lie.
+    """
+    last, position = played.turns[-1], played.scoring_position
+    after, fouled = last.after, last.moved_own_discs if last.valid is False else ()
     kept = match_discs(after.discs, position.discs, DEFAULT_OPTIONS.across_cameras_mm)
     lifted = (disc for i, disc in enumerate(after.discs) if i not in kept and after.view == position.view)
-    return tuple(disc for disc in lifted if len(disc.values) > 1 and 0 in disc.values)
+    return tuple(disc for disc in lifted if len(disc.values) > 1 and 0 in disc.values and disc not in fouled)
 
 
 def _goes_against_ruling(played: RoundInPlay) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from vision_scorer.game.hand_successors import as_hands, with_lost_disc_warning, with_twenty_lifted
-from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, Successors
+from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, RoundInPlay, Successors
 from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.shot_successors import as_more_of_last_shot, as_shot
 from vision_scorer.game.steps import Change, Step
 from vision_scorer.results import ScoreWarning
-from vision_scorer.tracking.observations import Gap
+from vision_scorer.tracking.observations import Gap, SettledPosition
 
 
 def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
@@ -32,12 +32,17 @@ def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
         yield from _as_unseen_play(moved.with_cost(motion_cost + step.empty_hole_cost), step, change)
 
 
+def _may_be_another_table(played: RoundInPlay, position: SettledPosition, change: Change) -> bool:
+    """Whether another camera shows discs, and none of them lies where one did."""
+    return position.view != played.scoring_position.view and len(change.new) == len(position.discs) > 0
+
+
 def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:
     """The board has jumped to a later position: of the same round, or after its end."""
     assert hypothesis.round
     played, position, costs = hypothesis.round, step.position, hypothesis.options.play
     in_gap, since_s = step.is_across_gap, step.gap.start_s if step.gap else position.changed_s
-    if not in_gap:
+    if not in_gap and hypothesis.phase is not Phase.COUNTING:  # a quick hand passes for a cut there
         hypothesis = hypothesis.with_gap(Gap(since_s, position.time_s, "cut"))
     is_jump = in_gap or (not change.new and not position.discs)
     ended = hypothesis.closed(RoundEnding.UNSEEN, position.time_s)
@@ -49,5 +54,6 @@ def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Succe
         warning = ScoreWarning("missed_play", "Play went on while the board was out of view.", time_s=time_s)
         skipped = replace(played.scored_by(position), missed=(*played.missed, warning), has_skipped_play=True)
         cost = costs.skipped_play[in_gap] + costs.leftover_disc * (not position.discs)
+        cost += costs.strange_in_replay * _may_be_another_table(played, position, change)
         later = replace(hypothesis, round=skipped, activity_s=position.time_s)
         yield Interpretation(StepKind.UNSEEN_SHOTS), later.with_cost(cost)

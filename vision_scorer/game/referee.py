@@ -14,6 +14,7 @@ from vision_scorer.game.rounds import (
     explanation,
     final_result,
     gap_evidence,
+    lone_round_warnings,
     lost_shot_warning,
     running_result,
     with_warnings,
@@ -189,11 +190,16 @@ class Referee:
                 and (options.waits_for_next_round or not each.finished)
                 for each in self._beam
             )
-            if may_wait and may_change and self._may_wait(best):
+            is_unconfirmed = options.waits_for_next_round and finished.may_be_longer
+            if may_wait and (may_change or is_unconfirmed) and self._may_wait(best):
                 return
             result = final_result(finished, self._source, self._rules)
             if finished.adds_up:
                 result = with_warnings(result, *self._lost_shot_warnings(result))
+            if is_unconfirmed and not (
+                result.needs_review or any(each.is_complete for each in best.finished[1:])
+            ):
+                result = with_warnings(result, *lone_round_warnings(finished, self._rules.side_count))
             if other := next((each for each in runners_up if self._scores_otherwise(each, finished)), None):
                 result = with_warnings(result, *self._runner_up_warnings(result, best, other))
             result = with_alternatives(result, self._explanations())

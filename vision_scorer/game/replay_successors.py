@@ -110,6 +110,14 @@ def _as_replay_start(hypothesis: Hypothesis, step: Step, originals: list[Turn]) 
         yield Interpretation(StepKind.REPLAY), started.with_cost(min(choices))
 
 
+def _leaves_live_position(hypothesis: Hypothesis, step: Step) -> bool:
+    """Whether the picture had come back to the live board, and its discs have now moved with no cut."""
+    board, shown = hypothesis.board, step.shown
+    if not (board and shown and board.discs) or step.gap:
+        return False
+    return step.shows(board.discs, board.view, before=True) and bool(step.change_from(shown).discs)
+
+
 def _as_more_replay(hypothesis: Hypothesis, step: Step) -> Successors:
     assert hypothesis.replay_since_s is not None
     costs, is_known = hypothesis.options.play, _earlier_position_cost(hypothesis, step) is not None
@@ -119,7 +127,8 @@ def _as_more_replay(hypothesis: Hypothesis, step: Step) -> Successors:
         + costs.second_replayed_shot * hypothesis.has_replayed_shot
         for turn in _originals(hypothesis, step)
     )
-    as_no_shot = step.no_shot_cost + step.empty_hole_cost + costs.strange_in_replay * (not is_known)
+    is_strange = not is_known or _leaves_live_position(hypothesis, step)
+    as_no_shot = step.no_shot_cost + step.empty_hole_cost + costs.strange_in_replay * is_strange
     is_long = step.position.time_s - hypothesis.replay_since_s > costs.max_replay_s
     cost = costs.replay_step + min([as_no_shot, *as_shots]) + costs.strange_in_replay * is_long
     replaying = replace(hypothesis, has_replayed_shot=hypothesis.has_replayed_shot or step.flick_log_odds > 0)

@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from statistics import quantiles
 
 from vision_scorer.game.alternatives import Explanation, with_alternatives
 from vision_scorer.game.doubts import longest_gap, round_doubts
@@ -20,6 +22,8 @@ from vision_scorer.tracking.observations import Gap, GapReason
 MOST_DISCS_EACH = 12  # in any usual game
 FEWEST_SHOTS_LOST = 4  # for a round of 8 discs each to pass for one of 6
 QUICKEST_SHOT_S = 2.0  # from one flick to the next
+FEWEST_PACED_SHOTS = 6  # to judge the pace of play by
+SPED_UP_SHOT_S = 1.6  # nobody plays a quarter of a round's shots this soon after the one before
 _GAP_WORDS: dict[GapReason, str] = {
     "start": "it may have begun before the footage did",
     "cut": "the picture is cut here",
@@ -70,6 +74,7 @@ def final_result(finished: FinishedRound, source: str, rules: GameRules) -> Roun
     """The round's result, which asks for review unless its shots add up or it was plainly conceded."""
     played = finished.played
     result = replace(running_result(played, source, rules), complete=finished.is_complete)
+    result = with_warnings(result, *_pace_warnings(played))
     if not finished.is_complete:
         is_cut_by_footage = all(gap.reason == "start" for gap in finished.gaps)
         return result if is_cut_by_footage else with_warnings(result, *_shortfall_warnings(finished, result))
@@ -88,6 +93,40 @@ def with_first_round_checked(rounds: Sequence[Round]) -> list[Round]:
     flagged = with_warnings(first, ScoreWarning("missed_play", message, time_s=first.start_s))
     flagged = with_own_alternatives(flagged, len(second.shots))
     return [flagged if each is first else each for each in rounds]
+
+
+def lone_round_warnings(finished: FinishedRound, side_count: int) -> Iterator[ScoreWarning]:
+    """A warning if a round that no other bears out adds up only to a short game, and may have had more.
+
+    Its first shots may precede the footage, unless that opens with a longer wait than any within the round.
+    """
+    played, gap = finished.played, _likeliest_gap(finished, side_count)
+    if not (gap and finished.adds_up and finished.may_be_longer and finished.is_complete):
+        return
+    if finished.full_shot_count > min(DEFAULT_OPTIONS.usual_discs_each) * side_count:
+        return
+    if gap.reason != "start" or played.turns[0].time_s - gap.time_s < max(_intervals_s(played)):
+        yield _short_game_warning(gap)
+
+
+def _short_game_warning(gap: Gap) -> ScoreWarning:
+    message = f"The shots add up to a short game, but {_GAP_WORDS[gap.reason]}. Give the number of discs."
+    return ScoreWarning("missed_play", message, time_s=gap.start_s)
+
+
+def _intervals_s(played: RoundInPlay) -> list[float]:
+    """The time from each flick to the next."""
+    return [later.time_s - earlier.time_s for earlier, later in pairwise(played.turns)]
+
+
+def _pace_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
+    """A warning if the shots come faster than people play. Hands then pass for flicks, and hide 20s."""
+    if len(played.turns) >= FEWEST_PACED_SHOTS and quantiles(_intervals_s(played))[0] < SPED_UP_SHOT_S:
+        message = (
+            "The shots come faster than people play, so the footage seems to be sped up, and shots may be "
+            "missed. Score it at its original speed."
+        )
+        yield ScoreWarning("missed_play", message, time_s=played.turns[0].time_s)
 
 
 def lost_shot_warning(finished: FinishedRound, side_count: int) -> ScoreWarning | None:
@@ -148,10 +187,7 @@ def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[Scor
             and gap.start_s > result.start_s
         )
         if gap and is_long and finished.may_be_longer:
-            message = (
-                f"The shots add up to a short game, but {_GAP_WORDS[gap.reason]}. Give the number of discs."
-            )
-            yield ScoreWarning("missed_play", message, time_s=gap.start_s)
+            yield _short_game_warning(gap)
         return
     time_s, unplayed = played.turns[-1].after.time_s, finished.shortfall
     is_hopeless = result.differential >= HOLE_POINTS * math.ceil(unplayed / side_count)

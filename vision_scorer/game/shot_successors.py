@@ -9,7 +9,7 @@ from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.steps import Change, Step, Visibility
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import ScoreWarning
-from vision_scorer.tracking.observations import HOLE_MM, Discs
+from vision_scorer.tracking.observations import HOLE_MM, Discs, unmatched_discs
 
 
 def as_shot(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:
@@ -130,7 +130,7 @@ def _continued(hypothesis: Hypothesis, step: Step, turn: Turn) -> Hypothesis:
     cost = hypothesis.options.evidence.other_seat * is_other_seat + _unlifted_twenty_cost(hypothesis, step)
     cost += costs.new_colour * (len({*played.sides, *position.sides}) > side_count)
     if hypothesis.phase is Phase.COUNTING:
-        cost += costs.resumed + costs.disturbed_disc * bool(turn.before)
+        cost += costs.resumed + costs.disturbed_disc * _disturbed_count(played, turn)
     has_just_skipped = (
         played.has_skipped_play and (played.missed[-1].time_s or 0) >= played.turns[-1].after.time_s
     )
@@ -141,6 +141,13 @@ def _continued(hypothesis: Hypothesis, step: Step, turn: Turn) -> Hypothesis:
     return replace(
         hypothesis, cost=hypothesis.cost + cost, phase=Phase.PLAYING, round=longer, activity_s=position.time_s
     )
+
+
+def _disturbed_count(played: RoundInPlay, turn: Turn) -> int:
+    """How many discs hands must have moved since the last shot, if this one carries on from what they left."""
+    if not turn.before or turn.after.view != played.scoring_position.view:
+        return bool(turn.before)
+    return max(len(unmatched_discs(played.scoring_position.discs, turn.before)[0]), 1)
 
 
 def _unlifted_twenty_cost(hypothesis: Hypothesis, step: Step) -> float:

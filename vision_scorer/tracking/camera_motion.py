@@ -32,8 +32,8 @@ PROBE_TOLERANCE = 0.35  # of a probe's contrast, which is a shift of about half 
 STILL_SHARE = 0.8  # of the probes agree when the camera is still, though arms hide some
 FOUND_SHARE = 0.3  # and at least these agree when the flow has found the same scene
 CORNER_COUNT = 48
-CORNER_QUALITY = 0.02
-CORNER_SPACING_PX = 10
+CORNER_QUALITY = 0.005
+CORNER_SPACING_PX = 6
 WINDOW_PX = 11
 PYRAMID_LEVELS = 2  # reaches about 20 pixels, which is a sharp jerk between frames
 INLIER_PX = 0.6
@@ -77,7 +77,7 @@ class KeyFrame:
             if has_moved and self._matching_probes(frame, move).mean() > max(matching.mean(), FOUND_SHARE):
                 self.camera_move, self.moved_s = move, frame.time_s
                 return True
-        if matching.mean() < FOUND_SHARE:
+        if matching.mean() < (FOUND_SHARE if flow is None else FOUND_SHARE / 2):  # an arm may hide most
             return False
         self._expected = matching  # arms or discs have changed the rest
         return True
