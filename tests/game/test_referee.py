@@ -317,3 +317,12 @@ def test_another_table_that_is_shown_between_rounds_belongs_to_neither():
     script = whole_round(Script()).gap(0.3, new_view=True).shows(red(90, 90), black(-200, 100), red(0, -60))
     script = whole_round(script.gap(0.3, new_view=True).shows(), first="black").hand()
     assert [(totals(each), each.complete) for each in script.rounds()] == [(WHOLE_TOTALS, True)] * 2
+
+
+def test_a_fouled_disc_that_goes_only_with_the_counting_is_asked_about_though_another_was_lifted():
+    target, second = red(150, 0), black(-45, -150)
+    script = twenties(Script(), 12).shot("red", red(60, 0)).shot("black", red(70, 40), black(-50, -45))
+    script.shot("red", target, black(-60, 60)).shot("black", target, black(-150, 20), second)
+    (ended,) = script.hand(target, second).hand().rounds()
+    assert codes(ended) == ["doubtful_disc"]
+    assert ended.alternatives[0].totals == {"red": 130, "black": 120}

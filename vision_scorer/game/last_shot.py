@@ -28,7 +28,7 @@ def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
     if last.extra_discs:
         message = "The last shot left more discs than it could have, so one may be misread."
         yield ScoreWarning("impossible_count", message, time_s=last.time_s)
-    if _goes_against_ruling(played):
+    if _against_ruling(played):
         outcome = (
             "seemed a foul, but its disc stayed and was counted"
             if last.valid is False
@@ -60,8 +60,8 @@ def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
         totals = _points(last.before, position)
         totals.subtract(_points(position.discs, position))
         yield [Correction(WARNED_CHANCE, last.time_s, totals)]
-    if _goes_against_ruling(played):
-        sign, points = -1 if last.valid is False else 1, _points(last.moved_own_discs, last.after)
+    if discs := _against_ruling(played):
+        sign, points = -1 if last.valid is False else 1, _points(discs, last.after)
         yield [
             Correction(WARNED_CHANCE, last.time_s, Counter({side: sign * points[side] for side in points}))
         ]
@@ -99,13 +99,15 @@ def _lifted_close_calls(played: RoundInPlay) -> Discs:
     return tuple(disc for disc in lifted if len(disc.values) > 1 and 0 in disc.values and disc not in fouled)
 
 
-def _goes_against_ruling(played: RoundInPlay) -> bool:
-    """Whether the shooter's discs stayed after a foul, or were lifted after what may have been none."""
-    last = played.turns[-1]
-    if last.valid is True or not last.moved_own_discs:
-        return False
-    now, before = (
-        sum(disc.colour == last.player for disc in position.discs)
-        for position in (played.scoring_position, last.after)
-    )
-    return (now >= before) == (last.valid is False)
+def _against_ruling(played: RoundInPlay) -> Discs:
+    """The shooter's discs that stayed after a foul, or were lifted after what may have been none."""
+    last, position = played.turns[-1], played.scoring_position
+    moved = last.moved_own_discs if last.valid is not True else ()
+    if last.after.view == position.view:
+        stayed = set(match_discs(moved, position.discs))
+    else:  # only their number can be compared
+        now, before = (
+            sum(disc.colour == last.player for disc in each.discs) for each in (position, last.after)
+        )
+        stayed = set(range(before - now, len(moved)))
+    return tuple(disc for i, disc in enumerate(moved) if (i in stayed) == (last.valid is False))

@@ -94,7 +94,10 @@ class HoleMonitor:
             from_empty = self._change_levels(patch, self._empty) if self._empty else CHANGED_LEVELS
             ratio = STAY_RATIO_HANDLED if activity.handled else STAY_RATIO_UNTOUCHED
             stays = self._change_levels(patch, self._full) < max(from_empty, UNCHANGED_LEVELS) * ratio
-            odds = SURE_ODDS if stays else -SURE_ODDS
+            # Nobody shoots with a disc in the hole, so one that outlasts a shot is the hole's own floor.
+            odds = (
+                SURE_ODDS if stays and not (activity.in_play and activity.surface_gained_disc) else -SURE_ODDS
+            )
             if not stays and activity.in_play and from_empty > 2 * CHANGED_LEVELS:
                 odds = self._sunk_odds(
                     patch, measurements, activity

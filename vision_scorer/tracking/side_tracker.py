@@ -23,7 +23,7 @@ class SideTracker:
         self._side_count = side_count
         self._sides = {side.colour: side for side in known}
         self._playing: list[str] = []
-        self._shown: set[str] = set()  # the playing sides that this view has shown
+        self._shown: set[str] = set()  # the playing sides that this view has shown on the surface
         self._expected = list(self._sides)  # the sides that were playing before, the latest first
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
@@ -91,7 +91,8 @@ class SideTracker:
             may_join = len(self._playing) < self._side_count and (sure or not self._playing)
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
-                self._shown.add(side.colour)
+                if any(disc.colour == side.colour and not disc.in_hole for disc in position.discs):
+                    self._shown.add(side.colour)
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
                 lab = last_lab + LEARNING_RATE * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
