@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from vision_scorer.matches.questions import is_dismissed
 from vision_scorer.matches.round import RoundRecord
 from vision_scorer.results import Round, Shot, Sunk
 from vision_scorer.rules.round import HOLE_POINTS
@@ -37,7 +38,7 @@ def corrected_play(record: RoundRecord) -> CorrectedPlay:
         seen = [player for player in reading.players if owners.get(player.colour) == side]
         excess = sum(player.twenties for player in seen) - result.twenties[side]
         own = [each for each in reading.sunk if owners.get(each.player) == side]
-        suspects = _suspect_twenties(reading, own, excess)
+        suspects = _suspect_twenties(record, reading, own, excess)
         withdrawn += suspects
         has_every_twenty &= len(suspects) == excess
         total = sum(player.total for player in seen) - HOLE_POINTS * excess
@@ -55,14 +56,19 @@ def corrected_play(record: RoundRecord) -> CorrectedPlay:
     return CorrectedPlay(tuple(shots), sunk, has_every_twenty)
 
 
-def _suspect_twenties(reading: Round, own: Sequence[Sunk], excess: int) -> list[Sunk]:
-    """Those of a side's 20s that may be among the `excess` that it lost: the doubted ones, or else any."""
+def _suspect_twenties(record: RoundRecord, reading: Round, own: Sequence[Sunk], excess: int) -> list[Sunk]:
+    """Those of a side's 20s that may be among the `excess` that it lost.
+
+    They are the ones that a person ruled on, if there are enough; or else the doubted ones; or else any.
+    """
     if excess <= 0 or not own:
         return []
-    times_s = doubted_twenties_s(reading.warnings)
-    nearest = {min(reading.sunk, key=lambda each: abs(each.time_s - time_s)) for time_s in times_s}
-    doubted = [each for each in own if each in nearest]
-    return doubted if len(doubted) >= excess else list(own)
+    answered = [warning for warning in reading.warnings if is_dismissed(record, reading, warning)]
+    for times_s in map(doubted_twenties_s, (answered, reading.warnings)):
+        nearest = {min(reading.sunk, key=lambda each: abs(each.time_s - time_s)) for time_s in times_s}
+        if len(suspects := [each for each in own if each in nearest]) >= excess:
+            return suspects
+    return list(own)
 
 
 def _without_twenties(reading: Round, withdrawn: Sequence[Sunk]) -> Iterator[Shot]:

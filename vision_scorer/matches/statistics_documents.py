@@ -1,6 +1,6 @@
 """The served views of statistics, and how they are worked out from stored matches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot describe typing's
@@ -11,9 +11,8 @@ from vision_scorer.matches.facts import match_facts
 from vision_scorer.matches.match import StoredMatch
 from vision_scorer.matches.served_schemas import DamagedJson, PerSide, RoundSideJson
 from vision_scorer.matches.views import Served, view, with_fields_of
-from vision_scorer.results import PlayerStatistics, Point, RestingPlace
+from vision_scorer.results import PlayerStatistics, Point, RestingPlace, Shot
 from vision_scorer.rules.names import MAX_NAME_LENGTH, side_key
-from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.round_facts import RoundFacts
 from vision_scorer.rules.statistics import (
     RATE_LABELS,
@@ -29,7 +28,7 @@ from vision_scorer.rules.statistics import (
 class CreditedShotJson(TypedDict):
     """A shot with who took it. `shooter` is null when only the side is known, like all that was not seen.
 
-    `own_twenty` and `gave_twenty` follow corrections. `tallies`, the totals after it, omit withdrawn 20s.
+    `own_twenty`, `gave_twenty` and `tallies`, the totals after it, follow corrections.
     """
 
     time_s: float
@@ -106,8 +105,7 @@ def match_statistics_document(stored: StoredMatch) -> MatchStatisticsJson:
             hammer=own.hammer,
             players=round_statistics(own, shots),
             shots=[
-                view(CreditedShotJson, each, each.shot, tallies=tallies)
-                for each, tallies in zip(shots, _running_tallies(own, shots), strict=True)
+                view(CreditedShotJson, each, each.shot, tallies=_tallies(own, each.shot)) for each in shots
             ],
         )
         for state, played, own, shots in zip(
@@ -125,12 +123,7 @@ def match_statistics_document(stored: StoredMatch) -> MatchStatisticsJson:
     )
 
 
-def _running_tallies(facts: RoundFacts, shots: Iterable[CreditedShot]) -> Iterator[list[int] | None]:
-    """Each side's total after each shot, less the 20s that people are known to have taken back."""
-    withdrawn = [0] * len(facts.teams)
-    for each in shots:
-        for side in (facts.sides_of.get(colour) for colour in each.shot.sank or ()):
-            if side is not None and (each.own_twenty if side == each.side else each.gave_twenty) is False:
-                withdrawn[side] += HOLE_POINTS
-        seen = {facts.sides_of.get(colour): tally for colour, tally in (each.shot.tallies or {}).items()}
-        yield [seen.get(side, 0) - points for side, points in enumerate(withdrawn)] if seen else None
+def _tallies(facts: RoundFacts, shot: Shot) -> list[int] | None:
+    """Each side's total after a shot."""
+    known = {facts.sides_of.get(colour): tally for colour, tally in (shot.tallies or {}).items()}
+    return [known.get(side, 0) for side in range(len(facts.teams))] if known else None
