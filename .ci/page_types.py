@@ -6,7 +6,9 @@ Each is found by its route, so that the pages do not depend on what Python calls
 import json
 import tempfile
 
+from vision_scorer.desk.service import DeskService
 from vision_scorer.server.app import create_app
+from vision_scorer.server.routes import add_routes
 
 MATCH, EVENT = "/v1/matches/{match_id}", "/v1/club/events/{event_id}"
 ROUND = MATCH + "/rounds/{round_id}"
@@ -32,6 +34,8 @@ ROUTES = {
     "practice": ("get", "/v1/practices/{practice_id}"),
     "practices": ("get", "/v1/practices"),
     "trend": ("get", "/v1/practices/trend"),
+    "desk": ("get", "/v1/desk"),
+    "deskSaved": ("post", "/v1/desk/{key}/answers"),
     "season": ("get", "/v1/club/season"),
 }
 
@@ -43,7 +47,11 @@ def tuple_as_list(schema: dict) -> dict:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        api = create_app(data=folder).openapi()
+        app = create_app(data=folder)
+        add_routes(
+            app, "The desk", DeskService, lambda request: request.app.state.desk
+        )  # only to be described
+        api = app.openapi()
     bodies = {name: api["paths"][path][method]["responses"]["200"] for name, (method, path) in ROUTES.items()}
     bodies["roundEdit"] = api["paths"][ROUND]["patch"]["requestBody"]
     properties = {name: body["content"]["application/json"]["schema"] for name, body in bodies.items()}

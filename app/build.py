@@ -29,8 +29,8 @@ def build(site: Path) -> None:
     write_files(
         site / "runtime", runtime | {"wasm-hashes.js": f"export default {json.dumps(hashes)};".encode()}
     )
-    # The other pages follow a camera or another screen, so they need the server.
-    shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns("*.html", "*.d.ts"))
+    # The other pages follow a camera, another screen or a batch, so they need the server.
+    shutil.copytree(WEB, site / "web", ignore=shutil.ignore_patterns("*.html", "*.d.ts", "desk"))
     shutil.copyfile(WEB / "phone.html", site / "index.html")
     shutil.copytree(HERE / "site", site, dirs_exist_ok=True)
     write_licences(site, PACKAGES.values())

@@ -1,4 +1,4 @@
-"""`crokinole serve` as a real process on loopback, for measurements and tests."""
+"""`crokinole serve` or `review` as a real process on loopback, for measurements and tests."""
 
 import re
 import subprocess
@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,14 +30,19 @@ class ServerProcess:
         return httpx.Client(base_url=self.url, timeout=TIMEOUT_S, trust_env=False)
 
 
+def serving(data: Path, *options: str, port: int = 0) -> AbstractContextManager[ServerProcess]:
+    """A server on the data folder, as `listening` gives it."""
+    return listening("serve", "--host", "127.0.0.1", "--port", str(port), "--data", str(data), *options)
+
+
 @contextmanager
-def serving(data: Path, *options: str, port: int = 0) -> Iterator[ServerProcess]:
-    """Start a server on the data folder, yield it once it answers, and kill it afterwards."""
-    command = [sys.executable, "-m", "vision_scorer", "serve", "--host", "127.0.0.1", "--port", str(port)]
+def listening(*arguments: str) -> Iterator[ServerProcess]:
+    """Start a command that serves pages, yield it once it answers, and kill it afterwards."""
+    command = [sys.executable, "-m", "vision_scorer", *arguments]
     with tempfile.TemporaryDirectory() as folder:
         log_path = Path(folder) / "log"
         with open(log_path, "wb") as log:
-            process = subprocess.Popen([*command, "--data", str(data), *options], stdout=log, stderr=log)
+            process = subprocess.Popen(command, stdout=log, stderr=log)
         try:
             deadline_s = time.monotonic() + TIMEOUT_S
             while not (found := re.search(rb"on (http://127\.0\.0\.1:\d+).*\n", log_path.read_bytes())):
@@ -46,7 +51,7 @@ def serving(data: Path, *options: str, port: int = 0) -> Iterator[ServerProcess]
                 time.sleep(POLL_S)
             served = ServerProcess(process, found[1].decode(), log_path)
             with served.client() as client:
-                client.get("/healthz").raise_for_status()
+                client.get("/")  # any answer will do, even a refusal for want of a token
             yield served
         finally:
             process.kill()

@@ -121,7 +121,6 @@ def test_a_round_added_after_its_match_was_decided_stays_in_doubt(archive):
     archive.correct({"action": "add", "file": "a.mp4", "time_s": 1200, "sides": sides(5, 0)})
     archive.run("--format", "tournament-long", roster=JOINED)
     assert archive.table("rounds", "round", "status") == ["1 ok", "2 ok", "_ doubtful"]
-    assert 'data-do="accept"' not in Path("results/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

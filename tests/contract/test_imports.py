@@ -45,9 +45,10 @@ MAY_IMPORT = {
     "draw": {*BASICS, "rules", "images", "media", "matches", "channel.scoreboard"},
     "live": {*LIBRARY, "tracking.observations", "practice"},
     "batch": {*LIBRARY, "tracking.observations", "club.event", "club.settings", "channel"},
+    "desk": {*LIBRARY, "batch"},
     "worker": {*BASICS, "reports", "images", "live", "matches", "practice", "club"},
-    "server": {*LIBRARY, "reports", "practice", "club", "live"},
-    "cli": {*LIBRARY, "reports", "club", "channel", "live", "batch", "server"},
+    "server": {*LIBRARY, "reports", "practice", "club", "live", "desk"},
+    "cli": {*LIBRARY, "reports", "club", "channel", "live", "batch", "desk", "server"},
     "__main__": {"cli"},
     "__init__": {*VISION, "photo", "game.events", "video", "live_scorer"},
 }

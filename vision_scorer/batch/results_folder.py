@@ -12,7 +12,7 @@ from vision_scorer.batch.channel_archive import keep_filmed_rounds
 from vision_scorer.batch.corrections import SavedCorrections, with_present_names
 from vision_scorer.batch.corrections_file import SavedCorrection, read_corrections, save_corrections
 from vision_scorer.batch.file_scoring import FileOutcome
-from vision_scorer.batch.match_results import MOST_DISCS_EACH, MatchCutter
+from vision_scorer.batch.match_results import MatchCutter
 from vision_scorer.batch.result_cache import ResultCache
 from vision_scorer.batch.run_record import RunRecord
 from vision_scorer.batch.sequences import find_segments, group_segments
@@ -116,13 +116,7 @@ class ResultsFolder:
         segments = find_segments(run.sources, self.outcome_of, run.parts, corrections, results)
         cutter = MatchCutter(run, reading_of, corrections, results.notes)
         for sequence in group_segments(segments, run.format, corrections):
-            format = sequence[0].part.format if sequence[0].part else run.format
-            discs_each = run.options.get("discs") or (format.discs if format else None)
-            for segment in sequence:
-                section = segment.section(results.durations_s.get(segment.file))
-                results.sections.append(section | {"discs_each": discs_each or MOST_DISCS_EACH})
             yield from cutter.matches(sequence)
-        results.corrections = [item.model_dump(exclude_defaults=True) for item in corrections.items]
         results.notes += [*corrections.notes, *corrections.unapplied_notes()]
 
     def _kept(self, matches: Iterable[FootageMatch], results: ArchiveResults) -> Iterator[FootageMatch]:

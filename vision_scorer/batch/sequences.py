@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
 
 from vision_scorer.batch.corrections import SavedCorrections
 from vision_scorer.batch.file_scoring import FileOutcome
-from vision_scorer.batch.roster import RosterPart, RosterSide
+from vision_scorer.batch.roster import RosterPart
 from vision_scorer.batch.sources import Source
 from vision_scorer.matches.archive import ArchiveResults, Note, Span, full_clock
 from vision_scorer.rules.formats import Format
@@ -28,25 +27,10 @@ class Segment:
     recorded: str | None = None  # when, in ISO 8601
     gap: str | None = None  # why some of its play may be missing
     spans: list[Span] = field(default_factory=list)
-    colours: Sequence[str] = ()  # in the file's first round
 
     @property
     def is_photo(self) -> bool:
         return self.source is not None and self.source.kind == "photo"
-
-    def section(self, duration_s: float | None) -> dict[str, Any]:
-        """What the report needs in order to add a round here."""
-        part = self.part or RosterPart(0, self.file, self.source, "", 0, math.inf)
-        sides = part.sides or [*map(RosterSide, self.colours)]
-        return {
-            "file": self.file,
-            "match": part.match,
-            "is_video": not self.is_photo,
-            "duration_s": duration_s,
-            "from_s": part.from_s,
-            "to_s": None if part.to_s == math.inf else part.to_s,
-            "sides": [{"colour": side.colour, "players": side.players} for side in sides],
-        }
 
 
 def find_segments(
@@ -69,7 +53,6 @@ def find_segments(
         if error := outcome.result.get("error"):
             results.failures.append(Note(file, error["message"]))
         *own, rest = (Segment(file, source, part, outcome.recorded, gap) for part in (*parts_of[file], None))
-        rest.colours = [player["colour"] for each in outcome.rounds[:1] for player in each["players"]]
         spans = [
             Span(file, each.get("start_s"), each.get("end_s"), number)
             for number, each in enumerate(outcome.rounds)

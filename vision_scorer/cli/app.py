@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import batch, calibrate, event, match, play_commands, rescore, score, serve, terminal
+from vision_scorer.cli import batch, calibrate, event, match, play_commands, rescore, review, score, serve, terminal
 from vision_scorer.cli.commands import command_list
 
 app = command_list(
@@ -18,6 +18,7 @@ app = command_list(
         "watch": play_commands.watch,
         "cameras": play_commands.cameras,
         "batch": batch.batch,
+        "review": review.review,
         "rescore": rescore.rescore,
     },
     add_completion=False,

@@ -5,6 +5,7 @@ import hashlib
 import math
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -17,10 +18,6 @@ from jinja2.utils import htmlsafe_json_dumps
 from vision_scorer.draw.palette import PALETTE_CSS
 from vision_scorer.draw.report_play import play_objects, player_key
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch, FootageRound, full_clock
-from vision_scorer.results import COLOUR_WORDS
-from vision_scorer.rules.discs import RING_POINTS
-from vision_scorer.rules.round import HOLE_POINTS
-from vision_scorer.rules.sides import known_words
 from vision_scorer.rules.standings import CRITERIA
 from vision_scorer.rules.statistics import RATE_LABELS, rate_text
 
@@ -36,7 +33,12 @@ STATUSES = {
 }
 COMPACT_JSON: dict[str, Any] = {"sort_keys": True, "separators": (",", ":")}
 # Each comes after those that it imports.
-PLAY_MODULES = ("web/shared/view.js", "web/shared/charts.js", "draw/page/play.js")
+PLAY_MODULES = (
+    "web/shared/view.js",
+    "web/shared/charts.js",
+    "web/shared/footage-time.js",
+    "draw/page/play.js",
+)
 
 
 def keep_for_report(results: ArchiveResults, match: FootageMatch) -> None:
@@ -79,16 +81,11 @@ def report_html(results: ArchiveResults, picture: Callable[[str, int], bytes], f
         link=link,
         statuses=STATUSES,
         criteria=CRITERIA,
-        colours=COLOUR_WORDS,
         style=PALETTE_CSS + _read("web/shared/charts.css") + style,
         script=script,
         play_script=play_script,
         digest=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
-        draft_key=hashlib.sha256(os.fsencode(folder.resolve())).hexdigest(),
-        rules={
-            "totals": {each["discs_each"]: _total_limits(each["discs_each"]) for each in results.sections},
-            "colour_words": known_words(),
-        },
+        review_command=shlex.join(["crokinole", "review", folder.resolve().name]),
     )
 
 
@@ -104,11 +101,6 @@ def _view_library() -> str:
     return f"/* Preact\n{_read('web/vendor/preact.LICENSE')}*/\nconst {{createElement, render}} = {module};"
 
 
-def _total_limits(discs: int) -> list[tuple[int, int]]:
-    """The least and the most that a side's discs can total, for each number of 20s from 0."""
-    return [(HOLE_POINTS * n, HOLE_POINTS * n + max(RING_POINTS) * (discs - n)) for n in range(discs + 1)]
-
-
 def _address(path: str, folder: Path) -> str:
     """A file's URL, relative to `folder` where it can be, so that both can move together."""
     try:
@@ -121,31 +113,9 @@ def _address(path: str, folder: Path) -> str:
 def _card(match: FootageMatch, round_: FootageRound) -> dict[str, Any]:
     """What a round's card shows besides its row in the exports."""
     return {
-        **{name: getattr(round_, name) for name in ("id", "status", "action", "in_doubt", "fits_match")},
+        **{name: getattr(round_, name) for name in ("id", "status", "in_doubt")},
         "is_late": any(each is round_ for each in match.late),
         "shots": len(round_.shots),
         "picture_number": round_.spans[-1].number,
-        "data": _round_data(match, round_),
-    }
-
-
-def _round_data(match: FootageMatch, round_: FootageRound) -> dict[str, Any]:
-    """What the page's script needs to change a round.
-
-    A correction is tied to the round's middle, which is still in it when another scorer moves its ends.
-    """
-    span, result = round_.spans[0], round_.record.result
-    return {
-        "key": f"{span.file} {span.start_s}" if round_.correction is None else str(round_.correction),
-        "file": span.file,
-        "time_s": round((span.start_s or 0) / 2 + span.end_s / 2, 2) if span.end_s else span.start_s,
-        "seen": round_.scorer_totals,
         "twenties_known": round_.record.twenties_known,
-        "discs_each": match.setup.format.discs,
-        "sides": [
-            {"colour": team.colour, "players": team.players, "total": total, "twenties": twenties}
-            for team, total, twenties in zip(
-                match.teams_in(round_), result.totals or (), result.twenties, strict=True
-            )
-        ],
     }

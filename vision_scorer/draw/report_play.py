@@ -67,7 +67,7 @@ def _round_object(
     round_: FootageRound, facts: RoundFacts, shots: Sequence[CreditedShot], rows: Sequence[PlayerStatistics]
 ) -> _Object:
     """Sides are given by their numbers, as a correction may have changed their colours."""
-    badges = _badges(round_)
+    badges = pictured_badges(round_)
     return {
         "sides": [
             {"name": team.name, "colour": colour, "key": player_key(*team.names), "badge": badge}
@@ -75,11 +75,10 @@ def _round_object(
         ],
         "shots": [_shot_object(each, facts) for each in shots],
         "statistics": [_row_object(row) for row in rows],
-        "is_corrected": round_.action == "correct",
     }
 
 
-def _badges(round_: FootageRound) -> list[int]:
+def pictured_badges(round_: FootageRound) -> list[int]:
     """Each side's badge, as in the round's picture, which has the sides in the scorer's order."""
     record = round_.record
     pictured = [record.owners.get(colour) for colour in round_.scorer_totals or ()]

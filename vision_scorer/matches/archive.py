@@ -261,9 +261,7 @@ class ArchiveResults:
 
     paths: dict[str, str]  # of each file, by its name
     order: tuple[str, ...]  # the criteria that rank the standings
-    corrections: list[dict[str, Any]] = field(default_factory=list)  # as saved, for the report to save again
     durations_s: dict[str, float | None] = field(default_factory=dict)  # of each video that was scored
-    sections: list[dict[str, Any]] = field(default_factory=list)  # where the report may add a round
     matches: Packed[MatchSummary] = field(default_factory=Packed)
     rounds: Packed[dict[str, Any]] = field(default_factory=Packed)  # each as `describe` gives it
     cards: Packed[dict[str, Any]] = field(default_factory=Packed)  # what else the report shows of each

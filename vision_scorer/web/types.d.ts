@@ -76,6 +76,17 @@ type ChartShot = Partial<Omit<Extract<Round["reading"], { shots: unknown }>["sho
   title?: string;
 };
 
+type DeskStatus = Omit<Api["desk"], "results">;
+type DeskResults = Api["desk"]["results"];
+type DeskStep = DeskResults["steps"][number];
+type DeskChoice = DeskStep["choices"][number];
+type DeskSide = DeskStep["sides"][number];
+type DeskStretch = DeskStep["loops"][number];
+type DeskAnswer = { action?: DeskStep["actions"][number] } & Record<string, unknown>;
+type DeskSaved = Omit<Api["deskSaved"], "desk"> & { id: string };
+/** A write to the desk that has not been answered. `undoes` is the answer that it takes back. */
+type DeskWrite = { id: string; path: string; body: object; undoes: DeskSaved | null };
+
 type Point = number[];
 type View = import("preact").ComponentChildren;
 type Attributes = Record<string, unknown>;

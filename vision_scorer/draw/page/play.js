@@ -1,6 +1,7 @@
 // The report's shots and statistics. Each part is read and drawn only when it is opened.
 
 import { kindKey, leadChart, positionDiagram, shotKind, shotMap, sideKey } from "../../web/shared/charts.js";
+import { clock } from "../../web/shared/footage-time.js";
 import { button, h, patch } from "../../web/shared/view.js";
 
 const MOST_MAPPED = 500; // of one player's shots: more would only cover each other
@@ -137,7 +138,7 @@ const views = {
     const round = readRound(play);
     const { shots, sides } = round;
     const steps = shots.map((shot) => shot.tallies ?? null);
-    const title = `The lead through the round${round.is_corrected ? ", before it was corrected" : ""}`;
+    const title = "The lead through the round";
     return (chosen, choose) => [
       [maps(byPlayer(shots), chosen, choose), shots.length > 0 && chosenShot(chosen)],
       [

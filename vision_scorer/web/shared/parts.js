@@ -29,7 +29,12 @@ export const mark = (/** @type {number} */ side, /** @type {string} */ colour) =
   h("svg", { class: "mark", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": true }, shape(side, colour));
 
 export const sideLabel = (/** @type {Side[]} */ sides, /** @type {number} */ side) =>
-  h("span", { class: "side-label" }, mark(side, sides[side].colour), h("bdi", {}, sides[side].name));
+  h(
+    "span",
+    { class: "side-label" },
+    mark(sides[side].badge ?? side, sides[side].colour),
+    h("bdi", {}, sides[side].name),
+  );
 
 const namesOf = (/** @type {Match["sides"][number]} */ side) => (side.players.length > 1 ? side.players : [side.name]);
 

@@ -1,0 +1,1 @@
+"""The review desk: a batch's results as questions, whose answers are saved as its corrections."""
