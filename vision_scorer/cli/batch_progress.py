@@ -60,7 +60,7 @@ class BatchProgress:
         self._shares[name] = share
         done = min(max(self._work_done / self._work, 1e-6), 1)
         left_s = (now_s - self._began_s) * (1 - done) / done
-        line = f"{done:.0%}, {self._files_done} of {self._files} files, about {clock(left_s)} left"
+        line = f"{done:.0%}, {self._files_done} of {counted(self._files, 'file')}, about {clock(left_s)} left"
         self._bar.update(self._row, description=line, total=1, completed=done)
         if not self._bar.live.is_started and now_s - self._logged_s >= LOG_EVERY_S:
             self._logged_s = now_s
