@@ -326,3 +326,21 @@ def test_a_fouled_disc_that_goes_only_with_the_counting_is_asked_about_though_an
     (ended,) = script.hand(target, second).hand().rounds()
     assert codes(ended) == ["doubtful_disc"]
     assert ended.alternatives[0].totals == {"red": 130, "black": 120}
+
+
+@pytest.mark.parametrize(("on_board", "expected"), [((red(60, 0),), []), ((), ["missed_play"])])
+def test_an_unseen_shot_is_no_doubt_when_it_had_a_disc_to_hit_and_moved_none(on_board, expected):
+    script = twenties(Script(), 12).shot("red", *on_board).shot("red", *on_board, red(0, 60))
+    (ended,) = script.shot("black", red(0, 150), *on_board, black(-60, 0)).hand().rounds(discs_each=8)
+    assert codes(ended) == expected
+
+
+def test_a_sweep_that_knocks_off_a_disc_that_no_hand_touched_still_ends_a_conceded_round():
+    script = whole_round(whole_round(Script()).hand(), first="black", shots=10)
+    script.shows(handled_mm=tuple(disc.xy_mm for disc in FINAL[:3]))
+    assert verdicts(script.rounds()[1:]) == [({"red": 85, "black": 75}, True, False)]
+
+
+def test_a_last_shot_that_hits_a_disc_under_the_shooters_hand_is_no_counting():
+    script = twenties(Script(), 14).shot("red", red(0, -250)).hand(red(60, -240), black(0, -255))
+    assert verdicts(script.hand().rounds()) == [({"red": 145, "black": 145}, True, False)]

@@ -5,7 +5,18 @@ from typing import Annotated
 import typer
 
 import vision_scorer
-from vision_scorer.cli import batch, calibrate, event, match, play_commands, rescore, review, score, serve, terminal
+from vision_scorer.cli import (
+    batch,
+    calibrate,
+    event,
+    match,
+    play_commands,
+    rescore,
+    review,
+    score,
+    serve,
+    terminal,
+)
 from vision_scorer.cli.commands import command_list
 
 app = command_list(

@@ -44,13 +44,14 @@ class RoundInPlay:
     follows_practice: bool = False  # with no clearing between, so its first shot is uncertain
     follows_short_round: bool = False  # likewise, and then its shots may add up by chance
     missed: tuple[ScoreWarning, ...] = ()  # one for each shot that must have gone unseen
+    unseen_fouls: int = 0  # other such shots, which cannot have scored
     warnings: tuple[ScoreWarning, ...] = ()  # any others that arose between shots
     is_recoloured: bool = False  # a disc of the scoring position has since seemed to be another side's
     has_skipped_play: bool = False  # so many that they cannot be counted
 
     @property
     def shot_count(self) -> int:
-        return len(self.turns) + len(self.missed)
+        return len(self.turns) + len(self.missed) + self.unseen_fouls
 
     @property
     def end_s(self) -> float:

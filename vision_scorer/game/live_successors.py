@@ -8,7 +8,7 @@ from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.shot_successors import as_more_of_last_shot, as_shot
 from vision_scorer.game.steps import Change, Step
 from vision_scorer.results import ScoreWarning
-from vision_scorer.tracking.observations import Gap, SettledPosition
+from vision_scorer.tracking.observations import HOLE_MM, Gap, SettledPosition
 
 
 def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
@@ -24,12 +24,25 @@ def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
     if has_changed and not is_counting:
         yield from as_more_of_last_shot(moved, step, change)
     hand_cost = step.hand_cost(change, is_counting=is_counting)
+    if _is_due_lifting(hypothesis, step, change):
+        hand_cost -= step.no_shot_cost / 2  # a disc that is carried off moves much as one that is flicked
     if hypothesis.board.hole_occupied and hypothesis.replay_since_s is not None:
         hand_cost -= step.empty_hole_cost  # the 20 that the replay showed may still be lying in the hole
     yield from as_hands(with_twenty_lifted(moved, step, change).with_cost(hand_cost), step)
     if hypothesis.round and any(step.is_across_gap or not step.was_handled(disc) for disc in change.discs):
         motion_cost = min(step.no_shot_cost, hypothesis.options.evidence.motion_in_edit)
         yield from _as_unseen_play(moved.with_cost(motion_cost + step.empty_hole_cost), step, change)
+
+
+def _is_due_lifting(hypothesis: Hypothesis, step: Step, change: Change) -> bool:
+    """Whether a hand has taken just what the last shot left to be taken off: its 20, or its dead discs."""
+    played, board, position = hypothesis.round, hypothesis.board, step.position
+    if not (played and board) or change.new or position.hole_entry:
+        return False
+    is_twenty_lifted = board.hole_occupied and not position.hole_occupied and HOLE_MM in position.handled_mm
+    return bool(change.gone or is_twenty_lifted) and all(
+        step.was_handled(disc) and played.turns[-1].allows_lifting(disc) for disc in change.gone
+    )
 
 
 def _may_be_another_table(played: RoundInPlay, position: SettledPosition, change: Change) -> bool:
@@ -44,7 +57,8 @@ def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Succe
     in_gap, since_s = step.is_across_gap, step.gap.start_s if step.gap else position.changed_s
     if not in_gap and hypothesis.phase is not Phase.COUNTING:  # a quick hand passes for a cut there
         hypothesis = hypothesis.with_gap(Gap(since_s, position.time_s, "cut"))
-    is_jump = in_gap or (not change.new and not position.discs)
+    is_swept = 2 * sum(map(step.was_handled, change.gone)) >= len(change.gone)
+    is_jump = in_gap or not (change.new or position.discs or is_swept)
     ended = hypothesis.closed(RoundEnding.UNSEEN, position.time_s)
     leftover_cost = costs.leftover_disc * bool(position.discs) / 2
     cost = (costs.ended_unseen[in_gap] if is_jump else costs.skipped_play[0]) + leftover_cost

@@ -31,6 +31,7 @@ class TurnOptions:
     near_hole_mm: float = 70.0  # a shot that comes this near can knock a disc in
     leaving_mm: float = 150.0  # a disc on its way to the ditch is mostly seen farther out than this
     lift_within_s: float = 6.0
+    quickest_lift_s: float = 1.2  # from the flick until its 20 is out of the hole and the hand has left
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def _originals(hypothesis: Hypothesis, step: Step) -> list[Turn]:
     """The recent shots that this step may show again."""
     entry = step.position.hole_entry
     sank = entry.colour if entry and entry.log_odds > 0 else None
-    if not (step.position.movement or entry):
+    if not (step.position.movement or entry) or (step.is_all_handled and not (entry or step.gap)):
         return []
     return [
         turn

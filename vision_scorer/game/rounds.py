@@ -24,6 +24,11 @@ FEWEST_SHOTS_LOST = 4  # for a round of 8 discs each to pass for one of 6
 QUICKEST_SHOT_S = 2.0  # from one flick to the next
 FEWEST_PACED_SHOTS = 6  # to judge the pace of play by
 SPED_UP_SHOT_S = 1.6  # nobody plays a quarter of a round's shots this soon after the one before
+_STREAM_BREAKS = (
+    "frozen",
+    "no_frames",
+    "covered",
+)  # unlike an edit, these last as long as the play they hide
 _GAP_WORDS: dict[GapReason, str] = {
     "start": "it may have begun before the footage did",
     "cut": "the picture is cut here",
@@ -100,7 +105,13 @@ def lone_round_warnings(finished: FinishedRound, side_count: int) -> Iterator[Sc
 
     Its first shots may precede the footage, unless that opens with a longer wait than any within the round.
     """
-    played, gap = finished.played, _likeliest_gap(finished, side_count)
+    played = finished.played
+    gaps = tuple(
+        gap
+        for gap in finished.gaps
+        if gap.reason == "start" or (gap.reason != "jump" and gap.start_s > played.turns[0].time_s)
+    )
+    gap = _likeliest_gap(replace(finished, gaps=gaps), side_count)
     if not (gap and finished.adds_up and finished.may_be_longer and finished.is_complete):
         return
     if finished.full_shot_count > min(DEFAULT_OPTIONS.usual_discs_each) * side_count:
@@ -199,6 +210,8 @@ def _shortfall_warnings(finished: FinishedRound, result: Round) -> Iterator[Scor
         why = "nobody was seen to count or clear the board"
     elif played.dismissed_flick_s is not None:
         why, time_s = "something here moved like another", played.dismissed_flick_s
+    elif played.unseen_fouls:
+        why = "a side seemed to shoot twice running"
     elif unplayed == 1:
         why = "the last may have been missed"
     elif unplayed > DEFAULT_OPTIONS.usual_unplayed_shots and not is_hopeless:
@@ -223,10 +236,17 @@ def _likeliest_gap(finished: FinishedRound, side_count: int) -> Gap | None:
 
 
 def _may_hide_points(gap: Gap, played: RoundInPlay, side_count: int) -> bool:
-    """False if every side had a disc in play and none moved: then any shot in the gap was a foul."""
+    """False if every side had a disc in play and none moved: then any shot in the gap was a foul.
+
+    False too for a break in the stream that is too short for a shot each, as fewer would upset the turns.
+    """
     turn = next((turn for turn in played.turns if turn.after.time_s >= gap.time_s), None)
-    if gap.reason == "replay" or (turn is None and played.seen_until_s < gap.time_s):
-        return True  # what was taken for a replay may itself have been play
+    if turn is None and played.seen_until_s < gap.time_s:
+        return True
+    is_between_shots = turn is not None and turn is not played.turns[0] and not turn.across_gap
+    is_brief = gap.reason in _STREAM_BREAKS and gap.time_s - gap.start_s < side_count * QUICKEST_SHOT_S
+    if is_between_shots and is_brief:
+        return False
     discs = turn.before if turn else played.scoring_position.discs
     return (
         bool(turn and turn.across_gap)

@@ -9,6 +9,7 @@ from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.steps import Change, Step, Visibility
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import ScoreWarning
+from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.tracking.observations import HOLE_MM, Discs, unmatched_discs
 
 
@@ -136,15 +137,29 @@ def _continued(hypothesis: Hypothesis, step: Step, turn: Turn) -> Hypothesis:
     )
     if is_repeat and not has_just_skipped:
         missed_cost, warning = _missed_shot(hypothesis, step, turn)
-        cost, longer = cost + missed_cost, replace(longer, missed=(*played.missed, warning))
+        cost += missed_cost
+        if _was_missed_shot_foul(played, turn, side_count):
+            longer = replace(longer, unseen_fouls=played.unseen_fouls + 1)
+        else:
+            longer = replace(longer, missed=(*played.missed, warning))
     cost += _extra_shot_cost(hypothesis, played.shot_count, longer.shot_count)
     return replace(
         hypothesis, cost=hypothesis.cost + cost, phase=Phase.PLAYING, round=longer, activity_s=position.time_s
     )
 
 
+def _was_missed_shot_foul(played: RoundInPlay, turn: Turn, side_count: int) -> bool:
+    """Whether a shot that went unseen before this one had discs to hit, and moved none."""
+    last, position = played.turns[-1], played.scoring_position
+    if side_count > MIN_SIDES or turn.across_gap or turn.movement is None or turn.extra_discs:
+        return False
+    has_target = any(disc.colour == turn.player and max(disc.values) for disc in turn.before)
+    is_as_left = turn.after.view == position.view and not any(unmatched_discs(position.discs, turn.before))
+    return has_target and is_as_left and not (last.extra_discs or last.across_gap)
+
+
 def _disturbed_count(played: RoundInPlay, turn: Turn) -> int:
-    """How many discs hands must have moved since the last shot, if this one carries on from what they left."""
+    """How many discs hands have moved since the last shot, if this one carries on from what they left."""
     if not turn.before or turn.after.view != played.scoring_position.view:
         return bool(turn.before)
     return max(len(unmatched_discs(played.scoring_position.discs, turn.before)[0]), 1)
@@ -209,6 +224,8 @@ def as_more_of_last_shot(hypothesis: Hypothesis, step: Step, change: Change) -> 
             return
         each = costs.knocked_change if is_reveal else costs.remeasured_change
         cost = step.no_shot_cost + sum(min(each, disc.log_odds) for disc in unexplained)
+        # Nor is a disc that was missed in plain view likely to turn up just where a hand has been.
+        cost += costs.remeasured_change * (not was_hidden and any(map(step.was_handled, change.new)))
         is_late_entry = position.hole_entry and HOLE_MM not in position.revealed_mm
         cost += costs.remeasured_change * bool(is_late_entry)
     for hole_cost, sunk, is_sure in step.sinkings():

@@ -51,6 +51,13 @@ class Change:
     def discs(self) -> Discs:
         return (*self.gone, *self.new, *self.recoloured)
 
+    @property
+    def added(self) -> Discs:
+        """The new discs in play of each colour that has more of those than have gone."""
+        new = [disc for disc in self.new if max(disc.values)]
+        more = Counter(disc.colour for disc in new) - Counter(disc.colour for disc in self.gone)
+        return tuple(disc for disc in new if more[disc.colour])
+
 
 @dataclass(eq=False)
 class Step:
@@ -83,8 +90,18 @@ class Step:
     @cached_property
     def flick_log_odds(self) -> float:
         movement = self.position.movement
-        unseen = self.options.evidence.unseen_flick_log_odds[self.visibility]
+        by_visibility = self.options.evidence.unseen_flick_log_odds
+        unseen = by_visibility[self.visibility]
+        if self._is_hit_under_hand:
+            unseen = max(unseen, by_visibility[Visibility.SPARSE])
         return max(movement.flick_log_odds, unseen) if movement else unseen
+
+    @property
+    def _is_hit_under_hand(self) -> bool:
+        """Whether a side gained a disc and another's moved, too near the fingers for a flight to show."""
+        change = self.change_from(self.shown or self.position)
+        added = filter(self.was_handled, change.added)
+        return any(new.colour != old.colour for new in added for old in change.gone)
 
     @property
     def no_shot_cost(self) -> float:
@@ -137,7 +154,7 @@ class Step:
         each = costs.untouched_change
         if self.is_across_gap:
             each = costs.change_in_gap
-        elif position.movement and any(map(self.was_handled, change.gone)):
+        elif (position.movement or not position.discs) and any(map(self.was_handled, change.gone)):
             each = costs.knocked_change
         changes = sum(min(each, disc.log_odds) for disc in change.discs if not self.was_handled(disc))
         brought = [
@@ -203,11 +220,11 @@ class Step:
                     self.options.turn,
                 )
                 cost = cost_of(self.flick_log_odds) + hole_cost + self.outcome_cost(turn)
-                may_be_hands = self._is_all_handled and turn.gains[player or ""] < 1
+                may_be_hands = self.is_all_handled and turn.gains[player or ""] < 1
                 yield cost + self.options.evidence.all_handled * may_be_hands, turn
 
     @cached_property
-    def _is_all_handled(self) -> bool:
+    def is_all_handled(self) -> bool:
         """Whether discs have left their places, and a hand was over every one."""
         gone = self.change_from(self.shown).gone if self.shown else ()
         return bool(gone) and all(map(self.was_handled, gone))

@@ -54,7 +54,8 @@ class Turn:
         """Whether a disc left the board unseen, and could have been sunk and lifted out."""
         is_suspect = self.lost_disc_at_hole or (self.hole_log_odds is not None and not self.sunk)
         is_unfollowed = self.movement is None or (self.has_sparse_frames and is_suspect)
-        is_unseen = self.across_gap or (is_unfollowed and self.was_hole_handled)
+        is_prompt = self.movement and self.after.time_s - self.time_s < self.options.quickest_lift_s
+        is_unseen = (self.across_gap and not is_prompt) or (is_unfollowed and self.was_hole_handled)
         return is_unseen and self.gains.total() < 1
 
     @cached_property
