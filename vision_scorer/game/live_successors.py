@@ -57,8 +57,7 @@ def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Succe
     in_gap, since_s = step.is_across_gap, step.gap.start_s if step.gap else position.changed_s
     if not in_gap and hypothesis.phase is not Phase.COUNTING:  # a quick hand passes for a cut there
         hypothesis = hypothesis.with_gap(Gap(since_s, position.time_s, "cut"))
-    is_swept = 2 * sum(map(step.was_handled, change.gone)) >= len(change.gone)
-    is_jump = in_gap or not (change.new or position.discs or is_swept)
+    is_jump = in_gap or not (change.new or position.discs or step.is_sweep(change))
     ended = hypothesis.closed(RoundEnding.UNSEEN, position.time_s)
     leftover_cost = costs.leftover_disc * bool(position.discs) / 2
     cost = (costs.ended_unseen[in_gap] if is_jump else costs.skipped_play[0]) + leftover_cost

@@ -99,7 +99,8 @@ def _as_replay_start(hypothesis: Hypothesis, step: Step, originals: list[Turn]) 
         for turn in originals
     ]
     is_cut = step.is_across_gap and step.gap is not None and step.gap.reason != "jump"
-    if any(is_cut or not step.was_handled(disc) for disc in step.change_from(board).discs):
+    change = step.change_from(board)
+    if any(is_cut or not (step.was_handled(disc) or step.is_sweep(change)) for disc in change.discs):
         cost = costs.replay_start[step.is_across_gap] + min(step.no_shot_cost, costs.strange_in_replay)
         if (age_cost := _earlier_position_cost(hypothesis, step)) is not None:
             choices.append(cost + age_cost)

@@ -145,6 +145,10 @@ class Step:
     def was_handled(self, disc: SeenDisc) -> bool:
         return is_among(disc.xy_mm, self.position.handled_mm)
 
+    def is_sweep(self, change: Change) -> bool:
+        """Whether the board is now bare, and a hand was over most of its discs. Those knock off the rest."""
+        return not self.position.discs and 2 * sum(map(self.was_handled, change.gone)) > len(change.gone)
+
     def was_revealed(self, disc: SeenDisc) -> bool:
         return is_among(disc.xy_mm, self.position.revealed_mm)
 
@@ -154,7 +158,7 @@ class Step:
         each = costs.untouched_change
         if self.is_across_gap:
             each = costs.change_in_gap
-        elif (position.movement or not position.discs) and any(map(self.was_handled, change.gone)):
+        elif self.is_sweep(change) or (position.movement and any(map(self.was_handled, change.gone))):
             each = costs.knocked_change
         changes = sum(min(each, disc.log_odds) for disc in change.discs if not self.was_handled(disc))
         brought = [
