@@ -248,6 +248,8 @@ def test_what_cannot_be_is_refused_with_the_reason(archive, open_desk):
         )
     assert not Path("results/corrections.json").exists()
     desk.json("POST", f"{desk.path}/rounds", right)
+    assert desk.refusal("POST", f"{desk.path}/rounds", right) == (400, "bad_option")
+    assert saved_actions() == ["add"]
 
 
 def test_it_serves_only_the_batchs_own_footage_in_ranges_and_only_to_its_own_page(open_desk):

@@ -1,5 +1,7 @@
 """The desk in a browser, used by keyboard and as roughly as people use a page."""
 
+import os
+import re
 import signal
 from pathlib import Path
 
@@ -78,6 +80,16 @@ def test_no_answer_is_lost_or_misplaced_by_a_second_tab_a_kill_or_a_closed_tab(c
     assert archive.table("rounds", "status", "total_1")[1:3] == ["corrected 10", "corrected 10"]
 
 
+def test_ctrl_c_stops_it_cleanly_while_a_browser_holds_a_download_open(archive):
+    os.truncate(write_video("weekend/t #1.mp4"), 100_000_000)
+    request = {"params": {"file": "weekend/t #1.mp4"}, "headers": {"Range": "bytes=0-"}}
+    with reviewing() as served, served.client().stream("GET", "/v1/desk/footage", **request) as download:
+        assert download.status_code == 206
+        served.process.send_signal(signal.SIGINT)
+        served.process.wait()
+        assert len(served.log.splitlines()) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "codec", "first_tick", "source"),
     [("a.mp4", "libx264", 0, "footage"), ("a.mkv", "libx265", 201, "clip"), ("a.ts", "libx264", 0, "clip")],
@@ -96,4 +108,4 @@ def test_the_seconds_of_a_doubt_loop_whatever_the_footage(chromium, archive, nam
         assert video.evaluate(FRAME_ON_SHOW) == int(2 * 108.5) % NUMBER_LEVELS
         assert f"/{source}?" in video.get_attribute("src")
         screen.page.keyboard.press("w")
-        screen.shows(".time-line output", "0:01:41")
+        expect(screen.page.locator(".time-line output")).to_have_text(re.compile("0:01:4[0-7]"))

@@ -47,7 +47,7 @@ def test_a_stream_becomes_three_named_and_corrected_videos_with_chapters(chromiu
         screen.shows(".left", "4 doubts left")
         choose(screen, "Bo", "black", "Ada", "red", saved="Ada with red")
         expect(page.locator(".place")).to_contain_text("Heat · Round 2")
-        screen.shows(".time-line output", "0:00:27")
+        expect(page.locator(".time-line output")).to_have_text(re.compile("0:00:2[6-9]"))
         choose(screen, "1 . 20", "25", "0 . 20", "35", saved="black 25 with 1")
         choose(screen, "Cy", "black", "Di", "red", saved="Di with red")
         choose(screen, "Yes, a new match", saved="a match starts here")  # no pause comes before the third

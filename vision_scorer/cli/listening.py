@@ -38,7 +38,9 @@ def listen(host: str, port: int, flags: str) -> "socket.socket":
     return listener
 
 
-def run_server(app: "FastAPI", listener: "socket.socket", on_interrupt: Callable[[], None]) -> None:
+def run_server(
+    app: "FastAPI", listener: "socket.socket", on_interrupt: Callable[[], None] = lambda: None
+) -> None:
     """Serve until interrupted. `on_interrupt` is called first, to end whatever would hold up the exit."""
     import uvicorn
 

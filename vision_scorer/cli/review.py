@@ -45,4 +45,4 @@ def review(
         terminal.print_status(f"Reviewing on {url} (Ctrl-C stops it; every answer is saved at once)")
         if not no_browser:  # on a thread, since a browser in the terminal does not return
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        run_server(create_desk_app(desk, close), listener, on_interrupt=lambda: None)
+        run_server(create_desk_app(desk, close), listener)

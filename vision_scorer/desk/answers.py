@@ -53,7 +53,9 @@ def change_for(step: ReviewStep, answer: StepAnswer, saved: Sequence[SavedCorrec
     return CorrectionsChange(removed=corrections_at(saved, round_, new.subject), added=[new])
 
 
-def change_for_missed(folder: ResultsFolder, missed: MissedRound) -> CorrectionsChange:
+def change_for_missed(
+    folder: ResultsFolder, missed: MissedRound, saved: Sequence[SavedCorrection]
+) -> CorrectionsChange:
     """The change that adds a round. Raises BadOptionError."""
     source, parts = folder.sources.by_name.get(missed.file), folder.run.parts
     starts_s = [part.from_s for part in parts if part.file == missed.file]
@@ -62,7 +64,9 @@ def change_for_missed(folder: ResultsFolder, missed: MissedRound) -> Corrections
     is_photo = source is not None and source.kind == "photo"
     time_s = None if is_photo else _time_s(missed.time or "", folder.duration_s(missed.file), starts_s)
     blank = FootageRound(id="", status="played", record=RoundRecord(()), spans=(Span(missed.file, time_s),))
-    return CorrectionsChange(added=[_typed(blank, missed.sides)])
+    if (new := _typed(blank, missed.sides)) in saved:
+        raise BadOptionError("That round is there already. Give another time for one with the same score.")
+    return CorrectionsChange(added=[new])
 
 
 def _time_s(typed: str, duration_s: float | None, starts_s: Sequence[float]) -> float:

@@ -68,7 +68,7 @@ def _round_question(match: FootageMatch, round_: FootageRound) -> StepQuestionJs
         return StepQuestionJson(question="Were any 20s set aside?", reasons=reasons, choices=choices)
     text, labels = _scores(uncorrected(round_), teams)
     labels.setdefault(current, None)
-    choices: list[StepChoiceJson] = []
+    choices = []
     if round_.status != "played":
         is_part = round_.export_status == "fragment"
         text = "Only part of this round was seen. Does it count?" if is_part else DOES_IT_COUNT

@@ -1,17 +1,32 @@
-"""Short clips that any browser plays, cut on demand from footage that it may not."""
+"""Footage for a browser: the file itself where that plays, and otherwise short clips cut on demand."""
 
 import os
 import threading
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from vision_scorer.desk.steps import digest
 from vision_scorer.errors import UnreadableError
+from vision_scorer.media.browsers import plays_in_browsers
 from vision_scorer.media.reels import write_reels
 from vision_scorer.media.spans import TimeSpan
 
 LONG_SIDE_PX = 1280  # about the size on the screen
 MOST_KEPT = 50  # a few megabytes each
+
+
+def playable_file(path: str) -> Path:
+    """The path of a video that browsers play with the times that the results give. Raises ScorerError."""
+    if not (os.path.isfile(path) and _plays(path, os.stat(path).st_mtime_ns)):
+        raise UnreadableError("A browser may not play this video rightly. Ask for clips of it.")
+    return Path(path)
+
+
+@lru_cache
+def _plays(path: str, _modified_ns: int) -> bool:
+    """Every seek asks again, and a long file's index is slow to read."""
+    return plays_in_browsers(path)
 
 
 class ClipCache:

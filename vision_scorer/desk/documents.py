@@ -38,8 +38,8 @@ def _step_json(folder: ResultsFolder, step: ReviewStep, match_id: str, match_num
     span, own = round_ and round_.spans[0], round_ if step.kind == "round" else None
     sides = sides_json(match.teams_in(own), option_of(own.record)) if own else sides_json(naming_teams(step))
     question = question_json(step)
-    for listed in [sides, *(choice["sides"] for choice in question["choices"])] if own else ():
-        for side, badge in zip(listed, pictured_badges(own), strict=False):
+    for listed in [sides, *(choice["sides"] for choice in question["choices"])]:
+        for side, badge in zip(listed, pictured_badges(own) if own else (), strict=False):
             side["badge"] = badge
     moments = _doubted_moments(own) if own else _opening_moments(step)
     whole = list(_whole(folder, step))

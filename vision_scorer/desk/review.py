@@ -17,6 +17,7 @@ from vision_scorer.errors import ScorerError
 from vision_scorer.matches.archive import ArchiveResults, FootageMatch
 
 CHECK_EVERY_S = 1.0  # for answers that the outputs lack, and for a new run
+RETRY_AFTER_S = 5.0  # a spreadsheet may hold a CSV for hours, and each try costs as much as a success
 
 
 @dataclass(frozen=True)
@@ -132,5 +133,5 @@ class FolderReview:
         self._folder, self._read_stamp = folder, stamp
 
     def _keep_outputs_current(self) -> None:
-        while not self._closing.wait(CHECK_EVERY_S):
+        while not self._closing.wait(RETRY_AFTER_S if self.outputs_problem else CHECK_EVERY_S):
             self.write_outputs()

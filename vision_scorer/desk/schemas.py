@@ -137,7 +137,7 @@ class DeskJson(TypedDict):
     folder: str
     revision: str
     results: DeskResultsJson | None
-    problem: str | None  # why the results cannot be read afresh
+    problem: str | None  # why the results cannot be read afresh, or the outputs written
     outputs: str  # whether the report and the exports are up to date
     notes: list[str]
     publishing: PublishingJson

@@ -8,15 +8,14 @@ from pydantic import Field
 
 from vision_scorer.batch.sources import Source
 from vision_scorer.desk.answers import STALE, change_for, change_for_missed, summary, undoing
-from vision_scorer.desk.clips import ClipCache
+from vision_scorer.desk.clips import ClipCache, playable_file
 from vision_scorer.desk.publishing import Publisher
 from vision_scorer.desk.review import FolderReview, ReviewState
 from vision_scorer.desk.schemas import CorrectionsChange, DeskJson, MissedRound, SavedAnswerJson, StepAnswer
 from vision_scorer.desk.steps import digest
-from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
+from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.matches.errors import NotFoundError, StaleError
 from vision_scorer.matches.operations import Service, operation
-from vision_scorer.media.browsers import plays_in_browsers
 from vision_scorer.media.discovery import Kind
 from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.media.photos import open_photo
@@ -24,6 +23,7 @@ from vision_scorer.media.spans import TimeSpan
 
 DESK = "/v1/desk"
 FOLDER = DESK + "/{key}"
+BEHIND = "Answers are being saved, and the report and CSVs will follow as soon as they can."
 LONGEST_CLIP_S = 15
 PHOTO_LONG_SIDE_PX, PHOTO_QUALITY = 2000, 85
 
@@ -65,7 +65,7 @@ class DeskService(Service):
             folder=review.path.resolve().name,
             revision=state.revision,
             results=None if revision == state.revision else state.document,
-            problem=problem or review.outputs_problem,
+            problem=problem or (review.outputs_problem and f"{BEHIND} {review.outputs_problem}"),
             outputs=outputs,
             notes=[f"{note.file}: {note.message}" for note in notes],
             publishing=self._publisher.to_json(state.revision),
@@ -92,7 +92,7 @@ class DeskService(Service):
     @operation("POST", f"{FOLDER}/rounds")
     def add_missed_round(self, key: str, body: MissedRound) -> SavedAnswerJson:
         """Add a round that the scorer did not find."""
-        return self._saved(key, lambda state: change_for_missed(state.folder, body))
+        return self._saved(key, lambda state: change_for_missed(state.folder, body, state.saved))
 
     @operation("POST", f"{FOLDER}/undo")
     def undo_answer(self, key: str, body: CorrectionsChange) -> SavedAnswerJson:
@@ -117,10 +117,7 @@ class DeskService(Service):
     @operation("GET", f"{DESK}/footage", files={"video/mp4": None})
     def footage(self, file: str) -> Path:
         """One of the batch's videos, if browsers play it with the times that the results give."""
-        path = self._source(file, "video").path
-        if not plays_in_browsers(path):
-            raise UnreadableError("A browser may not play this video rightly. Ask for clips of it.")
-        return Path(path)
+        return playable_file(self._source(file, "video").path)
 
     @operation("GET", f"{DESK}/clip", files={"video/mp4": None})
     def clip(self, file: str, start_s: Seconds, end_s: Seconds) -> Path:

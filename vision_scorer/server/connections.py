@@ -49,6 +49,12 @@ class LimitedProtocol(H11Protocol):
         self._last_received_s = time.monotonic()
         super().data_received(data)
 
+    def shutdown(self) -> None:
+        """A browser leaves a video's download half read for any time, which would hold up the exit."""
+        super().shutdown()
+        if self.cycle and any(name == b"range" for name, _ in self.cycle.scope["headers"]):
+            self.transport.abort()
+
     @property
     def _is_idle(self) -> bool:
         return self.cycle is None or self.cycle.response_complete

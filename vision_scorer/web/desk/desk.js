@@ -34,9 +34,17 @@ function header() {
   );
 }
 
+/** Scroll the list to a step's line, once. In a narrow window the list lies below, and must not take the page there. */
+function reveal(/** @type {HTMLElement} */ link, /** @type {string} */ id) {
+  if (!link || scrolledTo === id) return;
+  scrolledTo = id;
+  queueMicrotask(() => {
+    const list = link.parentElement;
+    if (list?.scrollHeight > list?.clientHeight) link.scrollIntoView({ block: "nearest" });
+  });
+}
+
 function listEntry(/** @type {DeskStep} */ step, /** @type {boolean} */ isCurrent) {
-  const ref = (link) =>
-    link && scrolledTo !== step.id && (link.scrollIntoView({ block: "nearest" }), (scrolledTo = step.id));
   const state = step.is_open ? "open" : step.is_answered ? "answered" : "";
   const isNamed = step.kind === "match" && step.sides.some((side) => side.is_named);
   return h(
@@ -45,7 +53,7 @@ function listEntry(/** @type {DeskStep} */ step, /** @type {boolean} */ isCurren
       key: step.id,
       href: `#${step.id}`,
       class: `${step.kind} ${state}${step.counts ? "" : " uncounted"}`,
-      ...(isCurrent && { "aria-current": "step", ref }),
+      ...(isCurrent && { "aria-current": "step", ref: (link) => reveal(link, step.id) }),
     },
     h("i", {}, state && unseen(state === "open" ? "In doubt:" : "Answered:")),
     h("bdi", {}, isNamed ? names(step) : step.title),
@@ -129,7 +137,7 @@ function stepView(/** @type {DeskStep} */ step, /** @type {DeskStretch[]} */ str
 
 function message() {
   const lost = desk.isOffline && `${isSaving() ? "Your answer is kept, and will be saved. " : ""}${LOST}`;
-  const trouble = lost || (desk.message?.isRefusal && desk.message.text) || desk.status.problem;
+  const trouble = lost || (desk.message?.isRefusal && desk.message.text);
   const text = trouble || (isSaving() ? "Saving…" : (desk.message?.text ?? WELCOME));
   return h("p", { class: trouble ? "message warning" : "message", role: "status" }, text);
 }
@@ -152,7 +160,13 @@ function page() {
       steps().map((each) => listEntry(each, each === step)),
     ),
     step ? stepView(step, stretches) : view.form ? h("main", { class: "asking" }, openedForm()) : summary(),
-    h("footer", {}, message(), h("div", { class: "keys" }, keyButtons(move), h("hr", {}), keyButtons(change))),
+    h(
+      "footer",
+      {},
+      desk.status.problem && h("p", { class: "warning", role: "alert" }, desk.status.problem),
+      message(),
+      h("div", { class: "keys" }, keyButtons(move), h("hr", {}), keyButtons(change)),
+    ),
   ];
 }
 
