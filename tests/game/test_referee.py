@@ -8,6 +8,7 @@ from tests.support.observations import Script, black, codes, red, totals
 from vision_scorer.game.options import GameRules
 from vision_scorer.game.referee import Referee
 from vision_scorer.game.rounds import with_first_round_checked
+from vision_scorer.results import ScoreWarning
 from vision_scorer.tracking.observations import HOLE_MM
 
 FINAL = red(60, 0), red(0, 150), black(-150, 0), black(0, -250)
@@ -344,3 +345,18 @@ def test_a_sweep_that_knocks_off_a_disc_that_no_hand_touched_still_ends_a_conced
 def test_a_last_shot_that_hits_a_disc_under_the_shooters_hand_is_no_counting():
     script = twenties(Script(), 14).shot("red", red(0, -250)).hand(red(60, -240), black(0, -255))
     assert verdicts(script.hand().rounds()) == [({"red": 145, "black": 145}, True, False)]
+
+
+def test_a_board_in_an_opening_title_is_no_part_of_the_first_round():
+    script = Script(*FINAL, red(90, 90), black(90, -90), red(-90, 90)).gap(0.5, new_view=True).shows()
+    (ended,) = whole_round(script, shots=16).hand().rounds()
+    assert (len(ended.shots), codes(ended)) == (16, [])
+
+
+@pytest.mark.parametrize(("shot_disc", "expected"), [((red(50, 50),), []), ((), ["doubtful_side"])])
+def test_an_unclear_colour_is_no_doubt_when_the_other_side_cannot_have_one_more(shot_disc, expected):
+    unclear = replace(black(150, 0), other_colour="red")
+    script = Script().shot("black", black(60, 0)).shot("red", unclear, *shot_disc)
+    warning = ScoreWarning("doubtful_side", "It is black or red.", 0, ("black", "red"))
+    script.log[-1] = replace(script.log[-1], scored=replace(script.log[-1].scored, warnings=(warning,)))
+    assert codes(script.running()) == expected

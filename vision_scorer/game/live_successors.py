@@ -24,6 +24,10 @@ def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
     if has_changed and not is_counting:
         yield from as_more_of_last_shot(moved, step, change)
     hand_cost = step.hand_cost(change, is_counting=is_counting)
+    if step.is_across_gap and not hypothesis.round:  # a title or a cutaway may show any discs
+        hand_cost = min(
+            hand_cost, step.no_shot_cost + step.empty_hole_cost + step.options.evidence.change_in_gap
+        )
     if _is_due_lifting(hypothesis, step, change):
         hand_cost -= step.no_shot_cost / 2  # a disc that is carried off moves much as one that is flicked
     if hypothesis.board.hole_occupied and hypothesis.replay_since_s is not None:
@@ -46,8 +50,10 @@ def _is_due_lifting(hypothesis: Hypothesis, step: Step, change: Change) -> bool:
 
 
 def _may_be_another_table(played: RoundInPlay, position: SettledPosition, change: Change) -> bool:
-    """Whether another camera shows discs, and none of them lies where one did."""
-    return position.view != played.scoring_position.view and len(change.new) == len(position.discs) > 0
+    """Whether another camera shows discs that are all in new places, but for one that may fit by chance."""
+    return position.view != played.scoring_position.view and len(change.new) >= max(
+        len(position.discs) - 1, 1
+    )
 
 
 def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:

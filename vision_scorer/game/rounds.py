@@ -8,6 +8,7 @@ from itertools import pairwise
 from statistics import quantiles
 
 from vision_scorer.game.alternatives import Explanation, with_alternatives
+from vision_scorer.game.colours import without_settled_colour_doubts
 from vision_scorer.game.doubts import longest_gap, round_doubts
 from vision_scorer.game.hypotheses import FinishedRound, RoundEnding, RoundInPlay
 from vision_scorer.game.last_shot import last_shot_doubts, last_shot_warnings
@@ -57,6 +58,7 @@ def with_own_alternatives(result: Round, shot_count: int) -> Round:
 def running_result(played: RoundInPlay, source: str, rules: GameRules) -> Round:
     """The round so far: the scoring position's score, with the 20s, the shots and their warnings."""
     score = score_position(played.scoring_position, source, played.sides, rules.side_count, played.twenties)
+    score = without_settled_colour_doubts(score, played)
     shots = describe_shots(played, [player.colour for player in score.players])
     result = Round(
         **vars(score),
@@ -238,20 +240,20 @@ def _likeliest_gap(finished: FinishedRound, side_count: int) -> Gap | None:
 def _may_hide_points(gap: Gap, played: RoundInPlay, side_count: int) -> bool:
     """False if every side had a disc in play and none moved: then any shot in the gap was a foul.
 
-    False too for a break in the stream that is too short for a shot each, as fewer would upset the turns.
+    False too for a gap between shots that is too short for a shot each, as fewer would upset the turns. An
+    edit can hide more than it lasts, so there a disc must have stayed in play.
     """
     turn = next((turn for turn in played.turns if turn.after.time_s >= gap.time_s), None)
     if turn is None and played.seen_until_s < gap.time_s:
         return True
-    is_between_shots = turn is not None and turn is not played.turns[0] and not turn.across_gap
-    is_brief = gap.reason in _STREAM_BREAKS and gap.time_s - gap.start_s < side_count * QUICKEST_SHOT_S
-    if is_between_shots and is_brief:
-        return False
+    if turn and turn.across_gap:
+        return True
     discs = turn.before if turn else played.scoring_position.discs
-    return (
-        bool(turn and turn.across_gap)
-        or len({disc.colour for disc in discs if max(disc.values)}) < side_count
-    )
+    sides_in_play = len({disc.colour for disc in discs if max(disc.values)})
+    is_brief = turn is not played.turns[0] and gap.time_s - gap.start_s < side_count * QUICKEST_SHOT_S
+    if turn and is_brief and (sides_in_play or gap.reason in _STREAM_BREAKS):
+        return False
+    return sides_in_play < side_count
 
 
 def _turn_warnings(turn: Turn) -> Iterator[ScoreWarning]:

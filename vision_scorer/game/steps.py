@@ -196,7 +196,9 @@ class Step:
 
     def turns(self, before: Discs, cost_so_far: float) -> list[tuple[float, Turn]]:
         """Each shot worth keeping that leads from these discs to this position, with its cost."""
-        if cost_so_far + cost_of(self.flick_log_odds) > self.worst_cost:
+        position = self.position
+        has_left_sign = before or position.discs or position.movement or position.hole_entry
+        if not has_left_sign or cost_so_far + cost_of(self.flick_log_odds) > self.worst_cost:
             return []
         if before not in self._turns:
             self._turns[before] = list(self._all_turns(before))

@@ -31,6 +31,7 @@ MAX_BLOBS = 400  # far more than a shot makes; bounds the memory that a restless
 FLICK_LEAD_S = 0.1  # a disc is first seen clear of the fingers about this long after the flick
 LAUNCH_WITHIN_S = 0.2
 STOPPING_SPEED_MM_S = 120.0  # a disc this slow stops within a frame or two
+SLIDING_SPEED_MM_S = 400.0  # one this fast has a disc's width or more to go
 ARRIVING_HAND_MM = 80.0  # a quick hand covers this in two frames
 RECENT_ARM_S = 1.0  # an arm that was over a disc this soon before it moved may have pushed it
 HIDDEN_SLIDE_MM = 90.0  # how far a disc may slide on under an arm
@@ -57,7 +58,7 @@ class MotionHistory:
     """Accumulates each frame's motion from `start_s` on."""
 
     def __init__(self, start_s: float) -> None:
-        self.start_s = self.still_since_s = self.blob_seen_s = start_s
+        self.start_s = self.still_since_s = self.blob_seen_s = self._latest_s = start_s
         self.free_change_since_s = np.inf  # since when something clear of arms has differed from before
         self.frame_step_s = 0.0  # the longest between two frames that differed, while something moved
         self.blobs: list[MovingBlob] = []
@@ -76,7 +77,7 @@ class MotionHistory:
             self.blobs, self._tracks = [*self.blobs, *motion.blobs][-MAX_BLOBS:], None
             self.frame_step_s = max(self.frame_step_s, step_s)
             self.blob_seen_s = time_s
-        self._is_hand_at_hole = _is_at_hole(motion)
+        self._latest_s, self._is_hand_at_hole = time_s, _is_at_hole(motion)
         if motion.reaching is not NO_CELLS:
             # For one frame a flicked disc joins its target to the hand, and that is no touch.
             arms = motion.reaching & motion.arms
@@ -111,10 +112,16 @@ class MotionHistory:
         return [track for track in self.tracks if not all(blob.is_by_arm for blob in track)]
 
     def does_hand_reach_hole(self, motion: FrameMotion) -> bool:
-        """Whether a disc has slid near the hole, and in this next frame a hand comes to hide it."""
+        """Whether discs have slowed or stopped near the hole, and in this next frame a hand hides it."""
         if self._is_hand_at_hole or not self.blobs or not _is_at_hole(motion):
             return False
-        return any(np.hypot(*blob.xy_mm) < CLEAR_OF_HOLE_MM for track in self._free_tracks for blob in track)
+        tracks = self._free_tracks
+        is_sliding = bool(motion.blobs) and any(
+            track[-1].time_s == self._latest_s and speed_mm_s(track[-2:]) > SLIDING_SPEED_MM_S
+            for track in tracks
+        )
+        is_near = any(np.hypot(*blob.xy_mm) < CLEAR_OF_HOLE_MM for track in tracks for blob in track)
+        return is_near and not is_sliding
 
     def is_hand_arriving(self, motion: FrameMotion) -> bool:
         """Whether the last disc to move has slowed to a stop, and a hand is about to cover it."""
