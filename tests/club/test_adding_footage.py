@@ -328,7 +328,7 @@ def test_two_runs_at_once_or_a_failed_one_leave_it_whole(club, monkeypatch):
 
 
 def test_stored_footage_is_restored_with_what_was_added(club):
-    club.events.import_backup(STORED.with_name("with-footage.sqlite3"))
+    club.events.import_backup(STORED.parent / "version-3" / "with-footage.sqlite3")
     with club.store.database.transaction() as db:
         added = load_added(db).changed
     assert club.standings() == {"Ada": (2, 0), "Bo": (2, 0)}

@@ -19,6 +19,8 @@ from vision_scorer.rules.names import side_key
 
 _REVIEW = "with 'crokinole review', and add it again."
 
+FORMATS_OF_PLAYERS = {FORMATS[name].players: FORMATS[name] for name in ("tournament", "tournament-doubles")}
+
 
 def matches_to_add(folder: Path) -> BatchMatches:
     """The corrected matches of a batch's results. Raises ScorerError, as `open_results` does."""
@@ -69,7 +71,7 @@ def _setup(match: FootageMatch) -> Setup:
     if format.name not in FORMATS:
         seen = max(facts.discs_each or 0 for facts in match.facts)
         players = tuple(max(1, len(side_key(team.players))) for team in teams)
-        known = {(1, 1): FORMATS["tournament"], (2, 2): FORMATS["tournament-doubles"]}.get(players, format)
+        known = FORMATS_OF_PLAYERS.get(players, format)
         format = replace(known, players=players, rounds=format.rounds, discs=seen or format.discs)
     return Setup(format, teams)
 

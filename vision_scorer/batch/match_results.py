@@ -155,7 +155,8 @@ class MatchCutter:
             return match
         listed = place.listed if place.is_sure else None
         if draft.named_at:
-            match = replace(with_players(match, draft.named_at, draft.named), game=listed and listed.game)
+            game = listed.game if listed else None
+            match = replace(with_players(match, draft.named_at, draft.named), game=game)
         elif match.scored:
             match = with_listed_players(match, place)
         label = self._numbered((part and part.match) or file)

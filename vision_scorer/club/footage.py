@@ -205,7 +205,7 @@ class FootageImport:
 
     def _table(self, number: int, match: MatchToAdd, event_id: str) -> GameTable:
         source, matches = self._before.sources.get(number), self._before.matches
-        own = source and replace(source.match, teams=self._before.known(source.setup.teams))
+        own = replace(source.match, teams=self._before.known(source.setup.teams)) if source else None
         found = list(tables.tables_of(self._write, event_id, match.setup.teams, own))
         taken = {each.table.match_id for each in found if self._has_other_footage(each, number)}
         for each in found:

@@ -45,8 +45,8 @@ class MissedRound(Body):
 class CorrectionsChange(Body):
     """The corrections that one answer takes out of the file, and those that it puts in."""
 
-    removed: list[SavedCorrection] = Field([])
-    added: list[SavedCorrection] = Field([])
+    removed: list[SavedCorrection] = Field(default=[])
+    added: list[SavedCorrection] = Field(default=[])
 
 
 class StretchJson(TypedDict):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vision_scorer.results import Round, ScoreWarning, Shot
 from vision_scorer.rules.matches import RoundResult, Team
@@ -53,7 +53,7 @@ def hammer_colour(shooters: Sequence[str], side_count: int) -> str | None:
 def watched_facts(rounds: Sequence[Round], discs_each: int | None = None) -> list[RoundFacts]:
     """The facts of one recording's rounds. Without `discs_each`, the longest trusted round gives it.
 
-    A part of a round keeps its place, but does not count: it has no sides and no shots.
+    A part of a round keeps its place, but neither its result nor its shots count.
     """
     counts = (
         count
@@ -62,8 +62,9 @@ def watched_facts(rounds: Sequence[Round], discs_each: int | None = None) -> lis
         for count in Counter(shot.player for shot in played.shots).values()
     )
     discs_each = discs_each or max(counts, default=None)
-    uncounted = RoundFacts((), RoundResult(None, (), waiting=True))
-    return [_watched(played, discs_each) if played.complete else uncounted for played in rounds]
+    return [
+        _watched(played if played.complete else replace(played, shots=()), discs_each) for played in rounds
+    ]
 
 
 def _watched(played: Round, discs_each: int | None) -> RoundFacts:
@@ -78,7 +79,7 @@ def _watched(played: Round, discs_each: int | None) -> RoundFacts:
         RoundResult(
             tuple(player.total for player in played.players),
             tuple(player.twenties for player in played.players),
-            waiting=played.needs_review,
+            waiting=played.needs_review or not played.complete,
         ),
         hammer=sides_of.get(hammer or ""),
         discs_each=discs_each,
