@@ -15,6 +15,7 @@ LIFELIKE = (
     *("pushed_off", "pushed_off_from_the_side", "long_rest", "pointing", "shifting_from_the_side"),
     *("dissolves", "cutaway", "caption", "twenty_replay_by_dissolve", "swaying", "zooming", "lamp_bands"),
     *("white_balance_jumps", "stutter", "low_frame_rate", "lost_colour", "second_board"),
+    *("other_boards", "ends_on_a_double_foul"),
 )
 UNSEEN = ("freeze_over_a_shot", "drop_over_a_shot", "jump_cut")
 
@@ -39,7 +40,7 @@ TESTS_OF_ROW = {
         "twenty_on_a_foul",
         "test_an_unsure_twenty_counts_and_asks_for_review",
     ),
-    "A foul": ("test_a_fouled_disc_that_is_left_scores",),
+    "A foul": ("ends_on_a_double_foul", "test_a_fouled_disc_that_is_left_scores"),
     "A conceded round": (
         "conceded_round",
         "test_a_hopeless_round_that_is_cleared_early_is_conceded_and_trusted",
@@ -56,6 +57,14 @@ TESTS_OF_ROW = {
         "test_a_shot_each_for_the_start_is_no_round",
     ),
     "A title, a crowd or a black screen": ("cuts", "cutaway"),
+    "Another table or a logo, in a title or a cutaway": (
+        "other_boards",
+        "test_a_board_in_an_opening_title_is_no_part_of_the_first_round",
+        "test_another_table_that_is_shown_between_rounds_belongs_to_neither",
+    ),
+    "Footage that is sped up": (
+        "test_shots_that_come_faster_than_people_play_say_that_the_footage_is_sped_up",
+    ),
     "A cut or a dissolve to an empty board": (
         "dissolves",
         "test_a_dissolve_to_an_empty_board_parts_two_rounds",
