@@ -62,9 +62,6 @@ TESTS_OF_ROW = {
         "test_a_board_in_an_opening_title_is_no_part_of_the_first_round",
         "test_another_table_that_is_shown_between_rounds_belongs_to_neither",
     ),
-    "Footage that is sped up": (
-        "test_shots_that_come_faster_than_people_play_say_that_the_footage_is_sped_up",
-    ),
     "A cut or a dissolve to an empty board": (
         "dissolves",
         "test_a_dissolve_to_an_empty_board_parts_two_rounds",
@@ -84,6 +81,9 @@ TESTS_OF_ROW = {
     ),
     "A stutter, or a few frames a second": ("stutter", "low_frame_rate"),
     "A shot lost in a freeze, a drop-out or an edit": (*UNSEEN, "skipped_play"),
+    "Footage that is sped up": (
+        "test_shots_that_come_faster_than_people_play_say_that_the_footage_is_sped_up",
+    ),
     "More shots than discs": ("test_more_shots_than_discs_asks_for_review",),
     "New disc colours": ("colour_change",),
     "A second board": ("second_board",),

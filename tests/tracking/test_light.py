@@ -3,7 +3,7 @@
 import numpy as np
 
 from vision_scorer.tracking.grid import GRID, NO_CELLS, SCORING
-from vision_scorer.tracking.light import NEUTRAL_YUV
+from vision_scorer.tracking.light import NEUTRAL_YUV, RGB_TO_YUV
 from vision_scorer.tracking.motion import MotionDetector
 
 ROWS = np.indices(NO_CELLS.shape)[0].astype(np.float32)
@@ -36,3 +36,15 @@ def test_a_shadow_across_one_background_does_not_make_steady_lamps_flicker_ever_
     for step in range(10):
         detector.detect(even, step / 15, DISC_PX2)
     assert not detector.light.has_changed
+
+
+def test_glare_that_clips_is_no_change_when_the_light_changes_but_a_disc_in_it_is():
+    def frame(gains_rgb):
+        rgb = np.where((np.abs(ROWS.T - 100) < 9)[..., None], 245, (205, 180, 150)) * gains_rgb
+        return np.rint(rgb.clip(0, 235) @ RGB_TO_YUV.T + NEUTRAL_YUV).astype(np.uint8)
+
+    detector, brighter = MotionDetector(frame((0.9, 0.9, 0.9)), ROWS), frame((1.1, 1.05, 1.0))
+    detector.detect(brighter, 0.0, DISC_PX2)
+    assert not detector.changed_cells()[SCORING].any()
+    brighter[69:75, 97:103] = (40, 128, 128)
+    assert len(detector.detect(brighter, 0.07, DISC_PX2).blobs) == 1

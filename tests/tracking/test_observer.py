@@ -1,8 +1,13 @@
-"""The observer learns nothing from a new camera while the picture has lost its colour."""
+"""What the observer learns from a new camera, and when it looks at the board."""
 
 import cv2
+import pytest
 
 from training.samples import FOLDER
+from training.simulate.appearance import Appearance
+from training.simulate.footage import Footage
+from training.simulate.lifelike import GamePlan, record
+from training.simulate.players import RoundPlan
 from vision_scorer.images.frames import Frame
 from vision_scorer.media.photos import open_photo
 from vision_scorer.scoring.settings import Settings
@@ -33,3 +38,27 @@ def test_a_new_camera_is_first_read_when_the_colour_is_back():
 def test_a_new_camera_that_stays_grey_is_read_in_the_end():
     wait_s = MAX_WAIT_FOR_COLOUR_S
     assert positions((FIRST, 2), (GREY, wait_s + 2))[-1].time_s > wait_s
+
+
+def test_a_still_picture_of_another_board_sets_no_sides_colour():
+    other_board = cv2.resize(open_photo(FOLDER / "standing.jpg").pixels().rgb, None, fx=0.6, fy=0.6)
+    title, board = positions((other_board, 2), (FIRST, 2))
+    assert (set(title.sides), set(board.sides)) == ({"natural", "blue"}, {"red", "black"})
+    assert not any(disc.other_colour for disc in board.discs)
+
+
+@pytest.mark.parametrize("camera", ["above", "side"])
+def test_a_twenty_is_seen_though_a_hand_is_at_the_hole_before_the_board_has_settled(camera):
+    game = Footage(record(GamePlan((RoundPlan(2, "twenty twenty"),), camera=camera), "quick", Appearance()))
+    played = game.recording.play.rounds[0].shots[0]
+    # Leave out the wait, so that the hand follows the disc at once.
+    leave_s, resume_s = played.rest_s + 0.1, played.twenty_lifted_s - 0.35
+    observer, seen = Observer(Settings.of(None, None, None)), []
+    for frame in game.frames():
+        if frame.time_s > played.twenty_lifted_s + 1:
+            break
+        if not leave_s < frame.time_s < resume_s:
+            skipped_s = (resume_s - leave_s) * (frame.time_s > leave_s)
+            seen += observer.feed(Frame.from_rgb(frame.rgb(), frame.time_s - skipped_s))
+    (entry,) = (each.hole_entry for each in seen if getattr(each, "hole_entry", None))
+    assert entry.colour == "red" and entry.log_odds > 5
