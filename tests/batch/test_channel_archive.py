@@ -19,7 +19,7 @@ def cuts(monkeypatch):
     """The starts of the spans of each file that is cut. The fake archive's videos have no pictures."""
     starts_s = {}
 
-    def write_reels(paths, reels):
+    def write_reels(paths, reels, on_frame):
         for path, spans in reels.items():
             path.write_text(paths[0])
             starts_s[path.name] = [span.start_s for span in spans]
@@ -66,6 +66,16 @@ def test_names_and_corrections_are_used_and_nothing_is_scored_again(archive):
     assert "Round 3: Ada v Bo (unconfirmed)\nMatch: Ada 2, Bo 2\n" in subtitles
     assert "Round 4: Ada 25, Bo 10. Ada wins by 15\nMatch: Ada 6, Bo 2. Ada wins the match (unc" in subtitles
     assert [path.name for path in Path("results/channel/weekend").iterdir()] == ["a.mp4"]
+
+
+def test_files_that_a_run_does_not_renew_are_pointed_out(archive):
+    archive.video("a.mp4", played(20), played(100), played(200))
+    assert "earlier run" not in archive.run("--chapters", "--subtitles")
+    said = archive.run("--chapters")
+    assert "a.mp4/subtitles.vtt: It is from an earlier run" in said and "batch --subtitles to renew" in said
+    assert said.count("earlier run") == 1
+    Path("weekend/a.mp4").rename("weekend/b.mp4")
+    assert archive.run("--chapters", "--subtitles").count("Its video is not in this run") == 2
 
 
 def test_a_twenty_that_a_correction_takes_away_leaves_the_reel_and_the_clips(archive, cuts):

@@ -73,15 +73,6 @@ def test_a_saved_correction_that_the_report_would_refuse_is_applied_with_a_note(
     assert archive.table("rounds", "total_1", "total_2")[-1] in ("5 0", "0 5")
 
 
-def test_a_second_download_that_was_not_renamed_is_pointed_out(archive):
-    archive.video("a.mp4", played(0))
-    archive.correct()
-    Path("results/corrections.json").rename("results/corrections (1).json")
-    assert "corrections (1).json: It is not applied" in archive.run()
-    archive.correct()
-    assert "not applied" not in archive.run()
-
-
 @pytest.mark.parametrize(
     ("content", "said"),
     [

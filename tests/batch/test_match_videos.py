@@ -71,6 +71,7 @@ def test_each_match_is_on_its_own_clock_and_only_what_a_correction_changes_is_ma
     assert "00:00:45.000 --> 00:00:53.000\nRound 1: Cy 30, Di 10." in (FOLDER / f"{FINAL}.vtt").read_text()
 
     archive.correct(correction("correct", 100))
+    assert "Give --render to renew them" in archive.run(roster=ROSTER) and listing() == first
     assert "Kept 1 video" in archive.run("--render", roster=ROSTER)
     assert {name for name, stamp in listing().items() if stamp != first[name]} == files_of(SEMI)
     assert (62, "Round 2 - Ada 5, Bo 10") in chapters_in(SEMI)

@@ -15,6 +15,7 @@ from vision_scorer.batch.results_folder import open_cache
 from vision_scorer.cli.app import app
 from vision_scorer.desk import review
 from vision_scorer.desk.service import DeskService
+from vision_scorer.media.video_writer import Mp4Writer
 from vision_scorer.server.desk_app import create_desk_app
 
 FILE, ROSTER = "weekend/t #1.mp4", ("--roster", "roster.csv")
@@ -279,12 +280,22 @@ def test_publishing_renews_the_batchs_own_subtitles_and_says_which_video_failed(
     archive.run("--subtitles", *ROSTER)
     desk = open_desk()
     desk.answer(desk.doubts()[0], action="correct", sides=sides(85, 0))
+    assert desk.json("GET", "/v1/desk")["publishing"]["is_outdated"]
     Path(FILE).rename("elsewhere.mp4")
     publishing = desk.json("POST", f"{desk.path}/publish")["publishing"]
     while publishing["share"] is not None:
         publishing = desk.json("GET", "/v1/desk")["publishing"]
     assert "is missing" in publishing["problem"] and not publishing["files"]
+    assert not publishing["is_outdated"]
     assert "Ada 85, Bo 0" in Path("results/channel", FILE, "subtitles.vtt").read_text("utf-8")
+
+
+def test_stopping_breaks_off_the_clip_that_is_being_cut(open_desk, monkeypatch):
+    desk, written = open_desk(), []
+    write_video(FILE)
+    monkeypatch.setattr(Mp4Writer, "add_frame", lambda *_: written.append(desk.service.stop()))
+    refused = desk.ask("GET", "/v1/desk/clip", params={"file": FILE, "start_s": 0, "end_s": 1})
+    assert "has stopped" in refused.json()["error"]["message"] and len(written) == 1
 
 
 def test_a_folder_without_results_is_refused_and_left_as_it_is(tmp_path):

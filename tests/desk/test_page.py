@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,17 @@ def test_ctrl_c_stops_it_cleanly_while_a_browser_holds_a_download_open(archive):
         assert len(served.log.splitlines()) == 1
 
 
+def test_ctrl_c_twice_during_a_request_that_outlasts_the_exit_shows_no_traceback(archive):
+    os.truncate(write_video("weekend/t #1.mp4"), 100_000_000)
+    with reviewing() as served, served.client() as client:
+        with client.stream("GET", "/v1/desk/footage", params={"file": "weekend/t #1.mp4"}):
+            for _ in range(2):
+                served.process.send_signal(signal.SIGINT)
+                time.sleep(0.2)  # or the two would arrive as one
+            served.process.wait()
+        assert "Traceback" not in served.log
+
+
 @pytest.mark.parametrize(
     ("name", "codec", "first_tick", "source"),
     [("a.mp4", "libx264", 0, "footage"), ("a.mkv", "libx265", 201, "clip"), ("a.ts", "libx264", 0, "clip")],
@@ -99,8 +111,8 @@ def test_the_seconds_of_a_doubt_loop_whatever_the_footage(chromium, archive, nam
     Path(name).replace("weekend/t #1.mp4")
     with opened_desk(chromium) as (_, screen):
         video = screen.page.locator("video")
-        for time in ("0:01:52", "0:01:49"):  # near the end of its loop, and round again
-            screen.shows(".time-line output", time)
+        for shown in ("0:01:52", "0:01:49"):  # near the end of its loop, and round again
+            screen.shows(".time-line output", shown)
         screen.page.keyboard.press(" ")
         for _ in range(3):
             screen.page.keyboard.press(",")

@@ -80,7 +80,7 @@ def score_archive(request: BatchRequest, progress: BatchListener) -> ArchiveResu
         run = run.model_copy(update={"table_changes": dict(_table_changes(run, request.output, cache))})
         run.save(request.output)
         folder = ResultsFolder(request.output, run, cache.outcome, cache.content_stamp)
-        return folder.write_outputs(cache, [*_unused_downloads(request)])
+        return folder.write_outputs(cache)
 
 
 def _run_record(request: BatchRequest, sources: list[Source]) -> RunRecord:
@@ -136,15 +136,6 @@ def _table_changes(run: RunRecord, output: Path, cache: ResultCache) -> Iterator
             pictures = (cache.picture(source.name, number) for number in range(len(rounds)))
             changes = table_changes(zip(map(Score.from_dict, rounds), pictures, strict=True))
         yield source.name, changes
-
-
-def _unused_downloads(request: BatchRequest) -> Iterator[Note]:
-    """A note for each newer file of corrections that a browser numbered, as it does a second download."""
-    saved = request.output / CORRECTIONS
-    saved_ns = saved.lstat().st_mtime_ns if saved.exists() else 0
-    for download in request.output.glob("corrections?*.json"):
-        if not request.corrections and download.lstat().st_mtime_ns > saved_ns:
-            yield Note(download.name, f"It is not applied until it is renamed {CORRECTIONS}.")
 
 
 def _check_roster_times(path: str, parts: Sequence[RosterPart], cache: ResultCache) -> None:

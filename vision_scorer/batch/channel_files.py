@@ -65,11 +65,14 @@ class ScoredRecording:
 
 
 def write_channel_files(
-    recording: ScoredRecording, files: ChannelFiles, report: Callable[[str], None]
+    recording: ScoredRecording,
+    files: ChannelFiles,
+    report: Callable[[str], None],
+    on_frame: Callable[[], None] = lambda: None,
 ) -> list[Path]:
     """Write the files that are wanted and would not be empty, and return their paths. Raises a ScorerError.
 
-    `report` gets a sentence about each, written or not.
+    `report` gets a sentence about each, written or not. `on_frame` is that of `write_reels`.
     """
     written: list[Path] = []
 
@@ -92,7 +95,7 @@ def write_channel_files(
 
     def cut(path: Path, reels: dict[Path, list[TimeSpan]], what: str) -> None:
         with writing(path, [*reels], what):
-            write_reels(recording.paths, reels)
+            write_reels(recording.paths, reels, on_frame=on_frame)
 
     if files.chapters:
         listed = chapters.chapters(recording.rounds, recording.duration_s, files.with_results)

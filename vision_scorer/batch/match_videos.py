@@ -111,6 +111,11 @@ def write_match_videos(
     return publication
 
 
+def has_match_videos(output: Path) -> bool:
+    """Whether any match's video was made in this results folder, and is still there."""
+    return any(map(_own_digest, (output / MATCHES_FOLDER).glob("*.mp4")))
+
+
 def _videos(matches: Packed[FilmedMatch]) -> Iterator[tuple[str, list[_Cut]]]:
     """The file name and the cuts of each match that was filmed."""
     rounds_in: dict[str, list[tuple[int, TimeSpan]]] = defaultdict(list)  # each with its match's number

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from vision_scorer.batch import exports
-from vision_scorer.batch.channel_archive import keep_filmed_rounds
+from vision_scorer.batch.channel_archive import keep_filmed_rounds, unrenewed_notes
 from vision_scorer.batch.corrections import SavedCorrections, with_present_names
 from vision_scorer.batch.corrections_file import SavedCorrection, read_corrections, save_corrections
 from vision_scorer.batch.file_scoring import FileOutcome
@@ -79,15 +79,16 @@ class ResultsFolder:
         source = self.sources.by_name.get(file)
         return self.outcome_of(source).whole_duration_s if source else None
 
-    def write_outputs(self, cache: ResultCache, notes: Sequence[Note] = ()) -> ArchiveResults:
-        """Write the report, with `notes` added, and the exports. Returns the results."""
+    def write_outputs(self, cache: ResultCache) -> ArchiveResults:
+        """Write the report and the exports. Returns the results."""
         saved, guesses = self._read_corrections()
         paths = {source.name: source.path for source in self.run.sources}
-        results = ArchiveResults(paths, self.run.order, notes=[*self.run.notes, *notes, *guesses])
+        results = ArchiveResults(paths, self.run.order, notes=[*self.run.notes, *guesses])
         has_names = bool(self.run.listed) or any(
             side.players for part in self.run.parts for side in part.sides
         )
         add_totals(results, self._kept(self._matches(saved, self._reading, results), results), has_names)
+        results.notes += unrenewed_notes(self.run.channel, self.run.sources, self.path)
         self._write(cache, results)
         return results
 

@@ -19,7 +19,7 @@ from vision_scorer.system.printable import printable
 
 if TYPE_CHECKING:
     from vision_scorer.batch.match_list import EventSchedule
-    from vision_scorer.matches.archive import ArchiveResults
+    from vision_scorer.matches.archive import ArchiveResults, Note
 
 MOST_WORKERS = 256
 MOST_NOTES = 10  # the report has them all
@@ -28,7 +28,9 @@ MOST_NOTES = 10  # the report has them all
 def batch(
     footage: FootageFlags,
     stored: DataFolder,
-    folders: Annotated[list[str], typer.Argument(metavar="FOLDER", help="Folders of videos and photos.")],
+    folders: Annotated[
+        list[str], typer.Argument(metavar="FOLDER", help="Folders of videos and photos, or the files.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the results go.")
     ] = Path("results"),
@@ -88,10 +90,11 @@ def batch(
         str | None, typer.Option(metavar="ADDRESS", help="Score on the Dask cluster with this scheduler.")
     ] = None,
 ) -> None:
-    """Score every video and photo in folders, and write a report, exports and standings."""
+    """Score folders of videos and photos, or one long recording, as matches with a report and standings."""
     from vision_scorer.batch.archive import BatchRequest, score_archive
-    from vision_scorer.batch.channel_archive import write_archive_channel
+    from vision_scorer.batch.channel_archive import CHAPTERS, CLIPS, REEL, SUBTITLES, write_archive_channel
     from vision_scorer.batch.channel_files import ChannelFiles
+    from vision_scorer.batch.match_videos import MATCHES_FOLDER, has_match_videos
     from vision_scorer.batch.results_folder import REPORT
     from vision_scorer.cli.batch_progress import BatchProgress
     from vision_scorer.rules.formats import choose_format
@@ -112,10 +115,10 @@ def batch(
         options = PlayFlags(**vars(footage)).parse()
         check_no_results(no_results, chapters or render)
         channel = ChannelFiles(
-            Path("chapters.txt") if chapters else None,
-            Path("subtitles.vtt") if subtitles else None,
-            Path("reel.mp4") if reel else None,
-            Path("clips") if clips else None,
+            CHAPTERS if chapters else None,
+            SUBTITLES if subtitles else None,
+            REEL if reel else None,
+            CLIPS if clips else None,
             not no_results,
             render,
         )
@@ -145,13 +148,22 @@ def batch(
     if results.counts["in_doubt"] or results.counts["questions"]:
         lines.append(f"Review: crokinole review {shlex.quote(str(output))}")
     terminal.print_result("\n".join(map(printable, lines)))
-    has_all = not channel.wants_any or write_archive_channel(results, output, channel, terminal.print_status)
-    has_all &= not render or _render_matches(results, output, channel.with_results)
-    raise typer.Exit(0 if has_all and not results.failures else terminal.EXIT_FAILED)
+    failures = []
+    if channel.wants_any:
+        failures += write_archive_channel(results, output, channel, terminal.print_status)
+    if render:
+        failures += _render_matches(results, output, channel.with_results)
+    elif has_match_videos(output):
+        terminal.print_status(
+            f"The videos in {output / MATCHES_FOLDER} may lack a correction. Give --render to renew them."
+        )
+    for failure in failures:
+        terminal.print_status(f"Error: {failure.file}: {failure.message}")
+    raise typer.Exit(terminal.EXIT_FAILED if failures or results.failures else 0)
 
 
-def _render_matches(results: "ArchiveResults", output: Path, with_results: bool) -> bool:
-    """Bring the matches' videos up to date, and say what came of it. Returns whether nothing failed."""
+def _render_matches(results: "ArchiveResults", output: Path, with_results: bool) -> "list[Note]":
+    """Bring the matches' videos up to date, and say what came of it. Returns the failures."""
     from vision_scorer.batch.match_videos import MATCHES_FOLDER, write_match_videos
 
     terminal.print_status(
@@ -161,13 +173,11 @@ def _render_matches(results: "ArchiveResults", output: Path, with_results: bool)
         made = write_match_videos(results.filmed_matches, results.paths, output, on_progress, with_results)
     for path in made.written:
         terminal.print_status(f"Wrote {path}, with its subtitles and chapters.")
-    for failure in made.failures:
-        terminal.print_status(f"Error: {failure.file}: {failure.message}")
     if kept := len(made.videos) - len(made.written):
         terminal.print_status(f"Kept {counted(kept, 'video')} that nothing has changed.")
     if not (made.videos or made.failures):
         terminal.print_status("No match was filmed, so no video was written.")
-    return not made.failures
+    return made.failures
 
 
 def _schedule(stored: DataFolder, event: str) -> "EventSchedule":

@@ -42,6 +42,9 @@ def run_server(
     app: "FastAPI", listener: "socket.socket", on_interrupt: Callable[[], None] = lambda: None
 ) -> None:
     """Serve until interrupted. `on_interrupt` is called first, to end whatever would hold up the exit."""
+    import asyncio
+    import logging
+
     import uvicorn
 
     from vision_scorer.server.connections import ACCEPTED_AT_ONCE, LimitedProtocol, raise_descriptor_limit
@@ -54,6 +57,11 @@ def run_server(
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
             on_interrupt()
             super().handle_exit(sig, frame)
+            self.force_exit = False  # a second Ctrl-C would skip the application's own closing
+
+    def is_not_cancellation(record: logging.LogRecord) -> bool:
+        """A request that outlasts the exit's grace is cancelled, which is no fault to show a traceback of."""
+        return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
     config = uvicorn.Config(
         app,
@@ -65,5 +73,6 @@ def run_server(
         access_log=False,  # it would record the token, and scroll the QR code away
         log_level="warning",
     )
+    logging.getLogger("uvicorn.error").addFilter(is_not_cancellation)
     raise_descriptor_limit()
     Server(config).run(sockets=[listener])

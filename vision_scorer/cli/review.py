@@ -37,6 +37,8 @@ def review(
         desk.close()
         if problem := desk.review.outputs_problem:
             terminal.print_status(f"Every answer is saved, but the report and CSVs may lack some. {problem}")
+        if desk.has_outdated_videos():
+            terminal.print_status("What was published is out of date. Review again, and choose Publish.")
 
     with listen(LOOPBACK, port, "--port") as listener:
         with terminal.usage_errors():
@@ -45,4 +47,4 @@ def review(
         terminal.print_status(f"Reviewing on {url} (Ctrl-C stops it; every answer is saved at once)")
         if not no_browser:  # on a thread, since a browser in the terminal does not return
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        run_server(create_desk_app(desk, close), listener)
+        run_server(create_desk_app(desk, close), listener, desk.stop)

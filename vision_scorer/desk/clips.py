@@ -35,6 +35,7 @@ class ClipCache:
     def __init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="crokinole-clips-", ignore_cleanup_errors=True)
         self._cutting = threading.Lock()  # one at a time, so that the first to be asked for comes soonest
+        self._stopping = threading.Event()
 
     def clip(self, path: str, span: TimeSpan) -> Path:
         """An H.264 MP4 of a span of the video at `path`. Raises ScorerError."""
@@ -49,10 +50,19 @@ class ClipCache:
 
     def _cut(self, path: str, span: TimeSpan, clip: Path) -> None:
         with self._cutting:
+            self._check_running()
             if not clip.exists():
                 for old in sorted(clip.parent.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
                     old.unlink()
-                write_reels([path], {clip: [span]}, long_side_px=LONG_SIDE_PX)
+                write_reels([path], {clip: [span]}, LONG_SIDE_PX, self._check_running)
+
+    def _check_running(self) -> None:
+        if self._stopping.is_set():
+            raise UnreadableError("The desk has stopped. Start crokinole review again.")
+
+    def stop(self) -> None:
+        """Refuse the clip that is being cut, and any that wait."""
+        self._stopping.set()
 
     def close(self) -> None:
         self._folder.cleanup()

@@ -2,16 +2,16 @@
 
 import threading
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from pathlib import Path
 
 from vision_scorer.batch.channel_archive import write_archive_channel
 from vision_scorer.batch.channel_files import ChannelFiles
-from vision_scorer.batch.match_videos import publish_matches
+from vision_scorer.batch.match_videos import has_match_videos, publish_matches
 from vision_scorer.batch.sources import CHANNEL_FOLDER
 from vision_scorer.desk.review import FolderReview, ReviewState
 from vision_scorer.desk.schemas import PublishingJson
 from vision_scorer.errors import ScorerError
+from vision_scorer.matches.archive import Note
 
 
 class Publisher:
@@ -19,9 +19,10 @@ class Publisher:
 
     def __init__(self, review: FolderReview) -> None:
         self._review = review
-        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._lock, self._stopping = threading.Lock(), threading.Event()
         self._thread: threading.Thread | None = None
-        self._revision: str | None = None
+        is_published = review.latest.folder.run.channel.wants_any or has_match_videos(review.path)
+        self._revision = review.latest.revision if is_published else None  # of what was published
         self._share: float | None = None
         self.videos: dict[str, Path] = {}  # by their names
         self._problem: str | None = None
@@ -35,16 +36,21 @@ class Publisher:
                 self._thread = threading.Thread(target=self._publish, args=(state,), name="publishing")
                 self._thread.start()
 
+    def is_outdated(self, revision: str) -> bool:
+        """Whether the results, whose `revision` this is now, have changed since they were published."""
+        return self._revision not in (None, revision)
+
     def to_json(self, revision: str) -> PublishingJson:
-        """`revision` is that of the results now."""
-        is_outdated = self._revision not in (None, revision)
+        is_outdated = self.is_outdated(revision)
         return PublishingJson(
             share=self._share, files=[*self.videos], problem=self._problem, is_outdated=is_outdated
         )
 
-    def close(self) -> None:
-        """Stop. The videos that are finished stay."""
-        self._closing.set()
+    def stop(self) -> None:
+        """Have it break off. The videos that are finished stay."""
+        self._stopping.set()
+
+    def wait(self) -> None:
         if self._thread:
             self._thread.join()
 
@@ -52,31 +58,36 @@ class Publisher:
         folder = state.folder
         paths = {source.name: source.path for source in folder.run.sources}
         try:
-            with suppress(CancelledError):
-                made = publish_matches(
-                    state.matches, paths, folder.path, self._on_progress, folder.run.channel.with_results
-                )
-                self.videos = {video.name: video for video in made.videos}
-                problems = [f"{note.file}: {note.message}" for note in made.failures]
-                problems += self._write_channel_files(folder.run.channel)
-                self._problem = " ".join(problems) if problems or made.videos else "No match was filmed."
+            made = publish_matches(
+                state.matches, paths, folder.path, self._on_progress, folder.run.channel.with_results
+            )
+            self.videos = {video.name: video for video in made.videos}
+            failures = [*made.failures, *self._write_channel_files(folder.run.channel)]
+            problems = [f"{note.file}: {note.message}" for note in failures]
+            self._problem = " ".join(problems) if problems or made.videos else "No match was filmed."
+        except CancelledError:
+            self._revision = ""  # that of no results, since some videos were not made
         except ScorerError as error:
             self._problem = error.message
         finally:
             self._share = None
 
-    def _write_channel_files(self, wanted: ChannelFiles) -> list[str]:
+    def _write_channel_files(self, wanted: ChannelFiles) -> list[Note]:
         """Renew the chapters, subtitles and reels that the batch made. Returns any failures."""
         if not wanted.wants_any:
             return []
-        review, lines = self._review, list[str]()
+        review = self._review
         review.write_outputs()
         if review.outputs_problem or review.written_results is None:
-            return [f"The files in {CHANNEL_FOLDER} were not renewed. {review.outputs_problem}"]
-        write_archive_channel(review.written_results, review.path, wanted, lines.append)
-        return [line for line in lines if line.startswith("Error")]
+            return [Note(CHANNEL_FOLDER, f"Its files were not renewed. {review.outputs_problem}")]
+        return write_archive_channel(
+            review.written_results, review.path, wanted, on_frame=self._check_running
+        )
+
+    def _check_running(self) -> None:
+        if self._stopping.is_set():
+            raise CancelledError
 
     def _on_progress(self, share: float) -> None:
-        if self._closing.is_set():
-            raise CancelledError
+        self._check_running()
         self._share = share

@@ -42,11 +42,21 @@ class DeskService(Service):
         self._clips, self._publisher = ClipCache(), Publisher(self.review)
         self._club_lines: list[str] = []
 
+    def stop(self) -> None:
+        """Have any clip or publication break off. It does not wait for them."""
+        self._clips.stop()
+        self._publisher.stop()
+
     def close(self) -> None:
-        """Bring the report and the exports up to date, and stop any publication."""
+        """Stop, and bring the report and the exports up to date."""
+        self.stop()
         self.review.close()
-        self._publisher.close()
+        self._publisher.wait()
         self._clips.close()
+
+    def has_outdated_videos(self) -> bool:
+        """Whether what was published lacks a change that this desk has seen."""
+        return self._publisher.is_outdated(self.review.latest.revision)
 
     @operation("GET", DESK)
     def desk(self, revision: str = "") -> DeskJson:

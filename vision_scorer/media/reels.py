@@ -45,14 +45,20 @@ def write_reels(
     paths: Sequence[str | os.PathLike[str]],
     reels: Mapping[Path, Sequence[TimeSpan]],
     long_side_px: int | None = None,
+    on_frame: Callable[[], None] = lambda: None,
 ) -> None:
     """Write each named file as an upright H.264 MP4 of its spans, one after another.
 
     `paths` are the pieces of one recording. All the spans, from the first file's to the last's, are in order.
     Only they are decoded, each from the key frame before it. A picture larger than `long_side_px` is shrunk.
-    A file that is already that reel is left. Raises OSError or a ScorerError, and leaves every file whole or
-    as it was.
+    A file that is already that reel is left. Raises OSError, a ScorerError or what `on_frame` raises to stop
+    it, and leaves every file whole or as it was.
     """
+
+    def unchanged(rgb: np.ndarray, _time_s: float) -> np.ndarray:
+        on_frame()
+        return rgb
+
     recording = open_recording(paths)  # first, as it says what is wrong with a file
     stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
     digests = {output: facts_digest([stamps, own, long_side_px]) for output, own in reels.items()}
@@ -68,7 +74,7 @@ def write_reels(
             tags = {"comment": REEL_COMMENT, "description": digests[output]}
             with writing_mp4(output, size_px, recording.step_s, has_sound, tags) as reel:
                 for span in own:
-                    reader.copy(span, reel, lambda rgb, _: rgb)
+                    reader.copy(span, reel, unchanged)
 
 
 def write_copy(
