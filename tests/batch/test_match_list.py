@@ -16,6 +16,7 @@ RESULTS = Path("results")
 THREE = "match,red,black\nFirst,Ada,Bo\nSecond,Cy,Di\nFinal,Ada,Cy\n"
 WITH_COLOURS = [
     "red,black\nAda,Bo\nCy & Ed,Di",
+    "Start,Red player,Team black,Red score\n10:00,Ada,Bo,4\n10:20,Cy & Ed,Di,6",
     "Spring Open\n\nPlayer 1;Colour 1;Player 2\nAda;Red;Bo\nDi;black;Cy&Ed",
     "player,colour\nAda,red\nBo,black\nCy & Ed,red\nDi,black",
     "match,colour,player\n1,red,Ada\n,black,Bo\n2,red,Cy\n2,red,Ed\n2,black,Di",
@@ -85,6 +86,7 @@ def test_a_lone_warm_up_takes_no_name_and_other_colours_are_a_question(archive):
     [
         ("player,opponent\nAda,Bo\nCy,", "", "line 3: Cannot tell the sides of the match of Cy."),
         ("match,player\n1,A\n1,B\n1,C\n1,D", "", "with partners as Ada & Cy"),
+        ("Ada,Bo\nCy,Di", "", "A list of matches in order may have player and opponent"),
         ("red,black\nAda,ada", "", "line 2: Two sides have the same name"),
         ("player,opponent,from\nAda,Bo,1:00", "", "Times need a row for each side"),
         ("file,player,opponent\nb,Ada,Bo", "", "'b' names 0 videos"),

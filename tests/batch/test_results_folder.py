@@ -84,3 +84,14 @@ def test_a_damaged_folder_says_to_run_the_batch_again(archive, name, damage):
     damage(RESULTS / name)
     with pytest.raises(BadOptionError, match="crokinole batch"):
         open_results(RESULTS)
+
+
+def test_a_renamed_file_is_scored_again_only_with_other_options(archive):
+    archive.video("a.mp4", played(0))
+    archive.run()
+    Path("weekend/a.mp4").rename("weekend/b.mp4")
+    archive.run()
+    assert not archive.scored and archive.table("rounds", "file", "total_2") == ["weekend/b.mp4 30"]
+    Path("weekend/b.mp4").rename("weekend/c.mp4")
+    archive.run("--discs", "8")
+    assert len(archive.scored) == 1

@@ -35,7 +35,10 @@ HEADINGS = {
         "colour2",
         "color2",
     ),
-    **{word: (word,) for word in COLOUR_WORDS},  # heads the players of that colour
+    **{  # each heads the players of that colour
+        colour: (colour, *(colour + w for w in _SIDE_WORDS), *(w + colour for w in _SIDE_WORDS))
+        for colour in COLOUR_WORDS
+    },
     **{name: (name,) for name in ("table", "game", "stage", "event", "play", "length")},
     "rounds": ("rounds", "round"),
 }

@@ -3,6 +3,8 @@
 import json
 import os
 import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +88,15 @@ class ResultCache:
         """Whether this version of the scorer has finished the file as it is now, with the same options."""
         stored = self._stored_stamp(task.source.name)
         return bool(stored) and _inputs(*stored) == _inputs(*json.loads(_stamp(task)))
+
+    def follow_renames(self, tasks: Iterable[FileTask]) -> None:
+        """Give each file the outcome that it has under another name, if it and the options are the same."""
+        names = dict(self._db.execute("SELECT stamp, name FROM files WHERE stamp NOTNULL"))
+        for task in tasks:
+            if not self.has(task.source.name) and (old := names.get(_stamp(task))):
+                outcome = self.outcome(replace(task.source, name=old))
+                pictures = tuple(self.picture(old, number) for number in range(len(outcome.rounds)))
+                self.store(task, replace(outcome, pictures=pictures))
 
     def is_outdated(self, task: FileTask) -> bool:
         """Whether the file's result is from another version of the scorer."""

@@ -21,6 +21,7 @@ from vision_scorer.rules.names import PARTNER_SEPARATOR, check_names, clean_name
 from vision_scorer.rules.round import check_round_options
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, known_words, match_sides, plain_word
 
+_OR_A_LIST = "A list of matches in order may have player and opponent instead, or a column for each colour."
 HEADINGS = {
     "file": ("file", "filename", "files", "path"),
     "colour": ("colour", "color", "disccolour", "disccolor"),
@@ -94,7 +95,7 @@ def read_roster(
     parts: dict[tuple[str, str, float, float], RosterPart] = {}
     part = None
     has_one_file = len(source_index.by_name) == 1
-    rows, notes = parse_table(text, path, HEADINGS, REQUIRED[has_one_file:])
+    rows, notes = parse_table(text, path, HEADINGS, REQUIRED[has_one_file:], _OR_A_LIST)
     for line, cells in rows:
         row = {column: plain_cell(column, cell) for column, cell in cells.items()}
         row["player"] = PARTNER_SEPARATOR.join(filter(None, (row["player"], row["partner"])))

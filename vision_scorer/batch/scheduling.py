@@ -89,6 +89,7 @@ class Schedule:
     def __init__(self, tasks: Sequence[FileTask], cache: ResultCache, progress: BatchListener) -> None:
         self._cache, self._progress = cache, progress
         self._divided: dict[str, _DividedFile] = {}
+        cache.follow_renames(tasks)
         left = [task for task in tasks if not cache.is_done(task)]
         costs = {task.source.name: self._plan(task) for task in left}
         progress.begin(costs, len(tasks) - len(left))

@@ -68,12 +68,12 @@ def encoding_notes(encoding: str, cells: Iterable[str]) -> Iterator[str]:
 
 
 def parse_table(
-    text: str, path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str]
+    text: str, path: str, headings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
 ) -> tuple[list[Row], list[str]]:
     """The rows under the heading row, and a note of each misspelt heading. Errors call the text `path`.
 
     `headings` gives each column's spellings, in lower case. Title rows, blank rows, repeated headings and
-    other columns are passed over. Raises BadOptionError.
+    other columns are passed over. Raises BadOptionError, which adds `advice` when a column is missing.
     """
     column_of = {spelling: column for column, spellings in headings.items() for spelling in spellings}
 
@@ -86,7 +86,7 @@ def parse_table(
     )
     columns, misspelt = columns_of(heading), _misspelt_headings(heading, column_of)
     if missing := [column for column in required if column not in columns]:
-        needs = f"It needs columns headed {', '.join(required)}."
+        needs = f"It needs columns headed {', '.join(required)}. {advice}".rstrip()
         if len(missing) == len(required):
             raise BadOptionError(f"{path} has no heading row. {needs}")
         hints = "".join(f" Is {misspelt[each]!r} meant to be {each}?" for each in missing if each in misspelt)
