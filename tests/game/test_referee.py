@@ -360,3 +360,24 @@ def test_an_unclear_colour_is_no_doubt_when_the_other_side_cannot_have_one_more(
     warning = ScoreWarning("doubtful_side", "It is black or red.", 0, ("black", "red"))
     script.log[-1] = replace(script.log[-1], scored=replace(script.log[-1].scored, warnings=(warning,)))
     assert codes(script.running()) == expected
+
+
+@pytest.mark.parametrize(("flick_s", "expected"), [(-0.2, []), (3.0, ["missed_play"])])
+def test_a_disc_lost_across_a_gap_is_a_doubt_unless_its_flick_was_seen_just_before(flick_s, expected):
+    script = Script().shot("black", black(60, 0)).wait(3)
+    gap_s = 0.3 if flick_s < 0 else 3.0
+    start_s = script.time_s + 0.1
+    script.gap(gap_s).shot("red", black(150, 0), after_s=0.3)
+    moved = replace(script.log[-1].movement, time_s=start_s + flick_s)
+    script.log[-1] = replace(script.log[-1], movement=moved)
+    assert codes(script.running()) == expected
+
+
+def test_a_disc_that_was_seen_twice_and_goes_with_no_hand_seen_is_counting():
+    script = whole_round(Script(), shots=16).hand(*FINAL).shows(*FINAL[1:])
+    assert totals(script.hand().rounds()[0]) == {"red": 145, "black": 135}
+
+
+def test_a_disc_that_vanishes_from_the_edge_of_the_hole_may_have_been_a_twenty():
+    script = Script().shot("red", red(15, 0)).shows(revealed_mm=((15, 0),))
+    assert any("edge of the hole" in warning.message for warning in script.running().warnings)

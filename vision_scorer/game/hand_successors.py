@@ -7,8 +7,9 @@ from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, RoundI
 from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.steps import Change, Step
 from vision_scorer.results import ScoreWarning
-from vision_scorer.tracking.observations import HOLE_MM, SeenDisc, SettledPosition
+from vision_scorer.tracking.observations import HOLE_MM, SettledPosition
 
+MOST_LIFTED_DISCS = 2  # when more go at once, they are being cleared
 HOLE_EDGE_RADII = 1.5  # from a low camera, a sunk disc can be mistaken for one this far from the centre
 
 
@@ -32,25 +33,21 @@ def with_twenty_lifted(hypothesis: Hypothesis, step: Step, change: Change) -> Hy
     return replace(hypothesis, cost=hypothesis.cost + cost, round=played.with_last_turn(settled))
 
 
-def with_lost_disc_warning(hypothesis: Hypothesis, step: Step) -> Hypothesis:
-    """The hypothesis with a warning, if a disc was lost near the hole and a hand has now gone there."""
-    played = hypothesis.round
-    if not (played and HOLE_MM in step.position.handled_mm and played.turns[-1].lost_disc_at_hole):
+def with_hole_warnings(hypothesis: Hypothesis, step: Step, change: Change) -> Hypothesis:
+    """The hypothesis with a warning for each sign in this step that an uncounted 20 was lifted out."""
+    played, position = hypothesis.round, step.position
+    if not played:
         return hypothesis
-    message = "A disc went missing near the hole, and a hand then went there: it may have been a 20."
-    warning = ScoreWarning("missed_play", message, time_s=played.turns[-1].time_s)
-    return replace(hypothesis, round=played.with_warning(warning))
-
-
-def _with_hole_warning(
-    played: RoundInPlay, disturbed: list[SeenDisc], position: SettledPosition
-) -> RoundInPlay:
-    """The round with a warning, if the one disc that a hand took seemed to lie at the hole's edge."""
-    if len(disturbed) != 1 or math.hypot(*disturbed[0].xy_mm) > HOLE_EDGE_RADII * position.disc_radius_mm:
-        return played
-    message = f"A {disturbed[0].colour} disc was lifted from the edge of the hole, and may have been a 20."
-    warning = ScoreWarning("missed_play", message, time_s=played.end_s)
-    return played.with_warning(warning)
+    if HOLE_MM in position.handled_mm and played.turns[-1].lost_disc_at_hole:
+        message = "A disc went missing near the hole, and a hand then went there: it may have been a 20."
+        played = played.with_warning(ScoreWarning("missed_play", message, time_s=played.turns[-1].time_s))
+    is_lifting = hypothesis.phase is Phase.PLAYING and step.flick_log_odds < 0 and not change.new
+    for disc in change.gone if is_lifting and len(change.gone) <= MOST_LIFTED_DISCS else ():
+        is_at_hole = math.hypot(*disc.xy_mm) <= HOLE_EDGE_RADII * position.disc_radius_mm
+        if is_at_hole and not played.turns[-1].allows_lifting(disc):
+            message = f"A {disc.colour} disc was lifted from the edge of the hole, and may have been a 20."
+            played = played.with_warning(ScoreWarning("missed_play", message, time_s=played.end_s))
+    return hypothesis if played is hypothesis.round else replace(hypothesis, round=played)
 
 
 def _occlusion(position: SettledPosition) -> tuple[int, int, int]:
@@ -96,7 +93,6 @@ def as_hands(hypothesis: Hypothesis, step: Step) -> Successors:
     )
     if step.is_across_gap and not position.discs and hypothesis.phase is Phase.PLAYING:
         return  # nobody was seen to clear it, so this is unseen play
-    counting = replace(counting, round=_with_hole_warning(played, disturbed, position))
     if position.discs:
         yield Interpretation(StepKind.COUNTING), counting
         return

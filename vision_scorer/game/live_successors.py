@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from vision_scorer.game.hand_successors import as_hands, with_lost_disc_warning, with_twenty_lifted
+from vision_scorer.game.hand_successors import as_hands, with_hole_warnings, with_twenty_lifted
 from vision_scorer.game.hypotheses import Hypothesis, Phase, RoundEnding, RoundInPlay, Successors
 from vision_scorer.game.interpretations import Interpretation, StepKind
 from vision_scorer.game.shot_successors import as_more_of_last_shot, as_shot
@@ -17,7 +17,7 @@ def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
         yield Interpretation(StepKind.FIRST_VIEW), replace(hypothesis, board=step.position)
         return
     change, is_counting = step.change_from(hypothesis.board), hypothesis.phase is Phase.COUNTING
-    moved = replace(with_lost_disc_warning(hypothesis, step), board=step.position, replay_since_s=None)
+    moved = replace(with_hole_warnings(hypothesis, step, change), board=step.position, replay_since_s=None)
     has_changed = bool(change.discs or step.position.hole_entry)
     if has_changed or step.position.movement:
         yield from as_shot(moved, step, change)

@@ -10,7 +10,7 @@ from vision_scorer.game.steps import Change, Step, Visibility
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import ScoreWarning
 from vision_scorer.rules.sides import MIN_SIDES
-from vision_scorer.tracking.observations import HOLE_MM, Discs, unmatched_discs
+from vision_scorer.tracking.observations import HOLE_MM, Discs, match_discs, unmatched_discs
 
 
 def as_shot(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:
@@ -226,6 +226,10 @@ def as_more_of_last_shot(hypothesis: Hypothesis, step: Step, change: Change) -> 
         cost = step.no_shot_cost + sum(min(each, disc.log_odds) for disc in unexplained)
         # Nor is a disc that was missed in plain view likely to turn up just where a hand has been.
         cost += costs.remeasured_change * (not was_hidden and any(map(step.was_handled, change.new)))
+        if not (is_reveal or change.new):  # nor one that was seen twice to have been none
+            is_seen_again = step.shown is not last.after
+            twice = (disc for disc in change.gone if is_seen_again or match_discs((disc,), last.before))
+            cost += 2 * costs.remeasured_change * any(not step.is_doubtful(disc) for disc in twice)
         is_late_entry = position.hole_entry and HOLE_MM not in position.revealed_mm
         cost += costs.remeasured_change * bool(is_late_entry)
     for hole_cost, sunk, is_sure in step.sinkings():

@@ -82,6 +82,14 @@ class Step:
         return movement.time_s <= self.gap.time_s and self.gap.reason != "jump"
 
     @property
+    def _is_briefly_unseen(self) -> bool:
+        """Whether a flick was seen before the gap, and its outcome too soon after for a 20 to be lifted."""
+        position, movement = self.position, self.position.movement
+        if not (movement and self.gap and movement.flick_log_odds > 0):
+            return False
+        return position.time_s - self.options.turn.quickest_lift_s < movement.time_s < self.gap.start_s
+
+    @property
     def visibility(self) -> Visibility:
         is_sparse = self.position.frame_step_s > self.options.evidence.sparse_step_s
         seen = Visibility.SPARSE if is_sparse else Visibility.DENSE
@@ -220,6 +228,7 @@ class Step:
                     is_sure,
                     position.hole_entry.log_odds if position.hole_entry else None,
                     self.is_across_gap,
+                    self.is_across_gap and not self._is_briefly_unseen,
                     self.visibility is Visibility.SPARSE,
                     HOLE_MM in position.handled_mm,
                     self.rules.open_board,

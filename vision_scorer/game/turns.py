@@ -31,6 +31,7 @@ class Turn:
     is_sunk_sure: bool
     hole_log_odds: float | None  # of any sign of a disc in the hole, until a hand has been there
     across_gap: bool  # the picture broke while it was played
+    may_hide_lift: bool  # and for long enough that a 20 could have been lifted out
     has_sparse_frames: bool  # so far apart that a hand may reach the hole before the discs are measured
     was_hole_handled: bool  # a hand was at the hole before the outcome was seen
     open_board: OpenBoardRule
@@ -53,9 +54,9 @@ class Turn:
     def may_hide_twenty(self) -> bool:
         """Whether a disc left the board unseen, and could have been sunk and lifted out."""
         is_suspect = self.lost_disc_at_hole or (self.hole_log_odds is not None and not self.sunk)
-        is_unfollowed = self.movement is None or (self.has_sparse_frames and is_suspect)
-        is_prompt = self.movement and self.after.time_s - self.time_s < self.options.quickest_lift_s
-        is_unseen = (self.across_gap and not is_prompt) or (is_unfollowed and self.was_hole_handled)
+        is_flick_seen = self.movement is not None and self.movement.flick_log_odds > 0
+        is_unfollowed = not is_flick_seen or (self.has_sparse_frames and is_suspect)
+        is_unseen = self.may_hide_lift or (is_unfollowed and self.was_hole_handled)
         return is_unseen and self.gains.total() < 1
 
     @cached_property

@@ -35,13 +35,14 @@ THUMBNAIL_STRIDE_PX = 8
 # When a new fit of the rings is accepted, and how often a lost board is searched for.
 REFIT_REACH_STEPS = 8  # the flow leaves the rings within a line's width or two
 MIN_COVERAGE_RATIO = 0.6  # of the lines that were first seen; with less, arms hide too many to fit
+WHOLE_COVERAGE = 0.95  # of the three lines
 MIN_CREEP_MM = 0.5  # two fits of a board that has not moved differ by less than this
 STILL_REFIT_INTERVAL_S = 8.0  # a camera that creeps by less than the probes notice is that slow
 REMEMBERED_VIEWS = 4  # a broadcast goes back and forth between a few cameras
 RETRY_INTERVAL_S = 0.1  # with no board in view, the remembered views are cheap to try often
 MAX_TRANSITION_S = 1.0  # a dissolve is over by then, so this is a moving camera
 SEARCH_INTERVAL_S = 0.5  # a search costs many frames' time
-STILL_SEARCH_INTERVAL_S = 8.0  # a picture that has hardly changed is searched this rarely
+STILL_SEARCH_INTERVAL_S = 8.0  # a picture that has hardly changed is in the end searched this rarely
 UNCHANGED_LEVELS = 3.0  # a title card that changes by less, or a blank one, is not searched
 # With this share of the picture within these levels of how it was, the camera still shows the same hall.
 SAME_SCENE_SHARE = 0.5
@@ -93,6 +94,7 @@ class BoardTracker:
         self._last_seen: Frame | None = None
         self._is_in_view = False
         self._last_retry_s = self._last_search_s = self._steady_s = -np.inf
+        self._search_interval_s = SEARCH_INTERVAL_S
         self._searched_thumbnail = np.zeros(THUMBNAIL_SIZE[::-1], np.float32)
 
     def update(self, frame: Frame, *, is_in_transition: bool = False) -> TrackedView | None:
@@ -147,10 +149,14 @@ class BoardTracker:
             return None
         since_search_s, thumbnail = frame.time_s - self._last_search_s, _thumbnail(frame)
         unchanged = float(np.abs(thumbnail - self._searched_thumbnail).mean()) < UNCHANGED_LEVELS
-        interval_s = STILL_SEARCH_INTERVAL_S if unchanged else SEARCH_INTERVAL_S
+        # A search can fail on one frame and succeed on a like one, so the wait doubles.
+        interval_s = (
+            min(2 * self._search_interval_s, STILL_SEARCH_INTERVAL_S) if unchanged else SEARCH_INTERVAL_S
+        )
         if thumbnail.std() < UNCHANGED_LEVELS or since_search_s < interval_s:
             return None
         self._last_search_s, self._searched_thumbnail = frame.time_s, thumbnail
+        self._search_interval_s = interval_s if unchanged else SEARCH_INTERVAL_S / 2
         rings, other_boards = self._find(_working_image(frame))
         if rings is None or self._is_another_board(rings, thumbnail):
             return None
@@ -171,7 +177,8 @@ class BoardTracker:
         if fit and fit.coverage > SAVED_COVERAGE:
             return fit.rings, 0
         found = search_for_board(image, self._networks, self._hint)
-        if found and not is_weak(found):  # another frame will show it better
+        # Another frame will show a weak one better, unless all of its lines already show.
+        if found and (not is_weak(found) or found.fit.coverage > WHOLE_COVERAGE):
             return found.fit.rings, found.rival_count
         return fit.rings if fit else None, 0
 

@@ -26,6 +26,7 @@ UNCHANGED_LEVELS = 4.0  # the mean change in grey levels of a hole that is as it
 CHANGED_LEVELS = 20.0  # and of one that surely is not
 CHANGE_ODDS = (-3.5, 3.0)  # at those two changes
 ARRIVAL_ODDS = 4.0  # a moving disc was last seen at the hole
+UNSEEN_PLAY_ODDS = -2.0  # nothing was seen to move, and an arm has been near
 KEPT_CLEAR_ODDS = -3.0
 SURFACE_GAIN_ODDS = -6.0  # the shot disc has been found elsewhere
 # The hole network sees that change too, and tells a disc from a change of light. Its say is limited.
@@ -103,7 +104,12 @@ class HoleMonitor:
                     patch, measurements, activity
                 )  # one was lifted unseen, and another sunk
         else:
-            odds = self._sunk_odds(patch, measurements, activity) if activity.in_play else -SURE_ODDS
+            odds = -SURE_ODDS
+            if activity.in_play:
+                odds = self._sunk_odds(patch, measurements, activity)
+            elif self._empty and self._change_levels(patch, self._empty) > CHANGED_LEVELS / 2:
+                # An arm may have hidden the shot, or the disc may hardly show against the surface.
+                odds = self._sunk_odds(patch, measurements, activity) + UNSEEN_PLAY_ODDS
         self._full = patch if odds > 0 else None
         clear_view = patch.visible.sum() > REFERENCE_VISIBLE_SHARE * IN_HOLE.sum()
         if odds <= -SURE_ODDS and (not self._empty or clear_view):

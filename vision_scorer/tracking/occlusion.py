@@ -38,8 +38,9 @@ MASK_RADII = 2.5  # covers a disc with its side and its shadow
 class OcclusionMask:
     """What hides the board in one measured frame, as masks on the grid.
 
-    `hands` is what the disc network marks. `arms` adds the motion detector's, but not where a patch has kept
-    `still` and is bare surface, or holds no hand: that is a change of light, or an arm that has left.
+    `hands` is what the disc network marks, if it comes in from the edge or is on an arm: the rest is an
+    ornament. `arms` adds the motion detector's, but not where a patch has kept `still` and is bare surface,
+    or holds no hand: that is a change of light, or an arm that has left.
     """
 
     def __init__(self, measurements: Measurements, motion: FrameMotion, still: Array, bare: Array) -> None:
@@ -48,7 +49,9 @@ class OcclusionMask:
         self._radius_mm = measurements.discs.radius_mm
         marks = np.zeros(still.shape, bool)
         marks[GRID.indexes(measurements.occluded_mm)] = True
-        self.hands = grown(marks, 1)
+        marks = grown(marks, 1)
+        _, labels = cv2.connectedComponents(marks.view(np.uint8))
+        self.hands = marks & np.isin(labels, labels[marks & (motion.arms_and_shadows | ~SCORING)])
         _, labels = cv2.connectedComponents(motion.arms_and_shadows.view(np.uint8))
         has_hand = np.isin(labels, labels[self.hands]) & SURFACE
         # An arm stays out of the background however long it rests.
@@ -69,24 +72,35 @@ class OcclusionMask:
         """A mask of what lies within this many radii of where these discs appear."""
         return circles(self.apparent_mm(centres_mm(discs)), reach_radii * self._radius_mm)
 
-    def rejected(self, known: DetectedDiscs | None, path_mm: Array, detector: MotionDetector) -> Array:
+    def faint_mm(self) -> Array:
+        """The places, (N, 2), of the candidates that are weak enough to be marks on the board."""
+        return self.measurements.discs.xy_mm[disc_log_odds(self.measurements) < MAX_MARK_ODDS]
+
+    def rejected(
+        self, known: DetectedDiscs | None, path_mm: Array, detector: MotionDetector, ornaments_mm: Array
+    ) -> Array:
         """For each measured candidate, whether it is in a hand, waits to be shot, or is a mark on the board.
 
         `known` is the discs of the last position, or None in a new view. `path_mm` is (N, 2): where discs
-        were seen to slide since.
+        were seen to slide since. `ornaments_mm` is (N, 2): where the bare board showed a weak candidate.
         """
         xy_mm, radius_mm = self.measurements.discs.xy_mm, self._radius_mm
         apparent_mm = self.apparent_mm(xy_mm)
+        odds = disc_log_odds(self.measurements)
+        is_at_ornament = (length(xy_mm[:, None] - ornaments_mm) < STAYED_MM).any(axis=1)
         if known is None:
-            return values_at(self.hands, apparent_mm) | (length(xy_mm) > OUTER_RING_MM - radius_mm)
+            return (
+                is_at_ornament
+                | values_at(self.hands, apparent_mm)
+                | (length(xy_mm) > OUTER_RING_MM - radius_mm)
+            )
         slid = (length(apparent_mm[:, None] - path_mm) < PATH_REACH_RADII * radius_mm).any(axis=1)
         stayed = (length(xy_mm[:, None] - centres_mm(known)) < STAYED_MM).any(axis=1)
         waiting = (length(xy_mm) > OUTER_RING_MM - WAITING_BAND_RADII * radius_mm) & ~slid & ~stayed
-        odds = disc_log_odds(self.measurements)
         unchanged = np.array(
             [detector.is_unchanged(xy + _FACE_RADII * radius_mm) for xy in apparent_mm], bool
         )
-        marks = unchanged & ~stayed & (odds < MAX_MARK_ODDS)
+        marks = (unchanged | (is_at_ornament & ~slid)) & ~stayed & (odds < MAX_MARK_ODDS)
         is_clear = (odds > MIN_CLEAR_ODDS) & ~values_at(self.hands, apparent_mm)
         is_at_rest = (slid & (odds > MIN_SLID_ODDS)) | (
             is_clear & (stayed | values_at(self._still, apparent_mm))

@@ -118,6 +118,7 @@ class PositionTracker:
         self.occluded = NO_CELLS  # what arms have hidden ever since discs moved near it
         self._discs: DetectedDiscs | None = None  # on the surface
         self._marks_mm = np.zeros((0, 2))  # where something came to rest, and no disc was found
+        self._ornaments_mm = np.zeros((0, 2))  # what looked a little like a disc before any was in play
         self._usual_surface_rgb: Array | None = None
 
     def update(self, frame: SettledFrame) -> tuple[SettledPosition, Array]:
@@ -129,7 +130,9 @@ class PositionTracker:
         )
         bare = frame.detector.bare_cells()
         occlusion = OcclusionMask(measurements, frame.motion, frame.still, bare)
-        rejected = occlusion.rejected(known, history.slid_mm(), frame.detector)
+        if known is None and not (self._last and self._last.discs):
+            self._ornaments_mm = occlusion.faint_mm()
+        rejected = occlusion.rejected(known, history.slid_mm(), frame.detector, self._ornaments_mm)
         self._allow_new_colours(frame)
         visible, entry = self._detect_visible(rgb, frame, occlusion, rejected)
         on_surface = tuple(disc for disc in visible.discs if not disc.in_hole)
@@ -226,6 +229,7 @@ class PositionTracker:
             position = self.sides.by_brightness(position, levels.tolist())
         else:
             position = self.sides.update(position)
+            self.sides.check_words(occlusion.measurements.lighting)
         return replace(position, discs=tuple(map(self._with_known_colour, position.discs)))
 
     def _with_known_colour(self, disc: DetectedDisc) -> DetectedDisc:
@@ -304,7 +308,9 @@ class PositionTracker:
     def _scored(self, measurements: Measurements, maybe_discs_mm: Array) -> ScoredPosition:
         discs, settings = self._discs or (), self._settings
         sides = tuple(side for side in self.sides.known if side.colour in {disc.colour for disc in discs})
-        surface = Position(discs, sides, False, -np.inf, maybe_discs_mm, np.zeros((0, 2)))
+        surface = Position(
+            discs, sides, False, -np.inf, maybe_discs_mm, np.zeros((0, 2)), self.sides.other_words
+        )
         # Every other cell each way, which is about the spacing of the disc network's cells.
         measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.occluded[::2, ::2]])
         playing = self.sides.all_sides

@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 
 from vision_scorer.calibration.geometry import Array
+from vision_scorer.discs.colour_names import WordEvidence, other_word
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distance
+from vision_scorer.discs.lighting import BoardLight
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.discs.sides import SideColour
 
@@ -25,6 +27,8 @@ class SideTracker:
         self._playing: list[str] = []
         self._shown: set[str] = set()  # the playing sides that this view has shown on the surface
         self._expected = list(self._sides)  # the sides that were playing before, the latest first
+        self._last_round: tuple[str, ...] = ()  # the sides when the board was last cleared
+        self.other_words: dict[str, str] = {}  # for each side whose word is in doubt, what it may be
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
     @property
@@ -50,6 +54,8 @@ class SideTracker:
 
     def allow_new_colours(self) -> None:
         """Forget which sides are playing, so that the next discs seen may be of other colours."""
+        if self.all_sides:
+            self._last_round = self.likely_colours
         self._playing, self._shown, self._expected = [], set(), list(self.likely_colours)
 
     def start_view(self) -> None:
@@ -62,6 +68,27 @@ class SideTracker:
     def _is_distinct(self, side: SideColour) -> bool:
         """Whether it is plainly another paint than each likely side's."""
         return all(self._distance(side, colour) > OTHER_PAINT_DISTANCE for colour in self.likely_colours)
+
+    def _make_room(self, colour: str, position: Position) -> None:
+        """Drop any side that must give way to this distinct colour.
+
+        Those that a new view has not shown may be another table's. And if the colour played in the last
+        round, a side that is new since then and has no disc in view was a shadow or a mark.
+        """
+        if colour in self._last_round:
+            self._shown &= {*self._last_round, *(side.colour for side in position.sides)}
+        if len(self._shown) < self._side_count:
+            self._playing, self._expected = [each for each in self._playing if each in self._shown], []
+
+    def check_words(self, lighting: BoardLight) -> None:
+        """Judge the words in doubt again, by the colours that the sides have shown since they were named."""
+        if (sides := self.all_sides) and any(side.colour in self.other_words for side in sides):
+            evidence = WordEvidence(np.array([side.lab for side in sides]), lighting)
+            for side, chances in zip(
+                sides, evidence.probabilities(np.arange(len(sides)), len(sides)), strict=True
+            ):
+                if self.other_words.pop(side.colour, None) and (other := other_word(chances, side.colour)):
+                    self.other_words[side.colour] = other
 
     def by_brightness(self, position: Position, levels: Sequence[float]) -> Position:
         """A position from a picture without colour, with each disc on the side nearest its level."""
@@ -78,21 +105,26 @@ class SideTracker:
         """Learn from a position, and return it with the playing sides' colour words.
 
         Once every side is playing, a further colour goes to the nearest side, as a doubt if it is distinct.
-        But the sides that a new view has not shown give way to a distinct one.
+        But see `_make_room`.
         """
         words, unexpected = {}, set()
         for side in sorted(position.sides, key=lambda side: side.colour not in self._playing):
-            sure = any(disc.colour == side.colour and not disc.doubtful for disc in position.discs)
+            own = [disc for disc in position.discs if disc.colour == side.colour]
+            is_on_surface = not all(disc.in_hole for disc in own)
+            # The hole shades a disc, so there it may be an expected side's though it looks new.
+            sure = any(not disc.doubtful for disc in own) and (
+                is_on_surface or side.colour in self.likely_colours or not self.all_sides
+            )
             words[side.colour], lab = side.colour, np.array(side.lab)
-            is_new = sure and side.colour not in self.likely_colours and self._is_distinct(side)
-            if is_new and len(self._shown) < self._side_count:
-                self._playing = [colour for colour in self._playing if colour in self._shown]
-                self._expected = []
-            may_join = len(self._playing) < self._side_count and (sure or not self._playing)
+            if sure and side.colour not in self.likely_colours and self._is_distinct(side):
+                self._make_room(side.colour, position)
+            may_join = len(self._playing) < self._side_count and (sure or not self.likely_colours)
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
-                if any(disc.colour == side.colour and not disc.in_hole for disc in position.discs):
+                if is_on_surface:
                     self._shown.add(side.colour)
+                if side.colour in position.other_words:
+                    self.other_words[side.colour] = position.other_words[side.colour]
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
                 lab = last_lab + LEARNING_RATE * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
