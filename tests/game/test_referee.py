@@ -379,5 +379,6 @@ def test_a_disc_that_was_seen_twice_and_goes_with_no_hand_seen_is_counting():
 
 
 def test_a_disc_that_vanishes_from_the_edge_of_the_hole_may_have_been_a_twenty():
-    script = Script().shot("red", red(15, 0)).shows(revealed_mm=((15, 0),))
+    script = Script().shot("black", black(60, 0)).shot("red", black(150, 0), red(15, 0))
+    script.shows(black(150, 0), revealed_mm=((15, 0),))
     assert any("edge of the hole" in warning.message for warning in script.running().warnings)
