@@ -382,3 +382,10 @@ def test_a_disc_that_vanishes_from_the_edge_of_the_hole_may_have_been_a_twenty()
     script = Script().shot("black", black(60, 0)).shot("red", black(150, 0), red(15, 0))
     script.shows(black(150, 0), revealed_mm=((15, 0),))
     assert any("edge of the hole" in warning.message for warning in script.running().warnings)
+
+
+def test_a_shot_lost_in_a_freeze_is_a_doubt_when_the_discs_were_not_seen_again_before_the_next():
+    script = twenties(Script(), 12).shot("red", red(60, 0)).gap(5, "frozen")
+    script.shot("red", red(70, 8), red(0, 60))
+    (ended,) = script.shot("black", red(0, 150), red(70, 8), black(-60, 0)).hand().rounds(discs_each=8)
+    assert codes(ended) == ["missed_play"]

@@ -244,8 +244,8 @@ def _may_hide_points(gap: Gap, played: RoundInPlay, side_count: int) -> bool:
     edit can hide more than it lasts, so there a disc must have stayed in play.
     """
     turn = next((turn for turn in played.turns if turn.after.time_s >= gap.time_s), None)
-    if turn is None and played.seen_until_s < gap.time_s:
-        return True
+    if gap.reason == "replay" or (turn is None and played.seen_until_s < gap.time_s):
+        return True  # what was taken for a replay may itself have been play
     if turn and turn.across_gap:
         return True
     discs = turn.before if turn else played.scoring_position.discs

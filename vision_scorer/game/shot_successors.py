@@ -138,7 +138,7 @@ def _continued(hypothesis: Hypothesis, step: Step, turn: Turn) -> Hypothesis:
     if is_repeat and not has_just_skipped:
         missed_cost, warning = _missed_shot(hypothesis, step, turn)
         cost += missed_cost
-        if _was_missed_shot_foul(played, turn, side_count):
+        if _was_missed_shot_foul(hypothesis, turn):
             longer = replace(longer, unseen_fouls=played.unseen_fouls + 1)
         else:
             longer = replace(longer, missed=(*played.missed, warning))
@@ -148,11 +148,15 @@ def _continued(hypothesis: Hypothesis, step: Step, turn: Turn) -> Hypothesis:
     )
 
 
-def _was_missed_shot_foul(played: RoundInPlay, turn: Turn, side_count: int) -> bool:
-    """Whether a shot that went unseen before this one had discs to hit, and moved none."""
+def _was_missed_shot_foul(hypothesis: Hypothesis, turn: Turn) -> bool:
+    """Whether a shot that went unseen before this one had discs to hit, and was seen to have moved none."""
+    assert hypothesis.round
+    played, side_count = hypothesis.round, hypothesis.rules.side_count
     last, position = played.turns[-1], played.scoring_position
     if side_count > MIN_SIDES or turn.across_gap or turn.movement is None or turn.extra_discs:
         return False
+    if any(gap.time_s > max(played.seen_until_s, last.after.time_s) for gap in hypothesis.gaps):
+        return False  # the discs were not seen again before this shot
     has_target = any(disc.colour == turn.player and max(disc.values) for disc in turn.before)
     is_as_left = turn.after.view == position.view and not any(unmatched_discs(position.discs, turn.before))
     return has_target and is_as_left and not (last.extra_discs or last.across_gap)
