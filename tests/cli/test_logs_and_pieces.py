@@ -52,7 +52,7 @@ def test_a_log_that_an_editor_has_saved_reads_the_same(watched, tmp_path):
 
 
 def test_a_version_1_log_still_gives_its_round():
-    assert tallies(result(STORED_LOG)) == [({"black": 35, "red": 45}, False)]
+    assert tallies(result(STORED_LOG, "--discs", "6")) == [({"black": 35, "red": 45}, False)]
 
 
 @pytest.mark.parametrize(

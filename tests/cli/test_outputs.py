@@ -69,7 +69,8 @@ def test_a_name_that_we_chose_replaces_our_own_file_and_no_other(command, name):
     assert run(command).exit_code == 0
     first = Path(name).stat().st_ino
     assert run(command).exit_code == 0
-    assert Path(name).stat().st_ino != first
+    is_kept = "--clips" in command  # a clip that would be the same is not cut again
+    assert (Path(name).stat().st_ino == first) == is_kept
 
 
 def test_a_name_that_the_user_typed_replaces_any_ordinary_file():

@@ -64,9 +64,10 @@ def test_video_prints_each_round_and_passes_its_options_on(monkeypatch):
         "  Check at 1:01:01: That 20 may not stand.",
         "Note: Cut off.",
     ]
+    assert callable(asked.pop("on_progress"))
     assert asked == {
         **{"start_s": 90, "end_s": 3720.5, "discs": 8, "players": {"red": "Ada"}, "board": "crokette"},
-        **{"sides": 3, "line_rule": "outline", "open_board": "off", "profile": None, "on_progress": None},
+        **{"sides": 3, "line_rule": "outline", "open_board": "off", "profile": None, "on_event": None},
         **{"hint": None, "save_log": None},
     }
 

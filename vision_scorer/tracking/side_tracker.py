@@ -72,13 +72,15 @@ class SideTracker:
     def _make_room(self, colour: str, position: Position) -> None:
         """Drop any side that must give way to this distinct colour.
 
-        Those that a new view has not shown may be another table's. And if the colour played in the last
-        round, a side that is new since then and has no disc in view was a shadow or a mark.
+        One that this view's surface has not shown may be another table's, or the hole's floor. And if the
+        colour played in the last round, a side that is new since then and has no disc in view was a shadow.
         """
         if colour in self._last_round:
             self._shown &= {*self._last_round, *(side.colour for side in position.sides)}
-        if len(self._shown) < self._side_count:
-            self._playing, self._expected = [each for each in self._playing if each in self._shown], []
+        if len(self._playing) == self._side_count:
+            self._playing = [each for each in self._playing if each in self._shown]
+        if len(self._playing) < self._side_count:
+            self._expected = []
 
     def check_words(self, lighting: BoardLight) -> None:
         """Judge the words in doubt again, by the colours that the sides have shown since they were named."""
@@ -110,18 +112,14 @@ class SideTracker:
         words, unexpected = {}, set()
         for side in sorted(position.sides, key=lambda side: side.colour not in self._playing):
             own = [disc for disc in position.discs if disc.colour == side.colour]
-            is_on_surface = not all(disc.in_hole for disc in own)
-            # The hole shades a disc, so there it may be an expected side's though it looks new.
-            sure = any(not disc.doubtful for disc in own) and (
-                is_on_surface or side.colour in self.likely_colours or not self.all_sides
-            )
+            sure = not all(disc.doubtful for disc in own)
             words[side.colour], lab = side.colour, np.array(side.lab)
             if sure and side.colour not in self.likely_colours and self._is_distinct(side):
                 self._make_room(side.colour, position)
-            may_join = len(self._playing) < self._side_count and (sure or not self.likely_colours)
+            may_join = len(self._playing) < self._side_count and (sure or not self._playing)
             if side.colour in self._playing or may_join:
                 self._playing = list(dict.fromkeys([*self._playing, side.colour]))
-                if is_on_surface:
+                if not all(disc.in_hole for disc in own):
                     self._shown.add(side.colour)
                 if side.colour in position.other_words:
                     self.other_words[side.colour] = position.other_words[side.colour]
