@@ -21,7 +21,7 @@ def last_shot_warnings(played: RoundInPlay) -> Iterator[ScoreWarning]:
     for disc in _lifted_close_calls(played):
         message = f"A {disc.colour} disc close to the outer line was lifted, and was not counted."
         yield ScoreWarning("doubtful_disc", message, time_s=played.end_s)
-    if played.is_recoloured or any(turn.has_recoloured_disc for turn in played.turns[-2:]):
+    if _has_changed_colour(played):
         yield ScoreWarning(
             "doubtful_side", "A disc seemed to change colour at the end of the round.", time_s=played.end_s
         )
@@ -56,6 +56,10 @@ def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
         for side in played.sides
     ]
     yield [revalued(WARNED_CHANCE / len(misreadings), end_s, old, new) for old, new in misreadings]
+    if last.valid is False and _has_changed_colour(played):  # so it may have been valid, and its discs count
+        stayed = _against_ruling(played)
+        lifted = tuple(disc for disc in last.moved_own_discs if disc not in stayed)
+        yield [Correction(WARNED_CHANCE, last.time_s, _points(lifted, last.after))]
     if last.gains.total() < 1 and any(last_shot_warnings(played)):  # it may have been the counting
         totals = _points(last.before, position)
         totals.subtract(_points(position.discs, position))
@@ -65,6 +69,11 @@ def last_shot_doubts(played: RoundInPlay) -> Iterator[Doubt]:
         yield [
             Correction(WARNED_CHANCE, last.time_s, Counter({side: sign * points[side] for side in points}))
         ]
+
+
+def _has_changed_colour(played: RoundInPlay) -> bool:
+    """Whether a disc seemed to change sides in the last two shots, or since."""
+    return played.is_recoloured or any(turn.has_recoloured_disc for turn in played.turns[-2:])
 
 
 def _fouled_discs(played: RoundInPlay, unmoved: SeenDisc) -> Discs:
