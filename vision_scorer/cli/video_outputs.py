@@ -81,7 +81,8 @@ def write_csv(scores: Sequence[VideoScore], folder: Path, discs_each: int | None
         (scored.source, watched_facts([*map(with_namesakes_apart, scored.rounds)], discs_each))
         for scored in scores
     ]
-    players = statistics([each for each in facts if each.shots] for _, facts in matches)
+    counted = {row.name for row in statistics([each for each in facts if each.shots] for _, facts in matches)}
+    players = [row for row in statistics(facts for _, facts in matches) if row.name in counted]
     texts = shots_csv(matches, delimiter), players_csv(players, delimiter)
     for name, pieces in zip(CSV_FILES, texts, strict=True):
         if not save(folder / name, "".join(pieces).encode(errors="backslashreplace")):
