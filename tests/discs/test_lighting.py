@@ -1,9 +1,14 @@
 """Sides keep their words, and stay apart, under dim, warm and cool light and under a low camera's sheen."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from training.render.paints import DISC_SHADES
+from training.render.renderer import render
+from training.samples import MAPLE, SAMPLES, lay_out
+from vision_scorer import score_photo
 from vision_scorer.discs.colour_space import to_lab, to_rgb
 from vision_scorer.discs.lighting import GAMMA, BoardLight
 from vision_scorer.discs.sides import SideColour, sort_into_sides
@@ -93,3 +98,12 @@ def test_sides_hold_their_measured_colours_so_that_a_saved_tables_still_match():
 def test_lab_converts_back_to_rgb():
     rgb = np.array([shades[0] for shades in DISC_SHADES.values()], float)
     assert to_rgb(to_lab(rgb)) == pytest.approx(rgb, abs=2)
+
+
+@pytest.mark.parametrize("zone", [(), ((0.86, 0.62, 0.36),)], ids=["plain", "a pale centre"])
+def test_a_pale_zone_on_a_dark_board_is_not_taken_for_bright_light(zone):
+    navy = replace(MAPLE, surface=(0.1, 0.22, 0.35), paint=(0.9, 0.9, 0.85), wooden=False, zones=zone)
+    discs = lay_out(natural=[(55, 40), (250, 100)], red=[(150, 200)])
+    scene = replace(SAMPLES["standing"], board=navy, discs=discs)
+    score = score_photo(render(scene).rgb)
+    assert {player.colour: player.total for player in score.players} == {"natural": 20, "red": 10}

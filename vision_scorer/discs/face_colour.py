@@ -41,11 +41,22 @@ SURFACE_SHARES = (0.9, 0.7)  # of the outer ring: two spirals sample the whole s
 LOCAL_GAIN_LIMITS = (0.4, 2.5)
 LOCAL_GAIN_POWER = 0.75
 LOCAL_GAIN_OFFSET = 20
+# Shade keeps the surface's hue, and glare only pales it. A surround this far from those, in shares of R, G
+# and B, is a painted zone, which says nothing of the light.
+PAINTED_DISTANCES = (0.07, 0.12)
+MAX_SHADE_SATURATION = 1.5  # against the surface's
 # A dim picture is brightened until this quantile reaches WHITE_LEVEL. The limit keeps a dark board dark.
 WHITE_QUANTILE = 0.98
 MAX_EXPOSURE_GAIN = 1.7
 # The light's tint is read this far round the outer ring, as a share of its width in the picture.
 NEARBY_SHARE = 0.3
+
+
+def _hue_distances(rgb: Array, surface_rgb: Array) -> Array:
+    """How far each colour (N, 3) is from the surface's under any shade or glare, in shares of R, G and B."""
+    tints, surface_tint = (each / each.sum(axis=-1, keepdims=True) - 1 / 3 for each in (rgb, surface_rgb))
+    saturation = np.clip(tints @ surface_tint / (surface_tint @ surface_tint + 1e-9), 0, MAX_SHADE_SATURATION)
+    return np.linalg.norm(tints - saturation[:, None] * surface_tint, axis=1)
 
 
 class FaceColourSampler:
@@ -130,9 +141,11 @@ class FaceColourSampler:
         around_mm = seen_mm[:, None] + circles * self._discs.radius_mm
         bare = (depth_within(around_mm, self._outlines_mm) < -SURFACE_CLEARANCE_MM).all(axis=0)
         on_surface = length(around_mm) < OUTER_RING_MM + SURFACE_MARGIN_MM
-        around = self._quantile_rgb(around_mm, bare & on_surface, 0.5).sum(axis=1, keepdims=True)
-        ratio = (self.surface_rgb.sum() + LOCAL_GAIN_OFFSET) / (around + LOCAL_GAIN_OFFSET)
-        return np.clip(ratio, *LOCAL_GAIN_LIMITS) ** LOCAL_GAIN_POWER
+        around = self._quantile_rgb(around_mm, bare & on_surface, 0.5) + LOCAL_GAIN_OFFSET / 3
+        surface = self.surface_rgb + LOCAL_GAIN_OFFSET / 3
+        ratio = surface.sum() / around.sum(axis=1, keepdims=True)
+        power = np.interp(_hue_distances(around, surface), PAINTED_DISTANCES, (LOCAL_GAIN_POWER, 0))
+        return np.clip(ratio, *LOCAL_GAIN_LIMITS) ** power[:, None]
 
     def _quantile_rgb(self, points_mm: Array, usable: Array, quantile: float) -> Array:
         """(N, 3): each channel's quantile over the usable ones of the points (N, samples, 2)."""

@@ -190,7 +190,7 @@ class Referee:
                 and (options.waits_for_next_round or not each.finished)
                 for each in self._beam
             )
-            is_unconfirmed = options.waits_for_next_round and finished.may_be_longer
+            is_unconfirmed = options.waits_for_next_round and finished.may_be_longer and not self._reported_s
             if may_wait and (may_change or is_unconfirmed) and self._may_wait(best):
                 return
             result = final_result(finished, self._source, self._rules)

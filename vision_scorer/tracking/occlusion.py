@@ -100,7 +100,8 @@ class OcclusionMask:
         unchanged = np.array(
             [detector.is_unchanged(xy + _FACE_RADII * radius_mm) for xy in apparent_mm], bool
         )
-        marks = (unchanged | (is_at_ornament & ~slid)) & ~stayed & (odds < MAX_MARK_ODDS)
+        is_weak = (odds < MAX_MARK_ODDS) & (unchanged | (is_at_ornament & ~slid))
+        marks = (is_weak | (is_at_ornament & unchanged)) & ~stayed
         is_clear = (odds > MIN_CLEAR_ODDS) & ~values_at(self.hands, apparent_mm)
         is_at_rest = (slid & (odds > MIN_SLID_ODDS)) | (
             is_clear & (stayed | values_at(self._still, apparent_mm))

@@ -206,7 +206,7 @@ class PositionTracker:
         )
         if is_covered and activity.disc_arrived and not activity.surface_gained_disc:
             odds = HIDDEN_ARRIVAL_LOG_ODDS
-        is_new = not was_occupied or (activity.handled and activity.disc_arrived)
+        is_new = not was_occupied or activity.disc_arrived  # so the last has gone, if only in an edit
         if not is_new or odds <= MIN_ENTRY_LOG_ODDS:
             return position, None
         sunk = next((disc for disc in position.discs if disc.in_hole), None)

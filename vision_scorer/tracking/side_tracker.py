@@ -29,6 +29,7 @@ class SideTracker:
         self._expected = list(self._sides)  # the sides that were playing before, the latest first
         self._last_round: tuple[str, ...] = ()  # the sides when the board was last cleared
         self.other_words: dict[str, str] = {}  # for each side whose word is in doubt, what it may be
+        self._judged_lab: dict[str, Array] = {}  # each side's colour when its word was last judged
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
     @property
@@ -83,14 +84,21 @@ class SideTracker:
             self._expected = []
 
     def check_words(self, lighting: BoardLight) -> None:
-        """Judge the words in doubt again, by the colours that the sides have shown since they were named."""
-        if (sides := self.all_sides) and any(side.colour in self.other_words for side in sides):
+        """Judge the sides' words again, if one is in doubt or its colour has drifted since."""
+        sides = self.all_sides or ()
+        if any(side.colour in self.other_words or self._has_drifted(side) for side in sides):
+            self._judged_lab |= {side.colour: np.array(side.lab) for side in sides}
             evidence = WordEvidence(np.array([side.lab for side in sides]), lighting)
             for side, chances in zip(
                 sides, evidence.probabilities(np.arange(len(sides)), len(sides)), strict=True
             ):
-                if self.other_words.pop(side.colour, None) and (other := other_word(chances, side.colour)):
+                self.other_words.pop(side.colour, None)
+                if other := other_word(chances, side.colour):
                     self.other_words[side.colour] = other
+
+    def _has_drifted(self, side: SideColour) -> bool:
+        judged_lab = self._judged_lab.setdefault(side.colour, np.array(side.lab))
+        return bool(colour_distance(judged_lab, np.array(side.lab)) > OTHER_PAINT_DISTANCE / 2)
 
     def by_brightness(self, position: Position, levels: Sequence[float]) -> Position:
         """A position from a picture without colour, with each disc on the side nearest its level."""
