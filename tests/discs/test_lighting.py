@@ -102,8 +102,8 @@ def test_lab_converts_back_to_rgb():
 
 @pytest.mark.parametrize("zone", [(), ((0.86, 0.62, 0.36),)], ids=["plain", "a pale centre"])
 def test_a_pale_zone_on_a_dark_board_is_not_taken_for_bright_light(zone):
-    navy = replace(MAPLE, surface=(0.1, 0.22, 0.35), paint=(0.9, 0.9, 0.85), wooden=False, zones=zone)
-    discs = lay_out(natural=[(55, 40), (250, 100)], red=[(150, 200)])
+    navy = replace(MAPLE, surface=(0.08, 0.16, 0.24), paint=(0.9, 0.9, 0.85), wooden=False, zones=zone)
+    discs = lay_out(natural=[(55, 40), (45, 170)], blue=[(150, 200)])
     scene = replace(SAMPLES["standing"], board=navy, discs=discs)
     score = score_photo(render(scene).rgb)
-    assert {player.colour: player.total for player in score.players} == {"natural": 20, "red": 10}
+    assert {player.colour: player.total for player in score.players} == {"natural": 30, "blue": 10}
