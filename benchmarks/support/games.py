@@ -2,7 +2,8 @@
 
 Each game has two rounds, or with --situations is one of the simulator's named situations. It is rendered to
 DIR/NAME.mp4, with its truth in DIR/NAME.json, unless both are there already: empty DIR after changing the
-simulator. It is then scored with no options, and what was observed is kept in DIR/NAME.jsonl.
+simulator. It is then scored, and what was observed is kept in DIR/NAME.jsonl. A situation is given its number
+of discs, as one round alone cannot show that, and a game has no options.
 """
 
 import argparse
@@ -75,5 +76,7 @@ def _scored_game(seed: int, situation: str | None, folder: Path, from_log: bool)
             game = from_the_side(situation, seed) if situation else lifelike(seed)
             game.write(video)
         write_truth(truth, game.rounds)
-    scored = score_log(log) if from_log and log.is_file() else score_video(video, save_log=log)
+    plan = SITUATIONS[situation] if situation else None
+    discs = plan.discs * (1 + plan.doubles) if plan else None
+    scored = score_log(log) if from_log and log.is_file() else score_video(video, discs=discs, save_log=log)
     return ScoredGame(name, read_truth(truth), scored.rounds)
