@@ -51,9 +51,8 @@ def _is_due_lifting(hypothesis: Hypothesis, step: Step, change: Change) -> bool:
 
 def _may_be_another_table(played: RoundInPlay, position: SettledPosition, change: Change) -> bool:
     """Whether another camera shows discs that are all in new places, but for one that may fit by chance."""
-    return position.view != played.scoring_position.view and len(change.new) >= max(
-        len(position.discs) - 1, 1
-    )
+    is_other_camera = position.view != played.scoring_position.view
+    return is_other_camera and len(change.new) >= max(len(position.discs) - 1, 1)
 
 
 def _as_unseen_play(hypothesis: Hypothesis, step: Step, change: Change) -> Successors:

@@ -25,11 +25,7 @@ FEWEST_SHOTS_LOST = 4  # for a round of 8 discs each to pass for one of 6
 QUICKEST_SHOT_S = 2.0  # from one flick to the next
 FEWEST_PACED_SHOTS = 6  # to judge the pace of play by
 SPED_UP_SHOT_S = 1.6  # nobody plays a quarter of a round's shots this soon after the one before
-_STREAM_BREAKS = (
-    "frozen",
-    "no_frames",
-    "covered",
-)  # unlike an edit, these last as long as the play they hide
+_STREAM_BREAKS = ("frozen", "no_frames", "covered")  # unlike an edit, these last as long as what they hide
 _GAP_WORDS: dict[GapReason, str] = {
     "start": "it may have begun before the footage did",
     "cut": "the picture is cut here",
