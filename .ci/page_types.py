@@ -23,6 +23,8 @@ ROUTES = {
     "report": ("get", ROUND + "/report"),
     "conflicts": ("get", "/v1/conflicts"),
     "live": ("post", "/v1/live"),
+    "cameras": ("get", "/v1/cameras"),
+    "videoReceipt": ("post", EVENT + "/tables/{table}/camera/video"),
     "event": ("get", EVENT),
     "events": ("get", "/v1/club/events"),
     "table": ("get", EVENT + "/tables/{table}"),

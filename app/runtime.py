@@ -40,7 +40,7 @@ COPIED = {
 MATCHES_WHEELS = [name for name in PINS["pip"] if name not in ("numpy", "networkx")]
 # All of the scorer goes into the app, but for the parts that need a server, a terminal or a video file.
 NOT_ON_A_PHONE = re.compile(
-    r"vision_scorer/(batch|channel|cli|desk|draw|media|server|web)/|vision_scorer/live/camera_driver|(.*/)?(__pycache__/|\.)"
+    r"vision_scorer/(batch|cameras|channel|cli|desk|draw|media|server|web)/|(.*/)?(__pycache__/|\.)"
 )
 # Nothing in the app imports these, and they are a third of the download.
 UNUSED_LIBRARY = re.compile(

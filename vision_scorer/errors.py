@@ -1,5 +1,6 @@
 """The one error family. Each error has a stable code, and a message that says what to do."""
 
+import copyreg
 from typing import Any, ClassVar
 
 
@@ -12,6 +13,10 @@ class ScorerError(Exception):
         super().__init__(message)
         self.message = message
         self.phone_message = phone_message or message  # for the pages: it names no command, flag or path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it whole, whatever arguments its class takes, so that another process can raise it."""
+        return copyreg.__newobj__, (type(self), *self.args), vars(self)  # type: ignore[attr-defined]
 
     def to_dict(self, source: str | None = None) -> dict[str, Any]:
         """The JSON failure object for the input named `source`."""

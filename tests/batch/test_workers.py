@@ -155,7 +155,7 @@ def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed_then_its_loss
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform, started):
     wait = Mock(side_effect=InterruptedError)
     monkeypatch.setattr(workers, "sys", SimpleNamespace(platform=platform), raising=False)
-    monkeypatch.setattr(workers, "_Worker", Mock)
+    monkeypatch.setattr(workers, "ChildProcess", lambda work: Mock())
     monkeypatch.setattr(workers, "wait", wait)
     with pytest.raises(InterruptedError):
         next(run_locally([Mock()] * 100, RecordingListener(), 64))

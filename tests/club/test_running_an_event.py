@@ -257,7 +257,7 @@ def test_a_deleted_or_damaged_match_is_carded_or_replaced(night):
         f"UPDATE records SET value = x'ff00' WHERE {in_set('bad')}",
         f"DELETE FROM records WHERE {in_set('bad')} AND key GLOB 'called:*'",
         f"UPDATE records SET value = replace(value, 'tournament', 'none') WHERE {in_set('bad')}",
-        "UPDATE record_sets SET started = 'x', camera_table = 1, revision = 'x' WHERE id = 'bad'",
+        "UPDATE record_sets SET started = 'x', camera_table = '{\"a\": 1}', revision = 'x' WHERE id = 'bad'",
     ],
 )
 def test_a_damaged_event_spoils_no_other_and_can_be_deleted(night, statement):
@@ -271,7 +271,7 @@ def test_a_damaged_event_spoils_no_other_and_can_be_deleted(night, statement):
     for listed in (night.club.list_events(), night.club.season(since="2026-01-01")):
         assert [[each["id"] for each in listed[key]] for key in ("events", "damaged")] == [["night"], ["bad"]]
     night.club.rename_person(night.person("Ada"), {"name": "Ava"})
-    assert "Ava" in column(night.event, "points") and night.club.camera_match() is None
+    assert "Ava" in column(night.event, "points") and night.club.camera_place(["a"]) is None
     night.club.delete_event("bad")
     assert night.club.revisions().keys() == {"night"}
 
@@ -292,17 +292,17 @@ def test_deleting_an_event_says_what_became_of_its_matches(night, matches, kept)
 def test_codes_and_the_camera_follow_their_table_from_game_to_game(night):
     other = Night(night.folder, "other")
     other.create()
-    other.club.set_camera("other", {"table": 1})
+    other.club.set_camera("other", 1, ["a"])
     night.create()
     codes = night.club.codes(night.id)
     assert codes == night.club.codes(night.id) and len({codes.room, *codes.tables.values()}) == 3
-    night.club.set_camera(night.id, {"table": 2})
-    assert other.event["camera_table"] is None and night.club.camera_match() == (night.id, None)
+    night.club.set_camera(night.id, 2, ["a"])
+    assert other.event["camera_table"] is None and night.club.camera_place(["a"]) == (night.id, 2, None)
     for game in (1, 2):
         night.start()
         match_id = night.table(game, 2)["match"]
         assert night.club.table_grant(codes.tables[2]) == TableGrant(night.id, 2, game, match_id)
-        assert night.club.camera_match() == (night.id, match_id)
+        assert night.club.camera_place(["a"]) == (night.id, 2, match_id)
         assert night.club.table_view(night.id, 2)["current"] == night.table(game, 2)
     assert night.club.table_grant(codes.room) == TableGrant(night.id, None, 2, None)
     night.club.new_codes(night.id)
@@ -341,7 +341,7 @@ def test_a_season_counts_each_persons_best_events_between_two_dates(night):
         ("put_card", [1, 3, {"text": "5-3"}], NotFoundError, "not used"),
         ("set_game", [9, {"state": "planned"}], NotFoundError, "next to add is game 7"),
         ("start_playoff", [{"size": 8}], ConflictError, "needs 8 players"),
-        ("set_camera", [{"table": 3}], BadOptionError, "no table 3"),
+        ("set_camera", [3, ["a"]], BadOptionError, "no table 3"),
     ],
 )
 def test_a_refusal_says_why_and_changes_nothing(night, call, arguments, error, words):

@@ -12,9 +12,10 @@ from playwright.sync_api import expect
 
 from benchmarks.support.server_process import serving
 from tests.support.browser import PHONE, SAMPLES, TELEVISION, opened
+from tests.support.local_cameras import add_camera, use_feed
 from tests.support.watched_matches import add_round, watched_round
-from vision_scorer.live import camera_driver
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.media.frame_rate import FrameRate
 from vision_scorer.media.videos import open_video
 from vision_scorer.server.app import create_app
 
@@ -26,6 +27,7 @@ class HeldFeed:
     """Every frame of the clip up to `until_s`, so that a busy machine drops none and nothing is timed."""
 
     name, problem, state, is_recording, until_s = CLIP.name, None, "live", True, 1.0
+    rate = FrameRate()
 
     def __init__(self, source):
         self._frames, self._time_s = self._play(source), 0.0
@@ -47,10 +49,10 @@ class HeldFeed:
 
 @pytest.fixture
 def url(tmp_path, monkeypatch):
-    monkeypatch.setattr(camera_driver, "open_feed", HeldFeed)
+    use_feed(monkeypatch, HeldFeed)
     monkeypatch.setattr(HeldFeed, "until_s", HeldFeed.until_s)
     app = create_app(data=tmp_path)
-    app.state.camera = camera_driver.CameraDriver(str(CLIP), app.state.store, app.state.events.publish)
+    add_camera(app, CLIP)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     with closing(socket.create_server(("127.0.0.1", 0))) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

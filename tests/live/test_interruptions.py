@@ -7,7 +7,10 @@ import pytest
 
 from tests.support.browser import SAMPLES
 from tests.support.http_client import HttpClient
-from vision_scorer.live import camera_driver
+from tests.support.local_cameras import add_camera, use_feed
+from vision_scorer.cameras import driver
+from vision_scorer.cameras.group import Cameras
+from vision_scorer.media.frame_rate import FrameRate
 from vision_scorer.media.videos import open_video
 from vision_scorer.server.app import create_app
 
@@ -23,7 +26,7 @@ AFTER_LAST_SHOT_S, CLEARED_S, NEXT_ROUND_BEGUN_S = FIRST["end_s"] + 0.7, 42.0, 4
 class ClipServer(HttpClient):
     """A server, and its camera: that gives each frame of the clip which a test asks for, and drops none."""
 
-    name, problem = str(CLIP), None
+    name, problem, rate = str(CLIP), None, FrameRate()
 
     def __init__(self, folder, is_recording=False):
         super().__init__(create_app(data=folder))
@@ -35,12 +38,10 @@ class ClipServer(HttpClient):
 
     def start_server(self):
         """Start, or start again, and watch the match."""
-        if self.app.state.camera:
-            self.app.state.camera.close()
-        store = self.app.state.store
-        self.app.state.camera = camera_driver.CameraDriver(
-            str(CLIP), store, lambda name, _: self.published.append(name)
-        )
+        state = self.app.state
+        state.cameras.close()
+        state.cameras = Cameras(state.store, state.club, lambda name, _: self.published.append(name))
+        add_camera(self.app, CLIP)
         self.command("start", match=self.match.rpartition("/")[2])
 
     def command(self, action, **fields):
@@ -67,7 +68,7 @@ class ClipServer(HttpClient):
         ]
 
     def read(self, timeout_s):
-        if timeout_s == camera_driver.FRAME_WAIT_S:
+        if timeout_s == driver.FRAME_WAIT_S:
             return next(self._present_frames, None) if self.state == "live" else None
         with self._changed:
             if frame := next(self._frames, None):
@@ -86,10 +87,10 @@ class ClipServer(HttpClient):
 @pytest.fixture
 def server(tmp_path, monkeypatch, request):
     server = ClipServer(tmp_path, is_recording=getattr(request, "param", None) == "file")
-    monkeypatch.setattr(camera_driver, "open_feed", lambda source: server)
+    use_feed(monkeypatch, lambda source: server)
     server.start_server()
     yield server
-    server.app.state.camera.close()
+    server.app.state.cameras.close()
 
 
 def test_end_round_while_paused_pays_the_present_board_and_the_20s_seen(server):

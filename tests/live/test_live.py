@@ -11,11 +11,14 @@ import pytest
 from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
+from tests.support.local_cameras import add_camera, use_feed
+from vision_scorer.cameras import driver
 from vision_scorer.game.events import Event
 from vision_scorer.images.frames import Frame
-from vision_scorer.live import camera_driver, session
+from vision_scorer.live import session
 from vision_scorer.live.schemas import LiveCommand, LiveStatus, SunkEvent
 from vision_scorer.matches.errors import CameraInUseError
+from vision_scorer.media.frame_rate import FrameRate
 from vision_scorer.results import Round, ScoreWarning, Shot, Sunk
 from vision_scorer.server.app import create_app
 
@@ -32,7 +35,7 @@ def reading(*warnings, shots=3, twenties=None):  # red 20, black 10
 class FakeCamera(HttpClient):
     """Stands in for both the feed and the watcher: each `show` is one frame, and what is seen in it."""
 
-    name, state, problem, is_recording = "camera", "live", None, False
+    name, state, problem, is_recording, rate = "camera", "live", None, False, FrameRate()
 
     def __init__(self, app):
         super().__init__(app)
@@ -91,12 +94,10 @@ def finished(score):
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
     scene = FakeCamera(create_app(data=tmp_path))
-    monkeypatch.setattr(camera_driver, "open_feed", lambda source: scene)
+    use_feed(monkeypatch, lambda source: scene)
     monkeypatch.setattr(session, "Watcher", lambda *_, **__: scene)
-    live = camera_driver.CameraDriver(
-        "camera", scene.app.state.store, lambda *event: scene.published.append(event)
-    )
-    scene.app.state.camera, scene.match = live, scene.start()
+    monkeypatch.setattr(scene.app.state.cameras, "_publish", lambda *event: scene.published.append(event))
+    live, scene.match = add_camera(scene.app), scene.start()
     scene.command("start", match=scene.match.rpartition("/")[2])
     yield scene
     live.close()
@@ -210,7 +211,7 @@ def twenties_and_waiting(match):
 
 @pytest.fixture
 def interrupted(scene, monkeypatch):
-    monkeypatch.setattr(camera_driver, "PAUSE_AFTER_FAILURE_S", 0)
+    monkeypatch.setattr(driver, "PAUSE_AFTER_FAILURE_S", 0)
     scene.show(position(reading(twenties={"red": 2})))
     restart(scene)
     return scene
@@ -256,7 +257,7 @@ def test_the_camera_is_taken_from_a_match_in_play_only_when_the_client_says_so(s
     assert scene.refusal("POST", "/v1/live", if_free) == (409, "camera_in_use")
     assert scene.command("start", match=first, take_over=False)["state"] == "playing"
     with pytest.raises(CameraInUseError):
-        scene.app.state.camera.command(LiveCommand(action="start", match=second))
+        scene.app.state.cameras.first.command(LiveCommand(action="start", match=second))
     assert scene.command("start", match=second, take_over=True)["match"] == second
     assert scene.command("pause", match=first)["state"] == "playing"
 

@@ -21,7 +21,7 @@ from vision_scorer.batch.run_record import RUN_RECORD, RunRecord, is_run_record
 from vision_scorer.batch.scheduling import BatchListener, Schedule
 from vision_scorer.batch.sequences import MISSING_FILE
 from vision_scorer.batch.sources import CHANNEL_FOLDER, Source, SourceIndex, find_sources
-from vision_scorer.batch.workers import Workers, core_count, run_locally
+from vision_scorer.batch.workers import Workers, run_locally
 from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.text_files import encoding_notes, errors_at_line, read_text
 from vision_scorer.matches.archive import ArchiveResults, Note
@@ -31,6 +31,7 @@ from vision_scorer.rules.sides import MIN_SIDES
 from vision_scorer.rules.standings import DEFAULT_ORDER
 from vision_scorer.system.files import TEMPORARY_GLOB
 from vision_scorer.system.outputs import prepare_outputs
+from vision_scorer.system.processes import core_count
 
 
 @dataclass(frozen=True)

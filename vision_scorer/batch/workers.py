@@ -4,17 +4,13 @@ The standard pools fail every task when one process dies, and cannot say which t
 process has a pipe of its own. Nothing heavy is imported at the top, so a worker can limit its threads first.
 """
 
-import multiprocessing
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Protocol
 
-from vision_scorer.system.threads import start_no_pools
+from vision_scorer.system.processes import ChildProcess
 
 if TYPE_CHECKING:
     from vision_scorer.batch.file_scoring import FileTask, TaskOutcome
@@ -39,24 +35,6 @@ class WorkerListener(Protocol):
 Workers = Callable[[list["FileTask"], WorkerListener], FinishedTasks]
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class _Worker:
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")  # a fork would inherit locked thread pools
-        self.pipe, child_pipe = context.Pipe()
-        self.process = context.Process(target=_run_worker, args=(child_pipe,), daemon=True)
-        self.process.start()
-        child_pipe.close()
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
-
-
 def run_locally(waiting: list["FileTask"], listener: WorkerListener, worker_count: int) -> FinishedTasks:
     """Each task's outcome as it comes. A task whose worker dies is tried once more, in a new one.
 
@@ -65,13 +43,13 @@ def run_locally(waiting: list["FileTask"], listener: WorkerListener, worker_coun
     from vision_scorer.batch.file_scoring import failure
 
     most_workers = min(worker_count, MOST_ON_WINDOWS) if sys.platform == "win32" else worker_count
-    idle: list[_Worker] = []
-    busy: dict[Connection, tuple[_Worker, FileTask]] = {}
+    idle: list[ChildProcess] = []
+    busy: dict[Connection, tuple[ChildProcess, FileTask]] = {}
     retried: set[str] = set()
     try:
         while waiting or busy:
             while waiting and len(busy) < most_workers:
-                worker, task = idle.pop() if idle else _Worker(), waiting.pop(0)
+                worker, task = idle.pop() if idle else ChildProcess(_run_worker), waiting.pop(0)
                 busy[worker.pipe] = worker, task
                 with suppress(OSError):  # it has died, which the next read shows
                     worker.pipe.send(task)
@@ -102,17 +80,7 @@ def run_locally(waiting: list["FileTask"], listener: WorkerListener, worker_coun
 
 
 def _run_worker(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops us
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    start_no_pools()
     from vision_scorer.batch.file_scoring import run_task
 
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(run_task(pipe.recv(), pipe.send))
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    while True:
+        pipe.send(run_task(pipe.recv(), pipe.send))

@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
-import vision_scorer
 from vision_scorer.cli import terminal
-from vision_scorer.cli.flags import WatchedBoxOption
+from vision_scorer.cli.camera_options import CameraOptions, start_cameras
 from vision_scorer.cli.listening import LOOPBACK, PortOption, listen, run_server
 from vision_scorer.cli.match_options import DataOption
 from vision_scorer.errors import BadOptionError, ScorerError
-from vision_scorer.inputs.options import parse_board_options
 
 DEFAULT_PORT = 8000
 ALL_ADDRESSES = "0.0.0.0"
@@ -20,19 +18,10 @@ QUIET_ZONE_MODULES = 2  # the margin round the QR code
 
 
 def serve(
+    cameras: CameraOptions,
     lan: Annotated[
         bool, typer.Option("--lan", help="Let phones on this network in, and show the QR code for them.")
     ] = False,
-    camera: Annotated[
-        str | None,
-        typer.Option(
-            metavar="SOURCE", help="Keep score from a camera's number, a stream's address or a video."
-        ),
-    ] = None,
-    calibration: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The camera's table, from 'crokinole calibrate'.")
-    ] = None,
-    box: WatchedBoxOption = None,
     data: DataOption = None,
     host: Annotated[
         str | None,
@@ -50,14 +39,9 @@ def serve(
 
     with terminal.usage_errors():
         token, folder = access.chosen_token(), data_folder(data)
-        if calibration and camera is None:
-            raise BadOptionError("--calibration describes a camera's table, so it needs --camera.")
-        if box and camera is None:
-            raise BadOptionError("--box chooses the board that a camera watches, so it needs --camera.")
-        hint = parse_board_options(None, None, box, [])["hint"]
         if token and reset_token:
             raise BadOptionError(f"The token comes from {access.TOKEN_VARIABLE}. Change it there.")
-        profile = vision_scorer.Profile.load(calibration) if calibration else None
+        sources = cameras.sources()
     with listen(host or (ALL_ADDRESSES if lan else LOOPBACK), port, "--port or --host") as listener:
         try:
             if reset_token:
@@ -67,14 +51,7 @@ def serve(
             app = create_app(data=folder, token=token)
             app.state.listening_host = listener.getsockname()[0]
             app.state.store.ids()  # a folder that cannot be read is reported at the start, not in mid-match
-            if camera is not None:
-                from vision_scorer.live.camera_driver import CameraDriver
-                from vision_scorer.live.table_follower import TableFollower
-
-                app.state.camera = CameraDriver(
-                    camera, app.state.store, app.state.events.publish, profile, hint
-                )
-                app.state.follower = TableFollower(app.state.camera, app.state.club.camera_match)
+            start_cameras(app.state.cameras, sources)
         except ScorerError as error:
             terminal.stop(error.message)
         _print_addresses(listener.getsockname()[0], listener.getsockname()[1], token, with_qr_code=lan)

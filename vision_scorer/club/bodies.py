@@ -186,9 +186,10 @@ class SheetBody(Body):
 
 
 class CameraTable(Body):
-    """The table that the server's camera watches, or null for none."""
+    """The table that one of the server's cameras follows, or null for none."""
 
     table: int | None = Field(ge=1, le=MAX_TABLES)
+    camera: str | None = Field(default=None, pattern=ID_PATTERN, description="Its id. By default, the first.")
 
 
 class Settlement(Body):

@@ -45,6 +45,7 @@ def event_document(progress: EventProgress, now_s: float) -> served.ClubEventJso
         game_to_add=None if event.playoff or event.settings.pairing == "given" else progress.game_count + 1,
         missing_results=[{"game": game, "table": table} for game, table in progress.missing_results],
         ties=tie_documents(event, progress.ties),
+        camera_table=min((table for _, table in event.camera_tables), default=None),
         disagreements=[
             {
                 "text": each.text,

@@ -198,7 +198,7 @@ class ClubEvent:
     extra_games: int = 0  # after a round robin
     playoff: Playoff | None = None
     clock: EventClock = EventClock()  # noqa: RUF009 - it is immutable
-    camera_table: int | None = None
+    camera_tables: tuple[tuple[str, int], ...] = ()  # the table of each of this copy's cameras, by its id
     revision: int = 0
     origin: str = ""
     earlier: tuple[Stage, ...] = ()

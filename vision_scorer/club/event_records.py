@@ -19,7 +19,7 @@ from vision_scorer.matches.records import Parts
 
 # Settings that are valid only in some combinations share a record.
 _SHARES_RECORD = {"pairing": "play", "rounds": "format"}
-_NOT_RECORDS = ("id", "origin", "revision", "camera_table")  # these belong to one copy, or to all
+_NOT_RECORDS = ("id", "origin", "revision", "camera_tables")  # these belong to one copy, or to all
 
 
 def event_parts(event: ClubEvent) -> Parts:

@@ -58,9 +58,10 @@ def current_event_id(db: Connection, tonight: date) -> str | None:
 def event_of_records(records: RecordSet) -> ClubEvent:
     """Raises whatever the records cause, if they make no sense."""
     event = event_from(records.id, records.values())
-    query = "SELECT nullif(CAST(camera_table AS INTEGER), 0) FROM record_sets WHERE number = ?"
-    (table,) = records.db.execute(query, (records.number,)).fetchone()
-    return replace(event, origin=records.origin, revision=records.revision, camera_table=table)
+    query = """SELECT key, value FROM record_sets, json_each(camera_table)
+        WHERE number = ? AND json_valid(camera_table) AND key NOTNULL AND type = 'integer'"""
+    cameras = tuple(records.db.execute(query, (records.number,)))
+    return replace(event, origin=records.origin, revision=records.revision, camera_tables=cameras)
 
 
 def find_event(db: Connection, event_id: str) -> ClubEvent | None:
@@ -105,10 +106,6 @@ def events_with(db: Connection, person_id: str) -> list[ClubEvent]:
     where = "EXISTS (SELECT 1 FROM records WHERE set_number = number AND key = :key)"
     ids = list(set_numbers(db, "event", where, {"key": f"called:{person_id}"}, "started"))
     return [event for event in load_events(db, ids) if person_id in event.by_id]
-
-
-def events_with_camera(db: Connection) -> list[ClubEvent]:
-    return list(load_events(db, list(set_numbers(db, "event", "camera_table NOTNULL"))))
 
 
 def event_revisions(db: Connection) -> dict[str, int]:

@@ -237,7 +237,7 @@ class ClubEventJson(DatedEventJson):
     missing_results: list[GameTableJson]
     ties: list[TieJson]
     disagreements: list[DisagreementJson]
-    camera_table: int | None
+    camera_table: int | None  # the lowest that a fixed camera follows
 
 
 class ImportJson(TypedDict):

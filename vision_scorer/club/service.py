@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -17,6 +18,7 @@ from pydantic import Field
 
 from vision_scorer.club import (
     bodies,
+    camera_tables,
     conflicts,
     documents,
     exports,
@@ -38,7 +40,6 @@ from vision_scorer.club.sheets import read_sheet
 from vision_scorer.club.stage_service import EVENT, EVENTS, StageService
 from vision_scorer.club.store import ClubStore, ClubWrite
 from vision_scorer.club.table_cards import checked_card, started_table
-from vision_scorer.errors import BadOptionError
 from vision_scorer.inputs.dates import parse_date_range, tonight
 from vision_scorer.matches.footage import BatchMatches
 from vision_scorer.matches.operations import operation
@@ -324,18 +325,11 @@ class ClubService(StageService):
         return documents.table_document(progress, table, self._now(), self.caller.is_organiser)
 
     @validated
-    def set_camera(self, event_id: Id, body: bodies.CameraTable) -> served.ClubEventJson:
-        """Give the camera to one of this event's tables, and take it from any other event."""
-
-        def change(write: ClubWrite, event: ClubEvent) -> ClubEvent:
-            if body.table and body.table > event.table_count and not event.current_table(body.table):
-                raise BadOptionError(f"There is no table {body.table}. This event has {event.table_count}.")
-            for other in loading.events_with_camera(write.db) if body.table else ():
-                if other.id != event.id:
-                    write.save(replace(other, camera_table=None))
-            return replace(event, camera_table=body.table)
-
-        return self._change(event_id, change)
+    def set_camera(
+        self, event_id: Id, table: TableNumber | None, camera_ids: list[str]
+    ) -> served.ClubEventJson:
+        """Give a table, or none, to the camera that goes by these ids. The first of them is stored."""
+        return self._change(event_id, partial(camera_tables.with_camera, ids=camera_ids, table=table))
 
     @validated
     def add_footage(
@@ -344,13 +338,15 @@ class ClubService(StageService):
         """Store a batch's matches once, or update them. Those labelled `anyway` go in even if deleted."""
         return to_plain(self._store.write(lambda write: FootageImport(write, batch, event_id, anyway).run()))
 
-    def camera_match(self) -> tuple[str, str | None] | None:
-        """The id of the event that has the camera, if one has, and of the current match at that table."""
+    def camera_place(self, camera_ids: list[str]) -> camera_tables.TablePlace | None:
         with self._store.reading() as db:
-            for event in loading.events_with_camera(db):
-                table = event.current_table(event.camera_table or 0)
-                return event.id, table.match_id if table else None
-        return None
+            return camera_tables.camera_place(db, camera_ids)
+
+    def table_place(self, event_id: str, table: int) -> camera_tables.TablePlace:
+        """Raises NotFoundError, or BadOptionError for a table that the event lacks."""
+        with self._store.reading() as db:
+            camera_tables.check_table(event := loading.load_event(db, event_id), table)
+        return camera_tables.table_place(event, table)
 
     def revisions(self) -> dict[str, int]:
         """Each event's revision by its id, from which a change by another process shows."""

@@ -1,5 +1,6 @@
 """Writes to events, people and their matches. Each is one transaction, announced once it is on the disk."""
 
+import json
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -83,7 +84,8 @@ class ClubWrite:
         else:
             return
         query = "UPDATE record_sets SET camera_table = ? WHERE number = ?"
-        self.db.execute(query, (event.camera_table, records.number))
+        cameras = json.dumps(dict(event.camera_tables)) if event.camera_tables else None
+        self.db.execute(query, (cameras, records.number))
         self.link(event.id, event.match_ids)
 
     def _save_card(self, old: ClubEvent, event: ClubEvent) -> bool:

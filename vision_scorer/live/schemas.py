@@ -9,7 +9,7 @@ from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.results import Point
 
 State = Literal["setup", "playing", "paused"]
-Action = Literal["start", "pause", "end_round", "discard"]
+Action = Literal["start", "pause", "end_round", "discard", "stop"]
 CameraState = Literal["live", "reconnecting", "ended"]
 PlacingCode = Literal["no_board", "cut_off", "too_small", "too_low", "glare"]
 
@@ -70,6 +70,16 @@ class LiveStatus(BaseModel):
     placing: list[PlacingAdvice] = Field(description="Empty when the camera is well placed.")
     to_shoot: int | None = Field(description="The side whose shot it is, once the round has begun.")
     discs_left: list[int] | None = Field(description="Each side's, once the number of discs is known.")
+    totals: tuple[int, ...] | None = Field(description="Each side's in the round in play, once it has begun.")
+    twenties: tuple[int, ...] | None
+    overloaded: bool = Field(description="Fewer frames are being taken, so as not to fall behind.")
+
+    @classmethod
+    def without_picture(cls, problem: str) -> Self:
+        """The status of a camera that has no session."""
+        known = {"state": "setup", "camera": "reconnecting", "problem": problem, "overloaded": False}
+        lists: dict[str, list[str]] = {"colours": [], "advice": [], "placing": []}
+        return cls.model_validate(dict.fromkeys(cls.model_fields) | known | lists)
 
 
 class NoCamera(BaseModel):

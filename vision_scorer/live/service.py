@@ -13,7 +13,8 @@ NO_CAMERA = "This scorer has no camera. Score the round from a photo, or type it
 class Driver(Protocol):
     """What feeds a camera's frames to a session. `status` is a LiveStatus as JSON."""
 
-    status: dict[str, Any]
+    @property
+    def status(self) -> dict[str, Any]: ...
 
     def command(self, command: LiveCommand) -> None: ...
 
@@ -31,9 +32,9 @@ class LiveService(Service):
 
     @operation("POST", "/v1/live")
     def live_command(self, body: LiveCommand) -> Served[LiveStatus]:
-        """Start or pause watching, or end or discard the round in play.
+        """Start, pause or stop watching, or end or discard the round in play.
 
-        The last three do nothing when given a `match` that is not the one watched. After a pause or a
+        All but `start` do nothing when given a `match` that is not the one watched. After a pause or a
         drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
         """
         if not self._driver:

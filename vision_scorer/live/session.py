@@ -71,6 +71,7 @@ class Session:
         self._placing = NO_BOARD
         self._reading: Score | None = None  # the open round's, when the match was last read
         self._turn: tuple[int | None, list[int] | None] = None, None  # the side to shoot, and the discs left
+        self._tally: tuple[tuple[int, ...] | None, ...] = None, None  # the open round's totals and 20s
 
     def feed(self, frame: Frame) -> None:
         """Take the next frame. If this raises, pass the error to `stop`."""
@@ -90,8 +91,7 @@ class Session:
 
     def stop(self, error: Exception) -> None:
         """Stop watching after a failure. The status says why, unless the match has only been deleted."""
-        self._state, self._recorder, self._watcher = "setup", None, self._new_watcher()
-        self._evidence = self._practice = None
+        self.leave()
         if not isinstance(error, ScorerError):
             _log.error("The live session failed", exc_info=error)
         if not isinstance(error, NotFoundError):
@@ -111,6 +111,8 @@ class Session:
             self.start(command.match, command.take_over, prepare, command.new_match)
         elif command.action == "pause":
             self.pause(command.match)
+        elif command.action == "stop":
+            self.leave(command.match)
         elif command.action == "discard":
             self.discard(command.match, command.round)
         else:
@@ -119,12 +121,16 @@ class Session:
 
     def read_match(self) -> None:
         """Take up what has changed in the watched match: its number of discs, and its open round."""
-        self._turn = None, None
+        self._turn = self._tally = None, None
         if self._recorder and self._state != "setup":
             with suppress(NotFoundError, DamagedMatchError):  # the next write to it stops the watch
                 stored = self._store.get(self._recorder.match_id)
                 self._turn = sides.side_to_shoot(stored), sides.discs_left(stored)
-                self._reading = stored.open_round.record.reading
+                record = stored.open_round.record
+                self._reading = record.reading
+                self._tally = (
+                    (record.result.totals, record.result.twenties) if record.reading else (None, None)
+                )
                 self._watcher.set_discs(stored.setup.format.agreed_discs)
 
     def reload_match(self) -> None:
@@ -185,6 +191,12 @@ class Session:
         if self._recorder_of(match_id, None):
             self._state, self.has_gap = "paused", True
 
+    def leave(self, match_id: str | None = None) -> None:
+        """Stop watching. The round in play stays as it stands, for another camera or a person."""
+        if match_id is None or (self._recorder and self._recorder.match_id == match_id):
+            self._state, self._recorder, self._watcher = "setup", None, self._new_watcher()
+            self._evidence = self._practice = None
+
     def discard(self, match_id: str | None = None, round_id: str | None = None) -> None:
         """Undo the round in play."""
         if recorder := self._recorder_of(match_id, round_id):
@@ -220,11 +232,14 @@ class Session:
         else:
             raise ConflictError(NO_ROUND)
 
-    def status(self, camera: CameraState = "live", camera_problem: str | None = None) -> LiveStatus:
+    def status(
+        self, camera: CameraState = "live", camera_problem: str | None = None, is_overloaded: bool = False
+    ) -> LiveStatus:
         """The session's state and what it sees, with what the caller knows of the camera."""
         position = self._position.score if self._position else None
         warnings = position.warnings if position else ()
         to_shoot, discs_left = (None, None) if self._state == "setup" else self._turn
+        totals, twenties = (None, None) if self._state == "setup" else self._tally
         return LiveStatus(
             state=self._state,
             match=self._recorder.match_id if self._recorder else None,
@@ -240,6 +255,9 @@ class Session:
             placing=self._placing if position else NO_BOARD,
             to_shoot=to_shoot,
             discs_left=discs_left,
+            totals=totals,
+            twenties=twenties,
+            overloaded=is_overloaded,
         )
 
     def _watch(self, stored: StoredMatch) -> None:

@@ -29,7 +29,7 @@ _REMOVED = object()  # stored as a deletion, so that a value in another copy doe
 TABLES = {
     "record_sets": """number INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT,
         origin TEXT NOT NULL, started TEXT NOT NULL, changed TEXT NOT NULL, revision INTEGER NOT NULL,
-        deleted INTEGER NOT NULL, camera_table INTEGER, state INTEGER DEFAULT (random()), checksum INTEGER,
+        deleted INTEGER NOT NULL, camera_table TEXT, state INTEGER DEFAULT (random()), checksum INTEGER,
         results TEXT, seen TEXT NOT NULL, profile TEXT, UNIQUE (kind, id)""",
     "records": """set_number INTEGER NOT NULL, key TEXT NOT NULL, counter INTEGER NOT NULL,
         device TEXT NOT NULL, changed TEXT NOT NULL, picture TEXT, revision INTEGER NOT NULL, screen TEXT,
@@ -274,9 +274,8 @@ def _event(text: str, records: RecordSet) -> None:
     _store(
         records, parts, [_mark(each, merged) if merged else each for each in old["changes"]], old["created"]
     )
-    records.db.execute(
-        "UPDATE record_sets SET camera_table = ? WHERE number = ?", (old["camera_table"], records.number)
-    )
+    cameras = old["camera_table"] and json.dumps({"first": old["camera_table"]})
+    records.db.execute("UPDATE record_sets SET camera_table = ? WHERE number = ?", (cameras, records.number))
 
 
 def _has_play(db: Connection, match_id: str) -> bool:

@@ -2,8 +2,8 @@
 
 The method's parameters are the request: those named in the path, `body`, and the rest from the query. The
 body of a DELETE comes from its query too. Its return type is the answer, and its docstring is its entry in
-OpenAPI. Two parameters are filled by the host: `photo` (with `content`, its file) is an uploaded picture,
-and `path` is a file that a GET writes for download or that a POST has uploaded.
+OpenAPI. Three parameters are filled by the host: `photo` is an uploaded picture, `content` is that picture's
+file or else the whole body, and `path` is a file that a GET writes for download or that a POST has uploaded.
 """
 
 import copy

@@ -28,6 +28,7 @@ _STATUSES = {
     "not_found": 404,
     **dict.fromkeys(("conflict", "stale", "camera_in_use", "tie", "played_on", "similar_name"), 409),
     "too_large": 413,
+    "busy": 503,
     "storage": 507,
 }
 _UNUSABLE_INPUT = 422

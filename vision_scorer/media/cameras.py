@@ -17,6 +17,7 @@ from vision_scorer.media import videos
 from vision_scorer.media.addresses import STREAM_SCHEMES, public_name, scheme_of
 from vision_scorer.media.decoding import Decoder
 from vision_scorer.media.devices import Capture, ChosenCamera, find_camera
+from vision_scorer.media.frame_rate import FrameRate
 from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.timing import LEAST_STEP_S, LiveClock
 
@@ -48,6 +49,7 @@ class Feed:
     def __init__(self, source: str, stall_s: float) -> None:
         self.name = public_name(source)
         self.problem: str | None = None
+        self.rate = FrameRate()
         self._source, self._stall_s = source, stall_s
         self._started_s = time.monotonic()
         self._changed, self._closing = threading.Condition(), threading.Event()

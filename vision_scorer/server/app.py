@@ -10,6 +10,7 @@ from functools import partial
 from fastapi import FastAPI
 
 import vision_scorer
+from vision_scorer.cameras.group import Cameras
 from vision_scorer.club.service import ClubService
 from vision_scorer.live.service import LiveService
 from vision_scorer.matches.operations import operations_of
@@ -20,6 +21,7 @@ from vision_scorer.practice.service import PracticeService
 from vision_scorer.reports.service import ReportService
 from vision_scorer.server import pages, scoring
 from vision_scorer.server.access import chosen_token
+from vision_scorer.server.camera_service import CameraService
 from vision_scorer.server.events import Events
 from vision_scorer.server.failures import handle_failures
 from vision_scorer.server.guard import HEALTH_PATH, OriginGuard, TokenGuard
@@ -56,14 +58,23 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.state.matches = MatchService(app.state.store, encode_crop, partial(events.publish, "deleted"))
     app.state.club = ClubService(app.state.store, partial(events.publish, "deleted"))
     app.state.practice = PracticeService(app.state.store, events.publish)
+    app.state.cameras = Cameras(app.state.store, app.state.club, events.publish)
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     token = token or chosen_token()
     app.state.has_token = bool(token)
-    app.state.camera = app.state.follower = app.state.listening_host = None  # `crokinole serve` sets these
+    app.state.listening_host = None  # `crokinole serve` sets it
 
     handle_failures(app)
     app.add_middleware(Limits)
-    services = (MatchService, ReportService, ClubService, PracticeService, LiveService, ServerService)
+    services = (
+        MatchService,
+        ReportService,
+        ClubService,
+        PracticeService,
+        LiveService,
+        CameraService,
+        ServerService,
+    )
     operations = [each for kind in services for each in operations_of(kind)]
     if token:
         app.add_middleware(TokenGuard, token=token, club=app.state.club, operations=operations)
@@ -74,7 +85,8 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     add_routes(app, "Matches", MatchService, lambda _: app.state.matches)
     add_routes(app, "Reports", ReportService, lambda _: ReportService(app.state.store))
     add_routes(app, "Club nights", ClubService, lambda _: app.state.club)
-    add_routes(app, "The camera", LiveService, lambda _: LiveService(app.state.camera))
+    add_routes(app, "Cameras", LiveService, lambda _: LiveService(app.state.cameras.first))
+    add_routes(app, "Cameras", CameraService, lambda _: CameraService(app.state.cameras))
     add_routes(app, "Practice", PracticeService, lambda _: app.state.practice)
     add_routes(app, "The server", ServerService, ServerService)
 
@@ -88,14 +100,15 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    checks = [EventRevisions(app.state.club, app.state.store.notify_event).check]
-    checks += [app.state.follower.follow] if app.state.follower else []
+    checks = [
+        EventRevisions(app.state.club, app.state.store.notify_event).check,
+        app.state.cameras.remove_silent_phones,
+    ]
     polls = [asyncio.create_task(poll(check)) for check in checks]
     yield
     for task in polls:
         task.cancel()
     await asyncio.wait(polls)
-    if app.state.camera:
-        app.state.camera.close()
+    app.state.cameras.close()
     app.state.workers.shutdown(cancel_futures=True)
     app.state.store.database.close()

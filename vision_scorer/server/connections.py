@@ -6,8 +6,7 @@ import time
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from vision_scorer.server.failures import refusal
-from vision_scorer.server.limits import RETRY_AFTER_S
+from vision_scorer.server.failures import RETRY_AFTER_S, refusal
 
 if sys.platform != "win32":  # on Windows, sockets do not count against a limit on descriptors
     import resource

@@ -18,6 +18,7 @@ from vision_scorer.server.prefix import route_path
 
 _PHOTO_PATH = re.compile(r"/v1/(score|calibrate|preview|matches/[^/]+/rounds/[^/]+/photo)")
 CHALLENGE = {"WWW-Authenticate": "Bearer"}  # the header of every 401
+RETRY_AFTER_S = 2
 _ROUTES = "The page is at /, and /docs lists the routes."
 _NO_IMAGE = "Send the photo as a multipart file named image, as in curl -F image=@round.jpg."
 _HTTP_FAILURES = {
@@ -46,7 +47,7 @@ def failure_response(error: ScorerError, source: str | None = None) -> Response:
     """An error with its HTTP status, worded for a phone. `source` is the upload's name."""
     if isinstance(error, StorageError) and not isinstance(error, DamagedMatchError):
         _log.warning(error.message)  # only whoever runs the server can act on its path and its advice
-    headers = CHALLENGE if isinstance(error, NoTokenError) else None
+    headers = {NoTokenError.code: CHALLENGE, "busy": {"Retry-After": str(RETRY_AFTER_S)}}.get(error.code)
     return json_response(error_document(error, source), status_of(error), headers)
 
 

@@ -7,11 +7,12 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from vision_scorer.cameras.uploads import MAX_PIECE_BYTES
 from vision_scorer.club.bodies import MAX_NAMES_TEXT
 from vision_scorer.club.sheets import MAX_SHEET_LENGTH
 from vision_scorer.matches import backups
 from vision_scorer.media import limits
-from vision_scorer.server.failures import refusal, takes_photo
+from vision_scorer.server.failures import RETRY_AFTER_S, refusal, takes_photo
 from vision_scorer.server.prefix import route_path
 
 PHOTOS_AT_ONCE = 2  # each can take a few hundred megabytes
@@ -19,15 +20,17 @@ PHOTOS_WAITING = 8  # arriving, or on disk until a worker is free: a few seconds
 MAX_EVENT_STREAMS = 100  # one for each page in view: a phone at each of 64 tables, screens, and some to spare
 EVENTS_PATH = "/v1/events"
 IMPORT_PATH = "/v1/matches/import"
-RETRY_AFTER_S = 2
 STALL_TIMEOUT_S = 30  # an upload that sends nothing for this long gives up its place
 MAX_PROFILE_BYTES = 1_000_000  # far more than a saved table needs
 FORM_ALLOWANCE_BYTES = 2 * MAX_PROFILE_BYTES  # beside the photo: a profile, the fields and their framing
 MAX_JSON_BYTES = 20_000  # a match with the longest names is under a fifth of this
 MAX_CHECK_IN_BYTES = 6 * MAX_NAMES_TEXT  # JSON takes up to six bytes for a letter
 MAX_SHEET_BYTES = 4 * MAX_SHEET_LENGTH  # in UTF-8
-_SHEET_PATH = re.compile(r"/v1/club/events/[^/]+/import")
-_CHECK_IN_PATH = re.compile(r"/v1/club/events(/[^/]+/players(/preview)?)?")
+_LARGER_BODIES = {
+    re.compile(r"/v1/club/events/[^/]+/import"): MAX_SHEET_BYTES,
+    re.compile(r"/v1/club/events(/[^/]+/players(/preview)?)?"): MAX_CHECK_IN_BYTES,
+    re.compile(r"/v1/club/events/[^/]+/tables/[^/]+/camera/video"): MAX_PIECE_BYTES,
+}
 
 
 class Limits:
@@ -47,10 +50,8 @@ class Limits:
             limited = _limited(scope, receive, backups.MAX_BACKUP_BYTES, backups.TOO_LARGE)
             return await self._app(scope, limited, send)
         if not takes_photo(route_path(scope)):
-            limit_bytes = (
-                MAX_CHECK_IN_BYTES if _CHECK_IN_PATH.fullmatch(route_path(scope)) else MAX_JSON_BYTES
-            )
-            limit_bytes = MAX_SHEET_BYTES if _SHEET_PATH.fullmatch(route_path(scope)) else limit_bytes
+            larger = (size for path, size in _LARGER_BODIES.items() if path.fullmatch(route_path(scope)))
+            limit_bytes = next(larger, MAX_JSON_BYTES)
             advice = f"The request is over {limit_bytes // 1000} kB. See /docs for its fields."
             return await self._app(scope, _limited(scope, receive, limit_bytes, advice), send)
         if self._photo_count >= PHOTOS_AT_ONCE + PHOTOS_WAITING:

@@ -29,6 +29,7 @@ from vision_scorer.server.table_access import check_write, codes_of
 CHUNK_BYTES = 2**20  # of a downloaded file, in memory at once
 _FROM_THE_HOST = ("photo", "content", "path", "body")
 _NOT_KEPT = {"Cache-Control": "no-store"}  # some answers hold the tables' codes
+_CUT_OFF = "The file stopped arriving. Send it again."
 _FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": FILE_SCHEMA}}}
 
 _Call = Callable[..., Any]  # an operation with its request's values, which takes any more by name
@@ -48,7 +49,8 @@ def add_routes(app: FastAPI, tag: str, kind: type[Service], service_of: Callable
             tags=[tag],
             response_class=Response,
             responses=answers(media) | (schemas.PHOTO_FAILURES if takes_photo else schemas.FAILURES),
-            openapi_extra={"x-who": each.who} | (_FILE_BODY if _takes_file(each) else {}),
+            openapi_extra={"x-who": each.who}
+            | (_FILE_BODY if _takes_file(each) or _takes_bytes(each) else {}),
         )
 
 
@@ -56,11 +58,17 @@ def _takes_file(operation: Operation) -> bool:
     return "path" in operation.parameters and operation.method != "GET"
 
 
+def _takes_bytes(operation: Operation) -> bool:
+    return "content" in operation.parameters and "photo" not in operation.parameters
+
+
 def _endpoint(operation: Operation, service_of: Callable[[Request], Service]) -> Callable[..., Any]:
     """The operation runs on a thread, so that the database never holds up other requests."""
 
     async def endpoint(request: Request, **given: Any) -> Response:
         codes = codes_of(request.scope)
+        if _takes_bytes(operation):
+            given["content"] = await _whole_body(request)
         if codes is not None and operation.method != "GET":  # the game may have moved on as the body arrived
             await run_in_threadpool(
                 check_write, request.app.state.club, codes, operation.who, request.path_params
@@ -130,6 +138,13 @@ def _with_photo(call: _Call, form: schemas.PhotoForm) -> Any:
     return call(photo=open_photo(content, upload_name(form.image)), content=content)
 
 
+async def _whole_body(request: Request) -> bytes:
+    try:
+        return await request.body()
+    except ClientDisconnect:
+        raise UnreadableError(_CUT_OFF) from None
+
+
 async def _with_upload(call: _Call, request: Request) -> Response:
     try:
         with TemporaryDirectory() as folder:
@@ -140,7 +155,7 @@ async def _with_upload(call: _Call, request: Request) -> Response:
     except OSError as error:
         raise upload_not_stored(error) from None
     except ClientDisconnect:
-        raise UnreadableError("The file stopped arriving. Send it again.") from None
+        raise UnreadableError(_CUT_OFF) from None
 
 
 def _download(call: _Call, media_type: str) -> Response:

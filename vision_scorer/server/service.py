@@ -1,16 +1,13 @@
-"""The operations that only a server has: its camera's picture, its event stream, and the links to it."""
+"""The operations that only a server has: a photo's preview, its event stream, and the links to it."""
 
 import base64
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
-from vision_scorer.club.bodies import CameraTable
-from vision_scorer.club.served_schemas import ClubEventJson
 from vision_scorer.club.stage_service import EVENT
 from vision_scorer.images.photo import Photo
-from vision_scorer.live.service import NO_CAMERA, LiveService
-from vision_scorer.matches.errors import ConflictError
+from vision_scorer.live.service import LiveService
 from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.service import ExportFile, Id
@@ -20,7 +17,7 @@ from vision_scorer.server.code_sheet import CodeLinksJson, code_links, code_shee
 from vision_scorer.server.events import Event
 from vision_scorer.server.schemas import PreviewJson
 from vision_scorer.server.table_access import codes_of
-from vision_scorer.server.table_stream import TableStream
+from vision_scorer.server.table_stream import TableStream, camera_events
 
 EVENT_STREAM = "text/event-stream"
 PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
@@ -38,46 +35,32 @@ class ServerService(Service):
         jpeg = encode_reduced_jpeg(photo.pixels(PREVIEW_PX).rgb, PREVIEW_PX, JPEG_QUALITY)
         return {"size": list(photo.size), "jpeg_base64": base64.b64encode(jpeg).decode()}
 
-    @operation("GET", "/v1/live/picture", files={"image/jpeg": None})
-    def live_picture(self) -> bytes:
-        """The camera's newest frame, reduced."""
-        if not self._state.camera:
-            raise ConflictError(NO_CAMERA)
-        return self._state.camera.preview_jpeg()
-
     @operation("GET", "/v1/events", "any_code", {EVENT_STREAM: None})
     def events(self) -> Response:
-        """Server-sent events, each with one line of JSON. A stream opens with `live` and the latest `match`.
+        """Server-sent events, each with one line of JSON. First come `live`, a `match` and each `camera`.
 
-        `match` is a whole match, whenever one changes: keep the highest `revision`. `live` is the camera's
-        status. `shot` and `sunk` have the `match`, `side`, `player` (a colour) and `time_s` of a shot that
-        has settled, with whether it was `valid`, and of a 20. `deleted` has the `id` of a match, and `club`
-        that of a club event to fetch again. `beat` comes after 10 quiet seconds.
+        `match` is a whole match, whenever one changes: keep the highest `revision`. `camera` is a camera's
+        status, whose `state` is `off` as it leaves its table, and `live` is the first camera's. `shot` and
+        `sunk` have the `match`, `side`, `player` (a colour) and `time_s` of a shot that has settled, with
+        whether it was `valid`, and of a 20. `deleted` has the `id` of a match, and `club` that of a club
+        event to fetch again. `beat` comes after 10 quiet seconds.
 
-        Nothing is replayed. A code hears only `beat`, its own event's `club` and its table's `match`.
+        Nothing is replayed. A code hears `beat` and its own event's `club`. The TV's also hears each `camera`
+        there, and a table's its own `camera`, `match`, `shot` and `sunk`.
         """
         state, prefix = self._state, self.caller.prefix
 
         def opening() -> list[Event]:
             latest = state.matches.for_caller(self.caller).list_matches(1)["matches"]
-            return [("live", LiveService(state.camera).live_status()), *(("match", each) for each in latest)]
+            live = LiveService(state.cameras.first).live_status()
+            return [("live", live), *(("match", each) for each in latest), *camera_events(state.cameras)]
 
         if codes := codes_of(self._request.scope):
-            heard = TableStream(state.club, state.matches.for_caller(self.caller), codes)
+            heard = TableStream(state.club, state.matches.for_caller(self.caller), state.cameras, codes)
             stream = state.events.stream(prefix, heard.opening, heard.select)
         else:
             stream = state.events.stream(prefix, opening)
         return StreamingResponse(stream, media_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
-
-    @operation("PUT", f"{EVENT}/camera")
-    def set_camera(self, event_id: Id, body: CameraTable) -> ClubEventJson:
-        """Have the camera follow one table from game to game, or none. One event at a time has it."""
-        if body.table is not None and self._state.follower is None:
-            raise ConflictError("This scorer has no camera. Start it with 'crokinole serve --camera 0'.")
-        event: ClubEventJson = self._state.club.set_camera(event_id, body)
-        if self._state.follower:
-            self._state.follower.follow(again=True)
-        return event
 
     @operation("GET", f"{EVENT}/codes")
     def get_codes(self, event_id: Id) -> CodeLinksJson:

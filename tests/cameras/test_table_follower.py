@@ -5,8 +5,10 @@ from contextlib import contextmanager
 import pytest
 
 from tests.live.test_live import FakeCamera, finished, reading
+from tests.support.local_cameras import use_feed
 from vision_scorer.cli import serve
-from vision_scorer.live import camera_driver, session
+from vision_scorer.cli.camera_options import CameraOptions
+from vision_scorer.live import session
 
 EVENT = "/v1/club/events/night"
 
@@ -18,14 +20,14 @@ def serving(tmp_path, monkeypatch):
     @contextmanager
     def serving():
         scene = FakeCamera(None)
-        monkeypatch.setattr(camera_driver, "open_feed", lambda source: scene)
+        use_feed(monkeypatch, lambda source: scene)
         monkeypatch.setattr(session, "Watcher", lambda *_, **__: scene)
         monkeypatch.setattr(serve, "run_server", lambda app, *_: setattr(scene, "app", app))
-        serve.serve(camera="0", data=str(tmp_path), port=0)
+        serve.serve(CameraOptions(["0"]), data=str(tmp_path), port=0)
         try:
             yield scene
         finally:
-            scene.app.state.camera.close()
+            scene.app.state.cameras.close()
 
     return serving
 
@@ -37,7 +39,7 @@ def start_game(scene, game):
 
 
 def watched(scene):
-    scene.app.state.follower.follow()  # as the server does each second
+    scene.app.state.cameras.first.check()  # as the server does each second
     status = scene.json("GET", "/v1/live")
     return status["state"], status["match"]
 

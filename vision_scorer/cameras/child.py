@@ -1,0 +1,51 @@
+"""What runs in a camera's own process. Its libraries load only once the process has limited its threads.
+
+It is sent a `CameraSource` and the data folder, and then calls as (number, method, arguments). Each message
+back is a kind and its values: `failed`, `event`, `match`, `answer`, or `beat` while frames are being taken.
+"""
+
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any
+
+from vision_scorer.errors import ScorerError
+
+BEAT_S = 1.0
+CALLS_AT_ONCE = 4  # a command waits for the frame in hand, and must not hold up a picture or a phone's video
+
+_log = logging.getLogger(__name__)
+
+
+def run_camera(pipe: Connection) -> None:
+    from vision_scorer.cameras.driver import CameraDriver
+    from vision_scorer.matches.store import MatchStore
+
+    send_lock = threading.Lock()
+
+    def send(*message: object) -> None:
+        with send_lock:
+            pipe.send(message)
+
+    def answer(number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        try:
+            send("answer", number, getattr(driver, method)(*arguments))
+        except ScorerError as error:
+            send("answer", number, error)
+        except Exception:
+            _log.exception("A camera failed")
+            send("answer", number, ScorerError("The scorer has a bug. Try again, and report this."))
+
+    source, folder = pipe.recv()
+    store = MatchStore(folder, lambda stored: send("match", stored))
+    try:
+        driver = CameraDriver(source, store, lambda name, body: send("event", name, body))
+    except ScorerError as error:
+        return send("failed", error)
+    calls, steps = ThreadPoolExecutor(CALLS_AT_ONCE), 0
+    while True:
+        if pipe.poll(BEAT_S):
+            calls.submit(answer, *pipe.recv())
+        if steps != (steps := driver.step_count):
+            send("beat")
