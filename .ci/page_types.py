@@ -24,6 +24,7 @@ ROUTES = {
     "conflicts": ("get", "/v1/conflicts"),
     "live": ("post", "/v1/live"),
     "cameras": ("get", "/v1/cameras"),
+    "cameraAddress": ("get", EVENT + "/tables/{table}/camera/address"),
     "videoReceipt": ("post", EVENT + "/tables/{table}/camera/video"),
     "event": ("get", EVENT),
     "events": ("get", "/v1/club/events"),

@@ -20,6 +20,7 @@ from benchmarks.support.server_process import TIMEOUT_S, serving
 from tests.support import fake_scores
 from tests.support.http_client import ADA_AND_BO, HttpClient
 from vision_scorer.cli import serve
+from vision_scorer.cli.camera_options import CameraOptions
 from vision_scorer.errors import BadOptionError
 from vision_scorer.server import access, limits
 from vision_scorer.server.app import create_app
@@ -109,7 +110,7 @@ def test_listening_off_loopback_needs_the_token_without_being_asked(monkeypatch,
     apps = []
     monkeypatch.setattr(serve, "listen", lambda *_: Listener())
     monkeypatch.setattr(serve, "run_server", lambda app, *_: apps.append(app))
-    serve.serve(host=host, data=str(tmp_path))
+    serve.serve(CameraOptions(), host=host, data=str(tmp_path))
     assert HttpClient(apps[0]).ask("GET", "/v1/matches").status_code == status
 
 

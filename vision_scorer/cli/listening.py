@@ -1,8 +1,9 @@
 """What the commands that serve pages share: the port, the socket and the running server."""
 
 from collections.abc import Callable
+from functools import partial
 from types import FrameType
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +11,7 @@ from vision_scorer.cli import terminal
 
 if TYPE_CHECKING:
     import socket
+    import ssl
 
     from fastapi import FastAPI
 
@@ -39,15 +41,26 @@ def listen(host: str, port: int, flags: str) -> "socket.socket":
 
 
 def run_server(
-    app: "FastAPI", listener: "socket.socket", on_interrupt: Callable[[], None] = lambda: None
+    app: "FastAPI",
+    listener: "socket.socket",
+    on_interrupt: Callable[[], None] = lambda: None,
+    tls: "ssl.SSLContext | None" = None,
 ) -> None:
-    """Serve until interrupted. `on_interrupt` is called first, to end whatever would hold up the exit."""
+    """Serve HTTP, and with `tls` HTTPS on the same port, until interrupted.
+
+    `on_interrupt` is called first, to end whatever would hold up the exit.
+    """
     import asyncio
     import logging
 
     import uvicorn
 
-    from vision_scorer.server.connections import ACCEPTED_AT_ONCE, LimitedProtocol, raise_descriptor_limit
+    from vision_scorer.server.connections import (
+        ACCEPTED_AT_ONCE,
+        HttpOrHttpsProtocol,
+        LimitedProtocol,
+        raise_descriptor_limit,
+    )
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: "list[socket.socket] | None" = None) -> None:
@@ -63,10 +76,11 @@ def run_server(
         """A request that outlasts the exit's grace is cancelled, which is no fault to show a traceback of."""
         return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
+    protocol: Any = partial(HttpOrHttpsProtocol, tls) if tls else LimitedProtocol
     config = uvicorn.Config(
         app,
         loop="asyncio",
-        http=LimitedProtocol,
+        http=protocol,
         ws="none",
         backlog=ACCEPTED_AT_ONCE,
         timeout_graceful_shutdown=SHUTDOWN_GRACE_S,

@@ -46,14 +46,23 @@ def saved_token(folder: Path, reset: bool = False) -> str:
         if not _TOKEN.fullmatch(token):
             token = secrets.token_urlsafe(TOKEN_BYTES)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)
-            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(token + "\n")
+            write_secret(path, token + "\n")
     except OSError as error:
         raise StorageError(
             f"The access token cannot be saved in {folder}: {error.strerror}. Choose another --data folder."
         ) from None
     return token
+
+
+def write_secret(path: Path, text: str) -> None:
+    """Replace `path` with a file that only this user can read. Raises OSError."""
+    path.unlink(missing_ok=True)
+    with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+
+
+def root_url(scheme: str, host: str, port: int) -> str:
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def address_for_phones(opened: str, has_token: bool, listening_host: str | None) -> tuple[str, str | None]:

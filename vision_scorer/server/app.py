@@ -62,7 +62,7 @@ def create_app(*, data: str | os.PathLike[str] | None = None, token: str | None 
     app.state.workers = ThreadPoolExecutor(PHOTOS_AT_ONCE, "scorer")
     token = token or chosen_token()
     app.state.has_token = bool(token)
-    app.state.listening_host = None  # `crokinole serve` sets it
+    app.state.listening_host = app.state.certificate = None  # `crokinole serve` sets them
 
     handle_failures(app)
     app.add_middleware(Limits)

@@ -4,12 +4,12 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vision_scorer.club.service import ClubService
@@ -19,9 +19,11 @@ from vision_scorer.server.access import is_loopback
 from vision_scorer.server.failures import NoTokenError, failure_response, refusal
 from vision_scorer.server.pages import OPENED_PATHS, locked_page
 from vision_scorer.server.prefix import route_path, url_prefix
+from vision_scorer.server.schemes import is_needlessly_plain, secure_root
 from vision_scorer.server.table_access import CODES_KEY, VOID_CODE, check_route, grants_of
 
 HEALTH_PATH = "/healthz"  # the one route that needs no token
+OVERLAY_PATH = "/overlay"  # OBS cannot accept a certificate's warning, so this page may stay on plain HTTP
 COOKIE_MAX_AGE_S = 400 * 24 * 3600  # the longest that browsers allow
 CODE_COOKIE_MAX_AGE_S = 3 * 24 * 3600  # outlasts a weekend's tournament
 MAX_CODES = 32  # looked up for one request: a player gathers one for each table that they sit at
@@ -65,7 +67,9 @@ class OriginGuard:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         site = request.headers.get("sec-fetch-site")
         from_elsewhere = site in ("cross-site", "same-site") and not _is_page(request)
-        if from_elsewhere or (origin is not None and origin.partition("://")[2].lower() != host.lower()):
+        schemes = {request.scope["scheme"], "https"}  # a TLS proxy may not say that it is one
+        own_origins = [f"{scheme}://{host.lower()}" for scheme in schemes]
+        if from_elsewhere or (origin is not None and origin.lower() not in own_origins):
             return refusal(403, "forbidden", "Another website cannot use this server. Open its own page.")
         is_local = is_loopback(_host_name(host)) and (not request.client or is_loopback(request.client.host))
         if self._has_token or is_local:
@@ -85,9 +89,9 @@ class TokenGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        request, cookies = Request(scope), []
-        if self._is_token(request.query_params.get("token")):
-            cookies.append(f"{self._cookie}={self._token}; Max-Age={COOKIE_MAX_AGE_S}")
+        request = Request(scope)
+        leaks_token = self._leaks_token(request)
+        cookies = [f"{self._cookie}=; Max-Age=0"] if leaks_token else self._token_cookies(request)
 
         async def send_with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -97,11 +101,37 @@ class TokenGuard:
             await send(message)
 
         refused = None
-        if route_path(scope) != HEALTH_PATH and not self._holds_token(request):
+        if leaks_token and "table" not in request.query_params:
+            refused = self._redirect_to_https(request)
+        elif leaks_token or (route_path(scope) != HEALTH_PATH and not self._holds_token(request)):
             codes = self._offered_codes(request)
             scope = {**scope, CODES_KEY: codes}
             refused = await self._refusal_of_codes(request, codes, cookies)
         await (refused or self._app)(scope, receive, send_with_cookies)
+
+    def _leaks_token(self, request: Request) -> bool:
+        """Whether a browser has opened a page that would go on sending the token in the clear."""
+        is_browser = _is_page(request) and "text/html" in request.headers.get("accept", "")
+        may_move = is_browser and route_path(request.scope) != OVERLAY_PATH
+        return may_move and self._in_address_or_cookie(request) and is_needlessly_plain(request)
+
+    def _redirect_to_https(self, request: Request) -> Response:
+        page = url_prefix(request.scope) + route_path(request.scope)
+        query = urlencode({**request.query_params, "token": self._token})
+        return RedirectResponse(f"{secure_root(request)[0]}{page}?{query}")
+
+    def _token_cookies(self, request: Request) -> list[str]:
+        """The cookie to set, if any. Unless it is Secure, a browser sends it to a table's plain link too."""
+        cookie, in_address = (
+            f"{self._cookie}={self._token}",
+            self._is_token(request.query_params.get("token")),
+        )
+        if request.scope["scheme"] == "https":
+            is_due = in_address or (_is_page(request) and self._in_address_or_cookie(request))
+            return [f"{cookie}; Max-Age={COOKIE_MAX_AGE_S}; Secure"] if is_due else []
+        if in_address and is_needlessly_plain(request):
+            return [cookie] if route_path(request.scope) == OVERLAY_PATH else []
+        return [f"{cookie}; Max-Age={COOKIE_MAX_AGE_S}"] if in_address else []
 
     async def _refusal_of_codes(
         self, request: Request, codes: list[str], cookies: list[str]
@@ -139,8 +169,12 @@ class TokenGuard:
 
     def _holds_token(self, request: Request) -> bool:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        offered = (request.query_params.get("token"), request.cookies.get(self._cookie))
-        return any(map(self._is_token, (*offered, bearer if scheme.lower() == "bearer" else None)))
+        return self._in_address_or_cookie(request) or (scheme.lower() == "bearer" and self._is_token(bearer))
+
+    def _in_address_or_cookie(self, request: Request) -> bool:
+        return any(
+            map(self._is_token, (request.query_params.get("token"), request.cookies.get(self._cookie)))
+        )
 
     def _is_token(self, offered: str | None) -> bool:
         if not offered:

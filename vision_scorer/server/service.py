@@ -4,23 +4,34 @@ import base64
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
+from typing_extensions import TypedDict
 
+from vision_scorer.club.service import TableNumber
 from vision_scorer.club.stage_service import EVENT
 from vision_scorer.images.photo import Photo
 from vision_scorer.live.service import LiveService
+from vision_scorer.matches.errors import NotFoundError
 from vision_scorer.matches.operations import Service, operation
 from vision_scorer.matches.pictures import JPEG_QUALITY
 from vision_scorer.matches.service import ExportFile, Id
 from vision_scorer.media.encoding import encode_reduced_jpeg
 from vision_scorer.server.access import address_for_phones
-from vision_scorer.server.code_sheet import CodeLinksJson, code_links, code_sheet
+from vision_scorer.server.code_sheet import CodeLinksJson, code_link, code_links, code_sheet
 from vision_scorer.server.events import Event
 from vision_scorer.server.schemas import PreviewJson
+from vision_scorer.server.schemes import plain_root, secure_root
 from vision_scorer.server.table_access import codes_of
 from vision_scorer.server.table_stream import TableStream, camera_events
 
 EVENT_STREAM = "text/event-stream"
 PREVIEW_PX = 2400  # the long side: a painted line stays visible under a magnifier
+
+
+class CameraAddressJson(TypedDict):
+    """`url` is null when the server has no HTTPS. It `warns` when its certificate is self-signed."""
+
+    url: str | None
+    warns: bool
 
 
 class ServerService(Service):
@@ -66,7 +77,7 @@ class ServerService(Service):
     def get_codes(self, event_id: Id) -> CodeLinksJson:
         """Each table's link and the TV's. Send a code as `?table=CODE`: a browser keeps it for three days."""
         state, codes = self._state, self._state.club.codes(event_id)
-        root, advice = address_for_phones(str(self._request.base_url), state.has_token, state.listening_host)
+        root, advice = address_for_phones(plain_root(self._request), state.has_token, state.listening_host)
         return code_links(root + self.caller.prefix, event_id, codes.tables, codes.room, advice)
 
     @operation("POST", f"{EVENT}/codes")
@@ -80,3 +91,12 @@ class ServerService(Service):
         """The links as QR codes to print."""
         page = code_sheet(self._state.club.get_event(event_id)["name"], self.get_codes(event_id))
         return ExportFile("table-codes.html", "text/html", page.encode())
+
+    @operation("GET", EVENT + "/tables/{table}/camera/address", "table")
+    def camera_address(self, event_id: Id, table: TableNumber) -> CameraAddressJson:
+        """The table's page on HTTPS, where a browser lets it use the camera. It holds the table's code."""
+        if not (code := self._state.club.codes(event_id).tables.get(table)):
+            raise NotFoundError(f"This event has no table {table}.")
+        root, warns = secure_root(self._request)
+        url = root and code_link(root + self.caller.prefix, event_id, table, code) + "/camera"
+        return {"url": url, "warns": warns}

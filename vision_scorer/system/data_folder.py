@@ -1,10 +1,11 @@
-"""The folder that holds the match database and the access token."""
+"""The folder that holds the match database, the access token and the certificate."""
 
 import os
 from pathlib import Path
 
 DATA_VARIABLE = "CROKINOLE_DATA"
 DATABASE_FILE, TOKEN_FILE = "matches.sqlite3", "access-token"
+CERTIFICATE_FILE = "certificate-and-key.pem"
 
 
 def data_folder(given: str | os.PathLike[str] | None = None) -> Path:

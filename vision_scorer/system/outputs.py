@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from vision_scorer.errors import BadOptionError
-from vision_scorer.system.data_folder import DATABASE_FILE, TOKEN_FILE
+from vision_scorer.system.data_folder import CERTIFICATE_FILE, DATABASE_FILE, TOKEN_FILE
 
 PathName = str | os.PathLike[str]
 Recogniser = Callable[[Path], bool]  # whether this program wrote the file that is there
@@ -79,6 +79,8 @@ def _protected_kind(path: Path) -> str | None:
     database = target.with_name(_SQLITE_SIDE_FILE.sub("", target.name))
     if target.name.casefold() == TOKEN_FILE:
         return "the access token"
+    if target.name.casefold() == CERTIFICATE_FILE:
+        return "the server's certificate"
     is_sqlite = begins_with("SQLite format 3\0")
     if database.name.casefold() == DATABASE_FILE or (os.path.isfile(database) and is_sqlite(database)):
         return "a database"
