@@ -63,16 +63,16 @@ export const backend = {
     }),
 
   /** A picture, an export or the backup, as a File. Rejects with a message that can be shown. */
-  async file(path) {
-    const response = await succeeded(path);
+  async file(path, { signal = null } = {}) {
+    const response = await succeeded(path, { signal });
     const [, name = "picture.jpg"] = /filename="(.+)"/.exec(response.headers.get("Content-Disposition")) ?? [];
     const blob = await response.blob().catch(() => Promise.reject(new Error(UNREACHABLE)));
     return new File([blob], name, { type: blob.type });
   },
 
   /** Post raw bytes. Resolves to `{status, answer}`. */
-  sendFile: (path, blob) =>
-    answered(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: blob }),
+  sendFile: (path, blob, { signal = null } = {}) =>
+    answered(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: blob, signal }),
 
   /** For a photo that the browser cannot show: `{blob, size}`, an upright copy and the photo's full size. */
   async preview(file) {

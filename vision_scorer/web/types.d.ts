@@ -30,6 +30,12 @@ type CardPlace = { eventId: string; game: Pick<Game, "number" | "stage">; table:
 type EventContext = { back: string; backLabel: string; title?: string; table?: Table; clock?: ClubEvent["clock"] };
 type ClockFace = { phase: ClubEvent["clock"]["state"] | "warning"; remainingS: number; text: string; label: string };
 
+type ServerCamera = Api["cameras"]["cameras"][number];
+/** Any camera's status. That of `v1/live` has no `id`, table or health, and is "off" when there is no camera. */
+type Camera = Omit<Api["live"], "state"> & { state: Api["live"]["state"] | "off" } & Partial<
+    Omit<ServerCamera, "state">
+  >;
+
 /** A write in the outbox. `revision` is the one that was on show, and `summary` names the change for people. */
 type Change = Record<"id" | "method" | "url" | "screen" | "tab", string> & {
   body?: RoundEdit & Partial<Pick<Match, "ending">> & { twenty?: boolean };

@@ -7,6 +7,8 @@ import { claimAbandoned, outbox } from "./outbox.js";
 import { flush } from "./send.js";
 import { drawWith, redraw, state } from "./state.js";
 
+const TABLE_NUMBER = /^\d{1,3}$/;
+
 async function findLatest() {
   const reply = await request("GET", "v1/matches?limit=1").catch(() => null);
   state.latest ??= reply?.answer.matches?.[0]?.id;
@@ -16,6 +18,7 @@ async function findLatest() {
 const HANDLERS = {
   club: refreshClub,
   live: (status) => (state.live = status),
+  camera: (status) => (status.state === "off" ? state.cameras.delete(status.id) : state.cameras.set(status.id, status)),
   match(match) {
     accept(match);
     state.latest = match.id;
@@ -29,7 +32,10 @@ const HANDLERS = {
 };
 
 function onconnection(connection) {
-  if (connection === "open") refreshAll();
+  if (connection === "open") {
+    refreshAll();
+    state.cameras.clear(); // a stream opens with every camera that there still is
+  }
   Object.assign(state, { offline: connection !== "open", locked: connection === "locked" });
   redraw();
 }
@@ -46,7 +52,8 @@ export function start(render, listeners = {}) {
   };
 
   const address = new URL(location.href);
-  for (const secret of ["token", "table"]) address.searchParams.delete(secret); // each is in a cookie
+  address.searchParams.delete("token"); // it is in a cookie, as a table's code is
+  if (!TABLE_NUMBER.test(address.searchParams.get("table"))) address.searchParams.delete("table");
   history.replaceState(history.state, "", address);
   drawWith(() => (render(), noteRedraw()));
   guardTaps();

@@ -5,7 +5,8 @@ const NOTICE_MS = 7000;
 export const state = {
   matches: /** @type {Map<string, Match>} */ (new Map()),
   latest: null, // the id of the match that changed last
-  live: /** @type {Omit<Api["live"], "state"> & {state: Api["live"]["state"] | "off"}} */ (null),
+  live: /** @type {Camera} */ (null), // a server's first camera, or the app's only one
+  cameras: /** @type {Map<string, ServerCamera>} */ (new Map()), // by id: those that this browser may hear of
   isFeeding: false, // this page is sending its own camera's frames to the scorer
   offline: false, // the event stream is down, so the screen may be behind
   locked: false,
