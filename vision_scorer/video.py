@@ -14,6 +14,7 @@ from vision_scorer.game.options import FILE_OPTIONS, GameRules
 from vision_scorer.game.referee import Referee
 from vision_scorer.game.rounds import with_first_round_checked
 from vision_scorer.inputs.arguments import check_callback, checked_path, checked_seconds
+from vision_scorer.media.timing import MIN_FPS
 from vision_scorer.results import LineRule, Round, Score, ScoreWarning, VideoScore
 from vision_scorer.rules.names import clean_name
 from vision_scorer.rules.namesakes import with_namesakes_apart
@@ -32,7 +33,6 @@ from vision_scorer.watching.watcher import Watcher, game_rules
 if TYPE_CHECKING:
     from vision_scorer.media.recordings import Cut
 
-MIN_FPS = 14.0  # tracking needs no more, so frames that nothing else depends on may go undecoded
 NO_BOARD = ScoreWarning(
     "no_board",
     "No crokinole board was found. Run `crokinole calibrate` on a frame, and give the file that it saves.",

@@ -26,11 +26,11 @@ from benchmarks.support.film_camera import (
     logged_totals,
     write_camera_file,
 )
+from vision_scorer.media.timing import MIN_FPS
 from vision_scorer.media.videos import open_video
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.observations import SettledPosition
 from vision_scorer.tracking.observer import Observer
-from vision_scorer.video import MIN_FPS
 
 OVERRUN_S = 30  # a last round may be reported only once the film has begun again
 SAME_SHOT_S = 0.5  # two readings of when a shot set off agree within this

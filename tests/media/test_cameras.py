@@ -14,9 +14,10 @@ import av.logging
 import numpy as np
 import pytest
 
-from tests.support.fake_videos import QUARTERS, number_of, quarters_of, write_video
+from tests.support.fake_videos import QUARTERS, SIZE, number_of, quarters_of, write_video
 from tests.support.stream_server import PASSWORD, NetworkCamera
 from vision_scorer.errors import UnreadableError
+from vision_scorer.media import cameras, frame_rate
 from vision_scorer.media.addresses import public_name
 from vision_scorer.media.cameras import open_feed
 from vision_scorer.media.timing import LiveClock
@@ -63,7 +64,7 @@ def test_a_stream_that_is_killed_and_restarted_goes_on_with_rising_times(camera,
         wait_until(lambda: not feed.is_recording)
         camera.kill()
         wait_until(lambda: "refused" in (feed.problem or ""))
-        feed.read(0)
+        list(iter(partial(feed.read, 0), None))
         assert feed.state == "reconnecting" and feed.read(0.05) is None
         camera.start()
         frames += [feed.read(GIVE_UP_S) for _ in range(5)]
@@ -78,14 +79,25 @@ def test_a_stream_that_is_killed_and_restarted_goes_on_with_rising_times(camera,
 def test_a_stream_that_hangs_is_opened_again(camera):
     with open_feed(camera.url("stall"), stall_s=0.7) as feed:
         wait_until(lambda: feed.problem)
-        feed.read(0)
+        list(iter(partial(feed.read, 0), None))
         assert feed.read(GIVE_UP_S)
 
 
-def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(clip):
+def test_a_slow_reader_gets_a_few_frames_from_all_through_its_wait_and_the_newest(clip, monkeypatch):
+    monkeypatch.setattr(frame_rate, "MAX_WAITING_PIXELS", 6 * SIZE[0] * SIZE[1])
     with open_feed(clip) as feed:
         wait_until(no_feed_is_reading)
-        assert [number_of(frame) for frame in feed] == [29]
+        numbers = [number_of(frame) for frame in feed]
+    assert len(numbers) == 6 and numbers[-1] == 29 and np.diff([0, *numbers]).max() <= 10
+
+
+def test_a_file_that_stays_late_goes_on_from_a_later_key_frame(tmp_path, monkeypatch):
+    clip = write_video(tmp_path / "a.mp4", ticks=range(60), options={"g": "10", "sc_threshold": "0"})
+    monkeypatch.setattr(cameras, "MAX_BEHIND_S", -1.0)  # so every frame is late
+    monkeypatch.setattr(frame_rate.FrameRate, "is_lowered", True)
+    with open_feed(clip) as feed:
+        numbers = [round(frame.time_s * 25) for frame in feed]
+    assert numbers == sorted(set(numbers)) and all(number % 10 == 0 for number in numbers)
 
 
 @pytest.mark.parametrize(

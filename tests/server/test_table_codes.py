@@ -3,61 +3,20 @@
 import asyncio
 import json
 import re
-import sqlite3
 import threading
-from contextlib import asynccontextmanager, closing
-from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import pytest
 
 from tests.support import fake_scores
-from tests.support.http_client import ADA_AND_BO, HttpClient
+from tests.support.http_client import ADA_AND_BO
+from tests.support.table_codes import EVENT, ORGANISER, TOKEN, TYPED, Night
 from vision_scorer.club import exports
 from vision_scorer.matches import edits, photos
 from vision_scorer.matches.documents import EXPORT_KINDS
-from vision_scorer.server import events
-from vision_scorer.server.app import create_app
 
-TOKEN = "a-token-for-these-tests"
-ORGANISER = {"headers": {"authorization": f"Bearer {TOKEN}"}}
-EVENT = "/v1/club/events/night"
 IMAGE = {"image": ("round.jpg", fake_scores.encoded(fake_scores.picture()))}
-TYPED = {"id": "one", "board_points": [45, 25]}
 CARD = {"text": "5-3, 20s 7-4"}
-TIMEOUT_S = 60  # only so that a hang fails
-
-
-class Night(HttpClient):
-    """Two tables in their second game, beside another event and a plain match."""
-
-    def __init__(self, folder):
-        super().__init__(create_app(data=folder, token=TOKEN))
-        for event_id in ("other", "night"):
-            body = {"id": event_id, "names": ["Ada", "Bo", "Cy", "Di"], "games": 4}
-            self.organise("POST", "/v1/club/events", body)
-            self.organise("PUT", f"/v1/club/events/{event_id}/games/1", {"state": "playing"})
-        self.start_game(2)
-        self.plain = self.organise("POST", "/v1/matches", {"sides": ADA_AND_BO})["id"]
-        links = self.organise("GET", f"{EVENT}/codes")
-        urls = {link["table"]: link["url"] for link in links["tables"]} | {"tv": links["room"]}
-        self.codes = {who: parse_qs(urlsplit(url).query)["table"][0] for who, url in urls.items()}
-
-    def organise(self, method, path, body=None):
-        return self.json(method, path, body, **ORGANISER)
-
-    def start_game(self, game):
-        self.organise("PUT", f"{EVENT}/games/{game}", {"state": "playing"})
-
-    def match(self, game, table, event=EVENT):
-        return self.organise("GET", event)["games"][game - 1]["tables"][table - 1]["match"]
-
-    def holding(self, who):
-        return {"params": {"table": self.codes[who]}}
-
-    def stored(self):
-        with closing(sqlite3.connect(self.app.state.store.database.path)) as db:
-            return list(db.iterdump())
 
 
 @pytest.fixture
@@ -85,6 +44,7 @@ def every_request(night):
         "game": [1, 2, 3],
         "table": [1, 2],
         "stage": [2],
+        "camera_id": ["one"],
     }
     for template, methods in night.app.openapi()["paths"].items():
         paths = [template]
@@ -113,6 +73,8 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *(("GET", f"{match}/rounds/one/{part}") for part in ("replay", "report", "report/file")),
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
+            *((method, f"{EVENT}/tables/1/camera") for method in ("GET", "POST")),
+            *((method, f"{EVENT}/tables/1/camera/video") for method in ("POST", "DELETE")),
             *(("POST", path) for path in ("/v1/preview", f"{EVENT}/games/2/tables/1/card/preview")),
         }
     requests, before = list(every_request(night)), night.stored()
@@ -340,64 +302,3 @@ def test_codes_are_never_looked_up_on_the_event_loop(night, monkeypatch):
     monkeypatch.setattr(club, "table_grant", lambda code: threads.add(threading.get_ident()) or look_up(code))
     night.json("POST", f"/v1/matches/{night.match(2, 1)}/rounds", TYPED, **night.holding(1))
     assert threads and threading.get_ident() not in threads
-
-
-@asynccontextmanager
-async def listening(night, who):
-    """Yields a function that gives each next event's name and id, and None once the stream has ended."""
-    heard = asyncio.Queue()
-
-    async def send(message):
-        for name, body in re.findall(r"event: (\w+)\ndata: (.*)", message.get("body", b"").decode()):
-            heard.put_nowait((name, json.loads(body).get("id")))
-
-    scope = {"type": "http", "method": "GET", "path": "/v1/events", "headers": []}
-    scope["query_string"] = f"table={night.codes[who]}".encode()
-    stream = asyncio.create_task(night.app(scope, asyncio.Event().wait, send))
-    stream.add_done_callback(lambda _: heard.put_nowait(None))
-    yield lambda: asyncio.wait_for(heard.get(), TIMEOUT_S)
-    stream.cancel()
-
-
-def test_a_tables_stream_follows_its_table_and_ends_with_its_code(night):
-    state, club = night.app.state, ("club", "night")
-    mine, other = night.match(2, 1), night.match(2, 2)
-
-    async def listen():
-        async with listening(night, 1) as table, listening(night, "tv") as tv:
-            assert [await table(), await table(), await tv()] == [club, ("match", mine), club]
-            state.matches.add_round(night.plain, TYPED)
-            state.club.edit_event("other", {"name": "Elsewhere"})
-            for name in ("live", "shot", "sunk", "deleted"):
-                state.events.publish(name, {"id": mine, "match": mine})
-            state.matches.add_round(other, TYPED)
-            state.matches.add_round(mine, TYPED)
-            assert [await table() for _ in range(3)] == [club, ("match", mine), club]
-            assert [await tv(), await tv()] == [club, club]
-
-            following = state.club.set_game("night", 3, {"state": "playing"})["games"][2]["tables"][0][
-                "match"
-            ]
-            state.matches.undo_round(mine, "one")
-            assert [await table() for _ in range(3)] == [club, ("match", following), club]
-            state.club.new_codes("night")
-            state.matches.add_round(following, TYPED)
-            assert await table() is None
-            assert {await tv(), await tv()} <= {club, None}
-
-    asyncio.run(listen())
-
-
-def test_a_busy_room_does_not_put_off_a_tables_heartbeat(night, monkeypatch):
-    monkeypatch.setattr(events, "HEARTBEAT_S", 0.05)
-
-    async def listen():
-        async with listening(night, "tv") as tv:
-            await tv()
-            beat = asyncio.create_task(tv())
-            while not beat.done():
-                night.app.state.events.publish("shot", {})
-                await asyncio.sleep(0.001)
-            assert beat.result() == ("beat", None)
-
-    asyncio.run(listen())

@@ -11,11 +11,12 @@ from vision_scorer.game.events import Event
 from vision_scorer.game.options import GameRules
 from vision_scorer.media.recordings import Cut
 from vision_scorer.media.spans import TimeSpan
+from vision_scorer.media.timing import MIN_FPS
 from vision_scorer.media.videos import open_video
 from vision_scorer.results import VideoScore
 from vision_scorer.scoring.settings import Settings, checked_hint
 from vision_scorer.tracking.observations import Observation
-from vision_scorer.video import MIN_FPS, cut_short_warning, score_observations
+from vision_scorer.video import cut_short_warning, score_observations
 from vision_scorer.watching.handover import Handover, PartObserver, joined
 from vision_scorer.watching.observation_log import log_bytes, logged_observations
 from vision_scorer.watching.watcher import game_rules

@@ -6,7 +6,9 @@ back is a kind and its values: `failed`, `event`, `match`, `answer`, or `beat` w
 
 import logging
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -37,15 +39,20 @@ def run_camera(pipe: Connection) -> None:
             _log.exception("A camera failed")
             send("answer", number, ScorerError("The scorer has a bug. Try again, and report this."))
 
+    def take_calls() -> None:
+        with suppress(EOFError, OSError), ThreadPoolExecutor(CALLS_AT_ONCE) as calls:
+            while True:
+                calls.submit(answer, *pipe.recv())
+
     source, folder = pipe.recv()
     store = MatchStore(folder, lambda stored: send("match", stored))
     try:
         driver = CameraDriver(source, store, lambda name, body: send("event", name, body))
     except ScorerError as error:
         return send("failed", error)
-    calls, steps = ThreadPoolExecutor(CALLS_AT_ONCE), 0
+    threading.Thread(target=take_calls, daemon=True).start()
     while True:
-        if pipe.poll(BEAT_S):
-            calls.submit(answer, *pipe.recv())
-        if steps != (steps := driver.step_count):
-            send("beat")
+        beat_at_s = time.monotonic() + BEAT_S
+        while time.monotonic() < beat_at_s:
+            driver.step()
+        send("beat")

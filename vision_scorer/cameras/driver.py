@@ -4,7 +4,6 @@ import hashlib
 import os
 import queue
 import re
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -70,7 +69,7 @@ class CameraDriver:
     """Feeds `source` to a `Session`. `status` is its LiveStatus as JSON, published first and at each change.
 
     Raises UnreadableError when `source` gives no picture. A video file plays from its start for each match.
-    `step_count` rises for as long as its thread is not stuck.
+    One thread calls `step` over and over, and others may call the rest.
     """
 
     def __init__(self, source: CameraSource, store: MatchStore, publish: Publish) -> None:
@@ -78,7 +77,6 @@ class CameraDriver:
         self._feed = feed = self._open_feed()
         self._feed_has_ended = False
         self._read_match_s = 0.0
-        self.step_count = 0
         self._session = Session(
             store,
             encode_crop,
@@ -91,12 +89,9 @@ class CameraDriver:
         self._status: LiveStatus | None = None
         self._publish_status()
         self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="crokinole-live", daemon=True)
-        self._thread.start()
 
     def command(self, command: LiveCommand) -> None:
-        """Have the session do this on the camera's thread, wait for it, and raise as it does."""
+        """Have the session do this at the next step, wait for it, and raise as it does."""
         frames = iter(lambda: self._feed.read(FRAME_WAIT_S), None)
         done: Future[None] = Future()
         self._commands.put((partial(self._session.command, command, frames, self._rewind), done))
@@ -117,22 +112,16 @@ class CameraDriver:
         assert isinstance(self._feed, PhoneFeed)
         return VideoReceipt(restart=not self._feed.add(piece), fps=self._feed.rate.fps)
 
-    def close(self) -> None:
-        self._closing.set()
-        self._thread.join(COMMAND_TIMEOUT_S)
-        self._feed.close()
-
-    def _run(self) -> None:
-        while not self._closing.is_set():
-            while not self._commands.empty():
-                self._run_command(*self._commands.get())
-            try:
-                self._step()
-            except Exception as error:  # a scoreboard that has stopped counting must say so
-                self._session.stop(error)
-                self._closing.wait(PAUSE_AFTER_FAILURE_S)
-            self._publish_status()
-            self.step_count += 1
+    def step(self) -> None:
+        """Run the commands that are waiting, and take the next frame if one comes soon."""
+        while not self._commands.empty():
+            self._run_command(*self._commands.get())
+        try:
+            self._read_frame()
+        except Exception as error:  # a scoreboard that has stopped counting must say so
+            self._session.stop(error)
+            time.sleep(PAUSE_AFTER_FAILURE_S)
+        self._publish_status()
 
     def _run_command(self, command: Callable[[], None], done: Future[None]) -> None:
         if done.set_running_or_notify_cancel():
@@ -143,7 +132,7 @@ class CameraDriver:
             except Exception as error:  # handed to whoever asked
                 done.set_exception(error)
 
-    def _step(self) -> None:
+    def _read_frame(self) -> None:
         if time.monotonic() - self._read_match_s > REREAD_S:
             self._read_match_s = time.monotonic()
             self._session.read_match()
@@ -153,7 +142,7 @@ class CameraDriver:
             if not self._feed_has_ended:
                 self._feed_has_ended = True
                 self._session.finish()
-            self._closing.wait(POLL_S)
+            time.sleep(POLL_S)
         elif self._feed.state == "reconnecting":
             self._session.has_gap = True
 

@@ -1,7 +1,7 @@
 """Which phone may send a table's video, and how much of it."""
 
 import threading
-import time
+from time import monotonic
 
 from vision_scorer.errors import ScorerError
 from vision_scorer.matches.errors import CameraInUseError
@@ -30,12 +30,12 @@ class Upload:
 
     def __init__(self) -> None:
         self._sender: str | None = None
-        self._admitted_s = self._paid_until_s = time.monotonic()
+        self._admitted_s = self._paid_until_s = monotonic()
         self._lock = threading.Lock()
 
     @property
     def silent_s(self) -> float:
-        return time.monotonic() - self._admitted_s
+        return monotonic() - self._admitted_s
 
     def is_from(self, sender: str) -> bool:
         return sender == self._sender
@@ -47,7 +47,7 @@ class Upload:
         with self._lock:
             if self._sender not in (None, piece.sender) and self.silent_s < SILENCE_S and not take_over:
                 raise CameraInUseError("Another phone is this table's camera.")
-            now_s = time.monotonic()
+            now_s = monotonic()
             paid_until_s = max(self._paid_until_s, now_s) + cost_s
             if paid_until_s > now_s + BURST_S:
                 raise BusyError(_TOO_FAST)

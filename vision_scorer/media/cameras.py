@@ -1,5 +1,6 @@
 """A live source of frames: a camera, a network stream, or a file played at real speed."""
 
+import math
 import os
 import threading
 import time
@@ -17,9 +18,9 @@ from vision_scorer.media import videos
 from vision_scorer.media.addresses import STREAM_SCHEMES, public_name, scheme_of
 from vision_scorer.media.decoding import Decoder
 from vision_scorer.media.devices import Capture, ChosenCamera, find_camera
-from vision_scorer.media.frame_rate import FrameRate
+from vision_scorer.media.frame_rate import MAX_BEHIND_S, DecodingBacklog, FrameQueue, FrameRate
 from vision_scorer.media.frames import FrameFactory
-from vision_scorer.media.timing import LEAST_STEP_S, LiveClock
+from vision_scorer.media.timing import LEAST_STEP_S, MIN_FPS, LiveClock
 
 FeedState = Literal["live", "reconnecting", "ended"]
 
@@ -28,6 +29,7 @@ CONNECT_STALLS = 3  # stalls to wait for a connection or a picture: key frames c
 RETRY_WAITS_S = (0.25, 0.5, 1.0, 2.0)  # the last repeats for ever
 POLL_S = 0.005  # macOS cameras answer "not yet" instead of waiting
 WAKE_S = 0.25  # on Windows, Ctrl-C cannot break a wait
+SEEK_EVERY_S = 0.5  # while a file that is played late waits for a key frame
 CLOSE_WAIT_S = 1.0  # a reader stuck on a dead connection is left to time out by itself
 
 _STREAM_OPTIONS = {
@@ -39,7 +41,7 @@ _STREAM_OPTIONS = {
 
 
 class Feed:
-    """A source that is being read on a thread of its own, which keeps only the newest frame.
+    """A source that is being read on a thread of its own, which never gets more than seconds ahead.
 
     Iterate over it, or call `read`. Times are seconds since it opened, and rise across reconnections.
     `name` and `problem`, the reason for the last drop, never hold a password. `is_recording` says that the
@@ -54,7 +56,7 @@ class Feed:
         self._started_s = time.monotonic()
         self._changed, self._closing = threading.Condition(), threading.Event()
         self._camera: ChosenCamera | None = None
-        self._newest: Frame | None = None
+        self._waiting, self._backlog = FrameQueue(self.rate), DecodingBacklog()
         self._last_time_s: float | None = None
         self._connected = self._finished = self.is_recording = False
         self._failure: Exception | None = None
@@ -75,16 +77,16 @@ class Feed:
     def state(self) -> FeedState:
         """`ended` once a recording has played out and been read, or after `close`."""
         with self._changed:
-            if self._closing.is_set() or (self._finished and not self._newest and not self._failure):
+            if self._closing.is_set() or (self._finished and not self._waiting and not self._failure):
                 return "ended"
             is_fresh = self.is_recording or self._now_s() - (self._last_time_s or 0) < self._stall_s
             return "live" if self._connected and is_fresh else "reconnecting"
 
     def read(self, timeout_s: float | None = None) -> Frame | None:
-        """The newest frame not yet given, waiting for one. None after `timeout_s`, or once it has ended."""
+        """The next frame, waiting for one. None after `timeout_s`, or once it has ended."""
         with self._changed:
             self._wait(timeout_s)
-            frame, self._newest = self._newest, None
+            frame = self._waiting.take(self._now_s(), self._backlog.behind_s)
             return None if self._closing.is_set() else frame
 
     def close(self) -> None:
@@ -98,11 +100,11 @@ class Feed:
         """Block until there is a frame or never will be one. Raises what stopped the reader."""
         deadline_s = time.monotonic() + (float("inf") if timeout_s is None else timeout_s)
         with self._changed:
-            while not (self._newest or self._finished or self._closing.is_set()):
+            while not (self._waiting or self._finished or self._closing.is_set()):
                 if (left_s := deadline_s - time.monotonic()) <= 0:
                     return
                 self._changed.wait(min(left_s, WAKE_S))
-            if self._failure and not self._newest:
+            if self._failure and not self._waiting:
                 failure, self._failure = self._failure, None
                 raise failure
 
@@ -151,7 +153,8 @@ class Feed:
         with self._changed:
             if self._last_time_s is not None:
                 frame.time_s = max(frame.time_s, self._last_time_s + LEAST_STEP_S)
-            self._newest, self._last_time_s, self._connected = frame, frame.time_s, True
+            self._waiting.add(frame)
+            self._last_time_s, self._connected = frame.time_s, True
             self._changed.notify_all()
 
     def _frames(self) -> Generator[Frame, None, None]:
@@ -172,9 +175,27 @@ class Feed:
             )
         with videos.open_video(self._source) as video:
             self.is_recording, self._started_s = True, time.monotonic()
-            for frame in video.frames():
-                self._log.clear()
-                yield frame
+            yield from self._recorded_frames(video)
+
+    def _recorded_frames(self, video: videos.Video) -> Iterator[Frame]:
+        """A file's frames. If they stay late, those up to the next key frame are left out, as when live."""
+        start_s, last_s = 0.0, -math.inf
+        while True:
+            with closing(video.frames_near(start_s, MIN_FPS)) as frames:
+                for frame in frames:
+                    self._log.clear()
+                    if frame.time_s <= last_s:  # no later key frame is due yet
+                        break
+                    last_s = frame.time_s
+                    yield frame
+                    if self.rate.is_lowered and self._now_s() - last_s > MAX_BEHIND_S:
+                        break
+                else:
+                    return
+            if self._closing.wait(SEEK_EVERY_S) or (start_s := self._now_s()) > (
+                video.duration_s or math.inf
+            ):
+                return
 
     def _connect(self, capture: Capture) -> InputContainer:
         def attempt(options: dict[str, str]) -> InputContainer:
@@ -216,6 +237,7 @@ class Feed:
     ) -> Iterator[tuple[av.VideoFrame, int]]:
         """Each undamaged frame, with the number of packets so far, until the source ends or stalls."""
         decoder, seen_s, packet_count = Decoder(stream), self._now_s(), 0
+        self._backlog = backlog = DecodingBacklog()
         try:
             for packet in _packets(container):
                 self._log.clear()
@@ -223,7 +245,13 @@ class Feed:
                     return
                 if packet is not None and packet.size and packet.stream.index == stream.index:
                     packet_count += 1
-                    for decoded in decoder.decode(packet):
+                    stamp_s = None if packet.dts is None else float(packet.dts * packet.time_base)
+                    if not backlog.wants(stamp_s, packet.is_keyframe):
+                        seen_s = self._now_s()
+                        continue
+                    began_s, frames = self._now_s(), decoder.decode(packet)
+                    backlog.note(self._now_s() - began_s)
+                    for decoded in frames:
                         yield decoded, packet_count
                         seen_s = self._now_s()
         except av.FFmpegError:

@@ -12,14 +12,13 @@ from av.video.codeccontext import VideoCodecContext
 from vision_scorer.errors import TooLargeError, UnreadableError
 from vision_scorer.images.frames import Frame
 from vision_scorer.media.cameras import FeedState
-from vision_scorer.media.frame_rate import FrameRate
+from vision_scorer.media.frame_rate import MAX_BEHIND_S, FrameRate
 from vision_scorer.media.frames import FrameFactory
 from vision_scorer.media.timing import LEAST_STEP_S
 
 MAX_PIXELS = 1920 * 1088  # 1080p, in a codec's whole blocks
 MAX_PIECE_FRAMES = 60
 MAX_LEAD_S = 10.0  # of a phone's clock over ours: no drift or delay explains more
-MAX_WAIT_S = 5.0  # video that has waited longer to be decoded is dropped, which is a gap
 SILENCE_S = 3.0  # a phone sends several pieces a second
 NO_VIDEO = "The phone is sending no video. Check its Wi-Fi, and that its page is open and awake."
 
@@ -92,7 +91,7 @@ class PhoneFeed:
         """Take a piece. False if it cannot be decoded, so that the phone must start again at piece 0."""
         with self._changed:
             now_s, last = self._now_s(), self._last
-            if self._waiting and now_s - self._waiting[0].arrived_s > MAX_WAIT_S:
+            if self._waiting and now_s - self._waiting[0].arrived_s > MAX_BEHIND_S:
                 self._waiting.clear()
                 self._decoder = None
             if piece == last:  # sent again, as its answer was lost

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right, insort
 
+MIN_FPS = 14.0  # tracking needs no more, so frames that nothing else depends on may go undecoded
 USUAL_STEP_S = 1 / 25  # between frames, when nothing says otherwise
 LEAST_STEP_S = 1e-4  # separates two frames that carry one timestamp
 REORDER_S = 1.0  # frames are stored out of order by less than this; a longer step back is a new clock
