@@ -3,18 +3,22 @@
 import http.client
 import json
 import socket
+import ssl
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
+import httpx
 import psutil
 import pytest
 
 from benchmarks.support.server_process import POLL_S, TIMEOUT_S, serving
 from tests.support.stored_matches import damage, play
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.server.certificates import self_signed_pem
 from vision_scorer.server.connections import (
     DESCRIPTORS_PER_CONNECTION,
     MAX_CONNECTIONS,
+    TLS_HANDSHAKE,
     raise_descriptor_limit,
 )
 from vision_scorer.server.limits import MAX_EVENT_STREAMS
@@ -40,7 +44,8 @@ def server(tmp_path_factory):
     play(store, "bad")
     store.database.close()
     damage(folder, "bad")
-    with serving(folder) as server:
+    (certificate := folder / "club.pem").write_text(self_signed_pem(["127.0.0.1"]))
+    with serving(folder, "--certificate", str(certificate)) as server:
         limit_descriptors(server, DESCRIPTORS)
         yield server
         assert "Traceback" not in server.log
@@ -100,6 +105,19 @@ def test_idle_connections_give_way_to_a_request(server, sent):
         connections = [connect(server, stack, sent) for _ in range(CLIENTS)]
         assert client.get("/v1/matches").status_code == 200
         assert response_on(connections[0], stack).status == 503
+
+
+def test_stalled_handshakes_give_way_too(server):
+    trusting = ssl.create_default_context(
+        cadata=ssl.get_server_certificate(("127.0.0.1", httpx.URL(server.url).port))
+    )
+    with ExitStack() as stack:
+        connections = [connect(server, stack, TLS_HANDSHAKE) for _ in range(CLIENTS)]
+        secure = server.url.replace("http", "https")
+        assert httpx.get(f"{secure}/v1/matches", verify=trusting, trust_env=False).status_code == 200
+        connections[0].setblocking(False)
+        with suppress(ConnectionResetError):
+            connections[0].recv(1)  # raises BlockingIOError if it is still open
 
 
 def test_when_every_connection_is_at_work_the_next_gets_503(server):

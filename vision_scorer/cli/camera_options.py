@@ -1,13 +1,14 @@
 """The cameras of `crokinole serve`: their flags, and starting them."""
 
 from concurrent.futures import as_completed, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import vision_scorer
 from vision_scorer.cli import terminal
+from vision_scorer.cli.camera_passwords import PASSWORD_HELP, warn_of_typed_passwords, with_passwords
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.inputs.options import parse_board_options
 from vision_scorer.media.addresses import public_name
@@ -29,7 +30,8 @@ class CameraOptions:
         list[str] | None,
         typer.Option(
             metavar="SOURCE",
-            help="Keep score from a camera's number, a stream's address or a video. Give one for each.",
+            help="Keep score from a camera's number, a stream's address or a video. Give one for each. "
+            + PASSWORD_HELP,
         ),
     ] = None
     calibration: Annotated[
@@ -72,7 +74,12 @@ class CameraOptions:
                 raise BadOptionError(
                     f"Cameras {first} and {number} are the same. Give it once, or a --box for each board."
                 )
-        return sources
+        warn_of_typed_passwords(addresses)
+        # Only now, so that a camera's id neither changes with its password nor tells anything of it.
+        return [
+            replace(each, address=with_passwords(given))
+            for each, given in zip(sources, addresses, strict=True)
+        ]
 
 
 def _one_each(values: list[str] | None, count: int, flag: str) -> list[str | None]:

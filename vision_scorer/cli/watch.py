@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from vision_scorer.channel.clock import clock
 from vision_scorer.cli import terminal
+from vision_scorer.cli.camera_passwords import warn_of_typed_passwords, with_passwords
 from vision_scorer.cli.play_options import PlayOptions, make_watcher
 from vision_scorer.cli.round_text import round_lines, totals_text, warning_lines
 from vision_scorer.game.events import Event
@@ -74,6 +75,8 @@ class EventPrinter:
 
 def watch_source(source: str, options: PlayOptions, as_json: bool) -> bool:
     """Watch until the source ends or a signal says to stop. False when it could not be watched."""
+    warn_of_typed_passwords([source])
+    source = with_passwords(source)
     name = public_name(source)
     watcher, printer = make_watcher(options, name), EventPrinter(options["players"], as_json)
     try:

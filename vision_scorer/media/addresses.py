@@ -6,6 +6,8 @@ import re
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
 _ADDRESS = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?P<authority>[^/?#]*)(?P<rest>.*)", re.I | re.S)
 _HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", re.I)
+_PASSWORD = re.compile(r"://[^/:]*:[^@]+@|(pass(word|wd)?|pwd|pas|token|secret|key)=[^&_;/]", re.I)
+_ADDRESS_IN_TEXT = re.compile(rf"""({"|".join(STREAM_SCHEMES)})://(.*@)?\S*[^\s)'".,:]""", re.I)
 
 
 def scheme_of(source: str) -> str | None:
@@ -30,3 +32,13 @@ def public_name(source: str | int) -> str:
     if source.isdecimal():
         return f"camera {source}"
     return "the source" if re.search(r"[@=?]|..:", source) else source  # perhaps a mistyped URL
+
+
+def has_password(source: str) -> bool:
+    """Whether `source` is a URL with a password, before its host or under a usual name after it."""
+    return bool(scheme_of(source) and _PASSWORD.search(source))
+
+
+def with_public_names(message: str) -> str:
+    """`message`, which may quote an argument, with each stream's address cut to its `public_name`."""
+    return _ADDRESS_IN_TEXT.sub(lambda found: public_name(found[0]), message)
