@@ -35,6 +35,12 @@ _MARK = re.compile(
 )
 _QUOTED = re.compile(r"[\"\u201c\u201e](.*)[\"\u201d\u201c]|['\u2018](.*)['\u2019]")
 _NO_ENTRY = re.compile(r"#(?!\d).*|sep=.?|[-=_*]*|```\w*")  # a comment, Excel's hint, a rule or a fence
+_LIST_HEADING = re.compile(r"(?i)(players?|participants?|entrants?|names|teams?):?")
+# A comment that heads people who may not be playing. Any other, such as a name struck out, says nothing.
+_HEADING_COMMENT = re.compile(
+    r"(?i)#+(?!\d)\W*(.*:|(the |on )?(wait(ing)?|reserves?|stand-?bys?|subs|substitutes?|spares|alternates"
+    r"|maybes?|absent|apologies|cancell?ed|not (coming|playing))([ -]?list(ed)?| players)?( ?[(:].*|\W*))"
+)
 _UNFILLED = re.compile(r"[\W\d]*|(?i:false)")  # what a sheet has ready on its spare rows
 _UNLIKE_A_NAME = re.compile(
     r"[:@\t;|]|,.*,|\d{4}|^\d+\s|^(jr|sr)\.?$|\b(?:crokinole|club|night|tournament|league|cup|championships?"
@@ -172,21 +178,34 @@ def _sheet(text: str, column: str | None) -> NameList | None:
     ]
     if not column and ("," in choice or any(map(_ABOUT_PEOPLE.match, unread))):
         doubts.insert(0, _about(first, heading, "has several columns of names. Choose the column"))
-    above = [
-        ListedName(line, name, "is above the heading. Remove it, or move it under the heading")
-        for line, cells in rows
-        if line < first and not _UNLIKE_A_NAME.search(name := _name(line, " ".join(cells)))
-    ]
+    above = _above_heading([row for row in rows if row[0] < first], choice)
     entries = [*above, *_in_columns(body, choice)]
     return NameList(entries, next(iter(doubts), None), _choices(heading, choice), choice)
+
+
+def _above_heading(rows: Sequence[_Row], choice: str) -> list[ListedName]:
+    """Those of the rows above a heading that may be people, as when it was sorted in among them."""
+    found = []
+    for line, cells in rows:
+        is_record = _is_several(cells) and not any(cell.rstrip().endswith(":") for cell in cells)
+        name = next(_in_columns([(line, cells)], choice)).name if is_record else _name(line, " ".join(cells))
+        if name and not _UNLIKE_A_NAME.search(name):
+            found.append(
+                ListedName(line, name, "is above the heading. Remove it, or move it under the heading")
+            )
+    is_title = len(found) == 1 and found[0].line == rows[0][0] and not _is_several(rows[0][1])
+    return [] if is_title else found
+
+
+def _is_several(cells: Sequence[str]) -> bool:
+    return sum(bool(cell.strip()) for cell in cells) > 1
 
 
 def _typed_list(lines: Sequence[str], column: str | None, teams: bool) -> NameList:
     """A list with no heading. Each line is read alone, so that no quotation swallows the next."""
     texts = [(n, _MARK.sub("", line.lstrip(" "))) for n, line in enumerate(lines, 1)]
     texts = [(n, text) for n, text in texts if not _NO_ENTRY.fullmatch(text.strip(f"{SEPARATORS} \xa0"))]
-    while texts and re.fullmatch(r"(?i).*:|players?|names|teams?", texts[0][1].strip(f"{SEPARATORS} ")):
-        del texts[0]
+    del texts[: _count_headings([text.strip(f"{SEPARATORS} ") for _, text in texts])]
     if all(text.startswith(f"{count} ") for count, (_, text) in enumerate(texts, 1)):
         texts = [(n, text.partition(" ")[2]) for n, text in texts]
     separator = next((each for each in SEPARATORS if any(each in text for _, text in texts)), ",")
@@ -204,6 +223,14 @@ def _typed_list(lines: Sequence[str], column: str | None, teams: bool) -> NameLi
     choice = column or next((str(n) for n, cell in enumerate(sample, 1) if re.search(r"[^\W\d]", cell)), "1")
     doubt = _about(*wide, f"could be one person or several. {_CHOOSE}") if wide and not column else None
     return NameList(list(_in_columns(rows, choice)), doubt, _choices(sample, choice), choice)
+
+
+def _count_headings(texts: Sequence[str]) -> int:
+    """How many of a list's first lines only introduce it. A first line over "Players" is its title."""
+    count = int(any(map(_LIST_HEADING.fullmatch, texts[1:2])) and set(SEPARATORS).isdisjoint(texts[0]))
+    while texts[count:] and (texts[count].endswith(":") or _LIST_HEADING.fullmatch(texts[count])):
+        count += 1
+    return count
 
 
 def _in_columns(rows: Sequence[_Row], choice: str) -> Iterator[ListedName]:
@@ -233,19 +260,31 @@ def _choices(cells: Sequence[str], choice: str) -> dict[str, str]:
     return {each: "".join(labels.get(one, one) for one in re.findall(r"\d+|.", each)) for each in choices}
 
 
+def _heading_comment(lines: Sequence[str], after_line: int) -> tuple[int, str]:
+    """The line and text of the first comment after this line that starts another list, or the last line."""
+    texts = (line.strip(f'{SEPARATORS}" \xa0')[:SHOWN_LENGTH] for line in lines[after_line:])
+    comments = (each for each in enumerate(texts, after_line + 1) if _HEADING_COMMENT.fullmatch(each[1]))
+    return next(comments, (len(lines), ""))
+
+
 def _judged(entries: Sequence[ListedName], lines: Sequence[str], teams: bool) -> Iterator[ListedName]:
     """The entries that are not empty, with a doubt for each that is not plainly a new person or team."""
     line_of: dict[str, int] = {}
     is_numbered = all(each.name.isdigit() for each in entries)  # a draw for places, not yet for people
+    named = [each for each in entries if each.name]
+    comment_line, comment = _heading_comment(lines, min((each.line for each in named), default=0))
     section = None
-    for each in (each for each in entries if each.name):
+    for each in named:
         name, doubt = as_team(each.name) if teams else each.name, each.doubt or section
+        if each.line > comment_line:
+            doubt = doubt or f"is under {comment!r}. Give only those who play, or remove that comment"
         people = partners(name)
         with errors_at_line("", each.line):
             for person in people if 0 < len(people) <= 2 else [name]:
                 check_names([(person,)])
         is_number = name.isdigit() and not is_numbered
-        is_unlike = is_number or _UNLIKE_A_NAME.search(name) or as_team(name) != name
+        is_title = _UNLIKE_A_NAME.search(name) or _LIST_HEADING.fullmatch(name)
+        is_unlike = is_number or is_title or as_team(name) != name
         if name.endswith(":"):
             doubt = "starts another list. Give only those who play"
             section = f"is under {name!r}"
