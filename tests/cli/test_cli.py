@@ -41,6 +41,12 @@ def raising(error):
     return fail
 
 
+@pytest.mark.parametrize("group", [(), ("match",), ("event",)])
+def test_the_help_cuts_no_summary_short(group):
+    listed = run(*group, "--help").stdout.partition("Commands:")[2]
+    assert listed and "..." not in listed
+
+
 def test_version():
     assert run("--version").stdout == f"crokinole {vision_scorer.__version__}\n"
 

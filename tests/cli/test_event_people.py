@@ -12,6 +12,8 @@ def test_a_doubtful_file_needs_its_column_and_a_namesake_is_told_of(run, tmp_pat
     assert "Already here: Bo Li." in said and "'bo li 2'" in said and "much like José Kim" in said
     undo = run("leave 'Bo Li' --remove").partition("To undo: crokinole event ")[2].splitlines()[0]
     assert "Put back: Bo Li." in run(undo)
+    run("leave 'Bo Li'")
+    assert "returns with 'crokinole event check-in'" in run(undo)
 
 
 def test_a_team_replaces_a_partner(run):  # noqa: F811

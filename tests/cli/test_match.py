@@ -53,3 +53,8 @@ def test_at_a_terminal_delete_asks_first(run, tmp_path, monkeypatch):
     monkeypatch.setattr("vision_scorer.cli.match_options.is_interactive", lambda: True)
     assert "for good?" in run("delete", "aa11").stderr and len(MatchStore(tmp_path).ids()) == 2
     assert run("delete", "aa11", "--yes").exit_code == 0 and MatchStore(tmp_path).ids() == ["aa22"]
+
+
+def test_empty_standings_say_which_matches_they_cover(run):
+    said = run("standings", "--until", "2001-01-01").stdout
+    assert "outside a club event has been finished on those dates" in said and "event standings" in said

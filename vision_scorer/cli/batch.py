@@ -199,7 +199,7 @@ def _summary(results: "ArchiveResults") -> Iterator[str]:
         (results.counts["in_doubt"], "round", "to check"),
         (results.counts["questions"], "question", "about where matches start or who plays"),
         (results.counts["twenties_unknown"], "round", "with 20s unknown"),
-        (results.counts["corrected"], "correction", "applied"),
+        (results.counts["corrected"], "round", "corrected or accepted"),
     ):
         if count:
             yield f"{counted(count, thing)} {what}."

@@ -30,9 +30,10 @@ class Printout:
 
 def command_list(help: str, commands: Mapping[str, Callable[..., Any]], **settings: Any) -> typer.Typer:
     """The functions as commands, by name and in this order. Plain help is quick, and reads no markup."""
-    app = typer.Typer(help=help, no_args_is_help=True, rich_markup_mode=None, **settings)
+    app = typer.Typer(help=help, short_help=help, no_args_is_help=True, rich_markup_mode=None, **settings)
     for name, function in commands.items():
-        app.command(name)(_command(function))
+        summary = (function.__doc__ or "").partition("\n")[0]  # Typer's own is cut off at the screen's edge
+        app.command(name, short_help=summary)(_command(function))
     return app
 
 

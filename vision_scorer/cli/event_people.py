@@ -117,7 +117,8 @@ def restore(
         event = chosen.club.restore_player(chosen.id, given(name=name))
     stayed = {each["id"] for each in before["players"]}
     back = listed(each for each in event["players"] if each["id"] not in stayed)
-    return Printout(event, printable(f"Put back: {back}." if back else "Nobody new."), next_step(event))
+    nobody = "Nobody was put back. Someone who only left returns with 'crokinole event check-in'."
+    return Printout(event, printable(f"Put back: {back}." if back else nobody), next_step(event))
 
 
 def replace_partner(
@@ -142,8 +143,8 @@ def players(folder: DataFolder) -> Printout:
 
 def rename(
     folder: DataFolder,
-    name: Annotated[str, typer.Argument(metavar="NAME")],
-    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Their whole name now.")],
+    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME", help="What to call them.")],
 ) -> Printout:
     """Change a person's name in every event."""
     person = find_person(folder.club.list_people()["players"], name, _KNOWN)

@@ -50,6 +50,13 @@ def _report_damaged(answer: Mapping[str, Any]) -> None:
         terminal.print_status(f"{each['message']} Remove it with 'crokinole match delete {each['id']}'.")
 
 
+def _when(all_nights: bool, since: str | None, until: str | None, what: str) -> str:
+    """The end of a sentence which says that the chosen nights have no `what`."""
+    if since or until:
+        return "on those dates."
+    return "yet." if all_nights else f"tonight. For every night's {what}, add --all."
+
+
 def list_matches(
     folder: DataFolder,
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many to list.")] = 20,
@@ -82,19 +89,23 @@ def standings(
     folder: DataFolder,
     order: Annotated[
         str | None,
-        typer.Option(metavar="LIST", help="What ranks entrants: points, twenties, head_to_head or wins."),
+        typer.Option(metavar="LIST", help="What ranks entrants. By default points,twenties,head_to_head."),
     ] = None,
     all_nights: AllOption = False,
     since: SinceOption = None,
     until: UntilOption = None,
     as_json: flags.JsonOption = False,
 ) -> None:
-    """Rank tonight's entrants, or those of other nights."""
+    """Rank the entrants of finished matches outside club events: tonight's, or other nights'."""
     from vision_scorer.matches.service import DEFAULT_ORDER_TEXT
 
     table = folder.matches.standings(DEFAULT_ORDER_TEXT if order is None else order, all_nights, since, until)
     labels = folder.matches.list_formats()["criteria"]
-    Printout(table, format_standings(table, labels)).print(as_json)
+    when = _when(all_nights, since, until, "standings")
+    empty = (
+        f"No match outside a club event has been finished {when} An event has 'crokinole event standings'."
+    )
+    Printout(table, format_standings(table, labels) or empty).print(as_json)
     _report_damaged(table)
 
 
@@ -119,8 +130,7 @@ def stats(
     found = folder.matches.statistics(
         all_nights, player, since, until, None if match is None else _find(folder, match)
     )
-    when = "yet." if match or all_nights else "tonight. For every night's statistics, add --all."
-    when = "on those dates." if since or until else when
+    when = _when(bool(match) or all_nights, since, until, "statistics")
     Printout(found, format_statistics(found) or f"No round has been scored {when}").print(as_json)
     _report_damaged(found)
 

@@ -53,9 +53,9 @@ def format_statistics(document: Document) -> str:
 
 
 def format_standings(standings: Document, labels: Mapping[str, str]) -> str:
-    """The standings of ordinary matches, and a line that gives their order."""
+    """The standings of ordinary matches, and a line that gives their order. Empty with no entrant."""
     if not (rows := standings["standings"]):
-        return "No match has been finished."
+        return ""
     table = standings_table(rows, OUTCOME_COLUMNS | {"points": "Points", "twenties": "20s"}, labels)
     return f"{table}\n{order_text(standings['order'], labels)}"
 
