@@ -91,6 +91,13 @@ def test_a_table_is_led_to_its_own_page_on_https(api, tmp_path):
     assert proxied == {"url": f"https://club.example{page}", "warns": False}
 
 
+def test_a_code_tells_its_place_even_to_a_browser_that_holds_the_token(api):
+    for headers in ({}, BEARER):
+        place = api.json("GET", f"/v1/club/code?table={table_code(api, 2)}", headers=headers)
+        assert place == {"event": "night", "table": 2}
+    assert api.refusal("GET", "/v1/club/code?table=void", headers=BEARER) == (404, "not_found")
+
+
 def test_a_browser_is_moved_to_https_and_its_plain_cookie_is_taken_away(api):
     cookie = api.ask("GET", f"/?token={TOKEN}").headers["set-cookie"].partition(";")[0]
     removal, keeping = f"{cookie.partition('=')[0]}=; Max-Age=0", BROWSER | {"cookie": cookie}

@@ -20,7 +20,7 @@ from vision_scorer.server.code_sheet import CodeLinksJson, code_link, code_links
 from vision_scorer.server.events import Event
 from vision_scorer.server.schemas import PreviewJson
 from vision_scorer.server.schemes import plain_root, secure_root
-from vision_scorer.server.table_access import codes_of
+from vision_scorer.server.table_access import VOID_CODE, codes_of
 from vision_scorer.server.table_stream import TableStream, camera_events
 
 EVENT_STREAM = "text/event-stream"
@@ -32,6 +32,13 @@ class CameraAddressJson(TypedDict):
 
     url: str | None
     warns: bool
+
+
+class CodePlaceJson(TypedDict):
+    """The event and the table that a code is for. The TV's has no `table`."""
+
+    event: str
+    table: int | None
 
 
 class ServerService(Service):
@@ -91,6 +98,13 @@ class ServerService(Service):
         """The links as QR codes to print."""
         page = code_sheet(self._state.club.get_event(event_id)["name"], self.get_codes(event_id))
         return ExportFile("table-codes.html", "text/html", page.encode())
+
+    @operation("GET", "/v1/club/code", "any_code")
+    def code_place(self, table: str) -> CodePlaceJson:
+        """Where the code in `?table=CODE` belongs."""
+        if not (grant := self._state.club.table_grant(table)):
+            raise NotFoundError(VOID_CODE)
+        return {"event": grant.event_id, "table": grant.table}
 
     @operation("GET", EVENT + "/tables/{table}/camera/address", "table")
     def camera_address(self, event_id: Id, table: TableNumber) -> CameraAddressJson:
