@@ -1,18 +1,16 @@
 """A live match followed in real Chromium: the sample clip, through the real engine, onto three screens."""
 
 import json
-import socket
-import threading
 import time
 from contextlib import closing
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from benchmarks.support.server_process import serving
 from tests.support.browser import PHONE, SAMPLES, TELEVISION, opened
 from tests.support.local_cameras import add_camera, use_feed
+from tests.support.threaded_server import serving_here
 from tests.support.watched_matches import add_round, watched_round
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.frame_rate import FrameRate
@@ -53,14 +51,8 @@ def url(tmp_path, monkeypatch):
     monkeypatch.setattr(HeldFeed, "until_s", HeldFeed.until_s)
     app = create_app(data=tmp_path)
     add_camera(app, CLIP)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-    with closing(socket.create_server(("127.0.0.1", 0))) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        app.state.events.close()
-        server.should_exit = True
-        thread.join()
+    with serving_here(app) as address:
+        yield address
 
 
 def test_a_live_match_from_a_clip(chromium, url):

@@ -1,5 +1,6 @@
 // The organiser's screens: the list of events, and which screen each address under #/club shows.
 
+import { backend } from "../backend.js";
 import { clubAnswer } from "../data/cache.js";
 import { noteMatchPlace } from "../match/event-match.js";
 import { link, matchHash, screen, unready } from "../shared/frame.js";
@@ -29,17 +30,20 @@ import { seasonScreen } from "./season.js";
 import { newEventScreen, settingsScreen } from "./settings.js";
 import { stageScreen } from "./stage.js";
 import { standingsTab } from "./standings.js";
+import { tablesTab } from "./tables.js";
 
 const MOST_LISTED = 200; // four years of weekly nights
 const STATES = { check_in: "Checking in", playing: "Playing", playoff: "Play-off", finished: "Finished" };
 /** @type {[part: string, label: string, tab: (event: ClubEvent) => {content: View, dock?: View}][]} */
-const TABS = [
+const EVERY_TAB = [
   ["", "Game", gameTab],
+  ["tables", "Tables", tablesTab],
   ["players", "Players", playersTab],
   ["schedule", "Schedule", scheduleTab],
   ["standings", "Standings", standingsTab],
   ["more", "More", moreTab],
 ];
+const TABS = EVERY_TAB.filter(([part]) => part !== "tables" || backend.kind === "server"); // the app has one camera
 
 function eventsScreen() {
   const found = /** @type {Loaded<Api["events"]>} */ (clubAnswer(`${EVENTS}?limit=${MOST_LISTED}`));

@@ -1,6 +1,6 @@
 // The game in play, the start of the next, and the schedule of them all.
 
-import { notify } from "../data/state.js";
+import { notify, state } from "../data/state.js";
 import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, emptyNote, h, heading, hint, quietButton } from "../shared/view.js";
@@ -10,6 +10,8 @@ import { exportUrl, hasUnsentCard, importLink, printLink, tableCard } from "./pa
 import { placesList } from "./playoff.js";
 import { disagreementNotes } from "./rulings.js";
 import { standingsTables } from "./standings.js";
+import { camerasByTable, whyNotScoring } from "./table-cameras.js";
+import { attentionText } from "./tables.js";
 
 const spokenList = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
 const tablesOut = (/** @type {Game} */ game) => game.tables.filter((table) => !table.result).map(({ table }) => table);
@@ -18,16 +20,18 @@ const stillPlaying = (tables) =>
 /** @param {Game} game */
 const spokenTitle = (game) => (game.stage ? `the ${game.stage.toLowerCase()}` : `game ${game.number}`);
 /** @param {ClubEvent} event @param {{number: number}} game */
-const setGame = (event, game, state) => changeEvent(event, "PUT", `games/${game.number}`, { state });
+const setGame = (event, game, to) => changeEvent(event, "PUT", `games/${game.number}`, { state: to });
 
 function gameSection(/** @type {ClubEvent} */ event, /** @type {Game} */ game, title, aside = null) {
-  const card = (table) => {
-    return tableCard(
-      table,
-      game.state === "planned" ? null : resultHash(event.id, game.number, table.table),
-      hasUnsentCard(event.id, game.number, table.table) ? "Saving the card…" : undefined,
-    );
+  const cameras = camerasByTable(game.number === event.current_game ? state.cameras.values() : [], event);
+  const status = (/** @type {Table} */ table) => {
+    if (hasUnsentCard(event.id, game.number, table.table)) return "Saving the card…";
+    const fault =
+      table.state === "playing" && cameras.has(table.table) && whyNotScoring(cameras.get(table.table), table);
+    return fault ? `Camera: ${fault.toLowerCase()}` : undefined;
   };
+  const card = (table) =>
+    tableCard(table, game.state === "planned" ? null : resultHash(event.id, game.number, table.table), status(table));
   return h(
     "section",
     { class: "game stack", key: `game-${game.number}` },
@@ -105,6 +109,15 @@ function resultsIn(/** @type {ClubEvent} */ { missing_results: { length } }) {
   return length ? `${counted(length, "earlier result")} ${length > 1 ? "are" : "is"} missing` : "Every result is in";
 }
 
+/** While the event has cameras, a line that keeps its place, and leads to the tables that need the organiser. */
+function attentionButton(/** @type {ClubEvent} */ event) {
+  if (!camerasByTable(state.cameras.values(), event).size) return null;
+  const trouble = attentionText(event);
+  return button(h("span", {}, trouble || "See every table’s camera"), () => leaveFor(eventHash(event.id, "tables")), {
+    class: trouble ? "glance alert" : "glance",
+  });
+}
+
 export function gameTab(/** @type {ClubEvent} */ event) {
   const [current, next] = [gameOf(event, event.current_game), gameOf(event, event.next_game)];
   const out = current ? tablesOut(current) : [];
@@ -116,6 +129,7 @@ export function gameTab(/** @type {ClubEvent} */ event) {
     placesList(event),
     out.length > 0 && clockPanel((body) => changeEvent(event, "PUT", "clock", body)),
     current && h("p", { class: "still-out", role: "status" }, out.length ? stillPlaying(out) : resultsIn(event)),
+    attentionButton(event),
     missingResults(event),
     isNextFirst && coming,
     current && gameSection(event, current, title(current), takeBackButton(event, current)),

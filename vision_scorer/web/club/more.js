@@ -4,8 +4,7 @@ import { backend } from "../backend.js";
 import { clubAnswer } from "../data/cache.js";
 import { download } from "../data/files.js";
 import { notify } from "../data/state.js";
-import { hasCamera } from "../shared/camera.js";
-import { labelled, selectField } from "../shared/fields.js";
+import { labelled } from "../shared/fields.js";
 import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
 import { button, h, heading, hint } from "../shared/view.js";
@@ -13,16 +12,6 @@ import { CLUB_HASH, changeEvent, eventHash, eventUrl } from "./data.js";
 import { exportUrl, importLink, pageLink, printLink } from "./parts.js";
 
 const group = (title, ...content) => h("section", { class: "stack", key: title }, heading(title), content);
-
-function cameraTable(/** @type {ClubEvent} */ event) {
-  const tables = Array.from({ length: event.settings.tables }, (_, index) => [
-    `table ${index + 1}`,
-    `Table ${index + 1}`,
-  ]);
-  const choose = (key) => changeEvent(event, "PUT", "camera", { table: Number(key.split(" ")[1]) || null });
-  const chosen = event.camera_table ? `table ${event.camera_table}` : "none";
-  return selectField("The camera scores", { none: "No table", ...Object.fromEntries(tables) }, chosen, choose);
-}
 
 function roomSection(/** @type {ClubEvent} */ event) {
   const url = `${eventUrl(event.id)}/codes`;
@@ -38,7 +27,7 @@ function roomSection(/** @type {ClubEvent} */ event) {
     hint(codes?.advice ?? codes?.error?.message ?? "A table’s code can score that table, and nothing else."),
     pageLink("Open the TV page", `room#${event.id}`),
     labelled("The link for a TV, which can change nothing", address),
-    hasCamera() && cameraTable(event),
+    button("The camera scores: choose tables", () => leaveFor(eventHash(event.id, "tables"))),
     button("Make new codes", renew),
   );
 }

@@ -2,21 +2,23 @@
 
 import { matchAfter } from "../data/cache.js";
 import { start } from "../data/start.js";
-import { state } from "../data/state.js";
-import { followedMatch, foulListeners, foulWords, option, roundFigures } from "../scoreboard/follow.js";
-import { isPaused, isWatched } from "../shared/camera.js";
+import { redraw, state } from "../data/state.js";
+import { followed } from "../scoreboard/choice.js";
+import { foulListeners, foulWords, option, roundFigures } from "../scoreboard/follow.js";
+import { cameraWatching, isPaused } from "../shared/camera.js";
 import { formatLine, fullSideLabel, matchScore, nameSize, outcome, roundLine, waitingRound } from "../shared/parts.js";
 import { h, icon, patch, unseen } from "../shared/view.js";
 
 /** Why the figures are not following play, in words for an audience, or null. */
-function whyStopped(/** @type {Match} */ match) {
+function whyStopped(/** @type {Match} */ match, /** @type {Camera} */ camera) {
   if (state.offline) return "Reconnecting…";
   if (match.finished) return null;
   if (isPaused(match)) return "Paused";
-  return isWatched(match) && state.live.camera === "reconnecting" ? "The camera has dropped out" : null;
+  return camera?.camera === "reconnecting" ? "The camera has dropped out" : null;
 }
 
-function strip(/** @type {Match} */ match) {
+/** `camera` is the one that keeps this score, if any. */
+function strip(/** @type {Match} */ match, /** @type {Camera} */ camera) {
   const figures = roundFigures(match);
   const columns = [
     match.format.games > 1 && !match.finished && ["Games", match.games_won],
@@ -40,7 +42,7 @@ function strip(/** @type {Match} */ match) {
   const stage = match.finished ? outcome(match) : roundLine(match);
   const headings = [stage, ...columns.map(([name]) => name)].map((name) => h("th", { scope: "col" }, name));
   const waits = waitingRound(match) && "A round is being checked";
-  const stopped = whyStopped(match);
+  const stopped = whyStopped(match, camera);
   const note = stopped || foulWords(match) || waits || formatLine(match.format);
   return h(
     "main",
@@ -51,10 +53,14 @@ function strip(/** @type {Match} */ match) {
 }
 
 function draw() {
-  let match = followedMatch();
+  const shown = followed();
+  let { match } = shown;
   // Nobody can tap a stream's overlay, so one that was given a match goes on to each next match by itself.
   while (option("match") && match?.finished && matchAfter(match)) match = matchAfter(match);
-  patch(document.getElementById("app"), match && strip(match));
+  const isChosen = shown.table || option("camera"); // its process may have stopped, and so be watching nothing
+  const camera = match && (cameraWatching(match) ?? (isChosen ? shown.camera : null));
+  patch(document.getElementById("app"), match && strip(match, camera));
 }
 
+addEventListener("hashchange", redraw);
 start(draw, foulListeners);

@@ -1,6 +1,7 @@
 // The TV page of a club night. It follows the event named after "#", or else the current one.
 
 import { backend } from "../backend.js";
+import { camerasByTable } from "../club/table-cameras.js";
 import { roomClock, soundIsBlocked } from "../shared/room-clock.js";
 import { button, emptyNote, h, patch } from "../shared/view.js";
 import { keepAwake } from "../shared/wake-lock.js";
@@ -19,6 +20,8 @@ const chosenKinds = address.searchParams.get("show")?.split(",") ?? [];
 
 /** @type {ClubEvent | null} */
 let event = null;
+const cameras = /** @type {Map<string, Camera>} */ (new Map()); // by id
+let isStreamOpen = false; // without the stream, what the cameras last said may be old
 let message = "Loading…"; // shown while there is no event
 let connection = "open";
 let slideIndex = 0;
@@ -31,7 +34,8 @@ let isStale = false;
 const clock = roomClock(draw, () => gameOnShow(event)?.state === "playing");
 
 function slides() {
-  const all = event ? slidesOf(event, clock) : [];
+  const isConnected = isStreamOpen && connection === "open";
+  const all = event ? slidesOf(event, clock, { cameras: camerasByTable(cameras.values(), event), isConnected }) : [];
   const chosen = all.filter((slide) => chosenKinds.includes(slide.kind));
   return chosen.length ? chosen : all;
 }
@@ -137,12 +141,23 @@ async function refresh() {
   if (isStale) refresh();
 }
 
+function hearCamera(/** @type {Camera} */ camera) {
+  const isNews = drawn.kind === "live" || !cameras.has(camera.id);
+  if (camera.state === "off") cameras.delete(camera.id);
+  else cameras.set(camera.id, camera);
+  if (isNews) draw();
+}
+
+function hearConnection(news) {
+  isStreamOpen = news === "open";
+  if (!isStreamOpen) return ((connection = news), draw());
+  cameras.clear(); // a stream opens with every camera that there still is
+  refresh();
+}
+
 address.searchParams.delete("token"); // it is in a cookie, and must not be on show to a room
 history.replaceState(null, "", address);
-backend.listen(
-  (name) => name === "club" && refresh(),
-  (news) => (news === "open" ? refresh() : ((connection = news), draw())),
-);
+backend.listen((name, data) => (name === "camera" ? hearCamera(data) : name === "club" && refresh()), hearConnection);
 main.addEventListener("click", () => step(1));
 addEventListener("keydown", ({ key }) => key in STEPS && step(STEPS[key]));
 addEventListener("hashchange", refresh);

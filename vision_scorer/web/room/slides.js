@@ -1,18 +1,23 @@
 // What the TV shows in turn. A slide is {kind, title, note, columns, rows, cells()}, and fits on one screen.
 
 import { gameOf, gameTitle, poolsOf, stageNameOf } from "../club/data.js";
-import { byName } from "../shared/parts.js";
+import { liveFigures, whyNotScoring } from "../club/table-cameras.js";
+import { byName, mark } from "../shared/parts.js";
 import { h } from "../shared/view.js";
 
 // The most that can be read across a room. More goes on a further slide. Past `usualRows`, a column is added first.
 const LIST = { columns: 3, rows: 11 };
 const SINGLES_TABLES = { columns: 3, rows: 6, usualRows: 4 };
 const DOUBLES_TABLES = { columns: 2, rows: 5 };
+const LIVE_TABLES = { columns: 2, rows: 5, usualRows: 3 };
 const PLAYOFF_TABLES = { columns: 2, rows: 4 };
 const FEWEST_ROWS = 3; // so that two or three entries are not blown up to fill the screen
 const TABLE_STATES = { playing: "playing", waiting: "playing", finished: "done" };
 
+/** @typedef {{cameras: Map<number, Camera>, isConnected: boolean}} Hall The event's cameras, by their tables. */
+
 const name = (text) => h("span", { class: "name" }, h("bdi", {}, text));
+const small = (text) => h("small", {}, text);
 
 /** The game being played, or else the next one, or else undefined. */
 export function gameOnShow(/** @type {ClubEvent} */ event) {
@@ -80,6 +85,49 @@ function tableSlides(/** @type {Game} */ game) {
   return paged({ kind: "tables", title: "Tables", note: "The upper side starts." }, game.tables, most, tableCell);
 }
 
+/** A table's match points, and its round in play for as long as `camera`, which may be undefined, follows that. */
+function liveCell(/** @type {Table} */ table, /** @type {Camera} */ camera, /** @type {boolean} */ isConnected) {
+  const figures = isConnected && liveFigures(camera, table);
+  const round = table.state === "waiting" ? "A round is being checked" : `Round ${table.rounds_played + 1}`;
+  const fault = camera && whyNotScoring(camera, table);
+  const line = (kind, who, total, twenties, points) =>
+    h(
+      "p",
+      { class: `line ${kind}` },
+      who,
+      figures && [h("span", { class: "figure total" }, total), h("span", { class: "figure" }, twenties)],
+      h("b", { class: "figure score" }, points),
+    );
+  const side = ({ name: text }, index) =>
+    line(
+      "",
+      [table.colours && mark(index, table.colours[index]), name(text)],
+      figures?.totals?.[index],
+      figures?.twenties?.[index],
+      table.running_points?.[index],
+    );
+  const heading = name(fault ? `${round} · Camera: ${fault.toLowerCase()}` : round);
+  return h(
+    "section",
+    { class: figures ? "match card" : "match card still" },
+    h("div", { class: "where" }, h("b", {}, table.table), h("small", {}, figures ? "live" : "not live")),
+    h(
+      "div",
+      { class: "sides" },
+      line("headings", h("small", {}, heading), small("Round"), small("20s"), small("Points")),
+      table.sides.map(side),
+    ),
+  );
+}
+
+/** The tables still playing, if one of them has a camera. @param {Game} game @param {Hall} hall */
+function liveSlides(game, { cameras, isConnected }) {
+  const playing = game.tables.filter(({ state }) => TABLE_STATES[state] === "playing");
+  if (!playing.some(({ table }) => cameras.has(table))) return [];
+  const cell = (/** @type {Table} */ table) => liveCell(table, cameras.get(table.table), isConnected);
+  return paged({ kind: "live", title: "Live scores" }, playing, LIVE_TABLES, cell);
+}
+
 function gameSlides(/** @type {ClubEvent} */ event, /** @type {Game} */ game) {
   const stage = stageNameOf(event, game);
   const slides = [...seatSlides(game), ...tableSlides(game)];
@@ -118,7 +166,6 @@ function standingsSlides(/** @type {Stage} */ stage) {
       h("b", { class: isPerGame ? "figure score mean" : "figure score" }, score),
       h("span", { class: "figure" }, twenties),
     );
-  const small = (text) => h("small", {}, text);
   const heading = () =>
     line("headings", "", name(""), small("Games"), small(isPerGame ? "Per game" : "Points"), small("20s"));
   const cell = (row) =>
@@ -142,11 +189,12 @@ export const clockFace = (/** @type {ClockFace} */ now) =>
   h("p", { class: `clock ${now.phase}`, role: "timer" }, h("span", {}, now.label), h("b", {}, now.text));
 
 /** The slides for the event as it stands. `clock` is from room-clock.js. */
-export function slidesOf(/** @type {ClubEvent} */ event, clock) {
+export function slidesOf(/** @type {ClubEvent} */ event, clock, /** @type {Hall} */ hall) {
   const game = gameOnShow(event);
   const isTimed = game?.state === "playing" && clock.now().phase !== "off";
   const slides = [
     ...(event.playoff ? playoffSlides(event) : game ? gameSlides(event, game) : []),
+    ...(game ? liveSlides(game, hall) : []),
     ...(isTimed ? [{ kind: "clock", title: "", columns: 1, rows: 1, cells: () => [clockFace(clock.now())] }] : []),
     ...standingsSlides(event.stages.at(-1)),
   ];

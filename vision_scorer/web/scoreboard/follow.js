@@ -1,19 +1,11 @@
-// What a scoreboard and an overlay both show: which match, which round's figures, and fouls.
+// What a scoreboard and an overlay both show: which round's figures, and fouls.
 
-import { matchOf, roundOf } from "../data/cache.js";
-import { redraw, state } from "../data/state.js";
-import { isWatched } from "../shared/camera.js";
+import { roundOf } from "../data/cache.js";
+import { redraw } from "../data/state.js";
+import { cameraWatching, isWatched } from "../shared/camera.js";
 import { hasAgreedDiscs } from "../shared/parts.js";
 
 export const option = (/** @type {string} */ name) => new URLSearchParams(location.search).get(name);
-
-/** The match named in the address, or else the one that the camera is watching, or else the latest. */
-export function followedMatch() {
-  const watched = ["playing", "paused"].includes(state.live?.state) && state.live.match;
-  const id = option("match")?.replace(/[^\w-]/g, "") || watched || state.latest;
-  const match = id ? matchOf(id) : null;
-  return match && !match.error ? match : null;
-}
 
 /**
  * The figures beside the match score, each a list by side or null. Until the open round has a reading or a 20,
@@ -26,7 +18,7 @@ export function roundFigures(/** @type {Match} */ match) {
   const isUnderWay = open?.reading || open?.set_aside.some(Boolean);
   const round = isUnderWay ? open : lastRound?.sides && lastRound;
   const allDiscs = open && isWatched(match) ? match.sides.map(() => match.format.discs) : null;
-  const learntLeft = open && isWatched(match) ? state.live?.discs_left : null;
+  const learntLeft = open && cameraWatching(match)?.discs_left;
   return {
     round,
     isBetweenRounds: Boolean(last) && !isUnderWay,
