@@ -91,6 +91,16 @@ def test_a_typed_password_gets_one_line_of_advice(capsys, address, is_typed):
     assert capsys.readouterr().err.count("{env:NAME}") == is_typed
 
 
+@pytest.mark.parametrize(
+    "before",
+    ["", "serve", "serve --port", "serve --camera 0 --box", "watch 0", "watch 0 --calibration", "video"],
+)
+@pytest.mark.parametrize("address", ["rtsp://ada:open sesame@127.0.0.1/a", "http://127.0.0.1/a?pwd=sesame"])
+def test_an_address_in_the_wrong_place_is_not_quoted(before, address):
+    result = CliRunner().invoke(app, [*before.split(), address], catch_exceptions=False)
+    assert result.exit_code and result.output and "sesame" not in result.output
+
+
 def test_watch_logs_in_with_a_password_from_the_environment(camera, monkeypatch):
     def output(password):
         monkeypatch.setenv("CAMERA", password)

@@ -142,6 +142,12 @@ def test_exports_and_codes_are_written_as_their_names_promise(run, tmp_path):
     assert links["tables"][1]["short_url"] in page and "secret" not in page and "<b>" not in page
     again, renewed = (run(f"codes --address table.example:8000 --json {more}") for more in ("", "--new"))
     assert links == again != renewed
+    for given, root in [
+        ("https://192.0.2.7:8001/?token=secret", "http://192.0.2.7:8001"),
+        ("https://192.0.2.7:8000/#/club", "http://192.0.2.7:8000"),
+        ("https://club.example/?token=secret", "https://club.example"),
+    ]:
+        assert run(f"codes --address '{given}' --json")["room"].startswith(f"{root}/room")
 
 
 @pytest.mark.parametrize("command", ["export", "season", "codes --new --address a.example"])

@@ -1,8 +1,9 @@
 """The list of commands, and `--version`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import vision_scorer
 from vision_scorer.cli import (
@@ -18,6 +19,20 @@ from vision_scorer.cli import (
     terminal,
 )
 from vision_scorer.cli.commands import command_list
+from vision_scorer.media.addresses import with_public_names
+
+
+class RootCommand(TyperGroup):
+    """Typer's usage errors quote a misplaced argument, which may be a stream's address with its password."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:  # Typer does not export the class of its usage errors
+            if hasattr(error, "format_message"):
+                vars(error)["message"] = with_public_names(vars(error)["message"])
+            raise
+
 
 app = command_list(
     "Score crokinole from a photo, recorded footage or a live camera.",
@@ -32,6 +47,7 @@ app = command_list(
         "review": review.review,
         "rescore": rescore.rescore,
     },
+    cls=RootCommand,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},

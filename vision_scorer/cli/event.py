@@ -165,7 +165,9 @@ def _server_root(address: str | None) -> str:
     # As 'crokinole serve' prints it, it ends with the organiser's token, which no table may have.
     if not (found_root := re.fullmatch(r"(https?://)?([\w.:\[\]-]+(?:/[\w.~%-]+)*)/?(?:[?#].*)?", address)):
         terminal.stop("Give --address as in http://192.168.1.20:8000.", terminal.EXIT_USAGE)
-    return f"{found_root[1] or 'http://'}{found_root[2]}"
+    # It prints HTTPS, at which a phone warns. The same port takes plain HTTP, as a proxy's would not.
+    is_own = re.match(rf"https://([\d.]+|\[.+\]):({DEFAULT_PORT}/?(#|$)|\d+/\?token=)", address)
+    return f"{'http://' if is_own else found_root[1] or 'http://'}{found_root[2]}"
 
 
 def delete(

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from vision_scorer.cli import flags, terminal
+from vision_scorer.cli.camera_passwords import PASSWORD_HELP
 from vision_scorer.cli.play_options import PlayFlags, parse_time_s
 from vision_scorer.errors import BadOptionError
 from vision_scorer.system.printable import printable
@@ -96,7 +97,8 @@ def watch(
         str,
         typer.Argument(
             metavar="SOURCE",
-            help="A camera's number, name or device, an rtsp:// or http:// address, or a video to try.",
+            help="A camera's number, name or device, an rtsp:// or http:// address, or a video to try. "
+            + PASSWORD_HELP,
         ),
     ],
     as_json: flags.JsonOption = False,

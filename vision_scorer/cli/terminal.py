@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import typer
 
 from vision_scorer.errors import ScorerError
+from vision_scorer.media.addresses import with_public_names
 from vision_scorer.system.printable import printable
 
 EXIT_FAILED = 1
@@ -42,7 +43,7 @@ def print_status(text: str) -> None:
 
 def stop(message: str, status: int = EXIT_FAILED) -> NoReturn:
     """Print an error and exit with `status`."""
-    print_status(f"Error: {message}")
+    print_status(f"Error: {with_public_names(message)}")
     raise typer.Exit(status)
 
 
@@ -62,6 +63,7 @@ def report_failure(source: str, error: Exception, as_json: bool) -> None:
             f"The scorer has a bug ({type(error).__name__}: {error}). Try another photo, and report this "
             f"with the details that {DEBUG_VARIABLE}=1 prints."
         )
+    source = with_public_names(source)
     if as_json:
         print_json(error.to_dict(source))
     else:
