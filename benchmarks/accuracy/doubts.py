@@ -18,7 +18,6 @@ from training.render.renderer import render
 from training.render.scene import Scene
 from training.train.scenes import everyday_scene, is_match_play
 from vision_scorer import NoBoardError
-from vision_scorer.discs.position import disc_log_odds
 from vision_scorer.images.photo import ArrayPhoto
 from vision_scorer.photo import analyse_photo
 from vision_scorer.scoring.scored_position import ScoredPosition
@@ -56,7 +55,7 @@ def answers(scene: Scene, scored: ScoredPosition) -> Iterator[tuple[str, float, 
     """The question, the probability given to yes, and the truth, for each answer that a tally depends on."""
     measurements, indices = scored.measurements, true_discs(scene, scored)
     scores = length(measurements.discs.xy_mm) < OUTER_RING_MM - measurements.discs.radius_mm
-    for log_odds, index in zip(disc_log_odds(measurements)[scores], indices[scores], strict=True):
+    for log_odds, index in zip(measurements.log_odds[scores], indices[scores], strict=True):
         if index < 0 or scene.discs[index].place == "surface":
             yield "Is it a disc?", 1 / (1 + math.exp(-log_odds)), index >= 0
     is_sunk = any(disc.place == "hole" for disc in scene.discs)

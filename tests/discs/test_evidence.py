@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from training.samples import FOLDER
-from vision_scorer.discs.position import DISC_DOUBT_LOG_ODDS, disc_log_odds
+from vision_scorer.discs.candidates import DISC_DOUBT_LOG_ODDS
 from vision_scorer.media.photos import open_photo
 from vision_scorer.photo import analyse_photo
 from vision_scorer.scoring.settings import Settings
@@ -41,12 +41,12 @@ def with_first_washed_out(measurements):
 @pytest.mark.parametrize("with_cue", [with_first_covered, with_first_washed_out])
 def test_a_hand_or_glare_rules_out_a_faint_candidate_and_not_a_clear_one(clear, with_cue):
     marked = with_cue(clear)
-    assert disc_log_odds(with_faint_first(marked))[0] < 0 < disc_log_odds(with_faint_first(clear))[0]
-    assert disc_log_odds(marked)[0] > DISC_DOUBT_LOG_ODDS
+    assert with_faint_first(marked).log_odds[0] < 0 < with_faint_first(clear).log_odds[0]
+    assert marked.log_odds[0] > DISC_DOUBT_LOG_ODDS
 
 
 def test_a_faint_candidate_on_top_of_a_clear_disc_is_ruled_out(clear):
     faint = with_faint_first(clear)
     discs = replace(faint.discs, xy_mm=with_first(faint.discs.xy_mm, faint.discs.xy_mm[1] + (10, 0)))
-    first, second = disc_log_odds(replace(faint, discs=discs))[:2]
+    first, second = replace(faint, discs=discs).log_odds[:2]
     assert first < -DISC_DOUBT_LOG_ODDS < 0 < second

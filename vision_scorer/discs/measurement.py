@@ -8,20 +8,12 @@ import numpy as np
 from vision_scorer.calibration.board import Calibration
 from vision_scorer.calibration.geometry import Array, inside, length
 from vision_scorer.calibration.presets import OUTER_RING_MM, Preset
-from vision_scorer.discs.close_up import CloseUps, look_closely
-from vision_scorer.discs.cylinders import (
-    Cylinders,
-    ShapePrior,
-    fit_cylinders,
-)
-from vision_scorer.discs.detector import (
-    CELLS,
-    INNER_CELLS,
-    Detections,
-    detect_discs,
-)
+from vision_scorer.discs.candidates import Candidates
+from vision_scorer.discs.close_up import look_closely
+from vision_scorer.discs.cylinders import Cylinders, ShapePrior, fit_cylinders
+from vision_scorer.discs.detector import CELLS, INNER_CELLS, Detections, detect_discs
 from vision_scorer.discs.face_colour import FaceColourSampler
-from vision_scorer.discs.hole_measurement import Hole, measure_hole
+from vision_scorer.discs.hole_measurement import measure_hole
 from vision_scorer.discs.lighting import BoardLight
 from vision_scorer.discs.networks import Networks
 from vision_scorer.discs.top_down import BOARD_GRID, CELL_PX, Grid, facing, rectify
@@ -40,25 +32,18 @@ PRESET_HEIGHT_SIGMA_RADII = 0.015  # covers the makers of one kind
 IN_HOLE_RADII = 0.2  # a disc this near the centre has dropped in, and is left to the hole network
 BEYOND_LINE_RADII = 0.5  # one centred farther than this past the outer line is in the ditch
 MAX_DISCS = 64  # more than four sides own: past this the picture is not of a game
-MARKED_LOGIT = 2.0  # bold grain is a little like a mark
+MARKED_LOGIT = 2.0  # for sampling a disc's colour; bold grain is a little like a mark
 HIDING_SHARE = 0.7  # a disc with less of it covered than this still shows
 CLIPPED_LEVEL = 250  # JPEG's ringing keeps a clipped channel a little under 255
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements:
+class Measurements(Candidates):
     """Candidate discs on the surface, the hole, and the parts of the scoring area that cannot be seen."""
 
-    board: Calibration
-    discs: Cylinders
-    probabilities: Array  # for each candidate, the network's probability that it is a disc
-    close_ups: CloseUps
-    covered_shares: Array  # for each candidate, the share of it that a hand or a caption covers
-    face_lab: Array  # (N, 3): each candidate's colour
     surface_rgb: Array
     lighting: BoardLight
     top_down_rgb: Array  # the picture on `BOARD_GRID`
-    hole: Hole
     occluded_mm: Array  # (M, 2): the centres of the cells that a hand or a caption covers
     hidden_mm: Array  # the cells in which a disc would score, and be too covered to show
     out_of_frame_mm: Array  # cells of the scoring area that lie outside the picture
@@ -75,25 +60,24 @@ def measure_discs(
     """Find and measure the discs in the picture that `board` describes. `radius_mm` is theirs, if known."""
     top_down_rgb = rectify(rgb, board.view, board.camera, BOARD_GRID)
     detections = detect_discs(top_down_rgb, board.camera, networks.discs)
-    prior = _shape_prior(detections, preset, radius_mm)
+    sure = detections.probabilities > SIZING_PROBABILITY
+    prior = _shape_prior(detections.radii_mm[sure] if sure.any() else detections.radii_mm, preset, radius_mm)
     chosen = _on_surface(rgb, board, detections, prior)
-    discs = fit_cylinders(rgb, board, detections.seen_mm[chosen], prior)
-    close_ups = look_closely(
-        rgb, board.view, board.camera, detections.seen_mm[chosen], prior.radius_mm, networks.close_up
-    )
+    seen_mm = detections.seen_mm[chosen]
+    discs = fit_cylinders(rgb, board, seen_mm, prior)
+    close_ups = look_closely(rgb, board.view, board.camera, seen_mm, prior.radius_mm, networks.close_up)
     colours = FaceColourSampler(rgb, board, discs, top_down_rgb)
     covered_shares = _covered_shares(detections.occluded, discs.radius_mm)
     hidden_mm, out_of_frame_mm = _unseen_cells_mm(
         rgb, board, detections.cells_mm, covered_shares > HIDING_SHARE, discs
     )
-    top_down_mm = detections.seen_mm[chosen] @ facing(board.camera)
-    is_size_known = bool(radius_mm) or bool((detections.probabilities[chosen] > SIZING_PROBABILITY).any())
+    is_size_known = bool(radius_mm or sure[chosen].any())
     return Measurements(
         board=board,
         discs=discs,
         probabilities=detections.probabilities[chosen],
         close_ups=close_ups,
-        covered_shares=covered_shares[CELLS.indexes(top_down_mm)],
+        covered_shares=covered_shares[CELLS.indexes(seen_mm @ facing(board.camera))],
         face_lab=colours.disc_lab(close_ups.marked > MARKED_LOGIT),
         surface_rgb=colours.surface_rgb,
         lighting=colours.lighting,
@@ -106,9 +90,7 @@ def measure_discs(
     )
 
 
-def _shape_prior(detections: Detections, preset: Preset | None, known_radius_mm: float | None) -> ShapePrior:
-    sure = detections.probabilities > SIZING_PROBABILITY
-    radii_mm = detections.radii_mm[sure] if sure.any() else detections.radii_mm
+def _shape_prior(radii_mm: Array, preset: Preset | None, known_radius_mm: float | None) -> ShapePrior:
     radius_mm = float(np.median(radii_mm)) if len(radii_mm) else known_radius_mm or USUAL_DISC_RADIUS_MM
     sigma_share = RADIUS_SIGMA_SHARE
     if known_radius_mm and abs(np.log(known_radius_mm / radius_mm)) < KNOWN_RADIUS_SIGMAS * sigma_share:

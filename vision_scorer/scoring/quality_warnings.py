@@ -3,13 +3,13 @@
 import numpy as np
 
 from vision_scorer.calibration.geometry import Array
+from vision_scorer.discs.candidates import FROM_ABOVE_DEG
 from vision_scorer.discs.colour_space import to_lab
 from vision_scorer.discs.measurement import CLIPPED_LEVEL
 from vision_scorer.discs.picture_quality import (
     PictureQuality,
     measure_quality,
 )
-from vision_scorer.discs.position import FROM_ABOVE_DEG
 from vision_scorer.results import ScoreWarning
 from vision_scorer.scoring.locate import WorkingImage
 from vision_scorer.scoring.scored_position import ScoredPosition

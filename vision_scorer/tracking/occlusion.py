@@ -5,8 +5,9 @@ import numpy as np
 
 from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.calibration.presets import OUTER_RING_MM
+from vision_scorer.discs.candidates import DISC_DOUBT_LOG_ODDS
 from vision_scorer.discs.measurement import Measurements
-from vision_scorer.discs.position import DISC_DOUBT_LOG_ODDS, DetectedDisc, disc_log_odds
+from vision_scorer.discs.position import DetectedDisc, centres_mm
 from vision_scorer.tracking.grid import GRID, HOLE_AREA, SCORING, SURFACE, circles, grown, values_at
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector
 from vision_scorer.tracking.observations import SAME_PLACE_MM
@@ -14,11 +15,6 @@ from vision_scorer.tracking.observations import SAME_PLACE_MM
 _FACE_RADII = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.7  # five points well inside a disc
 
 DetectedDiscs = tuple[DetectedDisc, ...]
-
-
-def centres_mm(discs: DetectedDiscs) -> Array:
-    """The discs' centres, (N, 2)."""
-    return np.array([disc.xy_mm for disc in discs]).reshape(-1, 2)
 
 
 # How detections are weighed against what was known. Radii are a disc's.
@@ -64,17 +60,13 @@ class OcclusionMask:
         beside_arms = self._foreground & ~self.disc_mask(visible, OVERLAP_RADII)
         return self.hands | beside_arms | self.disc_mask(hidden, MASK_RADII)
 
-    def apparent_mm(self, xy_mm: Array) -> Array:
-        """Where discs that stand at these points appear on the grid, being above the surface."""
-        return self.measurements.board.camera.seen_at(xy_mm, self.measurements.discs.height_mm / 2)
-
     def disc_mask(self, discs: DetectedDiscs, reach_radii: float) -> Array:
         """A mask of what lies within this many radii of where these discs appear."""
-        return circles(self.apparent_mm(centres_mm(discs)), reach_radii * self._radius_mm)
+        return circles(self.measurements.apparent_mm(centres_mm(discs)), reach_radii * self._radius_mm)
 
     def faint_mm(self) -> Array:
         """The places, (N, 2), of the candidates that are weak enough to be marks on the board."""
-        return self.measurements.discs.xy_mm[disc_log_odds(self.measurements) < MAX_MARK_ODDS]
+        return self.measurements.discs.xy_mm[self.measurements.log_odds < MAX_MARK_ODDS]
 
     def rejected(
         self, known: DetectedDiscs | None, path_mm: Array, detector: MotionDetector, ornaments_mm: Array
@@ -85,8 +77,8 @@ class OcclusionMask:
         were seen to slide since. `ornaments_mm` is (N, 2): where the bare board showed a weak candidate.
         """
         xy_mm, radius_mm = self.measurements.discs.xy_mm, self._radius_mm
-        apparent_mm = self.apparent_mm(xy_mm)
-        odds = disc_log_odds(self.measurements)
+        apparent_mm = self.measurements.apparent_mm(xy_mm)
+        odds = self.measurements.log_odds
         is_at_ornament = (length(xy_mm[:, None] - ornaments_mm) < STAYED_MM).any(axis=1)
         if known is None:
             return (
@@ -116,17 +108,14 @@ class OcclusionMask:
 
         Those of `earlier_mm` are kept while they look the same.
         """
-        changed = detector.changed_cells()
-        explained = self.disc_mask(discs, MASK_RADII) | self._reaching | self.hands
+        changed, at_discs = detector.changed_cells(), self.disc_mask(discs, MASK_RADII)
+        explained = at_discs | self._reaching | self.hands
         patches = changed & track_ends & SCORING & ~explained & ~self._bare & ~HOLE_AREA
         _, _, stats, middles_px = cv2.connectedComponentsWithStats(grown(patches, 1).view(np.uint8))
         areas = stats[1:, cv2.CC_STAT_AREA] * GRID.mm_per_px**2 / (np.pi * self._radius_mm**2)
         least, most = UNEXPLAINED_DISCS
         found_mm = GRID.to_mm(middles_px[1:][(areas > least) & (areas < most)])
-        is_kept = ~values_at(
-            self.disc_mask(discs, MASK_RADII) | self._bare | (grown(changed, 1) & ~self.arms),
-            earlier_mm,
-        )
+        is_kept = ~values_at(at_discs | self._bare | (grown(changed, 1) & ~self.arms), earlier_mm)
         return np.vstack([earlier_mm[is_kept], found_mm])
 
     def hidden_discs(
@@ -135,7 +124,7 @@ class OcclusionMask:
         """The known discs that went undetected but remain: under an arm, or where nothing changed."""
         hidden = []
         for disc in known:
-            apparent_mm = self.apparent_mm(disc.xy_mm)
+            apparent_mm = self.measurements.apparent_mm(disc.xy_mm)
             face_mm = apparent_mm + _FACE_RADII * self._radius_mm
             occluded = values_at(self.hands, face_mm).any() or (
                 values_at(self.arms, face_mm).any() and not values_at(self._bare, apparent_mm)

@@ -11,13 +11,7 @@ from vision_scorer.calibration.board_spelling import given_radius_mm
 from vision_scorer.calibration.geometry import Array, length
 from vision_scorer.discs.hole_measurement import SUNK_TOP_HEIGHTS
 from vision_scorer.discs.measurement import Measurements, measure_discs
-from vision_scorer.discs.position import (
-    LEANING_RADII,
-    DetectedDisc,
-    Position,
-    disc_log_odds,
-    judge_position,
-)
+from vision_scorer.discs.position import LEANING_RADII, DetectedDisc, Position, centres_mm, judge_position
 from vision_scorer.results import Point
 from vision_scorer.scoring.scored_position import ScoredPosition
 from vision_scorer.scoring.settings import Settings
@@ -40,7 +34,6 @@ from vision_scorer.tracking.occlusion import (
     STAYED_MM,
     DetectedDiscs,
     OcclusionMask,
-    centres_mm,
 )
 from vision_scorer.tracking.side_tracker import SideTracker
 
@@ -149,13 +142,15 @@ class PositionTracker:
         )
         was_occluded = self.occluded
         self.occluded = occlusion.arms & SCORING & (was_occluded | history.stopping_area() | frame.after_gap)
-        position = self._observation(frame, occlusion, visible, was_occluded, self._last if known else None)
+        position = self._observation(
+            frame, measurements, visible, was_occluded, self._last if known else None
+        )
         self._last = replace(position, hole_entry=entry)
         if position.movement and position.movement.flick_log_odds > 0:
             self._most_since_flick, self._before_view = 0, None
         self._most_since_flick = max(self._most_since_flick, len(position.discs))
         if not frame.detector.light.has_lost_colour:
-            self._learn_appearance(occlusion, visible.discs, frame.detector)
+            self._learn_appearance(measurements, visible.discs, frame.detector)
         return self._last, occlusion.foreground(on_surface, hidden)
 
     def _without_tint(self, frame: SettledFrame) -> Array:
@@ -180,7 +175,7 @@ class PositionTracker:
         measurements, history = occlusion.measurements, frame.history
         xy_mm, was_occupied = measurements.discs.xy_mm, self.hole.occupied
         may_be_sunk = _may_be_sunk(measurements)
-        on_surface = (disc_log_odds(measurements) > 0) & ~may_be_sunk
+        on_surface = (measurements.log_odds > 0) & ~may_be_sunk
         handled = bool(history.was_under_arm(CENTRE_MM))
         may_have_changed = self._discs is not None and (frame.after_gap or not handled)
         in_play = bool(history.tracks or may_have_changed or values_at(self.occluded, CENTRE_MM))
@@ -200,9 +195,9 @@ class PositionTracker:
         odds = -SURE_ODDS
         if not is_covered:
             odds = self.hole.update(rgb, measurements, on_surface, activity)
-        is_hole_itself = (disc_log_odds(measurements) < MIN_CLEAR_ODDS) | (self._discs is None)
+        is_hole_itself = (measurements.log_odds < MIN_CLEAR_ODDS) | (self._discs is None)
         position = self._with_sides(
-            frame, occlusion, odds, rejected | (may_be_sunk & (is_hole_itself | (odds > 0)))
+            frame, measurements, odds, rejected | (may_be_sunk & (is_hole_itself | (odds > 0)))
         )
         if is_covered and activity.disc_arrived and not activity.surface_gained_disc:
             odds = HIDDEN_ARRIVAL_LOG_ODDS
@@ -215,21 +210,21 @@ class PositionTracker:
         return position, HoleEntry(round(time_s, 2), round(odds, 1), *colours)
 
     def _with_sides(
-        self, frame: SettledFrame, occlusion: OcclusionMask, sunk_log_odds: float, rejected: Array
+        self, frame: SettledFrame, measurements: Measurements, sunk_log_odds: float, rejected: Array
     ) -> Position:
         position = judge_position(
-            occlusion.measurements,
+            measurements,
             self._settings.side_count,
             self.sides.known,
             sunk_log_odds=sunk_log_odds,
             ruled_out=rejected,
         )
         if frame.detector.light.has_lost_colour:
-            levels = frame.detector.yuv_at(occlusion.apparent_mm(centres_mm(position.discs)))[:, 0]
+            levels = frame.detector.yuv_at(measurements.apparent_mm(centres_mm(position.discs)))[:, 0]
             position = self.sides.by_brightness(position, levels.tolist())
         else:
             position = self.sides.update(position)
-            self.sides.check_words(occlusion.measurements.lighting)
+            self.sides.check_words(measurements.lighting)
         return replace(position, discs=tuple(map(self._with_known_colour, position.discs)))
 
     def _with_known_colour(self, disc: DetectedDisc) -> DetectedDisc:
@@ -240,26 +235,26 @@ class PositionTracker:
         return disc
 
     def _learn_appearance(
-        self, occlusion: OcclusionMask, visible: DetectedDiscs, detector: MotionDetector
+        self, measurements: Measurements, visible: DetectedDiscs, detector: MotionDetector
     ) -> None:
         """Update the discs' radius, and each side's colour on the grid, from the discs not in doubt."""
-        radius_mm, rate = occlusion.measurements.discs.radius_mm, RADIUS_LEARNING_RATE
+        radius_mm, rate = measurements.discs.radius_mm, RADIUS_LEARNING_RATE
         for disc in (disc for disc in visible if not (disc.doubtful or disc.alternative_colour)):
             if not disc.in_hole:
                 self.radius_mm = (1 - rate) * (self.radius_mm or radius_mm) + rate * radius_mm
             if not disc.in_hole or disc.colour not in self.sides.yuv:
-                self.sides.yuv[disc.colour] = detector.yuv_at(occlusion.apparent_mm(disc.xy_mm))
+                self.sides.yuv[disc.colour] = detector.yuv_at(measurements.apparent_mm(disc.xy_mm))
 
     def _observation(
         self,
         frame: SettledFrame,
-        occlusion: OcclusionMask,
+        measurements: Measurements,
         visible: Position,
         was_occluded: Array,
         last: SettledPosition | None,
     ) -> SettledPosition:
         """The position as plain data. `last` is the one before, if it had discs in this view."""
-        history, measurements = frame.history, occlusion.measurements
+        history = frame.history
         scored = self._scored(measurements, np.vstack([visible.maybe_discs_mm, self._marks_mm]))
         discs = tuple(self._seen(disc, scored) for disc in scored.position.discs)
         before: Discs = last.discs if last else ()
@@ -267,7 +262,7 @@ class PositionTracker:
         gone, new = unmatched_discs(before, discs)
 
         def apparent_mm(places_mm: list[Point]) -> Array:
-            return occlusion.apparent_mm(np.array(places_mm).reshape(-1, 2))
+            return measurements.apparent_mm(np.array(places_mm).reshape(-1, 2))
 
         places_mm = [disc.xy_mm for disc in (*gone, *new)]
         seen_mm = np.vstack([apparent_mm(places_mm), CENTRE_MM])
