@@ -1,4 +1,4 @@
-"""Measure what in a picture can hide a disc or change its colour: size, blur, compression and glare."""
+"""Measure what in a picture can hide a disc or change its colour: size, blur and compression."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,12 @@ import cv2
 import numpy as np
 
 from vision_scorer.calibration.board import Calibration
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length, sample
+from vision_scorer.calibration.geometry import Array, directions, even_angles, sample
 from vision_scorer.calibration.presets import OUTER_RING_MM
-from vision_scorer.discs.lighting import GAMMA
-from vision_scorer.discs.measurement import CLIPPED_LEVEL, Measurements
-from vision_scorer.discs.top_down import BOARD_GRID, Grid, facing
+from vision_scorer.discs.measurement import Measurements
+from vision_scorer.discs.top_down import BOARD_GRID
 
 JPEG_BLOCK_PX = 8
-_GRID = Grid(BOARD_GRID.size_px // 2, BOARD_GRID.mm_per_px * 2)  # a tournament disc is 7 of its pixels wide
-_POINTS_MM = _GRID.points_mm()
-_DISTANCES_MM = length(_POINTS_MM)
 _OUTWARD = directions(even_angles(72))
 
 # How a picture's quality is measured.
@@ -23,28 +19,14 @@ _OUTWARD = directions(even_angles(72))
 LINE_REACH_MM = 14.0
 LINE_STEP_MM = 0.5
 FAINT_LINE_LEVELS = 12.0  # grain and compression leave circles of a few levels
+CREST_STEP_MM = BOARD_GRID.mm_per_px / 2  # another circle is looked for at radii this far apart
+CREST_STEPS = 4  # and its crest is its height over the levels this many steps to each side
 BLOCK_ROWS = 32  # how many rows of pixels, and columns, show where JPEG's blocks begin
 MAX_BLOCK_EDGE_LEVELS = 12  # a greater step between pixels is an edge in the scene
 MIN_BLOCK_EDGE_LEVELS = 0.7  # blocks show when steps at their edges are this much above the rest
 # The step between blocks is this quantile of those that rounding to whole levels cannot explain.
 ROUNDING_LEVELS = 1.5
 BLOCK_STEP_QUANTILE = 0.2
-# A clipped patch can hide a disc when it is this many discs wide, between two tilts of the camera. From
-# low down a disc hides more of the surface.
-PATCH_TILTS_DEG = (50, 66)
-CLIPPED_PATCH_DISCS = (1.0, 2.1)
-SPOT_DISCS = 0.7  # the core of a flash's spot, whose halo hides the rest of a disc
-CLEAR_OF_DISC_RADII = 1.2
-BESIDE_DISCS = 1.5  # a flare in the lens veils everything this near to where it clips
-
-
-@dataclass(frozen=True, eq=False)
-class Patch:
-    """The place in the scoring area where some measure is greatest over a whole patch, and its value."""
-
-    xy_mm: Array
-    value: float
-    darkest_beside: float  # the least level of any channel round the clipped area that it is in, if any
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,56 +37,17 @@ class PictureQuality:
     line_spread_mm: float  # the width of the lines as they show, which includes the blur
     block_step_levels: float  # the least step in brightness that compression has left between its blocks
     extra_line_share: float  # the boldest line between the three rings, against the fainter of the outer two
-    whitest: Patch  # by the level of the weakest channel: when that is clipped, nothing shows
-    spot: Patch  # the same for a smaller patch, clear of the discs that were found
-    spot_light: float  # that it adds to the surface, as a share of white
-    palest: Patch  # by the level of the middle channel: when that is clipped, no hue shows
 
 
-def measure_quality(rgb: Array, measurements: Measurements, discs_mm: Array, zoom: float) -> PictureQuality:
-    """Measure the picture, `zoom` times the size of its file, in which discs were found at `discs_mm`."""
+def measure_quality(rgb: Array, measurements: Measurements, zoom: float) -> PictureQuality:
+    """Measure the picture, which is `zoom` times the size of its file."""
     board, discs = measurements.board, measurements.discs
     mm_per_px = board.view.mm_per_px(np.zeros_like(_OUTWARD), _OUTWARD)
-    top_down_rgb = cv2.resize(measurements.top_down_rgb, (_GRID.size_px,) * 2, interpolation=cv2.INTER_AREA)
-    red, green, blue = top_down_rgb.transpose(2, 0, 1)
-    weakest = np.minimum(np.minimum(red, green), blue)
-    middle = np.maximum(np.minimum(red, green), np.minimum(np.maximum(red, green), blue))
-    scoring = OUTER_RING_MM - discs.radius_mm > _DISTANCES_MM
-
-    def brightest(levels: Array, width_discs: float) -> Patch:
-        width_px = 2 * round(width_discs * discs.radius_mm / _GRID.mm_per_px - 0.5) + 1
-        least = (255 - cv2.dilate(255 - levels, np.ones((width_px, width_px), np.uint8))) * scoring
-        darkest = 0.0
-        if least.max() >= CLIPPED_LEVEL:
-            _, labels = cv2.connectedComponents((levels >= CLIPPED_LEVEL).view(np.uint8))
-            reach_px = 2 * round(2 * BESIDE_DISCS * discs.radius_mm / _GRID.mm_per_px) + 1
-            area = (labels == labels.flat[least.argmax()]).view(np.uint8)
-            darkest = float(weakest[cv2.dilate(area, np.ones((reach_px, reach_px), np.uint8)) > 0].min())
-        xy_mm = _POINTS_MM.reshape(-1, 2)[least.argmax()] @ facing(board.camera).T
-        return Patch(xy_mm, float(least.max()), darkest)
-
-    clipped_discs = np.interp(board.camera.tilt_deg, PATCH_TILTS_DEG, CLIPPED_PATCH_DISCS)
-    bare = weakest.copy()
-    for x, y in _GRID.to_px(
-        board.camera.seen_at(discs_mm, discs.height_mm / 2) @ facing(board.camera)
-    ).tolist():
-        cv2.circle(
-            bare,
-            (round(x), round(y)),
-            round(CLEAR_OF_DISC_RADII * discs.radius_mm / _GRID.mm_per_px),
-            (0,),
-            -1,
-        )
-    spot = brightest(bare, SPOT_DISCS)
     return PictureQuality(
         disc_px=2 * discs.radius_mm / float(mm_per_px.min()),
         line_spread_mm=_line_spread_mm(rgb, board, _OUTWARD[mm_per_px <= np.median(mm_per_px)]),
         block_step_levels=_block_step_levels(rgb, board, max(round(JPEG_BLOCK_PX * zoom), 1)),
         extra_line_share=_extra_line_share(measurements),
-        whitest=brightest(weakest, float(clipped_discs)),
-        spot=spot,
-        spot_light=float((spot.value / 255) ** GAMMA - (np.median(weakest[scoring]) / 255) ** GAMMA),
-        palest=brightest(middle, float(clipped_discs)),
     )
 
 
@@ -121,15 +64,13 @@ def _line_spread_mm(rgb: Array, board: Calibration, outward: Array) -> float:
 def _extra_line_share(measurements: Measurements) -> float:
     """How bold the boldest other circle between the rings is, as a share of the rings' own lines."""
     rings = measurements.board.rings
-    radii_mm = np.arange(
-        rings.radii_mm[0], OUTER_RING_MM + 3 * BOARD_GRID.mm_per_px, BOARD_GRID.mm_per_px / 2
-    )
-    levels = sample(measurements.top_down_rgb, BOARD_GRID.to_px(_OUTWARD[:, None] * radii_mm[:, None])).mean(
-        axis=2
-    )
-    profile = np.median(levels, axis=0) * (-1 if rings.dark_lines else 1)
-    crests = profile[4:-4] - np.maximum(profile[:-8], profile[8:])
-    from_rings_mm = np.abs(radii_mm[4:-4] - rings.radii_mm[:, None])
+    radii_mm = np.arange(rings.radii_mm[0], OUTER_RING_MM + (CREST_STEPS + 2) * CREST_STEP_MM, CREST_STEP_MM)
+    points_px = BOARD_GRID.to_px(_OUTWARD[:, None] * radii_mm[:, None])
+    profile = np.median(sample(measurements.top_down_rgb, points_px).mean(axis=2), axis=0)
+    profile *= -1 if rings.dark_lines else 1
+    middle = slice(CREST_STEPS, -CREST_STEPS)
+    crests = profile[middle] - np.maximum(profile[: -2 * CREST_STEPS], profile[2 * CREST_STEPS :])
+    from_rings_mm = np.abs(radii_mm[middle] - rings.radii_mm[:, None])
     own = min(crests[near].max(initial=0) for near in from_rings_mm[1:] < BOARD_GRID.mm_per_px)
     return float(
         crests[from_rings_mm.min(axis=0) > LINE_REACH_MM].max(initial=0) / max(own, FAINT_LINE_LEVELS)

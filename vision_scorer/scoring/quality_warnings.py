@@ -1,15 +1,7 @@
 """Warn about a photo that is too small, blurred, dark, compressed or glaring for its score to be trusted."""
 
-import numpy as np
-
-from vision_scorer.calibration.geometry import Array
-from vision_scorer.discs.candidates import FROM_ABOVE_DEG
-from vision_scorer.discs.colour_space import to_lab
-from vision_scorer.discs.measurement import CLIPPED_LEVEL
-from vision_scorer.discs.picture_quality import (
-    PictureQuality,
-    measure_quality,
-)
+from vision_scorer.discs.glare import washed_out_mm
+from vision_scorer.discs.picture_quality import measure_quality
 from vision_scorer.results import ScoreWarning
 from vision_scorer.scoring.locate import WorkingImage
 from vision_scorer.scoring.scored_position import ScoredPosition
@@ -19,12 +11,7 @@ MIN_DISC_PX = 14.0  # the width at which the disc network reads them
 MAX_LINE_SPREAD_MM = 6.0  # paint is up to 3.5 mm wide, and shows as up to 5.5 in a 720p broadcast
 MAX_BLOCK_STEP_LEVELS = 7.0  # a JPEG quality of about 14
 MIN_WHITE_LEVEL = 80.0  # over three stops under, where two dark paints differ by little but noise
-# From low down, a disc's wall stands dark against a lamp's sheen on the varnish. Only a flare
-# in the lens can hide it, and that leaves nothing beside it darker than this.
-MIN_VEILED_LEVEL = 100.0
 MAX_EXTRA_LINE_SHARE = 0.6  # a circle this bold may be a scoring ring
-MAX_SPOT_LIGHT = 0.5  # as a share of white: a disc under more has no outline left
-MIN_LIGHTNESS_CONTRAST = 10.0  # a disc darker than the surface by this L* shows without its hue
 
 LOW_RESOLUTION = ScoreWarning(
     "low_resolution",
@@ -58,8 +45,7 @@ _GLARE_MESSAGE = (
 def quality_warnings(image: WorkingImage, scored: ScoredPosition, side_count: int) -> list[ScoreWarning]:
     """A warning for each fault of the picture in which `scored` was measured."""
     measurements, zoom = scored.measurements, float(image.from_full[0, 0])
-    discs_mm = np.array([disc.xy_mm for disc in scored.position.discs]).reshape(-1, 2)
-    quality = measure_quality(image.picture.rgb, measurements, discs_mm, zoom)
+    quality = measure_quality(image.picture.rgb, measurements, zoom)
     faults = {
         LOW_RESOLUTION: quality.disc_px < MIN_DISC_PX,
         COMPRESSED: quality.block_step_levels > MAX_BLOCK_STEP_LEVELS,
@@ -67,23 +53,9 @@ def quality_warnings(image: WorkingImage, scored: ScoredPosition, side_count: in
         UNDEREXPOSED: measurements.lighting.board_white_level < MIN_WHITE_LEVEL,
     }
     warnings = [warning for warning, applies in faults.items() if applies]
-    glare_mm = _washed_out_mm(quality, scored, side_count)
+    glare_mm = washed_out_mm(measurements, scored.position, side_count)
     if glare_mm is not None:
         x, y = scored.view.to_image(glare_mm).astype(float).round(1).tolist()
         warnings.append(ScoreWarning("glare", _GLARE_MESSAGE, xy_px=(x, y)))
     # Each of the other faults widens or erases the lines too.
     return [BLURRED] if not warnings and quality.line_spread_mm > MAX_LINE_SPREAD_MM else warnings
-
-
-def _washed_out_mm(quality: PictureQuality, scored: ScoredPosition, side_count: int) -> Array | None:
-    """A place in the scoring area where light may hide a whole disc, if there is one."""
-    measurements, sides = scored.measurements, scored.position.sides
-    visible_lightness = to_lab(measurements.surface_rgb)[0, 0] - MIN_LIGHTNESS_CONTRAST
-    may_be_pale = len(sides) < side_count or any(side.lab[0] > visible_lightness for side in sides)
-    is_from_above = measurements.board.camera.tilt_deg < FROM_ABOVE_DEG
-    if is_from_above and (quality.spot.value >= CLIPPED_LEVEL or quality.spot_light > MAX_SPOT_LIGHT):
-        return quality.spot.xy_mm
-    for patch in (quality.whitest, *[quality.palest] * (may_be_pale and is_from_above)):
-        if patch.value >= CLIPPED_LEVEL and (is_from_above or patch.darkest_beside > MIN_VEILED_LEVEL):
-            return patch.xy_mm
-    return None
