@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 from skimage.color import deltaE_ciede2000, rgb2lab
-from skimage.transform import ProjectiveTransform
 
-from vision_scorer.calibration.geometry import Array, directions, even_angles
+from vision_scorer.calibration.geometry import Array, even_directions, transform
 from vision_scorer.draw.overlay import board_crop
 from vision_scorer.media.photos import open_photo
 from vision_scorer.results import Score
@@ -56,19 +55,18 @@ def _table_colours(score: Score, picture: bytes) -> TableColours | None:
     if not picture:
         return None
     rgb, crop = open_photo(picture).pixels().rgb, board_crop(score)
-    board_to_image = ProjectiveTransform(np.array(score.board.board_to_image))
-    ring_mm = directions(even_angles(POINTS_A_CIRCLE)) * score.board.rings_mm[-1]
+    board_to_image = np.array(score.board.board_to_image)
+    ring_mm = even_directions(POINTS_A_CIRCLE) * score.board.rings_mm[-1]
     zoom = rgb.shape[1] / crop.size_px[0]
     size_px = rgb.shape[1], min(rgb.shape[0], int(crop.size_px[1] * zoom))  # notes may follow the board
 
     def circles(radii: Array) -> list[Array]:
         medians = []
         for radius in radii:
-            full_px = board_to_image(ring_mm * radius)
+            full_px = transform(board_to_image, ring_mm * radius)
             xy_px = crop.from_full(full_px) * zoom
-            in_view = ((full_px >= 0) & (full_px < score.image_size) & (xy_px >= 0) & (xy_px < size_px)).all(
-                1
-            )
+            in_picture = (full_px >= 0) & (full_px < score.image_size)
+            in_view = (in_picture & (xy_px >= 0) & (xy_px < size_px)).all(axis=1)
             if in_view.mean() > LEAST_IN_VIEW:
                 x, y = xy_px[in_view].astype(int).T
                 medians.append(np.median(rgb[y, x], axis=0) / 255)

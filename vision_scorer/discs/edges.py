@@ -9,10 +9,16 @@ import cv2
 import numpy as np
 
 from vision_scorer.calibration.board import Calibration
-from vision_scorer.calibration.geometry import Array, directions, even_angles, inside, length, sample
+from vision_scorer.calibration.geometry import (
+    Array,
+    even_directions,
+    inside,
+    length,
+    sample,
+)
 from vision_scorer.discs.silhouettes import OUTWARD, RAYS, ROUNDED_HEIGHT, depth_within, in_front, silhouettes
 
-_SUB_RAYS = directions(even_angles(2 * RAYS) - np.pi / (2 * RAYS))  # two to a ray, which are averaged
+_SUB_RAYS = even_directions(2 * RAYS, -np.pi / (2 * RAYS))  # two to a ray, which are averaged
 # On the square root of two sub-rays' sum, this gives grey levels a step at mid grey.
 _DERIVATIVE_KERNEL = np.array([[-2, -4, 0, 4, 2]], np.float32)
 _KERNEL_GAIN = 16  # its response to a slope of one

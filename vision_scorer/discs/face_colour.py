@@ -3,7 +3,7 @@
 import numpy as np
 
 from vision_scorer.calibration.board import Calibration
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length, sample
+from vision_scorer.calibration.geometry import Array, directions, even_directions, length, sample
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.colour_space import SAME_PAINT_DISTANCE, colour_distance, to_unclipped_lab
 from vision_scorer.discs.cylinders import Cylinders
@@ -14,7 +14,7 @@ _GOLDEN_ANGLE_RAD = 2.39996
 _INDICES = np.arange(64)
 # A sunflower spiral: points spread evenly over the unit circle's area.
 _SPIRAL = directions(_INDICES * _GOLDEN_ANGLE_RAD) * np.sqrt((_INDICES[:, None] + 0.5) / len(_INDICES))
-_CIRCLE = directions(even_angles(20))
+_CIRCLE = even_directions(20)
 _EXPOSURE_STRIDE_PX = 4  # one pixel in sixteen is plenty for a quantile
 _NEARBY_SAMPLES = 48  # along the longer side of the box round the board
 

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from vision_scorer.calibration.board import Calibration
-from vision_scorer.calibration.geometry import Array, directions, even_angles, sample
+from vision_scorer.calibration.geometry import Array, even_directions, sample
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.top_down import BOARD_GRID
 
 JPEG_BLOCK_PX = 8
-_OUTWARD = directions(even_angles(72))
+_OUTWARD = even_directions(72)
 
 # How a picture's quality is measured.
 # A line's profile is read this far to each side of it, in steps of this length.

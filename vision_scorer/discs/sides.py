@@ -1,6 +1,6 @@
 """Assign discs to sides by their colour, with no set-up."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -127,10 +127,9 @@ def _sort_with_glare(
         own = colours.setdefault(disc, nearest[0])
         others = [word for word in nearest if word != own] or name_sides(face_lab[[disc]], lighting, (own,))
         alternatives[disc] = others[0]
-    in_view = {side.colour: side for side in reversed(sides) if side.colour in colours.values()}
     return replace(
         assigned,
-        sides=tuple(sorted(in_view.values(), key=lambda side: side.lab[0])),
+        sides=_in_view(sides, colours.values()),
         colours=tuple(colours[disc] for disc in sorted(colours)),
         alternatives=alternatives,
     )
@@ -144,13 +143,18 @@ def _sort_by_nearest(face_lab: Array, tapped: Sequence[SideColour]) -> SideAssig
     to_others = np.where(colours[:, None] == words, np.inf, distances)
     is_far = to_own > OTHER_PAINT_DISTANCE
     in_doubt = np.flatnonzero(is_far | (to_own > TAPPED_DOUBT_SHARE * to_others.min(axis=1))).tolist()
-    in_view = {side.colour: side for side in reversed(tapped) if side.colour in colours}
     return SideAssignment(
-        tuple(sorted(in_view.values(), key=lambda side: side.lab[0])),
+        _in_view(tapped, colours.tolist()),
         tuple(colours.tolist()),
         {disc: str(words[to_others[disc].argmin()]) for disc in in_doubt},
         bool(is_far.sum() >= MIN_UNTAPPED_DISCS),
     )
+
+
+def _in_view(sides: Sequence[SideColour], colours: Collection[str]) -> tuple[SideColour, ...]:
+    """The first side of each of these colour words, darkest first."""
+    first = {side.colour: side for side in reversed(sides) if side.colour in colours}
+    return tuple(sorted(first.values(), key=lambda side: side.lab[0]))
 
 
 def _cluster_medians(face_lab: Array, labels: Array) -> Array:

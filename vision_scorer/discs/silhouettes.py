@@ -3,10 +3,10 @@
 import numpy as np
 
 from vision_scorer.calibration.camera import Camera
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, even_directions, length
 
 RAYS = 48  # outward normals at which an outline is sampled
-OUTWARD = directions(even_angles(RAYS))
+OUTWARD = even_directions(RAYS)
 ROUNDED_HEIGHT = 0.28  # the share of a disc's height that each of its edges is rounded over
 _DEPTH_RAY_STRIDE = 3  # a polygon of 16 sides is within 2% of a circle
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision_scorer.calibration.geometry import directions, even_angles, length
+from vision_scorer.calibration.geometry import even_directions, length
 from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.colour_space import colour_distance, to_lab
@@ -18,7 +18,7 @@ OTHER_BOARD = ScoreWarning(
 BOARD_MOVED = ScoreWarning(
     "board_moved", "The board or camera has moved since the table was saved. The rings were fitted again."
 )
-_OUTER_RING_POINTS_MM = directions(even_angles(8)) * OUTER_RING_MM
+_OUTER_RING_POINTS_MM = even_directions(8) * OUTER_RING_MM
 
 # Two photos of one board agree within these: ring radii as a share of the outer, and surface colour.
 RING_TOLERANCE = 0.012

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from vision_scorer.calibration.board_spelling import given_radius_mm, preset_of
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, even_directions, length
 from vision_scorer.calibration.presets import PRESETS
 from vision_scorer.calibration.view import BoardView
 from vision_scorer.discs.detector import CELLS
@@ -21,7 +21,7 @@ from vision_scorer.rules.discs import RING_POINTS, Call, Line, call_disc
 from vision_scorer.rules.round import HOLE_POINTS
 
 RING_POINTS_GIVEN = 24  # in `Board.rings_px`
-_FACE_OUTLINE = directions(even_angles(16))  # enough points for the box round a disc's top face
+_FACE_OUTLINE = even_directions(16)  # enough points for the box round a disc's top face
 
 # How lines are measured for a call, and the thresholds of the warnings about the whole board.
 HOLE_RADII = 1.15  # a hole looks this much wider than a disc, which sizes discs when none is in view

@@ -7,8 +7,7 @@ import numpy as np
 
 from vision_scorer.calibration.geometry import (
     Array,
-    directions,
-    even_angles,
+    even_directions,
     length,
     resizing,
     sample,
@@ -49,7 +48,7 @@ class KeyFrame:
     def __init__(self, frame: Frame, view: BoardView) -> None:
         self._frame_size, self.camera_move = frame.size, UNMOVED
         self.moved_s = -np.inf  # when the camera last moved
-        rim_px = view.to_image(directions(even_angles(32)) * REACH_MM)
+        rim_px = view.to_image(even_directions(32) * REACH_MM)
         rim_px = np.clip(rim_px, 0, np.array(frame.size) - 1)
         zoom = min(1.0, CROP_PX / np.ptp(rim_px, axis=0).max())
         self._to_crop = resizing((zoom, zoom), tuple(MARGIN_PX - zoom * rim_px.min(axis=0)))

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, even_directions, length
 from vision_scorer.tracking.grid import (
     BORDER,
     GRID,
@@ -23,7 +23,7 @@ from vision_scorer.tracking.light import NEUTRAL_YUV, LightCorrection
 
 SCORING_CELL_COUNT = np.count_nonzero(SCORING)
 _SURFACE_COLOUR_STRIDE = 7
-_COMPASS = directions(even_angles(8))
+_COMPASS = even_directions(8)
 _FLAT_POINTS_MM = POINTS_MM.reshape(-1, 2)
 _ZONE_COUNT, _ZONES = 3, (SURFACE + 2 * BORDER).ravel()  # between the two, on the surface, on the border
 _SCORING_SHARE = 0.7  # of a region; with less inside the scoring area, it is a disc on the shooting line

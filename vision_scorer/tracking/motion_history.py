@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vision_scorer.calibration.geometry import Array, directions, even_angles, length
+from vision_scorer.calibration.geometry import Array, even_directions, length
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.results import Point
 from vision_scorer.tracking.grid import NO_CELLS, SCORING, circles, values_at
@@ -42,7 +42,7 @@ AT_HOLE_RADII = 1.7  # a disc this near the centre overlaps the hole
 # A blob seen this soon after one at the hole, and this near it, is that disc sliding on.
 PAST_HOLE_S = 0.15
 PAST_HOLE_RADII = 6.8
-_AROUND = directions(even_angles(16))
+_AROUND = even_directions(16)
 _NEAR_HOLE = circles(np.zeros((1, 2)), HAND_AT_HOLE_MM)
 
 
