@@ -224,7 +224,7 @@ class PositionTracker:
             position = self.sides.by_brightness(position, levels.tolist())
         else:
             position = self.sides.update(position)
-            self.sides.check_words(measurements.lighting)
+            self.sides.words.check(self.sides.all_sides or (), measurements.lighting)
         return replace(position, discs=tuple(map(self._with_known_colour, position.discs)))
 
     def _with_known_colour(self, disc: DetectedDisc) -> DetectedDisc:
@@ -304,7 +304,7 @@ class PositionTracker:
         discs, settings = self._discs or (), self._settings
         sides = tuple(side for side in self.sides.known if side.colour in {disc.colour for disc in discs})
         surface = Position(
-            discs, sides, False, -np.inf, maybe_discs_mm, np.zeros((0, 2)), self.sides.other_words
+            discs, sides, False, -np.inf, maybe_discs_mm, np.zeros((0, 2)), self.sides.words.others
         )
         # Every other cell each way, which is about the spacing of the disc network's cells.
         measurements = replace(measurements, hidden_mm=POINTS_MM[::2, ::2][self.occluded[::2, ::2]])

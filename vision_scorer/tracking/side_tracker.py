@@ -7,11 +7,10 @@ from functools import partial
 import numpy as np
 
 from vision_scorer.calibration.geometry import Array
-from vision_scorer.discs.colour_names import WordEvidence, other_word
 from vision_scorer.discs.colour_space import OTHER_PAINT_DISTANCE, colour_distance
-from vision_scorer.discs.lighting import BoardLight
 from vision_scorer.discs.position import DetectedDisc, Position
 from vision_scorer.discs.sides import SideColour
+from vision_scorer.tracking.word_doubts import WordDoubts
 
 # How the sides' colours are followed.
 LEARNING_RATE = 0.3  # follows a change of light in a few shots, but not one bad measurement
@@ -24,12 +23,10 @@ class SideTracker:
     def __init__(self, side_count: int, known: tuple[SideColour, ...]) -> None:
         self._side_count = side_count
         self._sides = {side.colour: side for side in known}
-        self._playing: list[str] = []
-        self._shown: set[str] = set()  # the playing sides that this view has shown on the surface
+        self._playing: dict[str, bool] = {}  # for each, whether this view has shown it on the surface
         self._expected = list(self._sides)  # the sides that were playing before, the latest first
         self._last_round: tuple[str, ...] = ()  # the sides when the board was last cleared
-        self.other_words: dict[str, str] = {}  # for each side whose word is in doubt, what it may be
-        self._judged_lab: dict[str, Array] = {}  # each side's colour when its word was last judged
+        self.words = WordDoubts()
         self.yuv: dict[str, Array] = {}  # each side's Y, U and V, to know a moving disc by
 
     @property
@@ -57,11 +54,11 @@ class SideTracker:
         """Forget which sides are playing, so that the next discs seen may be of other colours."""
         if self.all_sides:
             self._last_round = self.likely_colours
-        self._playing, self._shown, self._expected = [], set(), list(self.likely_colours)
+        self._playing, self._expected = {}, list(self.likely_colours)
 
     def start_view(self) -> None:
         """The next picture is from another camera, and may be of another table."""
-        self._shown = set()
+        self._playing = dict.fromkeys(self._playing, False)
 
     def _distance(self, side: SideColour, colour: str) -> float:
         return float(colour_distance(np.array(side.lab), np.array(self._sides[colour].lab)))
@@ -77,28 +74,12 @@ class SideTracker:
         colour played in the last round, a side that is new since then and has no disc in view was a shadow.
         """
         if colour in self._last_round:
-            self._shown &= {*self._last_round, *(side.colour for side in position.sides)}
+            real = {*self._last_round, *(side.colour for side in position.sides)}
+            self._playing = {each: is_shown and each in real for each, is_shown in self._playing.items()}
         if len(self._playing) == self._side_count:
-            self._playing = [each for each in self._playing if each in self._shown]
+            self._playing = {each: True for each, is_shown in self._playing.items() if is_shown}
         if len(self._playing) < self._side_count:
             self._expected = []
-
-    def check_words(self, lighting: BoardLight) -> None:
-        """Judge the sides' words again, if one is in doubt or its colour has drifted since."""
-        sides = self.all_sides or ()
-        if any(side.colour in self.other_words or self._has_drifted(side) for side in sides):
-            self._judged_lab |= {side.colour: np.array(side.lab) for side in sides}
-            evidence = WordEvidence(np.array([side.lab for side in sides]), lighting)
-            for side, chances in zip(
-                sides, evidence.probabilities(np.arange(len(sides)), len(sides)), strict=True
-            ):
-                self.other_words.pop(side.colour, None)
-                if other := other_word(chances, side.colour):
-                    self.other_words[side.colour] = other
-
-    def _has_drifted(self, side: SideColour) -> bool:
-        judged_lab = self._judged_lab.setdefault(side.colour, np.array(side.lab))
-        return bool(colour_distance(judged_lab, np.array(side.lab)) > OTHER_PAINT_DISTANCE / 2)
 
     def by_brightness(self, position: Position, levels: Sequence[float]) -> Position:
         """A position from a picture without colour, with each disc on the side nearest its level."""
@@ -126,11 +107,10 @@ class SideTracker:
                 self._make_room(side.colour, position)
             may_join = len(self._playing) < self._side_count and (sure or not self._playing)
             if side.colour in self._playing or may_join:
-                self._playing = list(dict.fromkeys([*self._playing, side.colour]))
-                if not all(disc.in_hole for disc in own):
-                    self._shown.add(side.colour)
+                is_on_surface = not all(disc.in_hole for disc in own)
+                self._playing[side.colour] = self._playing.get(side.colour) or is_on_surface
                 if side.colour in position.other_words:
-                    self.other_words[side.colour] = position.other_words[side.colour]
+                    self.words.others[side.colour] = position.other_words[side.colour]
                 last_lab = np.array(self._sides.pop(side.colour, side).lab)
                 lab = last_lab + LEARNING_RATE * (lab - last_lab)
                 self._sides = {side.colour: replace(side, lab=tuple(lab.tolist())), **self._sides}
