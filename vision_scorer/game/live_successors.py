@@ -23,15 +23,13 @@ def live_successors(hypothesis: Hypothesis, step: Step) -> Successors:
         yield from as_shot(moved, step, change)
     if has_changed and not is_counting:
         yield from as_more_of_last_shot(moved, step, change)
-    hand_cost = step.hand_cost(change, is_counting=is_counting)
-    if step.is_across_gap and not hypothesis.round:  # a title or a cutaway may show any discs
-        hand_cost = min(
-            hand_cost, step.no_shot_cost + step.empty_hole_cost + step.options.evidence.change_in_gap
-        )
-    if _is_due_lifting(hypothesis, step, change):
-        hand_cost -= step.no_shot_cost / 2  # a disc that is carried off moves much as one that is flicked
-    if hypothesis.board.hole_occupied and hypothesis.replay_since_s is not None:
-        hand_cost -= step.empty_hole_cost  # the 20 that the replay showed may still be lying in the hole
+    hand_cost = step.hand_cost(
+        change,
+        is_counting=is_counting,
+        is_between_rounds=not hypothesis.round,
+        is_due_lifting=_is_due_lifting(hypothesis, step, change),
+        is_after_replayed_twenty=hypothesis.board.hole_occupied and hypothesis.replay_since_s is not None,
+    )
     yield from as_hands(with_twenty_lifted(moved, step, change).with_cost(hand_cost), step)
     if hypothesis.round and any(step.is_across_gap or not step.was_handled(disc) for disc in change.discs):
         motion_cost = min(step.no_shot_cost, hypothesis.options.evidence.motion_in_edit)

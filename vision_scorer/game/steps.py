@@ -160,7 +160,15 @@ class Step:
     def was_revealed(self, disc: SeenDisc) -> bool:
         return is_among(disc.xy_mm, self.position.revealed_mm)
 
-    def hand_cost(self, change: Change, *, is_counting: bool) -> float:
+    def hand_cost(
+        self,
+        change: Change,
+        *,
+        is_counting: bool,
+        is_between_rounds: bool = False,
+        is_due_lifting: bool = False,
+        is_after_replayed_twenty: bool = False,
+    ) -> float:
         """The cost of the step's being the work of hands, or of nobody."""
         costs, position = self.options.evidence, self.position
         each = costs.untouched_change
@@ -177,7 +185,11 @@ class Step:
         added = Counter(disc.colour for disc in brought) - Counter(disc.colour for disc in change.gone)
         changes += added.total() * costs.added_by_hand * (not is_counting)
         changes += costs.revealed_by_hand * any(map(self.was_revealed, change.discs))
-        return self.no_shot_cost + min(changes, costs.max_changes) + self.empty_hole_cost
+        if self.is_across_gap and is_between_rounds:  # a title or a cutaway may show any discs
+            changes = min(changes, costs.change_in_gap)
+        motion = self.no_shot_cost / (2 if is_due_lifting else 1)  # a disc carried off moves like one flicked
+        hole = 0.0 if is_after_replayed_twenty else self.empty_hole_cost  # that 20 may still be lying there
+        return motion + min(changes, costs.max_changes) + hole
 
     @property
     def empty_hole_cost(self) -> float:
