@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from vision_scorer.channel.clock import clock
-from vision_scorer.channel.rounds import FilmedRound, last_time_s
+from vision_scorer.channel.rounds import DOUBT_MARK, FilmedRound, last_time_s
 from vision_scorer.rules.names import clean_name
 from vision_scorer.system.printable import printable
 
@@ -77,7 +77,7 @@ def _by_round(rounds: Sequence[FilmedRound], end_s: int, with_results: bool) -> 
 
 def _title(played: FilmedRound, with_results: bool) -> str:
     totals = played.totals if with_results else None
-    doubt = " (unconfirmed)" if totals and played.is_doubtful else ""
+    doubt = DOUBT_MARK if totals and played.is_doubtful else ""
     return f"{played.title} - {played.sides_text(totals)}{doubt}"
 
 

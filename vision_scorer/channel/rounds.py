@@ -9,6 +9,7 @@ from vision_scorer.rules.matches import Team
 from vision_scorer.rules.namesakes import with_namesakes_apart
 
 FRAGMENT_TITLE = "Part of a round"
+DOUBT_MARK = " (unconfirmed)"
 
 
 @dataclass(frozen=True)

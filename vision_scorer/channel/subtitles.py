@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from vision_scorer.channel.rounds import FilmedRound, MatchScore
+from vision_scorer.channel.rounds import DOUBT_MARK, FilmedRound, MatchScore
 from vision_scorer.channel.scoreboard import Scoreboard, scoreboards
 from vision_scorer.system.printable import printable
-
-DOUBT_MARK = " (unconfirmed)"
 
 
 def subtitles_text(rounds: Sequence[FilmedRound], duration_s: float | None = None) -> str:

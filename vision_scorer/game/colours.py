@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.game.hypotheses import RoundInPlay
 from vision_scorer.results import Score
-from vision_scorer.tracking.observations import OUTER_RING_MM, SeenDisc, is_among, match_discs
+from vision_scorer.tracking.observations import SeenDisc, is_among, match_discs
 
 
 def without_settled_colour_doubts(score: Score, played: RoundInPlay) -> Score:

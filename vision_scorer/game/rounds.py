@@ -20,7 +20,6 @@ from vision_scorer.results import Round, ScoreWarning, Shot, needs_review
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.tracking.observations import Gap, GapReason
 
-MOST_DISCS_EACH = 12  # in any usual game
 FEWEST_SHOTS_LOST = 4  # for a round of 8 discs each to pass for one of 6
 QUICKEST_SHOT_S = 2.0  # from one flick to the next
 FEWEST_PACED_SHOTS = 6  # to judge the pace of play by
@@ -69,7 +68,7 @@ def running_result(played: RoundInPlay, source: str, rules: GameRules) -> Round:
         *played.missed,
         *played.warnings,
         *(warning for turn in played.turns for warning in _turn_warnings(turn)),
-        *_count_warnings(played, shots, rules.discs_each or MOST_DISCS_EACH),
+        *_count_warnings(played, shots, rules.discs_each or max(DEFAULT_OPTIONS.usual_discs_each)),
     )
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
+from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.game.hypotheses import RoundInPlay
 from vision_scorer.game.turns import Turn
 from vision_scorer.results import Point, RestingDisc, RestingPlace, Shot
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.tracking.observations import (
     HOLE_MM,
-    OUTER_RING_MM,
     Discs,
     Movement,
     ScoredDiscs,

@@ -14,7 +14,6 @@ from vision_scorer.results import Board, Disc, Point, ScoreWarning
 SAME_PLACE_MM = 3.0  # two measurements of an unmoved disc differ by less than this plus their errors
 MAX_ERROR_ALLOWANCE_MM = 6.0  # so that a badly measured disc does not match its neighbour
 HOLE_MM = (0.0, 0.0)
-OUTER_RING_MM = 304.8
 
 # A `cut` is to another camera. A `jump` is a sudden change in one view: an edit, or only a quick arm.
 GapReason = Literal["start", "cut", "jump", "no_board", "no_frames", "frozen", "covered", "replay"]

@@ -11,7 +11,7 @@ from vision_scorer.discs.measurement import USUAL_DISC_RADIUS_MM, USUAL_HEIGHT_R
 from vision_scorer.images.frames import Frame
 from vision_scorer.scoring.settings import Settings
 from vision_scorer.tracking.board_tracker import BoardTracker, TrackedView
-from vision_scorer.tracking.gap_detector import GapDetector
+from vision_scorer.tracking.gap_detector import STUTTER_S, GapDetector
 from vision_scorer.tracking.grid import GRID, NO_CELLS, SCORING, grown, values_at
 from vision_scorer.tracking.light import surface_rgb
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector, scoring_share
@@ -30,7 +30,6 @@ from vision_scorer.tracking.position_tracker import CENTRE_MM, PositionTracker, 
 MIN_FRAME_INTERVAL_S = 0.05  # closer frames are skipped: a hard shot still shows in three
 QUIET_INTERVAL_S = 0.3  # a picture that seems the same as the last is examined only this often
 SETTLE_S = 0.25  # discs are at rest when nothing has moved by itself for this long
-STUTTER_S = 0.6  # unless the picture has only repeated since, when it is given this long
 MAX_WAIT_S = 5.0  # no shot lasts this long, even slowed, so the board is measured anyway
 MAX_HAND_WAIT_S = 1.0  # after a hand has moved a disc, for the arms to stop or leave
 MIN_STILL_TO_AVERAGE_S = 0.1  # two frames are averaged against noise when both are still
