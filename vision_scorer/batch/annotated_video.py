@@ -7,8 +7,8 @@ from vision_scorer.channel.chapters import Chapter, player_chapters
 from vision_scorer.channel.rounds import FilmedRound, with_halves_joined
 from vision_scorer.channel.scoreboard import scoreboards
 from vision_scorer.draw.video_overlay import FrameAnnotator, SeenBoard
-from vision_scorer.errors import ScorerError
 from vision_scorer.media.reels import Excerpt, write_copy
+from vision_scorer.system.files import write_errors
 from vision_scorer.system.outputs import PathName
 
 
@@ -51,7 +51,5 @@ def render_copy(
     start_s = copy.excerpts[0].span.start_s
     shifted = (replace(view, time_s=view.time_s - start_s) for view in views)
     annotator = FrameAnnotator(scoreboards(copy.rounds, copy.duration_s), shifted)
-    try:
+    with write_errors(output):
         write_copy(copy.excerpts, output, annotator.annotate, tags, copy.chapters, on_progress)
-    except OSError as error:
-        raise ScorerError(f"Cannot write {output}: {error.strerror or error}.") from None

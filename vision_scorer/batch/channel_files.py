@@ -12,10 +12,10 @@ from vision_scorer.channel.clock import name_clock
 from vision_scorer.channel.highlights import Highlight, highlights
 from vision_scorer.channel.rounds import FilmedRound
 from vision_scorer.channel.subtitles import subtitles_text
-from vision_scorer.errors import ScorerError
 from vision_scorer.media.reels import write_reels
 from vision_scorer.media.spans import TimeSpan
-from vision_scorer.system.files import write_atomically
+from vision_scorer.system.files import write_atomically, write_errors
+from vision_scorer.system.plurals import counted
 
 LONGEST_STEM = 50  # characters, which keeps a clip's name within 255 bytes
 NO_ROUNDS = "No round was found"
@@ -81,11 +81,9 @@ def write_channel_files(
 
     @contextmanager
     def writing(path: Path, made: Sequence[Path], what: str) -> Iterator[None]:
-        try:
+        with write_errors(path):
             made[0].parent.mkdir(parents=True, exist_ok=True)
             yield
-        except OSError as error:
-            raise ScorerError(f"Cannot write {path}: {error.strerror or error}.") from None
         written.extend(made)
         report(f"Wrote {what} to {path}.")
 
@@ -119,7 +117,7 @@ def write_channel_files(
     if files.clips and found:
         names = (_clip_name(recording.paths[0], each) for each in found)
         clips = {files.clips / name: [span] for name, span in zip(names, spans, strict=True)}
-        cut(files.clips, clips, "1 clip" if len(clips) == 1 else f"{len(clips)} clips")
+        cut(files.clips, clips, counted(len(clips), "clip"))
     return written
 
 

@@ -19,6 +19,7 @@ from vision_scorer.rules.sides import (
     plain_word,
     quoted_word,
 )
+from vision_scorer.system.plurals import counted
 
 HOLE_POINTS = 20
 MAX_SET_ASIDE = 24  # twice the discs that any format gives a side: more is a typing slip
@@ -70,7 +71,9 @@ def check_tally(
     for name, points, twenties in zip(names, board_points, set_aside, strict=True):
         left = discs - twenties
         if left < 0:
-            raise BadOptionError(f"{name} cannot have {twenties} 20s with {_discs(discs)}. Check the number.")
+            raise BadOptionError(
+                f"{name} cannot have {twenties} 20s with {counted(discs, 'disc')}. Check the number."
+            )
         if points < 0 or points % step:
             raise BadOptionError(
                 f"{name} cannot have {points} on the board: points go up from 0 in {step}s. Check the number."
@@ -79,7 +82,8 @@ def check_tally(
         if points > most:
             beside = f" left after {twenties} set aside" if twenties else ""
             raise BadOptionError(
-                f"{name} cannot have {points} on the board: the most is {most} with {_discs(left)}{beside}. "
+                f"{name} cannot have {points} on the board: the most is {most} with "
+                f"{counted(left, 'disc')}{beside}. "
                 "Check the number, and give the 20s that were set aside separately."
             )
         if points > best_ring * left:
@@ -89,10 +93,6 @@ def check_tally(
             f"{' and '.join(need_the_hole)} would each need a disc in the hole, which holds one. "
             "Give the 20s that were set aside separately."
         )
-
-
-def _discs(count: int) -> str:
-    return "1 disc" if count == 1 else f"{count} discs"
 
 
 def tally_round(

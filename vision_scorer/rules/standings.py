@@ -21,6 +21,7 @@ from vision_scorer.rules.matches import (
 )
 from vision_scorer.rules.names import clean_name, side_key
 from vision_scorer.rules.ranking import checked_order, rank_by_criteria
+from vision_scorer.system.plurals import counted
 
 RestPay = Literal["drawn", "per_game", "none"]
 
@@ -102,7 +103,7 @@ def ranking_order(order: Sequence[str], rest_pay: RestPay) -> tuple[str, ...]:
 def rest_text(rest_pay: RestPay, drawn_points: int) -> str:
     """How an event pays a rest, as a sentence."""
     return {
-        "drawn": f"A rest pays a drawn game: {drawn_points} point{'' if drawn_points == 1 else 's'}.",
+        "drawn": f"A rest pays a drawn game: {counted(drawn_points, 'point')}.",
         "per_game": "A rest pays nothing, and points per game rank first.",
         "none": "A rest pays nothing.",
     }[rest_pay]

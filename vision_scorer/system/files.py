@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from vision_scorer.errors import ScorerError
+
 TEMPORARY_GLOB = ".crokinole-*.tmp"  # a killed process leaves such a file beside its target
 LOG_SUFFIX = ".jsonl"  # of a log of observations
 
@@ -33,3 +35,12 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace the file at `path` with `content`, through `atomic_path`. Raises OSError."""
     with atomic_path(path) as temporary, temporary.open("xb") as file:
         file.write(content)
+
+
+@contextmanager
+def write_errors(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Raise any OSError of the block as a ScorerError, which says that `path` cannot be written."""
+    try:
+        yield
+    except OSError as error:
+        raise ScorerError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None

@@ -8,12 +8,12 @@ from typing import Annotated, BinaryIO, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from vision_scorer.errors import BadOptionError, ScorerError, UnreadableError
+from vision_scorer.errors import BadOptionError, UnreadableError
 from vision_scorer.game.options import GameRules
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
-from vision_scorer.system.files import LOG_SUFFIX, atomic_path
+from vision_scorer.system.files import LOG_SUFFIX, atomic_path, write_errors
 from vision_scorer.tracking.observations import Observation, SettledPosition
 from vision_scorer.watching.watcher import MAX_DISCS_EACH
 
@@ -62,16 +62,13 @@ def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Call
     """Yield a function that adds an observation. The file appears when the block ends without an error."""
     if not os.fspath(path).lower().endswith(LOG_SUFFIX):  # and so it cannot replace a video
         raise BadOptionError(f"Cannot save the log as {os.fspath(path)}. End its name in {LOG_SUFFIX}.")
-    try:
-        with atomic_path(path) as temporary, temporary.open("xb") as file:
+    with write_errors(path), atomic_path(path) as temporary, temporary.open("xb") as file:
 
-            def add(observation: Observation) -> None:
-                file.write(_LINE.dump_json(observation) + b"\n")
+        def add(observation: Observation) -> None:
+            file.write(_LINE.dump_json(observation) + b"\n")
 
-            file.write(log_bytes(rules, ()))
-            yield add
-    except OSError as error:
-        raise ScorerError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None
+        file.write(log_bytes(rules, ()))
+        yield add
 
 
 @contextmanager
