@@ -12,6 +12,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.media.recordings import open_recording
 from vision_scorer.media.reels import is_reel
 from vision_scorer.results import VideoScore
+from vision_scorer.rules.names import side_key
 from vision_scorer.rules.namesakes import with_namesakes_apart
 from vision_scorer.rules.round_facts import watched_facts
 from vision_scorer.rules.statistics import statistics
@@ -81,8 +82,9 @@ def write_csv(scores: Sequence[VideoScore], folder: Path, discs_each: int | None
         (scored.source, watched_facts([*map(with_namesakes_apart, scored.rounds)], discs_each))
         for scored in scores
     ]
-    counted = {row.name for row in statistics([each for each in facts if each.shots] for _, facts in matches)}
-    players = [row for row in statistics(facts for _, facts in matches) if row.name in counted]
+    teams = (team for _, facts in matches for each in facts if each.shots for team in each.teams)
+    counted = {side_key([name]) for team in teams for name in (team.name, *team.names)}
+    players = [row for row in statistics(facts for _, facts in matches) if side_key([row.name]) in counted]
     texts = shots_csv(matches, delimiter), players_csv(players, delimiter)
     for name, pieces in zip(CSV_FILES, texts, strict=True):
         if not save(folder / name, "".join(pieces).encode(errors="backslashreplace")):
