@@ -12,6 +12,7 @@ from vision_scorer.cli.match_tables import (
     standings_table,
     text_table,
 )
+from vision_scorer.rules.matches import score_text
 from vision_scorer.system.plurals import counted
 from vision_scorer.system.printable import printable
 
@@ -191,10 +192,10 @@ def format_season(season: Document) -> str:
 
 def _result_text(table: Document) -> str:
     if result := table["result"]:
-        (first, second), twenties = result["points"], "-".join(map(str, result["twenties"]))
+        (first, second), score = result["points"], score_text(result["points"], result["twenties"])
         is_tie_break = first == second and result["winner"] is not None
         winner = f", won by {table['sides'][result['winner']]['name']}" if is_tie_break else ""
-        return f"{first}-{second}, 20s {twenties}{winner}{' (card)' * (result['source'] == 'card')}"
+        return f"{score}{winner}{' (card)' * (result['source'] == 'card')}"
     if table["state"] == "waiting":
         return "waiting for an answer"
     if table["rounds_played"] and table["running_points"]:

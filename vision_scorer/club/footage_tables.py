@@ -13,11 +13,9 @@ from vision_scorer.club.store import ClubWrite
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.footage import MatchToAdd
 from vision_scorer.rules.formats import Format
-from vision_scorer.rules.matches import Match, Team, play_match
+from vision_scorer.rules.matches import Match, Team, play_match, score_text
 from vision_scorer.rules.names import side_key
 from vision_scorer.system.plurals import counted
-
-_SCORE = "{}-{}, 20s {}-{}"
 
 
 class NoTableError(ConflictError):
@@ -123,18 +121,16 @@ def differences(seat: GameTable, match: MatchToAdd, at_table: Match | None = Non
 
     The footage's sides are in the table's order.
     """
-    card, filmed = seat.table.card, _score_text(_as_played(seat, match))
-    kept = (
-        _SCORE.format(*card.points, *card.twenties) if card else _score_text(at_table) if at_table else filmed
-    )
+    card, filmed = seat.table.card, _match_score(_as_played(seat, match))
+    kept = score_text(card.points, card.twenties) if card else _match_score(at_table) if at_table else filmed
     sides = " v ".join(map(seat.event.side_name, seat.table.sides))
     text = f"The {'card' if card else 'score'} of {sides} is {kept}, and stands. The footage gives {filmed}."
     return [text] if kept != filmed else []
 
 
-def _score_text(match: Match) -> str:
+def _match_score(match: Match) -> str:
     state = play_match(match)
-    return _SCORE.format(*(state.games_won if match.format.games > 1 else state.points), *state.twenties)
+    return score_text(state.games_won if match.format.games > 1 else state.points, state.twenties)
 
 
 def _as_played(seat: GameTable, match: MatchToAdd) -> Match:

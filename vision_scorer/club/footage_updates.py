@@ -20,7 +20,7 @@ from vision_scorer.matches.loading import match_from, match_records
 from vision_scorer.matches.match import Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import round_parts, setup_parts
 from vision_scorer.matches.records import changed_parts, part_of, timestamp
-from vision_scorer.rules.matches import Team
+from vision_scorer.rules.matches import Team, score_text
 from vision_scorer.rules.names import side_key
 
 
@@ -133,5 +133,5 @@ def kept_round_notes(match: MatchToAdd, rounds: Sequence[StoredRound], counts: b
         if counts and own.status == "undone":
             yield f"Round {number} was undone in the database, and stays so."
         elif (seen.totals, seen.twenties) != (kept.totals, kept.twenties):
-            score = "-".join(map(str, seen.totals or ())) + ", 20s " + "-".join(map(str, seen.twenties))
+            score = score_text(seen.totals or (), seen.twenties)
             yield f"Round {number} was changed in the database, and that stands. The footage gives {score}."

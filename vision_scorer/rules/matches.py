@@ -1,6 +1,6 @@
 """A match as a list of rounds, and the state that follows from them. Sides are numbered from 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -263,3 +263,8 @@ def _cut_short(format: Format, ending: Ending, points: tuple[int, ...], played: 
         unplayed_points = WIN_POINTS * max(0, format.rounds - played)
         points = tuple(own + unplayed_points * (side != ending.side) for side, own in enumerate(points))
     return GameState(points, find_lead(_without(points, ending.side)).winner, True)
+
+
+def score_text(points: Iterable[int], twenties: Iterable[int]) -> str:
+    """As a card is written: `5-3, 20s 7-4`."""
+    return f"{'-'.join(map(str, points))}, 20s {'-'.join(map(str, twenties))}"
