@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from app.manifest import head_tags, write_manifest
+from app.packages import file_sha256
 
 SERVICE_WORKER = "service-worker.js"
 VERSION_FILE = "version.json"
@@ -46,7 +47,7 @@ def make_offline(site: Path) -> str:
     service worker. Returns the version, which depends only on the files' contents."""
     write_manifest(site)
     # This step's own source is counted because it decides what the pages and the service worker become.
-    contents = json.dumps([_describe_files(site), _sha256(Path(__file__)), head_tags(site)])
+    contents = json.dumps([_describe_files(site), file_sha256(Path(__file__)), head_tags(site)])
     version = hashlib.sha256(contents.encode()).hexdigest()[:VERSION_DIGITS]
     for page in site.glob("*.html"):
         _write(page, _prepared_page(page.read_text(encoding="utf-8"), head_tags(site), version))
@@ -64,16 +65,12 @@ def _write(path: Path, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
 def _describe_files(site: Path) -> dict[str, dict[str, object]]:
     """Each file by its address in the site. Hidden files are left out, as many hosts do not serve them."""
     paths = {path.relative_to(site).as_posix(): path for path in site.rglob("*") if path.is_file()}
     return {
         name: {
-            "sha256": _sha256(path),
+            "sha256": file_sha256(path),
             "bytes": path.stat().st_size,
             "type": media_type(path),
             "isPage": name != LICENCES_PAGE and not name.startswith(("runtime/", "icons/")),

@@ -56,13 +56,13 @@ class Package:
 
     def _archive(self) -> Path:
         path = CACHE / self.sha256
-        if path.exists() and _sha256(path) == self.sha256:
+        if path.exists() and file_sha256(path) == self.sha256:
             return path
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             run(self._fetch_command(), Path(folder))
             (download,) = Path(folder).iterdir()
-            if _sha256(download) != self.sha256:
+            if file_sha256(download) != self.sha256:
                 raise BuildError(f"{self.name} {self.version} does not have the hash in {PINS_FILE.name}.")
             os.replace(download, path)
         return path
@@ -92,5 +92,5 @@ def run(command: list[str], folder: Path) -> None:
         raise BuildError(f"`{' '.join(command)}` failed:\n{done.stderr[-2000:]}")
 
 
-def _sha256(path: Path) -> str:
+def file_sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -12,7 +12,7 @@ import pytest
 import vision_scorer
 from tests.support import fake_scores
 from vision_scorer.errors import NoBoardError, ScorerError
-from vision_scorer.results import NOTICE_CODES, REVIEW_CODES, ScoreWarning
+from vision_scorer.results import REVIEW_CODES, ScoreWarning
 
 API_PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
@@ -43,7 +43,8 @@ def test_a_failure_names_its_source():
 
 
 def test_each_code_is_documented():
-    codes = REVIEW_CODES | NOTICE_CODES | {error.code for error in ScorerError.__subclasses__()}
+    notices = {"twenties_unknown", "name_is_colour", "board_moved", "cut_short", "no_board", "no_rounds"}
+    codes = REVIEW_CODES | notices | {error.code for error in ScorerError.__subclasses__()}
     page = API_PAGE.read_text(encoding="utf-8") + API_PAGE.with_name("http.md").read_text(encoding="utf-8")
     assert [code for code in codes if f"`{code}`" not in page] == []
 

@@ -53,10 +53,6 @@ REVIEW_CODES = frozenset(
     }
 )
 HANDS_ADVICE = "Take the photo with hands away."  # ends the `doubtful_disc` for a disc that is being held
-# Warnings that only inform.
-NOTICE_CODES = frozenset(
-    {"twenties_unknown", "name_is_colour", "board_moved", "cut_short", "no_board", "no_rounds"}
-)
 
 
 class _JsonResult:
