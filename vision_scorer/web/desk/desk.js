@@ -2,14 +2,14 @@
 
 import { drawWith, redraw } from "../data/state.js";
 import { clock } from "../shared/footage-time.js";
-import { names, sideLabel } from "../shared/parts.js";
+import { counted, names, sideLabel } from "../shared/parts.js";
 import { button, h, patch, unseen } from "../shared/view.js";
 import { choose, keyActions, keyButtons, keyCap, onKeyDown } from "./actions.js";
 import { desk, follow, isSaving } from "./data.js";
 import { openedForm } from "./forms.js";
 import { play, playerView, prepareStretch, retry } from "./player.js";
 import { currentStep, followAddress, nextDoubt, openSteps, SUMMARY, steps, view } from "./steps.js";
-import { counted, summary } from "./summary.js";
+import { summary } from "./summary.js";
 
 const LOST = "The desk is not answering. If it has stopped, start crokinole review again.";
 const WELCOME = "Press a number to choose. Every answer is saved at once.";

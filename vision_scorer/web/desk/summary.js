@@ -1,13 +1,10 @@
 // The last screen: every match with its result, and what can be made of them.
 
-import { names } from "../shared/parts.js";
+import { counted, names } from "../shared/parts.js";
 import { button, h } from "../shared/view.js";
 import { openForm } from "./actions.js";
 import { command, desk } from "./data.js";
 import { openSteps, SUMMARY, show, steps } from "./steps.js";
-
-export const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
-  `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function matchRow(/** @type {DeskStep} */ step) {
   const name = () => (show(step.id), openForm({ kind: "name", step, returnTo: SUMMARY }));

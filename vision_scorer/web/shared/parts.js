@@ -13,6 +13,8 @@ const LONG_NAME = 30; // letters that fit two of its lines in smaller type
 
 export const capital = (/** @type {string} */ word) => word[0].toUpperCase() + word.slice(1);
 export const dashed = (/** @type {number[]} */ numbers) => numbers.join("–");
+export const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
+  `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const byName = (one, other) => one.name.localeCompare(other.name);
 export const names = (/** @type {{sides: Side[]}} */ match) => match.sides.map((side) => side.name).join(" v ");
 
@@ -56,7 +58,7 @@ export const hasAgreedDiscs = (/** @type {Format} */ { name, discs }) => name !=
 
 export function formatLine(/** @type {Format} */ format) {
   if (format.name === "casual") return format.title;
-  const length = format.target ? `to ${format.target}` : `${format.rounds} round${format.rounds > 1 ? "s" : ""}`;
+  const length = format.target ? `to ${format.target}` : counted(format.rounds, "round");
   const title = format.name === "best-of" ? "Best of" : `${format.title}${format.target ? "" : ","}`;
   return format.games > 1 ? `${format.title}, best of ${format.games} games` : `${title} ${length}`;
 }
