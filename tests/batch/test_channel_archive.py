@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.batch_inputs import sides
 from tests.support.fake_archive import doubt_at, measured, played
 from vision_scorer.batch import channel_archive, channel_files
 from vision_scorer.batch.sources import find_sources
@@ -39,9 +40,7 @@ def written(name, video="a.mp4"):
 
 
 def correction(time_s, total, twenties, action="correct"):
-    sides = [{"colour": "red", "total": total, "twenties": twenties}]
-    sides.append({"colour": "black", "total": 10, "twenties": 0})
-    return {"action": action, "file": "a.mp4", "time_s": time_s, "sides": sides}
+    return {"action": action, "file": "a.mp4", "time_s": time_s, "sides": sides(total, 10, twenties)}
 
 
 def test_names_and_corrections_are_used_and_nothing_is_scored_again(archive):

@@ -7,6 +7,7 @@ import av
 import pytest
 
 from tests.media.test_reels import beeps_in, filmed
+from tests.support.batch_inputs import sides
 from tests.support.fake_archive import WEBP, played
 from tests.support.fake_videos import write_video
 from vision_scorer.batch import archive as batch_archive
@@ -55,8 +56,7 @@ def chapters_in(stem):
 
 
 def correction(action, time_s, red=5):
-    sides = [{"colour": "red", "total": red, "twenties": 0}, {"colour": "black", "total": 10, "twenties": 0}]
-    return {"action": action, "file": "a.mp4", "time_s": time_s, "sides": sides}
+    return {"action": action, "file": "a.mp4", "time_s": time_s, "sides": sides(red, 10)}
 
 
 def test_each_match_is_on_its_own_clock_and_only_what_a_correction_changes_is_made_again(archive, rounds):

@@ -8,6 +8,7 @@ import av
 import pytest
 from typer.testing import CliRunner
 
+from tests.support.batch_inputs import sides
 from tests.support.fake_archive import doubt_at, played
 from tests.support.fake_videos import write_video
 from tests.support.http_client import HttpClient
@@ -19,13 +20,6 @@ from vision_scorer.media.video_writer import Mp4Writer
 from vision_scorer.server.desk_app import create_desk_app
 
 FILE, ROSTER = "weekend/t #1.mp4", ("--roster", "roster.csv")
-
-
-def sides(red, black, twenties=0):
-    return [
-        {"colour": "red", "total": red, "twenties": twenties},
-        {"colour": "black", "total": black, "twenties": 0},
-    ]
 
 
 class DeskClient(HttpClient):
@@ -100,7 +94,7 @@ def test_a_doubt_is_a_choice_of_scores_with_its_seconds_and_the_answers_reach_th
 def test_any_round_is_corrected_discarded_added_and_reset_and_each_is_undone_in_turn(archive, open_desk):
     desk = open_desk()
     start = desk.steps()
-    saved = [desk.answer(desk.steps("round")[0], action="correct", sides=sides(45, 5, twenties=2))]
+    saved = [desk.answer(desk.steps("round")[0], action="correct", sides=sides(45, 5, red_twenties=2))]
     saved += [desk.answer(desk.steps("round")[0], action="discard")]
     saved += [desk.json("POST", f"{desk.path}/rounds", {"file": FILE, "time": "1:00", "sides": sides(5, 0)})]
     assert saved[-1]["step"] == desk.steps("round")[1]["id"]
@@ -232,16 +226,16 @@ def test_a_round_after_its_match_was_decided_is_settled_by_accepting_it(archive,
 def test_what_cannot_be_is_refused_with_the_reason(archive, open_desk):
     archive.run("--format", "tournament", *ROSTER)
     desk = open_desk()
-    right = {"file": FILE, "time": "16:40", "sides": sides(125, 0, twenties=1)}
+    right = {"file": FILE, "time": "16:40", "sides": sides(125, 0, red_twenties=1)}
     for wrong, reason in (
         ({"time": " "}, "Give the time"),
         ({"time": "12:30:00"}, "past the end of the video"),
         ({"file": "../roster.csv"}, "no such file"),
         ({"sides": sides(0, 0)[:1] * 2}, "its own colour"),
         ({"sides": [sides(0, 0)[0], {"colour": "blak", "total": 0, "twenties": 0}]}, "Did you mean black"),
-        ({"sides": sides(180, 0, twenties=9)}, "With 8 discs, red cannot have 9 20s"),
-        ({"sides": sides(130, 0, twenties=1)}, "cannot have 130: with those 20s the most is 125"),
-        ({"sides": sides(15, 0, twenties=1)}, "includes its 20s"),
+        ({"sides": sides(180, 0, red_twenties=9)}, "With 8 discs, red cannot have 9 20s"),
+        ({"sides": sides(130, 0, red_twenties=1)}, "cannot have 130: with those 20s the most is 125"),
+        ({"sides": sides(15, 0, red_twenties=1)}, "includes its 20s"),
         ({"sides": sides(12, 0)}, "multiple of 5"),
     ):
         assert (

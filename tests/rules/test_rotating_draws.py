@@ -8,21 +8,17 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import draw_checks as check
-from tests.support.draw_checks import people
+from tests.support.draw_checks import examples, people
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.draws import MAX_ENTRANTS, MAX_GAMES, MAX_TABLES, DrawnGame, Seating, draw_rotating
 from vision_scorer.rules.draws.circle import all_pairs_in_order
 from vision_scorer.rules.draws.whist import FIRST_GAMES, whist_games
 
 SEEDS = st.integers(0, 10**6)
-
-
-def examples(count):
-    return settings(derandomize=True, deadline=None, database=None, max_examples=count)
 
 
 def draw(names, tables, games, side_size=1, history=(), seed=0):

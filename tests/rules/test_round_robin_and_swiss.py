@@ -6,19 +6,15 @@ from functools import cache
 from itertools import combinations
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import draw_checks as check
-from tests.support.draw_checks import people
+from tests.support.draw_checks import examples, people
 from vision_scorer.errors import BadOptionError
 from vision_scorer.rules.draws import DrawnGame, Seating, draw_round_robin, draw_swiss, make_pools
 
 SEEDS = st.integers(0, 10**6)
-
-
-def examples(count):
-    return settings(derandomize=True, deadline=None, database=None, max_examples=count)
 
 
 def game_of(*pairs, resting=""):

@@ -4,6 +4,12 @@ from collections import Counter
 from functools import cache
 from itertools import combinations, product
 
+from hypothesis import settings
+
+
+def examples(count):
+    return settings(derandomize=True, deadline=None, database=None, max_examples=count)
+
 
 def people(count, first=0):
     return [f"p{number}" for number in range(first, first + count)]
