@@ -35,6 +35,7 @@ from vision_scorer.cli.match_options import (
     output_option,
     write_file,
 )
+from vision_scorer.cli.match_tables import ID_LENGTH
 from vision_scorer.cli.serve import DEFAULT_PORT
 
 
@@ -56,7 +57,8 @@ def new(
     event = club.create_event(settings.body() | given(name=name, names=names))
     if (current := find_event(club, None)) != event["id"]:
         terminal.print_status(
-            f"Commands go to event {current[:8]}. To work on this one, add --event {event['id'][:8]}."
+            f"Commands go to event {current[:ID_LENGTH]}. "
+            f"To work on this one, add --event {event['id'][:ID_LENGTH]}."
         )
     return Printout(event, format_summary(event))
 

@@ -25,6 +25,7 @@ from vision_scorer.cli.match_options import (
     DataFolder,
     output_option,
 )
+from vision_scorer.cli.match_tables import ID_LENGTH
 from vision_scorer.system.printable import printable
 
 # So that a mistyped file's name is not taken for a person's.
@@ -101,8 +102,8 @@ def leave(
     gone = listed(each for each in before["players"] if each["id"] not in remain)
     count = sum(each["present"] for each in event["players"])
     news = f"{'Removed' if remove else 'Left'}: {gone}. Here: {count}."
-    undo = f"To undo: crokinole event restore --event {chosen.id[:8]} {shlex.join(names)}" if remove else ""
-    return Printout(event, printable(news), printable(undo), next_step(event))
+    undo = f"To undo: crokinole event restore --event {chosen.id[:ID_LENGTH]} {shlex.join(names)}"
+    return Printout(event, printable(news), printable(undo) if remove else "", next_step(event))
 
 
 def restore(

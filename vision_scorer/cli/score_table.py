@@ -9,9 +9,8 @@ from rich.text import Text
 
 from vision_scorer.draw.phrases import player_label, result_line
 from vision_scorer.results import REVIEW_CODES, Score
+from vision_scorer.rules.discs import RING_POINTS
 from vision_scorer.system.printable import printable
-
-ZONE_POINTS = (15, 10, 5)
 
 
 def format_score(score: Score) -> str:
@@ -21,13 +20,13 @@ def format_score(score: Score) -> str:
     """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Side", overflow="fold")
-    for heading in ("20s", *(f"{points}s" for points in ZONE_POINTS), "Total"):
+    for heading in ("20s", *(f"{points}s" for points in RING_POINTS), "Total"):
         table.add_column(heading, justify="right", no_wrap=True)
     for player in score.players:
         values = [disc.value for disc in score.discs if disc.player == player.colour]
         table.add_row(
             Text(printable(player_label(player))),
-            *map(str, (player.twenties, *map(values.count, ZONE_POINTS), player.total)),
+            *map(str, (player.twenties, *map(values.count, RING_POINTS), player.total)),
             style="bold" if player.colour == score.winner else None,
         )
 

@@ -19,7 +19,7 @@ from vision_scorer.game.events import Event
 from vision_scorer.media.reels import COPY_COMMENT, Excerpt
 from vision_scorer.media.spans import TimeSpan
 from vision_scorer.results import Round, VideoScore
-from vision_scorer.system.files import LOG_SUFFIX
+from vision_scorer.system.files import is_log
 from vision_scorer.system.packed import Packed
 from vision_scorer.system.printable import printable
 
@@ -80,8 +80,7 @@ def _score_and_print(
     """On a failure, report it and return None."""
     path = paths[0]
     try:
-        is_log = path.lower().endswith(LOG_SUFFIX)
-        scored = _scored_log(paths, job) if is_log else _scored_video(paths, job, views)
+        scored = _scored_log(paths, job) if is_log(path) else _scored_video(paths, job, views)
         if as_json:
             terminal.print_json(scored.to_dict())
         else:

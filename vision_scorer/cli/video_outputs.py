@@ -16,7 +16,7 @@ from vision_scorer.rules.names import side_key
 from vision_scorer.rules.namesakes import with_namesakes_apart
 from vision_scorer.rules.round_facts import watched_facts
 from vision_scorer.rules.statistics import statistics
-from vision_scorer.system.files import LOG_SUFFIX
+from vision_scorer.system.files import is_log
 from vision_scorer.system.outputs import has_columns, prepare_outputs
 
 CSV_FILES = {
@@ -44,12 +44,12 @@ def check_outputs(
     for flag, folder in (("--clips", files.clips), ("--csv", csv)):
         if folder and str(folder).startswith("--"):  # on `batch`, --clips takes no value
             raise BadOptionError(f"{flag} needs the name of a folder before {folder}.")
-    if (files.chapters or files.subtitles or files.reel or files.clips) and len(recordings) > 1:
+    if files.wants_any and len(recordings) > 1:
         raise BadOptionError(
             "--chapters, --subtitles, --reel and --clips are for one recording. "
             "Give one file, add --join, or use `crokinole batch`."
         )
-    if (files.reel or files.clips) and _is_log(recordings[0]):
+    if (files.reel or files.clips) and is_log(recordings[0][0]):
         raise BadOptionError("A log holds no pictures. Give the footage itself for --reel or --clips.")
     derived = {csv / name: is_ours for name, is_ours in CSV_FILES.items()} if csv else {}
     # A reel's name is typed, but so like the footage's that it replaces nothing but a reel.
@@ -67,7 +67,7 @@ def write_for_channel(
 ) -> None:
     """Write the wanted files, and say so on standard error. Raises a ScorerError."""
     duration_s = None
-    if files.chapters and not _is_log(paths) and all(each.code != "cut_short" for each in scored.warnings):
+    if files.chapters and not is_log(paths[0]) and all(each.code != "cut_short" for each in scored.warnings):
         with open_recording(paths) as footage:
             duration_s = footage.duration_s
     recording = ScoredRecording(paths, list(filmed_rounds(scored.rounds)), duration_s, start_s, end_s)
@@ -91,7 +91,3 @@ def write_csv(scores: Sequence[VideoScore], folder: Path, discs_each: int | None
             return False
     terminal.print_status(f"Wrote {' and '.join(CSV_FILES)} to {folder}.")
     return True
-
-
-def _is_log(paths: Sequence[str]) -> bool:
-    return paths[0].lower().endswith(LOG_SUFFIX)

@@ -44,3 +44,8 @@ def write_errors(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except OSError as error:
         raise ScorerError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None
+
+
+def is_log(path: str | os.PathLike[str]) -> bool:
+    """Whether it is named as a log of observations is."""
+    return os.fspath(path).lower().endswith(LOG_SUFFIX)

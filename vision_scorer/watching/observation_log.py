@@ -13,7 +13,7 @@ from vision_scorer.game.options import GameRules
 from vision_scorer.results import COLOUR_WORDS
 from vision_scorer.rules.shots import OpenBoardRule
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES
-from vision_scorer.system.files import LOG_SUFFIX, atomic_path, write_errors
+from vision_scorer.system.files import LOG_SUFFIX, atomic_path, is_log, write_errors
 from vision_scorer.tracking.observations import Observation, SettledPosition
 from vision_scorer.watching.watcher import MAX_DISCS_EACH
 
@@ -60,7 +60,7 @@ def logged_observations(content: bytes) -> list[Observation]:
 @contextmanager
 def writing_log(path: str | os.PathLike[str], rules: GameRules) -> Iterator[Callable[[Observation], None]]:
     """Yield a function that adds an observation. The file appears when the block ends without an error."""
-    if not os.fspath(path).lower().endswith(LOG_SUFFIX):  # and so it cannot replace a video
+    if not is_log(path):  # and so it cannot replace a video
         raise BadOptionError(f"Cannot save the log as {os.fspath(path)}. End its name in {LOG_SUFFIX}.")
     with write_errors(path), atomic_path(path) as temporary, temporary.open("xb") as file:
 
