@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from vision_scorer.batch.corrections_file import SavedCorrection
 from vision_scorer.batch.results_folder import open_results
 from vision_scorer.batch.sources import content_stamp
 from vision_scorer.errors import BadOptionError
@@ -28,19 +27,13 @@ def matches_to_add(folder: Path) -> BatchMatches:
     stamps = {source.name: content_stamp(source.stamp) for source in results.run.sources}
     matches = results.matches(saved := results.corrections())
     rounds = [each for match in matches for each in match.listed]
-    corrected = [_spans((each for each in m.listed if _is_corrected(each, saved)), stamps) for m in matches]
+    corrected = [_spans((r for r in m.listed if any(c.is_at(r) for c in saved)), stamps) for m in matches]
     return BatchMatches(
         digest_of(os.fsencode(folder.resolve())),
         frozenset(span.content_stamp for span in _spans(rounds, stamps)),
         tuple(span for own in corrected for span in own),
         tuple(_to_add(m, stamps, own) for m, own in zip(matches, corrected, strict=True) if m.scored),
     )
-
-
-def _is_corrected(round_: FootageRound, saved: Iterable[SavedCorrection]) -> bool:
-    """Whether a person changed its score, or split, joined or named a match there."""
-    span = round_.spans[0]
-    return any(each.file == span.file and each.applies_to(span, len(round_.spans) > 1) for each in saved)
 
 
 def _spans(rounds: Iterable[FootageRound], stamps: Mapping[str, str]) -> tuple[FileSpan, ...]:

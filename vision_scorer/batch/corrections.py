@@ -88,9 +88,8 @@ class SavedCorrections:
 
     def _fitting(self, round_: FootageRound, subject: str) -> list[int]:
         """The indices of the unapplied corrections on this subject at a round."""
-        span, ends_later = round_.spans[0], len(round_.spans) > 1
-        own = self._unapplied[span.file].items()
-        return [index for index, item in own if item.subject == subject and item.applies_to(span, ends_later)]
+        own = self._unapplied[round_.spans[0].file].items()
+        return [index for index, item in own if item.subject == subject and item.is_at(round_)]
 
     def take(
         self, rounds: Sequence[FootageRound], subject: str

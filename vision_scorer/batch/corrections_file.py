@@ -83,6 +83,11 @@ class SavedCorrection(BaseModel):
         """What it decides. Of two with one subject at one round, the later counts."""
         return "names" if self.action == "name" else "start" if self.action in ("split", "join") else "score"
 
+    def is_at(self, round_: FootageRound) -> bool:
+        """Whether this is a correction to that round."""
+        span = round_.spans[0]
+        return self.file == span.file and self.applies_to(span, len(round_.spans) > 1)
+
     def applies_to(self, span: Span, ends_later: bool = False) -> bool:
         """Whether this is a correction to the round at `span`, which may go on into another file."""
         if self.subject == "score" and (self.action == "add") != (span.number is None):
@@ -125,11 +130,9 @@ def corrections_at(
     saved: Sequence[SavedCorrection], round_: FootageRound, subject: str
 ) -> list[SavedCorrection]:
     """Those of the corrections that `round_` was made with that are at it, on this `subject`."""
-    span, ends_later = round_.spans[0], len(round_.spans) > 1
-    if subject == "score" and span.number is None:  # people may add two rounds at one time
+    if subject == "score" and round_.spans[0].number is None:  # people may add two rounds at one time
         return [] if round_.correction is None else [saved[round_.correction]]
-    own = (each for each in saved if (each.file, each.subject) == (span.file, subject))
-    return [each for each in own if each.applies_to(span, ends_later)]
+    return [each for each in saved if each.subject == subject and each.is_at(round_)]
 
 
 def save_corrections(path: Path, corrections: Sequence[SavedCorrection]) -> None:

@@ -122,10 +122,7 @@ def _opening_moments(step: ReviewStep) -> list[tuple[str, float | None]]:
     """The first shots, after the end of the round before when the question is whether a match starts."""
     if step.round is None:
         return []
-    first, is_start = (
-        step.round.spans[0],
-        step.kind == "start" or any(q.kind == "start" for q in step.questions),
-    )
+    first, is_start = step.round.spans[0], step.kind == "start" or step.asks_about_start
     ending = [(span.file, span.end_s) for span in step.before.spans[-1:]] if is_start and step.before else []
     return [*ending, (first.file, first.start_s)]
 

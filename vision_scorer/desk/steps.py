@@ -42,6 +42,10 @@ class ReviewStep:
         return bool(self.questions)
 
     @property
+    def asks_about_start(self) -> bool:
+        return any(each.kind == "start" for each in self.questions)
+
+    @property
     def label(self) -> str:
         """The title that a person gave its match, if any."""
         return next((each.label for each in reversed(self.saved) if each.label), "")
@@ -67,7 +71,7 @@ class ReviewStep:
     def actions(self) -> list[AnswerAction]:
         if self.round is None:
             return []
-        is_round, is_asked = self.kind == "round", any(each.kind == "start" for each in self.questions)
+        is_round, is_asked = self.kind == "round", self.asks_about_start
         is_first = self.round is self.match.listed[0]
         possible: dict[AnswerAction, object] = {
             "accept": is_round and self.round.record.reading,
