@@ -186,6 +186,7 @@ def test_watch_outlives_a_killed_stream_and_stops_cleanly(boardless, stop):
         command = [*COMMAND, "watch", camera.url("rtsp"), "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
             try:
+                assert "{env:NAME}" in process.stderr.readline()  # the advice for a typed password
                 assert f"Watching rtsp://127.0.0.1:{camera.port}," in process.stderr.readline()
                 camera.kill()
                 assert json.loads(process.stdout.readline())["event"] == "source_lost"

@@ -26,7 +26,7 @@ def test_one_port_serves_both_schemes_quietly_and_stops_without_waiting_for_a_br
         trusting = ssl.create_default_context(cafile=tmp_path / CERTIFICATE_FILE)
         https = stack.enter_context(httpx.Client(verify=trusting, timeout=TIMEOUT_S, trust_env=False))
         address = "127.0.0.1", httpx.URL(server.url).port
-        with pytest.raises(httpx.ConnectError, match="self.signed"):
+        with pytest.raises(httpx.ConnectError, match=r"self.signed"):
             httpx.get(f"https://127.0.0.1:{address[1]}", trust_env=False)
         for broken_off in (b"\x16\x03", b"\x16 is no handshake"):
             stack.enter_context(socket.create_connection(address)).sendall(broken_off)
@@ -102,8 +102,8 @@ def test_a_browser_is_moved_to_https_and_its_plain_cookie_is_taken_away(api):
     cookie = api.ask("GET", f"/?token={TOKEN}").headers["set-cookie"].partition(";")[0]
     removal, keeping = f"{cookie.partition('=')[0]}=; Max-Age=0", BROWSER | {"cookie": cookie}
     for query, headers in ((f"&token={TOKEN}", BROWSER), ("", keeping)):
-        moved = api.ask("GET", f"{PLAIN}/scoreboard?match=a{query}", headers=headers)
-        assert moved.headers["location"] == f"{SECURE}/scoreboard?match=a&token={TOKEN}"
+        moved = api.ask("GET", f"{PLAIN}/scoreboard?table=3{query}", headers=headers)
+        assert moved.headers["location"] == f"{SECURE}/scoreboard?table=3&token={TOKEN}"
         assert moved.headers["set-cookie"].startswith(removal)
     assert "; Secure" in api.ask("GET", SECURE, headers=keeping).headers["set-cookie"]
     at_table = api.ask("GET", f"{PLAIN}/?table={table_code(api, 1)}", headers=keeping)

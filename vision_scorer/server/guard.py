@@ -28,6 +28,7 @@ COOKIE_MAX_AGE_S = 400 * 24 * 3600  # the longest that browsers allow
 CODE_COOKIE_MAX_AGE_S = 3 * 24 * 3600  # outlasts a weekend's tournament
 MAX_CODES = 32  # looked up for one request: a player gathers one for each table that they sit at
 _CODE = re.compile(r"[A-Za-z0-9_-]{1,200}")
+_TABLE_NUMBER = re.compile(r"[0-9]{1,3}")  # which a page may be given under the same name as a code
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'self'; "
@@ -101,7 +102,7 @@ class TokenGuard:
             await send(message)
 
         refused = None
-        if leaks_token and "table" not in request.query_params:
+        if leaks_token and _scanned_code(request) is None:
             refused = self._redirect_to_https(request)
         elif leaks_token or (route_path(scope) != HEALTH_PATH and not self._holds_token(request)):
             codes = self._offered_codes(request)
@@ -137,7 +138,7 @@ class TokenGuard:
         self, request: Request, codes: list[str], cookies: list[str]
     ) -> Response | None:
         """The answer to a request with no token, or None when a code allows it. Adds that to `cookies`."""
-        scanned = request.query_params.get("table")
+        scanned = _scanned_code(request)
         if not codes and scanned is None:
             advice = "Scan the QR code on the scorer's computer, or open the address beside it."
             error = NoTokenError(f"The access token is missing or has been reset. {advice}")
@@ -164,7 +165,7 @@ class TokenGuard:
     def _offered_codes(self, request: Request) -> list[str]:
         """The one in the address, then those in cookies. A browser sends its newest cookie last."""
         kept = [code for name, code in request.cookies.items() if name.startswith(f"{self._cookie}_")]
-        offered = dict.fromkeys([request.query_params.get("table", ""), *reversed(kept)])
+        offered = dict.fromkeys([_scanned_code(request) or "", *reversed(kept)])
         return list(filter(_CODE.fullmatch, offered))[:MAX_CODES]
 
     def _holds_token(self, request: Request) -> bool:
@@ -184,6 +185,11 @@ class TokenGuard:
 
 def _is_page(request: Request) -> bool:
     return request.method == "GET" and route_path(request.scope) in OPENED_PATHS
+
+
+def _scanned_code(request: Request) -> str | None:
+    table = request.query_params.get("table")
+    return None if table is None or _TABLE_NUMBER.fullmatch(table) else table
 
 
 def _cookie_path(scope: Scope) -> str:
