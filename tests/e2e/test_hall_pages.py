@@ -114,6 +114,33 @@ def test_the_tv_shows_live_scores_only_while_they_are_live(chromium, hall):
         screen.shows(".where small", "not live", "not live", "not live")
 
 
+def test_an_overlay_follows_a_table_by_its_number_or_its_code(chromium, hall):
+    hall.start(1)
+    camera, codes = hall.add_camera(2), hall.club.codes(EVENT).tables
+    with (
+        opened(chromium, hall.link("overlay", "table=2"), TELEVISION) as by_number,
+        opened(chromium, f"{hall.url}/overlay?table={codes[2]}", TELEVISION) as by_code,
+    ):
+
+        def both_show(selector, *texts):
+            for screen in (by_number, by_code):
+                screen.shows(selector, *texts)
+
+        both_show(".side-label bdi", *hall.names(1, 2))
+        camera.report(**DROPPED_OUT)
+        both_show(".strip p", "The camera has dropped out")
+        hall.club.put_card(EVENT, 1, 2, {"text": "6-2, 20s 3-0"})
+        both_show("tbody td", 3, 6, 0, 2)
+        assert codes[2] not in by_code.page.url
+        by_code.page.reload()
+        by_number.page.reload()
+        hall.start(2)
+        both_show(".side-label bdi", *hall.names(2, 2))
+        for screen in (by_number, by_code):  # each already holds the token, or another table's code
+            screen.page.goto(f"{hall.url}/overlay?table={codes[1]}")
+        both_show(".side-label bdi", *hall.names(2, 1))
+
+
 def test_a_scoreboard_offers_the_cameras_and_drives_the_chosen_one(chromium, hall):
     first, second = hall.add_camera(), hall.add_camera()
     with opened(chromium, hall.link("scoreboard"), TELEVISION) as wall:
