@@ -3,13 +3,14 @@
 
 import { matchOf, request } from "../data/cache.js";
 import { redraw, state } from "../data/state.js";
+import { noteMatchPlace } from "../match/event-match.js";
 import { waitingDoubt } from "../round/doubt.js";
 import { cameraPicture } from "../shared/camera-pictures.js";
 import { link, matchHash } from "../shared/frame.js";
 import { dashed } from "../shared/parts.js";
 import { redrawUnprompted } from "../shared/taps.js";
 import { button, h, hint, quietButton } from "../shared/view.js";
-import { changeEvent, counted, gameOf, gameTitle, resultHash } from "./data.js";
+import { changeEvent, counted, eventHash, gameOf, gameTitle, resultHash } from "./data.js";
 import { fixedCameraList } from "./fixed-cameras.js";
 import { pageLink, tableCard } from "./parts.js";
 import { camerasByTable, healthOf, liveFigures, waitingTables } from "./table-cameras.js";
@@ -57,10 +58,12 @@ function ask(/** @type {string} */ matchId) {
 /** One question at a time. It stays until it is answered, whatever others come, and only its match is fetched. */
 function questionDock(/** @type {ClubEvent} */ event) {
   const waiting = waitingTables(event);
-  if (!waiting.length) return (isPutOff = false);
+  isPutOff &&= waiting.length > 0;
+  if (!waiting.length) return null;
   const { game, table } = waiting.find((each) => each.table.match === askedMatch) ?? waiting[0];
   askedMatch = table.match;
   if (isPutOff) return button(`Answer ${counted(waiting.length, "table")}`, () => ask(askedMatch), { class: "alert" });
+  noteMatchPlace(table.match, { event: event.id, table: table.table, back: eventHash(event.id, "tables") });
   const match = matchOf(table.match);
   const others = waiting.length > 1 && h("small", {}, ` ${waiting.length - 1} more to answer`);
   return [
@@ -92,8 +95,11 @@ function scoreCard(event, game, table, camera) {
   );
 }
 
-/** @param {ClubEvent} event @param {Game} game @param {number} number @param {Camera} camera @param {string} asking */
-function tableTile(event, game, number, camera, asking) {
+/**
+ * `waitingId` is the table's earliest match that waits for an answer, if any.
+ * @param {ClubEvent} event @param {Game} game @param {number} number @param {Camera} camera @param {string} waitingId
+ */
+function tableTile(event, game, number, camera, waitingId) {
   const table = game?.tables.find((each) => each.table === number);
   const { title, detail, isFault } = camera && state.offline ? OUT_OF_DATE : healthOf(camera, table);
   const address = `?table=${number}#${event.id}`;
@@ -116,7 +122,7 @@ function tableTile(event, game, number, camera, asking) {
       pageLink("Scoreboard", `scoreboard${address}`),
       pageLink("Overlay", `overlay${address}`),
       h("span", {}, camera?.kind === "phone" && quietButton("Take phone off", () => removePhone(event, number))),
-      h("span", {}, asking && button("Answer", () => ask(asking), { class: "alert", "data-subject": asking })),
+      h("span", {}, waitingId && button("Answer", () => ask(waitingId), { class: "alert", "data-subject": waitingId })),
     ),
   );
 }
@@ -128,7 +134,7 @@ export function tablesTab(/** @type {ClubEvent} */ event) {
   const count = Math.max(event.settings.tables, ...(game?.tables.map(({ table }) => table) ?? []), ...byTable.keys());
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
   const waiting = waitingTables(event);
-  const asking = (number) => waiting.find(({ table }) => table.table === number)?.table.match;
+  const waitingAt = (number) => waiting.find(({ table }) => table.table === number)?.table.match;
   const trouble = [overloadMessage(cameras), attentionText(event)].filter(Boolean).join(" ");
   const calm = byTable.size
     ? `${counted(byTable.size, "table")} with a camera. Nothing needs you.`
@@ -140,7 +146,7 @@ export function tablesTab(/** @type {ClubEvent} */ event) {
       h(
         "ul",
         { class: "stations" },
-        numbers.map((number) => tableTile(event, game, number, byTable.get(number), asking(number))),
+        numbers.map((number) => tableTile(event, game, number, byTable.get(number), waitingAt(number))),
       ),
     ],
     dock: questionDock(event),

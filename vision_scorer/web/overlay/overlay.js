@@ -14,7 +14,8 @@ function whyStopped(/** @type {Match} */ match, /** @type {Camera} */ camera) {
   if (state.offline) return "Reconnecting…";
   if (match.finished) return null;
   if (isPaused(match)) return "Paused";
-  return camera?.camera === "reconnecting" ? "The camera has dropped out" : null;
+  if (camera?.camera === "reconnecting") return "The camera has dropped out";
+  return camera?.state === "setup" && camera.problem ? "The camera has stopped" : null;
 }
 
 /** `camera` is the one that keeps this score, if any. */
