@@ -123,10 +123,8 @@ class TokenGuard:
 
     def _token_cookies(self, request: Request) -> list[str]:
         """The cookie to set, if any. Unless it is Secure, a browser sends it to a table's plain link too."""
-        cookie, in_address = (
-            f"{self._cookie}={self._token}",
-            self._is_token(request.query_params.get("token")),
-        )
+        cookie = f"{self._cookie}={self._token}"
+        in_address = self._is_token(request.query_params.get("token"))
         if request.scope["scheme"] == "https":
             is_due = in_address or (_is_page(request) and self._in_address_or_cookie(request))
             return [f"{cookie}; Max-Age={COOKIE_MAX_AGE_S}; Secure"] if is_due else []
