@@ -6,21 +6,11 @@ import { noteMatchPlace } from "../match/event-match.js";
 import { link, matchHash, screen, unready } from "../shared/frame.js";
 import { damagedNotes, list, listRow } from "../shared/lists.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
+import { counted } from "../shared/parts.js";
 import { button, emptyNote, h } from "../shared/view.js";
 import { cardScreen } from "./card.js";
 import { watchClock } from "./clock.js";
-import {
-  CLUB_HASH,
-  changeEvent,
-  changeNow,
-  counted,
-  dayText,
-  EVENTS,
-  eventHash,
-  eventOf,
-  eventUrl,
-  gameOf,
-} from "./data.js";
+import { CLUB_HASH, changeEvent, changeNow, dayText, EVENTS, eventHash, eventOf, eventUrl, gameOf } from "./data.js";
 import { gameTab, scheduleTab } from "./games.js";
 import { importScreen } from "./import.js";
 import { moreTab } from "./more.js";

@@ -46,9 +46,6 @@ export function poolsOf(/** @type {Stage} */ { standings: { rows }, pool_names: 
   }));
 }
 
-/** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** "3 Jan 2026", from "2026-01-03". @param {string} date */
 export const dayText = (date) => new Date(`${date}T12:00`).toLocaleDateString([], { dateStyle: "medium" });
 

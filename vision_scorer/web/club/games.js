@@ -3,9 +3,10 @@
 import { notify, state } from "../data/state.js";
 import { link } from "../shared/frame.js";
 import { leaveFor } from "../shared/navigation.js";
+import { counted } from "../shared/parts.js";
 import { button, emptyNote, h, heading, hint, quietButton } from "../shared/view.js";
 import { clockPanel } from "./clock.js";
-import { changeEvent, counted, eventHash, gameOf, gameTitle, resultHash, stageHash, stageNameOf } from "./data.js";
+import { changeEvent, eventHash, gameOf, gameTitle, resultHash, stageHash, stageNameOf } from "./data.js";
 import { exportUrl, hasUnsentCard, importLink, printLink, tableCard } from "./parts.js";
 import { placesList } from "./playoff.js";
 import { disagreementNotes } from "./rulings.js";

@@ -8,10 +8,10 @@ import { labelled, NAME_LENGTH, selectField, textInput } from "../shared/fields.
 import { link, screen, unready } from "../shared/frame.js";
 import { list, listRow } from "../shared/lists.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
-import { byName } from "../shared/parts.js";
+import { byName, counted } from "../shared/parts.js";
 import { button, emptyNote, h, heading, hint, icon, quietButton } from "../shared/view.js";
 import { checkInPreview, needsALook } from "./check_in_preview.js";
-import { CLUB_HASH, changeEvent, changeNow, counted, dayText, eventHash, eventUrl, PEOPLE } from "./data.js";
+import { CLUB_HASH, changeEvent, changeNow, dayText, eventHash, eventUrl, PEOPLE } from "./data.js";
 
 const MOST_SUGGESTED = 24; // typing a few letters finds the others
 const LAST_NAME = /[^\n,;&]*$/;

@@ -7,8 +7,9 @@ import { recall, remember } from "../data/storage.js";
 import { labelled, selectField, textInput } from "../shared/fields.js";
 import { screen } from "../shared/frame.js";
 import { rankingTable } from "../shared/lists.js";
+import { counted } from "../shared/parts.js";
 import { button, emptyNote, h, hint, problemNote } from "../shared/view.js";
-import { CLUB_HASH, counted } from "./data.js";
+import { CLUB_HASH } from "./data.js";
 
 const SEASON = "v1/club/season";
 const MEASURES = { points: "Points", points_per_game: "Points per game" };
