@@ -73,6 +73,8 @@ class FakeCamera(HttpClient):
         ended, self.running = self.running, None
         return [finished(ended)] if ended else []
 
+    finish = end_round
+
     def set_discs(self, discs):
         self.discs = discs
 

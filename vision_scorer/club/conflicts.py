@@ -38,6 +38,8 @@ _UNASKED = {
     "pool",
     "spellings",
     "former_ids",
+    "colours_from",
+    "colours_guessed",
 }
 _MAY_HAVE_CONFLICTS = f"""SELECT kind, id FROM record_sets WHERE typeof(id) = 'text' AND kind != 'footage'
     AND number IN (SELECT set_number FROM records GROUP BY set_number, key

@@ -163,8 +163,13 @@ def _why_no_game_is_left(event: ClubEvent) -> ConflictError:
         return ConflictError(
             f"{problem} Bring players back with 'crokinole event check-in'.", f"{problem} Check more in."
         )
+    if no_draw := draw_problem(event):
+        return ConflictError(no_draw)
+    started = "Every game of the round robin has started."
     return ConflictError(
-        draw_problem(event) or "Every game of the round robin has started. Add one to play on."
+        f"{started} Go on with 'crokinole event playoff', 'crokinole event stage' or "
+        "'crokinole event add-game'.",
+        f"{started} Draw the play-off, regroup, or add a game.",
     )
 
 

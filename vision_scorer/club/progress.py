@@ -45,6 +45,7 @@ class TableOutcome:
     running_points: tuple[int, int] | None = None
     is_waiting: bool = False  # for the answer to a question about a round
     problem: str | None = None
+    colours: tuple[str, ...] | None = None  # each side's, once they are known
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class EventProgress:
             played = TableOutcome(problem=_DAMAGED if match or table.match_id in self.damaged else _DELETED)
         if card := table.card:
             result = TableResult("card", card.points, card.twenties, card.winning_side, version)
-            return TableOutcome(result, played.has_match, played.rounds_played)
+            return TableOutcome(result, played.has_match, played.rounds_played, colours=played.colours)
         return played
 
     def has_score(self, table: EventTable) -> bool:
@@ -283,9 +284,11 @@ def _match_outcome(match: Match, version: str, must_be_decided: bool) -> TableOu
     state = play_match(match)
     first, second = state.games_won if match.format.games > 1 else state.points
     played = len(state.rounds)
+    colours = tuple(team.colour for team in match.teams) if match.colours_known else None
     if state.finished and not (must_be_decided and state.winner is None):
         twenties = (state.twenties[0], state.twenties[1])
         result = TableResult("match", (first, second), twenties, state.winner, version)
-        return TableOutcome(result, True, played)
+        return TableOutcome(result, True, played, colours=colours)
     is_waiting = any(each.result.waiting for each in state.rounds)
-    return TableOutcome(None, True, played, (first, second), is_waiting, _LEVEL if state.finished else None)
+    problem = _LEVEL if state.finished else None
+    return TableOutcome(None, True, played, (first, second), is_waiting, problem, colours)

@@ -32,7 +32,10 @@ class TableSideJson(TypedDict):
 
 
 class EventTableJson(TypedDict):
-    """One table in one game. The first side starts. `problem` says why it has no result or no match."""
+    """One table in one game. The first side starts. `problem` says why it has no result or no match.
+
+    `colours` are the sides', once a person has given them or a camera has seen the game's first shot.
+    """
 
     table: int
     label: str | None
@@ -42,6 +45,7 @@ class EventTableJson(TypedDict):
     rounds_played: int
     result: Served[TableResult] | None
     running_points: list[int] | None
+    colours: list[str] | None
     problem: str | None
 
 

@@ -21,6 +21,6 @@ def with_matches(write: ClubWrite, event: ClubEvent, number: int, only: int | No
             colours = next(([team.colour for team in m.teams] for m in before if m), DEFAULT_COLOURS)
             teams = tuple(map(Team, colours, map(event.names, table.sides)))  # the discs stay at their table
             match_id = id_from(game.id + table.redraw, table.number, table.match_id)
-            write.start_match(match_id, Setup(event.format_of(game), teams))
+            write.start_match(match_id, Setup(event.format_of(game), teams, colours_from="guess"))
             event = event.with_table(number, replace(table, match_id=match_id))
     return event

@@ -63,6 +63,11 @@ class Evidence:
 
 
 def _doubted_moments_s(reading: Round) -> list[float]:
-    """The alternatives' moments, or without any, those of the warnings that ask for review."""
-    warned = (each.time_s for each in reading.warnings if each.code in REVIEW_CODES)
-    return [each.time_s for each in reading.alternatives] or [each for each in warned if each is not None]
+    """The alternatives' moments, or without any, those of the warnings that ask for review.
+
+    A round that was not seen whole begins with its first warning's, which is that of any drop-out.
+    """
+    warned = [w.time_s for w in reading.warnings if w.code in REVIEW_CODES and w.time_s is not None]
+    if not reading.alternatives:
+        return warned
+    return [*([] if reading.complete else warned[:1]), *(each.time_s for each in reading.alternatives)]

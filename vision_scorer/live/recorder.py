@@ -3,20 +3,30 @@
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from functools import partial
 
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.images.photo import ArrayPhoto
+from vision_scorer.live.drop_outs import DropOuts
 from vision_scorer.live.evidence import Evidence
+from vision_scorer.live.readings import (
+    Snapshot,
+    as_round,
+    has_all_shots,
+    has_same_discs,
+    totals_text,
+    with_warning,
+)
+from vision_scorer.live.sides import shot_count
 from vision_scorer.matches import edits
+from vision_scorer.matches.colours import with_first_shot
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.match import Status, StoredMatch, StoredRound
 from vision_scorer.matches.pictures import CropEncoder, round_picture
 from vision_scorer.matches.questions import with_fragment_warning
-from vision_scorer.matches.round import SAME_PLACE_MM
 from vision_scorer.matches.store import MatchStore
-from vision_scorer.results import Round, Score, ScoreWarning
+from vision_scorer.results import Round, Score
 
 RoundChange = Callable[[StoredRound], StoredRound]
 
@@ -26,20 +36,12 @@ _RESTARTED = (
 )
 _ENDED_UNWATCHED = "This round ended while it was not being watched. Check the discs and the 20s."
 _ENDED_STOPPED = "This round ended while the match was stopped. Check that it counts, and its 20s."
+_HANDED_OVER = "The next game began before this round was seen to end. Check that it counts, and its 20s."
 _MAY_HAVE_MISSED = "The board was not being watched at the end of this round. Check the 20s."
 _CHANGED = "The discs changed while the board was not being watched, and were scored as they lay at the end."
 _NOT_IN_VIEW = (
     "The board could not be seen when this round was ended, so it was scored as last seen. Check it."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """A score, and the picture that it was read from at `time_s`."""
-
-    score: Score
-    rgb: Array
-    time_s: float
 
 
 class MatchRecorder:
@@ -51,6 +53,8 @@ class MatchRecorder:
 
     While the match is stopped, by time or a forfeit, nothing is written. The round in play is held, and is
     recorded if the stop is taken back.
+
+    Up to `leftover_shots` on a board that has not been cleared belong to the game before, and are left out.
     """
 
     def __init__(
@@ -60,6 +64,7 @@ class MatchRecorder:
         match_id: str,
         recording: str | None,
         evidence: Evidence,
+        leftover_shots: int = 0,
     ) -> None:
         self._store, self.match_id, self._recording = store, match_id, recording
         self._encode_crop, self._evidence = encode_crop, evidence
@@ -68,6 +73,7 @@ class MatchRecorder:
         self._held: Snapshot | None = None  # the round in play, as last seen while the match was stopped
         self._held_round_is_over = False
         stored = store.get(match_id)
+        self.drop_outs, self._leftover_shots = DropOuts(stored, recording is not None), leftover_shots
         self.recorded_until_s = max(map(self._recorded_end_s, stored.rounds))
         current = stored.open_round
         is_interrupted = isinstance(current.record.reading, Round) and not self._is_from_recording(current)
@@ -76,6 +82,14 @@ class MatchRecorder:
     @property
     def is_stopped(self) -> bool:
         return self._store.setup(self.match_id).ending is not None
+
+    @property
+    def is_cut_by_time(self) -> bool:
+        """Whether the round in play has been entered as it stood, because time was called in its event."""
+        if not (self._round_id and self.is_stopped):
+            return False
+        stored = self._store.get(self.match_id)
+        return bool(stored.event_id) and [each.id for each in stored.played[-1:]] == [self._round_id]
 
     @property
     def has_held_play(self) -> bool:
@@ -115,19 +129,46 @@ class MatchRecorder:
         if self._round_id:  # those shots were practice
             self._store.change_round(self.match_id, self._round_id, edits.drop_camera_reading)
             self._round_id = None
+        if self.drop_outs.has_unasked:
+            self._ask_about_lost_round()
 
     def record_round(self, finished: Round, rgb: Array) -> None:
         """Play the open round with a finished reading."""
         if self.is_stopped:
             return self._hold(finished, rgb, is_finished=True)
-        self._write(with_fragment_warning(finished), rgb, "played")
+        self._write(self._checked(finished), rgb, "played")
+
+    def record_last_round(self, finished: Round, rgb: Array) -> None:
+        """Record a round that time or the next game has cut off. Unless it has all its shots, it asks."""
+        stored = self._store.get(self.match_id)
+        finished = replace(finished, complete=finished.complete and has_all_shots(finished, stored))
+        if not (self._round_id and self.is_cut_by_time):
+            return self.record_round(finished, rgb)
+        reading = self._checked(finished)
+        picture = round_picture(ArrayPhoto(rgb), reading, self._encode_crop)
+        replay, log = self._evidence.replay(reading, self._encode_crop), self._evidence.log(reading)
+
+        def finish(old: StoredRound) -> StoredRound:
+            if old.record.corrections.dismissed or old.record.is_typed:  # a person has been quicker
+                return old
+            return replace(
+                old, record=old.record.read_again(reading), picture=picture, replay=replay, log=log
+            )
+
+        self._store.change_round(self.match_id, self._round_id, finish)
+        self._forget_round()
+
+    def record_unfinished_round(self) -> None:
+        """Play the open round as it was last seen, if a camera has left a reading in it. It asks."""
+        self._play_as_last_seen(_HANDED_OVER)
 
     def record_position_as_round(self, position: Snapshot) -> None:
         """Play the open round on the discs in view, when no shot was seen. Raises ConflictError with none."""
         if self._has_camera_reading():  # an earlier watcher's
-            self._write(_as_round(position, None), position.rgb, "played", replaces_reading=True)
+            self._write(as_round(position, None), position.rgb, "played", replaces_reading=True)
         elif position.score.discs and not self._awaiting_clear_board:
-            self._write(position.score, position.rgb, "played")
+            is_in_event = self._store.get(self.match_id).event_id  # there, a photo's colours are never asked
+            self._write(as_round(position, None) if is_in_event else position.score, position.rgb, "played")
         else:
             raise ConflictError(NO_ROUND)
 
@@ -144,11 +185,11 @@ class MatchRecorder:
             return
         if not present:
             raise ConflictError("The board cannot be seen. Check the camera, or type the round in.")
-        is_unchanged = last_position and _has_same_discs(last_position.score, present.score)
+        is_unchanged = last_position and has_same_discs(last_position.score, present.score)
         has_new_discs = present.score.discs and not (is_unchanged and self._awaiting_clear_board)
         if not (has_new_discs or self._has_camera_reading()):
             raise ConflictError(NO_ROUND)
-        reading = _with_warning(_as_round(present, None), _MAY_HAVE_MISSED, (last_position or present).time_s)
+        reading = with_warning(as_round(present, None), _MAY_HAVE_MISSED, (last_position or present).time_s)
         self._write(reading, present.rgb, "played", replaces_reading=True)
 
     def discard(self) -> None:
@@ -160,6 +201,39 @@ class MatchRecorder:
         """The side that plays `colour` in the open round, if any does."""
         record = self._store.get(self.match_id).open_round.record
         return record.owners.get(colour, record.colours.index(colour) if colour in record.colours else None)
+
+    def _checked(self, finished: Round) -> Round:
+        """A finished round, with a warning for any part of it that was not seen."""
+        shots = shot_count(self._store.get(self.match_id))
+        return self.drop_outs.checked(with_fragment_warning(finished), shots)
+
+    def _ask_about_lost_round(self) -> None:
+        """After a long drop-out between rounds, have the last one ask, as no other may follow."""
+        stored = self._store.get(self.match_id)
+        if not (stored.played and stored.is_in_play) or self._has_camera_reading():
+            return
+        last = stored.played[-1]
+        if not isinstance(seen := last.record.reading, Round) or last.record.is_typed:
+            return
+        if warning := self.drop_outs.take_lost_round_warning(shot_count(stored)):
+            reading = with_warning(seen, warning.message, warning.time_s or 0.0)
+            replay = last.replay or self._evidence.replay(reading, self._encode_crop)
+            self._store.change_round(
+                self.match_id,
+                last.id,
+                lambda old: replace(old, record=old.record.read_again(reading), replay=replay),
+            )
+
+    def _is_leftover(self, reading: Round) -> bool:
+        is_cleared = self.drop_outs.was_clear_before(reading.start_s)
+        return 0 < len(reading.shots) <= self._leftover_shots and not is_cleared
+
+    def _follow_first_shot(self, stored: StoredMatch, reading: Round, status: Status) -> None:
+        """Give a game's guessed colours out in the order in which its first round shot them."""
+        is_sure = status == "played" and self.drop_outs.saw_first_shot(reading, shot_count(stored))
+        follow = partial(with_first_shot, first_round=reading, is_sure=is_sure)
+        if follow(stored.setup) != stored.setup:
+            self._store.change_setup(self.match_id, follow)
 
     def _forget_round(self) -> None:
         self._round_id, self._awaiting_clear_board = None, True
@@ -177,16 +251,16 @@ class MatchRecorder:
 
     def _record_watched_round_after_gap(self, seen: Round, rgb: Array, present: Snapshot | None) -> None:
         if not present:
-            self.record_round(_with_warning(seen, _NOT_IN_VIEW, seen.end_s), rgb)
-        elif not _has_same_discs(seen, present.score):
+            self.record_round(with_warning(seen, _NOT_IN_VIEW, seen.end_s), rgb)
+        elif not has_same_discs(seen, present.score):
             self._write(seen, rgb, "open")  # its 20s are carried over from there
-            message = f"{_CHANGED} Before that it stood at {_totals_text(seen)}."
-            reading = _with_warning(_as_round(present, seen), message, seen.end_s)
+            message = f"{_CHANGED} Before that it stood at {totals_text(seen)}."
+            reading = with_warning(as_round(present, seen), message, seen.end_s)
             self._write(reading, present.rgb, "played", replaces_reading=True)
-        elif _has_all_shots(seen, self._store.get(self.match_id)):
+        elif has_all_shots(seen, self._store.get(self.match_id)):
             self.record_round(seen, rgb)
         else:
-            self.record_round(_with_warning(seen, _MAY_HAVE_MISSED, seen.end_s), rgb)
+            self.record_round(with_warning(seen, _MAY_HAVE_MISSED, seen.end_s), rgb)
 
     def _has_camera_reading(self) -> bool:
         return isinstance(self._store.get(self.match_id).open_round.record.reading, Round)
@@ -208,7 +282,7 @@ class MatchRecorder:
         if stored.open_round.id != round_id or not isinstance(reading, Round) or not stored.is_in_play:
             return
         if isinstance(position, Round):
-            is_over = self._round_id is None and _has_all_shots(reading, stored)
+            is_over = self._round_id is None and has_all_shots(reading, stored)
         else:  # a watcher takes the last shot or two of a round for practice
             is_over = bool(self._round_id or (reading.discs and not position.discs))
         if is_over:
@@ -219,7 +293,7 @@ class MatchRecorder:
         stored = self._store.get(self.match_id)
         current = stored.open_round
         if isinstance(seen := current.record.reading, Round) and stored.is_in_play:
-            reading = _with_warning(seen, message, seen.end_s)
+            reading = with_warning(seen, message, seen.end_s)
             edit = partial(edits.play_with_reading, reading=reading)
             is_own = self._round_id is not None and current.id != self._interrupted_round_id
             self._store.change_round(
@@ -237,8 +311,13 @@ class MatchRecorder:
             earlier = (each for each in stored.rounds if each is not current)
             if any(reading.start_s < self._recorded_end_s(each) for each in earlier):
                 return
+            if self._is_leftover(reading):
+                return
+            self._leftover_shots = 0
             if current.id == self._interrupted_round_id:
-                reading = _with_warning(reading, _RESTARTED, reading.start_s)
+                reading = with_warning(reading, _RESTARTED, reading.start_s)
+            elif stored.rounds == (current,):
+                self._follow_first_shot(stored, reading, status)
         edit: RoundChange = partial(
             edits.set_camera_reading,
             reading=reading,
@@ -259,31 +338,3 @@ class MatchRecorder:
         replay, log = self._evidence.replay(finished, self._encode_crop), self._evidence.log(finished)
         self._evidence.forget(finished)
         return lambda old: replace(play(old), replay=replay, log=log) if old.status == "open" else old
-
-
-def _as_round(position: Snapshot, seen: Round | None) -> Round:
-    """The discs of `position`, as a round with no 20s that has the shots of `seen`."""
-    time_s = round(position.time_s, 2)
-    start_s, shots = (seen.start_s, seen.shots) if seen else (time_s, ())
-    score = {field.name: getattr(position.score, field.name) for field in fields(Score)}
-    return Round(**score, start_s=start_s, end_s=time_s, complete=False, shots=shots, sunk=())
-
-
-def _with_warning(reading: Round, message: str, time_s: float) -> Round:
-    """`reading` with a doubt that the referee did not know of, and that its alternatives cannot settle."""
-    warning = ScoreWarning("missed_play", message, time_s=round(time_s, 2))
-    return replace(reading, warnings=(warning, *reading.warnings), needs_review=True, alternatives=())
-
-
-def _has_all_shots(reading: Round, stored: StoredMatch) -> bool:
-    return len(reading.shots) >= stored.setup.format.discs * stored.setup.format.sides
-
-
-def _has_same_discs(before: Score, after: Score) -> bool:
-    return len(before.discs) == len(after.discs) and all(
-        any(math.dist(old.xy_mm, new.xy_mm) <= SAME_PLACE_MM for new in after.discs) for old in before.discs
-    )
-
-
-def _totals_text(score: Score) -> str:
-    return ", ".join(f"{player.colour} {player.total}" for player in score.players)

@@ -9,7 +9,7 @@ from vision_scorer.matches.edits import ID_PATTERN, Body
 from vision_scorer.results import Point
 
 State = Literal["setup", "playing", "paused"]
-Action = Literal["start", "pause", "end_round", "discard", "stop"]
+Action = Literal["start", "pause", "end_round", "discard", "stop", "hand_over"]
 CameraState = Literal["live", "reconnecting", "ended"]
 PlacingCode = Literal["no_board", "cut_off", "too_small", "too_low", "glare"]
 
@@ -45,6 +45,8 @@ class LiveCommand(Body):
             raise BadOptionError("A new match goes with the action start, and with no other match.")
         if self.practice and (self.match or self.action not in ("start", "pause")):
             raise BadOptionError("A practice goes with the action start or pause, and with no match.")
+        if self.action == "hand_over" and not self.match:
+            raise BadOptionError("Say which match to hand over.")
         return self
 
 

@@ -34,8 +34,9 @@ class LiveService(Service):
     def live_command(self, body: LiveCommand) -> Served[LiveStatus]:
         """Start, pause or stop watching, or end or discard the round in play.
 
-        All but `start` do nothing when given a `match` that is not the one watched. After a pause or a
-        drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
+        After a pause or a drop-out, `end_round` reads the board afresh, which can take up to 8 seconds.
+        `hand_over` is for when others are about to play: it enters the `match`'s round as it stands, and
+        pauses. The others but `start` do nothing when given a `match` that is not the one watched.
         """
         if not self._driver:
             raise ConflictError(NO_CAMERA)

@@ -4,17 +4,18 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.game.events import Event
+from vision_scorer.game.options import DEFAULT_OPTIONS
 from vision_scorer.images.frames import Frame
 from vision_scorer.live import sides
 from vision_scorer.live.evidence import Evidence
 from vision_scorer.live.placing import NO_BOARD, placing_advice
-from vision_scorer.live.recorder import NO_ROUND, MatchRecorder, Snapshot
+from vision_scorer.live.readings import Snapshot
+from vision_scorer.live.recorder import NO_ROUND, MatchRecorder
 from vision_scorer.live.schemas import CameraState, LiveCommand, LiveStatus, ShotEvent, State, SunkEvent
 from vision_scorer.matches.errors import CameraInUseError, ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.match import QUICK, StoredMatch
@@ -38,10 +39,10 @@ _log = logging.getLogger(__name__)
 class Session:
     """Scores one camera's frames into a match in `store`, and calls `publish` with each shot and 20.
 
-    It has no thread, clock or camera: its one caller hands it frames in order of time, and actions between
+    It has no thread or camera: its one caller hands it frames in order of time, and actions between
     them. `source` names the footage, and `is_recording` says that it is a file. `hint` chooses among
-    several boards. An action other than `start` does nothing if its `match_id` is not the one watched, or
-    its `round_id` is not open; None stands for either.
+    several boards. An action but `start` or `hand_over` does nothing if its `match_id` is not the one
+    watched, or its `round_id` is not open; None stands for either.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Session:
         self._position: Snapshot | None = None
         self.has_gap = False  # frames have gone unwatched since the last position; set it when some are lost
         self._watched_until_s = 0.0
+        self._leftover_shots = 0  # that the match last handed over may yet take on this board
         self._problem: str | None = None
         self._placing = NO_BOARD
         self._reading: Score | None = None  # the open round's, when the match was last read
@@ -80,8 +82,9 @@ class Session:
             self._handle_events([])
         else:
             self._watched_until_s = frame.time_s
-            if self._evidence:
+            if self._evidence and self._recorder:
                 self._evidence.add(frame)
+                self._recorder.drop_outs.add_frame(frame.time_s)
             self._handle_events(self._watcher.feed(frame))
 
     def finish(self) -> None:
@@ -113,6 +116,8 @@ class Session:
             self.pause(command.match)
         elif command.action == "stop":
             self.leave(command.match)
+        elif command.action == "hand_over" and command.match:
+            self.hand_over(command.match)
         elif command.action == "discard":
             self.discard(command.match, command.round)
         else:
@@ -124,6 +129,8 @@ class Session:
         self._turn = self._tally = None, None
         if self._recorder and self._state != "setup":
             with suppress(NotFoundError, DamagedMatchError):  # the next write to it stops the watch
+                if self._recorder.is_cut_by_time:
+                    self._record_last_round(self._recorder)
                 stored = self._store.get(self._recorder.match_id)
                 self._turn = sides.side_to_shoot(stored), sides.discs_left(stored)
                 record = stored.open_round.record
@@ -188,8 +195,24 @@ class Session:
 
     def pause(self, match_id: str | None = None) -> None:
         """Ignore the frames until the next `start`."""
-        if self._recorder_of(match_id, None):
+        if recorder := self._recorder_of(match_id, None):
             self._state, self.has_gap = "paused", True
+            recorder.drop_outs.add_frame(None)
+
+    def hand_over(self, match_id: str) -> None:
+        """Others are about to play: enter this match's round as it stands, and pause if it is watched."""
+        self.read_match()
+        recorder = self._recorder if self._state != "setup" else None
+        if recorder and recorder.match_id == match_id:
+            discs_left = self._turn[1] if self._reading else None
+            self._leftover_shots = max(sum(discs_left or ()), DEFAULT_OPTIONS.min_shots - 1)
+            self.pause()
+            if not recorder.release_replaced_round():
+                self._record_last_round(recorder)
+        else:
+            evidence = Evidence(lambda: self._watcher.rules)
+            recorder = MatchRecorder(self._store, self._encode_crop, match_id, None, evidence)
+        recorder.record_unfinished_round()
 
     def leave(self, match_id: str | None = None) -> None:
         """Stop watching. The round in play stays as it stands, for another camera or a person."""
@@ -264,9 +287,16 @@ class Session:
         """Begin on a match, knowing nothing of its round in play."""
         setup, recording = stored.setup, self._source if self._is_recording else None
         self._settings = Settings.of(self._profile, setup.board, setup.format.sides, setup.line_rule)
-        self._evidence, self._practice = Evidence(lambda: self._watcher.rules), None
-        self._watcher = self._new_watcher(setup.format.agreed_discs, self._evidence.observe)
-        self._recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording, self._evidence)
+        evidence = Evidence(lambda: self._watcher.rules)
+        leftover = self._leftover_shots if stored.event_id and not stored.has_play else 0
+        recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording, evidence, leftover)
+
+        def observe(observation: Observation) -> None:
+            evidence.observe(observation)
+            recorder.drop_outs.observe(observation)
+
+        self._watcher, self._leftover_shots = self._new_watcher(setup.format.agreed_discs, observe), 0
+        self._recorder, self._evidence, self._practice = recorder, evidence, None
         self._position, self.has_gap, self._watched_until_s = None, False, 0.0
 
     def _new_watcher(
@@ -287,7 +317,10 @@ class Session:
         """Bring the match up to date with these events, and with any that the recorder has held back."""
         recorder = None if self._state == "setup" else self._recorder
         if recorder and (events or recorder.has_held_play):
-            if recorder.release_replaced_round():
+            if recorder.is_cut_by_time:
+                self._record_last_round(recorder, events)
+                recorder = None
+            elif recorder.release_replaced_round():
                 self._watcher.discard_round()
                 recorder = None
             else:
@@ -301,10 +334,12 @@ class Session:
                 self.has_gap = False
             if not recorder:
                 continue
-            self._take_colours(recorder.match_id, event)
+            if isinstance(event.score, Round):
+                sides.take_colours(self._store, recorder.match_id, event.score)
             if event.kind == "round" and snapshot and isinstance(snapshot.score, Round):
                 recorder.record_round(snapshot.score, snapshot.rgb)
             elif event.kind == "position" and snapshot:
+                recorder.drop_outs.see_board(event.time_s)
                 recorder.record_position(snapshot.score, snapshot.rgb)
             elif (play := event.shot or event.sunk) and event.time_s >= recorder.recorded_until_s:
                 side = recorder.side_of(play.player)
@@ -315,13 +350,11 @@ class Session:
         if events:
             self.read_match()
 
-    def _take_colours(self, match_id: str, event: Event) -> None:
-        """Make the colours that have been played the sides', in a match that has not said who is playing."""
-        seen = [each.colour for each in event.score.players] if isinstance(event.score, Round) else []
-        if seen and not set(seen) <= set(self._store.setup(match_id).colours):
-            stored = self._store.get(match_id)
-            if (teams := sides.with_colours_seen(stored, seen).teams) != stored.setup.teams:
-                self._store.change_setup(match_id, lambda setup: replace(setup, teams=teams))
+    def _record_last_round(self, recorder: MatchRecorder, events: Sequence[Event] = ()) -> None:
+        """Close the watcher's round in play, and record it and any that is among `events`."""
+        for event in (*events, *self._watcher.finish()):
+            if event.kind == "round" and (last := self._snapshot(event)) and isinstance(last.score, Round):
+                recorder.record_last_round(last.score, last.rgb)
 
     def _snapshot(self, event: Event) -> Snapshot | None:
         """An event's score, with its own picture or else the newest frame."""

@@ -152,6 +152,7 @@ class MatchEdit(WriteBody, FormatNumbers):
 
     format: str | None = Field(None, json_schema_extra={"enum": [*FORMATS, None]})
     sides: Teams | None = None
+    every_round: bool = Field(False, description="With `sides`: rounds watched so far had those colours too.")
     first: SideNumber | None = None
     ending: EndingBody | None = Field(None, description="Ends the match now. Null takes an ending back.")
 
@@ -164,7 +165,12 @@ class MatchEdit(WriteBody, FormatNumbers):
                 raise BadOptionError(f"{format.title} has {format.sides} sides. Start a new match for it.")
             setup = replace(setup, format=format)
         if self.sides:
-            setup = replace(setup, teams=tuple(side.team() for side in self.sides))
+            setup = replace(setup, teams=tuple(side.team() for side in self.sides), colours_from="person")
+        elif self.every_round:
+            raise BadOptionError("Give the sides, with the colours that they had in every round.")
+        elif self.first is not None and setup.colours_from == "first_shot":  # then that shot was this side's
+            turn = (setup.first - self.first) % setup.format.sides
+            setup = setup.with_colours(setup.colours[turn:] + setup.colours[:turn])
         if "ending" in self.model_fields_set:
             setup = replace(setup, ending=Ending(self.ending.kind, self.ending.side) if self.ending else None)
         return setup if self.first is None else replace(setup, first=self.first)
@@ -374,4 +380,5 @@ def drop_camera_reading(old: StoredRound) -> StoredRound:
     if old.status != "open":
         return old
     added = Corrections(tuple(max(0, count) for count in old.record.corrections.extra_twenties))
-    return replace(old, record=replace(old.record, reading=None, corrections=added), picture=None)
+    record = replace(old.record, reading=None, corrections=added, colours_guessed=False)
+    return replace(old, record=record, picture=None)

@@ -95,8 +95,9 @@ def match_from(records: RecordSet) -> StoredMatch:
         (profile,) = db.execute(query, (records.number,)).fetchone()
         event_id = event_of(db, match_id)
         card = card_of(db, event_id, match_id) if event_id else None
+        changed = max(each.changed for each in records.records)
         stored = StoredMatch(
-            match_id, started, records.revision, setup, tuple(rounds), profile, event_id, card=card
+            match_id, started, records.revision, setup, tuple(rounds), profile, event_id, (), card, changed
         )
         _ = stored.state  # worked out here, where a failure is blamed on this match alone
     return stored

@@ -1,6 +1,7 @@
 """A stored match: how it was set up, and every round's record."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
@@ -18,12 +19,13 @@ from vision_scorer.rules.round import find_lead
 QUICK = "quick"  # the id under which photos that belong to no match are stored
 
 Status = Literal["open", "played", "undone"]
+ColoursFrom = Literal["person", "first_shot", "guess"]
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All of a match but its rounds."""
+    """All of a match but its rounds. While its colours are a guess, a watched round asks whose they are."""
 
     format: Format
     teams: tuple[Team, ...]
@@ -31,10 +33,15 @@ class Setup:
     ending: Ending | None = None
     line_rule: LineRule = "base"
     board: str | None = None
+    colours_from: ColoursFrom = "person"
 
     @property
     def colours(self) -> tuple[str, ...]:
         return tuple(team.colour for team in self.teams)
+
+    def with_colours(self, colours: Sequence[str]) -> "Setup":
+        teams = (replace(team, colour=word) for team, word in zip(self.teams, colours, strict=True))
+        return replace(self, teams=tuple(teams))
 
     def check(self, stored: "Setup | None" = None) -> None:
         """Raise BadOptionError for whatever does not fit the format. Names in the `stored` setup pass."""
@@ -135,6 +142,7 @@ class StoredMatch:
     event_id: str | None = None  # of the club event that it belongs to
     damaged_rounds: tuple[str, ...] = ()  # ids of quick scores that could not be loaded
     card: Card | None = None  # its event's, which stands in place of its rounds
+    changed: str = field(default="", compare=False)  # when it last was, as times are stored
 
     @property
     def twenties_so_far(self) -> tuple[int, ...]:
@@ -180,7 +188,8 @@ class StoredMatch:
         results = tuple(
             replace(each.record.result, waiting=must_wait(each.record, setup.format)) for each in self.played
         )
-        return Match(self.id, self.started, setup.format, setup.teams, results, setup.first, setup.ending)
+        match = Match(self.id, self.started, setup.format, setup.teams, results, setup.first, setup.ending)
+        return replace(match, colours_known=setup.colours_from != "guess")
 
     @cached_property
     def state(self) -> MatchState:

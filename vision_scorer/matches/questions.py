@@ -154,7 +154,7 @@ def with_fragment_warning(watched: Round) -> Round:
 
 def _colour_question(record: RoundRecord, colour: str) -> Question:
     def assign(side: int, record: RoundRecord) -> RoundRecord:
-        record = record.with_colour(side, colour)
+        record = replace(record, colours_guessed=False).with_colour(side, colour)
         unmatched = record.unmatched_colours
         if len(record.colours) == 2 and len(unmatched) == 1:  # the other colour is the other side's
             record = record.with_colour(1 - side, unmatched[0])

@@ -37,6 +37,7 @@ _WHAT_CHANGED = {
     "status": "That round has been scored or undone",
     "result": "That round's photo or typed result has been changed",
     "colours": "The colours have been changed",
+    "colours_guessed": "Who has which colour has been settled",
     "twenties": "That round's 20s have been changed",
     "disc": "A disc in that round has been corrected",
     "answer": "That question has been answered",

@@ -82,6 +82,7 @@ class RoundRecord:
     photographed: datetime | None = None  # when a quick score's photo was first sent
     discs_each: int | None = None  # what a side shoots, when the discs and 20s are to be checked against it
     tapped_colours: tuple[TappedColour, ...] = ()  # what its photo's discs were sorted by, if a person tapped
+    colours_guessed: bool = False  # it was watched while nobody knew who had which colour
 
     @property
     def sides(self) -> range:
@@ -120,7 +121,9 @@ class RoundRecord:
             owners = {word: side for side, word in enumerate(self.colours) if word in seen}
         unmatched = [colour for colour in seen if colour in in_view and colour not in owners]
         free = [side for side in self.sides if side not in owners.values()]
-        return dict(zip(unmatched, [*free, *[0] * len(unmatched)], strict=False)) | owners, unmatched
+        owners = dict(zip(unmatched, [*free, *[0] * len(unmatched)], strict=False)) | owners
+        guessed = sorted((word for word in seen if word in owners), key=owners.__getitem__)
+        return owners, guessed if self.colours_guessed else unmatched
 
     @property
     def owners(self) -> dict[str, int]:
@@ -302,7 +305,8 @@ class RoundRecord:
 
     def with_photo(self, reading: Score | None, discs_each: int | None = None) -> "RoundRecord":
         """A fresh start from another picture, or from none. Of the tally, only the 20s carry over."""
-        return replace(self, reading=reading, corrections=Corrections(self.set_aside), discs_each=discs_each)
+        fresh = replace(self, reading=reading, discs_each=discs_each, colours_guessed=False)
+        return replace(fresh, corrections=Corrections(self.set_aside))
 
     def read_again(self, reading: Round | Score) -> "RoundRecord":
         """A later reading from the same camera, with the corrections that still apply."""

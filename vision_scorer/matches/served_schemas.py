@@ -89,7 +89,8 @@ class ReplayJson(TypedDict):
     path: str
 
 
-@with_fields_of(RoundRecord, but=["colours", "names", "tapped_colours"])  # the first two are in `sides`
+# The first two are in `sides`, and the last is a question.
+@with_fields_of(RoundRecord, but=["colours", "names", "tapped_colours", "colours_guessed"])
 class RoundDetailJson(TypedDict):
     """`reading` is the scorer's own result, and `corrections` is what people changed."""
 
@@ -170,7 +171,8 @@ class MatchJson(MatchSummaryJson):
     for a draw and while in play. `ended_by` is null unless the `ending` is what finished it. `undone` has the
     ids of rounds that can be put back, and `event` the id of the club event that it belongs to. `next_id`
     is the id that the match started `after` it has, or will have. A `card` settles its event's game, whatever
-    the rounds say. `twenties_so_far` includes the round in play, and those that wait.
+    the rounds say. `twenties_so_far` includes the round in play, and those that wait. `colours_from` is
+    `guess` in an event's match until a person gives the colours, or a camera sees the game's first shot.
     """
 
     revision: int

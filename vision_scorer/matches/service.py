@@ -193,7 +193,8 @@ class MatchService(Service):
                 raise ForbiddenError("Only the organiser can change who is playing.")
             return new
 
-        return self._document(self._store.change_setup(_not_quick(match_id), change, body.write()))
+        stored = self._store.change_setup(_not_quick(match_id), change, body.write(), body.every_round)
+        return self._document(stored)
 
     @operation("DELETE", MATCH)
     def delete_match(self, match_id: Id, body: edits.WriteBody = NO_FIELDS) -> served.DeletedJson:

@@ -4,7 +4,7 @@ import gzip
 import json
 import uuid
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -12,11 +12,13 @@ from pathlib import Path
 
 from vision_scorer.errors import BadOptionError, ScorerError
 from vision_scorer.matches import loading
+from vision_scorer.matches.colours import after_round_change, following_rounds
 from vision_scorer.matches.database import Database
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError, StorageError
 from vision_scorer.matches.loading import MatchList, load_match, match_from, match_records
 from vision_scorer.matches.match import QUICK, Setup, StoredMatch, StoredRound
 from vision_scorer.matches.match_records import new_place, next_round_id, round_parts, setup_from, setup_parts
+from vision_scorer.matches.questions import with_fragment_warning
 from vision_scorer.matches.record_sets import delete_set, set_numbers
 from vision_scorer.matches.records import (
     NOT_A_PICTURE,
@@ -31,6 +33,7 @@ from vision_scorer.matches.records import (
     timestamp,
 )
 from vision_scorer.matches.round import RoundRecord
+from vision_scorer.results import Round
 from vision_scorer.rules.matches import Ending, Match, pay_round, play_match
 
 MAX_FIXES = 100  # twice the discs of any format
@@ -169,11 +172,16 @@ class MatchStore:
             )
 
     def change_setup(
-        self, match_id: str, change: Callable[[Setup], Setup], write: Write = UNCONDITIONAL
+        self,
+        match_id: str,
+        change: Callable[[Setup], Setup],
+        write: Write = UNCONDITIONAL,
+        every_round: bool = False,
     ) -> StoredMatch:
-        """Replace the setup with `change(setup)`. New colours apply from the open round on.
+        """Replace the setup with `change(setup)`. New colours apply as `following_rounds` says.
 
-        When time is called, an open round that has been photographed or typed is played first.
+        When time is called, an open round that has been photographed or typed is played first. So is a
+        watched one in an event, which then asks.
         """
         with self.database.transaction(write=True) as db:
             stored = match_from(records := match_records(db, match_id))
@@ -184,14 +192,17 @@ class MatchStore:
             setup.check(old)
             for each in stored.played:  # raises for a round that a new format cannot pay
                 pay_round(setup.format, each.record.result)
-            last = stored.open_round
+            *earlier, last = following_rounds(stored, setup, every_round)
             record = replace(last.record, discs_each=last.record.discs_each and setup.format.discs)
-            last = replace(last, record=record.with_colours(setup.colours))
+            last = replace(last, record=record)
             if setup.ending and setup.ending != old.ending:
                 _check_ending(stored, setup.ending)
                 if setup.ending.kind == "time" and (last.has_photo or last.record.is_typed):
                     last = replace(last, status="played")
-            _save_round(records, old, setup, stored.open_round, last, write)
+                elif setup.ending.kind == "time" and stored.event_id and isinstance(record.reading, Round):
+                    part = with_fragment_warning(record.reading)
+                    last = replace(last, status="played", record=record.read_again(part))
+            _save_rounds(records, stored, setup, [*earlier, last], write)
             stored = reload(records)
         return self.notify(stored)
 
@@ -229,9 +240,10 @@ class MatchStore:
                     records.create({}, timestamp())
                 elif old is None:
                     records.started = timestamp()
-                _save_round(records, stored.setup, stored.setup, old, new, write)
+                _save_rounds(records, stored, stored.setup, [new], write)
                 return loading.load_quick_scores(db, [round_id])
-            _save_round(records, stored.setup, _setup_after(stored, old, new), old, new, write)
+            _check_round(stored, old, new)
+            _save_rounds(records, stored, *after_round_change(stored, old, new), write)
             stored = reload(records)
         return self.notify(stored)
 
@@ -267,7 +279,8 @@ def add_match(db: Connection, match_id: str, setup: Setup, is_restart: bool) -> 
 def add_played_round(db: Connection, match_id: str, new: StoredRound) -> StoredMatch:
     """Put a round after a match's others, within a write transaction. Its picture is stored already."""
     stored = match_from(records := match_records(db, match_id))
-    _save_round(records, stored.setup, _setup_after(stored, None, new), None, new, UNCONDITIONAL)
+    _check_round(stored, None, new)
+    _save_rounds(records, stored, *after_round_change(stored, None, new), UNCONDITIONAL)
     return reload(records)
 
 
@@ -318,14 +331,14 @@ def _changed_round(
     return new
 
 
-def _save_round(
-    records: RecordSet, before: Setup, after: Setup, old: StoredRound | None, new: StoredRound, write: Write
+def _save_rounds(
+    records: RecordSet, stored: StoredMatch, setup: Setup, rounds: Sequence[StoredRound], write: Write
 ) -> None:
-    """Store what has changed in a match's setup and in one of its rounds, with that round's picture."""
-    changes = changed_parts(
-        {**setup_parts(before), **(round_parts(old, before.colours) if old else {})},
-        {**setup_parts(after), **round_parts(new, after.colours)},
-    )
+    """Store the changes to a match's setup and rounds. Only the last may have a new picture or status."""
+    changes, new = changed_parts(setup_parts(stored.setup), setup_parts(setup)), rounds[-1]
+    for each in rounds:
+        before = round_parts(old, stored.setup.colours) if (old := stored.find(each.id)) else {}
+        changes |= changed_parts(before, round_parts(each, setup.colours))
     is_leaving = any(part_of(key) == "status" for key in changes)
     if is_leaving and records.kind == "match":
         changes |= new_place(records.values(), new.id)
@@ -348,8 +361,8 @@ def _check_ending(stored: StoredMatch, ending: Ending) -> None:
         )
 
 
-def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound) -> Setup:
-    """Check a change against its match. Colours that a person gave the open round become the match's."""
+def _check_round(stored: StoredMatch, old: StoredRound | None, new: StoredRound) -> None:
+    """Raise for a change to a round that its match does not allow."""
     setup, was = stored.setup, old and old.status
     if old is None and len(stored.rounds) >= MAX_STORED_ROUNDS:
         raise ConflictError("This match has too many rounds. Start the next one.")
@@ -364,11 +377,3 @@ def _setup_after(stored: StoredMatch, old: StoredRound | None, new: StoredRound)
     if new.status == "played" and new.record.is_blank:
         raise BadOptionError("A round needs a photo, each side's points, or a winner.")
     pay_round(setup.format, new.record.result)
-    if new.record.colours != (old.record.colours if old else setup.colours):
-        teams = (
-            replace(team, colour=word) for team, word in zip(setup.teams, new.record.colours, strict=True)
-        )
-        recoloured = replace(setup, teams=tuple(teams))
-        recoloured.check(setup)
-        return recoloured if was == "open" else setup
-    return setup

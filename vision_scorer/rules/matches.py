@@ -64,6 +64,7 @@ class Match:
     rounds: tuple[RoundResult, ...] = ()
     first: int = 0
     ending: Ending | None = None
+    colours_known: bool = True  # False while the teams' colours are only a guess
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,8 @@ export function endScreen(/** @type {Match} */ match, /** @type {string} */ how)
   const ending = how === TIME ? { kind: "time" } : { kind: "forfeit", side: Number(how) };
   const here = location.hash;
   const leave = () => location.hash === here && leaveFor(matchHash(match.id));
-  const canAdd = hasResult(round) && !isWatched(match);
-  const isTime = how === TIME; // then the scorer adds a photographed or typed round itself, in the same step
+  const isTime = how === TIME; // then the scorer adds a photographed or typed round itself, or an event's watched one
+  const canAdd = hasResult(round) && (!isWatched(match) || (isTime && Boolean(match.event)));
   const end = async () => (await setEnding(match, ending), leave());
   const endWith = async () => {
     if (isTime) return end();

@@ -8,7 +8,8 @@ import { send } from "../data/send.js";
 import { recall, remember } from "../data/storage.js";
 import { ownTable } from "../data/table-code.js";
 import { colourOptions, selectField } from "../shared/fields.js";
-import { problemNote } from "../shared/view.js";
+import { does } from "../shared/parts.js";
+import { problemNote, quietButton } from "../shared/view.js";
 
 const MOST_PLACES = 50; // remembered: an evening at several tables
 
@@ -56,6 +57,16 @@ export function eventNotes(/** @type {EventContext} */ { table, clock }) {
     return problemNote(`A card stands for this game: ${resultText(table)}. Rounds count only once it is removed.`);
   if (table?.problem) return problemNote(table.problem);
   return clock && !table.result && clockPanel();
+}
+
+/** One tap that gives each side the other's colour, in the rounds watched so far too. Null until they are known. */
+export function swapColoursButton(/** @type {Match} */ match) {
+  if (!match.event || match.colours_from === "guess") return null;
+  const sides = match.sides.map(({ players }, side) => ({ players, colour: match.sides[1 - side].colour }));
+  const swap = () => send("PATCH", matchUrl(match.id), { sides, every_round: true }, { summary: "Colours swapped" });
+  return quietButton(`${does(match.sides[0], "play")} ${sides[0].colour}? Swap colours`, swap, {
+    "data-subject": `${match.id} colours`,
+  });
 }
 
 /** The colours and the starter. The names are the event's. */

@@ -8,7 +8,7 @@ import { hasUnsentEnding, hasUnsentStatus, isBeingUndone, unsavedList, unsentEdi
 import { deleteMatch } from "../home/lists.js";
 import { waitingDoubt } from "../round/doubt.js";
 import { nextMatchButtons } from "../setup/setup.js";
-import { cameraButtons, cameraTrouble, command, hasCamera, isPaused, isWatched } from "../shared/camera.js";
+import { cameraButtons, cameraTrouble, cameraWatching, command, isPaused, isWatched } from "../shared/camera.js";
 import { exportButtons } from "../shared/exports.js";
 import { link, matchHash, roundHash, screen } from "../shared/frame.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
@@ -30,7 +30,7 @@ import { hasResult, lengthClass, roundTitle } from "../shared/round-text.js";
 import { button, emptyNote, h, heading, hint, icon, quietButton, unseen } from "../shared/view.js";
 import { watchButton } from "../watch/start.js";
 import { endingLine, forfeitButtons, playOnButton, timeUpButton } from "./ending.js";
-import { colourFields, eventContext, eventNotes, isPastTime } from "./event-match.js";
+import { colourFields, eventContext, eventNotes, isPastTime, swapColoursButton } from "./event-match.js";
 import { statisticsSection } from "./statistics.js";
 
 function scores(/** @type {Match} */ match, /** @type {Round} */ round) {
@@ -101,6 +101,7 @@ function options(/** @type {Match} */ match, /** @type {EventContext} */ context
     h(
       "div",
       { class: "menu" },
+      match.colours_from === "person" && swapColoursButton(match),
       context ? colourFields(match) : link("Names, colours and who starts", `${matchHash(match.id)}/edit`),
       match.open_round && !isWatched(match) && button("Choose a photo", () => takePhoto(match.open_round, "library")),
       undone && link("See an undone round", roundHash(match.id, undone)),
@@ -142,10 +143,10 @@ function dock(match, round, waiting, context) {
   const here = roundHash(match.id, round.id);
   if (isWatched(match)) {
     const tally = round.reading ? `This round: ${dashed(round.totals)}` : "Waiting for the first shot";
-    const now = isPaused(match) ? "Paused" : (hasCamera() && cameraTrouble()) || tally;
+    const now = isPaused(match) ? "Paused" : cameraTrouble(cameraWatching(match)) || tally;
     return [
       round.reading ? link([now, icon("next")], here, "quiet") : h("p", { class: "hint", role: "status" }, now),
-      hasCamera() && h("div", { class: "row" }, cameraButtons(match)),
+      h("div", { class: "row" }, cameraButtons(match)),
       watchButton(match, { class: "quiet" }),
       isPastTime(context) && timeUpButton(match),
     ];
@@ -181,6 +182,7 @@ export function matchScreen(/** @type {Match} */ match) {
       scores(match, round),
       match.ended_by && playOnButton(match),
       waitingDoubt(match),
+      match.colours_from === "first_shot" && swapColoursButton(match),
       history(match),
       unsavedList(),
       !match.finished && match.rounds.length > 0 && link("Statistics", `${matchHash(match.id)}/statistics`),

@@ -4,9 +4,9 @@ import { roundOf } from "../data/cache.js";
 import { imageUrl } from "../data/files.js";
 import { unsentEdits } from "../data/unsaved.js";
 import { roundHash } from "../shared/frame.js";
-import { dashed, editRound, sideLabel } from "../shared/parts.js";
+import { dashed, editRound, sideLabel, undoRound } from "../shared/parts.js";
 import { roundTitle } from "../shared/round-text.js";
-import { button, h, hint } from "../shared/view.js";
+import { button, h, hint, quietButton } from "../shared/view.js";
 import { nextQuestion, questionCard } from "./picture.js";
 
 const SLOWER = 1.5; // than life, as a flick is over in a few frames
@@ -136,6 +136,10 @@ export function waitingDoubt(/** @type {Match} */ match) {
       { class: "waiting-card card" },
       h("p", { class: "which" }, h("b", {}, roundTitle(row, match)), round.totals && dashed(round.totals), look),
       isDoubt(question, round) ? doubtCard(round, question) : questionCard(round, question),
+      round.discs_left?.some(Boolean) && // it may have been a warm-up, or begun after time
+        quietButton("Not a round: take it out", () => undoRound(match.id, round.id, round.revision), {
+          "data-subject": round.id,
+        }),
     );
   }
   return null;
