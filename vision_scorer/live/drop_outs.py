@@ -11,9 +11,9 @@ from vision_scorer.live.evidence import MOST_OBSERVATIONS
 from vision_scorer.matches.match import StoredMatch
 from vision_scorer.results import Round, ScoreWarning
 from vision_scorer.rules.round_facts import has_every_shot
-from vision_scorer.tracking.gap_detector import MAX_FRAME_GAP_S
 from vision_scorer.tracking.observations import Gap, Observation, SettledPosition
 
+DROP_OUT_S = 1.0  # without frames: long enough for a 20 to be sunk and lifted out
 JUST_BEFORE_S = 3.0  # a flick this soon after a drop-out may be of a disc that was already on its way
 
 
@@ -48,7 +48,7 @@ class DropOuts:
         last_s, self._last_frame_s = self._last_frame_s, time_s
         if self._is_recording or self._late_s is None or last_s is None or time_s is None:
             return
-        if time_s - last_s >= MAX_FRAME_GAP_S:
+        if time_s - last_s >= DROP_OUT_S:
             self._drop_outs.append(_DropOut(last_s, time_s))
 
     def observe(self, observation: Observation) -> None:
