@@ -106,6 +106,16 @@ def test_the_tv_shows_live_scores_only_while_they_are_live(chromium, hall):
         screen.shows(figures, 35, 1, 20, 0, 15, 0, 40, 2)
         second.report(**DROPPED_OUT)
         screen.shows(".where small", "live", "not live", "not live")
+        screen.shows(
+            ".headings .name", "Round 1 · Colours not confirmed", "Round 1 · Camera: dropped out", "Round 1"
+        )
+        colours = ("blue", "white")
+        sides = [
+            {"colour": each, "players": [name]} for each, name in zip(colours, hall.names(1, 1), strict=True)
+        ]
+        hall.app.state.matches.edit_match(hall.table(1, 1)["match"], {"sides": sides})
+        for colour in colours:
+            expect(screen.page.locator(f".match [data-colour={colour}]")).to_be_visible()
         screen.shows(figures, 35, 1, 20, 0)
         second.report(camera="live", problem=None, match="another", totals=[5, 5])
         first.report(totals=[45, 20])

@@ -106,7 +106,8 @@ function liveCell(/** @type {Table} */ table, /** @type {Camera} */ camera, /** 
       figures?.twenties?.[index],
       table.running_points?.[index],
     );
-  const heading = name(fault ? `${round} · Camera: ${fault.toLowerCase()}` : round);
+  const caveat = fault ? `Camera: ${fault.toLowerCase()}` : figures && !table.colours && "Colours not confirmed";
+  const heading = name([round, caveat].filter(Boolean).join(" · "));
   return h(
     "section",
     { class: figures ? "match card" : "match card still" },
