@@ -78,6 +78,8 @@ def test_the_organiser_answers_each_tables_doubt_in_turn_even_of_an_earlier_game
 
         screen.tap("Later")
         page.get_by_role("listitem", name="Table 1").get_by_role("button", name="Answer").click()
+        screen.shows(".dock .asked h2", "Who is playing red?")
+        screen.tap(hall.names(1, 1)[0])
         expect(page.locator(".dock .replay image[href]")).to_be_visible()
         screen.double_tap(
             page.locator(".dock .choices button").first,
@@ -86,7 +88,8 @@ def test_the_organiser_answers_each_tables_doubt_in_turn_even_of_an_earlier_game
         )
         assert [hall.table(1, table)["state"] for table in (1, 3)] == ["playing", "waiting"]
         other = screen.second_tab()
-        other.page.locator(".dock .choices button").first.click()
+        other.tap(hall.names(1, 3)[0])
+        other.page.locator(".dock .doubt button").first.click()
         expect(page.locator(".dock")).to_have_count(0)
 
 

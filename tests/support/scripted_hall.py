@@ -14,7 +14,7 @@ from vision_scorer.media.phone_video import Piece
 from vision_scorer.server.app import create_app
 
 EVENT, TOKEN = "night", "a-token-for-the-hall"
-STATES = {"start": "playing", "pause": "paused", "stop": "setup"}
+STATES = {"start": "playing", "pause": "paused", "hand_over": "paused", "stop": "setup"}
 
 
 class ScriptedProcess:
