@@ -85,7 +85,7 @@ function draw() {
   const shown = [
     notices(),
     banners,
-    watchingBanner(steps[0], steps[1], steps[2]),
+    watchingBanner(steps),
     ...(tableOnlyScreen(...steps) ?? captureScreen() ?? currentScreen(steps)),
   ];
   patch(document.getElementById("app"), shown);

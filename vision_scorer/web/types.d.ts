@@ -26,6 +26,7 @@ type Bracket = ClubEvent["playoff"]["brackets"][number];
 type Tie = ClubEvent["ties"][number];
 type Game = ClubEvent["games"][number];
 type Table = Game["tables"][number];
+type TablePlace = { event: string; table: number };
 type CardPlace = { eventId: string; game: Pick<Game, "number" | "stage">; table: Table };
 type EventContext = { back: string; backLabel: string; title?: string; table?: Table; clock?: ClubEvent["clock"] };
 type ClockFace = { phase: ClubEvent["clock"]["state"] | "warning"; remainingS: number; text: string; label: string };

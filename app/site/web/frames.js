@@ -1,5 +1,7 @@
 // Read a camera's frames as bytes, each with the time at which it was taken.
 
+import { onEachFrame } from "./watch/video-frames.js";
+
 /**
  * `pixels` is in that `format`, and is upright once turned clockwise by `rotation` degrees and then flipped.
  * @typedef {{timeS: number, pixels: Uint8Array, format: string, width: number, height: number,
@@ -68,12 +70,11 @@ async function readPlanes(video, sink, signal) {
 
 /** @param {HTMLVideoElement} video @param {FrameSink} sink @param {AbortSignal} signal */
 function readDrawn(video, sink, signal) {
-  video.requestVideoFrameCallback((_, { captureTime, presentationTime }) => {
-    if (signal.aborted) return;
-    readDrawn(video, sink, signal);
-    const timeS = video.videoWidth > 1 ? sink.wants((captureTime || presentationTime) / 1000) : null;
+  const draw = (/** @type {number} */ cameraS) => {
+    const timeS = sink.wants(cameraS);
     if (timeS !== null) sink.take(drawnFrame(video, video.videoWidth, video.videoHeight, timeS));
-  });
+  };
+  onEachFrame(video, draw, signal);
 }
 
 /**

@@ -26,7 +26,7 @@ export const cameraAt = (eventId, table) =>
 
 /** The camera that is on a match, whether playing or paused, or null. */
 export const cameraWatching = (/** @type {Match} */ match) =>
-  [firstCamera(), ...state.cameras.values()].find((camera) => camera?.match === match.id && camera.state !== "setup") ??
+  [...state.cameras.values(), firstCamera()].find((camera) => camera?.match === match.id && camera.state !== "setup") ??
   null;
 
 /** The camera that is on a match, or else the one that a start would use: a code's table's, or the first. Or null. */
@@ -51,7 +51,12 @@ export function cameraFailure(/** @type {Error} */ { name }) {
   return ["NotFoundError", "OverconstrainedError"].includes(name) ? "missing" : "busy";
 }
 
-export const isWatched = (/** @type {Match} */ match) => Boolean(cameraWatching(match));
+/** Whether a match's round is left to a camera. A table whose camera has dropped out goes on without it. */
+export function isWatched(/** @type {Match} */ match) {
+  const camera = cameraWatching(match);
+  return Boolean(camera) && (!camera.table || camera.camera === "live");
+}
+
 export const isPaused = (/** @type {Match} */ match) => cameraWatching(match)?.state === "paused";
 
 /** Send a camera a command, with `sendNow`'s `onrefusal`. Resolves to the camera's status, or to null. */
@@ -140,7 +145,7 @@ export const discardButton = (/** @type {Match} */ match, label = "Discard") =>
 
 export function cameraButtons(/** @type {Match} */ match) {
   const act = (action) => () => command(action, match);
-  if (!isWatched(match)) return [button("Start", act("start"), { class: "primary" })];
+  if (!cameraWatching(match)) return [button("Start", act("start"), { class: "primary" })];
   return [
     isPaused(match) ? button("Resume", act("start"), { class: "primary" }) : button("Pause", act("pause")),
     button("End round", act("end_round")),

@@ -19,6 +19,16 @@ export function leaveFor(/** @type {string} */ hash) {
   }
 }
 
+/** As `leaveFor`, for a screen that is being drawn: once that is done, if it is still on show, after `prepare`. */
+export function redirect(/** @type {string} */ hash, /** @type {() => unknown} */ prepare = () => {}) {
+  const here = location.hash;
+  queueMicrotask(() => {
+    if (location.hash !== here) return;
+    prepare();
+    leaveFor(hash);
+  });
+}
+
 export function recordHistory() {
   const record = (from) => history.state ?? history.replaceState({ from }, "");
   record(null);

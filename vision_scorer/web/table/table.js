@@ -10,15 +10,19 @@ import { notify, state } from "../data/state.js";
 import { noteAccess, ownTable } from "../data/table-code.js";
 import { timeUpButton } from "../match/ending.js";
 import { matchPlace, noteMatchPlace } from "../match/event-match.js";
-import { isWatched } from "../shared/camera.js";
+import { cameraAt, cameraWatching, isPaused, isWatched } from "../shared/camera.js";
 import { link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
-import { leaveFor } from "../shared/navigation.js";
+import { redirect } from "../shared/navigation.js";
 import { fullSideLabel, nameSize, waitingRound, winnerText } from "../shared/parts.js";
 import { hasResult } from "../shared/round-text.js";
 import { button, emptyNote, h, heading, hint, icon, problemNote } from "../shared/view.js";
-import { watchButton } from "../watch/start.js";
+import { tableWatchHash, watchButton } from "../watch/start.js";
+import { becomeCameraButton, becomeCameraScreen } from "./become-camera.js";
+import { isFilming } from "./phone-camera.js";
+import { noGameWords, tableScoreboard } from "./scoreboard.js";
 
 const MOVED_ON = "That game is no longer at this table. The organiser can enter or correct its result.";
+const DROPPED_OUT = "The camera has dropped out. Until it is back, photograph or type each round.";
 
 function scores(/** @type {Table} */ { sides, result, running_points: running }, /** @type {Match} */ match) {
   const card = ({ name }, side) =>
@@ -36,6 +40,16 @@ function scores(/** @type {Table} */ { sides, result, running_points: running },
   return h("ul", { class: `scores ${(match && nameSize(match)) ?? ""}`, "aria-label": "The score" }, sides.map(card));
 }
 
+/** The table's scoreboard once it has a camera, and the offer to be one. */
+function cameraLinks(/** @type {TableView} */ view, /** @type {Match} */ match) {
+  const place = { event: view.event.id, table: view.table };
+  const hasCamera = cameraAt(place.event, place.table) || isFilming(place);
+  return [
+    hasCamera ? link("Scoreboard", tableWatchHash(place)) : match?.open_round && watchButton(match),
+    becomeCameraButton(place, { class: hasCamera ? "quiet" : null }),
+  ];
+}
+
 function dock(/** @type {TableView} */ { event, table, game, current }, /** @type {Match} */ match) {
   if (hasUnsentCard(event.id, game, table)) return hint("Saving the card…");
   const card = (label) => link(label, `${tableHash(event.id, table)}/card/${game}`, current.result ? "" : "quiet");
@@ -45,19 +59,21 @@ function dock(/** @type {TableView} */ { event, table, game, current }, /** @typ
       : link("Correct a round", matchHash(current.match));
   const round = match?.open_round;
   const waiting = match && waitingRound(match);
-  const isByCamera = match && isWatched(match);
-  const toCheck = waiting ?? (round && !isByCamera && hasResult(round) && round);
+  const isByCamera = match && isWatched(match) && !isPaused(match);
+  // What a camera saw of a round before it stopped is not the round's result.
+  const isScored = round && hasResult(round) && !("shots" in (round.reading ?? {}));
+  const toCheck = waiting ?? (!isByCamera && isScored && round);
   return [
+    match && cameraWatching(match) && !isWatched(match) && problemNote(DROPPED_OUT),
     toCheck
       ? link("Check the round", roundHash(match.id, toCheck.id), "primary")
-      : isByCamera
-        ? hint("The camera is keeping score.")
+      : match && isWatched(match)
+        ? hint(isByCamera ? "The camera is keeping score." : "The camera is paused.")
         : round &&
           button([icon("camera"), "Score this round"], () => takePhoto(round), {
             class: "primary",
             "data-subject": round.id,
           }),
-    round && watchButton(match),
     round && isTimeUp() && timeUpButton(match),
     h(
       "div",
@@ -80,10 +96,9 @@ function overview(/** @type {TableView} */ view) {
     back: view.organiser ? eventHash(event.id) : null,
   };
   if (!current) {
-    const words = game ? "This table has no game just now." : "The first game has not started.";
-    return screen(bar, [emptyNote(`${words} This screen changes when one starts here.`), nextGame(view)]);
+    const note = emptyNote(`${noGameWords(view)} This screen changes when one starts here.`);
+    return screen(bar, [note, cameraLinks(view, null), nextGame(view)]);
   }
-  if (current.match) noteMatchPlace(current.match, { event: event.id, table, back: tableHash(event.id, table) });
   const found = current.match && matchOf(current.match);
   const match = found?.sides ? found : null;
   const { result } = current;
@@ -95,6 +110,7 @@ function overview(/** @type {TableView} */ view) {
           h("div", { class: "winner long", role: "status" }, icon("cup"), h("h2", {}, outcome)),
           scores(current, match),
           hint(`The organiser has this result: ${resultText(current)}.`),
+          cameraLinks(view, null),
           nextGame(view),
         ]
       : [
@@ -102,13 +118,14 @@ function overview(/** @type {TableView} */ view) {
           problemNote(current.problem),
           scores(current, match),
           match && link(["Rounds, 20s and colours", icon("next")], matchHash(current.match)),
+          cameraLinks(view, match),
         ],
     dock(view, match),
   );
 }
 
 /** The screen for the steps of an address that follow #/table. */
-export function tableScreen(eventId, table, part, game) {
+export function tableScreen(eventId, table, part, detail) {
   const view = tableViewOf(eventId, table);
   if (view) noteAccess(view);
   if (!view || view.error) {
@@ -118,20 +135,20 @@ export function tableScreen(eventId, table, part, game) {
     return screen({ title: `Table ${table}`, back: ownTable() ? null : "#/" }, emptyNote(words));
   }
   watchClock(view);
+  const place = { event: view.event.id, table: view.table };
+  if (view.current?.match) noteMatchPlace(view.current.match, { ...place, back: tableHash(eventId, table) });
+  if (part === "camera") return becomeCameraScreen(place);
+  if (part === "watch") return tableScoreboard(view, detail);
   if (part !== "card") return overview(view);
-  if (Number(game) !== view.game || !view.current) return backToTable({ event: eventId, table }, MOVED_ON);
-  const place = { eventId, game: { number: view.game, stage: view.stage }, table: view.current };
-  return cardScreen(place, tableHash(eventId, table));
+  if (Number(detail) !== view.game || !view.current) return backToTable(place, MOVED_ON);
+  const game = { number: view.game, stage: view.stage };
+  return cardScreen({ eventId, game, table: view.current }, tableHash(eventId, table));
 }
 
-function backToTable({ event, table }, reason = null) {
-  const here = location.hash;
-  // After this drawing, as a notice draws the page again.
-  queueMicrotask(() => {
-    if (location.hash !== here) return;
-    leaveFor(tableHash(event, table));
-    if (reason && state.notice?.text !== reason) notify(reason);
-  });
+/** A phone that is its table's camera goes back to the scoreboard. */
+function backToTable(/** @type {TablePlace} */ { event, table }, /** @type {string} */ reason = null) {
+  const hash = isFilming({ event, table }) ? tableWatchHash({ event, table }) : tableHash(event, table);
+  redirect(hash, () => reason && state.notice?.text !== reason && notify(reason));
   return unready();
 }
 

@@ -2,12 +2,12 @@
 
 import { backend } from "../backend.js";
 import { request } from "../data/cache.js";
-import { sendNow } from "../data/send.js";
 import { redraw, state } from "../data/state.js";
 import { thisTab } from "../data/storage.js";
 import { ownTable } from "../data/table-code.js";
-import { hasCamera, startCamera } from "../shared/camera.js";
+import { cameraFor, sendCommand, startCamera } from "../shared/camera.js";
 import { keepAwake } from "../shared/wake-lock.js";
+import { feedTable, filmedTable } from "../table/phone-camera.js";
 import { closeCamera, isRunning, runCamera } from "./device-camera.js";
 
 /** @typedef {{match?: string, practice?: string, new_match?: boolean}} Subject what to watch, as `POST /v1/live` names it */
@@ -20,8 +20,15 @@ let started = null; // the last start that was sent since the camera opened
 
 const keyOf = (/** @type {Subject} */ subject) => JSON.stringify(subject);
 
+/** Whether this is the app, whose scorer watches only what the page starts it on. */
 export const usesDeviceCamera = () => Boolean(backend.feedCamera);
-export const canWatch = () => usesDeviceCamera() || (hasCamera() && !ownTable());
+
+/** Whether a match, or with none a new one, has a watching screen. A table's code has its table's instead. */
+export const canWatch = (/** @type {Match} */ match = null) =>
+  usesDeviceCamera() || (Boolean(cameraFor(match)) && !ownTable());
+
+/** The status of the camera that watches this subject, or would. Null until one is heard of. */
+export const cameraOf = (/** @type {Subject} */ subject) => cameraFor(state.matches.get(subject.match)) ?? state.live;
 
 /** Call while drawing a screen that shows the camera. With a null `subject` it runs, and nothing new is started. */
 export function wantCamera(/** @type {Subject} */ subject) {
@@ -30,36 +37,38 @@ export function wantCamera(/** @type {Subject} */ subject) {
 
 /** Whether the scorer is keeping this subject's score now. */
 export function isWatching(/** @type {Subject} */ subject) {
-  if (state.live?.state !== "playing" || (usesDeviceCamera() && !isRunning())) return false;
+  const camera = cameraOf(subject);
+  if (camera?.state !== "playing" || (usesDeviceCamera() && !isRunning())) return false;
   if (subject.new_match) return !usesDeviceCamera() || (started?.key === keyOf(subject) && started.isAccepted);
-  return Object.entries(subject).every(([name, id]) => state.live[name] === id);
+  return Object.entries(subject).every(([name, id]) => camera[name] === id);
 }
 
 /** Whether a person has paused this subject. That outlasts a reload, which the app's scorer does not. */
 export const isOnPause = (/** @type {Subject} */ subject) =>
-  usesDeviceCamera() ? thisTab.recall("paused") === keyOf(subject) : state.live?.state === "paused";
+  usesDeviceCamera() ? thisTab.recall("paused") === keyOf(subject) : cameraOf(subject)?.state === "paused";
 
 /** Start or resume. Resolves to the camera's status, or to null after a refusal, which is shown. */
 export async function startWatching(/** @type {Subject} */ subject) {
   started = { key: keyOf(subject) };
   const attempt = started;
   thisTab.remember("paused", null);
-  const status = await startCamera({ ...subject, take_over: usesDeviceCamera() });
+  const camera = cameraOf(subject);
+  const status = await startCamera({ ...subject, take_over: usesDeviceCamera() }, camera);
   Object.assign(attempt, { isAccepted: Boolean(status), isRefused: !status });
-  if (status && started === attempt) state.live = status;
+  if (status && started === attempt && !camera?.id) state.live = status;
   redraw();
   return status;
 }
 
 export async function pauseWatching(/** @type {Subject} */ subject) {
   thisTab.remember("paused", keyOf(subject));
-  await sendNow("POST", "v1/live", { action: "pause", ...subject });
+  await sendCommand(cameraOf(subject), { action: "pause", ...subject });
   redraw();
 }
 
 /** Whether only a tap will start watching: a server's camera is idle, a start was refused, or the scorer gave up. */
-export function hasStopped() {
-  const isIdle = state.live?.state === "setup";
+export function hasStopped(/** @type {Subject} */ subject) {
+  const isIdle = cameraOf(subject)?.state === "setup";
   return usesDeviceCamera() ? started?.isRefused || (isIdle && Boolean(state.live.problem)) : isIdle;
 }
 
@@ -88,6 +97,7 @@ export function syncWatching() {
   wanted = null;
   keepAwake(Boolean(now), "watching");
   if (now && usesDeviceCamera()) runDeviceCamera(now.subject);
+  if (now && filmedTable()) runCamera(async () => {}, feedTable);
   if (!now && wasWanted) {
     closeCamera();
     thisTab.remember("paused", null);

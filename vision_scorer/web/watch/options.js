@@ -14,10 +14,11 @@ function twenties(/** @type {Round} */ round) {
   return h("ul", { class: "tallies card" }, round.sides.map(row));
 }
 
-export function optionsScreen(/** @type {Match} */ match) {
-  const done = () => leaveFor(watchHash(match.id));
+/** `back` is the address of the watching screen. */
+export function optionsScreen(/** @type {Match} */ match, back = watchHash(match.id)) {
+  const done = () => leaveFor(back);
   return screen(
-    { title: "Options", back: watchHash(match.id) },
+    { title: "Options", back },
     [
       match.open_round && [heading("This round"), twenties(match.open_round)],
       match.open_round && isWatched(match) && discardButton(match, "Discard this round"),

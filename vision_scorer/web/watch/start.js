@@ -1,10 +1,11 @@
 // The buttons that start watching, and the match that "Watch the board" goes back to.
 
+import { tableHash } from "../club/data.js";
 import { matchOf } from "../data/cache.js";
 import { state } from "../data/state.js";
 import { recall, remember } from "../data/storage.js";
 import { go } from "../shared/frame.js";
-import { leaveFor } from "../shared/navigation.js";
+import { redirect } from "../shared/navigation.js";
 import { button, icon } from "../shared/view.js";
 import { canWatch, startWatching, usesDeviceCamera } from "./camera.js";
 import { allowSpeech } from "./speech.js";
@@ -14,15 +15,13 @@ const NOTE_EVERY_MS = 60_000;
 
 export const NEW_MATCH = { new_match: true };
 export const watchHash = (id = "") => `#/watch${id && `/${id}`}`;
+export const tableWatchHash = (/** @type {TablePlace} */ { event, table }) => `${tableHash(event, table)}/watch`;
 
 /** What to watch for a match. Nothing is started for one that is over, or that has not loaded. */
 export const subjectOf = (/** @type {Match} */ match) => (match && !match.finished ? { match: match.id } : null);
 
 /** Go to a match's watching screen, once this drawing is done. */
-export function moveTo(/** @type {string} */ id) {
-  const here = location.hash;
-  queueMicrotask(() => location.hash === here && leaveFor(watchHash(id)));
-}
+export const moveTo = (/** @type {string} */ id) => redirect(watchHash(id));
 
 /** Note the match that is being watched, or null when people are done with it. */
 export function noteWatched(/** @type {string} */ id) {
@@ -46,7 +45,7 @@ export async function beginWatching(/** @type {string} */ id = undefined, show =
 
 /** "Watch the board", or with a `match`, "Watch this match". Null when there is no camera or nothing to watch. */
 export function watchButton(/** @type {Match} */ match = null, attributes = {}) {
-  if (!canWatch() || match?.finished) return null;
+  if (!canWatch(match) || match?.finished) return null;
   const id = match?.id ?? interruptedId();
   const known = id && matchOf(id);
   const isOver = !id || known?.error || known?.finished;

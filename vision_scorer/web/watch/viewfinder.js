@@ -1,8 +1,8 @@
 // The camera's picture with the rings drawn on it, and the advice on placing the camera.
 
-import { state } from "../data/state.js";
-import { cameraTrouble, ringsOverlay, serverPicture } from "../shared/camera.js";
+import { cameraAt, cameraTrouble, ringsOverlay, serverPicture } from "../shared/camera.js";
 import { button, h, icon } from "../shared/view.js";
+import { filmedTable, sendingTrouble } from "../table/phone-camera.js";
 import { usesDeviceCamera } from "./camera.js";
 import { deviceTrouble, isFacingUser, isRunning, reopenCamera, switchCamera, video } from "./device-camera.js";
 
@@ -21,38 +21,51 @@ const holdVideo = (/** @type {Element} */ holder) => holder?.append(video);
 
 const isUpright = (/** @type {Point} */ [width, height]) => height > width;
 
+/** Whether the picture is this device's own, and not one that is fetched from the scorer. */
+function isOwnPicture(/** @type {Camera} */ camera) {
+  const filmed = filmedTable();
+  return usesDeviceCamera() || Boolean(filmed && (!camera || camera === cameraAt(filmed.event, filmed.table)));
+}
+
 /** Whether the scorer sees the board in the picture on show, and not in one from before the phone was turned. */
-export function seesBoard() {
-  if (!state.live?.rings_px) return false;
-  if (!usesDeviceCamera()) return true;
-  return isRunning() && isUpright(state.live.image_size) === isUpright([video.videoWidth, video.videoHeight]);
+export function seesBoard(/** @type {Camera} */ camera) {
+  if (!camera?.rings_px) return false;
+  if (!isOwnPicture(camera)) return true;
+  const isSameWayUp = isUpright(camera.image_size) === isUpright([video.videoWidth, video.videoHeight]);
+  return isRunning() && isSameWayUp && !sendingTrouble();
 }
 
 /** The picture, which fills its parent. The front camera's is shown as in a mirror, and is not scored so. */
-export function viewfinder() {
+export function viewfinder(/** @type {Camera} */ camera) {
+  const isOwn = isOwnPicture(camera);
+  const flip = button(icon("flip"), switchCamera, { class: "flip", "aria-label": "Use the other camera" });
   return h(
     "div",
     { class: "camera-view" },
     h(
       "div",
-      { class: isFacingUser() ? "mirrored" : null },
-      usesDeviceCamera() ? h("div", { ref: holdVideo }) : serverPicture(),
-      seesBoard() && ringsOverlay(),
+      { class: isOwn && isFacingUser() ? "mirrored" : null },
+      isOwn ? h("div", { ref: holdVideo }) : serverPicture(camera),
+      seesBoard(camera) && ringsOverlay(camera),
     ),
-    isRunning() && button(icon("flip"), switchCamera, { class: "flip", "aria-label": "Use the other camera" }),
+    isOwn && isRunning() && flip,
   );
 }
 
-/** A line on what keeps the camera from scoring well, or else `otherwise`. `stopped` says why nothing is scored. */
-export function cameraAdvice(/** @type {View} */ otherwise = "Board found.", /** @type {string} */ stopped = null) {
-  const [trouble, retry] = TROUBLES[deviceTrouble()] ?? [];
-  const isStarting = !state.live || (usesDeviceCamera() && !isRunning());
-  const warning =
-    trouble ?? stopped ?? (isStarting ? null : (state.live.problem ?? state.live.placing[0]?.text ?? cameraTrouble()));
-  return h(
-    "div",
-    { class: warning ? "camera-advice warning" : "camera-advice" },
-    h("p", { role: "status" }, warning ?? (isStarting ? "Starting the camera…" : otherwise)),
-    retry && button(retry, reopenCamera),
-  );
+/** @param {View} words @param {boolean} isWarning @param {View} action a button that puts it right */
+export const adviceLine = (words, isWarning, action = null) =>
+  h("div", { class: isWarning ? "camera-advice warning" : "camera-advice" }, h("p", { role: "status" }, words), action);
+
+/**
+ * A line on what keeps a camera from scoring well, or else `otherwise`. `stopped` says why nothing is scored.
+ * @param {Camera} camera @param {View} otherwise @param {string} stopped
+ */
+export function cameraAdvice(camera, otherwise = "Board found.", stopped = null) {
+  const isOwn = isOwnPicture(camera);
+  const [trouble, retry] = (isOwn && (TROUBLES[deviceTrouble()] ?? [sendingTrouble()])) || [];
+  const isStarting = !camera || (isOwn && !isRunning()) || camera.health === "starting";
+  const fault = isStarting ? null : (camera.problem ?? camera.placing[0]?.text ?? cameraTrouble(camera));
+  const warning = trouble ?? stopped ?? fault;
+  const words = warning ?? (isStarting ? "Starting the camera…" : otherwise);
+  return adviceLine(words, Boolean(warning), retry && button(retry, reopenCamera));
 }

@@ -9,7 +9,7 @@ import { eventContext, isPastTime, noteMatchPlace } from "../match/event-match.j
 import { waitingDoubt } from "../round/doubt.js";
 import { roundFigures } from "../scoreboard/follow.js";
 import { nextMatchButtons } from "../setup/setup.js";
-import { command, isWatched } from "../shared/camera.js";
+import { cameraWatching, command } from "../shared/camera.js";
 import { link, matchHash, roundHash, screen, unready } from "../shared/frame.js";
 import { cameFrom, leaveFor } from "../shared/navigation.js";
 import { formatLine, outcome, roundLine, sideLabel } from "../shared/parts.js";
@@ -17,6 +17,7 @@ import { roundTitle } from "../shared/round-text.js";
 import { sidePanel } from "../shared/side-panel.js";
 import { button, emptyNote, h, icon, quietButton, unseen } from "../shared/view.js";
 import {
+  cameraOf,
   canWatch,
   hasStopped,
   isOnPause,
@@ -31,14 +32,14 @@ import { allowSpeech, speechButton } from "./speech.js";
 import { beginWatching, moveTo, NEW_MATCH, noteWatched, subjectOf, watchHash } from "./start.js";
 import { cameraAdvice, seesBoard, viewfinder } from "./viewfinder.js";
 
-const READY = "Board found. If the drawn rings lie on the painted ones, play.";
+export const READY = "Board found. If the drawn rings lie on the painted ones, play.";
 const NO_CAMERA = "This scorer has no camera. Start it with one, or use the phone app.";
 
 let hasSeenBoard = false;
 let isPictureLarge = null; // as a person chose; otherwise it is large until play begins
 
 addEventListener("hashchange", () => {
-  if (location.hash.startsWith(watchHash())) return;
+  if (location.hash.includes("/watch")) return;
   hasSeenBoard = false;
   isPictureLarge = null;
 });
@@ -73,8 +74,8 @@ function log(/** @type {Match} */ match) {
   return h("div", { class: "round-log", role: "log", "aria-label": "Rounds" }, h("ol", { class: "list" }, items));
 }
 
-function scores(/** @type {Match} */ match) {
-  const shooter = isWatching({ match: match.id }) && !match.finished ? state.live.to_shoot : null;
+function scores(/** @type {Match} */ match, /** @type {Camera} */ camera) {
+  const shooter = isWatching({ match: match.id }) && !match.finished ? camera?.to_shoot : null;
   const figures = { ...roundFigures(match), shooter };
   return h(
     "div",
@@ -83,27 +84,70 @@ function scores(/** @type {Match} */ match) {
   );
 }
 
-function dock(/** @type {Match} */ match, /** @type {EventContext} */ context) {
-  const subject = match ? { match: match.id } : NEW_MATCH;
-  const options = match && link("Options", `${watchHash(match.id)}/options`);
-  const watchNext = (next) => beginWatching(next.id, leaveFor);
-  if (match?.finished) {
-    const back = context && button(context.backLabel, () => leaveFor(context.back));
-    return [back || nextMatchButtons(match, watchNext, (next) => moveTo(next.id)), options];
-  }
+const subjectFor = (/** @type {Match} */ match) => (match ? { match: match.id } : NEW_MATCH);
+
+/** The buttons of a match in play, or of one to come, with `more` among them. */
+export function playButtons(/** @type {Match} */ match, /** @type {EventContext} */ context, /** @type {View} */ more) {
+  const subject = subjectFor(match);
   const start = (label) => button(label, () => (allowSpeech(), startWatching(subject)), { class: "primary" });
-  const isElsewhere = match && !usesDeviceCamera() && !isWatched(match);
+  const isOnMatch = Boolean(match && cameraWatching(match));
+  const isElsewhere = match && !usesDeviceCamera() && !isOnMatch;
   const unlessWatching = { disabled: !match || !isWatching(subject) };
   return [
-    hasStopped() || isElsewhere
+    hasStopped(subject) || isElsewhere
       ? start("Start")
       : isOnPause(subject)
         ? start("Resume")
         : button("Pause", () => pauseWatching(subject), unlessWatching),
-    button("End round", () => command("end_round", match), { disabled: !match || !isWatched(match) }),
-    options,
+    button("End round", () => command("end_round", match), { disabled: !isOnMatch }),
+    more,
     isPastTime(context) && timeUpButton(match),
   ];
+}
+
+export const finalLine = (/** @type {View} */ words) =>
+  h("p", { class: "camera-advice final", role: "status" }, icon("cup"), words);
+
+/**
+ * The scores, the picture, the waiting doubt and the rounds, under a `bar` and over a `dock`.
+ * `advice` is told whether the picture is large, as it is until play begins.
+ * @param {{match: Match, camera: Camera, context: EventContext, hasPicture: boolean, isOver: boolean, bar: Bar,
+ *   advice: (isPlacing: boolean) => View, dock: View}} parts
+ */
+export function scoreboardScreen({ match, camera, context, hasPicture, isOver, bar, advice, dock }) {
+  hasSeenBoard ||= seesBoard(camera);
+  const hasPlay = match?.rounds.length || (camera?.totals ?? match?.open_round?.totals)?.some(Boolean);
+  const doubt = match && waitingDoubt(match);
+  const isPlacing = hasPicture && !doubt && (!match || (isPictureLarge ?? !(isOver || (hasPlay && hasSeenBoard))));
+  const resize = () => ((isPictureLarge = !isPlacing), redraw());
+  const looks = [isPlacing && "placing", doubt && "asking", !hasPicture && "no-picture", !match && "no-match"];
+  return screen(
+    { ...bar, aside: [context?.clock && clockPanel(), speechButton(), bar.aside] },
+    h(
+      "div",
+      { class: ["watch", ...looks.filter(Boolean)].join(" "), onclick: allowSpeech },
+      match && scores(match, camera),
+      hasPicture &&
+        h(
+          "div",
+          { class: "picture" },
+          viewfinder(camera),
+          match && button(unseen(isPlacing ? "Show the score" : "Enlarge the picture"), resize, { class: "resize" }),
+        ),
+      advice(isPlacing),
+      doubt && h("div", { class: "asked-here" }, doubt),
+      log(match),
+    ),
+    h("div", { class: "row" }, dock),
+  );
+}
+
+function matchDock(/** @type {Match} */ match, /** @type {EventContext} */ context) {
+  const options = match && link("Options", `${watchHash(match.id)}/options`);
+  if (!match?.finished) return playButtons(match, context, options);
+  const watchNext = (next) => beginWatching(next.id, leaveFor);
+  const back = context && button(context.backLabel, () => leaveFor(context.back));
+  return [back || nextMatchButtons(match, watchNext, (next) => moveTo(next.id)), options];
 }
 
 async function stop(/** @type {Match} */ match) {
@@ -112,56 +156,44 @@ async function stop(/** @type {Match} */ match) {
   if (match && !usesDeviceCamera() && isWatching({ match: match.id })) await pauseWatching({ match: match.id });
 }
 
-function advice(/** @type {Match} */ match, isPlacing) {
-  if (match?.finished) return h("p", { class: "camera-advice final", role: "status" }, icon("cup"), outcome(match));
-  const subject = match ? { match: match.id } : NEW_MATCH;
-  const isIdle = (usesDeviceCamera() ? hasStopped() : !isWatching(subject)) && !state.live?.problem;
+function matchAdvice(/** @type {Match} */ match, /** @type {Camera} */ camera, /** @type {boolean} */ isPlacing) {
+  if (match?.finished) return finalLine(outcome(match));
+  const subject = subjectFor(match);
+  const isIdle = (usesDeviceCamera() ? hasStopped(subject) : !isWatching(subject)) && !camera?.problem;
   const stopped = isOnPause(subject) ? "Paused" : isIdle ? "The camera is not watching this match." : null;
-  return cameraAdvice(isPlacing ? READY : "Watching", stopped);
+  return cameraAdvice(camera, isPlacing ? READY : "Watching", stopped);
 }
 
-function scoreboardScreen(/** @type {Match} */ match, /** @type {EventContext} */ context) {
-  hasSeenBoard ||= seesBoard();
-  const hasPlay = match?.rounds.length || match?.open_round?.totals?.some(Boolean);
-  const doubt = match && waitingDoubt(match);
-  const isPlacing = !doubt && (isPictureLarge ?? !(match?.finished || (hasPlay && hasSeenBoard)));
-  const resize = () => ((isPictureLarge = !isPlacing), redraw());
-  return screen(
-    {
+function matchScoreboard(/** @type {Match} */ match, /** @type {EventContext} */ context) {
+  const camera = cameraOf(subjectFor(match));
+  return scoreboardScreen({
+    match,
+    camera,
+    context,
+    hasPicture: true,
+    isOver: Boolean(match?.finished),
+    bar: {
       title: !match ? "Watch the board" : match.finished ? "Final score" : roundLine(match),
       subtitle: match && (context?.title ?? formatLine(match.format)),
       back: cameFrom()?.startsWith(watchHash()) ? "#/" : (cameFrom() ?? "#/"),
-      aside: [context?.clock && clockPanel(), speechButton(), quietButton("Stop", () => stop(match))],
+      aside: quietButton("Stop", () => stop(match)),
     },
-    h(
-      "div",
-      { class: `watch${isPlacing ? " placing" : ""}${doubt ? " asking" : ""}`, onclick: allowSpeech },
-      match && scores(match),
-      h(
-        "div",
-        { class: "picture" },
-        viewfinder(),
-        match && button(unseen(isPlacing ? "Show the score" : "Enlarge the picture"), resize, { class: "resize" }),
-      ),
-      advice(match, isPlacing),
-      doubt && h("div", { class: "asked-here" }, doubt),
-      log(match),
-    ),
-    h("div", { class: "row" }, dock(match, context)),
-  );
+    advice: (isPlacing) => matchAdvice(match, camera, isPlacing),
+    dock: matchDock(match, context),
+  });
 }
 
 /** The screen for the steps of an address that follow #/watch. With none, it starts a match. */
 export function watchScreen(/** @type {string} */ matchId, /** @type {string} */ part) {
-  if (!canWatch())
-    return state.live ? screen({ title: "Watch the board", back: "#/" }, emptyNote(NO_CAMERA)) : unready();
   const match = matchId ? matchOf(matchId) : null;
   if (match?.error) return unready(match);
+  if (!canWatch(match))
+    return state.live ? screen({ title: "Watch the board", back: "#/" }, emptyNote(NO_CAMERA)) : unready();
   wantCamera(matchId ? subjectOf(match) : NEW_MATCH);
   if (!matchId && isWatching(NEW_MATCH) && state.live.match) moveTo(state.live.match);
-  if (!match) return scoreboardScreen(null, null);
+  if (!match) return matchScoreboard(null, null);
   const context = eventContext(match);
   if (context) followTable(match, context);
   if (isWatching({ match: matchId })) noteWatched(matchId);
-  return part === "options" ? optionsScreen(match) : scoreboardScreen(match, context);
+  return part === "options" ? optionsScreen(match) : matchScoreboard(match, context);
 }
