@@ -85,7 +85,7 @@ function recentShots(/** @type {{id: string, twenty: boolean}[]} */ shots) {
 
 function cameraSection(/** @type {string} */ id) {
   const subject = { practice: id };
-  const isOn = usesDeviceCamera() ? thisTab.recall(CAMERA_KEY) === id && !hasStopped() : isWatching(subject);
+  const isOn = usesDeviceCamera() ? thisTab.recall(CAMERA_KEY) === id && !hasStopped(subject) : isWatching(subject);
   if (!isOn)
     return [
       hint(thisTab.recall(CAMERA_KEY) === id && state.live?.problem),
@@ -93,8 +93,8 @@ function cameraSection(/** @type {string} */ id) {
     ];
   wantCamera(subject);
   return [
-    cameraAdvice(READY),
-    h("div", { class: "practice-view" }, viewfinder()),
+    cameraAdvice(state.live, READY),
+    h("div", { class: "practice-view" }, viewfinder(state.live)),
     quietButton("Stop the camera", () => stopCamera(id)),
   ];
 }
