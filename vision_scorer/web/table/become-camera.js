@@ -65,7 +65,9 @@ export function becomeCameraScreen(/** @type {TablePlace} */ place) {
   const address = clubAnswer(`${tableCameraUrl(event, table)}/address`);
   if (!address?.url) return show(emptyNote(address ? (address.error?.message ?? NO_HTTPS) : "Loading…"));
   return show(
-    address.warns ? warningSteps() : emptyNote("The camera needs the scorer’s secure page. Allow it when you are asked."),
+    address.warns
+      ? warningSteps()
+      : emptyNote("The camera needs the scorer’s secure page. Allow it when you are asked."),
     h("a", { class: "button primary", href: address.url }, "Continue"),
   );
 }

@@ -13,7 +13,8 @@ export const CODECS = [
   { fourcc: "VP80", config: { codec: "vp8" } },
 ];
 
-export const canEncode = () => "VideoEncoder" in globalThis && "requestVideoFrameCallback" in HTMLVideoElement.prototype;
+export const canEncode = () =>
+  "VideoEncoder" in globalThis && "requestVideoFrameCallback" in HTMLVideoElement.prototype;
 
 /** The even width and height at which a video's picture is sent. @returns {Point} */
 export function sizeToSend(/** @type {HTMLVideoElement} */ { videoWidth, videoHeight }) {

@@ -35,7 +35,8 @@ function advice(view, place, match, camera, /** @type {boolean} */ isPlacing) {
     return finalLine(`${winnerText(sides, result.winner)}${card}`);
   }
   if (!camera && !isFilming(place)) return adviceLine("This table has no camera.", true);
-  if (!match || result) return cameraAdvice(camera, `Board found. ${result ? "This game is over." : noGameWords(view)}`);
+  if (!match || result)
+    return cameraAdvice(camera, `Board found. ${result ? "This game is over." : noGameWords(view)}`);
   return cameraAdvice(camera, isPlacing ? READY : "Watching", isPaused(match) ? "Paused" : null);
 }
 

@@ -55,7 +55,8 @@ export function watchingBanner(/** @type {string[]} */ steps) {
   else stopAnnouncing();
   if (match || watched?.table) wantCamera(subjectOf(match));
   const filmed = filmedTable();
-  if (!filmed) return match && !watched.table && (watched.isAway || part) && strip(cameraOf({ match: match.id }), match);
+  if (!filmed)
+    return match && !watched.table && (watched.isAway || part) && strip(cameraOf({ match: match.id }), match);
   if (place === "match" && part === "camera") return null; // a photo needs the camera for a moment
   wantCamera(null);
   const home = tableWatchHash(filmed);
