@@ -1,14 +1,20 @@
 """The watching screen: a server's camera playing the sample clip, and the app with Chromium's fake camera."""
 
-import cv2
 import pytest
 from playwright.sync_api import expect
 
 from tests.e2e import test_live_pages
 from tests.e2e.test_live_pages import FIRST, HeldFeed
 from tests.support.backends import app_only
-from tests.support.browser import SAMPLES, opened
-from tests.support.camera import FAKE_WAKE_LOCK, SET_HIDDEN, WATCH_CAMERA, camera_showing, eventually
+from tests.support.browser import opened
+from tests.support.camera import (
+    FAKE_WAKE_LOCK,
+    SET_HIDDEN,
+    WATCH_CAMERA,
+    camera_showing,
+    eventually,
+    write_still_board,
+)
 
 url = test_live_pages.url  # the fixture: a server whose camera is the `HeldFeed`
 
@@ -106,12 +112,8 @@ def test_watching_goes_on_to_the_next_match_and_a_tables_next_game(chromium, url
 
 @pytest.fixture
 def with_camera(backend, tmp_path):
-    """`backend`, with a camera that shows a still board. Its frames are small and few, to keep this quick."""
-    picture = cv2.resize(cv2.imread(str(SAMPLES / "standing.jpg")), (640, 480), interpolation=cv2.INTER_AREA)
-    feed = tmp_path / "still.y4m"
-    planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).tobytes()
-    feed.write_bytes(b"YUV4MPEG2 W640 H480 F5:1 Ip A1:1 C420jpeg\nFRAME\n" + planes)
-    with camera_showing(backend, feed) as filming:
+    """`backend`, with a camera that shows a still board."""
+    with camera_showing(backend, write_still_board(tmp_path / "still.y4m")) as filming:
         yield filming
 
 

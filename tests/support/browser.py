@@ -4,6 +4,7 @@ import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -187,11 +188,11 @@ def opened(browser, url, device=PHONE, **options):
     """Yields a `Screen` at `url`. Fails on any script error, and on any request that leaves the server."""
     with browser.new_context(**device, **options) as context:
         context.set_default_timeout(TIMEOUT_MS)
-        page, faults, origin = context.new_page(), [], "/".join(url.split("/")[:3])
+        page, faults, server = context.new_page(), [], urlsplit(url).netloc
         page.on("pageerror", faults.append)
         page.on(
             "request",
-            lambda sent: sent.url.removeprefix("blob:").startswith(origin) or faults.append(sent.url),
+            lambda sent: urlsplit(sent.url.removeprefix("blob:")).netloc == server or faults.append(sent.url),
         )
         page.goto(url)
         yield Screen(page)

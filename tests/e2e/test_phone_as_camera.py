@@ -1,0 +1,142 @@
+"""A phone with only a table's code as that table's camera, through all that people and networks do to it."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.camera import (
+    FAKE_WAKE_LOCK,
+    SET_HIDDEN,
+    WATCH_CAMERA,
+    camera_flags,
+    eventually,
+    write_still_board,
+)
+from tests.support.hall import BECOME_CAMERA, expect_board_found, go_to_secure_page, open_hall
+
+WATCHED = f"if (isSecureContext) ({WATCH_CAMERA})(), ({FAKE_WAKE_LOCK})();"
+# An encoder that has no H.264, as some phones' browsers have none.
+WITHOUT_H264 = """if (isSecureContext) {
+  const { configure } = VideoEncoder.prototype;
+  VideoEncoder.prototype.configure = function (config) {
+    configure.call(this, config.avc ? { ...config, codec: "none" } : config);
+  };
+}"""
+
+
+@pytest.fixture
+def hall(chromium, tmp_path, monkeypatch):
+    flags = camera_flags(write_still_board(tmp_path / "still.y4m"))
+    with open_hall(chromium, tmp_path / "data", monkeypatch, flags=flags) as opened:
+        event = {"id": "night", "names": "Ada; Bo; Cy; Di", "games": 2}
+        opened.organiser.request("POST", "v1/club/events", event)
+        yield opened
+
+
+def expect_advice(phone, words):
+    expect(phone.page.locator(".camera-advice")).to_contain_text(words)
+
+
+def expect_sending(phone):
+    """Wait for a piece that the scorer takes."""
+
+    def is_taken(reply):
+        return "/camera/video" in reply.url and reply.ok and not reply.json()["restart"]
+
+    phone.page.wait_for_event("response", is_taken)
+
+
+def test_it_sends_from_every_screen_and_comes_back_by_itself_until_it_is_stopped(hall):
+    phone = hall.phone(1, WATCHED)
+    page = phone.page
+    go_to_secure_page(phone)
+    expect_board_found(phone)
+    hall.request("PUT", "games/1", {"state": "playing"})
+    phone.shows(".titles p", "Game 1, table 1")
+    phone.tap("Pause")
+    phone.tap("Resume")
+    expect(phone.control("Pause")).to_be_enabled()
+
+    phone.tap("Options")
+    phone.tap("Done")
+    match_id = hall.request("GET", "tables/1")["current"]["match"]
+    hall.organiser.request("POST", f"v1/matches/{match_id}/rounds", {"id": "one", "board_points": [25, 0]})
+    page.get_by_role("log").get_by_role("link").click()
+    expect_sending(phone)
+    phone.tap("Done")
+    phone.shows("h1", "Round 2 of 4")
+    phone.tap("Back")
+    expect(page.get_by_text("The camera is keeping score.")).to_be_visible()
+    expect_sending(phone)
+    phone.tap("Show")
+    assert page.evaluate("[asked, running(), locks]") == [1, 1, 1]
+
+    for hidden, count in ((True, 0), (False, 1)):
+        page.evaluate(SET_HIDDEN, hidden)
+        eventually(phone, "running()", count)
+    expect_sending(phone)
+    page.reload()
+    expect_sending(phone)
+    page.context.set_offline(True)
+    expect_advice(phone, "No connection to the scorer")
+    page.context.set_offline(False)
+    hall.restart_server()
+    expect_sending(phone)
+
+    for table in (1, 2):
+        hall.request("PUT", f"games/1/tables/{table}/card", {"text": "5-3, 20s 7-4"})
+    expect_advice(phone, "The card says")
+    hall.request("PUT", "games/2", {"state": "playing"})
+    phone.shows(".titles p", "Game 2, table 1")
+    expect(phone.control("Pause")).to_be_enabled()
+
+    with page.expect_response(lambda reply: reply.request.method == "DELETE"):
+        phone.double_tap(phone.control("Stop"), 0.15)
+    expect(phone.control("Score this round")).to_be_visible()
+    eventually(phone, "running() + locks", 0)
+    page.reload()
+    expect(phone.control(BECOME_CAMERA)).to_be_visible()
+    assert page.evaluate("asked") == 0
+    assert hall.request("GET", "tables/1/camera") == {"state": "off"}
+
+
+def test_a_table_has_one_camera_among_two_phones_and_two_tabs(hall):
+    hall.request("PUT", "games/1", {"state": "playing"})
+    first, second = hall.phone(1, WATCHED), hall.phone(1, WATCHED + WITHOUT_H264)
+    go_to_secure_page(first)
+    expect_board_found(first)
+    second.tap("Scoreboard")
+    expect(second.control("Pause")).to_be_enabled()
+    expect(second.page.locator(".camera-view")).to_have_count(0)
+
+    second.tap("Back")
+    go_to_secure_page(second)
+    expect_advice(second, "Another phone is this table")
+    second.double_tap(second.control("Take over"), 0.15)
+    expect_advice(first, "Another phone is this table")
+    expect_sending(second)
+    eventually(first, "running()", 0)
+
+    tab = second.second_tab()
+    tab.tap("Back")
+    tab.tap(BECOME_CAMERA)
+    expect_advice(second, "Another tab is watching")
+    expect_sending(tab)
+    tab.page.close()
+    expect_sending(second)
+
+    second.page.close()
+    first.page.reload()
+    first.tap("Back")
+    expect(first.page.get_by_text("The camera has dropped out")).to_be_visible()
+    first.take_photo("Score this round", "overhead.jpg")
+    first.tap("Add round")
+    first.wait_until_saved()
+    match_id = hall.request("GET", "tables/1")["current"]["match"]
+    assert len(hall.organiser.request("GET", f"v1/matches/{match_id}")["rounds"]) == 1
+    assert hall.request("GET", "tables/1/camera")["health"] == "dropped_out"  # the first did not take it back
+
+
+def test_a_browser_that_cannot_encode_says_so(hall):
+    phone = hall.phone(1, "delete window.VideoEncoder")
+    go_to_secure_page(phone)
+    expect(phone.page.get_by_text("This browser cannot send video")).to_be_visible()
