@@ -224,6 +224,14 @@ def test_a_first_round_that_is_short_or_follows_a_typed_one_tells_nothing(game):
     assert game.rounds() == [[5, 0], WON]
 
 
+def test_swapping_a_rounds_sides_answers_for_the_game(table):
+    start_late(table)
+    table.play()
+    table.play()
+    table.edit_round(1, colours=["black", "red"])
+    assert table.rounds() == [LOST, LOST]
+
+
 def test_a_persons_word_beats_the_first_shot(game):
     game.say("red", "black")
     game.play("black", "red")

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -181,3 +182,21 @@ def test_a_restart_on_a_camera_keeps_the_20_once_and_the_round_waits(server, res
     server.start_server()
     server.play(CLEARED_S)
     assert server.rounds() == [(FIRST_TOTALS, [1, 0], True)]
+
+
+def test_the_first_shot_tells_the_colours_and_a_round_counts_when_the_next_game_begins(server):
+    match_id = server.match.rpartition("/")[2]
+    server.app.state.store.change_setup(
+        match_id, lambda setup: replace(setup.with_colours(("black", "red")), colours_from="guess")
+    )
+    server.play(AFTER_LAST_SHOT_S)
+    server.command("hand_over", match=match_id)
+    assert server.rounds() == [(FIRST_TOTALS, [1, 0], False)]
+
+
+def test_a_drop_out_asks_with_a_replay_though_the_shots_add_up(server):
+    server.play(TWENTY_LIFTED_S - 0.4)
+    row = server.play(CLEARED_S, start_s=TWENTY_LIFTED_S + 0.7)["rounds"][0]
+    asked = server.json("GET", f"{server.match}/rounds/{row['id']}")["round"]
+    assert (asked["totals"], asked["discs_left"], asked["waiting"]) == (FIRST_TOTALS, [0, 0], True)
+    assert asked["replay"]["gaps_s"] and "dropped out" in asked["questions"][0]["text"]

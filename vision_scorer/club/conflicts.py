@@ -22,7 +22,7 @@ from vision_scorer.matches.pictures import digest_of
 from vision_scorer.matches.records import DELETED, Connection, Record, RecordSet, counting_value, part_of
 from vision_scorer.matches.store import reload
 from vision_scorer.practice.store import practice_from
-from vision_scorer.rules.matches import Team, round_winner
+from vision_scorer.rules.matches import Team, round_winner, score_text
 
 MOST_ASKED = 100  # about one set at a time, as wording each reads it whole. Settling them brings the next
 # Parts that no person chooses, or that follow from others. The latest value counts, and nobody is asked.
@@ -244,7 +244,7 @@ def _of_event(db: Connection, event: ClubEvent, key: str, value: Any) -> tuple[s
         for table, pair in zip(game.tables, pairs, strict=True):
             if key == card_key(game, table.number):
                 card = table.card
-                text = card and "{}-{}, 20s {}-{}".format(*card.points, *card.twenties)
+                text = card and score_text(card.points, card.twenties)
                 won = (
                     card and card.winner is not None and f", {event.side_name(table.sides[card.winner])} won"
                 )
@@ -295,7 +295,7 @@ def _playoff_text(event: ClubEvent) -> str:
 
 def _table_score(progress: EventProgress, table: EventTable) -> str:
     if result := progress.outcome(table).result:
-        return "{}-{}, 20s {}-{}".format(*result.points, *result.twenties)
+        return score_text(result.points, result.twenties)
     match = progress.matches.get(table.match_id or "")
     return f"rounds played: {len(match.rounds)}" if match and match.rounds else "no score"
 

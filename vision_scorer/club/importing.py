@@ -19,6 +19,7 @@ from vision_scorer.club.starts import with_matches
 from vision_scorer.club.store import ClubWrite
 from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.errors import ConflictError, StaleError
+from vision_scorer.rules.matches import score_text
 from vision_scorer.rules.names import name_key
 from vision_scorer.rules.playoff import THIRD_PLACE
 from vision_scorer.rules.round import find_lead
@@ -292,8 +293,8 @@ class SheetImport:
                 self.counts["same"] += 1
                 continue
             if was or old.rounds_played:
-                now = "is {}-{}, 20s {}-{}".format(*was.points, *was.twenties) if was else "is being scored"
-                new = "{}-{}, 20s {}-{}".format(*card.points, *card.twenties)
+                now = f"is {score_text(was.points, was.twenties)}" if was else "is being scored"
+                new = score_text(card.points, card.twenties)
                 self._replaced.append(f"Row {own.line}: {own.title} {now} here, and {new} in the sheet.")
             self.counts["replaced" if was else "new"] += 1
             match_id = table.match_id or id_from(game.id, table.number, None)  # a result's version goes by it

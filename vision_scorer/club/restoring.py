@@ -22,6 +22,7 @@ from vision_scorer.matches.records import Connection, Kind, RecordSet, set_aside
 from vision_scorer.matches.store import reload
 from vision_scorer.practice.store import practice_from
 from vision_scorer.rules.names import name_key, numbered_name
+from vision_scorer.system.plurals import counted
 
 SETS_A_TRANSACTION = 25  # a card waits for one transaction, and each costs a sync of the disk
 
@@ -119,7 +120,7 @@ def import_backup(store: ClubStore, path: Path) -> RestoreReport:
         for outcome, text in _SENTENCES.items()
         if (ids := getattr(restored, outcome) + (restored.second_copies if outcome == "added" else []))
     ]
-    sentences += [f"Added {added} player{'s' * (added != 1)}."] * bool(added)
+    sentences += [f"Added {counted(added, 'player')}."] * bool(added)
     sentences += [f"{len(conflicts)} to settle, where the two copies differ."] * bool(conflicts)
     return RestoreReport(
         **vars(matches),

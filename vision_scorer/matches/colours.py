@@ -50,7 +50,8 @@ def after_round_change(
     if not (is_answered or (is_recoloured and (old.status == "open" or is_told or before.colours_guessed))):
         return setup, [new]
     said = replace(setup.with_colours(new.record.colours), colours_from="person")
-    return said, [*(each for each in following_rounds(stored, said, is_said=True) if each.id != new.id), new]
+    others = (each for each in following_rounds(stored, said, is_said=True) if each.id != new.id)
+    return said, [*others, replace(new, record=replace(new.record, colours_guessed=False))]
 
 
 def following_rounds(

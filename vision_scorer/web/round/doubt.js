@@ -136,7 +136,8 @@ export function waitingDoubt(/** @type {Match} */ match) {
       { class: "waiting-card card" },
       h("p", { class: "which" }, h("b", {}, roundTitle(row, match)), round.totals && dashed(round.totals), look),
       isDoubt(question, round) ? doubtCard(round, question) : questionCard(round, question),
-      round.discs_left?.some(Boolean) && // it may have been a warm-up, or begun after time
+      match.event &&
+        round.discs_left?.some(Boolean) && // it may have been a warm-up, or begun after time
         quietButton("Not a round: take it out", () => undoRound(match.id, round.id, round.revision), {
           "data-subject": round.id,
         }),
