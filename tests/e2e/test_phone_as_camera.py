@@ -63,7 +63,7 @@ def test_it_sends_from_every_screen_and_comes_back_by_itself_until_it_is_stopped
     page.get_by_role("log").get_by_role("link").click()
     expect_sending(phone)
     phone.tap("Done")
-    phone.shows("h1", "Round 2 of 4")
+    phone.shows("h1", "Round 2")
     phone.tap("Back")
     expect(page.get_by_text("The camera is keeping score.")).to_be_visible()
     expect_sending(phone)
@@ -128,7 +128,8 @@ def test_a_table_has_one_camera_among_two_phones_and_two_tabs(hall):
     first.page.reload()
     first.tap("Back")
     expect(first.page.get_by_text("The camera has dropped out")).to_be_visible()
-    first.take_photo("Score this round", "overhead.jpg")
+    first.tap("Score this round")
+    first.tap("Take the photo")
     first.tap("Add round")
     first.wait_until_saved()
     match_id = hall.request("GET", "tables/1")["current"]["match"]

@@ -27,11 +27,11 @@ class Hall:
         """The organiser's request about the event."""
         return self.organiser.request(method, f"{EVENT}/{path}".rstrip("/"), body)
 
-    def phone(self, table, script=None):
+    def phone(self, table, script=None, **options):
         """A new phone that has scanned a table's code. `script` runs before each of its pages."""
         link = urlsplit(self.request("GET", "codes")["tables"][table - 1]["url"])
         url = link._replace(netloc=f"{HOST}:{link.port}").geturl()
-        phone = self._stack.enter_context(opened(self._browser, url, ignore_https_errors=True))
+        phone = self._stack.enter_context(opened(self._browser, url, ignore_https_errors=True, **options))
         if script:
             phone.page.context.add_init_script(script)
         return phone

@@ -1,6 +1,6 @@
 // The 20s of the round in play, and the match's names and format. The camera goes on watching meanwhile.
 
-import { colourFields } from "../match/event-match.js";
+import { colourFields, swapColoursButton } from "../match/event-match.js";
 import { setupButton, setupForm } from "../setup/setup.js";
 import { discardButton, isWatched } from "../shared/camera.js";
 import { screen } from "../shared/frame.js";
@@ -23,7 +23,7 @@ export function optionsScreen(/** @type {Match} */ match, back = watchHash(match
       match.open_round && [heading("This round"), twenties(match.open_round)],
       match.open_round && isWatched(match) && discardButton(match, "Discard this round"),
       heading("This match"),
-      match.event ? colourFields(match) : setupForm(done, match),
+      match.event ? [swapColoursButton(match), colourFields(match)] : setupForm(done, match),
       !match.event && button("Watch a new match", () => beginWatching(undefined, leaveFor)),
     ],
     match.event ? button("Done", done, { class: "primary" }) : setupButton("Save"),

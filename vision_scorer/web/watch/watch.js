@@ -5,7 +5,7 @@ import { tableViewOf } from "../club/data.js";
 import { matchOf } from "../data/cache.js";
 import { redraw, state } from "../data/state.js";
 import { timeUpButton } from "../match/ending.js";
-import { eventContext, isPastTime, noteMatchPlace } from "../match/event-match.js";
+import { eventContext, isPastTime, noteMatchPlace, swapColoursButton } from "../match/event-match.js";
 import { waitingDoubt } from "../round/doubt.js";
 import { roundFigures } from "../scoreboard/follow.js";
 import { nextMatchButtons } from "../setup/setup.js";
@@ -71,7 +71,12 @@ function logItem(/** @type {Match} */ match, /** @type {PlayedRound} */ round) {
 /** The finished rounds, oldest first. The element is there before the first, so that each is read out. */
 function log(/** @type {Match} */ match) {
   const items = match?.rounds.map((round) => logItem(match, round));
-  return h("div", { class: "round-log", role: "log", "aria-label": "Rounds" }, h("ol", { class: "list" }, items));
+  return h(
+    "div",
+    { class: "round-log", role: "log", "aria-label": "Rounds" },
+    match?.colours_from === "first_shot" && swapColoursButton(match), // nobody has said that they are right
+    h("ol", { class: "list" }, items),
+  );
 }
 
 function scores(/** @type {Match} */ match, /** @type {Camera} */ camera) {
