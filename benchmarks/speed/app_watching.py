@@ -10,7 +10,6 @@ import argparse
 import json
 import sys
 import tempfile
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -26,26 +25,11 @@ from benchmarks.support.film_camera import (
     logged_totals,
     write_camera_file,
 )
-from vision_scorer.media.timing import MIN_FPS
-from vision_scorer.media.videos import open_video
-from vision_scorer.scoring.settings import Settings
-from vision_scorer.tracking.observations import SettledPosition
-from vision_scorer.tracking.observer import Observer
+from benchmarks.support.shot_times import SAME_SHOT_S, movements_s
 
 OVERRUN_S = 30  # a last round may be reported only once the film has begun again
-SAME_SHOT_S = 0.5  # two readings of when a shot set off agree within this
 POLL_MS = 1000
 WINDOW_MINUTES = 5  # memory is averaged over this long
-
-
-def movements_s(film: Path) -> Iterator[tuple[float, float]]:
-    """When each thing that moved by itself set off and stopped, as the native tracker sees it."""
-    observer = Observer(Settings.of(None, None, None))
-    with open_video(film) as video:
-        for frame in video.frames(least_fps=MIN_FPS):
-            for seen in observer.feed(frame):
-                if isinstance(seen, SettledPosition) and seen.movement:
-                    yield seen.movement.time_s, seen.movement.time_s + seen.movement.duration_s
 
 
 def tally_delays_s(page: Page, film: Path, camera: CameraFile) -> list[float]:

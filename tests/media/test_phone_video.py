@@ -14,8 +14,8 @@ from vision_scorer.images.frames import Frame
 from vision_scorer.media.phone_video import MAX_LEAD_S, PhoneFeed, read_piece
 
 
-def encoded(start_s=100.0, encoder="libx264", count=17, size=(96, 64)):
-    """Pieces of 16 frames a second. The first has five frames, and each of the others four."""
+def encoded(start_s=100.0, encoder="libx264", count=16, size=(96, 64)):
+    """Pieces of 16 frames a second, with four in each."""
     frames = (Frame.from_rgb(numbered_picture(n, size), start_s + n / 16) for n in range(count))
     return [content for _, content in pieces_of(frames, encoder)]
 
@@ -41,7 +41,7 @@ def test_frames_keep_the_phones_spacing_however_they_arrive_and_a_repeat_adds_no
         phone.now_s += delay_s
         assert phone.send(number, pieces[number])
     frames = phone.frames()
-    assert list(map(number_of, frames)) == list(range(17))
+    assert list(map(number_of, frames)) == list(range(16))
     assert np.diff([frame.time_s for frame in frames]) == pytest.approx(1 / 16, abs=0.002)
     assert np.abs(quarters_of(frames[-1].rgb()) - QUARTERS).max() <= 8
 
@@ -52,7 +52,7 @@ def test_a_missing_piece_or_another_phones_is_refused_until_a_new_start():
     assert phone.send(0, pieces[0]) and phone.feed.state == "live"
     assert not phone.send(2, pieces[2]) and not phone.send(1, pieces[1])
     assert phone.send(0, encoded(101)[0]) and not phone.send(1, pieces[1], sender="b")
-    assert list(map(number_of, phone.frames())) == 2 * [0, 1, 2, 3, 4]
+    assert list(map(number_of, phone.frames())) == 2 * [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(("phones_gap_s", "our_gap_s"), [(6, 6), (0, 6), (-100, 6), (6, 0.5)])
@@ -88,7 +88,7 @@ def test_a_start_with_no_key_frame_gives_no_picture_and_is_asked_for_again(encod
 
 
 def test_a_picture_that_is_larger_than_its_header_says_is_not_decoded():
-    phone, (piece,) = Phone(), encoded(count=5, size=(2560, 1920))
+    phone, (piece,) = Phone(), encoded(count=4, size=(2560, 1920))
     with pytest.raises(TooLargeError):
         read_piece("a", 0, piece)
     phone.send(0, piece[:12] + struct.pack("<HH", 96, 64) + piece[16:])
@@ -96,7 +96,7 @@ def test_a_picture_that_is_larger_than_its_header_says_is_not_decoded():
 
 
 def test_what_is_no_piece_is_refused():
-    (piece,) = encoded(count=5)
+    (piece,) = encoded(count=4)
     for content in (b"", piece[:32], piece[:-1], piece + b"x", piece.replace(b"H264", b"AV01"), b"x" * 99):
         with pytest.raises(UnreadableError):
             read_piece("a", 0, content)
@@ -104,7 +104,7 @@ def test_what_is_no_piece_is_refused():
         read_piece("a", 0, piece + 20 * piece[32:])
 
 
-PIECES = [encoded(encoder=encoder, count=5)[0] for encoder in ("libx264", "libvpx")]
+PIECES = [encoded(encoder=encoder, count=4)[0] for encoder in ("libx264", "libvpx")]
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

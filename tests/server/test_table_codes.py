@@ -74,6 +74,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
             *((method, f"{EVENT}/tables/1/camera") for method in ("GET", "POST")),
+            ("GET", f"{EVENT}/tables/1/camera/address"),
             *((method, f"{EVENT}/tables/1/camera/video") for method in ("POST", "DELETE")),
             *(("POST", path) for path in ("/v1/preview", f"{EVENT}/games/2/tables/1/card/preview")),
         }

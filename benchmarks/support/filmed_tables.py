@@ -1,0 +1,100 @@
+"""A film played over and over in real time, as a network camera or as a table's phone."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from pathlib import Path
+
+import av
+import httpx
+
+from benchmarks.support.phone_video import PIECES_PER_KEY_FRAME, TICKS_PER_S, encoded_frames, pieces_of
+from vision_scorer.images.frames import Frame
+from vision_scorer.media.videos import open_video
+
+CAMERA_FPS, CAMERA_BITS_PER_S = 30, 3_000_000
+PHONE_FPS, PHONE_BITS_PER_S = 15, 2_000_000
+
+Timed = list[tuple[float, bytes]]  # frames or pieces, each with the time in the film at which it is sent
+
+
+@dataclass(frozen=True)
+class Loop:
+    """Every film starts at `began_s` on the monotonic clock, and again after each `period_s`."""
+
+    began_s: float
+    period_s: float
+    is_over: threading.Event
+
+    def play(self, timed: Timed) -> Iterator[tuple[int, int, bytes]]:
+        """The lap, the index and the bytes of each item, as it falls due."""
+        joined_s = time.monotonic()
+        for lap in count(math.floor((joined_s - self.began_s) / self.period_s)):
+            for index, (time_s, content) in enumerate(timed):
+                if (due_s := self.began_s + lap * self.period_s + time_s) >= joined_s:
+                    if self.is_over.wait(due_s - time.monotonic()):
+                        return
+                    yield lap, index, content
+
+
+def encode_film(film: Path, period_s: float, is_phone: bool) -> Timed:
+    """The film as such a camera sends it, filled out to `period_s` with its first frame."""
+    if is_phone:
+        return list(pieces_of(_frames(film, period_s, PHONE_FPS), "libx264", PHONE_BITS_PER_S, PHONE_FPS))
+    return list(encoded_frames(_frames(film, period_s, CAMERA_FPS), "libx264", CAMERA_BITS_PER_S, CAMERA_FPS))
+
+
+def _frames(film: Path, period_s: float, fps: int) -> Iterator[Frame]:
+    with open_video(film) as video:
+        first, number = video.frame_at(0).rgb(), 0
+        for frame in video.frames():
+            if round(frame.time_s * fps, 2) >= number:
+                yield frame
+                number += 1
+    yield from (Frame.from_rgb(first, each / fps) for each in range(number, int(period_s * fps)))
+
+
+@contextmanager
+def network_camera(frames: Timed, loop: Loop) -> Iterator[str]:
+    """Yields the address, on loopback, of a transport stream of these frames."""
+
+    class Stream(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: video/mp2t\r\n\r\n")
+            options = {"flush_packets": "1", "omit_video_pes_length": "0"}
+            with (
+                suppress(OSError, av.FFmpegError),  # the scorer has gone
+                av.open(self.wfile, "w", "mpegts", container_options=options) as output,
+            ):
+                stream = output.add_mux_stream("h264")
+                for lap, index, content in loop.play(frames):
+                    packet = av.Packet(content)
+                    packet.stream, packet.time_base = stream, Fraction(1, TICKS_PER_S)
+                    packet.pts = packet.dts = round(
+                        ((lap + 1) * loop.period_s + frames[index][0]) * TICKS_PER_S
+                    )
+                    output.mux(packet)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Stream) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def send_as_phone(pieces: Timed, loop: Loop, phone: httpx.Client, table_path: str) -> None:
+    """Send until the loop is over. It starts again at a key frame when asked to, and keeps its frame rate."""
+    number: int | None = None
+    for _, index, content in loop.play(pieces):
+        if index == 0 or (number is None and index % PIECES_PER_KEY_FRAME == 0):
+            number = 0
+        if number is not None:
+            answer = phone.post(f"{table_path}/camera/video?sender=a&piece={number}", content=content)
+            number = number + 1 if answer.is_success and not answer.json()["restart"] else None
