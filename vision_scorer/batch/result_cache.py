@@ -86,7 +86,8 @@ class ResultCache:
 
     def is_done(self, task: FileTask) -> bool:
         """Whether this version of the scorer has finished the file as it is now, with the same options."""
-        return bool(self._stored_stamp(task.source.name) == json.loads(_stamp(task)))
+        stored = self._stored_stamp(task.source.name)
+        return bool(stored) and _inputs(*stored) == _inputs(*json.loads(_stamp(task)))
 
     def follow_renames(self, tasks: Iterable[FileTask]) -> None:
         """Give each file the outcome that it has under another name, if it and the options are the same."""
@@ -163,3 +164,8 @@ def _stamp(task: FileTask) -> str:
     """What a result depends on, as text: the scorer's version, the file and the options."""
     facts = [vision_scorer.__version__, task.source.stamp, task.options]
     return json.dumps(facts, sort_keys=True, default=lambda profile: profile.to_dict())
+
+
+def _inputs(version: str, file: str, options: dict[str, Any]) -> list[object]:
+    """A stamp without the options that are not set, so that a new option leaves stored results good."""
+    return [version, file, {name: value for name, value in options.items() if value is not None}]
