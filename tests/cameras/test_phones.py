@@ -69,11 +69,18 @@ def test_a_second_phone_must_take_over_or_wait_for_silence(night, monkeypatch):
     assert night.json("DELETE", f"{path}?sender=a&table={night.codes[1]}") == {"state": "off"}
 
 
+def test_a_phone_that_the_organiser_takes_off_stays_off_until_it_is_tapped(night):
+    night.send(1)
+    night.organise("DELETE", f"{EVENT}/tables/1/camera/video")
+    assert night.send(1, 1) == "camera_in_use" and night.cameras() == []
+    assert [night.send(1, take_over=True), night.send(1, 1)] == [False, False]
+
+
 def test_a_fixed_camera_replaces_a_tables_phone_and_a_silent_phone_is_let_go(night, monkeypatch):
     camera = add_camera(night.app)
     night.send(1), night.send(2), night.cameras()
     night.organise("PUT", f"{EVENT}/camera", {"table": 1, "camera": camera.id})
-    assert night.send(1) == "conflict"
+    assert [night.send(1), night.send(1, take_over=True)] == ["camera_in_use", "conflict"]
     assert night.cameras() == [(1, night.match(2, 1)), (2, night.match(2, 2))]
     monkeypatch.setattr(group, "PHONE_KEPT_S", 0)
     night.app.state.cameras.remove_silent_phones()

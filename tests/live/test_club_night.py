@@ -9,6 +9,7 @@ import pytest
 from tests.support import fake_scores
 from tests.support.club_nights import Night
 from vision_scorer.cameras.table_follower import TableFollower
+from vision_scorer.club.camera_tables import TablePlace
 from vision_scorer.game.events import Event
 from vision_scorer.game.options import GameRules
 from vision_scorer.images.frames import Frame
@@ -69,7 +70,7 @@ class Table:
         self.follow(is_clear)
 
     def follow(self, is_clear=True):
-        self.follower.follow(self.id, self.session.status().match)
+        self.follower.follow(TablePlace("night", 1, self.id), self.session.status().match)
         self.show_board(is_clear)
 
     def show(self, *events, after_s=0.5):
@@ -345,7 +346,7 @@ def test_a_round_that_was_left_open_by_a_restart_asks_once_the_draw_has_moved_on
 
 def test_a_camera_that_leaves_its_table_leaves_the_round_in_play(game):
     game.shoot()
-    game.follower.follow(None, game.id, table="another")
+    game.follower.follow(TablePlace("night", 2, None), game.id)
     assert game.rounds() == [] and game.match["open_round"]["reading"]
 
 

@@ -64,7 +64,7 @@ def every_request(night):
 @pytest.mark.parametrize("who", [1, "tv"])
 def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
     match = f"/v1/matches/{night.match(2, 1)}"
-    allowed = {("GET", "/healthz"), ("GET", EVENT)}
+    allowed = {("GET", "/healthz"), ("GET", "/v1/club/code"), ("GET", EVENT)}
     if who == 1:
         allowed = {
             *(("GET", path) for path in ("/healthz", "/v1/matches/formats", f"{EVENT}/tables/1")),
@@ -74,7 +74,7 @@ def test_a_code_passes_only_the_allow_list_and_changes_nothing_else(night, who):
             *((method, f"{match}/rounds/one") for method in ("PATCH", "DELETE")),
             *(("PATCH", match), ("POST", f"{match}/rounds"), ("PUT", f"{match}/rounds/one/photo")),
             *((method, f"{EVENT}/tables/1/camera") for method in ("GET", "POST")),
-            ("GET", f"{EVENT}/tables/1/camera/address"),
+            *(("GET", path) for path in ("/v1/club/code", f"{EVENT}/tables/1/camera/address")),
             *((method, f"{EVENT}/tables/1/camera/video") for method in ("POST", "DELETE")),
             *(("POST", path) for path in ("/v1/preview", f"{EVENT}/games/2/tables/1/card/preview")),
         }
@@ -190,7 +190,7 @@ def test_a_table_changes_colours_starter_and_ending_but_never_who_plays(night):
 def test_each_field_that_a_table_can_send_has_been_considered():
     write = {"revision", "screen", "edit_id"}
     assert edits.MatchEdit.model_fields.keys() == write | {
-        *("sides", "first", "ending"),
+        *("sides", "every_round", "first", "ending"),
         *("format", "target", "rounds", "games", "tie", "discs"),  # refused in an event's match
     }
     assert edits.RoundEdit.model_fields.keys() == write | {

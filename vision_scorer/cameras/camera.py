@@ -85,7 +85,7 @@ class ServerCamera:
                 return
             if self.driver.run != self._run:
                 self._resume()
-            self._follower.follow(place and place.match_id, self.driver.status["match"], again)
+            self._follower.follow(place, self.driver.status["match"], again)
             self._renew_claim()
         self._show()
 
@@ -109,15 +109,16 @@ class ServerCamera:
                 _log.exception("A camera could not follow its table")
             self._closing.wait(CHECK_S)
 
-    def _new_follower(self) -> TableFollower:
+    def _new_follower(self, left: str | None = None) -> TableFollower:
         def command(given: LiveCommand) -> None:
             self._command(given, "paused")  # the camera that had this table before is left paused
 
-        return TableFollower(command)
+        return TableFollower(command, left)
 
     def _resume(self) -> None:
         """Watch what the last process was watching. A table's match is left to the draw, which may be on."""
-        self._run, self._follower, left = self.driver.run, self._new_follower(), self._to_resume
+        self._run, left = self.driver.run, self._to_resume
+        self._follower = self._new_follower(left.match if left.is_tables else None)
         if left.subject and not (left.is_paused or left.is_tables):
             with suppress(ScorerError):  # it is over, deleted or another camera's by now
                 self._command(LiveCommand(action="start", match=left.match, practice=left.practice), "never")

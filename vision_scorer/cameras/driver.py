@@ -1,6 +1,5 @@
 """Drive a live session from a camera. One thread owns both, and runs commands between frames."""
 
-import hashlib
 import os
 import queue
 import re
@@ -13,6 +12,7 @@ from typing import Self
 
 from vision_scorer.calibration.hints import Hint
 from vision_scorer.cameras.schemas import VideoReceipt
+from vision_scorer.club.event import id_from
 from vision_scorer.errors import UnreadableError
 from vision_scorer.live.schemas import LiveCommand, LiveStatus
 from vision_scorer.live.session import Publish, Session
@@ -53,16 +53,16 @@ class CameraSource:
     def of_address(cls, address: str, profile: Profile | None = None, hint: Hint | None = None) -> Self:
         is_video = os.path.isfile(address)
         place = os.path.realpath(address) if is_video else _USER_AND_PASSWORD.sub("", address)
-        key = _digest(place, hint and hint.box_px)
+        key = _key(place, hint and hint.box_px)
         return cls(address, key, None if is_video else key, profile, hint)
 
     @classmethod
     def of_phone(cls, event_id: str, table: int) -> Self:
-        return cls(None, f"phone-{_digest(event_id, table)}")
+        return cls(None, f"phone-{_key(event_id, table)}")
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:KEY_DIGITS]
+def _key(*parts: object) -> str:
+    return id_from(*parts)[:KEY_DIGITS]
 
 
 class CameraDriver:

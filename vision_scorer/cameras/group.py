@@ -17,7 +17,7 @@ from vision_scorer.club.service import ClubService
 from vision_scorer.errors import ScorerError
 from vision_scorer.live.schemas import LiveStatus
 from vision_scorer.live.session import Publish
-from vision_scorer.matches.errors import ConflictError, NotFoundError
+from vision_scorer.matches.errors import CameraInUseError, ConflictError, NotFoundError
 from vision_scorer.matches.store import MatchStore
 from vision_scorer.media.phone_video import Piece
 from vision_scorer.system.plurals import counted
@@ -37,6 +37,7 @@ class Cameras:
         self._store, self._club, self._publish = store, club, publish
         self._fixed: list[ServerCamera] = []
         self._phones: dict[_Table, tuple[ServerCamera, Upload]] = {}
+        self._taken_off: dict[_Table, str | None] = {}  # the sender that a person last took off each table
         self._lock = threading.Lock()
 
     @property
@@ -96,23 +97,30 @@ class Cameras:
     def add_video(self, event_id: str, table: int, piece: Piece, take_over: bool) -> VideoReceipt:
         """Take a piece of video from the phone at a table, which its first piece makes a camera."""
         with self._lock:
+            if self._taken_off.get((event_id, table)) == piece.sender and not take_over:
+                raise CameraInUseError("This phone has been taken off as the table's camera.")
             if (event_id, table) not in self._phones:
                 self._phones[event_id, table] = self._new_phone(event_id, table), Upload()
+            if take_over:
+                self._taken_off.pop((event_id, table), None)
             camera, upload = self._phones[event_id, table]
         upload.admit(piece, take_over)
         return camera.driver.add_video(piece)
 
     def remove_phone(self, event_id: str, table: int, sender: str | None = None) -> None:
-        """Stop using the phone at a table, if it is that `sender` or none is given."""
+        """Stop using the phone at a table if it is that `sender`. With none, it must take over to return."""
         with self._lock:
-            phone = self._phones.get((event_id, table))
-            if phone and (sender is None or phone[1].is_from(sender)):
-                self._phones.pop((event_id, table))[0].close()
+            camera, upload = self._phones.get((event_id, table), (None, None))
+            if camera and upload and sender in (None, upload.sender):
+                if sender is None:
+                    self._taken_off[event_id, table] = upload.sender
+                del self._phones[event_id, table]
+                camera.close()
 
     def remove_silent_phones(self) -> None:
         for table, (_, upload) in self._phones.copy().items():
             if upload.silent_s > PHONE_KEPT_S:
-                self.remove_phone(*table)
+                self.remove_phone(*table, upload.sender)
 
     def close(self) -> None:
         for camera in self.all():

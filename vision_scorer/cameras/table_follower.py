@@ -1,8 +1,9 @@
 """Move a camera from game to game at one table of a club night."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 
+from vision_scorer.club.camera_tables import TablePlace
 from vision_scorer.live.schemas import LiveCommand
 from vision_scorer.matches.errors import CameraInUseError, ConflictError, DamagedMatchError, NotFoundError
 
@@ -20,17 +21,16 @@ class TableFollower:
         self.started: str | None = None
         self.refusal: str | None = None
         self._last_started: str | None = None
-        self._table: Hashable = None
+        self._table: tuple[str, int] | None = None
 
-    def follow(
-        self, wanted: str | None, watched: str | None, again: bool = False, table: Hashable = None
-    ) -> None:
-        """Move the camera from the match `watched` if its `table`'s, `wanted`, has changed.
+    def follow(self, place: TablePlace | None, watched: str | None, again: bool = False) -> None:
+        """Move the camera from the match `watched` if the one at its `place` has changed.
 
         `again` also takes it back from a person. A table's next game ends the round in play. A camera that
         leaves its table leaves that round as it is, for another.
         """
         self.refusal = None
+        table, wanted = (place[:2], place.match_id) if place else (None, None)
         has_moved, self._table = bool(self.started) and table != self._table, table
         if (last := self.started or self._left) not in (None, wanted):
             with suppress(ConflictError, NotFoundError, DamagedMatchError):

@@ -29,7 +29,7 @@ class Upload:
     """One table's incoming video. A phone that has fallen silent gives way to any other."""
 
     def __init__(self) -> None:
-        self._sender: str | None = None
+        self.sender: str | None = None
         self._admitted_s = self._paid_until_s = monotonic()
         self._lock = threading.Lock()
 
@@ -37,18 +37,15 @@ class Upload:
     def silent_s(self) -> float:
         return monotonic() - self._admitted_s
 
-    def is_from(self, sender: str) -> bool:
-        return sender == self._sender
-
     def admit(self, piece: Piece, take_over: bool) -> None:
         """Raises CameraInUseError while another phone is sending, and BusyError past the rate."""
         bits = 8 * sum(len(content) for _, content in piece.frames)
         cost_s = max(bits / MAX_BITS_PER_S, len(piece.frames) / MAX_FPS, 1 / MAX_PIECES_PER_S)
         with self._lock:
-            if self._sender not in (None, piece.sender) and self.silent_s < SILENCE_S and not take_over:
+            if self.sender not in (None, piece.sender) and self.silent_s < SILENCE_S and not take_over:
                 raise CameraInUseError("Another phone is this table's camera.")
             now_s = monotonic()
             paid_until_s = max(self._paid_until_s, now_s) + cost_s
             if paid_until_s > now_s + BURST_S:
                 raise BusyError(_TOO_FAST)
-            self._sender, self._admitted_s, self._paid_until_s = piece.sender, now_s, paid_until_s
+            self.sender, self._admitted_s, self._paid_until_s = piece.sender, now_s, paid_until_s

@@ -304,7 +304,8 @@ def _failure_message(error: Exception, is_stream: bool) -> str:
         )
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
         return (
-            "The stream refused the user name or password. Check them, and percent-encode any @ : / ? or #."
+            "The stream refused the user name or password. Check them. Only one that is typed in the address "
+            "needs its @ : / ? and # percent-encoded."
         )
     if isinstance(error, av.ExitError | TimeoutError):
         return "The stream does not answer. Check its address, and that the camera is on this network."
