@@ -1,8 +1,11 @@
 """A phone with only a table's code as that table's camera, through all that people and networks do to it."""
 
+import base64
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.backends import server_only
 from tests.support.camera import (
     FAKE_WAKE_LOCK,
     SET_HIDDEN,
@@ -12,6 +15,8 @@ from tests.support.camera import (
     write_still_board,
 )
 from tests.support.hall import BECOME_CAMERA, expect_board_found, go_to_secure_page, open_hall
+from vision_scorer.cameras.uploads import MAX_BITS_PER_S
+from vision_scorer.media.phone_video import PhoneFeed, read_piece
 
 WATCHED = f"if (isSecureContext) ({WATCH_CAMERA})(), ({FAKE_WAKE_LOCK})();"
 # An encoder that has no H.264, as some phones' browsers have none.
@@ -22,12 +27,48 @@ WITHOUT_H264 = """if (isSecureContext) {
   };
 }"""
 
+# Sends noise through an encoder that ignores its bit rate. `steps` says what befalls each piece.
+SEND_NOISE = """async (steps) => {
+  const { sendVideo } = await import("./web/table/send-video.js");
+  const { configure } = VideoEncoder.prototype;
+  VideoEncoder.prototype.configure = function (config) {
+    configure.call(this, { ...config, bitrate: 40e6 });
+  };
+  const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
+  const painting = setInterval(() => {
+    const noise = new ImageData(canvas.width, canvas.height);
+    noise.data.forEach((_, index) => (noise.data[index] = index % 4 === 3 ? 255 : 255 * Math.random()));
+    canvas.getContext("2d").putImageData(noise, 0, 0);
+  }, 30);
+  const video = Object.assign(document.createElement("video"), { muted: true });
+  video.srcObject = canvas.captureStream();
+  await document.body.appendChild(video).play();
+  const [stopping, pieces] = [new AbortController(), []];
+  async function post(number, ivf) {
+    const url = await new Promise((resolve) =>
+      Object.assign(new FileReader(), { onload: ({ target }) => resolve(target.result) }).readAsDataURL(ivf));
+    const step = steps[pieces.push([number, url.split(",")[1]]) - 1];
+    if (step === "turn") Object.assign(canvas, { width: 240, height: 320 });
+    if (step === "stall") await new Promise((resolve) => setTimeout(resolve, 3500));
+    if (pieces.length === steps.length) stopping.abort();
+    return step === "lose" ? null : { restart: step === "restart", fps: 20 };
+  }
+  await sendVideo(video, { post }, stopping.signal);
+  clearInterval(painting);
+  return pieces;
+}"""
+
 
 @pytest.fixture
 def hall(chromium, tmp_path, monkeypatch):
     flags = camera_flags(write_still_board(tmp_path / "still.y4m"))
     with open_hall(chromium, tmp_path / "data", monkeypatch, flags=flags) as opened:
-        event = {"id": "night", "names": "Ada; Bo; Cy; Di", "games": 2}
+        event = {
+            "id": "night",
+            "names": "A; B; C; D",
+            "games": 2,
+            "minutes": 0,
+        }  # a clock keeps a phone awake
         opened.organiser.request("POST", "v1/club/events", event)
         yield opened
 
@@ -130,6 +171,7 @@ def test_a_table_has_one_camera_among_two_phones_and_two_tabs(hall):
     expect(first.page.get_by_text("The camera has dropped out")).to_be_visible()
     first.tap("Score this round")
     first.tap("Take the photo")
+    first.page.locator(".choices button").first.click()  # who is playing the photo's blue
     first.tap("Add round")
     first.wait_until_saved()
     match_id = hall.request("GET", "tables/1")["current"]["match"]
@@ -141,3 +183,24 @@ def test_a_browser_that_cannot_encode_says_so(hall):
     phone = hall.phone(1, "delete window.VideoEncoder")
     go_to_secure_page(phone)
     expect(phone.page.get_by_text("This browser cannot send video")).to_be_visible()
+
+
+@server_only
+def test_pieces_follow_the_scorers_rules_whatever_the_encoder_does(backend):
+    steps = ["lose", "take", "restart", "stall", "turn", *["take"] * 16]
+    with backend.open() as phone:
+        sent = phone.page.evaluate(SEND_NOISE, steps)
+    pieces = [read_piece("phone", number, base64.b64decode(ivf)) for number, ivf in sent]
+    assert pieces[1] == pieces[0] or pieces[1].number == 0  # a busy machine may have let it grow stale
+    assert [pieces[steps.index(step) + 1].number for step in ("restart", "stall")] == [0, 0]
+
+    feed, sizes = PhoneFeed(), []
+    for piece in pieces:
+        assert feed.add(piece)
+        while frame := feed.read(0):
+            sizes.append(frame.size)
+    assert (sizes[0], sizes[-1]) == ((320, 240), (240, 320))
+
+    frames = [frame for piece in pieces[steps.index("turn") :] for frame in piece.frames]
+    bits, span_s = 8 * sum(len(content) for _, content in frames), frames[-1][0] - frames[0][0]
+    assert bits < MAX_BITS_PER_S * (span_s + 1)

@@ -5,12 +5,13 @@ import { sendNow } from "../data/send.js";
 import { redraw } from "../data/state.js";
 import { newId, recall, remember, thisTab } from "../data/storage.js";
 import { tableCameraUrl } from "../shared/camera.js";
-import { closeCamera } from "../watch/device-camera.js";
+import { closeCamera, deviceTrouble } from "../watch/device-camera.js";
 import { sendVideo } from "./send-video.js";
 
 const TIMEOUT_MS = 5000;
 const REFUSED_MS = 3000; // between tries after a refusal that may be lifted, as by adding a play-off
-const [FORBIDDEN, CONFLICT, SERVER_ERROR] = [403, 409, 500];
+const [FORBIDDEN, SERVER_ERROR] = [403, 500];
+const FINAL_REFUSALS = [404, 409]; // the table is gone, or is not this phone's to film
 const OFFLINE = "No connection to the scorer, so play is not being scored. This carries on by itself.";
 export const UNSUPPORTED = "This browser cannot send video. Update it, or use another phone as the camera.";
 
@@ -49,10 +50,11 @@ function setFilmed(/** @type {TablePlace} */ place) {
 
 /** Stop, and tell the scorer once no piece is on its way, as a late one would make this phone the camera again. */
 export async function stopFilming() {
-  const place = filmedTable();
+  const place = deviceTrouble() === "elsewhere" ? null : filmedTable(); // another tab's video is left alone
   setFilmed(null);
   await sending;
-  if (place && !isFilming(place)) await sendNow("DELETE", videoUrl(place));
+  // A finished event's code can change nothing, and then the scorer drops a silent phone by itself.
+  if (place && !isFilming(place)) await sendNow("DELETE", videoUrl(place), undefined, { forbidden: () => null });
 }
 
 /** Be this table's camera from the next drawing on. With `takeOver`, in place of another phone. */
@@ -88,7 +90,7 @@ export function feedTable(/** @type {HTMLVideoElement} */ video) {
     if (stopping.signal.aborted) return null;
     const error = reply?.answer.error;
     if (!reply) showTrouble(OFFLINE);
-    else if (reply.status === CONFLICT) giveUp(place, error);
+    else if (FINAL_REFUSALS.includes(reply.status)) giveUp(place, error);
     else if (error) {
       if (reply.status < SERVER_ERROR) refusedUntilMs = performance.now() + REFUSED_MS;
       showTrouble(reply.status === FORBIDDEN ? `The camera is waiting. ${error.message}` : error.message);
