@@ -130,6 +130,17 @@ def test_it_sends_from_every_screen_and_comes_back_by_itself_until_it_is_stopped
     phone.shows(".titles p", "Game 2, table 1")
     expect(phone.control("Pause")).to_be_enabled()
 
+    hall.request("DELETE", "tables/1/camera/video")
+    expect_advice(phone, "taken off")
+    phone.tap("Start again")
+    expect_sending(phone)
+    with page.expect_response(lambda reply: reply.status == 403):  # the event has finished
+        for table in (1, 2):
+            hall.request("PUT", f"games/2/tables/{table}/card", {"text": "5-3, 20s 7-4"})
+    hall.request("PUT", "games/3", {"state": "planned"})
+    hall.request("PUT", "games/3", {"state": "playing"})
+    expect_sending(phone)
+
     with page.expect_response(lambda reply: reply.request.method == "DELETE"):
         phone.double_tap(phone.control("Stop"), 0.15)
     expect(phone.control("Score this round")).to_be_visible()

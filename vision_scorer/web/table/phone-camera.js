@@ -19,8 +19,10 @@ let takesOver = false; // until the scorer has taken a piece. A reload forgets i
 /** @type {string} */
 let trouble = null;
 /** @type {TablePlace & Problem} */
-let refusal = null;
+let refusal = null; // until the person leaves the screen that says so
 let sending = Promise.resolve(); // until the last request has ended
+
+addEventListener("hashchange", ({ oldURL }) => oldURL.endsWith("/watch") && (refusal = null));
 
 /** The table whose camera this tab is, or null. @returns {TablePlace} */
 export const filmedTable = () => thisTab.recall("filming", null);

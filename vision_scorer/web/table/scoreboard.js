@@ -25,9 +25,9 @@ export const noGameWords = (/** @type {TableView} */ { game }) =>
 /** @param {TableView} view @param {TablePlace} place @param {Match} match @param {Camera} camera */
 function advice(view, place, match, camera, /** @type {boolean} */ isPlacing) {
   const refusal = refusalAt(place);
-  if (refusal && (camera || refusal.code !== "camera_in_use")) {
-    const takeOver = () => (startFilming(place, true), redraw());
-    return adviceLine(refusal.message, true, refusal.code === "camera_in_use" && button("Take over", takeOver));
+  if (refusal) {
+    const takeOver = button(camera ? "Take over" : "Start again", () => (startFilming(place, true), redraw()));
+    return adviceLine(refusal.message, true, refusal.code === "camera_in_use" && takeOver);
   }
   const { result, sides } = view.current ?? {};
   if (result && !isPlacing) {
@@ -46,7 +46,8 @@ function dock(place, match, camera, context) {
   const options = match && link("Options", `${tableWatchHash(place)}/options`);
   const typeIt = match?.open_round && link("Type it in", `${roundHash(match.id, match.open_round.id)}/type`);
   const hasNoVideo = camera?.camera !== "live" && !isFilming(place);
-  if (hasNoVideo) return [isInPlay && typeIt, options, becomeCameraButton(place, { class: "whole-row" })];
+  const become = refusalAt(place)?.code !== "camera_in_use" && becomeCameraButton(place, { class: "whole-row" });
+  if (hasNoVideo) return [isInPlay && typeIt, options, become];
   if (!isInPlay || !camera) return options;
   return playButtons(match, context, options);
 }
