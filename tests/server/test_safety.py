@@ -206,7 +206,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_its_schema(desc
     http, session, schema = described
     operation, modes = schema[path][method], schemathesis.GenerationMode
     match = http.post("/v1/matches", json={"format": "tournament", "sides": ADA_AND_BO}).json()
-    real = {"match_id": match["id"], "round_id": match["open_round"]["id"]}
+    real = {"match_id": match["id"], "round_id": match["open_round"]["id"], "camera_id": "none"}
     if "/club/" in path:
         event = http.post("/v1/club/events", json={"names": ["Ada", "Bo", "Cy"]}).json()
         http.put(f"/v1/club/events/{event['id']}/games/1", json={"state": "playing"}).raise_for_status()

@@ -27,7 +27,7 @@ async def listening(night, who):
         for name, body in re.findall(r"event: (\w+)\ndata: (.*)", message.get("body", b"").decode()):
             heard.put_nowait((name, json.loads(body).get("id")))
 
-    scope = {"type": "http", "method": "GET", "path": "/v1/events", "headers": []}
+    scope = {"type": "http", "scheme": "http", "method": "GET", "path": "/v1/events", "headers": []}
     scope["query_string"] = f"table={night.codes[who]}".encode()
     stream = asyncio.create_task(night.app(scope, asyncio.Event().wait, send))
     stream.add_done_callback(lambda _: heard.put_nowait(None))
