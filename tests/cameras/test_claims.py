@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -11,6 +12,9 @@ from tests.live.test_live import FakeCamera
 from tests.support.http_client import HttpClient
 from tests.support.local_cameras import add_camera, use_feed
 from vision_scorer.cameras.claims import CLAIMS_FOLDER, NOTHING, RESUME_S, Claim, ClaimFile
+from vision_scorer.cameras.driver import NOT_ANSWERING
+from vision_scorer.live.schemas import LiveCommand
+from vision_scorer.matches.errors import ConflictError
 from vision_scorer.server.app import create_app
 
 IN_USE = (409, "camera_in_use")
@@ -117,6 +121,75 @@ def test_a_table_keeps_its_camera_in_any_order_and_has_only_one(serve):
     assert server.listed("match") == [first, second]
     server.json("PUT", f"{EVENT}/camera", {"table": 2})  # the first camera, in place of the other
     assert (server.listed("table"), server.listed("match")) == ([2, None], [second, None])
+
+
+def start_night(server):
+    """Gives table 1 to the first camera, and returns its match."""
+    server.json("POST", "/v1/club/events", {"id": "night", "names": list("AB"), "games": 2})
+    server.json("PUT", f"{EVENT}/camera", {"table": 1})
+    return server.json("PUT", f"{EVENT}/games/1", {"state": "playing"})["games"][0]["tables"][0]["match"]
+
+
+def test_the_first_camera_of_another_server_does_not_follow_the_table_too(serve):
+    one, other = serve("0"), serve("1")
+    match = start_night(one)
+    assert (other.listed("table"), other.listed("match"), one.listed("match")) == ([None], [None], [match])
+
+
+def hang_at_next_command(camera):
+    """Returns the driver that worked."""
+    working, hung = camera.driver, Mock(run=1, status=camera.driver.status)
+
+    def command(_):
+        hung.status = working.status | {"problem": NOT_ANSWERING}
+        raise ConflictError(NOT_ANSWERING)
+
+    camera.driver, hung.command = hung, command
+    return working
+
+
+def test_a_camera_that_hangs_gives_its_table_up_and_leaves_the_match_alone_on_its_return(serve):
+    server = serve("0", "1")
+    match = start_night(server)
+    assert server.listed("match") == [match, None]
+    working = hang_at_next_command(server.cameras[0])
+    server.json("PUT", f"{EVENT}/camera", {"table": 1, "camera": server.cameras[1].id})
+    assert server.listed("state")[1] == "playing"
+    server.cameras[0].driver = working
+    assert server.listed("match") == [None, match]
+
+
+def test_a_camera_that_hangs_as_the_next_game_starts_is_restarted_on_that_game(serve):
+    server = serve("0")
+    first, (camera,) = start_night(server), server.cameras
+    assert server.listed("match") == [first]
+    working = hang_at_next_command(camera)
+    games = server.json("PUT", f"{EVENT}/games/2", {"state": "playing"})["games"]
+    camera.check()
+    working.command(LiveCommand(action="stop"))  # as a new process is
+    working.run, camera.driver = 2, working
+    assert server.listed("match") == [games[1]["tables"][0]["match"]]
+
+
+def test_a_camera_pauses_when_its_event_is_deleted(serve):
+    server = serve("0")
+    start_night(server)
+    assert server.listed("state") == ["playing"]
+    server.json("DELETE", EVENT)
+    assert server.listed("state") == ["paused"]
+
+
+def test_a_claim_outlasts_a_start_that_fails_but_not_a_take_over(tmp_path):
+    claim, first = Claim(match="final"), ClaimFile(tmp_path, "a")
+    first.take(claim, "never")
+    first.close()
+    for _ in range(2):
+        failed = ClaimFile(tmp_path, "a")
+        failed.close()
+        assert failed.left == claim
+    other = ClaimFile(tmp_path, "b")
+    other.take(claim, "never")
+    assert ClaimFile(tmp_path, "a").left == NOTHING
 
 
 def test_a_stored_claim_of_version_1_is_resumed_and_a_damaged_one_is_not(tmp_path):

@@ -1,8 +1,10 @@
 """Real cameras in real processes, which fail, hang and are killed."""
 
 import pickle
+import signal
 import sys
 import time
+from operator import methodcaller
 
 import psutil
 import pytest
@@ -18,6 +20,7 @@ from vision_scorer.cli.app import app
 from vision_scorer.live.schemas import LiveCommand
 from vision_scorer.matches.errors import ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.store import MatchStore
+from vision_scorer.system.processes import ChildProcess
 
 
 def wait_until(condition):
@@ -107,6 +110,16 @@ def test_a_process_that_hangs_says_so_refuses_at_once_and_is_replaced(tmp_path, 
         wait_until(lambda: camera.run)
     finally:
         camera.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It sends a signal.")
+def test_ctrl_c_does_not_break_off_a_process_that_is_starting():
+    child = ChildProcess(methodcaller("send", "started"))
+    try:
+        psutil.Process(child.process.pid).send_signal(signal.SIGINT)
+        assert child.pipe.recv() == "started"
+    finally:
+        child.stop()
 
 
 def test_an_error_is_the_same_in_another_process():

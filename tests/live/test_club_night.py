@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import fake_scores
 from tests.support.club_nights import Night
+from tests.support.http_client import ADA_AND_BO
 from vision_scorer.cameras.table_follower import TableFollower
 from vision_scorer.club.camera_tables import TablePlace
 from vision_scorer.game.events import Event
@@ -15,6 +16,7 @@ from vision_scorer.game.options import GameRules
 from vision_scorer.images.frames import Frame
 from vision_scorer.live import drop_outs, session
 from vision_scorer.live.evidence import Evidence
+from vision_scorer.live.schemas import LiveCommand, Resume
 from vision_scorer.media.encoding import encode_crop
 from vision_scorer.results import Alternative, Round, ScoreWarning, Shot
 from vision_scorer.tracking.observations import Gap, SettledPosition
@@ -385,3 +387,25 @@ def test_a_drop_out_long_enough_for_a_round_asks_at_once(game, is_restart):
     game.play()
     game.answer(0)
     assert game.rounds() == [WON, WON]
+
+
+@pytest.mark.parametrize(("start", "totals"), [(LiveCommand, WON), (Resume, None)])
+def test_a_plain_match_asks_about_a_lost_round_if_no_person_resumed_it(table, start, totals):
+    table.id = table.night.matches.start_match({"sides": ADA_AND_BO})["id"]
+    table.session.start(table.id)
+    table.show_board()
+    table.play()
+    table.pass_time(60)
+    table.restart()
+    table.session.command(start(action="start", match=table.id))
+    table.show_board()
+    assert table.rounds() == [totals]
+
+
+def test_a_game_whose_start_is_taken_back_is_watched_afresh_when_it_starts_again(game):
+    game.night.club.set_game("night", 1, {"state": "planned"})
+    game.follower.follow(TablePlace("night", 1, None), game.id)
+    assert game.session.status().state == "setup"
+    game.next_game()
+    game.play()
+    assert game.rounds() == [WON]

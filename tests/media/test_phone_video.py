@@ -11,7 +11,7 @@ from benchmarks.support.phone_video import pieces_of
 from tests.support.fake_videos import QUARTERS, number_of, numbered_picture, quarters_of
 from vision_scorer.errors import ScorerError, TooLargeError, UnreadableError
 from vision_scorer.images.frames import Frame
-from vision_scorer.media.phone_video import MAX_LEAD_S, PhoneFeed, read_piece
+from vision_scorer.media.phone_video import MAX_LEAP_S, PhoneFeed, read_piece
 
 
 def encoded(start_s=100.0, encoder="libx264", count=16, size=(96, 64)):
@@ -70,7 +70,24 @@ def test_a_clock_that_leaps_ahead_is_held_near_ours():
     phone.send(0, encoded(0)[0])
     phone.send(0, encoded(1e9)[0])
     times_s = [frame.time_s for frame in phone.frames()]
-    assert np.diff(times_s).min() > 0 and times_s[-1] < phone.now_s + MAX_LEAD_S + 0.01
+    assert np.diff(times_s).min() > 0 and times_s[-1] < phone.now_s + MAX_LEAP_S + 0.01
+
+
+def test_each_sleep_of_our_computer_is_a_whole_gap_and_the_frames_after_it_keep_their_spacing():
+    phone = Phone()
+    for start_s in (100, 400, 700):
+        phone.now_s += 0.25
+        phone.send(0, encoded(start_s)[0])
+    steps_s = np.diff([frame.time_s for frame in phone.frames()])
+    assert steps_s == pytest.approx([*(3 * [1 / 16] + [300 - 3 / 16]) * 2, *3 * [1 / 16]], abs=0.002)
+
+
+def test_a_phone_whose_clock_stood_still_must_start_again():
+    phone, pieces = Phone(), encoded()
+    phone.send(0, pieces[0])
+    phone.frames()
+    phone.now_s += 60
+    assert not phone.send(1, pieces[1])
 
 
 def test_video_that_waits_too_long_is_dropped_and_the_phone_starts_again():

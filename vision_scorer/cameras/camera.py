@@ -7,14 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from vision_scorer.cameras.claims import NOTHING, Claim, ClaimFile, TakeOver
-from vision_scorer.cameras.driver import CameraSource
+from vision_scorer.cameras.driver import NOT_ANSWERING, CameraSource
 from vision_scorer.cameras.process import STARTING, CameraProcess
 from vision_scorer.cameras.schemas import CameraGone, Health
 from vision_scorer.cameras.table_follower import TableFollower
 from vision_scorer.club.camera_tables import TablePlace
 from vision_scorer.errors import ScorerError
 from vision_scorer.live import sides
-from vision_scorer.live.schemas import LiveCommand
+from vision_scorer.live.schemas import LiveCommand, Resume
 from vision_scorer.live.session import Publish
 from vision_scorer.matches.errors import ConflictError
 from vision_scorer.matches.store import MatchStore
@@ -49,6 +49,7 @@ class ServerCamera:
         self._to_resume = self._claims.left
         self._shown: dict[str, Any] | None = None
         self._lock, self._show_lock, self._closing = threading.Lock(), threading.Lock(), threading.Event()
+        self._place_lock = threading.Lock()
         with self._show_lock:
             self.driver = CameraProcess(source, store, self._on_event)
         threading.Thread(target=self._keep_checking, name="crokinole-table", daemon=True).start()
@@ -78,15 +79,22 @@ class ServerCamera:
 
         `again` takes the camera back to its table from wherever a person has moved it.
         """
-        self.place = place = self._find_place(self.id)
+        with self._place_lock:
+            before, self.place = self.place, self._find_place(self.id)
+            has_moved = (before and before[:2]) != (self.place and self.place[:2])
+            has_left_match = has_moved and self._to_resume.is_tables
         self._show()
         with self._lock:
-            if self.driver.run is None or self._closing.is_set():
+            if self._closing.is_set():
                 return
-            if self.driver.run != self._run:
-                self._resume()
-            self._follower.follow(place, self.driver.status["match"], again)
-            self._renew_claim()
+            if not self._is_down:
+                if self.driver.run != self._run:
+                    self._resume()
+                self._follower.follow(self.place, self.driver.status["match"], again)
+                self._renew_claim()
+            if self._is_down and has_left_match:  # it cannot pause, and another may be waiting for the match
+                self._to_resume = NOTHING
+                self._claims.renew(NOTHING)
         self._show()
 
     def close(self) -> None:
@@ -96,6 +104,10 @@ class ServerCamera:
             self._claims.close()
         with self._show_lock:
             self._show_gone()
+
+    @property
+    def _is_down(self) -> bool:
+        return self.driver.run is None or self.driver.status["problem"] == NOT_ANSWERING
 
     def _keep_checking(self) -> None:
         with suppress(ScorerError):
@@ -117,14 +129,15 @@ class ServerCamera:
 
     def _resume(self) -> None:
         """Watch what the last process was watching. A table's match is left to the draw, which may be on."""
-        self._run, left = self.driver.run, self._to_resume
+        left = self._to_resume if self._claims.renew(self._to_resume) else NOTHING
+        self._run = self.driver.run
         self._follower = self._new_follower(left.match if left.is_tables else None)
         if left.subject and not (left.is_paused or left.is_tables):
             with suppress(ScorerError):  # it is over, deleted or another camera's by now
-                self._command(LiveCommand(action="start", match=left.match, practice=left.practice), "never")
+                self._command(Resume(action="start", match=left.match, practice=left.practice), "never")
 
     def _command(self, command: LiveCommand, take_over: TakeOver) -> list[str]:
-        if self.driver.run is None:
+        if self._is_down:
             raise ConflictError(self.driver.status["problem"] or STARTING)
         if self.driver.run != self._run:
             self._resume()
@@ -150,7 +163,7 @@ class ServerCamera:
     def _renew_claim(self) -> None:
         """Note what the session is watching, or stop it if another camera has taken that."""
         status, claim = self.driver.status, NOTHING
-        if self.driver.run != self._run or self._closing.is_set():  # the claim is to be resumed
+        if self._is_down or self.driver.run != self._run or self._closing.is_set():  # it is to be resumed
             return
         if status["state"] != "setup":
             claim = Claim(

@@ -49,7 +49,7 @@ class ClaimFile:
     """One camera's claim, under `key` or, if other cameras have that, under the first free `key-2`, `key-3`.
 
     `id` is the one that it got, and `left` is what the last camera of that id was watching a short while ago.
-    Everything here may raise StorageError.
+    That is still its claim, so it outlasts a start that fails. Everything here may raise StorageError.
     """
 
     def __init__(self, data_folder: Path, key: str) -> None:
@@ -61,9 +61,10 @@ class ClaimFile:
             self._running.acquire(timeout=0)
             path = self._path(self.id)
             is_recent = path.exists() and time.time() - path.stat().st_mtime < RESUME_S
-            self.left = _read(path) if is_recent else NOTHING
-            self._write(self.id, NOTHING)
-            self._claim = NOTHING
+            left = _read(path) if is_recent else NOTHING
+            self.left = self._claim = NOTHING if any(self._rivals(left)) else left
+            if self.left == NOTHING:
+                self._write(self.id, NOTHING)
 
     def is_free(self, claim: Claim) -> bool:
         with self._turn():

@@ -84,7 +84,7 @@ class Cameras:
         if camera and camera not in self._fixed:
             raise ConflictError("A phone is the camera of the table whose code it has. Scan another's.")
         ids = _ids_of(camera.id, camera is self.first) if camera else [FIRST_CAMERA]
-        event = self._club.set_camera(event_id, body.table, ids if body.camera else ids[::-1])
+        event = self._club.set_camera(event_id, body.table, ids)
         if body.table is not None:
             self.remove_phone(event_id, body.table)
             if (before := self.at_table(event_id, body.table)) and before is not camera:

@@ -94,8 +94,7 @@ class CameraProcess:
         for run in count(1):
             problem = self._run_child(run)
             failures, self.run = 0 if self.run else failures + 1, None
-            for number in list(self._calls):
-                self._answer(number, ConflictError(problem.phone_message))
+            self._refuse_calls(problem.phone_message)
             self._set_status(LiveStatus.without_picture(problem.phone_message).model_dump(mode="json"))
             if not self.first_try.done():
                 self.first_try.set_exception(problem)
@@ -134,9 +133,11 @@ class CameraProcess:
         known, self._is_silent = self.status, True
         if self.run:
             self._set_status(known | {"camera": "reconnecting", "problem": NOT_ANSWERING})
+            self._refuse_calls(NOT_ANSWERING)
         has_message = child.pipe.poll(HUNG_S - SILENT_S)
         self._is_silent = False
-        self._set_status(known)
+        if has_message:
+            self._set_status(known)
         return has_message
 
     def _handle(self, kind: str, values: list[Any]) -> None:
@@ -160,6 +161,10 @@ class CameraProcess:
                 answer.set_exception(result)
             else:
                 answer.set_result(result)
+
+    def _refuse_calls(self, why: str) -> None:
+        for number in list(self._calls):
+            self._answer(number, ConflictError(why))
 
     def _set_status(self, status: Mapping[str, Any]) -> None:
         if status != self.status:

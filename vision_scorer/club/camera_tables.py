@@ -11,7 +11,7 @@ from vision_scorer.errors import BadOptionError
 from vision_scorer.matches.record_sets import set_numbers
 from vision_scorer.matches.records import Connection
 
-FIRST_CAMERA = "first"  # in place of an id: whichever camera the server is given first
+FIRST_CAMERA = "first"  # the id that a migration gives an event's camera: it stands for a server's first
 
 
 class TablePlace(NamedTuple):

@@ -32,11 +32,12 @@ class DropOuts:
     """Follows one watch of a match, as `stored` at its start. A recording has no drop-outs, and is not late.
 
     A drop-out is a time with no frames. So is the time before the watch, in an event's game that a camera
-    has scored rounds of.
+    has scored rounds of, or in a watch that `is_resumed` with no person's say.
     """
 
     def __init__(self, stored: StoredMatch, is_recording: bool) -> None:
         self._stored, self._is_recording = stored, is_recording
+        self.is_resumed = False
         self._drop_outs: list[_DropOut] = []
         self._last_frame_s: float | None = None
         self._clear_s: deque[float] = deque(maxlen=MOST_OBSERVATIONS)  # when the board had no discs
@@ -64,7 +65,7 @@ class DropOuts:
         stored, now = self._stored, datetime.now(UTC)
         self._late_s = 0.0 if self._is_recording else (now - stored.started).total_seconds()
         was_watched = any(isinstance(each.record.reading, Round) for each in stored.rounds[-2:])
-        if stored.event_id and was_watched and not self._is_recording:
+        if (self.is_resumed or (stored.event_id and was_watched)) and not self._is_recording:
             away_s = (now - datetime.fromisoformat(stored.changed)).total_seconds()
             self._drop_outs.append(_DropOut(time_s - away_s, time_s))
 

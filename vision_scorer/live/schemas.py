@@ -50,6 +50,10 @@ class LiveCommand(Body):
         return self
 
 
+class Resume(LiveCommand):
+    """A `start` that a server gives itself after a restart. Nobody has checked what was played meanwhile."""
+
+
 class PlacingAdvice(BaseModel):
     """A fault of the camera's place, and what to do about it."""
 

@@ -16,7 +16,15 @@ from vision_scorer.live.evidence import Evidence
 from vision_scorer.live.placing import NO_BOARD, placing_advice
 from vision_scorer.live.readings import Snapshot
 from vision_scorer.live.recorder import NO_ROUND, MatchRecorder
-from vision_scorer.live.schemas import CameraState, LiveCommand, LiveStatus, ShotEvent, State, SunkEvent
+from vision_scorer.live.schemas import (
+    CameraState,
+    LiveCommand,
+    LiveStatus,
+    Resume,
+    ShotEvent,
+    State,
+    SunkEvent,
+)
 from vision_scorer.matches.errors import CameraInUseError, ConflictError, DamagedMatchError, NotFoundError
 from vision_scorer.matches.match import QUICK, StoredMatch
 from vision_scorer.matches.pictures import CropEncoder
@@ -112,6 +120,8 @@ class Session:
                 self._state = "paused"
         elif command.action == "start":
             self.start(command.match, command.take_over, prepare, command.new_match)
+            if isinstance(command, Resume) and self._recorder:
+                self._recorder.drop_outs.is_resumed = True
         elif command.action == "pause":
             self.pause(command.match)
         elif command.action == "stop":
@@ -201,6 +211,11 @@ class Session:
 
     def hand_over(self, match_id: str) -> None:
         """Others are about to play: enter this match's round as it stands, and pause if it is watched."""
+        try:
+            self._store.setup(match_id)
+        except NotFoundError:  # its game's start was taken back, and the next start will use the same id
+            self.leave(match_id)
+            raise
         self.read_match()
         recorder = self._recorder if self._state != "setup" else None
         if recorder and recorder.match_id == match_id:
@@ -311,7 +326,8 @@ class Session:
         if match_id not in (None, recorder.match_id):
             return None
         self._handle_events([])
-        return recorder if round_id in (None, self._store.get(recorder.match_id).open_round.id) else None
+        is_meant = round_id is None or round_id == self._store.get(recorder.match_id).open_round.id
+        return recorder if is_meant else None
 
     def _handle_events(self, events: Sequence[Event]) -> None:
         """Bring the match up to date with these events, and with any that the recorder has held back."""

@@ -18,7 +18,8 @@ from vision_scorer.media.timing import LEAST_STEP_S
 
 MAX_PIXELS = 1920 * 1088  # 1080p, in a codec's whole blocks
 MAX_PIECE_FRAMES = 60
-MAX_LEAD_S = 10.0  # of a phone's clock over ours: no drift or delay explains more
+MAX_SKEW_S = 10.0  # between a phone's clock and ours: no drift or delay explains more
+MAX_LEAP_S = 3600.0  # a gap that is any longer tells no more
 SILENCE_S = 3.0  # a phone sends several pieces a second
 NO_VIDEO = "The phone is sending no video. Check its Wi-Fi, and that its page is open and awake."
 
@@ -81,7 +82,7 @@ class PhoneFeed:
         self._make = FrameFactory(None)
         self._opened_s = time.monotonic()
         self._arrived_s = -SILENCE_S
-        self._offset_s = self._last_time_s = 0.0
+        self._offset_s = self._last_time_s = self._slept_s = 0.0
 
     @property
     def state(self) -> FeedState:
@@ -97,17 +98,24 @@ class PhoneFeed:
             if piece == last:  # sent again, as its answer was lost
                 return self._decoder is not None
             is_same_phone = last is not None and last.sender == piece.sender
+            end_s = piece.frames[-1][0]
+            offset_s = now_s + self._slept_s - end_s
+            follows_on = last is not None and is_same_phone and piece.number == last.number + 1
             if piece.number == 0:
                 # The later of the two clocks, so that neither a delay nor a phone's sleep can hide a gap.
-                offset_s = now_s - piece.frames[-1][0]
                 self._offset_s = max(offset_s, self._offset_s) if is_same_phone else offset_s
                 self._decoder = _new_decoder(piece.codec)
-            elif not (last and is_same_phone and piece.number == last.number + 1):
+            elif (
+                not follows_on or offset_s - self._offset_s > MAX_SKEW_S
+            ):  # or the phone's clock has stood still
                 self._decoder = None
             if self._decoder is None:
                 return False
+            if (lead_s := self._offset_s - offset_s) > MAX_SKEW_S:  # ours has, as when a laptop sleeps
+                self._slept_s += min(lead_s, MAX_LEAP_S)
+                self._offset_s = now_s + self._slept_s - end_s
             for stamp_s, content in piece.frames:
-                time_s = min(stamp_s + self._offset_s, now_s + MAX_LEAD_S)
+                time_s = min(stamp_s, end_s) + self._offset_s
                 self._last_time_s = max(time_s, self._last_time_s + LEAST_STEP_S)
                 self._waiting.append(_Waiting(content, self._decoder, self._last_time_s, now_s))
             self._last, self._arrived_s = piece, now_s

@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
 from vision_scorer.system.allocator import reuse_freed_memory
@@ -23,13 +25,28 @@ class ChildProcess:
         context = multiprocessing.get_context("spawn")  # a fork would inherit locked thread pools
         self.pipe, child_pipe = context.Pipe()
         self.process = context.Process(target=_run, args=(work, child_pipe), daemon=True)
-        self.process.start()
+        with _interrupts_held():
+            self.process.start()
         child_pipe.close()
 
     def stop(self) -> None:
         self.process.kill()
         self.process.join()
         self.pipe.close()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that is started meanwhile inherits this, so Ctrl-C cannot break its imports off."""
+    if sys.platform == "win32":
+        yield
+    else:
+        resource_tracker.ensure_running()  # its first start would let them through again
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _run(work: Callable[[Connection], None], pipe: Connection) -> None:
