@@ -14,6 +14,8 @@ LineRule = Literal["base", "outline"]
 Point = tuple[float, float]
 RestingPlace = Literal["board", "hole", "ditch"]
 
+SAME_PLACE_MM = 3.0  # two readings of a disc at rest differ by less than this, apart from their errors
+
 COLOUR_WORDS = (
     "black",
     "white",

@@ -10,10 +10,9 @@ from functools import cached_property
 from vision_scorer.game.options import GameRules, RefereeOptions
 from vision_scorer.game.positions import same_position, turned_onto
 from vision_scorer.game.turns import Turn
-from vision_scorer.results import Sunk
+from vision_scorer.results import SAME_PLACE_MM, Sunk
 from vision_scorer.tracking.observations import (
     HOLE_MM,
-    SAME_PLACE_MM,
     Discs,
     Gap,
     SeenDisc,

@@ -5,8 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from vision_scorer.calibration.geometry import Array
 from vision_scorer.matches.match import StoredMatch
-from vision_scorer.matches.round import SAME_PLACE_MM
-from vision_scorer.results import Round, Score, ScoreWarning
+from vision_scorer.results import SAME_PLACE_MM, Round, Score, ScoreWarning
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,11 @@ from typing import Any, Literal
 
 from vision_scorer.errors import BadOptionError, UnknownSideError
 from vision_scorer.matches.errors import ConflictError
-from vision_scorer.results import Disc, Player, Point, Round, Score
+from vision_scorer.results import SAME_PLACE_MM, Disc, Player, Point, Round, Score
 from vision_scorer.rules.matches import RoundResult
 from vision_scorer.rules.round import HOLE_POINTS
 from vision_scorer.rules.round_facts import hammer_colour, has_every_shot
 from vision_scorer.rules.sides import MAX_SIDES, MIN_SIDES, PLACEHOLDERS, TappedColour, match_sides
-
-SAME_PLACE_MM = 3.0  # two readings of a disc at rest agree within this
 
 
 @dataclass(frozen=True)

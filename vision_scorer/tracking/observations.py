@@ -9,9 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vision_scorer.results import Board, Disc, Point, ScoreWarning
+from vision_scorer.results import SAME_PLACE_MM, Board, Disc, Point, ScoreWarning
 
-SAME_PLACE_MM = 3.0  # two measurements of an unmoved disc differ by less than this plus their errors
 MAX_ERROR_ALLOWANCE_MM = 6.0  # so that a badly measured disc does not match its neighbour
 HOLE_MM = (0.0, 0.0)
 

@@ -8,9 +8,9 @@ from vision_scorer.calibration.presets import OUTER_RING_MM
 from vision_scorer.discs.candidates import DISC_DOUBT_LOG_ODDS
 from vision_scorer.discs.measurement import Measurements
 from vision_scorer.discs.position import DetectedDisc, centres_mm
+from vision_scorer.results import SAME_PLACE_MM
 from vision_scorer.tracking.grid import GRID, HOLE_AREA, SCORING, SURFACE, circles, grown, values_at
 from vision_scorer.tracking.motion import FrameMotion, MotionDetector
-from vision_scorer.tracking.observations import SAME_PLACE_MM
 
 _FACE_RADII = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.7  # five points well inside a disc
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from vision_scorer.game.positions import turned_onto
-from vision_scorer.results import Point
-from vision_scorer.tracking.observations import SAME_PLACE_MM, Discs, SettledPosition, match_discs
+from vision_scorer.results import SAME_PLACE_MM, Point
+from vision_scorer.tracking.observations import Discs, SettledPosition, match_discs
 
 
 def turn_between(discs: Discs, target: Discs) -> complex:

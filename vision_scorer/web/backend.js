@@ -1,11 +1,12 @@
 // The pages' one way to the scorer: here, over HTTP. The app lays its own backend.js over this file.
 
+import { UNREACHABLE } from "./data/state.js";
+
 const RECONNECT_MS = 1500;
 const CLOCK_CHECK_MS = 2000;
 const SLEEP_MS = 10000; // a gap between clock checks that no busy page explains
 const SILENCE_MS = 25000; // over two of the server's heartbeats
 const EVENT_NAMES = ["beat", "club", "live", "camera", "match", "deleted", "shot", "sunk", "practice"];
-const UNREACHABLE = "The scorer did not answer. Check the connection and try again.";
 
 async function answered(path, options) {
   const response = await fetch(path, options);

@@ -2,7 +2,7 @@
 
 import { accept, RETRY_MS, refreshAll, request } from "./cache.js";
 import { addItem, nextItem, outbox, pause, removeItem, tab } from "./outbox.js";
-import { notify, redraw, state } from "./state.js";
+import { notify, redraw, state, UNREACHABLE } from "./state.js";
 
 const NO_ROOM = 507;
 
@@ -100,7 +100,7 @@ export async function sendNow(
     if (onrefusal[answer.error.code]) return onrefusal[answer.error.code](answer.error.message);
     notify(answer.error.message);
   } catch {
-    notify("The scorer did not answer. Check the connection and try again.");
+    notify(UNREACHABLE);
   }
   return null;
 }

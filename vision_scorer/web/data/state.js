@@ -1,6 +1,7 @@
 // What the page knows, the notice on show, and drawing it all again.
 
 const NOTICE_MS = 7000;
+export const UNREACHABLE = "The scorer did not answer. Check the connection and try again.";
 
 export const state = {
   matches: /** @type {Map<string, Match>} */ (new Map()),

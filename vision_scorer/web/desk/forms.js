@@ -5,14 +5,13 @@
 import { redraw } from "../data/state.js";
 import { colourOptions, labelled, NAME_LENGTH } from "../shared/fields.js";
 import { clock } from "../shared/footage-time.js";
-import { sideLabel } from "../shared/parts.js";
+import { HOLE_POINTS, sideLabel } from "../shared/parts.js";
 import { button, h, hint } from "../shared/view.js";
 import { answer, keyCap, openForm } from "./actions.js";
 import { desk, isSaving, sendNewRound } from "./data.js";
 import { position } from "./player.js";
 import { moveOn, view } from "./steps.js";
 
-const TWENTY = 20;
 const SCORE_HINT = "A total includes its 20s, and the 20s include one that is still in the hole.";
 const opened = new WeakSet(); // of forms, whose first field has had the focus
 
@@ -54,7 +53,10 @@ const listField = (name, options, chosen, attributes = {}) =>
 function moveTotal(/** @type {HTMLInputElement} */ twenties, /** @type {number} */ side) {
   const total = /** @type {HTMLInputElement} */ (twenties.form.querySelectorAll("[name=total]")[side]);
   const count = twenties.valueAsNumber || 0;
-  total.valueAsNumber = Math.max(0, (total.valueAsNumber || 0) + TWENTY * (count - Number(twenties.dataset.counted)));
+  total.valueAsNumber = Math.max(
+    0,
+    (total.valueAsNumber || 0) + HOLE_POINTS * (count - Number(twenties.dataset.counted)),
+  );
   twenties.dataset.counted = `${count}`;
 }
 

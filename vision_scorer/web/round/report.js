@@ -3,6 +3,7 @@
 
 import { backend } from "../backend.js";
 import { request, roundUrl } from "../data/cache.js";
+import { UNREACHABLE } from "../data/state.js";
 import { unsentEdits } from "../data/unsaved.js";
 import { textInput } from "../shared/fields.js";
 import { capital } from "../shared/parts.js";
@@ -10,7 +11,6 @@ import { canShare, OUTCOME_TEXT, save, share } from "../shared/save.js";
 import { button, h, hint, patch, problemNote, quietButton } from "../shared/view.js";
 
 const TITLE = "This score is wrong";
-const UNREACHABLE = "The scorer did not answer. Check the connection and try again.";
 const UNSAVED = "Your last change to this round is not saved yet. Try again in a moment.";
 const PRIVACY = "It has no names, dates or places, and goes nowhere unless you share or save it.";
 const SAVING_MS = 3000; // how long a correction that is on its way is waited for

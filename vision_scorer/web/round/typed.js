@@ -5,20 +5,21 @@ import { changeDraft, draftHere, replaced, saveDraft } from "../shared/draft.js"
 import { textInput } from "../shared/fields.js";
 import { matchHash, screen } from "../shared/frame.js";
 import { cameFrom } from "../shared/navigation.js";
-import { sideLabel, stepper } from "../shared/parts.js";
+import { HOLE_POINTS, sideLabel, stepper } from "../shared/parts.js";
 import { resultLine, roundTitle } from "../shared/round-text.js";
 import { button, h, heading, hint, problemNote } from "../shared/view.js";
 import { questionCard } from "./picture.js";
 
 const MOST_POINTS = 480;
-const TWENTY = 20;
 const SIDES_WITH_SECOND = 3; // only then does second place pay
 
 /** A round's result without its 20s, as the form shows it. */
 function resultOf(/** @type {Round} */ round) {
   const known = round.totals && (round.reading || round.corrections.board_points);
   return {
-    points: round.sides.map((_, side) => (known ? String(round.totals[side] - TWENTY * round.twenties[side]) : "")),
+    points: round.sides.map((_, side) =>
+      known ? String(round.totals[side] - HOLE_POINTS * round.twenties[side]) : "",
+    ),
     winner: round.corrections.winner,
     second: round.corrections.second,
   };

@@ -6,6 +6,7 @@ import { notify } from "../data/state.js";
 import { editSummary, unsentEdits } from "../data/unsaved.js";
 import { button, h, icon, unseen } from "./view.js";
 
+export const HOLE_POINTS = 20;
 const MOST_TWENTIES = 24;
 export const MOST_DISCS = 24;
 const SHORT_NAME = 9; // letters that fit a scoreboard's panel at full size
