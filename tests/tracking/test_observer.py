@@ -1,6 +1,7 @@
 """What the observer learns from a new camera, and when it looks at the board."""
 
 import cv2
+import numpy as np
 import pytest
 
 from training.samples import FOLDER
@@ -45,6 +46,15 @@ def test_a_still_picture_of_another_board_sets_no_sides_colour():
     title, board = positions((other_board, 2), (FIRST, 2))
     assert (set(title.sides), set(board.sides)) == ({"natural", "blue"}, {"red", "black"})
     assert not any(disc.other_colour for disc in board.discs)
+
+
+def test_a_disc_that_is_lifted_as_a_shadow_leaves_it_is_seen_to_have_gone():
+    (x_px, y_px), shadowed = (640, 531), FIRST.copy()  # a red disc near the front
+    shadow = np.s_[y_px - 40 :, x_px - 70 : x_px + 70]
+    shadowed[shadow] = 0.8 * FIRST[shadow]
+    lifted = cv2.circle(FIRST.copy(), (x_px, y_px), 32, FIRST[y_px, x_px + 45].tolist(), cv2.FILLED)
+    before, *_, after = positions((shadowed, 2), (lifted, 3))
+    assert len(after.discs) == len(before.discs) - 1
 
 
 @pytest.mark.parametrize("camera", ["above", "side"])

@@ -249,15 +249,20 @@ class Observer:
         return bool(moved.mean() > 1 - share and 1 - motion.arms[positions.occluded].mean() > share)
 
     def _has_lingered(self, time_s: float, motion: FrameMotion, view: TrackedView) -> bool:
-        """Whether a large patch has kept still that is bare surface, or is attached to no arm."""
+        """Whether a large patch has kept still that is bare surface, or is attached to no arm.
+
+        A disc's place that is bare counts too: in a shadow, its going is not seen as a change.
+        """
         assert self._detector
-        if time_s - self._linger_checked_s < LINGER_CHECK_S or motion.arms is NO_CELLS:
+        if time_s - self._linger_checked_s < LINGER_CHECK_S or motion.arms_and_shadows is NO_CELLS:
             return False
         self._linger_checked_s = time_s
-        suspect = (motion.arms & self._detector.bare_cells()) | (motion.arms & ~motion.reaching)
-        still = suspect & SCORING & ~self._checked & self._still_cells(time_s)
+        bare, still = self._detector.bare_cells(), self._still_cells(time_s)
+        if values_at(bare & still & motion.arms_and_shadows, self._positions.showing_mm).any():
+            return True
+        suspect = motion.arms & (bare | ~motion.reaching) & still & SCORING & ~self._checked
         # The mask of the arms has a margin of two cells, which is bare too.
-        cores = cv2.erode(still.view(np.uint8), None, iterations=2)  # type: ignore[call-overload]
+        cores = cv2.erode(suspect.view(np.uint8), None, iterations=2)  # type: ignore[call-overload]
         return cv2.countNonZero(cores) > MIN_LINGER_DISCS * self._disc_area_px2(view) / 4
 
     def _still_cells(self, time_s: float) -> Array:

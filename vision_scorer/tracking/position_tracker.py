@@ -110,6 +110,7 @@ class PositionTracker:
         self.hole = HoleMonitor(self._settings.networks.hole)
         self.occluded = NO_CELLS  # what arms have hidden ever since discs moved near it
         self._discs: DetectedDiscs | None = None  # on the surface
+        self.showing_mm = np.zeros((0, 2))  # where they appear, but for any whose place looks bare
         self._marks_mm = np.zeros((0, 2))  # where something came to rest, and no disc was found
         self._ornaments_mm = np.zeros((0, 2))  # what looked a little like a disc before any was in play
         self._usual_surface_rgb: Array | None = None
@@ -131,6 +132,8 @@ class PositionTracker:
         on_surface = tuple(disc for disc in visible.discs if not disc.in_hole)
         hidden = occlusion.hidden_discs(known or (), on_surface, frame.detector)
         self._discs = (*on_surface, *hidden)
+        apparent_mm = measurements.apparent_mm(centres_mm(self._discs))
+        self.showing_mm = apparent_mm[~values_at(bare, apparent_mm)]
         frame.detector.in_play = SCORING | occlusion.disc_mask(self._discs, MASK_RADII)
         is_disc_lost = known is not None and len(self._discs) <= len(known) and not entry
         ends = history.track_ends() if is_disc_lost and not frame.detector.light.has_lost_colour else NO_CELLS
