@@ -1,11 +1,14 @@
 """One damaged match spoils no other, and the database can be read whatever the state of its disk."""
 
+import gc
 import os
 import shutil
 import sqlite3
 import tempfile
 import time
+import weakref
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -162,6 +165,19 @@ def test_no_quick_score_is_dropped_and_they_come_in_pages(store):
     first, last = store.quick_scores(30), store.quick_scores(30, 30)
     assert (len(first.matches[0].rounds), first.more, last.more) == (30, True, False)
     assert [each.id for each in last.matches[0].rounds] == ["q0"] and store.picture(QUICK, "q0") == b"jpeg"
+
+
+def test_only_the_last_version_of_a_round_stays_in_memory(store):
+    def set_twenties(count):
+        def change(old):
+            return replace(old, record=old.record.corrected(extra_twenties=(count, 0)))
+
+        store.change_round("good", "one", change)
+        return weakref.ref(store.get("good").round("one").record)
+
+    earlier, last = set_twenties(1), set_twenties(2)
+    gc.collect()
+    assert earlier() is None and last() is store.get("good").round("one").record
 
 
 def test_a_picture_goes_with_the_last_round_that_shows_it(store):

@@ -7,6 +7,7 @@ back is a kind and its values: `failed`, `event`, `match`, `answer`, or `beat` w
 import logging
 import threading
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -15,7 +16,6 @@ from typing import Any
 from vision_scorer.errors import ScorerError
 
 BEAT_S = 1.0
-CALLS_AT_ONCE = 4  # a command waits for the frame in hand, and must not hold up a picture or a phone's video
 
 _log = logging.getLogger(__name__)
 
@@ -40,9 +40,13 @@ def run_camera(pipe: Connection) -> None:
             send("answer", number, ScorerError("The scorer has a bug. Try again, and report this."))
 
     def take_calls() -> None:
-        with suppress(EOFError, OSError), ThreadPoolExecutor(CALLS_AT_ONCE) as calls:
+        # One thread for each method. A command waits for the frame in hand, and must not hold up a phone's
+        # video, and every thread that has made a picture keeps the memory for one.
+        threads = defaultdict[str, ThreadPoolExecutor](lambda: ThreadPoolExecutor(1))
+        with suppress(EOFError, OSError):
             while True:
-                calls.submit(answer, *pipe.recv())
+                number, method, arguments = pipe.recv()
+                threads[method].submit(answer, number, method, arguments)
 
     source, folder = pipe.recv()
     store = MatchStore(folder, lambda stored: send("match", stored))

@@ -17,7 +17,7 @@ from vision_scorer.inputs.result_json import from_fields
 from vision_scorer.matches.errors import DamagedMatchError, NotFoundError, is_disk_failure
 from vision_scorer.matches.event_cards import card_of
 from vision_scorer.matches.match import QUICK, RoundPicture, Setup, StoredMatch, StoredRound
-from vision_scorer.matches.match_records import round_from, round_values, setup_from
+from vision_scorer.matches.match_records import round_reader, round_values, setup_from
 from vision_scorer.matches.questions import must_wait, open_questions
 from vision_scorer.matches.record_sets import StateCache, set_numbers
 from vision_scorer.matches.records import Connection, Parts, RecordSet, to_json
@@ -185,7 +185,7 @@ def checking(match_id: str, part: str) -> Iterator[None]:
 
 def _round(db: Connection, round_id: str, values: Mapping[str, str], colours: tuple[str, ...]) -> StoredRound:
     """A round with its picture's box. One whose picture is missing or damaged keeps its score."""
-    loaded = round_from(round_id, tuple(values.items()), colours)
+    loaded = round_reader(round_id)(tuple(values.items()), colours)
     if loaded.picture is None:
         return loaded
     digest, picture = loaded.picture.digest, None

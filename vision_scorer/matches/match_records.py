@@ -5,10 +5,10 @@ Only what is named here is split or joined in another way, because people change
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, fields
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any, TypeVar
 from uuid import UUID, uuid5
@@ -110,7 +110,12 @@ def new_place(values: Mapping[str, str], round_id: str) -> Parts:
     return {next(key for n in count(1) if (key := f"place:{n}") not in values): [round_id]}
 
 
-@lru_cache(maxsize=CACHED_ROUNDS)  # keyed by the records' content, so it cannot go stale
+@lru_cache(maxsize=CACHED_ROUNDS)
+def round_reader(round_id: str) -> Callable[..., StoredRound]:
+    """`round_from` for one round. Only its last version is remembered, as a camera writes one each shot."""
+    return lru_cache(maxsize=1)(partial(round_from, round_id))  # keyed by content, so it cannot go stale
+
+
 def round_from(
     round_id: str, texts: tuple[tuple[str, str], ...], match_colours: tuple[str, ...]
 ) -> StoredRound:
