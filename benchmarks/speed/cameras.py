@@ -29,7 +29,7 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.support.filmed_tables import Loop, encode_film, network_camera, send_as_phone
+from benchmarks.support.filmed_tables import Loop, camera_frames, network_camera, phone_pieces, send_as_phone
 from benchmarks.support.server_process import TIMEOUT_S, ServerProcess, serving
 from benchmarks.support.shot_times import SAME_SHOT_S, movements_s
 from vision_scorer.media.videos import open_video
@@ -175,23 +175,24 @@ def play_night(films: list[Film], phone_count: int, minutes: float) -> Verdicts:
     """The first `len(films) - phone_count` tables have network cameras."""
     period_s = math.ceil(max(film.duration_s for film in films)) + BETWEEN_GAMES_S
     games, fixed_count = math.ceil(minutes * 60 / period_s), len(films) - phone_count
-    kinds = [(film.path, index >= fixed_count) for index, film in enumerate(films)]
-    videos = {(path, is_phone): encode_film(path, period_s, is_phone) for path, is_phone in set(kinds)}
+    paths = [film.path for film in films]
+    frames = {path: camera_frames(path, period_s) for path in set(paths[:fixed_count])}
+    pieces = {path: phone_pieces(path, period_s) for path in set(paths[fixed_count:])}
     loop = Loop(time.monotonic() + START_S + len(films), period_s, threading.Event())
     os.environ[TOKEN_VARIABLE] = TOKEN
     with ExitStack() as stack:
-        addresses = [stack.enter_context(network_camera(videos[kind], loop)) for kind in kinds[:fixed_count]]
+        addresses = [stack.enter_context(network_camera(frames[path], loop)) for path in paths[:fixed_count]]
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(serving(folder, "--lan", *(f"--camera={each}" for each in addresses)))
         stack.callback(loop.is_over.set)
         night = Night(server, films, loop, games)
         for table, camera in enumerate(night.organiser.get("/v1/cameras").json()["cameras"], 1):
             night.organiser.put(f"{EVENT}/camera", json={"table": table, "camera": camera["id"]})
-        for table, kind in enumerate(kinds, 1):
+        for table, path in enumerate(paths, 1):
             _in_background(night.listen, table)
             if table > fixed_count:
                 _in_background(
-                    send_as_phone, videos[kind], loop, night.phone(table), f"{EVENT}/tables/{table}"
+                    send_as_phone, pieces[path], loop, night.phone(table), f"{EVENT}/tables/{table}"
                 )
         for game in range(games + 1):
             time.sleep(max(loop.began_s + game * period_s - BETWEEN_GAMES_S / 2 - time.monotonic(), 0))

@@ -20,6 +20,7 @@ from vision_scorer.media.videos import open_video
 
 CAMERA_FPS, CAMERA_BITS_PER_S = 30, 3_000_000
 PHONE_FPS, PHONE_BITS_PER_S = 15, 2_000_000
+LOWER_PHONE_FPS = (8, 4)  # a page can take any rate that it is asked for, but these are encoded beforehand
 
 Timed = list[tuple[float, bytes]]  # frames or pieces, each with the time in the film at which it is sent
 
@@ -43,14 +44,20 @@ class Loop:
                     yield lap, index, content
 
 
-def encode_film(film: Path, period_s: float, is_phone: bool) -> Timed:
-    """The film as such a camera sends it, filled out to `period_s` with its first frame."""
-    if is_phone:
-        return list(pieces_of(_frames(film, period_s, PHONE_FPS), "libx264", PHONE_BITS_PER_S, PHONE_FPS))
+def camera_frames(film: Path, period_s: float) -> Timed:
     return list(encoded_frames(_frames(film, period_s, CAMERA_FPS), "libx264", CAMERA_BITS_PER_S, CAMERA_FPS))
 
 
+def phone_pieces(film: Path, period_s: float) -> dict[int, Timed]:
+    """By frame rate. Each rate has the same number of pieces, with its key frames in the same ones."""
+    return {
+        fps: list(pieces_of(_frames(film, period_s, fps), "libx264", PHONE_BITS_PER_S, PHONE_FPS))
+        for fps in (PHONE_FPS, *LOWER_PHONE_FPS)
+    }
+
+
 def _frames(film: Path, period_s: float, fps: int) -> Iterator[Frame]:
+    """The film, filled out to `period_s` with its first frame."""
     with open_video(film) as video:
         first, number = video.frame_at(0).rgb(), 0
         for frame in video.frames():
@@ -89,12 +96,16 @@ def network_camera(frames: Timed, loop: Loop) -> Iterator[str]:
             server.shutdown()
 
 
-def send_as_phone(pieces: Timed, loop: Loop, phone: httpx.Client, table_path: str) -> None:
-    """Send until the loop is over. It starts again at a key frame when asked to, and keeps its frame rate."""
+def send_as_phone(pieces: dict[int, Timed], loop: Loop, phone: httpx.Client, table_path: str) -> None:
+    """Send until the loop is over. It starts again, or changes its rate, at the next key frame."""
     number: int | None = None
-    for _, index, content in loop.play(pieces):
-        if index == 0 or (number is None and index % PIECES_PER_KEY_FRAME == 0):
-            number = 0
+    fps = asked_fps = PHONE_FPS
+    for _, index, _ in loop.play(pieces[PHONE_FPS]):
+        if index % PIECES_PER_KEY_FRAME == 0:
+            fps = max((each for each in pieces if each <= asked_fps), default=min(pieces))
+            number = number if index and number is not None else 0
         if number is not None:
-            answer = phone.post(f"{table_path}/camera/video?sender=a&piece={number}", content=content)
-            number = number + 1 if answer.is_success and not answer.json()["restart"] else None
+            path = f"{table_path}/camera/video?sender=a&piece={number}"
+            answer = phone.post(path, content=pieces[fps][index][1])
+            receipt = answer.json() if answer.is_success else {"restart": True, "fps": fps}
+            number, asked_fps = None if receipt["restart"] else number + 1, receipt["fps"]

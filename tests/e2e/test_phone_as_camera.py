@@ -2,6 +2,7 @@
 
 import base64
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -51,7 +52,7 @@ SEND_NOISE = """async (steps) => {
     if (step === "turn") Object.assign(canvas, { width: 240, height: 320 });
     if (step === "stall") await new Promise((resolve) => setTimeout(resolve, 3500));
     if (pieces.length === steps.length) stopping.abort();
-    return step === "lose" ? null : { restart: step === "restart", fps: 20 };
+    return step === "lose" ? null : { restart: step === "restart", fps: step === "slow" ? 2 : 20 };
   }
   await sendVideo(video, { post }, stopping.signal);
   clearInterval(painting);
@@ -215,3 +216,12 @@ def test_pieces_follow_the_scorers_rules_whatever_the_encoder_does(backend):
     frames = [frame for piece in pieces[steps.index("turn") :] for frame in piece.frames]
     bits, span_s = 8 * sum(len(content) for _, content in frames), frames[-1][0] - frames[0][0]
     assert bits < MAX_BITS_PER_S * (span_s + 1)
+
+
+@server_only
+def test_it_sends_fewer_frames_when_the_scorer_asks(backend):
+    with backend.open() as phone:
+        sent = phone.page.evaluate(SEND_NOISE, 6 * ["slow"])
+    pieces = [read_piece("phone", number, base64.b64decode(ivf)) for number, ivf in sent[-3:]]
+    steps_s = np.diff([time_s for piece in pieces for time_s, _ in piece.frames])
+    assert steps_s.min() > 0.49

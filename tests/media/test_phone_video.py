@@ -11,6 +11,7 @@ from benchmarks.support.phone_video import pieces_of
 from tests.support.fake_videos import QUARTERS, number_of, numbered_picture, quarters_of
 from vision_scorer.errors import ScorerError, TooLargeError, UnreadableError
 from vision_scorer.images.frames import Frame
+from vision_scorer.media.frame_rate import FULL_FPS
 from vision_scorer.media.phone_video import MAX_LEAP_S, PhoneFeed, read_piece
 
 
@@ -88,6 +89,17 @@ def test_a_phone_whose_clock_stood_still_must_start_again():
     phone.frames()
     phone.now_s += 60
     assert not phone.send(1, pieces[1])
+
+
+def test_a_phone_is_asked_for_fewer_frames_while_they_keep_waiting_and_then_for_all_again():
+    phone, rates = Phone(), []
+    for second, wait_s in enumerate(6 * [0.9] + 40 * [0.0]):
+        phone.now_s = 10.0 + second
+        assert phone.send(0, encoded(second, count=4)[0])
+        phone.now_s += wait_s
+        assert len(phone.frames()) == 4
+        rates.append(phone.feed.rate.fps)
+    assert rates[5] < FULL_FPS / 2 and rates[-1] == FULL_FPS
 
 
 def test_video_that_waits_too_long_is_dropped_and_the_phone_starts_again():
