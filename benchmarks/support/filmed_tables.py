@@ -14,7 +14,14 @@ from pathlib import Path
 import av
 import httpx
 
-from benchmarks.support.phone_video import PIECES_PER_KEY_FRAME, TICKS_PER_S, encoded_frames, pieces_of
+from benchmarks.support.phone_video import (
+    FILE_HEADER,
+    PIECE_S,
+    PIECES_PER_KEY_FRAME,
+    TICKS_PER_S,
+    encoded_frames,
+    pieces_of,
+)
 from vision_scorer.images.frames import Frame
 from vision_scorer.media.videos import open_video
 
@@ -33,12 +40,15 @@ class Loop:
     period_s: float
     is_over: threading.Event
 
+    def due_s(self, lap: int, time_s: float) -> float:
+        return self.began_s + lap * self.period_s + time_s
+
     def play(self, timed: Timed) -> Iterator[tuple[int, int, bytes]]:
         """The lap, the index and the bytes of each item, as it falls due."""
         joined_s = time.monotonic()
         for lap in count(math.floor((joined_s - self.began_s) / self.period_s)):
             for index, (time_s, content) in enumerate(timed):
-                if (due_s := self.began_s + lap * self.period_s + time_s) >= joined_s:
+                if (due_s := self.due_s(lap, time_s)) >= joined_s:
                     if self.is_over.wait(due_s - time.monotonic()):
                         return
                     yield lap, index, content
@@ -97,15 +107,20 @@ def network_camera(frames: Timed, loop: Loop) -> Iterator[str]:
 
 
 def send_as_phone(pieces: dict[int, Timed], loop: Loop, phone: httpx.Client, table_path: str) -> None:
-    """Send until the loop is over. It starts again, or changes its rate, at the next key frame."""
+    """Send until the loop is over. It starts again, or changes its rate, at the next key frame.
+
+    As on the page, all that fell due while a request was slow goes in the next one.
+    """
     number: int | None = None
-    fps = asked_fps = PHONE_FPS
-    for _, index, _ in loop.play(pieces[PHONE_FPS]):
+    fps, asked_fps, unsent = PHONE_FPS, PHONE_FPS, b""
+    for lap, index, _ in loop.play(pieces[PHONE_FPS]):
         if index % PIECES_PER_KEY_FRAME == 0:
             fps = max((each for each in pieces if each <= asked_fps), default=min(pieces))
-            number = number if index and number is not None else 0
-        if number is not None:
-            path = f"{table_path}/camera/video?sender=a&piece={number}"
-            answer = phone.post(path, content=pieces[fps][index][1])
+            if index == 0 or number is None:
+                number, unsent = 0, b""
+        time_s, content = pieces[PHONE_FPS][index][0], pieces[fps][index][1]
+        unsent += content[FILE_HEADER.size :] if unsent else content
+        if number is not None and time.monotonic() < loop.due_s(lap, time_s) + PIECE_S:
+            answer = phone.post(f"{table_path}/camera/video?sender=a&piece={number}", content=unsent)
             receipt = answer.json() if answer.is_success else {"restart": True, "fps": fps}
-            number, asked_fps = None if receipt["restart"] else number + 1, receipt["fps"]
+            number, asked_fps, unsent = None if receipt["restart"] else number + 1, receipt["fps"], b""

@@ -13,6 +13,7 @@ from vision_scorer.images.frames import Frame
 PIECE_S = 0.25
 PIECES_PER_KEY_FRAME = 8
 TICKS_PER_S = 1000
+FILE_HEADER = struct.Struct("<4sHH4sHHII8x")  # of an IVF file
 BT601 = 6  # the colour matrix to which PyAV converts
 _ENCODERS = {
     "libx264": (b"H264", {"preset": "superfast", "tune": "zerolatency", "profile": "baseline"}),
@@ -45,7 +46,7 @@ def pieces_of(
     """Each piece as an IVF file, with the time of its last frame."""
     frames = iter(frames)
     first = next(frames)
-    header = struct.pack("<4sHH4sHHII8x", b"DKIF", 0, 32, _ENCODERS[encoder][0], *first.size, TICKS_PER_S, 1)
+    header = FILE_HEADER.pack(b"DKIF", 0, 32, _ENCODERS[encoder][0], *first.size, TICKS_PER_S, 1)
     encoded = encoded_frames(chain([first], frames), encoder, bits_per_s, fps)
     for _, group in groupby(encoded, lambda each: int((each[0] - first.time_s) / PIECE_S)):
         own = list(group)
