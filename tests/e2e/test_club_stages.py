@@ -151,7 +151,7 @@ def test_a_missing_result_an_added_swiss_game_and_a_changed_semi_final(backend):
         organiser.go("#/club/swiss/standings")
         organiser.tap("Draw the play-off")
         organiser.tap("Start the semi-final")
-        expect(page.locator("a.table")).to_have_count(2)
+        expect(page.locator("a.table", has_text="Playing")).to_have_count(2)
         semi = organiser.request("GET", url)["games"][-1]
         rounds = f"v1/matches/{semi['tables'][0]['match']}/rounds"
         for number, points in enumerate(([20, 0], [20, 0], [0, 20], [20, 0])):
