@@ -41,6 +41,7 @@ def test_the_organiser_places_cameras_and_sees_each_tables_health_and_score(chro
         hall.start(1)
         screen.shows(".health b", "Scoring", "Scoring", "Scoring")
         screen.shows(".meeting bdi", *(name for table in (1, 2, 3) for name in hall.names(1, table)))
+        expect(page.locator(".station a.table")).to_have_count(3)  # a camera's news can outrun the game's
         places = page.evaluate(BUTTON_PLACES)
 
         first.report(totals=[35, 20], twenties=[1, 0], overloaded=True)
