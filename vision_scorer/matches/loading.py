@@ -81,7 +81,7 @@ def match_from(records: RecordSet) -> StoredMatch:
     rounds = []
     for number, (round_id, own) in enumerate(by_round.items(), 1):
         with checking(match_id, f"round {number}"):
-            rounds.append(each := _round(db, round_id, own, setup.colours))
+            rounds.append(each := _round(records, round_id, own, setup.colours))
             if len(each.record.colours) != setup.format.sides or (each.status == "open") != (
                 number == len(by_round)
             ):
@@ -107,7 +107,7 @@ def quick_score_from(records: RecordSet) -> StoredRound:
     """Raises DamagedMatchError."""
     with checking(records.id, "it"):
         values = {key.partition("/")[2]: text for key, text in records.values().items() if "/" in key}
-        loaded = _round(records.db, records.id, values, ())
+        loaded = _round(records, records.id, values, ())
         open_questions(loaded.record)
         _ = loaded.record.result
     return loaded
@@ -183,12 +183,14 @@ def checking(match_id: str, part: str) -> Iterator[None]:
         raise DamagedMatchError(match_id, f"{part} makes no sense") from None
 
 
-def _round(db: Connection, round_id: str, values: Mapping[str, str], colours: tuple[str, ...]) -> StoredRound:
+def _round(
+    records: RecordSet, round_id: str, values: Mapping[str, str], colours: tuple[str, ...]
+) -> StoredRound:
     """A round with its picture's box. One whose picture is missing or damaged keeps its score."""
-    loaded = round_reader(round_id)(tuple(values.items()), colours)
+    loaded = round_reader(records.id, round_id)(tuple(values.items()), colours)
     if loaded.picture is None:
         return loaded
-    digest, picture = loaded.picture.digest, None
+    db, digest, picture = records.db, loaded.picture.digest, None
     with suppress(sqlite3.DatabaseError, ValueError, TypeError):
         (box,) = db.execute("SELECT box_px FROM round_pictures WHERE digest = ?", (digest,)).fetchone()
         picture = from_fields(RoundPicture, {"digest": digest, "box_px": json.loads(box)})

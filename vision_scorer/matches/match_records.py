@@ -111,8 +111,8 @@ def new_place(values: Mapping[str, str], round_id: str) -> Parts:
 
 
 @lru_cache(maxsize=CACHED_ROUNDS)
-def round_reader(round_id: str) -> Callable[..., StoredRound]:
-    """`round_from` for one round. Only its last version is remembered, as a camera writes one each shot."""
+def round_reader(match_id: str, round_id: str) -> Callable[..., StoredRound]:
+    """`round_from` for one match's round. Only its last version is kept, as a camera writes one each shot."""
     return lru_cache(maxsize=1)(partial(round_from, round_id))  # keyed by content, so it cannot go stale
 
 
