@@ -58,6 +58,58 @@ def test_one_answer_settles_a_game_whose_first_shot_may_have_been_missed(table, 
     assert table.rounds() == [LOST] * 3
 
 
+def play_out(table):
+    table.next_game()
+    for _ in range(4):
+        table.play()
+
+
+def enter_a_card(table):
+    table.next_game()
+    table.night.card(table.game, 1, "6-2, 20s 3-0")
+    table.session.read_match()
+
+
+def wait_for_the_first_game(table):
+    table.wait(4)
+
+
+@pytest.mark.parametrize("before", [wait_for_the_first_game, play_out, enter_a_card])
+@pytest.mark.parametrize("is_swept", [True, False])
+def test_a_round_before_the_game_was_started_leaves_the_colours_to_be_asked(table, before, is_swept):
+    before(table)
+    table.shoot("red", "black")
+    if is_swept:
+        table.sweep()
+    table.next_game()
+    table.play("black", "red")
+    assert table.rounds() == [None] and table.question(0)["code"] == "whose_colour"
+    table.say("red", "black")
+    assert table.rounds() == [WON]
+    table.next_game()
+    table.play()
+    assert table.match["colours_from"] == "first_shot"
+
+
+def test_a_few_shots_between_games_or_a_long_wait_leave_the_first_shot_to_tell(table):
+    play_out(table)
+    table.play(shots=SHOTS // 2)
+    table.wait(60)
+    table.next_game()
+    table.play()
+    assert table.rounds() == [WON]
+
+
+@pytest.mark.parametrize(("paused_s", "colours_from"), [(5, "first_shot"), (60, "guess")])
+def test_a_pause_before_the_start_that_could_hide_a_round_leaves_the_colours(table, paused_s, colours_from):
+    play_out(table)
+    table.session.pause()
+    table.wait(paused_s)
+    table.next_game()
+    table.play()
+    assert table.match["colours_from"] == colours_from
+
+
 def test_a_first_round_that_is_short_or_follows_a_typed_one_tells_nothing(game):
     game.play(shots=SHOTS - 1)
     assert game.question(0)["code"] == "whose_colour"

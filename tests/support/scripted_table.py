@@ -36,7 +36,7 @@ class Table:
         self.restart()
 
     def _new_watcher(self, *_, on_observation=None, **__):
-        self.observe, self._running, self._events = on_observation, None, []
+        self.observe, self._running, self._events = on_observation or (lambda _: None), None, []
         return self
 
     def feed(self, frame):

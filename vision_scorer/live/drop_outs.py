@@ -43,6 +43,11 @@ class DropOuts:
         self._clear_s: deque[float] = deque(maxlen=MOST_OBSERVATIONS)  # when the board had no discs
         self._late_s: float | None = None  # from the match's start until the board was first seen
         self._gaps: deque[Gap] = deque(maxlen=MOST_OBSERVATIONS)  # since then
+        self._early_s = 0.0  # of play that there may have been before the match's start
+
+    def add_early_play(self, shots: int, unseen_s: float) -> None:
+        """Take what came before the watch: a round of `shots` that no match took, and a time not watched."""
+        self._early_s = 0.0 if self._is_recording else shots * QUICKEST_SHOT_S + unseen_s
 
     def add_frame(self, time_s: float | None) -> None:
         """Take the time of the next frame, or None when a person has paused."""
@@ -77,7 +82,7 @@ class DropOuts:
         """Whether the first shot of this watch's first round, which has been `checked`, was the game's."""
         shooters, sides = [shot.player for shot in first_round.shots], len(first_round.players)
         gaps = [gap for gap in self._gaps if gap.start_s < first_round.start_s]
-        late_s = math.inf if self._late_s is None else self._late_s
+        late_s = math.inf if self._late_s is None else self._early_s + self._late_s
         return (
             has_every_shot(first_round.complete, first_round.warnings)
             and shooters == shooters[:sides] * (shot_count // sides)

@@ -77,6 +77,8 @@ class Session:
         self.has_gap = False  # frames have gone unwatched since the last position; set it when some are lost
         self._watched_until_s = 0.0
         self._leftover_shots = 0  # that the match last handed over may yet take on this board
+        self._is_scoring = False  # when the match was last read, a round would have counted
+        self._unscored_shots = 0  # of the longest round since the watch began that was played while not
         self._problem: str | None = None
         self._placing = NO_BOARD
         self._reading: Score | None = None  # the open round's, when the match was last read
@@ -137,11 +139,13 @@ class Session:
     def read_match(self) -> None:
         """Take up what has changed in the watched match: its number of discs, and its open round."""
         self._turn = self._tally = None, None
+        self._is_scoring = False
         if self._recorder and self._state != "setup":
             with suppress(NotFoundError, DamagedMatchError):  # the next write to it stops the watch
                 if self._recorder.is_cut_by_time:
                     self._record_last_round(self._recorder)
                 stored = self._store.get(self._recorder.match_id)
+                self._is_scoring = stored.is_in_play and not stored.card
                 self._turn = sides.side_to_shoot(stored), sides.discs_left(stored)
                 record = stored.open_round.record
                 self._reading = record.reading
@@ -305,6 +309,8 @@ class Session:
         evidence = Evidence(lambda: self._watcher.rules)
         leftover = self._leftover_shots if stored.event_id and not stored.has_play else 0
         recorder = MatchRecorder(self._store, self._encode_crop, stored.id, recording, evidence, leftover)
+        paused_s = self.frame.time_s - self._watched_until_s if self.frame else 0.0
+        recorder.drop_outs.add_early_play(self._unscored_shots, paused_s)
 
         def observe(observation: Observation) -> None:
             evidence.observe(observation)
@@ -313,6 +319,7 @@ class Session:
         self._watcher, self._leftover_shots = self._new_watcher(setup.format.agreed_discs, observe), 0
         self._recorder, self._evidence, self._practice = recorder, evidence, None
         self._position, self.has_gap, self._watched_until_s = None, False, 0.0
+        self._is_scoring, self._unscored_shots = True, 0
 
     def _new_watcher(
         self, discs: int | None = None, on_observation: Callable[[Observation], None] | None = None
@@ -348,6 +355,8 @@ class Session:
                 self._placing = placing_advice(snapshot.score.board, snapshot.rgb) if snapshot else NO_BOARD
             if event.kind == "position":
                 self.has_gap = False
+            if isinstance(event.score, Round) and not self._is_scoring:
+                self._unscored_shots = max(self._unscored_shots, len(event.score.shots))
             if not recorder:
                 continue
             if isinstance(event.score, Round):
