@@ -75,6 +75,7 @@ def test_one_tap_keeps_the_score_of_a_servers_camera(chromium, url):
         phone.tap("Back")
         expect(rounds).to_contain_text([f"Ada {red + 20}"])
         phone.tap("Pause")
+        expect(phone.control("Resume")).to_be_visible()
         page.reload()
         expect(phone.control("Resume")).to_be_visible()
         phone.tap("Back")

@@ -7,7 +7,7 @@ import { roundHash } from "../shared/frame.js";
 import { dashed, editRound, sideLabel, undoRound } from "../shared/parts.js";
 import { roundTitle } from "../shared/round-text.js";
 import { button, h, hint, quietButton } from "../shared/view.js";
-import { nextQuestion, questionCard } from "./picture.js";
+import { hasUnsentColours, nextQuestion, questionCard } from "./picture.js";
 
 const SLOWER = 1.5; // than life, as a flick is over in a few frames
 const LONGEST_FRAME_S = 0.4; // however long it was until the next one that was kept
@@ -126,7 +126,7 @@ export function waitingDoubt(/** @type {Match} */ match) {
   const counted = match.rounds.filter((row) => row.counts);
   for (const row of [...counted.filter((each) => each.waiting), ...counted.slice(-1)]) {
     const round = roundOf(match.id, row.id);
-    if (!round?.questions) return null;
+    if (!round?.questions || hasUnsentColours(round)) return null;
     const question = nextQuestion(round);
     const isTyped = unsentEdits(round).some((edit) => edit.board_points || edit.winner != null);
     if (!question || isTyped || !(row.waiting || isDoubt(question, round))) continue;

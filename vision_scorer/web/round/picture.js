@@ -148,11 +148,17 @@ export function detail(/** @type {Round} */ round, /** @type {Point} */ xy, onmo
   );
 }
 
+const hasUnsentAnswer = (/** @type {Round} */ round, /** @type {Question} */ question) =>
+  unsentEdits(round).some((edit) => edit.answer?.question === question.id);
+
+/** Whether a watched round's colours are on their way to the server. They change its match's other questions. */
+export const hasUnsentColours = (/** @type {Round} */ round) =>
+  "shots" in (round.reading ?? {}) &&
+  round.questions.some((question) => question.code === "whose_colour" && hasUnsentAnswer(round, question));
+
 /** The next question that has no answer on its way to the server. */
-export function nextQuestion(/** @type {Round} */ round) {
-  const answered = unsentEdits(round).map((edit) => edit.answer?.question);
-  return round.questions.find((question) => !answered.includes(question.id));
-}
+export const nextQuestion = (/** @type {Round} */ round) =>
+  hasUnsentColours(round) ? undefined : round.questions.find((question) => !hasUnsentAnswer(round, question));
 
 export function questionCard(/** @type {Round} */ round, /** @type {Question} */ question) {
   const isLook = question.choices.length === 1;
