@@ -70,6 +70,7 @@ def test_one_tap_keeps_the_score_of_a_servers_camera(chromium, url):
         assert page.evaluate("spoken") == [["local", words] for words in said]
 
         rounds.click()
+        expect(phone.control("Done")).to_be_visible()  # until then, the round is as it was in play
         phone.tap("One more 20 for Ada")
         phone.wait_until_saved()
         phone.tap("Back")
